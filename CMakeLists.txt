@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(flagfall VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FLAGFALL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FLAGFALL_WERROR "Treat warnings as errors" OFF)
+option(FLAGFALL_TESTS "Build the unit tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_definitions(_GNU_SOURCE FLAGFALL_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+                    -Werror=return-type -fstack-protector-strong)
+add_link_options(-Wl,-z,relro,-z,now -Wl,--as-needed)
+if(FLAGFALL_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(FLAGFALL_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq)
+    pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+include(cmake/embed.cmake)
+
+add_subdirectory(common)
+add_subdirectory(geo-svc)
+if(FLAGFALL_TESTS)
+    enable_testing()
+    add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,33 @@
+# Builds text files into a target, as a table of base/embedded.h.
+#
+#   flagfall_embed(TARGET SYMBOL DIRECTORY dir GLOB pattern [PRELUDE file])
+#
+# Rows are sorted by name, which is the path below DIRECTORY. PRELUDE goes before every text.
+
+function(flagfall_embed target symbol)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "DIRECTORY;GLOB;PRELUDE" "")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${arg_DIRECTORY}/${arg_GLOB})
+    list(REMOVE_ITEM files "${arg_PRELUDE}")
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+    add_custom_command(
+        OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSYMBOL=${symbol} -DDIRECTORY=${arg_DIRECTORY}
+                "-DFILES=${files}" -DPRELUDE=${arg_PRELUDE} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+        DEPENDS ${files} ${arg_PRELUDE} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+        VERBATIM)
+    target_sources(${target} PRIVATE ${output})
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE)
+    if(PRELUDE)
+        file(READ ${PRELUDE} prelude HEX)
+    endif()
+    set(source "#include \"base/embedded.h\"\n\nconst struct embedded ${SYMBOL}[] = {\n")
+    foreach(file IN LISTS FILES)
+        file(READ ${file} text HEX)
+        file(RELATIVE_PATH name ${DIRECTORY} ${file})
+        string(REGEX REPLACE "(..)" "\\\\x\\1" text "${prelude}${text}")
+        string(APPEND source "    { \"${name}\", \"${text}\" },\n")
+    endforeach()
+    file(WRITE ${OUTPUT} "${source}    { 0 },\n};\n")
+endif()

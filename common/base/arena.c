@@ -1,0 +1,47 @@
+/* An arena as a chain of allocations. */
+#include "base/arena.h"
+
+#include <stddef.h>
+
+struct arena_entry {
+    struct arena_entry *older;
+    void *object;
+    GDestroyNotify destroy;
+    max_align_t memory[];
+};
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    struct arena_entry *entry = g_malloc0(sizeof *entry + size);
+    entry->older = arena->newest;
+    arena->newest = entry;
+    return entry->memory;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_own(arena, text, g_free);
+}
+
+void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy)
+{
+    arena_alloc(arena, 0);
+    arena->newest->object = object;
+    arena->newest->destroy = destroy;
+    return object;
+}
+
+void arena_clear(struct arena *arena)
+{
+    while (arena->newest) {
+        struct arena_entry *entry = arena->newest;
+        arena->newest = entry->older;
+        if (entry->object)
+            entry->destroy(entry->object);
+        g_free(entry);
+    }
+}

@@ -1,0 +1,19 @@
+/* GLib's clocks, in the project's units. */
+#include "base/clock.h"
+
+#include <glib.h>
+
+int64_t clock_wall_ms(void)
+{
+    return g_get_real_time() / 1000;
+}
+
+int64_t clock_steady_us(void)
+{
+    return g_get_monotonic_time();
+}
+
+int64_t clock_steady_ms(void)
+{
+    return g_get_monotonic_time() / 1000;
+}

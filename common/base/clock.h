@@ -1,0 +1,8 @@
+/* The two clocks: the wall's for times that people see, a steady one for durations. */
+#pragma once
+
+#include <stdint.h>
+
+int64_t clock_wall_ms(void);
+int64_t clock_steady_us(void);
+int64_t clock_steady_ms(void);

@@ -1,0 +1,35 @@
+/* An area of the Earth, on S2. No argument can make any of these abort.
+ *
+ * A shape never changes, so it may be built on one thread and used on another. */
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "core/geohash.h"
+
+struct outline;
+
+/* The union of the outline's polygons, repaired where they are invalid. Slow.
+ * Returns NULL and a message for g_free() if nothing with an area remains. */
+struct shape *shape_build(const struct outline *outline, char **fault);
+
+/* S2's own stable encoding, for g_free(). Decoding is slow, and gives NULL for damaged bytes. */
+void *shape_encode(const struct shape *shape, size_t *size);
+struct shape *shape_decode(const void *bytes, size_t size);
+void shape_free(struct shape *shape);
+
+bool shape_contains(const struct shape *shape, struct point point);
+
+/* Whether the border passes within `distance_m` of the point, on either side. */
+bool shape_border_is_near(const struct shape *shape, struct point point, double distance_m);
+
+struct box shape_box(const struct shape *shape);
+double shape_area_m2(const struct shape *shape);
+
+#ifdef __cplusplus
+}
+#endif
