@@ -14,4 +14,4 @@ function(flagfall_unit_tests folder)
     endforeach()
 endfunction()
 
-flagfall_unit_tests(geo geo-core)
+flagfall_unit_tests(geo geo-core geo-shape)

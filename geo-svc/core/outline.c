@@ -1,0 +1,2 @@
+/* Reads the polygons out of a GeoJSON document. */
+#include "core/outline.h"

@@ -1,0 +1,2 @@
+/* Turns GeoJSON rings into rings for a sphere. */
+#include "core/outline.h"

@@ -1,0 +1,2 @@
+/* The questions that a shape answers. */
+#include "s2/shape.h"
