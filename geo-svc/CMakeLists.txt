@@ -1,5 +1,10 @@
-add_library(geo-core STATIC core/geohash.c core/outline.c core/ring.c)
+add_library(geo-core STATIC core/geohash.c core/outline.c core/record.c core/report.c core/ring.c core/search.c)
 target_include_directories(geo-core PUBLIC .)
-target_link_libraries(geo-core PUBLIC base PkgConfig::jansson)
+target_link_libraries(geo-core PUBLIC api)
 
 add_subdirectory(s2)
+
+add_executable(geo-svc
+    arrival.c atlas.c atlas_sync.c batch.c cities.c finder.c keys.c locations.c main.c nearby.c
+    positions.c states.c sweep.c)
+target_link_libraries(geo-svc PRIVATE geo-core geo-shape io)

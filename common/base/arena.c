@@ -35,13 +35,23 @@ void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy)
     return object;
 }
 
-void arena_clear(struct arena *arena)
+struct arena_entry *arena_mark(const struct arena *arena)
 {
-    while (arena->newest) {
+    return arena->newest;
+}
+
+void arena_rewind(struct arena *arena, const struct arena_entry *mark)
+{
+    while (arena->newest != mark) {
         struct arena_entry *entry = arena->newest;
         arena->newest = entry->older;
         if (entry->object)
             entry->destroy(entry->object);
         g_free(entry);
     }
+}
+
+void arena_clear(struct arena *arena)
+{
+    arena_rewind(arena, NULL);
 }

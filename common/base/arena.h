@@ -17,6 +17,10 @@ char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2
 /* Has the arena destroy `object`, unless it is NULL. Returns it. */
 void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy);
 
+/* Rewinding ends whatever came after the mark was taken. */
+struct arena_entry *arena_mark(const struct arena *arena);
+void arena_rewind(struct arena *arena, const struct arena_entry *mark);
+
 /* Ends everything, newest first, and leaves the arena empty. */
 void arena_clear(struct arena *arena);
 

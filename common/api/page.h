@@ -1,0 +1,16 @@
+/* How every list is paged: a reply's `next` is the following request's `after`. */
+#pragma once
+
+#include "api/schema.h"
+
+struct page {
+    int64_t limit;
+    const char *after;
+};
+
+/* For an input that has these two members beside its filters. */
+#define PAGE_FIELDS(type, ...)                                                  \
+    FIELD(type, limit, .optional = true, .fallback = 50, .min = 1, .max = 500), \
+        FIELD(type, after, .optional = true, .min = 1, .max = 64, __VA_ARGS__)
+
+extern const struct schema page_schema;

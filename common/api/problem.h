@@ -1,0 +1,58 @@
+/* Every way in which a request can be refused. SQL functions return the same names. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+// clang-format off
+#define PROBLEMS(X)                                                                                \
+    X(malformed_request,     400, "The request is not valid HTTP/1.1.")                            \
+    X(malformed_json,        400, "The body is not valid JSON.")                                   \
+    X(unauthenticated,       401, "The request needs a valid bearer token.")                       \
+    X(forbidden,             403, "The caller's role may not do this.")                            \
+    X(suspended,             403, "An operator has suspended the caller.")                         \
+    X(not_found,             404, "There is no such thing, or it is somebody else's.")             \
+    X(method_not_allowed,    405, "The path does not take this method.")                           \
+    X(request_timeout,       408, "The request did not arrive in time.")                           \
+    X(illegal_transition,    409, "The trip's current status does not allow this.")                \
+    X(offer_taken,           409, "The trip no longer needs this driver.")                         \
+    X(offer_expired,         409, "The offer has run out.")                                        \
+    X(offer_answered,        409, "The offer has been answered already.")                          \
+    X(driver_busy,           409, "The driver already has a trip.")                                \
+    X(driver_unavailable,    409, "The driver is offline, suspended or unknown.")                  \
+    X(vehicle_unsuitable,    409, "The vehicle does not meet the trip's needs.")                   \
+    X(rider_busy,            409, "The rider already has a ride under way.")                       \
+    X(rider_suspended,       409, "An operator has suspended the rider.")                          \
+    X(too_early,             409, "The rider's waiting time is not over.")                         \
+    X(limit_reached,         409, "There are as many of these as there may be.")                   \
+    X(body_too_large,        413, "The body is over this route's limit.")                          \
+    X(invalid_input,         422, "Some fields are wrong.")                                        \
+    X(invalid_boundary,      422, "The boundary is not an area.")                                  \
+    X(idempotency_mismatch,  422, "The idempotency key was used for another request.")             \
+    X(outside_service_area,  422, "No city serves this ride.")                                     \
+    X(quote_invalid,         422, "The quote was not made for this rider and this ride.")          \
+    X(quote_expired,         422, "The quote has run out. Ask for a new one.")                     \
+    X(rate_limited,          429, "The caller is sending too fast.")                               \
+    X(too_many_streams,      429, "The caller has too many streams open.")                         \
+    X(headers_too_large,     431, "The request line and headers are over the limit.")              \
+    X(internal_error,        500, "Something broke on our side. The log has the cause.")           \
+    X(overloaded,            503, "The service is too busy. Nothing was changed.")                 \
+    X(unavailable,           503, "The service cannot do this just now. Nothing was changed.")     \
+    X(outcome_unknown,       503, "It may have happened. Retry with the same key.")
+// clang-format on
+
+enum problem {
+    PROBLEM_none,
+#define X(code, status, title) PROBLEM_##code,
+    PROBLEMS(X)
+#undef X
+};
+
+const char *problem_code(enum problem problem);
+int problem_status(enum problem problem);
+
+/* An unknown code is an internal error. */
+enum problem problem_from_code(const char *code);
+
+/* An RFC 9457 document. Without a detail, it repeats the title. */
+json_t *problem_document(enum problem problem, const char *detail);

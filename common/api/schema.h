@@ -1,0 +1,74 @@
+/* Tables of fields that check JSON into a struct, and write the struct back out. */
+#pragma once
+
+#include <stddef.h>
+
+#include "api/json.h"
+
+/* What a member of each C type holds. */
+enum field_kind {
+    FIELD_TEXT,    /* const char *: `min` to `max` bytes; only an optional one may be empty */
+    FIELD_INTEGER, /* int64_t: `min` to `max` */
+    FIELD_NUMBER,  /* double: `min` to `max` */
+    FIELD_BOOLEAN, /* bool */
+    FIELD_CHOICE,  /* int: an index into `choices` */
+    FIELD_SET,     /* unsigned: a bit for each of `choices`, from an array of names */
+    FIELD_JSON,    /* json_t *: anything, borrowed */
+    FIELD_LIST,    /* struct list: up to `max` structs of `schema`, or texts without one */
+    FIELD_OBJECT,  /* any other struct: `schema` */
+};
+
+struct list {
+    void *items;
+    size_t count;
+};
+
+struct field {
+    const char *name;
+    size_t offset;
+    enum field_kind kind;
+    bool optional;   /* absent or null: an object takes its fields' fallbacks, a text is NULL */
+    double fallback; /* of an optional integer, number, boolean or choice; NO_CHOICE for none */
+    double min, max;
+    const char *const *choices; /* ends with NULL */
+    const struct schema *schema;
+    const char *(*check)(const char *text); /* a further test of a text: the fault, or NULL */
+};
+
+enum { NO_CHOICE = -1 };
+
+// clang-format off
+#define FIELD(type, member, ...)                                                                   \
+    { .name = #member, .offset = offsetof(type, member),                                           \
+      .kind = _Generic(((type *)0)->member, const char *: FIELD_TEXT, int64_t: FIELD_INTEGER,      \
+                       double: FIELD_NUMBER, bool: FIELD_BOOLEAN, int: FIELD_CHOICE,               \
+                       unsigned: FIELD_SET, json_t *: FIELD_JSON, struct list: FIELD_LIST,         \
+                       default: FIELD_OBJECT), __VA_ARGS__ }
+// clang-format on
+
+struct schema {
+    const struct field *fields;
+    size_t count;
+    size_t size;
+};
+
+#define SCHEMA(type, fields)                       \
+    {                                              \
+        fields, G_N_ELEMENTS(fields), sizeof(type) \
+    }
+
+extern const struct schema point_schema;
+
+enum schema_mode {
+    SCHEMA_STRICT,  /* unknown members are faults */
+    SCHEMA_QUERY,   /* the same, and numbers and booleans come as text */
+    SCHEMA_LENIENT, /* unknown members are ignored */
+};
+
+/* Fills the zeroed `target`, whose texts then point into `object`.
+ * Returns NULL, or an array of {field, message} that the arena owns. */
+json_t *schema_read(const struct schema *schema, json_t *object, enum schema_mode mode,
+                    struct arena *arena, void *target);
+
+/* Leaves out absent texts, choices and JSON. */
+json_t *schema_write(const struct schema *schema, const void *source);

@@ -1,0 +1,109 @@
+/* A set-associative cache: bounded, and with no pause to grow or sweep. */
+#include "api/token_cache.h"
+
+enum { SETS = 1 << 17, WAYS = 4, TOKEN_MAX = 1024 };
+
+struct entry {
+    int64_t expires_at_ms;
+    uint16_t length;
+    uint8_t role;
+    char text[]; /* the token, then the caller's id */
+};
+
+/* One cache line. The tags spare a visit to entries that cannot match. */
+struct set {
+    uint64_t tags[WAYS];
+    struct entry *entries[WAYS];
+};
+
+struct token_cache {
+    struct set sets[SETS];
+};
+
+/* A token ends with its signature, which is as good as a hash. */
+static uint64_t token_tag(const char *token, size_t length)
+{
+    uint64_t tail = 0;
+    memcpy(&tail, token + length - sizeof tail, sizeof tail);
+    return tail * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static size_t tag_set(uint64_t tag)
+{
+    return (tag >> 40) % SETS;
+}
+
+/* In constant time, and a word at a time where the compiler can. */
+static bool texts_equal(const char *one, const char *other, size_t length)
+{
+    unsigned char difference = 0;
+    for (size_t i = 0; i < length; i++)
+        difference |= one[i] ^ other[i];
+    return difference == 0;
+}
+
+struct token_cache *token_cache_new(void)
+{
+    return g_new0(struct token_cache, 1);
+}
+
+void token_cache_free(struct token_cache *cache)
+{
+    for (size_t i = 0; i < SETS; i++)
+        for (size_t way = 0; way < WAYS; way++)
+            g_free(cache->sets[i].entries[way]);
+    g_free(cache);
+}
+
+bool token_cache_find(const struct token_cache *cache, const char *token, int64_t now_ms,
+                      struct caller *caller)
+{
+    size_t length = strlen(token);
+    if (length < sizeof(uint64_t))
+        return false;
+    uint64_t tag = token_tag(token, length);
+    const struct set *set = &cache->sets[tag_set(tag)];
+    for (size_t way = 0; way < WAYS; way++) {
+        const struct entry *entry = set->entries[way];
+        if (set->tags[way] != tag || !entry || entry->length != length ||
+            !texts_equal(entry->text, token, length))
+            continue;
+        caller->expires_at_ms = entry->expires_at_ms;
+        caller->role = entry->role;
+        g_strlcpy(caller->id, entry->text + length, sizeof caller->id);
+        return now_ms < entry->expires_at_ms;
+    }
+    return false;
+}
+
+/* An empty way, or else the token that expires first. */
+static size_t set_victim(const struct set *set)
+{
+    size_t victim = 0;
+    for (size_t way = 0; way < WAYS; way++) {
+        if (!set->entries[way])
+            return way;
+        if (set->entries[way]->expires_at_ms < set->entries[victim]->expires_at_ms)
+            victim = way;
+    }
+    return victim;
+}
+
+void token_cache_add(struct token_cache *cache, const char *token, const struct caller *caller)
+{
+    size_t length = strlen(token);
+    if (length > TOKEN_MAX)
+        return;
+    struct entry *entry = g_malloc(sizeof *entry + length + strlen(caller->id) + 1);
+    entry->expires_at_ms = caller->expires_at_ms;
+    entry->length = length;
+    entry->role = caller->role;
+    stpcpy(stpcpy(entry->text, token), caller->id);
+
+    uint64_t tag = token_tag(token, length);
+    struct set *set = &cache->sets[tag_set(tag)];
+    size_t way = set_victim(set);
+    g_free(set->entries[way]);
+    set->entries[way] = entry;
+    set->tags[way] = tag;
+}

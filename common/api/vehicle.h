@@ -1,0 +1,28 @@
+/* What a vehicle offers and what a ride needs, as every daemon spells them. */
+#pragma once
+
+#include "api/schema.h"
+
+enum { SEATS_MAX = 60 };
+
+/* Redis stores positions in these lists: only ever append to them. */
+extern const char *const vehicle_classes[];
+extern const char *const vehicle_features[];
+enum { CLASS_STANDARD, CLASS_COMFORT, CLASS_PREMIUM, CLASS_VAN, CLASS_MOTORBIKE, CLASS_COUNT };
+
+struct vehicle {
+    int class;
+    int64_t seats;
+    unsigned features;
+    const char *description; /* for the rider at the kerb */
+    const char *plate;
+};
+
+struct needs {
+    unsigned classes; /* any of these; none means any at all */
+    int64_t seats;
+    unsigned features; /* all of these */
+};
+
+extern const struct schema vehicle_schema;
+extern const struct schema needs_schema;

@@ -1,0 +1,19 @@
+/* What every daemon does from start to exit. Its main() only describes it. */
+#pragma once
+
+#include "base/settings.h"
+#include "io/router.h"
+
+struct daemon {
+    const char *name;
+    const char *summary;
+    const char *default_port;
+    const struct setting *settings;
+    const struct route *routes;
+    bool uses_redis;
+    bool (*is_ready)(void); /* whether what it cannot work without is there */
+    const char *unready;    /* what /readyz says when it is not */
+    void (*start)(void);    /* starts its jobs */
+};
+
+int daemon_main(const struct daemon *daemon, int argc, char **argv);

@@ -1,0 +1,29 @@
+/* Outgoing HTTP with JSON bodies, on the loop. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Everything is copied before fetch_start() returns. */
+struct fetch {
+    const char *method;
+    const char *url;
+    const json_t *body;
+    const char *token;
+    const char *request_id;
+    const char *idempotency_key;
+    int64_t timeout_ms;
+};
+
+/* Gone when the callback returns. */
+struct fetched {
+    int status;        /* 0 if no reply came */
+    json_t *body;      /* NULL if it is not JSON */
+    const char *fault; /* why no reply came */
+    bool sent;         /* false if the server cannot have seen the request */
+};
+
+/* `done` is called later, exactly once. */
+void fetch_start(const struct fetch *fetch,
+                 void (*done)(const struct fetched *fetched, void *context), void *context);

@@ -1,0 +1,137 @@
+/* Checks callers, cheapest test first. */
+#include "io/gate.h"
+
+#include "api/limiter.h"
+#include "api/token_cache.h"
+#include "base/clock.h"
+#include "io/job.h"
+#include "io/postgres.h"
+
+enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
+
+static struct {
+    const char *secret;
+    int64_t rate, burst;
+} settings;
+
+const struct setting gate_settings[] = {
+    SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    SETTING("rate-limit", settings.rate,
+            "Requests a second that one rider or driver may make of one copy.", .fallback = "20",
+            .min = 1, .max = 1e6),
+    SETTING("rate-burst", settings.burst, "Requests that they may make at once.", .fallback = "200",
+            .min = 1, .max = 1e6),
+    { 0 },
+};
+
+static struct {
+    struct signer *signer;
+    struct token_cache *tokens;
+    struct limiter *limiter;
+    json_t *suspensions; /* {revision, people: {id: true}} */
+    const json_t *suspended;
+} gate;
+
+static struct next suspensions_on_listed(struct request *request, const struct row *row)
+{
+    json_t *list = row_json(request, row);
+    if (json_object_get(list, "people")) {
+        json_decref(gate.suspensions);
+        gate.suspensions = json_incref(list);
+        gate.suspended = json_object_get(list, "people");
+    }
+    return job_done(request);
+}
+
+static struct next suspensions_poll(struct request *request)
+{
+    json_t *known = json_pack("{s:s?}", "revision", json_get_text(gate.suspensions, "revision"));
+    return await_pg(request, "flagfall.suspended_people", known, suspensions_on_listed);
+}
+
+void gate_start(void)
+{
+    static struct job suspensions = { "suspensions", 500, suspensions_poll,
+                                      .before_serving = true };
+    gate.signer = signer_new(settings.secret);
+    gate.tokens = token_cache_new();
+    gate.limiter = limiter_new(settings.rate, settings.burst);
+    job_start(&suspensions);
+}
+
+static bool caller_is_suspended(const struct caller *caller)
+{
+    return json_object_size(gate.suspended) > 0 && caller->role != ROLE_SERVICE &&
+           json_object_get(gate.suspended, caller->id);
+}
+
+/* Returns the fault, or NULL. */
+static const char *request_identify(struct request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *header = http_header(&request->http, HEADER_AUTHORIZATION);
+    if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
+        return "There is no Authorization header with a bearer token.";
+
+    const char *token = header + strlen(scheme);
+    token += strspn(token, " ");
+    int64_t now_ms = clock_wall_ms();
+    if (token_cache_find(gate.tokens, token, now_ms, &request->caller))
+        return NULL;
+    const char *fault = token_verify(gate.signer, token, now_ms, &request->caller);
+    if (fault)
+        request->caller = (struct caller){ 0 };
+    else
+        token_cache_add(gate.tokens, token, &request->caller);
+    return fault;
+}
+
+struct refusal gate_admit(struct request *request, enum role roles)
+{
+    const struct caller *caller = &request->caller;
+    const char *fault = request_identify(request);
+    if (fault)
+        return (struct refusal){ PROBLEM_unauthenticated, fault };
+    if (caller_is_suspended(caller))
+        return (struct refusal){ PROBLEM_suspended };
+    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) &&
+        limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
+        return (struct refusal){ PROBLEM_rate_limited };
+    return (struct refusal){ caller->role & roles ? PROBLEM_none : PROBLEM_forbidden };
+}
+
+bool gate_still_admits(const struct caller *caller)
+{
+    return clock_wall_ms() < caller->expires_at_ms && !caller_is_suspended(caller);
+}
+
+const char *gate_service_token(void)
+{
+    static char *token;
+    static int64_t minted_at_ms;
+    int64_t now_ms = clock_wall_ms();
+    if (!token || now_ms - minted_at_ms > SERVICE_TOKEN_LIFE_MS / 2) {
+        g_free(token);
+        token =
+            token_mint(gate.signer, g_get_prgname(), ROLE_SERVICE, now_ms + SERVICE_TOKEN_LIFE_MS);
+        minted_at_ms = now_ms;
+    }
+    return token;
+}
+
+char *gate_sign(const char *purpose, const char *message)
+{
+    struct signer *signer = signer_derive(settings.secret, purpose);
+    char *signed_text = signer_sign(signer, message);
+    signer_free(signer);
+    return signed_text;
+}
+
+bool gate_verify(const char *purpose, const char *signed_text)
+{
+    struct signer *signer = signer_derive(settings.secret, purpose);
+    bool genuine = signer_verify(signer, signed_text);
+    signer_free(signer);
+    return genuine;
+}

@@ -1,0 +1,91 @@
+/* Schedules jobs. A job that keeps failing logs once, and once more when it recovers. */
+#include "io/job.h"
+
+#include "api/metrics.h"
+#include "base/log.h"
+#include "io/loop.h"
+
+enum { STARTING_RETRY_MS = 50 };
+
+static struct metric failures = { "flagfall_job_failures_total", METRIC_COUNTER,
+                                  "Runs of a background job that failed." };
+static int awaited_jobs;
+static bool stopped;
+
+static void job_report(struct job *job, const struct request *request, enum problem problem)
+{
+    if (problem && !job->failing)
+        log_warning("job_failing", "job", job->name, "code", problem_code(problem), "cause",
+                    request->cause, "request_id", request->id);
+    if (!problem && job->failing)
+        log_info("job_recovered", "job", job->name);
+    if (problem)
+        series_add(metric_series(&failures, "job", job->name), 1);
+    job->failing = problem != PROBLEM_none;
+}
+
+static void job_finish(struct request *request, const struct reply *reply)
+{
+    struct job *job = request->owner;
+    job_report(job, request, reply->problem);
+    if (job->before_serving && !job->succeeded && !job->failing)
+        awaited_jobs--;
+    job->succeeded |= !job->failing;
+    job->running = false;
+
+    if (!job->succeeded)
+        timer_start(job->timer, STARTING_RETRY_MS);
+    else if (job->interval_ms != JOB_ONCE)
+        timer_start(job->timer, job->failing ? job->interval_ms : job->wanted_in_ms);
+}
+
+static void job_on_timer(evutil_socket_t unused, short events, void *context)
+{
+    struct job *job = context;
+    if (stopped)
+        return;
+    job->running = true;
+    job->wanted_in_ms = job->interval_ms;
+    struct request *request = request_new();
+    request->owner = job;
+    request->finish = job_finish;
+    job->run(request);
+}
+
+void job_start(struct job *job)
+{
+    awaited_jobs += job->before_serving;
+    series_add(metric_series(&failures, "job", job->name), 0);
+    job->timer = evtimer_new(loop_base(), job_on_timer, job);
+    timer_start(job->timer, 0);
+}
+
+void job_wake(struct job *job, int64_t delay_ms)
+{
+    if (delay_ms >= job->wanted_in_ms)
+        return;
+    job->wanted_in_ms = delay_ms;
+    if (!job->running && !job->failing)
+        timer_start(job->timer, delay_ms);
+}
+
+struct next job_done(struct request *request)
+{
+    return reply_empty(request);
+}
+
+struct next job_again(struct request *request)
+{
+    job_wake(request->owner, 0);
+    return job_done(request);
+}
+
+bool jobs_are_ready(void)
+{
+    return awaited_jobs == 0;
+}
+
+void jobs_stop(void)
+{
+    stopped = true;
+}

@@ -1,0 +1,16 @@
+/* The process's one event loop. Nothing that runs on it may block. */
+#pragma once
+
+#include <event2/event.h>
+#include <stdint.h>
+
+/* Made on first use. */
+struct event_base *loop_base(void);
+void loop_run(void);
+void loop_stop(void);
+
+/* Starts a timer, or moves it. */
+void timer_start(struct event *timer, int64_t delay_ms);
+
+/* A timer that calls `tick` for as long as the process lives. */
+void timer_repeat(int64_t interval_ms, event_callback_fn tick, void *context);

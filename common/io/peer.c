@@ -1,0 +1,120 @@
+/* Takes a daemon's copies in turn, and passes over those that cannot be reached. */
+#include "io/peer.h"
+
+#include "base/clock.h"
+#include "base/settings.h"
+#include "io/dependency.h"
+#include "io/fetch.h"
+#include "io/gate.h"
+
+enum { IN_FLIGHT_MAX = 256 };
+
+struct peer {
+    struct dependency dependency;
+    char **urls;
+    unsigned copies, turn, in_flight;
+    int64_t timeout_ms;
+};
+
+struct call {
+    struct request *request;
+    struct peer *peer;
+    const char *path;
+    json_t *body;
+    answer_step then;
+    unsigned copy, tries;
+    int64_t sent_us;
+};
+
+struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms)
+{
+    struct peer *peer = g_new0(struct peer, 1);
+    dependency_init(&peer->dependency, name);
+    peer->urls = g_strsplit(urls, ",", 0);
+    peer->copies = g_strv_length(peer->urls);
+    peer->timeout_ms = timeout_ms;
+    bool valid = peer->copies > 0;
+    for (char **url = peer->urls; *url; url++) {
+        g_strstrip(*url);
+        if (g_str_has_suffix(*url, "/"))
+            *strrchr(*url, '/') = '\0';
+        valid &= g_regex_match_simple("^https?://[^/?# ]+$", *url, 0, 0);
+    }
+    if (!valid)
+        settings_refuse(setting, "must be addresses like http://HOST:PORT, separated by commas");
+    return peer;
+}
+
+static void call_send(struct call *call);
+
+static void call_refused(struct call *call, const struct fetched *fetched)
+{
+    struct request *request = call->request;
+    enum problem problem = problem_from_code(json_get_text(fetched->body, "code"));
+    const char *detail = json_get_text(fetched->body, "detail");
+    const char *cause = arena_printf(&request->arena, "%s answered %d: %s", call->path,
+                                     fetched->status, detail ? detail : "?");
+    if (fetched->status == 409 || (fetched->status == 422 && problem != PROBLEM_invalid_input)) {
+        dependency_answered(&call->peer->dependency, request, call->sent_us);
+        reply_problem(request, problem, detail);
+    } else if (fetched->status == 503) {
+        /* A quick refusal costs us nothing, so it is no reason to open the breaker. */
+        request_fail(request, problem, cause);
+    } else {
+        dependency_failed(&call->peer->dependency, request, PROBLEM_internal_error, cause);
+    }
+}
+
+/* Another copy is tried only when this one is known to have done nothing. */
+static void call_on_fetched(const struct fetched *fetched, void *context)
+{
+    struct call *call = context;
+    struct peer *peer = call->peer;
+    peer->in_flight--;
+    bool untouched =
+        !fetched->sent || g_strcmp0(json_get_text(fetched->body, "code"), "unavailable") == 0;
+    if (untouched && call->tries < peer->copies) {
+        call_send(call);
+    } else if (fetched->fault) {
+        dependency_failed(&peer->dependency, call->request,
+                          untouched ? PROBLEM_unavailable : PROBLEM_outcome_unknown,
+                          fetched->fault);
+    } else if (fetched->status >= 300) {
+        call_refused(call, fetched);
+    } else {
+        dependency_answered(&peer->dependency, call->request, call->sent_us);
+        call->then(call->request, fetched->status, fetched->body);
+    }
+}
+
+static void call_send(struct call *call)
+{
+    struct peer *peer = call->peer;
+    g_autofree char *url =
+        g_strconcat(peer->urls[(call->copy + call->tries++) % peer->copies], call->path, NULL);
+    struct fetch fetch = { "POST",
+                           url,
+                           call->body,
+                           gate_service_token(),
+                           call->request->id,
+                           .timeout_ms = peer->timeout_ms };
+    peer->in_flight++;
+    fetch_start(&fetch, call_on_fetched, call);
+}
+
+struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
+                       answer_step then)
+{
+    json_keep(&request->arena, body);
+    if (!dependency_admits(&peer->dependency))
+        return dependency_refused(&peer->dependency, request, PROBLEM_unavailable);
+    if (peer->in_flight >= IN_FLIGHT_MAX)
+        return dependency_refused(&peer->dependency, request, PROBLEM_overloaded);
+
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){
+        request, peer, path, body, then, peer->turn++, .sent_us = clock_steady_us()
+    };
+    call_send(call);
+    return request_wait(request);
+}

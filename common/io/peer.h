@@ -1,0 +1,15 @@
+/* Calls to the /internal/ routes of another daemon, which may run as several copies. */
+#pragma once
+
+#include "io/request.h"
+
+/* `answer` is gone when the step returns, unless the step keeps a reference. */
+typedef struct next (*answer_step)(struct request *request, int status, json_t *answer);
+
+/* `urls` is the value of the setting `setting`: addresses, separated by commas. */
+struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms);
+
+/* Posts `body`, and takes its reference. `then` gets successes only: a 409 or a 422 goes to the
+ * client as it is, and anything else fails the request. */
+struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
+                       answer_step then);

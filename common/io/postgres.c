@@ -1,0 +1,274 @@
+/* A pool of libpq connections, each with one query at a time, behind one bounded queue. */
+#include "io/postgres.h"
+
+#include <libpq-fe.h>
+
+#include "api/metrics.h"
+#include "base/clock.h"
+#include "io/dependency.h"
+#include "io/loop.h"
+#include "io/postgres_session.h"
+#include "io/worker.h"
+
+enum {
+    QUEUE_MAX = 2048,
+    QUEUE_WAIT_MS = 1000,
+    ANSWER_WAIT_MS = 5000, /* a second over the statement_timeout, which tells us more */
+    TICK_MS = 100,
+};
+
+/* Plans are cached, and one made while a table was small must still do when it is large. Unlike a
+ * bitmap scan, an index scan also clears the dead entries that a queue leaves behind. */
+static const char session_options[] =
+    "-c statement_timeout=4s -c jit=off -c enable_seqscan=off -c enable_bitmapscan=off";
+
+static int64_t pool_size;
+const struct setting postgres_settings[] = {
+    SETTING("database-connections", pool_size, "Connections to PostgreSQL that this copy keeps.",
+            .fallback = "8", .min = 1, .max = 256),
+    { 0 },
+};
+
+struct call {
+    struct request *request;
+    const char *function;
+    const char *argument;
+    row_step then;
+    int64_t since_us; /* queued, then sent */
+};
+
+struct link {
+    enum { LINK_DOWN, LINK_CONNECTING, LINK_UP } state;
+    PGconn *connection;
+    struct event *readable, *writable;
+    struct call *call;
+    PGresult *result;
+};
+
+static struct {
+    const char *application;
+    struct dependency dependency;
+    struct link *links;
+    GQueue idle, waiting;
+    int links_up;
+    struct series *waits;
+} pool;
+
+static void link_drop(struct link *link, const char *reason)
+{
+    g_autofree char *cause = g_strchomp(g_strdup(reason));
+    struct call *call = link->call;
+    event_free(link->readable);
+    event_free(link->writable);
+    PQclear(link->result);
+    PQfinish(link->connection);
+    *link = (struct link){ LINK_DOWN };
+    g_queue_remove(&pool.idle, link);
+    if (--pool.links_up == 0)
+        dependency_lost(&pool.dependency, cause);
+    if (call)
+        dependency_failed(&pool.dependency, call->request, PROBLEM_outcome_unknown, cause);
+}
+
+static void link_flush(evutil_socket_t unused, short events, void *context)
+{
+    struct link *link = context;
+    int unsent = PQflush(link->connection);
+    if (unsent < 0)
+        link_drop(link, PQerrorMessage(link->connection));
+    else if (unsent)
+        event_add(link->writable, NULL);
+}
+
+static void link_send(struct link *link, struct call *call)
+{
+    int64_t now_us = clock_steady_us();
+    series_observe(pool.waits, (double)(now_us - call->since_us) / 1e6);
+    call->since_us = now_us;
+    link->call = call;
+
+    g_autofree char *query = g_strconcat("SELECT * FROM ", call->function, "($1)", NULL);
+    if (PQsendQueryParams(link->connection, query, 1, NULL, &call->argument, NULL, NULL, 0))
+        link_flush(-1, 0, link);
+    else
+        link_drop(link, PQerrorMessage(link->connection));
+}
+
+/* The most recently used link goes first: its plans are warm. */
+static void pool_dispatch(void)
+{
+    while (pool.idle.length > 0 && pool.waiting.length > 0)
+        link_send(g_queue_pop_head(&pool.idle), g_queue_pop_head(&pool.waiting));
+}
+
+/* The server answered with an error, so the transaction did not commit. */
+static void call_fail(struct call *call, const PGresult *result)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    bool passing = !state || strstr("08 25 40 53 55 57 58", (char[]){ state[0], state[1], '\0' });
+    g_autofree char *cause = g_strdup_printf("%s: %s", call->function, message ? message : "?");
+    dependency_failed(&pool.dependency, call->request,
+                      passing ? PROBLEM_unavailable : PROBLEM_internal_error, cause);
+}
+
+static void call_succeed(struct call *call, const PGresult *result)
+{
+    const char *outcome = PQgetvalue(result, 0, 0);
+    struct row row = { .status = 200,
+                       .body = PQgetisnull(result, 0, 1) ? "{}" : PQgetvalue(result, 0, 1) };
+    row.notes = PQgetisnull(result, 0, 2) ? NULL : PQgetvalue(result, 0, 2);
+    if (strcmp(outcome, "created") == 0)
+        row.status = 201;
+    else if (strcmp(outcome, "ok") != 0)
+        row.problem = problem_from_code(outcome);
+    dependency_answered(&pool.dependency, call->request, call->since_us);
+    call->then(call->request, &row);
+}
+
+static void link_finish(struct link *link)
+{
+    struct call *call = g_steal_pointer(&link->call);
+    PGresult *result = g_steal_pointer(&link->result);
+    bool demoted = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "25006") == 0;
+    if (demoted)
+        link_drop(link, "the server has become read-only");
+    else
+        g_queue_push_head(&pool.idle, link);
+    pool_dispatch();
+
+    if (PQresultStatus(result) == PGRES_TUPLES_OK && PQntuples(result) == 1 &&
+        PQnfields(result) == 3)
+        call_succeed(call, result);
+    else
+        call_fail(call, result);
+    PQclear(result);
+}
+
+/* The last result counts: a commit that fails adds an error after the rows. A call ends only when
+ * the server is ready again, so a connection that dies first leaves the outcome unknown. */
+static void link_on_readable(evutil_socket_t unused, short events, void *context)
+{
+    struct link *link = context;
+    bool alive = PQconsumeInput(link->connection);
+    while (alive && link->call && !PQisBusy(link->connection)) {
+        PGresult *result = PQgetResult(link->connection);
+        alive = PQstatus(link->connection) == CONNECTION_OK;
+        if (!result && alive) {
+            link_finish(link);
+            return;
+        }
+        PQclear(link->result);
+        link->result = result;
+    }
+    if (!alive)
+        link_drop(link, PQerrorMessage(link->connection));
+}
+
+/* On a worker, since libpq resolves names and times out only when it may block. */
+static void link_connect(void *context)
+{
+    struct link *link = context;
+    link->connection = postgres_connect(pool.application, session_options);
+}
+
+static void link_on_connected(void *context)
+{
+    struct link *link = context;
+    if (PQstatus(link->connection) != CONNECTION_OK) {
+        g_autofree char *cause = g_strchomp(g_strdup(PQerrorMessage(link->connection)));
+        if (pool.links_up == 0)
+            dependency_lost(&pool.dependency, cause);
+        PQfinish(link->connection);
+        *link = (struct link){ LINK_DOWN };
+        return;
+    }
+    int socket = PQsocket(link->connection);
+    PQsetnonblocking(link->connection, true);
+    link->state = LINK_UP;
+    link->readable = event_new(loop_base(), socket, EV_READ | EV_PERSIST, link_on_readable, link);
+    link->writable = event_new(loop_base(), socket, EV_WRITE, link_flush, link);
+    event_add(link->readable, NULL);
+    if (pool.links_up++ == 0)
+        dependency_restored(&pool.dependency);
+    g_queue_push_tail(&pool.idle, link);
+    pool_dispatch();
+}
+
+static bool call_is_older(const struct call *call, int64_t limit_ms)
+{
+    return call && clock_steady_us() - call->since_us > limit_ms * 1000;
+}
+
+/* One link at a time tries a server that is down. */
+static void pool_on_tick(evutil_socket_t unused, short events, void *context)
+{
+    for (struct link *link = pool.links; link < pool.links + pool_size; link++) {
+        if (call_is_older(link->call, ANSWER_WAIT_MS))
+            link_drop(link, "no answer in time");
+        if (link->state == LINK_DOWN && (pool.links_up > 0 || link == pool.links)) {
+            link->state = LINK_CONNECTING;
+            worker_run(link_connect, link_on_connected, link);
+        }
+    }
+    while (call_is_older(g_queue_peek_head(&pool.waiting),
+                         pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS)) {
+        const struct call *call = g_queue_pop_head(&pool.waiting);
+        dependency_refused(&pool.dependency, call->request,
+                           pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
+    }
+}
+
+void postgres_start(const char *application)
+{
+    static struct metric waits = { "flagfall_pool_wait_seconds", METRIC_HISTOGRAM,
+                                   "Time that a call waited for a PostgreSQL connection.",
+                                   latency_bounds_s };
+    postgres_check_url();
+    pool.application = application;
+    pool.links = g_new0(struct link, pool_size);
+    pool.waits = metric_series(&waits);
+    dependency_init(&pool.dependency, "postgres");
+    pool_on_tick(-1, 0, NULL);
+    timer_repeat(TICK_MS, pool_on_tick, NULL);
+}
+
+bool postgres_is_up(void)
+{
+    return pool.links_up > 0 && !pool.dependency.in_outage;
+}
+
+struct next await_pg(struct request *request, const char *function, json_t *argument, row_step then)
+{
+    json_auto_t *owned = argument ? argument : json_object();
+    if ((pool.links_up == 0 && pool.dependency.in_outage) || !dependency_admits(&pool.dependency))
+        return dependency_refused(&pool.dependency, request, PROBLEM_unavailable);
+    if (pool.waiting.length >= QUEUE_MAX)
+        return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
+
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    const char *text = arena_own(&request->arena, json_text(owned), g_free);
+    *call = (struct call){ request, function, text, then, clock_steady_us() };
+    struct next next = request_wait(request);
+    g_queue_push_tail(&pool.waiting, call);
+    pool_dispatch();
+    return next;
+}
+
+json_t *row_json(struct request *request, const struct row *row)
+{
+    return json_keep(&request->arena, json_loads(row->body, JSON_DECODE_ANY, NULL));
+}
+
+json_t *row_notes(struct request *request, const struct row *row)
+{
+    return row->notes ? json_keep(&request->arena, json_loads(row->notes, 0, NULL)) : NULL;
+}
+
+struct next reply_row(struct request *request, const struct row *row)
+{
+    if (row->problem)
+        return reply_problem(request, row->problem,
+                             json_get_text(row_json(request, row), "detail"));
+    return reply_json_text(request, row->status, row->body);
+}

@@ -1,0 +1,31 @@
+/* Calls to PostgreSQL. Each runs one function of sql/functions as one transaction. */
+#pragma once
+
+#include "base/settings.h"
+#include "io/request.h"
+
+extern const struct setting postgres_settings[];
+
+/* What every function returns. */
+struct row {
+    int status;           /* 200 or 201, unless it refused */
+    enum problem problem; /* why it refused */
+    const char *body;     /* JSON; a refusal may have a `detail` in it */
+    const char *notes;    /* JSON for the daemon alone, or NULL */
+};
+
+typedef struct next (*row_step)(struct request *request, const struct row *row);
+
+void postgres_start(const char *application);
+bool postgres_is_up(void);
+
+/* Takes the reference to `argument`. `then` runs once the transaction has committed. */
+struct next await_pg(struct request *request, const char *function, json_t *argument,
+                     row_step then);
+
+/* The step that hands a row to the client as it is. */
+struct next reply_row(struct request *request, const struct row *row);
+
+/* Parsed, and owned by the request. */
+json_t *row_json(struct request *request, const struct row *row);
+json_t *row_notes(struct request *request, const struct row *row);

@@ -1,0 +1,84 @@
+/* libpq's blocking calls. */
+#include "io/postgres_session.h"
+
+#include <glib.h>
+#include <libpq-fe.h>
+
+static const char *database_url;
+const struct setting database_url_settings[] = {
+    SETTING("database-url", database_url, "PostgreSQL's address, in any form that libpq takes."),
+    { 0 },
+};
+
+/* libpq's own message is not shown, as it may quote the password. */
+void postgres_check_url(void)
+{
+    PQconninfoOption *options = PQconninfoParse(database_url, NULL);
+    if (!options)
+        settings_refuse("database-url", "must look like postgresql://USER:PASSWORD@HOST:PORT/NAME");
+    PQconninfoFree(options);
+}
+
+static void notice_ignore(void *context, const char *message)
+{
+}
+
+/* What comes before dbname is a default, which the address may override. */
+struct pg_conn *postgres_connect(const char *application, const char *options)
+{
+    const char *keys[] = { "connect_timeout",
+                           "target_session_attrs",
+                           "application_name",
+                           "options",
+                           "dbname",
+                           "client_encoding",
+                           NULL };
+    const char *values[] = { "2", "read-write", application, options, database_url, "UTF8", NULL };
+    PGconn *connection = PQconnectdbParams(keys, values, true);
+    PQsetNoticeProcessor(connection, notice_ignore, NULL);
+    return connection;
+}
+
+struct pg_conn *session_open(const char *application, char **fault)
+{
+    postgres_check_url();
+    PGconn *session = postgres_connect(application, NULL);
+    if (PQstatus(session) == CONNECTION_OK)
+        return session;
+    *fault = g_strchomp(g_strdup(PQerrorMessage(session)));
+    PQfinish(session);
+    return NULL;
+}
+
+static json_t *result_rows(const PGresult *result)
+{
+    json_t *rows = json_array();
+    for (int row = 0; row < PQntuples(result); row++) {
+        json_t *values = json_array();
+        for (int column = 0; column < PQnfields(result); column++)
+            json_array_append_new(values, json_string(PQgetvalue(result, row, column)));
+        json_array_append_new(rows, values);
+    }
+    return rows;
+}
+
+json_t *session_run(struct pg_conn *session, const char *sql, const char *const *parameters,
+                    char **fault)
+{
+    int count = parameters ? (int)g_strv_length((char **)parameters) : 0;
+    PGresult *result = parameters
+                           ? PQexecParams(session, sql, count, NULL, parameters, NULL, NULL, 0)
+                           : PQexec(session, sql);
+    ExecStatusType status = PQresultStatus(result);
+    json_t *rows =
+        status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK ? result_rows(result) : NULL;
+    if (!rows)
+        *fault = g_strchomp(g_strdup(PQerrorMessage(session)));
+    PQclear(result);
+    return rows;
+}
+
+void session_close(struct pg_conn *session)
+{
+    PQfinish(session);
+}

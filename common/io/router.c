@@ -1,0 +1,141 @@
+/* Finds a request's route, and keeps each route's account. */
+#include "io/router.h"
+
+#include "api/metrics.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "io/job.h"
+#include "io/route_input.h"
+
+/* A copy of a table's row, with what is counted for it. */
+struct tally {
+    struct route route;
+    int in_flight;
+    struct series *durations;
+    struct series *successes;
+};
+
+static struct metric durations = { "flagfall_request_seconds", METRIC_HISTOGRAM,
+                                   "Time from a request's first byte to its reply.",
+                                   latency_bounds_s };
+static struct metric replies = { "flagfall_requests_total", METRIC_COUNTER,
+                                 "Replies, by route and by outcome: ok or a problem's code." };
+
+static GPtrArray *tallies;
+
+const struct schema no_input = { 0 };
+
+void router_add(const struct route *routes)
+{
+    if (!tallies)
+        tallies = g_ptr_array_new();
+    for (const struct route *route = routes; route->method; route++) {
+        struct tally tally = {
+            .route = *route,
+            .durations = metric_series(&durations, "method", route->method, "route", route->path),
+            .successes = metric_series(&replies, "method", route->method, "route", route->path,
+                                       "outcome", "ok"),
+        };
+        g_ptr_array_add(tallies, g_memdup2(&tally, sizeof tally));
+    }
+}
+
+static void tally_release(void *tally)
+{
+    ((struct tally *)tally)->in_flight--;
+}
+
+static enum problem request_find_route(struct request *request)
+{
+    const char *method = strcmp(request->http.method, "HEAD") == 0 ? "GET" : request->http.method;
+    const char *allowed = NULL;
+    for (unsigned i = 0; i < tallies->len; i++) {
+        const struct route *route = g_ptr_array_index(tallies, i);
+        if (!path_matches(route->path, request->http.head->str))
+            continue;
+        if (strcmp(route->method, method) == 0) {
+            request->route = route;
+            return PROBLEM_none;
+        }
+        allowed = allowed ? arena_printf(&request->arena, "%s, %s", allowed, route->method)
+                          : route->method;
+    }
+    if (allowed)
+        request_add_header(request, "Allow", allowed);
+    return allowed ? PROBLEM_method_not_allowed : PROBLEM_not_found;
+}
+
+static void request_adopt_id(struct request *request)
+{
+    static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.";
+    const char *id = http_header(&request->http, HEADER_REQUEST_ID);
+    if (id && *id && strlen(id) < sizeof request->id && !id[strspn(id, allowed)])
+        g_strlcpy(request->id, id, sizeof request->id);
+}
+
+struct refusal router_admit(struct request *request)
+{
+    request_adopt_id(request);
+    request->http.body_max = BODY_MAX;
+    enum problem problem = request_find_route(request);
+    if (problem || request->route->roles == ROLE_NONE)
+        return (struct refusal){ problem };
+    if (!jobs_are_ready())
+        return (struct refusal){ PROBLEM_unavailable, "The service is still starting." };
+    struct refusal refusal = gate_admit(request, request->route->roles);
+    if (refusal.problem)
+        return refusal;
+
+    struct tally *tally = (struct tally *)request->route;
+    if (tally->route.at_once) {
+        if (tally->in_flight >= tally->route.at_once)
+            return (struct refusal){ PROBLEM_overloaded };
+        tally->in_flight++;
+        arena_own(&request->arena, tally, tally_release);
+    }
+    if (tally->route.body_max)
+        request->http.body_max = tally->route.body_max;
+    return refusal;
+}
+
+/* Under a flood, logging each refusal would add to it. The metrics have them. */
+static bool reply_is_logged(const struct route *route, const struct reply *reply)
+{
+    if (reply->problem)
+        return reply->problem != PROBLEM_rate_limited && reply->problem != PROBLEM_overloaded &&
+               reply->problem != PROBLEM_unavailable;
+    return route && !route->quiet;
+}
+
+/* The route's pattern is logged, not the target, which may hold coordinates. */
+void router_account(const struct request *request, const struct reply *reply)
+{
+    const struct route *route = request->route;
+    const struct tally *tally = (const struct tally *)route;
+    int64_t duration_us = clock_steady_us() - request->started_us;
+    const char *code = reply->problem ? problem_code(reply->problem) : NULL;
+    if (tally && !request->stream)
+        series_observe(tally->durations, (double)duration_us / 1e6);
+    if (tally && !code)
+        series_add(tally->successes, 1);
+    else
+        series_add(metric_series(&replies, "method", route ? route->method : "", "route",
+                                 route ? route->path : "", "outcome", code),
+                   1);
+
+    if (!reply_is_logged(route, reply))
+        return;
+    const struct caller *caller = request->caller.role ? &request->caller : NULL;
+    log_write(reply->status >= 500 ? "error" : "info",
+              (const char *[]){ "event",       "request",
+                                "request_id",  request->id,
+                                "method",      request->http.method,
+                                "route",       route ? route->path : NULL,
+                                "status",      LOG_NUMBER(reply->status),
+                                "code",        code,
+                                "role",        caller ? role_name(caller->role) : NULL,
+                                "caller",      caller ? caller->id : NULL,
+                                "duration_ms", LOG_NUMBER((double)duration_us / 1000),
+                                "cause",       request->cause,
+                                NULL });
+}

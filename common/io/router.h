@@ -1,0 +1,34 @@
+/* Takes a request to its handler, which sees only admitted callers and valid input. */
+#pragma once
+
+#include "api/schema.h"
+#include "io/gate.h"
+
+enum { BODY_MAX = 64 * 1024, INTERNAL_BODY_MAX = 4 * 1024 * 1024 };
+
+/* A table ends with a zeroed row. The first match wins. */
+struct route {
+    const char *method;
+    const char *path; /* each {name} is a text field of the input */
+    enum role roles;
+    /* Read from the path, and from the query of a GET or the body of anything else. Without one,
+     * the handler reads request->body itself. */
+    const struct schema *schema;
+    struct next (*handle)(struct request *request, const void *input);
+
+    const char *variant; /* for a handler that serves several rows */
+    size_t body_max;     /* if not BODY_MAX */
+    int at_once;         /* for routes that take much memory or time */
+    bool quiet;          /* a success is not logged */
+};
+
+/* For routes that take nothing. */
+extern const struct schema no_input;
+
+void router_add(const struct route *routes);
+
+/* Judges a request by its head alone, and sets how large a body it may have. */
+struct refusal router_admit(struct request *request);
+
+/* Logs and counts a reply. */
+void router_account(const struct request *request, const struct reply *reply);

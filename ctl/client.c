@@ -1,0 +1,59 @@
+/* Runs the loop for the length of one call. */
+#include "client.h"
+
+#include <stdio.h>
+
+#include "api/json.h"
+#include "api/token.h"
+#include "base/clock.h"
+#include "commands.h"
+#include "io/loop.h"
+
+enum { CALL_WAIT_MS = 120 * 1000 };
+
+static const char *url, *secret;
+
+const struct setting client_settings[] = {
+    SETTING("url", url, "The service's public address.", .fallback = "http://127.0.0.1:8080"),
+    SETTING("token-secret", secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    { 0 },
+};
+
+static void client_on_reply(const struct fetched *fetched, void *reply)
+{
+    *(struct fetched *)reply = *fetched;
+    json_incref(fetched->body);
+    loop_stop();
+}
+
+struct fetched client_call(const char *method, const char *path, const json_t *body)
+{
+    struct signer *signer = signer_new(secret);
+    g_autofree char *token =
+        token_mint(signer, "flagfall-command", ROLE_OPERATOR, clock_wall_ms() + CALL_WAIT_MS);
+    signer_free(signer);
+
+    g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
+    struct fetched reply = { 0 };
+    fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS },
+                client_on_reply, &reply);
+    loop_run();
+    return reply;
+}
+
+int client_fail(const struct fetched *reply)
+{
+    if (reply->fault)
+        return command_fail("no reply from %s: %s", url, reply->fault);
+    const json_t *errors = json_object_get(reply->body, "errors");
+    for (size_t i = 0; i < json_array_size(errors); i++)
+        command_fail("%s %s", json_get_text(json_array_get(errors, i), "field"),
+                     json_get_text(json_array_get(errors, i), "message"));
+    if (!json_get_text(reply->body, "code"))
+        return command_fail("%s answered %d, and does not seem to be Flagfall", url, reply->status);
+    if (!errors)
+        command_fail("%s %s", json_get_text(reply->body, "title"),
+                     json_get_text(reply->body, "detail"));
+    return EXIT_FAILURE;
+}

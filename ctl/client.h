@@ -1,0 +1,13 @@
+/* Calls to the public API as an operator, one at a time. */
+#pragma once
+
+#include "base/settings.h"
+#include "io/fetch.h"
+
+extern const struct setting client_settings[];
+
+/* Waits for the reply. The caller gets the reference to its body. */
+struct fetched client_call(const char *method, const char *path, const json_t *body);
+
+/* Explains a reply that was no success, and returns the status of a failure. */
+int client_fail(const struct fetched *reply);

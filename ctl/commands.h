@@ -1,0 +1,12 @@
+/* The subcommands of `flagfall`. Each takes its own arguments, and returns the exit status. */
+#pragma once
+
+#include <glib.h>
+
+int migrate_main(int argc, char **argv);
+int check_main(int argc, char **argv);
+int token_main(int argc, char **argv);
+int city_import_main(int argc, char **argv);
+
+/* Prints the message under the command's name, and returns the status of a failure. */
+int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

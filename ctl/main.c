@@ -1,0 +1,56 @@
+/* flagfall: the operator's command. */
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "commands.h"
+
+static const struct command {
+    const char *words[2];
+    int (*main)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    { { "migrate" }, migrate_main, "Create the database's schema, or bring it up to date" },
+    { { "token" }, token_main, "Print a bearer token" },
+    { { "city", "import" }, city_import_main, "Add or replace a city, from a GeoJSON file" },
+    { { "check" }, check_main, "Test the invariants against the live database" },
+};
+
+int command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
+    return EXIT_FAILURE;
+}
+
+static void usage_print(FILE *to)
+{
+    fputs("Usage: flagfall COMMAND [OPTION...]\n\nCommands:\n", to);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *name = g_strjoin(" ", commands[i].words[0], commands[i].words[1], NULL);
+        fprintf(to, "  %-13s %s\n", name, commands[i].summary);
+    }
+    fputs("\nEach has its own --help.\n", to);
+}
+
+int main(int argc, char **argv)
+{
+    const char *first = argc > 1 ? argv[1] : "";
+    for (const struct command *command = commands; command < commands + G_N_ELEMENTS(commands);
+         command++) {
+        int words = command->words[1] ? 2 : 1;
+        if (strcmp(first, command->words[0]) == 0 &&
+            (words == 1 || g_strcmp0(argv[2], command->words[1]) == 0))
+            return command->main(argc - words, argv + words);
+    }
+    if (strcmp(first, "--version") == 0)
+        return puts("flagfall " FLAGFALL_VERSION) < 0;
+
+    bool asked = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+    if (*first && !asked)
+        fprintf(stderr, "flagfall: unknown command \"%s\"\n\n", first);
+    usage_print(asked ? stdout : stderr);
+    return asked ? EXIT_SUCCESS : 2;
+}

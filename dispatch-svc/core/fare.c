@@ -1,0 +1,12 @@
+/* Fares in whole numbers, so that every machine agrees on them. */
+#include "core/fare.h"
+
+/* A thousandth of a kilometre and a sixtieth of a minute are both whole in these. */
+enum { PARTS = 3000 };
+
+int64_t fare_amount(const struct tariff *tariff, int64_t distance_m, int64_t duration_s)
+{
+    int64_t parts = tariff->per_km * distance_m * (PARTS / 1000) +
+                    tariff->per_minute * duration_s * (PARTS / 60);
+    return MAX(tariff->base + (parts + PARTS / 2) / PARTS, tariff->minimum);
+}

@@ -1,0 +1,15 @@
+/* The built-in estimate. docs/dispatch.md has its source and its error. */
+#include "core/travel.h"
+
+static const double detour = 1.3;
+
+/* Short trips crawl through streets, and longer ones reach faster roads. */
+static const double street_m = 4000, street_mps = 4.2, road_mps = 9;
+
+struct leg travel_estimate(struct point from, struct point to)
+{
+    double distance_m = point_distance_m(from, to) * detour;
+    double on_streets_m = fmin(distance_m, street_m);
+    return (struct leg){ distance_m,
+                         on_streets_m / street_mps + (distance_m - on_streets_m) / road_mps };
+}

@@ -1,0 +1,56 @@
+/* dispatch-svc: quotes, ride requests, and matching. */
+#include "io/daemon.h"
+#include "quote.h"
+#include "routes.h"
+
+struct peer *geo_svc, *trip_svc;
+struct dispatch_settings settings;
+
+static const struct setting dispatch_settings[] = {
+    SETTING("geo-url", settings.geo_url, "The copies of geo-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8081"),
+    SETTING("trip-url", settings.trip_url, "The copies of trip-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8083"),
+    SETTING("quote-s", settings.quote_s, "Seconds for which a quote holds.", .fallback = "120",
+            .min = 1, .max = 3600),
+    SETTING("round-ms", settings.round_ms, "The longest pause between matching rounds.",
+            .fallback = "1000", .min = 20, .max = 2000),
+    { 0 },
+};
+
+// clang-format off
+static const struct route dispatch_routes[] = {
+    { "POST", "/v1/quotes",        ROLE_RIDER | ROLE_OPERATOR, &quote_schema,        quote_post },
+    { "POST", "/v1/ride-requests", ROLE_RIDER | ROLE_OPERATOR, &ride_request_schema, ride_request_post },
+    { 0 },
+};
+// clang-format on
+
+/* Without both of the other daemons there can be no round, and no booking either. */
+static bool dispatch_is_ready(void)
+{
+    return round_job.succeeded && !round_job.failing;
+}
+
+static void dispatch_start(void)
+{
+    geo_svc = peer_new("geo-svc", "geo-url", settings.geo_url, 5000);
+    trip_svc = peer_new("trip-svc", "trip-url", settings.trip_url, 7000);
+    round_job.interval_ms = settings.round_ms;
+    job_start(&round_job);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct daemon dispatch = {
+        .name = "dispatch-svc",
+        .summary = "Quotes fares, takes ride requests, and offers them to drivers.",
+        .default_port = "8082",
+        .settings = dispatch_settings,
+        .routes = dispatch_routes,
+        .is_ready = dispatch_is_ready,
+        .unready = "Matching rounds are failing: trip-svc or geo-svc does not answer.",
+        .start = dispatch_start,
+    };
+    return daemon_main(&dispatch, argc, argv);
+}

@@ -1,0 +1,91 @@
+/* Makes and redeems quotes. An id is the terms in base64url, a dot, and a signature. */
+#include "quote.h"
+
+#include "api/search_terms.h"
+#include "base/clock.h"
+#include "core/travel.h"
+#include "routes.h"
+
+#define QUOTE_PURPOSE "flagfall quote"
+
+/* Keeps the places themselves out of the id, which may end up in anybody's logs. */
+static const char *ride_digest(struct request *request)
+{
+    json_auto_t *bound = json_pack("[s, o]", ride_rider(request), ride_json(request->input));
+    g_autofree char *text = json_text(bound);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[32] = '\0';
+    return arena_own(&request->arena, digest, g_free);
+}
+
+static json_t *quote_id(struct request *request, json_t *price, int64_t expires_at_ms)
+{
+    json_auto_t *terms =
+        json_pack("[s, I, O]", ride_digest(request), (json_int_t)expires_at_ms, price);
+    g_autofree char *text = json_text(terms);
+    g_autofree char *encoded = base64url_encode(text, strlen(text));
+    g_autofree char *id = gate_sign(QUOTE_PURPOSE, encoded);
+    return json_string(id);
+}
+
+json_t *quote_redeem(struct request *request, enum problem *problem)
+{
+    const char *id = ((const struct ride_input *)request->input)->quote_id;
+    *problem = PROBLEM_quote_invalid;
+    if (!gate_verify(QUOTE_PURPOSE, id))
+        return NULL;
+
+    size_t length = 0;
+    g_autofree char *text = base64url_decode(id, strcspn(id, "."), &length);
+    json_auto_t *terms = json_loadb(text, length, 0, NULL);
+    const char *digest = NULL;
+    json_int_t expires_at_ms = 0;
+    json_t *price = NULL;
+    if (json_unpack(terms, "[s, I, o]", &digest, &expires_at_ms, &price) != 0 ||
+        strcmp(digest, ride_digest(request)) != 0)
+        return NULL;
+    *problem = PROBLEM_quote_expired;
+    return clock_wall_ms() < expires_at_ms ? json_incref(price) : NULL;
+}
+
+static struct next quote_on_cars(struct request *request, int status, json_t *answer)
+{
+    const struct ride_input *ride = request->input;
+    struct price price = ride_price(ride, request->state);
+    const json_t *car = json_array_get(json_array_get(json_object_get(answer, "results"), 0), 0);
+    struct point car_point = { json_get_number(car, "lat"), json_get_number(car, "lon") };
+    json_int_t wait_s = car ? llround(travel_estimate(car_point, ride->pickup).duration_s) : 0;
+
+    int64_t expires_at_ms = clock_wall_ms() + settings.quote_s * 1000;
+    json_t *quote = price_json(&price);
+    json_object_update_new(quote, json_pack("{s:o, s:s, s:o?, s:I, s:o}", "id",
+                                            quote_id(request, quote, expires_at_ms), "city",
+                                            ((const struct city *)request->state)->id,
+                                            "pickup_eta_s", car ? json_integer(wait_s) : NULL,
+                                            "eta_s", wait_s + price.duration_s, "expires_at",
+                                            json_timestamp(expires_at_ms)));
+    return reply_json(request, 200, quote);
+}
+
+static struct next quote_without_cars(struct request *request, enum problem problem)
+{
+    return quote_on_cars(request, 0, NULL);
+}
+
+static struct next quote_on_city(struct request *request, const struct city *city)
+{
+    const struct ride_input *ride = request->input;
+    double radius_m = (double)MAX(city->dispatch.radius_m, city->dispatch.max_radius_m);
+    struct search_terms nearest = { ride->pickup, radius_m, 1, ride_needs(ride), .blurred = true };
+    request->state = (void *)city;
+    request->on_failure = quote_without_cars;
+    return await_peer(
+        request, geo_svc, "/internal/searches",
+        json_pack("{s:[o]}", "searches", schema_write(&search_terms_schema, &nearest)),
+        quote_on_cars);
+}
+
+struct next quote_post(struct request *request, const void *input)
+{
+    return await_city(request, quote_on_city);
+}

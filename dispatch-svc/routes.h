@@ -1,0 +1,17 @@
+/* What dispatch-svc's files share: its peers, its settings, a handler and the matching job. */
+#pragma once
+
+#include "io/job.h"
+#include "io/peer.h"
+#include "io/router.h"
+
+extern struct peer *geo_svc, *trip_svc;
+
+extern struct dispatch_settings {
+    const char *geo_url, *trip_url;
+    int64_t quote_s, round_ms;
+} settings;
+
+struct next ride_request_post(struct request *request, const void *input);
+
+extern struct job round_job;

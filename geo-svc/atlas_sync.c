@@ -1,0 +1,78 @@
+/* Loads cities from PostgreSQL into the atlas, one at a time, until none differs. */
+#include "atlas.h"
+#include "io/postgres.h"
+#include "io/worker.h"
+#include "routes.h"
+
+struct sync {
+    request_step then;
+    failure_step on_failure;
+    const char *row;
+    json_t *change;
+    struct shape *shape;
+};
+
+static struct next sync_ask(struct request *request);
+
+/* On a worker: a shape can be megabytes, and its index takes a while. */
+static void change_decode(struct request *request)
+{
+    struct sync *sync = request->state;
+    sync->change = json_keep(&request->arena, json_loads(sync->row, 0, NULL));
+    const char *encoded = json_get_text(sync->change, "shape");
+    size_t size = 0;
+    g_autofree void *bytes = encoded ? g_base64_decode(encoded, &size) : NULL;
+    sync->shape = bytes ? shape_decode(bytes, size) : NULL;
+}
+
+static struct next sync_on_decoded(struct request *request)
+{
+    struct sync *sync = request->state;
+    const char *id = json_get_text(sync->change, "id");
+    int64_t revision = json_get_integer(sync->change, "revision");
+    json_t *settings = json_object_get(sync->change, "settings");
+    if (settings && !sync->shape)
+        return request_fail(
+            request, PROBLEM_internal_error,
+            arena_printf(&request->arena, "the stored boundary of %s is damaged", id));
+    if (settings)
+        atlas_put(id, revision, json_incref(settings), sync->shape);
+    else
+        atlas_remove(id, revision);
+    return sync_ask(request);
+}
+
+static struct next sync_on_change(struct request *request, const struct row *row)
+{
+    struct sync *sync = request->state;
+    if (row->problem == PROBLEM_not_found)
+        return sync->then(request);
+    sync->row = arena_own(&request->arena, g_strdup(row->body), g_free);
+    return await_work(request, change_decode, sync_on_decoded);
+}
+
+static struct next sync_ask(struct request *request)
+{
+    size_t count = 0;
+    const struct city *cities = atlas_cities(&count);
+    json_t *revisions = json_object();
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(revisions, cities[i].id, json_integer(cities[i].revision));
+    request->on_failure = ((const struct sync *)request->state)->on_failure;
+    return await_pg(request, "geo.city_next_change", revisions, sync_on_change);
+}
+
+struct next await_atlas(struct request *request, request_step then)
+{
+    struct sync *sync = request->state = ARENA_NEW(&request->arena, struct sync, 1);
+    sync->then = then;
+    sync->on_failure = request->on_failure;
+    return sync_ask(request);
+}
+
+static struct next atlas_poll(struct request *request)
+{
+    return await_atlas(request, job_done);
+}
+
+struct job atlas_job = { "atlas", 500, atlas_poll, .before_serving = true };

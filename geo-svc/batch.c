@@ -1,0 +1,127 @@
+/* Gathers the reports of one loop turn into one script call for each area. */
+#include "api/metrics.h"
+#include "base/clock.h"
+#include "io/loop.h"
+#include "keys.h"
+#include "locations.h"
+
+enum { BATCH_MAX = 64 };
+
+struct batch {
+    const char *area;
+    size_t count;
+    struct request *reports[BATCH_MAX];
+    unsigned driver_hashes[BATCH_MAX];
+};
+
+static struct {
+    GHashTable *filling; /* by area */
+    struct event *end_of_turn;
+    struct series *sizes;
+} batches;
+
+/* `note` is {index, outranked, settled, work}. */
+static struct next report_resume(struct request *request, redis_value note)
+{
+    struct location *location = request->state;
+    if (value_integer(value_item(note, 1)))
+        report_outranked(&location->report);
+    if (!value_integer(value_item(note, 2)))
+        return location_arrive(request);
+    return location_reply(request, value_text(value_item(note, 3)));
+}
+
+static struct next batch_on_stored(struct request *request, const redis_value *values)
+{
+    const struct batch *batch = request->state;
+    size_t noted = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        redis_value note = noted < value_count(values[0]) ? value_item(values[0], noted) : NULL;
+        if (note && value_integer(value_item(note, 0)) == (int64_t)i) {
+            report_resume(batch->reports[i], note);
+            noted++;
+        } else {
+            location_reply(batch->reports[i], NULL);
+        }
+    }
+    return reply_empty(request);
+}
+
+static struct next batch_on_failure(struct request *request, enum problem problem)
+{
+    const struct batch *batch = request->state;
+    for (size_t i = 0; i < batch->count; i++)
+        request_fail(batch->reports[i], problem, request->cause);
+    return reply_empty(request);
+}
+
+static void batch_send(struct batch *batch)
+{
+    char fixes[BATCH_MAX][FIX_SIZE];
+    for (size_t i = 0; i < batch->count; i++)
+        fix_pack(&((struct location *)batch->reports[i]->state)->report.newest, fixes[i]);
+    series_observe(batches.sizes, (double)batch->count);
+
+    struct request *request = request_new();
+    request->state = arena_own(&request->arena, batch, g_free);
+    request->on_failure = batch_on_failure;
+    struct redis_call *call = redis_call_new(request);
+    redis_area_script(call, "geo/report.lua", batch->area);
+    redis_integer(call, clock_wall_ms());
+    redis_bytes(call, fixes, batch->count * FIX_SIZE);
+    for (size_t i = 0; i < batch->count; i++)
+        redis_text(call, batch->reports[i]->caller.id);
+    await_redis(call, batch_on_stored);
+}
+
+static gboolean batch_send_at_end(void *area, void *batch, void *unused)
+{
+    batch_send(batch);
+    return true;
+}
+
+static void batches_on_end_of_turn(evutil_socket_t unused, short events, void *context)
+{
+    g_hash_table_foreach_remove(batches.filling, batch_send_at_end, NULL);
+}
+
+static void batches_start(void)
+{
+    static const double bounds[] = { 1, 2, 4, 8, 16, 32, BATCH_MAX, INFINITY };
+    static struct metric sizes = { "flagfall_location_batch_size", METRIC_HISTOGRAM,
+                                   "Reports stored by one script call.", bounds };
+    batches.sizes = metric_series(&sizes);
+    batches.filling = g_hash_table_new(NULL, NULL);
+    batches.end_of_turn = event_new(loop_base(), -1, 0, batches_on_end_of_turn, NULL);
+}
+
+/* The script reads every record before it writes any, so a driver may be in a batch only once. */
+static bool batch_has_room(const struct batch *batch, unsigned driver_hash)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->driver_hashes[i] == driver_hash)
+            return false;
+    return batch->count < BATCH_MAX;
+}
+
+struct next await_batch(struct request *request)
+{
+    if (!batches.filling)
+        batches_start();
+    const char *area = ((const struct location *)request->state)->area;
+    unsigned driver_hash = g_str_hash(request->caller.id);
+    struct batch *batch = g_hash_table_lookup(batches.filling, area);
+    if (batch && !batch_has_room(batch, driver_hash))
+        batch_send(g_steal_pointer(&batch));
+    if (!batch) {
+        batch = g_new(struct batch, 1);
+        batch->area = area;
+        batch->count = 0;
+        g_hash_table_insert(batches.filling, (char *)area, batch);
+        /* This runs after the sockets that are ready now. */
+        event_active(batches.end_of_turn, 0, 0);
+    }
+    batch->driver_hashes[batch->count] = driver_hash;
+    batch->reports[batch->count++] = request;
+    return request_wait(request);
+}

@@ -1,0 +1,54 @@
+/* A driver's packed record in Redis: the last fix, then the state. redis/prelude.lua reads it too.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/point.h"
+
+enum { FIX_SIZE = 28, STATE_SIZE = 11, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
+enum { BUCKET_COARSEST = 4, BUCKET_FINEST = 6, NO_HEADING = 0xffff };
+
+struct fix {
+    int64_t at_ms; /* by the phone's clock */
+    int64_t arrived_ms;
+    struct point point;
+    uint16_t heading_deg;
+};
+
+enum driver_flag {
+    DRIVER_SETTLED = 1,   /* the state came from home; until then the record is only a fix */
+    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trip */
+    DRIVER_HAS_WORK = 4,  /* offers or trips, which go out with each reply */
+    DRIVER_OFFERED = 8,   /* holds an offer */
+    DRIVER_RESERVED = 16, /* may hold no further one */
+};
+
+struct driver_state {
+    uint8_t flags;
+    int64_t version;
+    uint8_t class;
+    uint8_t seats;
+    uint16_t features;
+};
+
+struct record {
+    struct fix fix;
+    struct driver_state state;
+};
+
+/* Of a driver whom trip-svc has never mentioned. */
+extern const struct driver_state first_state;
+
+/* To the ten-millionth of a degree, as it will be stored. */
+struct point point_as_stored(struct point point);
+
+void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE]);
+void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE]);
+
+/* False if the bytes are no record. */
+bool record_unpack(const char *bytes, size_t length, struct record *record);
+
+/* Both the fix's time and its arrival count. */
+bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms);

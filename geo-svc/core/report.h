@@ -1,0 +1,36 @@
+/* A location report: which of its fixes can be believed, and which is the newest. */
+#pragma once
+
+#include "api/json.h"
+#include "core/record.h"
+
+enum { REPORT_FIXES_MAX = 100 };
+
+enum fix_verdict {
+    FIX_ACCEPTED,
+    FIX_INVALID,
+    FIX_NULL_ISLAND,
+    FIX_IN_FUTURE,
+    FIX_TOO_OLD,
+    FIX_OUT_OF_ORDER
+};
+
+struct report {
+    struct fix newest; /* if any was accepted */
+    size_t count, accepted;
+    uint8_t verdicts[REPORT_FIXES_MAX];
+};
+
+/* `body` is one fix or an array. A bad fix in an array is only dropped, so that it cannot hold up
+ * a backlog. Returns NULL, or faults as schema_read() gives them. */
+json_t *report_read(json_t *body, int64_t now_ms, struct arena *arena, struct report *report);
+
+/* The stored position has turned out to be newer than all of it. */
+void report_outranked(struct report *report);
+
+/* The reply's text. `work` is the driver's, or NULL. */
+const char *report_reply(const struct report *report, const char *work, int64_t now_ms,
+                         struct arena *arena);
+
+/* A driver's offers and trips as one text, ready to go into replies; empty if there are none. */
+const char *work_format(const json_t *offers, const json_t *trips, struct arena *arena);

@@ -1,0 +1,51 @@
+/* Spells keys, and reads a home. */
+#include "keys.h"
+
+#include "api/city.h"
+
+static void redis_key(struct redis_call *call, const char *start, const char *tag, const char *end,
+                      const char *part)
+{
+    char key[32 + CITY_ID_MAX + PERSON_ID_MAX];
+    redis_bytes(call, key, stpcpy(stpcpy(stpcpy(stpcpy(key, start), tag), end), part) - key);
+}
+
+void redis_area_key(struct redis_call *call, const char *area, const char *part)
+{
+    redis_key(call, "geo:{", area, "}:", part);
+}
+
+void redis_home_key(struct redis_call *call, const char *driver)
+{
+    redis_key(call, "geo:home:{", driver, "}", "");
+}
+
+void redis_area_script(struct redis_call *call, const char *script, const char *area)
+{
+    redis_script(call, script, 2);
+    redis_area_key(call, area, "drivers");
+    redis_area_key(call, area, "work");
+}
+
+void redis_settle(struct redis_call *call, const char *area, const char *driver, const char *state,
+                  const char *work)
+{
+    redis_area_script(call, "geo/settle.lua", area);
+    redis_text(call, driver);
+    redis_bytes(call, state, STATE_SIZE);
+    redis_text(call, work);
+}
+
+/* The area's length in one byte, the area, the state, and the work. */
+struct home home_read(redis_value value, struct arena *arena)
+{
+    size_t length = value_length(value);
+    size_t area_length = length ? (unsigned char)value_text(value)[0] : 0;
+    if (area_length > CITY_ID_MAX || length < 1 + area_length + STATE_SIZE)
+        return (struct home){ "", NULL, "" };
+
+    const char *bytes = memcpy(arena_alloc(arena, length + 1), value_text(value), length);
+    const char *state = bytes + 1 + area_length;
+    return (struct home){ arena_printf(arena, "%.*s", (int)area_length, bytes + 1), state,
+                          state + STATE_SIZE };
+}

@@ -1,0 +1,37 @@
+/* Takes a driver's report, and answers with their offers and trips. */
+#include "locations.h"
+
+#include "atlas.h"
+#include "base/clock.h"
+#include "keys.h"
+
+struct next location_reply(struct request *request, const char *work)
+{
+    const struct location *location = request->state;
+    return reply_json_text(request, 200,
+                           report_reply(&location->report, work, clock_wall_ms(), &request->arena));
+}
+
+static struct next location_on_home(struct request *request, const redis_value *values)
+{
+    return location_reply(request, home_read(values[0], &request->arena).work);
+}
+
+struct next location_post(struct request *request, const void *input)
+{
+    struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
+    json_t *faults =
+        report_read(request->body, clock_wall_ms(), &request->arena, &location->report);
+    if (faults)
+        return reply_faults(request, faults);
+    if (location->report.accepted > 0) {
+        location->area = atlas_area_at(location->report.newest.point);
+        return await_batch(request);
+    }
+
+    /* There is nothing to store, but the driver still wants to hear of offers. */
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "GET");
+    redis_home_key(call, request->caller.id);
+    return await_redis(call, location_on_home);
+}

@@ -1,0 +1,23 @@
+/* Location reports: the fast path in locations.c and batch.c, the slow one in arrival.c. */
+#pragma once
+
+#include "core/report.h"
+#include "io/request.h"
+
+/* A report's request keeps this as its state. */
+struct location {
+    struct report report;
+    const char *area;
+    const char *left_area; /* on the slow path */
+    const char *work;
+};
+
+struct next location_post(struct request *request, const void *input);
+
+/* Stores the newest fix together with the others of this loop turn, then replies or arrives. */
+struct next await_batch(struct request *request);
+
+/* For a driver whom the area did not know: a first report, or one from across a border. */
+struct next location_arrive(struct request *request);
+
+struct next location_reply(struct request *request, const char *work);

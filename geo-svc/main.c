@@ -1,0 +1,67 @@
+/* geo-svc: where drivers are, and which city a point is in. */
+#include "api/page.h"
+#include "io/daemon.h"
+#include "io/redis.h"
+#include "locations.h"
+#include "routes.h"
+#include "settings.h"
+
+enum { BOUNDARY_BODY_MAX = 16 * 1024 * 1024 };
+
+struct geo_settings settings;
+
+static const struct setting geo_settings[] = {
+    SETTING("fresh-s", settings.fresh_s,
+            "Seconds without a fix after which a driver leaves search.", .fallback = "60", .min = 1,
+            .max = 3600),
+    { 0 },
+};
+
+// clang-format off
+static const struct route geo_routes[] = {
+    { "POST",   "/v1/locations",       ROLE_DRIVER,                NULL,              location_post,
+      .quiet = true },
+    { "GET",    "/v1/nearby",          ROLE_RIDER | ROLE_OPERATOR, &nearby_schema,    nearby_get,
+      .quiet = true, .at_once = 256 },
+    { "GET",    "/v1/places",          ROLE_ANY,                   &point_schema,     place_get,
+      .quiet = true },
+    { "GET",    "/v1/cities",          ROLE_ANY,                   &page_schema,      cities_get },
+    { "GET",    "/v1/cities/{id}",     ROLE_ANY,                   &city_id_schema,   city_get },
+    { "PUT",    "/v1/cities/{id}",     ROLE_OPERATOR,              &city_schema,      city_put,
+      .body_max = BOUNDARY_BODY_MAX, .at_once = 4 },
+    { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   city_delete },
+
+    { "POST",   "/internal/city",      ROLE_SERVICE,               &point_schema,     place_city_post },
+    { "POST",   "/internal/searches",  ROLE_SERVICE,               &searches_schema,  searches_post,
+      .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST",   "/internal/states",    ROLE_SERVICE,               &states_schema,    states_post,
+      .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST",   "/internal/positions", ROLE_SERVICE,               &positions_schema, positions_post,
+      .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST",   "/internal/epoch",     ROLE_SERVICE,               &no_input,         epoch_post,
+      .quiet = true },
+    { 0 },
+};
+// clang-format on
+
+static void geo_start(void)
+{
+    job_start(&atlas_job);
+    job_start(&sweep_job);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct daemon geo = {
+        .name = "geo-svc",
+        .summary = "Takes drivers' locations, finds the nearest drivers, and keeps the cities.",
+        .default_port = "8081",
+        .settings = geo_settings,
+        .routes = geo_routes,
+        .uses_redis = true,
+        .is_ready = redis_is_up,
+        .unready = "Redis is down.",
+        .start = geo_start,
+    };
+    return daemon_main(&geo, argc, argv);
+}

@@ -1,0 +1,88 @@
+/* The nearest available drivers, for people and for dispatch-svc. */
+#include "api/city.h"
+#include "base/clock.h"
+#include "finder.h"
+#include "routes.h"
+
+struct nearby_input {
+    double lat, lon, radius_m;
+    int64_t limit;
+    unsigned vehicle_class;
+    int64_t seats;
+    unsigned features;
+};
+
+static const struct field nearby_fields[] = {
+    FIELD(struct nearby_input, lat, .min = -90, .max = 90),
+    FIELD(struct nearby_input, lon, .min = -180, .max = 180),
+    FIELD(struct nearby_input, radius_m, .optional = true, .fallback = 3000, .min = 1,
+          .max = SEARCH_RADIUS_MAX_M),
+    FIELD(struct nearby_input, limit, .optional = true, .fallback = 20, .min = 1,
+          .max = SEARCH_LIMIT_MAX),
+    FIELD(struct nearby_input, vehicle_class, .optional = true, .choices = vehicle_classes),
+    FIELD(struct nearby_input, seats, .optional = true, .fallback = 1, .min = 1, .max = SEATS_MAX),
+    FIELD(struct nearby_input, features, .optional = true, .choices = vehicle_features),
+};
+const struct schema nearby_schema = SCHEMA(struct nearby_input, nearby_fields);
+
+struct searches_input {
+    struct list searches;
+};
+
+static const struct field searches_fields[] = {
+    FIELD(struct searches_input, searches, .schema = &search_terms_schema, .max = SEARCHES_MAX),
+};
+const struct schema searches_schema = SCHEMA(struct searches_input, searches_fields);
+
+static json_t *drivers_json(const struct search *search, bool with_ids)
+{
+    size_t count = 0;
+    const struct found *found = search_results(search, &count);
+    int64_t now_ms = clock_wall_ms();
+    json_t *drivers = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const struct fix *fix = &found[i].fix;
+        json_int_t age_s = MAX(0, now_ms - MIN(fix->at_ms, fix->arrived_ms)) / 1000;
+        json_array_append_new(
+            drivers, json_pack("{s:s*, s:f, s:f, s:f, s:I}", "id", with_ids ? found[i].id : NULL,
+                               "lat", fix->point.lat, "lon", fix->point.lon, "distance_m",
+                               round(found[i].distance_m * 10) / 10, "age_s", age_s));
+    }
+    return drivers;
+}
+
+static struct next nearby_on_found(struct request *request, struct search *const *searches,
+                                   size_t count)
+{
+    json_t *drivers = drivers_json(searches[0], request->caller.role != ROLE_RIDER);
+    return reply_json(request, 200, json_pack("{s:o}", "drivers", drivers));
+}
+
+struct next nearby_get(struct request *request, const void *input)
+{
+    const struct nearby_input *nearby = input;
+    struct search_terms *terms = ARENA_NEW(&request->arena, struct search_terms, 1);
+    *terms = (struct search_terms){
+        .point = { nearby->lat, nearby->lon },
+        .radius_m = nearby->radius_m,
+        .limit = nearby->limit,
+        .needs = { nearby->vehicle_class, nearby->seats, nearby->features },
+        .blurred = request->caller.role == ROLE_RIDER,
+    };
+    return await_searches(request, terms, 1, nearby_on_found);
+}
+
+static struct next searches_on_found(struct request *request, struct search *const *searches,
+                                     size_t count)
+{
+    json_t *results = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(results, drivers_json(searches[i], true));
+    return reply_json(request, 200, json_pack("{s:o}", "results", results));
+}
+
+struct next searches_post(struct request *request, const void *input)
+{
+    const struct list *searches = &((const struct searches_input *)input)->searches;
+    return await_searches(request, searches->items, searches->count, searches_on_found);
+}

@@ -1,0 +1,8 @@
+/* geo-svc's own settings. */
+#pragma once
+
+#include <stdint.h>
+
+extern struct geo_settings {
+    int64_t fresh_s;
+} settings;

@@ -1,0 +1,38 @@
+-- Stores a batch of fixes in one area.
+-- KEYS: drivers, work. ARGV: now, the fixes end to end, then their drivers, each at most once.
+-- Returns {index, outranked, settled, work} for each driver with anything out of the ordinary.
+
+local now, fixes = tonumber(ARGV[1]), ARGV[2]
+local records = call('HMGET', KEYS[1], unpack(ARGV, 3))
+local writes, written, notes = {}, 0, {}
+
+for i = 1, #records do
+  local id, record = ARGV[i + 2], records[i]
+  local fix = sub(fixes, (i - 1) * FIX_SIZE + 1, i * FIX_SIZE)
+  local flags, outranked = 0, false
+
+  if record then
+    local at, _, cell = decode(FIX_HEAD, fix)
+    local stored_at, stored_cell
+    stored_at, _, stored_cell, flags = decode(RECORD_HEAD, record)
+    outranked = stored_at > at and outranks(stored_at, at, now)
+    if cell ~= stored_cell and not outranked then
+      rebucket(id, bucketed(stored_cell, flags), bucketed(cell, flags))
+    end
+  end
+
+  if not outranked then
+    writes[written + 1] = id
+    writes[written + 2] = fix .. (record and sub(record, FIX_SIZE + 1) or ('\0'):rep(STATE_SIZE))
+    written = written + 2
+  end
+  if outranked or band(flags, SETTLED + HAS_WORK) ~= SETTLED then
+    local work = band(flags, HAS_WORK) ~= 0 and call('HGET', KEYS[2], id)
+    notes[#notes + 1] = { i - 1, outranked and 1 or 0, band(flags, SETTLED), work }
+  end
+end
+
+if written > 0 then
+  call('HSET', KEYS[1], unpack(writes))
+end
+return notes

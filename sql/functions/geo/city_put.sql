@@ -1,0 +1,22 @@
+-- Stores a city. Without a shape, one that exists keeps its own.
+CREATE OR REPLACE FUNCTION geo.city_put(city jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
+DECLARE
+    city_id   text := city -> 'settings' ->> 'id';
+    new_shape bytea := decode(city ->> 'shape', 'base64');
+BEGIN
+    -- One writer at a time, so that revisions rise in the order of commits.
+    LOCK geo.cities IN SHARE ROW EXCLUSIVE MODE;
+    UPDATE geo.cities
+    SET revision = nextval('geo.revisions'), settings = city -> 'settings', shape = coalesce(new_shape, shape)
+    WHERE id = city_id;
+    IF FOUND THEN
+        RETURN flagfall.answer('ok');
+    ELSIF new_shape IS NULL THEN
+        RETURN flagfall.answer('not_found');
+    ELSIF (SELECT count(*) FROM geo.cities) >= 2000 THEN
+        RETURN flagfall.refuse('limit_reached', 'There may be at most 2000 cities.');
+    END IF;
+    INSERT INTO geo.cities VALUES (city_id, nextval('geo.revisions'), city -> 'settings', new_shape);
+    RETURN flagfall.answer('created');
+END
+$$;

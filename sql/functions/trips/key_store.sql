@@ -1,0 +1,12 @@
+-- Keeps a success under the command's key, in the transaction that made it. Returns the result.
+CREATE OR REPLACE FUNCTION trips.key_store(command jsonb, result flagfall.result)
+RETURNS flagfall.result LANGUAGE plpgsql AS $$
+BEGIN
+    IF command ? 'idempotency' THEN
+        INSERT INTO trips.idempotency_keys VALUES (
+            concat(command #>> '{caller,role}', ' ', command #>> '{caller,id}'), command #>> '{idempotency,key}',
+            command #>> '{idempotency,fingerprint}', result.outcome, result.body);
+    END IF;
+    RETURN result;
+END
+$$;

@@ -1,0 +1,63 @@
+-- Applies whichever row of trips.rules fits the command's action, its caller and the trip's status.
+-- The command names a trip, or else an offer of one. Nothing is written before the last refusal.
+CREATE OR REPLACE FUNCTION trips.trip_apply(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
+DECLARE
+    first   flagfall.result := trips.key_lookup(command);
+    caller  jsonb := command -> 'caller';
+    offer   trips.offers;
+    trip    trips.trips;
+    rule    trips.rules;
+    driver  trips.drivers;
+    refusal text;
+    taken   jsonb;
+BEGIN
+    IF first.outcome IS NOT NULL THEN
+        RETURN first;
+    END IF;
+
+    IF command ? 'offer_id' THEN
+        offer := trips.offer_find(command);
+        IF offer.refusal IS NOT NULL THEN
+            RETURN flagfall.answer(offer.refusal);
+        END IF;
+    END IF;
+    -- This lock decides a race: whoever gets it second sees the status that the first left.
+    SELECT * INTO trip FROM trips.trips
+    WHERE id = coalesce(offer.trip_id, flagfall.as_id(command ->> 'trip_id')) FOR NO KEY UPDATE;
+    IF offer.id IS NULL AND NOT trips.trip_is_for(trip, caller) THEN
+        RETURN flagfall.answer('not_found');
+    END IF;
+
+    SELECT * INTO rule FROM trips.rules
+    WHERE action = command ->> 'action' AND actor = caller ->> 'role' AND from_status = trip.status;
+    IF NOT FOUND AND offer.id IS NOT NULL THEN
+        RETURN flagfall.answer((trips.offer_find(command)).refusal);
+    ELSIF NOT FOUND THEN
+        RETURN flagfall.refuse('illegal_transition', format('The trip is %s.', replace(trip.status, '_', ' ')));
+    ELSIF now() < trip.status_since + flagfall.seconds(trip.dispatch -> rule.wait) THEN
+        RETURN flagfall.refuse('too_early', format('The wait ends at %s.',
+            flagfall.rfc3339(trip.status_since + flagfall.seconds(trip.dispatch -> rule.wait))));
+    END IF;
+
+    IF rule.from_status = 'searching' THEN
+        IF rule.to_status = 'accepted' THEN
+            driver := trips.driver_lock(coalesce(offer.driver_id, command ->> 'driver_id'), command ? 'driver_seen');
+        END IF;
+        PERFORM trips.offers_lock(trip.id, driver.id);
+        IF offer.id IS NOT NULL THEN
+            refusal := (trips.offer_find(command)).refusal;
+        END IF;
+        IF rule.to_status = 'accepted' THEN
+            refusal := coalesce(refusal, trips.driver_refusal(driver, trip));
+        END IF;
+        IF refusal IS NOT NULL THEN
+            RETURN flagfall.answer(refusal);
+        END IF;
+        taken := trips.offers_close(trip.id, driver.id, offer.id);
+    END IF;
+
+    trip := trips.trip_move(trip, rule, driver, command);
+    RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip),
+        jsonb_build_object('trips', jsonb_build_array(trip.id), 'taken', taken)));
+END
+$$;

@@ -1,0 +1,25 @@
+-- Writes one step of a locked trip: its status, its history, and its driver's stops.
+-- `taker` is the driver who gets the trip by this step, if anyone does.
+CREATE OR REPLACE FUNCTION trips.trip_move(trip trips.trips, rule trips.rules, taker trips.drivers, command jsonb)
+RETURNS trips.trips LANGUAGE plpgsql AS $$
+DECLARE
+    driver text := coalesce(taker.id, trip.driver_id);
+BEGIN
+    UPDATE trips.trips
+    SET status = rule.to_status, version = version + 1, status_since = clock_timestamp(), heard_at = NULL,
+        deadline_at = trips.trip_deadline(rule.to_status, dispatch),
+        driver_id = CASE WHEN rule.to_status <> 'searching' THEN driver END,
+        vehicle = CASE WHEN taker.id IS NOT NULL THEN trips.vehicle_of(taker)
+                       WHEN rule.to_status <> 'searching' THEN vehicle END
+    WHERE id = trip.id AND status = rule.from_status
+    RETURNING * INTO STRICT trip;
+
+    INSERT INTO trips.events VALUES (trip.id, trip.version, trip.status_since, trip.status, rule.action,
+                                     rule.actor, command #>> '{caller,id}', driver, command ->> 'reason');
+    IF driver IS NOT NULL THEN
+        PERFORM trips.stops_follow(driver, trip);
+        INSERT INTO trips.outbox (driver_id) VALUES (driver);
+    END IF;
+    RETURN trip;
+END
+$$;

@@ -1,0 +1,91 @@
+/* Hands requests to SQL, where the rules are. */
+#include "inputs.h"
+#include "io/command.h"
+#include "news.h"
+#include "routes.h"
+
+/* The driver is freed from the outbox row that committed with the change.
+ * Doing it here would be lost if we crashed on this line. */
+static struct next reply_written(struct request *request, const struct row *row)
+{
+    news_spread(request, row);
+    return reply_row(request, row);
+}
+
+struct next sql_read(struct request *request, const void *input)
+{
+    return await_pg(request, request->route->variant, command_of(request), reply_row);
+}
+
+struct next sql_write(struct request *request, const void *input)
+{
+    return await_pg(request, request->route->variant, command_of(request), reply_written);
+}
+
+struct next sql_forward(struct request *request, const void *input)
+{
+    return await_pg(request, request->route->variant, schema_write(request->route->schema, input),
+                    reply_written);
+}
+
+struct next driver_put(struct request *request, const void *input)
+{
+    json_t *command = command_of(request);
+    /* No vehicle means the one that the driver has, not the default. */
+    if (!json_is_object(json_object_get(request->body, "vehicle")))
+        json_object_del(command, "vehicle");
+    return await_pg(request, "trips.driver_put", command, reply_written);
+}
+
+static json_t *action_of(const struct request *request)
+{
+    json_t *command = command_of(request);
+    json_object_set_new(command, "action", json_string(request->route->variant));
+    return command;
+}
+
+struct next trip_act(struct request *request, const void *input)
+{
+    return await_pg(request, "trips.trip_apply", action_of(request), reply_written);
+}
+
+/* For a look-up that the action can do without. */
+static struct next trip_act_anyway(struct request *request, enum problem problem)
+{
+    return trip_act(request, request->input);
+}
+
+static struct next assign_on_position(struct request *request, int status, json_t *answer)
+{
+    json_t *command = action_of(request);
+    if (json_object_size(json_object_get(answer, "positions")) > 0)
+        json_object_set_new(command, "driver_seen", json_true());
+    return await_pg(request, "trips.trip_apply", command, reply_written);
+}
+
+/* A driver who has only ever reported is known to geo-svc alone. A mistyped id is known to nobody.
+ */
+struct next trip_assign(struct request *request, const void *input)
+{
+    json_t *question =
+        json_pack("{s:[s]}", "drivers", ((const struct trip_input *)input)->driver_id);
+    request->on_failure = trip_act_anyway;
+    return await_peer(request, geo_svc, "/internal/positions", question, assign_on_position);
+}
+
+static struct next accept_on_marker(struct request *request, const redis_value *values)
+{
+    if (g_strcmp0(value_text(values[0]), request->caller.id) == 0)
+        return reply_problem(request, PROBLEM_offer_taken, NULL);
+    return trip_act(request, request->input);
+}
+
+/* A marker is written only after its offer is lost for good, so it can never refuse a winner. */
+struct next offer_accept(struct request *request, const void *input)
+{
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "GET");
+    redis_taken_key(call, ((const struct offer_input *)input)->offer_id);
+    request->on_failure = trip_act_anyway;
+    return await_redis(call, accept_on_marker);
+}

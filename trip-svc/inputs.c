@@ -1,0 +1,106 @@
+/* What each of trip-svc's routes takes. */
+#include "inputs.h"
+
+#include "api/city.h"
+#include "api/page.h"
+#include "api/search_terms.h"
+#include "routes.h"
+
+/* An id of the wrong shape is no error: it just finds nothing. */
+enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500 };
+
+static const struct field trip_fields[] = {
+    FIELD(struct trip_input, trip_id, .max = ID_MAX),
+    FIELD(struct trip_input, reason, .optional = true, .max = REASON_MAX),
+    FIELD(struct trip_input, driver_id, .max = PERSON_ID_MAX),
+};
+const struct schema trip_schema = { trip_fields, 1, sizeof(struct trip_input) };
+const struct schema trip_action_schema = { trip_fields, 2, sizeof(struct trip_input) };
+const struct schema trip_assign_schema = SCHEMA(struct trip_input, trip_fields);
+
+static const struct field offer_fields[] = { FIELD(struct offer_input, offer_id, .max = ID_MAX) };
+const struct schema offer_schema = SCHEMA(struct offer_input, offer_fields);
+
+struct trip_list_input {
+    int64_t limit;
+    const char *after, *rider_id, *driver_id, *city;
+    int status;
+};
+
+static const char *const statuses[] = { "searching", "accepted", "arrived", "in_progress",
+                                        "completed", "canceled", "expired", NULL };
+
+static const char *cursor_check(const char *text)
+{
+    return g_uuid_string_is_valid(text) ? NULL : "must be the `next` of an earlier page";
+}
+
+static const struct field trip_list_fields[] = {
+    PAGE_FIELDS(struct trip_list_input, .check = cursor_check),
+    FIELD(struct trip_list_input, rider_id, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct trip_list_input, driver_id, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct trip_list_input, city, .optional = true, .max = CITY_ID_MAX),
+    FIELD(struct trip_list_input, status, .optional = true, .fallback = NO_CHOICE,
+          .choices = statuses),
+};
+const struct schema trip_list_schema = SCHEMA(struct trip_list_input, trip_list_fields);
+
+struct driver_input {
+    const char *driver_id;
+    bool online;
+    struct vehicle vehicle;
+};
+
+static const struct field driver_fields[] = { FIELD(struct driver_input, driver_id,
+                                                    .max = PERSON_ID_MAX) };
+const struct schema driver_schema = SCHEMA(struct driver_input, driver_fields);
+
+static const struct field driver_put_fields[] = {
+    FIELD(struct driver_input, online),
+    FIELD(struct driver_input, vehicle, .optional = true, .schema = &vehicle_schema),
+};
+const struct schema driver_put_schema = SCHEMA(struct driver_input, driver_put_fields);
+
+struct suspension_input {
+    const char *person_id, *reason;
+};
+
+static const struct field suspension_fields[] = {
+    FIELD(struct suspension_input, person_id, .max = PERSON_ID_MAX),
+    FIELD(struct suspension_input, reason, .optional = true, .max = REASON_MAX),
+};
+const struct schema suspension_schema = { suspension_fields, 1, sizeof(struct suspension_input) };
+const struct schema suspension_put_schema = SCHEMA(struct suspension_input, suspension_fields);
+
+/* dispatch-svc speaks for the client, whose caller and key it passes on. */
+struct booking_input {
+    json_t *caller, *idempotency, *ride;
+    const char *rider_id, *city;
+    struct dispatch_rules dispatch;
+};
+
+static const struct field booking_fields[] = {
+    FIELD(struct booking_input, caller),
+    FIELD(struct booking_input, idempotency, .optional = true),
+    FIELD(struct booking_input, ride),
+    FIELD(struct booking_input, rider_id, .max = PERSON_ID_MAX),
+    FIELD(struct booking_input, city, .max = CITY_ID_MAX),
+    FIELD(struct booking_input, dispatch, .schema = &dispatch_rules_schema),
+};
+const struct schema booking_schema = SCHEMA(struct booking_input, booking_fields);
+const struct schema replay_schema = { booking_fields, 2, sizeof(struct booking_input) };
+
+struct round_input {
+    int64_t limit;
+    const char *after, *holder;
+    json_t *proposals;
+};
+
+static const struct field round_fields[] = {
+    PAGE_FIELDS(struct round_input),
+    FIELD(struct round_input, holder, .max = 300),
+};
+const struct schema round_schema = SCHEMA(struct round_input, round_fields);
+
+static const struct field proposals_fields[] = { FIELD(struct round_input, proposals) };
+const struct schema proposals_schema = SCHEMA(struct round_input, proposals_fields);

@@ -1,0 +1,14 @@
+/* The inputs that C looks into. The rest only pass through to SQL. */
+#pragma once
+
+#include "api/schema.h"
+
+struct trip_input {
+    const char *trip_id;
+    const char *reason;
+    const char *driver_id;
+};
+
+struct offer_input {
+    const char *offer_id;
+};

@@ -1,0 +1,83 @@
+/* trip-svc: trips, offers and drivers, and the history of each. */
+#include "api/page.h"
+#include "io/daemon.h"
+#include "news.h"
+#include "routes.h"
+
+struct peer *geo_svc;
+static const char *geo_url;
+
+static const struct setting trip_settings[] = {
+    SETTING("geo-url", geo_url, "The copies of geo-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8081"),
+    { 0 },
+};
+
+#define DRIVER ROLE_DRIVER
+#define OPERATOR ROLE_OPERATOR
+#define PARTIES (ROLE_RIDER | ROLE_DRIVER | ROLE_OPERATOR)
+
+// clang-format off
+static const struct route trip_routes[] = {
+    { "POST", "/v1/offers/{offer_id}/accept",  DRIVER,   &offer_schema,       offer_accept, "accept" },
+    { "POST", "/v1/offers/{offer_id}/decline", DRIVER,   &offer_schema,       sql_write, "trips.offer_decline" },
+    { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER,   &trip_action_schema, trip_act, "arrive" },
+    { "POST", "/v1/trips/{trip_id}/start",     DRIVER,   &trip_action_schema, trip_act, "start" },
+    { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_action_schema, trip_act, "complete" },
+    { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_act, "cancel" },
+    { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER,   &trip_action_schema, trip_act, "no_show" },
+    { "POST", "/v1/trips/{trip_id}/assign",    OPERATOR, &trip_assign_schema, trip_assign, "assign" },
+    { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_action_schema, trip_act, "unassign" },
+
+    { "GET", "/v1/trips",                  PARTIES, &trip_list_schema, sql_read, "trips.trip_list" },
+    { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current" },
+    { "GET", "/v1/trips/{trip_id}",        PARTIES, &trip_schema,      sql_read, "trips.trip_get" },
+    { "GET", "/v1/trips/{trip_id}/events", PARTIES, &trip_schema,      sql_read, "trips.trip_events" },
+    { "GET", "/v1/trips/{trip_id}/stream", PARTIES, &trip_schema,      trip_stream },
+
+    { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
+    { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },
+    { "GET", "/v1/drivers/me/stream",   DRIVER,   &no_input,          driver_stream },
+    { "GET", "/v1/drivers",             OPERATOR, &page_schema,       sql_read, "trips.driver_list" },
+    { "GET", "/v1/drivers/{driver_id}", OPERATOR, &driver_schema,     sql_read, "trips.driver_get" },
+
+    { "GET",    "/v1/suspensions",             OPERATOR, &page_schema,           sql_read, "trips.suspension_list" },
+    { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, sql_write, "trips.suspension_put" },
+    { "DELETE", "/v1/suspensions/{person_id}", OPERATOR, &suspension_schema,     sql_write, "trips.suspension_delete" },
+
+    { "POST", "/internal/trips",   ROLE_SERVICE, &booking_schema,   sql_forward, "trips.trip_create" },
+    { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.key_replay" },
+    { "POST", "/internal/rounds",  ROLE_SERVICE, &round_schema,     sql_forward, "trips.round_read",
+      .quiet = true },
+    { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
+      .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { 0 },
+};
+// clang-format on
+
+static void trip_start(void)
+{
+    geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
+    news_listen();
+    job_start(&relay_job);
+    job_start(&epoch_job);
+    job_start(&deadlines_job);
+    job_start(&silence_job);
+    job_start(&positions_job);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct daemon trip = {
+        .name = "trip-svc",
+        .summary = "Keeps trips, offers and drivers, applies the rules, and streams what happens.",
+        .default_port = "8083",
+        .settings = trip_settings,
+        .routes = trip_routes,
+        .uses_redis = true,
+        .is_ready = postgres_is_up,
+        .unready = "PostgreSQL is down.",
+        .start = trip_start,
+    };
+    return daemon_main(&trip, argc, argv);
+}

@@ -1,0 +1,33 @@
+/* trip-svc's handlers, their inputs, and its jobs. */
+#pragma once
+
+#include "io/job.h"
+#include "io/peer.h"
+#include "io/router.h"
+
+extern struct peer *geo_svc;
+
+extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_list_schema,
+    offer_schema;
+extern const struct schema driver_schema, driver_put_schema, suspension_schema,
+    suspension_put_schema;
+extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema;
+
+/* These run the SQL function that the route's variant names. */
+struct next sql_read(struct request *request, const void *input);
+struct next sql_write(struct request *request, const void *input);
+struct next sql_forward(struct request *request, const void *input);
+
+/* These apply the rule that the route's variant names. */
+struct next trip_act(struct request *request, const void *input);
+struct next trip_assign(struct request *request, const void *input);
+struct next offer_accept(struct request *request, const void *input);
+
+struct next driver_put(struct request *request, const void *input);
+struct next trip_stream(struct request *request, const void *input);
+struct next driver_stream(struct request *request, const void *input);
+
+/* How long the relay lets changes gather, so that under load it takes them in batches. */
+enum { RELAY_GATHER_MS = 2 };
+
+extern struct job relay_job, epoch_job, deadlines_job, silence_job, positions_job;
