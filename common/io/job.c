@@ -14,10 +14,11 @@ static bool stopped;
 
 static void job_report(struct job *job, const struct request *request, enum problem problem)
 {
-    if (problem && !job->failing)
+    bool starting = !job->succeeded && (problem == PROBLEM_unavailable || problem == PROBLEM_none);
+    if (problem && !job->failing && !starting)
         log_warning("job_failing", "job", job->name, "code", problem_code(problem), "cause",
                     request->cause, "request_id", request->id);
-    if (!problem && job->failing)
+    if (!problem && job->failing && !starting)
         log_info("job_recovered", "job", job->name);
     if (problem)
         series_add(metric_series(&failures, "job", job->name), 1);

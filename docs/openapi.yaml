@@ -1,0 +1,798 @@
+openapi: 3.0.3
+info:
+  title: Flagfall
+  version: 0.1.0
+  description: >
+    The public API. [api-guide.md](api-guide.md) explains tokens, retries and streams, and
+    [limits.md](limits.md) has the limits. `x-roles` lists who may call a route. Lengths of texts
+    are in bytes. A request may not have unknown fields, except in a location fix; replies may gain
+    fields in later versions.
+servers:
+  - url: http://127.0.0.1:8080
+security:
+  - bearer: []
+tags:
+  - { name: geo-svc, description: Locations and cities }
+  - { name: dispatch-svc, description: Quotes and ride requests }
+  - { name: trip-svc, description: "Trips, offers, drivers and suspensions" }
+  - { name: health, description: "On each daemon's own port, not through nginx" }
+
+paths:
+  /v1/locations:
+    post:
+      tags: [geo-svc]
+      summary: Report a fix or a backlog, and hear of offers and trips
+      x-roles: [driver]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/Fix"
+                - { type: array, maxItems: 100, items: { $ref: "#/components/schemas/Fix" } }
+      responses:
+        "200":
+          description: The newest accepted fix is the driver's position.
+          content: { application/json: { schema: { $ref: "#/components/schemas/LocationReply" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/nearby:
+    get:
+      tags: [geo-svc]
+      summary: The nearest available drivers
+      description: A rider gets no ids, and positions snapped to a grid of about 150 m.
+      x-roles: [rider, operator]
+      parameters:
+        - $ref: "#/components/parameters/Lat"
+        - $ref: "#/components/parameters/Lon"
+        - { name: radius_m, in: query, schema: { type: number, minimum: 1, maximum: 50000, default: 3000 } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 500, default: 20 } }
+        - { name: seats, in: query, schema: { $ref: "#/components/schemas/Seats" } }
+        - name: vehicle_class
+          in: query
+          description: Any of these.
+          explode: false
+          schema: { type: array, items: { $ref: "#/components/schemas/VehicleClass" } }
+        - name: features
+          in: query
+          description: All of these.
+          explode: false
+          schema: { $ref: "#/components/schemas/Features" }
+      responses:
+        "200":
+          description: Nearest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [drivers]
+                properties:
+                  drivers: { type: array, items: { $ref: "#/components/schemas/NearbyDriver" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/places:
+    get:
+      tags: [geo-svc]
+      summary: The city that a point is in
+      x-roles: [rider, driver, operator, service]
+      parameters:
+        - $ref: "#/components/parameters/Lat"
+        - $ref: "#/components/parameters/Lon"
+      responses:
+        "200":
+          description: Where cities overlap, the smallest.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [city, zones]
+                properties:
+                  city: { type: string, nullable: true }
+                  zones: { type: array, items: { type: string }, description: "Empty, as cities have no zones." }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/cities:
+    get:
+      tags: [geo-svc]
+      summary: List the cities, by id
+      x-roles: [rider, driver, operator, service]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [cities, next]
+                properties:
+                  cities: { type: array, items: { $ref: "#/components/schemas/City" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string, maxLength: 40, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$" } }
+    get:
+      tags: [geo-svc]
+      summary: Read a city
+      x-roles: [rider, driver, operator, service]
+      responses:
+        "200": { $ref: "#/components/responses/City" }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      tags: [geo-svc]
+      summary: Add or replace a city
+      x-roles: [operator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/CityInput" } } }
+      responses:
+        "200": { $ref: "#/components/responses/City" }
+        "201": { $ref: "#/components/responses/City" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [geo-svc]
+      summary: Remove a city. Its trips run on.
+      x-roles: [operator]
+      responses:
+        "204": { description: Removed. }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/quotes:
+    post:
+      tags: [dispatch-svc]
+      summary: Price a ride
+      x-roles: [rider, operator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/RideInput" } } }
+      responses:
+        "200":
+          description: A price that holds for this rider and this ride until it expires.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Quote" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/ride-requests:
+    post:
+      tags: [dispatch-svc]
+      summary: Book a ride
+      x-roles: [rider, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/RideInput"
+                - type: object
+                  properties:
+                    quote_id: { type: string, description: "Without one, the fare is today's." }
+                    note: { type: string, maxLength: 500, description: For the driver who accepts. }
+      responses:
+        "201": { $ref: "#/components/responses/Trip" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/offers/{offer_id}/accept:
+    post:
+      tags: [trip-svc]
+      summary: Take the trip
+      x-roles: [driver]
+      parameters: &offer_parameters
+        - { name: offer_id, in: path, required: true, schema: { type: string } }
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses: &trip_responses
+        "200": { $ref: "#/components/responses/Trip" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/offers/{offer_id}/decline:
+    post:
+      tags: [trip-svc]
+      summary: Turn the trip down, for good
+      x-roles: [driver]
+      parameters: *offer_parameters
+      responses:
+        "200":
+          description: Declined.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, trip_id, status]
+                properties:
+                  id: { type: string }
+                  trip_id: { type: string }
+                  status: { type: string, enum: [declined] }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/arrive:
+    post:
+      tags: [trip-svc]
+      summary: The car is at the pickup
+      x-roles: [driver]
+      parameters: &action_parameters
+        - $ref: "#/components/parameters/TripId"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/start:
+    post:
+      tags: [trip-svc]
+      summary: The rider is aboard
+      x-roles: [driver]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/complete:
+    post:
+      tags: [trip-svc]
+      summary: The rider has been dropped off
+      x-roles: [driver, operator]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/cancel:
+    post:
+      tags: [trip-svc]
+      summary: End the trip or, as its driver, hand it back to the search
+      x-roles: [rider, driver, operator]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/no-show:
+    post:
+      tags: [trip-svc]
+      summary: Cancel for a rider who has not come within the city's `no_show_s`
+      x-roles: [driver]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/assign:
+    post:
+      tags: [trip-svc]
+      summary: Give a searching trip to a driver, with no offer
+      x-roles: [operator]
+      parameters: *action_parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [driver_id]
+              properties:
+                driver_id: { $ref: "#/components/schemas/PersonId" }
+                reason: { $ref: "#/components/schemas/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/unassign:
+    post:
+      tags: [trip-svc]
+      summary: Take the trip from its driver, and search again
+      x-roles: [operator]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
+  /v1/trips:
+    get:
+      tags: [trip-svc]
+      summary: List the caller's trips, newest first; an operator's are all of them
+      x-roles: [rider, driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/Status" } }
+        - { name: city, in: query, schema: { type: string } }
+        - { name: rider_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
+        - { name: driver_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [trips, next]
+                properties:
+                  trips: { type: array, items: { $ref: "#/components/schemas/Trip" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/current:
+    get:
+      tags: [trip-svc]
+      summary: The trip that the caller has under way, or 404
+      x-roles: [rider, driver, operator]
+      responses: *trip_responses
+  /v1/trips/{trip_id}:
+    get:
+      tags: [trip-svc]
+      summary: Read a trip
+      x-roles: [rider, driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/TripId"
+      responses: *trip_responses
+  /v1/trips/{trip_id}/events:
+    get:
+      tags: [trip-svc]
+      summary: A trip's history
+      x-roles: [rider, driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/TripId"
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events]
+                properties:
+                  events: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/stream:
+    get:
+      tags: [trip-svc]
+      summary: Follow a trip's status and its car
+      x-roles: [rider, driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/TripId"
+        - $ref: "#/components/parameters/LastEventId"
+      responses:
+        "200":
+          description: Server-sent events. A `status` has the trip's version as its id. The stream ends with the trip.
+          content: { text/event-stream: { schema: { type: string } } }
+          x-events:
+            status: { $ref: "#/components/schemas/Event" }
+            position: { $ref: "#/components/schemas/Position" }
+        "204": { description: "The trip is over, and the client has seen its end." }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/drivers/me:
+    get:
+      tags: [trip-svc]
+      summary: The caller's state
+      x-roles: [driver]
+      responses: &driver_responses
+        "200":
+          description: The driver.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Driver" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      tags: [trip-svc]
+      summary: Go online or offline, perhaps in another vehicle
+      description: Going offline or changing vehicle withdraws the driver's offers.
+      x-roles: [driver]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [online]
+              properties:
+                online: { type: boolean }
+                vehicle: { $ref: "#/components/schemas/Vehicle" }
+      responses: *driver_responses
+  /v1/drivers/me/stream:
+    get:
+      tags: [trip-svc]
+      summary: Follow the caller's offers, trips and stops
+      x-roles: [driver]
+      parameters:
+        - $ref: "#/components/parameters/LastEventId"
+      responses:
+        "200":
+          description: Server-sent events. Each `state` is whole, and replaces the one before.
+          content: { text/event-stream: { schema: { type: string } } }
+          x-events:
+            state: { $ref: "#/components/schemas/Driver" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/drivers:
+    get:
+      tags: [trip-svc]
+      summary: List the drivers who have had an offer or set their state, by id
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [drivers, next]
+                properties:
+                  drivers: { type: array, items: { $ref: "#/components/schemas/Driver" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/drivers/{driver_id}:
+    get:
+      tags: [trip-svc]
+      summary: A driver's state; the defaults for an id that has none
+      x-roles: [operator]
+      parameters:
+        - { name: driver_id, in: path, required: true, schema: { $ref: "#/components/schemas/PersonId" } }
+      responses: *driver_responses
+  /v1/suspensions:
+    get:
+      tags: [trip-svc]
+      summary: List the suspended, by id
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [suspensions, next]
+                properties:
+                  suspensions: { type: array, items: { $ref: "#/components/schemas/Suspension" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/suspensions/{person_id}:
+    parameters:
+      - { name: person_id, in: path, required: true, schema: { $ref: "#/components/schemas/PersonId" } }
+    put:
+      tags: [trip-svc]
+      summary: Suspend a person in every role, within 2 s
+      x-roles: [operator]
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: &suspension_responses
+        "200":
+          description: The suspension.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Suspension" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [trip-svc]
+      summary: Lift a suspension
+      x-roles: [operator]
+      responses: *suspension_responses
+
+  /healthz:
+    get:
+      tags: [health]
+      summary: The process is alive
+      security: []
+      responses:
+        "200":
+          description: Always.
+          content:
+            application/json:
+              schema: { type: object, required: [status], properties: { status: { type: string, enum: [ok] } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /readyz:
+    get:
+      tags: [health]
+      summary: The daemon can do its main job; 503 says why not
+      security: []
+      responses:
+        "200":
+          description: Ready, though perhaps without a store that it can do without.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, postgres, redis]
+                properties:
+                  status: { type: string, enum: [ready] }
+                  postgres: { type: string, enum: [up, down] }
+                  redis: { type: string, enum: [up, down, unused] }
+        default: { $ref: "#/components/responses/Problem" }
+  /metrics:
+    get:
+      tags: [health]
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200": { description: The text format., content: { text/plain: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer, bearerFormat: JWT }
+
+  parameters:
+    Lat: { name: lat, in: query, required: true, schema: { $ref: "#/components/schemas/Lat" } }
+    Lon: { name: lon, in: query, required: true, schema: { $ref: "#/components/schemas/Lon" } }
+    Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 500, default: 50 } }
+    After: { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
+    TripId: { name: trip_id, in: path, required: true, schema: { type: string } }
+    LastEventId: { name: Last-Event-ID, in: header, description: Resumes after that event., schema: { type: string } }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat gets the first success again. Keys are per caller and last at least 24 h.
+      schema: { type: string, minLength: 1, maxLength: 255 }
+
+  requestBodies:
+    Reason:
+      content:
+        application/json:
+          schema: { type: object, properties: { reason: { $ref: "#/components/schemas/Reason" } } }
+
+  responses:
+    Trip:
+      description: The trip, as it now is.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Trip" } } }
+    City:
+      description: The city.
+      content: { application/json: { schema: { $ref: "#/components/schemas/City" } } }
+    Problem:
+      description: A refusal. 429 and 503 come with `Retry-After`.
+      content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
+
+  schemas:
+    Lat: { type: number, minimum: -90, maximum: 90 }
+    Lon: { type: number, minimum: -180, maximum: 180 }
+    Time: { type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$' }
+    PersonId: { type: string, minLength: 1, maxLength: 64, description: The `sub` of the person's token. }
+    Reason: { type: string, maxLength: 500, description: Only operators can read it. }
+    Next: { type: string, nullable: true, description: "The `after` of the next page, or null on the last." }
+    Seats: { type: integer, minimum: 1, maximum: 60 }
+    Status: { type: string, enum: [searching, accepted, arrived, in_progress, completed, canceled, expired] }
+    VehicleClass: { type: string, enum: [standard, comfort, premium, van, motorbike] }
+    Features:
+      type: array
+      items: { type: string, enum: [wheelchair, child_seat, pets, bike_rack, large_luggage, electric] }
+    Point:
+      type: object
+      required: [lat, lon]
+      properties:
+        lat: { $ref: "#/components/schemas/Lat" }
+        lon: { $ref: "#/components/schemas/Lon" }
+    Money:
+      type: object
+      required: [amount, currency]
+      properties:
+        amount: { type: integer, minimum: 0, description: In the currency's minor unit. }
+        currency: { type: string, pattern: "^[A-Z]{3}$" }
+
+    Fix:
+      type: object
+      required: [lat, lon]
+      description: Unknown fields are ignored. A negative reading means unknown.
+      properties:
+        lat: { $ref: "#/components/schemas/Lat" }
+        lon: { $ref: "#/components/schemas/Lon" }
+        at:
+          description: RFC 3339 with an offset, or Unix seconds or milliseconds. Without it, the time of arrival.
+          oneOf: [{ type: string }, { type: number }]
+        accuracy_m: { type: number }
+        speed_mps: { type: number }
+        heading_deg: { type: number }
+    LocationReply:
+      type: object
+      required: [accepted, dropped, offers, trips]
+      properties:
+        accepted: { type: integer }
+        dropped:
+          type: array
+          items:
+            type: object
+            required: [index, reason]
+            properties:
+              index: { type: integer }
+              reason: { type: string, enum: [invalid, null_island, in_future, too_old, out_of_order] }
+        offers: { type: array, items: { $ref: "#/components/schemas/Offer" } }
+        trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
+    NearbyDriver:
+      type: object
+      required: [lat, lon, distance_m, age_s]
+      properties:
+        id: { $ref: "#/components/schemas/PersonId" }
+        lat: { $ref: "#/components/schemas/Lat" }
+        lon: { $ref: "#/components/schemas/Lon" }
+        distance_m: { type: number }
+        age_s: { type: integer }
+    Position:
+      type: object
+      required: [lat, lon, at]
+      properties:
+        lat: { $ref: "#/components/schemas/Lat" }
+        lon: { $ref: "#/components/schemas/Lon" }
+        heading_deg: { type: integer }
+        at: { $ref: "#/components/schemas/Time" }
+
+    Tariff:
+      type: object
+      required: [base, per_km, per_minute, minimum]
+      description: In the currency's minor unit.
+      properties:
+        base: &rate { type: integer, minimum: 0, maximum: 1000000000 }
+        per_km: *rate
+        per_minute: *rate
+        minimum: *rate
+    Dispatch:
+      type: object
+      properties:
+        mode: { type: string, enum: [direct, grab], default: direct }
+        offer_s: { type: integer, minimum: 1, maximum: 600, default: 15, description: Time to answer an offer. }
+        search_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: Time until a search expires. }
+        radius_m: { type: integer, minimum: 100, maximum: 50000, default: 3000, description: Where a search starts. }
+        max_radius_m: { type: integer, minimum: 100, maximum: 50000, default: 15000, description: What it widens to. }
+        grab_size: { type: integer, minimum: 1, maximum: 50, default: 10, description: Drivers in a grab round. }
+        no_show_s: { type: integer, minimum: 0, maximum: 3600, default: 300, description: Wait before a no-show. }
+        silence_s: { type: integer, minimum: 1, maximum: 3600, default: 180, description: Silence that loses a driver the trip before pickup. }
+    CityInput:
+      type: object
+      required: [name, currency, timezone, tariff]
+      properties:
+        name: { type: string, maxLength: 200 }
+        currency: { type: string, pattern: "^[A-Z]{3}$" }
+        timezone: { type: string, example: America/New_York }
+        tariff: { $ref: "#/components/schemas/Tariff" }
+        dispatch: { $ref: "#/components/schemas/Dispatch" }
+        boundary:
+          type: object
+          description: Any GeoJSON holding polygons, taken as their union. Without it, a city keeps its own.
+    City:
+      type: object
+      required: [id, name, currency, timezone, tariff, dispatch, area_km2, bbox]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        currency: { type: string }
+        timezone: { type: string }
+        tariff: { $ref: "#/components/schemas/Tariff" }
+        dispatch: { $ref: "#/components/schemas/Dispatch" }
+        area_km2: { type: number }
+        bbox: { type: array, minItems: 4, maxItems: 4, items: { type: number }, description: "West, south, east, north." }
+
+    RideInput:
+      type: object
+      required: [pickup, dropoff]
+      properties:
+        pickup: { $ref: "#/components/schemas/Point" }
+        dropoff: { $ref: "#/components/schemas/Point" }
+        product: { type: string, enum: [ride], default: ride }
+        seats: { $ref: "#/components/schemas/Seats" }
+        vehicle_class: { $ref: "#/components/schemas/VehicleClass" }
+        features: { $ref: "#/components/schemas/Features" }
+        rider_id: { $ref: "#/components/schemas/PersonId" }
+      description: An operator must give `rider_id`. Without a `vehicle_class`, any but a motorbike will do.
+    Quote:
+      type: object
+      required: [id, city, fare, distance_m, duration_s, pickup_eta_s, eta_s, expires_at]
+      properties:
+        id: { type: string }
+        city: { type: string }
+        fare: { $ref: "#/components/schemas/Money" }
+        distance_m: { type: integer }
+        duration_s: { type: integer, description: From pickup to drop-off. }
+        pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable car, or null if none is in reach." }
+        eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
+        expires_at: { $ref: "#/components/schemas/Time" }
+    Needs:
+      type: object
+      required: [classes, seats, features]
+      properties:
+        classes: { type: array, items: { $ref: "#/components/schemas/VehicleClass" } }
+        seats: { $ref: "#/components/schemas/Seats" }
+        features: { $ref: "#/components/schemas/Features" }
+    Vehicle:
+      type: object
+      nullable: true
+      description: Left out of a request, the driver keeps the one they have.
+      properties:
+        class: { $ref: "#/components/schemas/VehicleClass" }
+        seats: { type: integer, minimum: 1, maximum: 60, default: 4, description: For riders. }
+        features: { $ref: "#/components/schemas/Features" }
+        description: { type: string, maxLength: 100, example: Yellow estate car }
+        plate: { type: string, maxLength: 32 }
+    Offer:
+      type: object
+      required: [id, trip_id, product, pickup, dropoff, fare, needs, distance_m, duration_s, pickup_distance_m, expires_at]
+      properties:
+        id: { type: string }
+        trip_id: { type: string }
+        product: { type: string }
+        pickup: { $ref: "#/components/schemas/Point" }
+        dropoff: { $ref: "#/components/schemas/Point" }
+        fare: { $ref: "#/components/schemas/Money" }
+        needs: { $ref: "#/components/schemas/Needs" }
+        distance_m: { type: integer }
+        duration_s: { type: integer }
+        pickup_distance_m: { type: integer, description: In a straight line from the driver. }
+        expires_at: { $ref: "#/components/schemas/Time" }
+    Trip:
+      type: object
+      required: [id, status, version, city, product, rider_id, driver_id, vehicle, pickup, dropoff, fare, needs,
+                 note, distance_m, duration_s, created_at, updated_at]
+      properties:
+        id: { type: string }
+        status: { $ref: "#/components/schemas/Status" }
+        version: { type: integer, description: Rises by one with each event. }
+        city: { type: string }
+        product: { type: string }
+        rider_id: { $ref: "#/components/schemas/PersonId" }
+        driver_id: { type: string, nullable: true }
+        vehicle: { $ref: "#/components/schemas/Vehicle" }
+        pickup: { $ref: "#/components/schemas/Point" }
+        dropoff: { $ref: "#/components/schemas/Point" }
+        fare: { $ref: "#/components/schemas/Money" }
+        needs: { $ref: "#/components/schemas/Needs" }
+        note: { type: string, nullable: true }
+        distance_m: { type: integer, description: As estimated on booking. }
+        duration_s: { type: integer, description: As estimated on booking. }
+        created_at: { $ref: "#/components/schemas/Time" }
+        updated_at: { $ref: "#/components/schemas/Time" }
+    TripInHand:
+      type: object
+      required: [id, status, version]
+      properties:
+        id: { type: string }
+        status: { type: string, enum: [accepted, arrived, in_progress] }
+        version: { type: integer }
+    Event:
+      type: object
+      required: [version, status, at, action, actor]
+      properties:
+        version: { type: integer }
+        status: { $ref: "#/components/schemas/Status" }
+        at: { $ref: "#/components/schemas/Time" }
+        action: { type: string, enum: [request, accept, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
+        actor: { type: string, enum: [rider, driver, operator, timer] }
+        driver_id: { type: string, description: "Who took the trip, had it, or gave it up. Hidden from other drivers." }
+        actor_id: { type: string, description: For operators only. }
+        reason: { $ref: "#/components/schemas/Reason" }
+    Driver:
+      type: object
+      required: [id, online, suspended, vehicle, offers, trips, stops, stops_version]
+      properties:
+        id: { $ref: "#/components/schemas/PersonId" }
+        online: { type: boolean }
+        suspended: { type: boolean }
+        vehicle: { $ref: "#/components/schemas/Vehicle" }
+        offers: { type: array, items: { $ref: "#/components/schemas/Offer" } }
+        trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
+        stops_version: { type: integer }
+        stops:
+          type: array
+          description: In driving order.
+          items:
+            type: object
+            required: [trip_id, kind, lat, lon]
+            properties:
+              trip_id: { type: string }
+              kind: { type: string, enum: [pickup, dropoff] }
+              lat: { $ref: "#/components/schemas/Lat" }
+              lon: { $ref: "#/components/schemas/Lon" }
+    Suspension:
+      type: object
+      required: [person_id, reason, suspended_by, suspended_at]
+      properties:
+        person_id: { $ref: "#/components/schemas/PersonId" }
+        reason: { type: string, nullable: true }
+        suspended_by: { $ref: "#/components/schemas/PersonId" }
+        suspended_at: { $ref: "#/components/schemas/Time" }
+
+    Problem:
+      type: object
+      required: [type, title, status, code, detail]
+      description: RFC 9457. Programs should go by `code`.
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string }
+        request_id: { type: string }
+        errors:
+          type: array
+          description: With `invalid_input`, each wrong field, up to 50.
+          items:
+            type: object
+            required: [field, message]
+            properties:
+              field: { type: string, example: pickup.lat }
+              message: { type: string }
+        code:
+          type: string
+          enum: [malformed_request, malformed_json, unauthenticated, forbidden, suspended, not_found,
+                 method_not_allowed, request_timeout, illegal_transition, offer_taken, offer_expired,
+                 offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable, rider_busy,
+                 rider_suspended, too_early, limit_reached, body_too_large, invalid_input,
+                 invalid_boundary, idempotency_mismatch, outside_service_area, quote_invalid,
+                 quote_expired, rate_limited, too_many_streams, headers_too_large, internal_error,
+                 overloaded, unavailable, outcome_unknown]

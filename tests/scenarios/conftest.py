@@ -1,0 +1,69 @@
+"""Stacks for the scenarios. Each ends with `flagfall check` and a look at the sanitizers."""
+import os
+import socket
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.stack import DATA, Stack  # noqa: E402
+
+
+def free_ports():
+    """Twenty in a row, below the kernel's own range, and apart from other workers'."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    first = int(os.environ.get("FLAGFALL_TEST_PORT", 24000)) + 200 * worker
+    for port in range(first, first + 200, 20):
+        if not any(is_listening(each) for each in range(port, port + 20)):
+            return port
+    raise AssertionError(f"no free ports from {first}; set FLAGFALL_TEST_PORT")
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return True
+    return False
+
+
+def run_stack(folders, **settings):
+    stack = Stack(folders.mktemp("stack"), free_ports(), **settings)
+    try:
+        stack.up()
+        yield stack
+    finally:
+        stack.down()
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """Shared by the tests that harm nothing, each in a town of its own."""
+    yield from run_stack(tmp_path_factory, round_ms=100)
+
+
+@pytest.fixture(scope="module")
+def module_stack(request, tmp_path_factory):
+    yield from run_stack(tmp_path_factory, **getattr(request.module, "SETTINGS", {}))
+
+
+@pytest.fixture
+def own_stack(module_stack):
+    """One file's own, with that file's SETTINGS. Whatever a test stopped is started again."""
+    yield module_stack
+    module_stack.up()
+
+
+@pytest.fixture
+def town(stack):
+    """The centre of a new city with the default settings."""
+    return stack.operator.new_town()
+
+
+@pytest.fixture
+def data():
+    if not DATA.is_dir():
+        pytest.skip(f"the public data is not at {DATA}; set FLAGFALL_DATA")
+    return DATA

@@ -1,0 +1,1 @@
+"""What the scenarios share: a real stack, and people who use it over HTTP."""

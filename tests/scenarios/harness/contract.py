@@ -1,0 +1,54 @@
+"""Holds replies to docs/openapi.yaml. A field that it does not describe is a fault too."""
+import pathlib
+import re
+
+import jsonschema
+import yaml
+
+ROOT = pathlib.Path(__file__).resolve().parents[3]
+SPEC = yaml.load((ROOT / "docs/openapi.yaml").read_text(), yaml.CSafeLoader)
+
+
+def strict(node):
+    """An OpenAPI fragment as closed JSON Schema, with its references filled in."""
+    if isinstance(node, list):
+        return [strict(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        _, _, kind, name = node["$ref"].split("/")
+        return strict(SPEC["components"][kind][name])
+    result = {key: strict(value) for key, value in node.items()}
+    if "properties" in result:
+        result["additionalProperties"] = False
+    if result.get("nullable"):
+        result["type"] = [result["type"], "null"]
+    return result
+
+
+PATHS = strict(SPEC["paths"])
+UNROUTED = {"default": strict(SPEC["components"]["responses"]["Problem"])}
+
+
+def responses(method, target):
+    for pattern, operations in PATHS.items():
+        if re.fullmatch(re.sub(r"{\w+}", "[^/]+", pattern), target.partition("?")[0]):
+            return operations.get(method.lower(), {}).get("responses", UNROUTED)
+    return UNROUTED
+
+
+def check_reply(method, target, reply):
+    described = responses(method, target)["default" if reply.status >= 400 else str(reply.status)]
+    if "content" not in described:
+        assert not reply.text
+        return
+    schema = described["content"][reply.headers["Content-Type"].partition(";")[0]]["schema"]
+    jsonschema.Draft4Validator(schema).validate(reply.text if reply.json is None else reply.json)
+    if reply.status >= 400:
+        assert reply.json["status"] == reply.status
+        assert reply.json["code"] != "internal_error"
+        assert ("Retry-After" in reply.headers) == (reply.status in (429, 503))
+
+
+def check_event(target, name, data):
+    jsonschema.Draft4Validator(responses("GET", target)["200"]["x-events"][name]).validate(data)

@@ -1,0 +1,142 @@
+"""A private stack from deploy/up, running the sanitized binaries."""
+import contextlib
+import os
+import pathlib
+import re
+import signal
+import subprocess
+import time
+import uuid
+
+import jwt
+import psycopg2
+import redis
+
+from .contract import ROOT
+from .people import Driver, Operator, Rider
+from .waiting import eventually
+
+BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
+DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
+DAEMONS = ("geo-svc", "trip-svc", "dispatch-svc")
+
+# GLib's slices would hide its objects from ASan.
+SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1"}
+
+
+def process_lives(pid):
+    with contextlib.suppress(OSError):
+        fields = pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return fields[0] != "Z" or fields[17] != "1"
+    return False
+
+
+class Stack:
+    """Settings are FLAGFALL_* variables, given as fresh_s=2."""
+
+    def __init__(self, state, port, **settings):
+        self.state, self.port, self.settings = state, port, settings
+        self.env = {}
+        self.copies = []
+
+    def environment(self, **settings):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("FLAGFALL_")}
+        chosen = {**self.settings, **settings}
+        return {**inherited, **SANITIZED, **self.env,
+                **{f"FLAGFALL_{name.upper()}": str(value) for name, value in chosen.items()}}
+
+    def up(self):
+        """Starts whatever is not running, and waits until all is ready."""
+        subprocess.run([ROOT / "deploy/up", "--state", self.state, "--port", str(self.port),
+                        "--bin", BIN, "--empty", "--detach"], env=self.environment(), check=True)
+        lines = (self.state / "env").read_text().splitlines()
+        self.env = dict(line.split("=", 1) for line in lines)
+        self.operator = self.person(Operator)
+
+    def down(self):
+        """Stops everything, and fails if an invariant broke or a sanitizer spoke."""
+        try:
+            self.up()
+            check = self.flagfall("check")
+        finally:
+            for copy in self.copies:
+                copy.terminate()
+                copy.wait()
+            subprocess.run([ROOT / "deploy/down", "--state", self.state], check=True)
+        assert check.returncode == 0, check.stdout
+        for name in DAEMONS:
+            stray = re.search(r"^(?!time=).+(\n.*){0,40}", self.log(name), re.MULTILINE)
+            assert not stray, f"{name}: {stray[0]}"
+            assert "code=internal_error" not in self.log(name)
+        assert "deadlock" not in self.log("postgres")
+
+    def url(self, daemon=None):
+        """nginx's address, or a daemon's own."""
+        return self.env[f"FLAGFALL_{daemon[:-4].upper()}_URL" if daemon else "FLAGFALL_URL"]
+
+    def log(self, name):
+        return (self.state / f"{name}.log").read_text()
+
+    def pid(self, name):
+        return int((self.state / f"{name}.pid").read_text())
+
+    def kill(self, name, how=signal.SIGKILL):
+        """Returns once the process has gone. up() brings it back."""
+        pid = self.pid(name)
+        os.kill(pid, how)
+        eventually(lambda: not process_lives(pid), 30)
+
+    @contextlib.contextmanager
+    def frozen(self, name):
+        os.kill(self.pid(name), signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(self.pid(name), signal.SIGCONT)
+
+    def start_copy(self, daemon, **settings):
+        """Starts one more copy of a daemon. Returns its address, and its process."""
+        port = self.port + 10 + len(self.copies)
+        with open(self.state / f"{daemon}.log", "a") as log:
+            process = subprocess.Popen([BIN / daemon, "--port", str(port)], stderr=log,
+                                       env=self.environment(**settings))
+        self.copies.append(process)
+        url = f"http://127.0.0.1:{port}"
+        probe = ["curl", "-fso", "/dev/null", "--noproxy", "*", f"{url}/readyz"]
+        eventually(lambda: subprocess.run(probe).returncode == 0)
+        return url, process
+
+    def flagfall(self, *arguments, **settings):
+        return subprocess.run([BIN / "flagfall", *arguments], env=self.environment(**settings),
+                              capture_output=True, text=True)
+
+    def redis(self):
+        return redis.Redis.from_url(self.env["FLAGFALL_REDIS_URL"])
+
+    def database(self):
+        """A connection whose transaction lasts until it commits or closes."""
+        return contextlib.closing(psycopg2.connect(self.env["FLAGFALL_DATABASE_URL"]))
+
+    def sql(self, statement, *parameters):
+        with self.database() as database, database, database.cursor() as cursor:
+            cursor.execute(statement, parameters or None)
+            return cursor.fetchall() if cursor.description else None
+
+    def token(self, role, sub, **claims):
+        """Minted as a login service would, with a JWT library."""
+        claims = {"sub": sub, "role": role, "exp": int(time.time()) + 3600, **claims}
+        return jwt.encode(claims, self.env["FLAGFALL_TOKEN_SECRET"])
+
+    def person(self, kind, name=None):
+        name = name or f"{kind.role}-{uuid.uuid4().hex[:12]}"
+        return kind(self.url(), self.token(kind.role, name), name)
+
+    def rider(self, name=None):
+        return self.person(Rider, name)
+
+    def driver(self, at=None, name=None):
+        """A new driver, who has reported from `at` if that is given."""
+        driver = self.person(Driver, name)
+        if at:
+            driver.report(at)
+        return driver

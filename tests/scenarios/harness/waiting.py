@@ -1,0 +1,27 @@
+"""Waiting for a condition, never for a fixed time."""
+import concurrent.futures
+import threading
+import time
+
+
+def eventually(probe, within_s=15):
+    """The first true value that the probe gives."""
+    deadline = time.monotonic() + within_s
+    while True:
+        value = probe()
+        if value:
+            return value
+        assert time.monotonic() < deadline, f"still {value!r} after {within_s} s"
+        time.sleep(0.06)
+
+
+def at_once(calls):
+    """Each call's result, all of them having been let go at the same moment."""
+    barrier = threading.Barrier(len(calls))
+
+    def run(call):
+        barrier.wait()
+        return call()
+
+    with concurrent.futures.ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
