@@ -1,4 +1,5 @@
-/* A GLib thread pool that reports back through an eventfd. */
+/* A thread for each task, reporting back through an eventfd. Tasks are rare, and every caller
+ * bounds its own. */
 #include "io/worker.h"
 
 #include <sys/eventfd.h>
@@ -10,46 +11,56 @@ struct task {
     void (*work)(void *context);
     void (*done)(void *context);
     void *context;
+    GThread *thread;
 };
 
 static struct {
-    GThreadPool *pool;
+    int running;
     GAsyncQueue *finished;
     int bell;
 } workers;
 
-static void task_run(void *item, void *unused)
+static void *task_run(void *item)
 {
     struct task *task = item;
     task->work(task->context);
     g_async_queue_push(workers.finished, task);
     eventfd_write(workers.bell, 1);
+    return NULL;
+}
+
+static void task_join(struct task *task)
+{
+    g_thread_join(task->thread);
+    workers.running--;
 }
 
 static void workers_on_bell(evutil_socket_t bell, short events, void *unused)
 {
     eventfd_read(bell, &(eventfd_t){ 0 });
-    for (struct task *task; (task = g_async_queue_try_pop(workers.finished)); g_free(task))
+    for (struct task *task; (task = g_async_queue_try_pop(workers.finished)); g_free(task)) {
+        task_join(task);
         task->done(task->context);
+    }
 }
 
-/* There is a thread for every task, because every caller bounds its own. */
 static void workers_start(void)
 {
     workers.bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     ASSERT(workers.bell >= 0);
     workers.finished = g_async_queue_new();
-    workers.pool = g_thread_pool_new(task_run, NULL, -1, false, NULL);
     event_add(event_new(loop_base(), workers.bell, EV_READ | EV_PERSIST, workers_on_bell, NULL),
               NULL);
 }
 
 void worker_run(void (*work)(void *context), void (*done)(void *context), void *context)
 {
-    if (!workers.pool)
+    if (!workers.finished)
         workers_start();
-    struct task task = { work, done, context };
-    g_thread_pool_push(workers.pool, g_memdup2(&task, sizeof task), NULL);
+    struct task *task = g_new(struct task, 1);
+    *task = (struct task){ work, done, context };
+    task->thread = g_thread_new("worker", task_run, task);
+    workers.running++;
 }
 
 struct errand {
@@ -80,6 +91,8 @@ struct next await_work(struct request *request, void (*work)(struct request *), 
 
 void workers_stop(void)
 {
-    if (workers.pool)
-        g_thread_pool_free(g_steal_pointer(&workers.pool), false, true);
+    while (workers.running > 0) {
+        g_autofree struct task *task = g_async_queue_pop(workers.finished);
+        task_join(task);
+    }
 }
