@@ -1,2 +1,130 @@
-/* The questions that a shape answers. */
+/* A shape is one indexed S2 polygon; this file builds it, stores it and asks it questions. */
 #include "s2/shape.h"
+
+#include <glib.h>
+#include <s2/mutable_s2shape_index.h>
+#include <s2/s2closest_edge_query.h>
+#include <s2/s2contains_point_query.h>
+#include <s2/s2latlng_rect_bounder.h>
+#include <s2/s2shape_measures.h>
+
+#include "s2/merge.h"
+
+struct shape {
+    MutableS2ShapeIndex index;
+    const S2LaxPolygonShape *polygon; /* owned by the index */
+    struct box box;
+    double area_m2;
+};
+
+/* No shape holds a pole, so its border's bounds are its own. */
+static struct box polygon_box(const S2LaxPolygonShape &polygon)
+{
+    S2LatLngRect bound = S2LatLngRect::Empty();
+    for (int i = 0; i < polygon.num_loops(); i++) {
+        S2LatLngRectBounder bounder;
+        for (int j = 0, count = polygon.num_loop_vertices(i); j <= count; j++)
+            bounder.AddPoint(polygon.loop_vertex(i, j % count));
+        bound = bound.Union(bounder.GetBound());
+    }
+    return { bound.lat_lo().degrees(), bound.lng_lo().degrees(), bound.lat_hi().degrees(),
+             bound.lng_hi().degrees() };
+}
+
+static struct shape *shape_new(std::unique_ptr<S2LaxPolygonShape> polygon)
+{
+    struct shape *shape = new struct shape;
+    shape->polygon = polygon.get();
+    shape->box = polygon_box(*polygon);
+    shape->area_m2 = S2::GetArea(*polygon) * EARTH_RADIUS_M * EARTH_RADIUS_M;
+    shape->index.Add(std::move(polygon));
+    shape->index.ForceBuild();
+    return shape;
+}
+
+struct shape *shape_build(const struct outline *outline, char **fault)
+{
+    auto polygon = std::make_unique<S2LaxPolygonShape>();
+    S2Error error;
+    if (!outline_merge(*outline, polygon.get(), &error)) {
+        *fault = g_strdup(error.text().c_str());
+        return nullptr;
+    }
+    if (polygon->num_edges() == 0) {
+        *fault = g_strdup("the polygons have no area: each is under a metre wide, runs back over "
+                          "itself or is covered by its holes");
+        return nullptr;
+    }
+    return shape_new(std::move(polygon));
+}
+
+void shape_free(struct shape *shape)
+{
+    delete shape;
+}
+
+/* S2's decoder trusts its input, so a SHA-256 digest follows the encoding and is checked first. */
+using Digest = std::array<guint8, 32>;
+
+static Digest digest_compute(const void *bytes, size_t size)
+{
+    Digest digest;
+    gsize length = digest.size();
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, static_cast<const guchar *>(bytes), size);
+    g_checksum_get_digest(checksum, digest.data(), &length);
+    return digest;
+}
+
+void *shape_encode(const struct shape *shape, size_t *size)
+{
+    Encoder encoder;
+    shape->polygon->Encode(&encoder, s2coding::CodingHint::COMPACT);
+    Digest digest = digest_compute(encoder.base(), encoder.length());
+    encoder.Ensure(digest.size());
+    encoder.putn(digest.data(), digest.size());
+    *size = encoder.length();
+    return g_memdup2(encoder.base(), *size);
+}
+
+struct shape *shape_decode(const void *bytes, size_t size)
+{
+    if (size <= sizeof(Digest))
+        return nullptr;
+    size -= sizeof(Digest);
+    Digest digest = digest_compute(bytes, size);
+    if (memcmp(digest.data(), static_cast<const char *>(bytes) + size, digest.size()) != 0)
+        return nullptr;
+
+    Decoder decoder(bytes, size);
+    auto polygon = std::make_unique<S2LaxPolygonShape>();
+    return polygon->Init(&decoder) ? shape_new(std::move(polygon)) : nullptr;
+}
+
+/* Query objects hold state, so each call makes its own and threads need no lock. */
+bool shape_contains(const struct shape *shape, struct point point)
+{
+    return point_is_valid(point) &&
+           MakeS2ContainsPointQuery(&shape->index).Contains(point_to_s2(point));
+}
+
+bool shape_border_is_near(const struct shape *shape, struct point point, double distance_m)
+{
+    if (!point_is_valid(point) || !(distance_m >= 0))
+        return false;
+    S2ClosestEdgeQuery query(&shape->index);
+    query.mutable_options()->set_include_interiors(false);
+    S2ClosestEdgeQuery::PointTarget target(point_to_s2(point));
+    S1Angle distance = S1Angle::Radians(fmin(distance_m / EARTH_RADIUS_M, M_PI));
+    return query.IsDistanceLessOrEqual(&target, S1ChordAngle(distance));
+}
+
+struct box shape_box(const struct shape *shape)
+{
+    return shape->box;
+}
+
+double shape_area_m2(const struct shape *shape)
+{
+    return shape->area_m2;
+}

@@ -14,14 +14,17 @@ extern "C" {
 struct outline;
 
 /* The union of the outline's polygons, repaired where they are invalid. Slow.
- * Returns NULL and a message for g_free() if nothing with an area remains. */
+ * Returns NULL and a message for g_free() if nothing with an area remains, or if the edges are
+ * too tangled to merge in reasonable time. Borders move by under a metre. */
 struct shape *shape_build(const struct outline *outline, char **fault);
 
-/* S2's own stable encoding, for g_free(). Decoding is slow, and gives NULL for damaged bytes. */
+/* S2's own stable encoding and a checksum, for g_free(). Decoding is slow, and gives NULL for
+ * damaged bytes. The checksum is no signature: decode only what this program stored. */
 void *shape_encode(const struct shape *shape, size_t *size);
 struct shape *shape_decode(const void *bytes, size_t size);
 void shape_free(struct shape *shape);
 
+/* This and the next are false for a point that is not valid. */
 bool shape_contains(const struct shape *shape, struct point point);
 
 /* Whether the border passes within `distance_m` of the point, on either side. */
