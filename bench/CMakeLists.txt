@@ -1,0 +1,23 @@
+add_library(crowd STATIC load/crowd.c)
+target_include_directories(crowd PUBLIC load)
+target_link_libraries(crowd PUBLIC base)
+
+add_executable(load load/engine.c load/main.c load/tally.c load/workloads.c)
+target_link_libraries(load PRIVATE crowd api http_parser)
+
+add_executable(crowd-places load/places.c)
+target_link_libraries(crowd-places PRIVATE crowd)
+
+pkg_check_modules(libevent_extra REQUIRED IMPORTED_TARGET libevent_extra)
+add_executable(baseline-plain baselines/plain.c)
+target_link_libraries(baseline-plain PRIVATE
+    base PkgConfig::hiredis PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libevent_core
+    PkgConfig::libevent_extra)
+
+add_executable(baseline-idle baselines/idle.c)
+target_link_libraries(baseline-idle PRIVATE base http_parser PkgConfig::libevent_core)
+
+add_executable(baseline-unbatched baselines/unbatched.c)
+target_link_libraries(baseline-unbatched PRIVATE crowd geo-core io PkgConfig::hiredis)
+
+add_custom_target(benchmarks DEPENDS load crowd-places baseline-plain baseline-idle baseline-unbatched)

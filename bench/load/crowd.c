@@ -1,0 +1,33 @@
+/* Hashes numbers into places. The benchmarks' city, in suite/crowd.py, surrounds them. */
+#include "crowd.h"
+
+static const struct point centre = { 45, -30 }; /* mid-Atlantic, far from any real fleet */
+static const double side_m = 40000, circle_m = 500, lap_m = 40;
+
+/* SplitMix64, scaled to [0, 1). */
+static double fraction(uint64_t seed)
+{
+    uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return (double)((bits ^ bits >> 31) >> 11) / 0x1p53;
+}
+
+static struct point point_shift(struct point point, double north_m, double east_m)
+{
+    return (struct point){ point.lat + north_m / METRES_PER_DEGREE,
+                           point.lon + east_m / (METRES_PER_DEGREE *
+                                                 cos(centre.lat * RADIANS_PER_DEGREE)) };
+}
+
+struct point crowd_spot(uint64_t number)
+{
+    return point_shift(centre, side_m * (fraction(3 * number) - 0.5),
+                       side_m * (fraction(3 * number + 1) - 0.5));
+}
+
+struct point crowd_position(uint64_t driver, int64_t lap)
+{
+    double angle = 2 * M_PI * fraction(3 * driver + 2) + (double)lap * lap_m / circle_m;
+    return point_shift(crowd_spot(driver), circle_m * sin(angle), circle_m * cos(angle));
+}

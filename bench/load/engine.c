@@ -1,0 +1,157 @@
+/* Sends requests over plain epoll: as fast as replies come, or on a schedule. */
+#include <errno.h>
+#include <http_parser.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "load.h"
+
+enum { LAST_REPLY_WAIT_US = 15 * G_USEC_PER_SEC, EVENTS_MAX = 512 };
+
+struct link {
+    int socket;
+    http_parser parser;
+    int64_t due_us; /* of the request in flight, or 0 */
+    bool closing;
+    GList in_idle;
+};
+
+static struct {
+    const struct workload *workload;
+    struct addrinfo *address;
+    int epoll;
+    GQueue idle; /* in turn, so that every connection is used */
+    int64_t started_us, sent, in_flight;
+} engine;
+
+static _Noreturn void engine_fail(const char *doing, const char *cause)
+{
+    fprintf(stderr, "load: cannot %s %s: %s\n", doing, settings.url, cause);
+    exit(EXIT_FAILURE);
+}
+
+static void link_connect(struct link *link)
+{
+    link->socket = socket(engine.address->ai_family, SOCK_STREAM, 0);
+    setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = 10 },
+               sizeof(struct timeval));
+    setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    if (link->socket < 0 ||
+        connect(link->socket, engine.address->ai_addr, engine.address->ai_addrlen) != 0)
+        engine_fail("connect to", g_strerror(errno));
+    epoll_ctl(engine.epoll, EPOLL_CTL_ADD, link->socket,
+              &(struct epoll_event){ EPOLLIN, { link } });
+    http_parser_init(&link->parser, HTTP_RESPONSE);
+    link->parser.data = link;
+    link->closing = false;
+}
+
+static void link_settle(struct link *link, int status)
+{
+    tally_add(status, clock_steady_us() - link->due_us);
+    link->due_us = 0;
+    engine.in_flight--;
+    g_queue_push_tail_link(&engine.idle, &link->in_idle);
+}
+
+static int link_on_reply(http_parser *parser)
+{
+    struct link *link = parser->data;
+    link->closing = !http_should_keep_alive(parser);
+    if (link->due_us)
+        link_settle(link, parser->status_code);
+    return 0;
+}
+
+static void link_read(struct link *link)
+{
+    static const http_parser_settings callbacks = { .on_message_complete = link_on_reply };
+    static char bytes[64 * 1024];
+    ssize_t length = recv(link->socket, bytes, sizeof bytes, MSG_DONTWAIT);
+    if (length > 0 &&
+        http_parser_execute(&link->parser, &callbacks, bytes, length) == (size_t)length &&
+        !link->closing)
+        return;
+    if (link->due_us)
+        link_settle(link, 0);
+    close(link->socket);
+    link->socket = -1;
+}
+
+/* A send that fails shows as the end of the connection. */
+static void link_send(struct link *link, int64_t due_us)
+{
+    static GString *request;
+    request = g_string_truncate(request ? request : g_string_new(""), 0);
+    engine.workload->word(settings.first + engine.sent++, request);
+    if (link->socket < 0)
+        link_connect(link);
+    link->due_us = due_us;
+    engine.in_flight++;
+    send(link->socket, request->str, request->len, MSG_NOSIGNAL);
+}
+
+/* A request that has to wait for a connection is still timed from when it was due. */
+static void engine_send_due(int64_t now_us)
+{
+    for (int i = 0; i < EVENTS_MAX && engine.idle.length > 0 && engine.sent < settings.count; i++) {
+        int64_t due_us = settings.rate
+                             ? engine.started_us + engine.sent * G_USEC_PER_SEC / settings.rate
+                             : clock_steady_us();
+        if (settings.rate && due_us > now_us)
+            return;
+        link_send(g_queue_pop_head_link(&engine.idle)->data, due_us);
+    }
+}
+
+static void engine_open(GUri *url)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+
+    g_autofree char *port =
+        g_strdup_printf("%d", g_uri_get_port(url) < 0 ? 80 : g_uri_get_port(url));
+    int error = getaddrinfo(g_uri_get_host(url), port,
+                            &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &engine.address);
+    if (error)
+        engine_fail("find", gai_strerror(error));
+
+    engine.epoll = epoll_create1(0);
+    for (int64_t i = 0; i < settings.connections; i++) {
+        struct link *link = g_new0(struct link, 1);
+        link->in_idle.data = link;
+        link_connect(link);
+        g_queue_push_tail_link(&engine.idle, &link->in_idle);
+    }
+}
+
+void engine_run(const struct workload *workload, GUri *url)
+{
+    engine.workload = workload;
+    engine_open(url);
+    tally_start();
+    engine.started_us = clock_steady_us();
+    int64_t ends_us = engine.started_us + (int64_t)(settings.seconds * G_USEC_PER_SEC);
+
+    for (int64_t now_us; (now_us = clock_steady_us()) < ends_us + LAST_REPLY_WAIT_US;) {
+        if (now_us < ends_us && engine.sent < settings.count)
+            engine_send_due(now_us);
+        else if (engine.in_flight == 0)
+            break;
+        struct epoll_event events[EVENTS_MAX];
+        for (int i = epoll_wait(engine.epoll, events, EVENTS_MAX, 1); i-- > 0;)
+            link_read(events[i].data.ptr);
+    }
+    while (engine.in_flight-- > 0)
+        tally_add(0, LAST_REPLY_WAIT_US);
+
+    json_auto_t *result = tally_finish(engine.sent);
+    json_dumpf(result, stdout, JSON_REAL_PRECISION(6));
+    puts("");
+}

@@ -1,0 +1,29 @@
+/* The load generator's parts: a workload words requests, the engine sends them, a tally counts. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+extern struct load_settings {
+    const char *url, *secret, *workload, *file, *watch;
+    int64_t connections, rate, count, drivers, first;
+    double seconds;
+} settings;
+
+struct workload {
+    const char *name;
+    void (*prepare)(const char *host);
+    void (*word)(int64_t number, GString *request);
+};
+
+const struct workload *workload_find(const char *name);
+
+void engine_run(const struct workload *workload, GUri *url);
+
+void tally_start(void);
+
+/* A status of 0 is a request that got no reply. */
+void tally_add(int status, int64_t latency_us);
+json_t *tally_finish(int64_t sent);

@@ -1,0 +1,54 @@
+/* load: an HTTP load generator light enough to share two cores with what it measures. */
+#include "api/token.h"
+#include "base/settings.h"
+#include "load.h"
+
+struct load_settings settings;
+
+static const struct setting load_settings[] = {
+    SETTING("url", settings.url, "Where to send: http://HOST:PORT."),
+    SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    SETTING("workload", settings.workload, "reports, searches, or file.", .flag_only = true),
+    SETTING("file", settings.file,
+            "Requests to send once each, a line of METHOD PATH ROLE ID [BODY] apiece.",
+            .optional = true, .flag_only = true),
+    SETTING("drivers", settings.drivers, "Drivers who report in turn.", .fallback = "200000",
+            .flag_only = true, .min = 1, .max = 1e7),
+    SETTING("first", settings.first, "The first request's number, to go on from an earlier run.",
+            .fallback = "0", .flag_only = true, .max = 1e15),
+    SETTING("count", settings.count, "The most requests to send.", .fallback = "100000000",
+            .flag_only = true, .min = 1, .max = 1e8),
+    SETTING("seconds", settings.seconds, "The longest time to send for.", .fallback = "10",
+            .flag_only = true, .min = 0.1, .max = 3600),
+    SETTING("connections", settings.connections,
+            "Keep-alive connections, each with one request at a time.", .fallback = "256",
+            .flag_only = true, .min = 1, .max = 60000),
+    SETTING("rate", settings.rate,
+            "Requests a second, timed from when each was due; 0 sends as fast as replies come.",
+            .fallback = "0", .flag_only = true, .max = 1e7),
+    SETTING("watch", settings.watch,
+            "Processes whose CPU time to measure: ids, separated by commas.", .optional = true,
+            .flag_only = true),
+    { 0 },
+};
+
+int main(int argc, char **argv)
+{
+    static const struct program program = {
+        "load", "Sends HTTP load for a bounded time, and prints what it measured as JSON.",
+        .tables = { load_settings }
+    };
+    settings_load(&program, argc, argv);
+    const struct workload *workload = workload_find(settings.workload);
+    if (!workload)
+        settings_refuse("workload", "must be reports, searches or file");
+    g_autoptr(GUri) url = g_uri_parse(settings.url, G_URI_FLAGS_NONE, NULL);
+    if (!url || strcmp(g_uri_get_scheme(url), "http") != 0 || !g_uri_get_host(url))
+        settings_refuse("url",
+                        "must look like http://HOST:PORT; this generator does not speak TLS");
+
+    workload->prepare(g_uri_get_host(url));
+    engine_run(workload, url);
+    return EXIT_SUCCESS;
+}

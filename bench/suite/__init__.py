@@ -1,0 +1,1 @@
+"""The benchmarks: each runs the product in turns with its baselines."""

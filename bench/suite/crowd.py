@@ -1,0 +1,64 @@
+"""The benchmarks' city and its drivers, as load/crowd.c places them."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Optional
+
+from .target import Load, Target
+
+CENTRE = {"lat": 45, "lon": -30}
+
+
+def add_city(target: Target, **dispatch: object) -> None:
+    west, east, south, north = -30.3, -29.7, 44.8, 45.2
+    corners = [[west, south], [east, south], [east, north], [west, north], [west, south]]
+    target.call(
+        "PUT",
+        "/v1/cities/bench",
+        {
+            "name": "Benchmark",
+            "currency": "USD",
+            "timezone": "UTC",
+            "dispatch": dispatch,
+            "tariff": {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500},
+            "boundary": {"type": "Polygon", "coordinates": [corners]},
+        },
+    )
+
+
+def distance_m(one: dict[str, float], other: dict[str, float]) -> float:
+    north, east = (math.radians(other[axis] - one[axis]) / 2 for axis in ("lat", "lon"))
+    shrink = math.cos(math.radians(one["lat"])) * math.cos(math.radians(other["lat"]))
+    return (
+        2 * 6371008.8 * math.asin(math.hypot(math.sin(north), math.sqrt(shrink) * math.sin(east)))
+    )
+
+
+@dataclass
+class Crowd:
+    """Reports go on from run to run, so that drivers move rather than jump."""
+
+    target: Target
+    url: str
+    drivers: int
+    reports: int = 0
+
+    def report(self, watch: Optional[list[int]] = None, **options: object) -> Load:
+        load = self.target.load(
+            self.url, "reports", watch, drivers=self.drivers, first=self.reports, **options
+        )
+        self.reports += load.sent
+        return load
+
+    def report_all(self) -> Load:
+        return self.report(count=self.drivers, seconds=600)
+
+    def last_places(self) -> dict[str, dict[str, float]]:
+        """Where each driver last said they were."""
+        places: dict[str, dict[str, float]] = json.loads(
+            self.target.run(
+                "crowd-places", f"--drivers={self.drivers}", f"--reports={self.reports}"
+            )
+        )
+        return places

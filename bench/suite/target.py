@@ -1,0 +1,183 @@
+"""The stack under load: a private one that lasts for one benchmark, or the tester's own."""
+
+import contextlib
+import json
+import os
+import pathlib
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+from dataclasses import dataclass
+from typing import Any, Callable, Iterator, Optional
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BIN = ROOT / "build/bin"
+STARTED = time.monotonic()
+
+
+class BenchError(Exception):
+    """Why a benchmark cannot go on."""
+
+
+def progress(message: str) -> None:
+    print(f"[{time.monotonic() - STARTED:4.0f}s] {message}", file=sys.stderr, flush=True)
+
+
+def wait_for(what: str, probe: Callable[[], object], within_s: float = 60) -> None:
+    deadline = time.monotonic() + within_s
+    while not probe():
+        if time.monotonic() > deadline:
+            raise BenchError(f"waited {within_s} s in vain for {what}")
+        time.sleep(0.1)
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@dataclass
+class Load:
+    """One run of the load generator."""
+
+    sent: int
+    succeeded: int
+    seconds: float
+    statuses: dict[str, int]
+    latency_ms: dict[str, float]
+    refusal_latency_ms: dict[str, float]
+    cpu_s: list[float]
+
+    @property
+    def rate(self) -> float:
+        return self.succeeded / self.seconds
+
+    def cpu_us(self, watched: int) -> float:
+        return self.cpu_s[watched] / self.succeeded * 1e6
+
+
+class Target:
+    """Without a state folder, it is the tester's stack, and only its public address is known."""
+
+    def __init__(self, env: dict[str, str], state: Optional[pathlib.Path]) -> None:
+        self.env, self.state = env, state
+        self.token = self.run("flagfall", "token", "--role", "operator", "--sub", "bench").strip()
+
+    def url(self, daemon: str = "") -> str:
+        """A daemon's own address where it is known, since the targets are the daemons'."""
+        return self.env[
+            f"FLAGFALL_{daemon.upper()}_URL" if daemon and self.state else "FLAGFALL_URL"
+        ]
+
+    def pid(self, name: str) -> int:
+        assert self.state
+        return int((self.state / f"{name}.pid").read_text())
+
+    def run(self, program: str, *arguments: object) -> str:
+        done = subprocess.run(
+            [BIN / program, *map(str, arguments)], env=self.env, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise BenchError((done.stderr or done.stdout).strip())
+        return done.stdout
+
+    def load(
+        self, url: str, workload: str, watch: Optional[list[int]] = None, **options: object
+    ) -> Load:
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        pids = ",".join(map(str, watch or []))
+        load = Load(
+            **json.loads(
+                self.run(
+                    "load", f"--url={url}", f"--workload={workload}", f"--watch={pids}", *flags
+                )
+            )
+        )
+        if not load.succeeded:
+            raise BenchError(f"no request succeeded; the statuses were {load.statuses}")
+        return load
+
+    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
+        """As an operator."""
+        request = urllib.request.Request(
+            f"{self.url()}{path}?{urllib.parse.urlencode(query)}",
+            method=method,
+            data=None if body is None else json.dumps(body).encode(),
+            headers={"Authorization": f"Bearer {self.token}"},
+        )
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                request, timeout=30
+            ) as reply:
+                return json.loads(reply.read() or "null")
+        except urllib.error.HTTPError as error:
+            raise BenchError(f"{method} {path}: {error.read().decode(errors='replace')}") from error
+        except OSError as error:
+            raise BenchError(f"no reply from {self.url()}: {error}") from error
+
+    @contextlib.contextmanager
+    def baseline(self, program: str) -> Iterator[tuple[str, int]]:
+        """Runs a baseline server beside a private stack. Gives its address and process id."""
+        port = free_ports()
+        with subprocess.Popen([BIN / program, f"--port={port}"], env=self.env) as server:
+            try:
+                wait_for(program, lambda: is_listening(port))
+                yield f"http://127.0.0.1:{port}", server.pid
+            finally:
+                server.terminate()
+
+
+def free_ports() -> int:
+    """The first of twenty."""
+    return next(
+        port
+        for port in range(18000, 20000, 20)
+        if not any(map(is_listening, range(port, port + 20)))
+    )
+
+
+@contextlib.contextmanager
+def private_stack() -> Iterator[Target]:
+    with tempfile.TemporaryDirectory(prefix="flagfall-bench-") as folder:
+        state = pathlib.Path(folder)
+        env = {
+            name: value for name, value in os.environ.items() if not name.startswith("FLAGFALL_")
+        }
+        try:
+            progress("Starting a private stack")
+            subprocess.run(
+                [
+                    ROOT / "deploy/up",
+                    "--state",
+                    state,
+                    f"--port={free_ports()}",
+                    "--bin",
+                    BIN,
+                    "--empty",
+                    "--detach",
+                ],
+                env=env,
+                stdout=subprocess.DEVNULL,
+                check=True,
+            )
+            env.update(
+                line.partition("=")[::2] for line in (state / "env").read_text().splitlines()
+            )
+            redis = urllib.parse.urlsplit(env["FLAGFALL_REDIS_URL"])
+            env.update(
+                FLAGFALL_REDIS_PORT=str(redis.port), FLAGFALL_REDIS_PASSWORD=str(redis.password)
+            )
+            yield Target(env, state)
+        finally:
+            subprocess.run([ROOT / "deploy/down", "--state", state], stdout=subprocess.DEVNULL)
+
+
+def open_target(url: Optional[str]) -> contextlib.AbstractContextManager[Target]:
+    if url:
+        return contextlib.nullcontext(Target({**os.environ, "FLAGFALL_URL": url.rstrip("/")}, None))
+    return private_stack()
