@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.rides import cancel_searches  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
 
@@ -54,6 +55,15 @@ def own_stack(module_stack):
     """One file's own, with that file's SETTINGS. Whatever a test stopped is started again."""
     yield module_stack
     module_stack.up()
+
+
+@pytest.fixture(autouse=True)
+def no_searches_left(request):
+    """A search that outlived its test would burden every matching round of the shared stack."""
+    shared = "stack" in request.fixturenames and request.getfixturevalue("stack")
+    yield
+    if shared:
+        cancel_searches(shared)
 
 
 @pytest.fixture

@@ -1,0 +1,52 @@
+"""Holds requests up inside PostgreSQL, so that a test chooses their order."""
+import concurrent.futures
+import contextlib
+
+from .waiting import eventually
+
+WAITING = """SELECT count(*) FROM pg_stat_activity
+             WHERE wait_event_type = 'Lock' AND query ~ 'trip_(apply|create)|driver_put|key_replay'"""
+
+
+def await_waiters(stack, count):
+    eventually(lambda: stack.sql(WAITING) == [(count,)])
+
+
+@contextlib.contextmanager
+def holding(stack, statement, *parameters):
+    """Keeps the statement's locks until the block ends. Gives a function that starts a call, and
+    returns its future once the call is waiting behind those started before it."""
+    futures = []
+
+    def queue(call):
+        futures.append(pool.submit(call))
+        await_waiters(stack, len(futures))
+        return futures[-1]
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool, stack.database() as database:
+        database.cursor().execute(statement, parameters or None)
+        yield queue
+
+
+def holding_trip(stack, trip):
+    return holding(stack, "SELECT FROM trips.trips WHERE id = %s FOR NO KEY UPDATE", trip["id"])
+
+
+def holding_driver(stack, driver):
+    return holding(stack, "SELECT FROM trips.drivers WHERE id = %s FOR NO KEY UPDATE", driver.id)
+
+
+def holding_bookings(stack, rider):
+    """The rider's bookings wait to hear whether this trip of theirs commits. It never does."""
+    return holding(stack, """
+        INSERT INTO trips.trips (id, status, version, rider_id, city, ride, dispatch, created_at,
+                                 status_since, deadline_at)
+        VALUES (gen_random_uuid(), 'searching', 1, %s, '', '{}', '{}', now(), now(), now())""",
+                   rider.id)
+
+
+def in_order(hold, *calls):
+    """The calls' results. All are under way at once, and they get the lock in this order."""
+    with hold as queue:
+        futures = [queue(call) for call in calls]
+    return [future.result() for future in futures]

@@ -1,0 +1,65 @@
+"""Trips in a chosen status, and ways to know that something has not happened."""
+import datetime
+
+from .waiting import eventually
+
+STEPS = {"accepted": [], "arrived": ["arrive"], "in_progress": ["arrive", "start"],
+         "completed": ["arrive", "start", "complete"], "canceled": []}
+
+
+def unix_time(text):
+    return datetime.datetime.fromisoformat(text).timestamp()
+
+
+def set_online(driver, online=True, **vehicle):
+    body = {"online": online, **({"vehicle": vehicle} if vehicle else {})}
+    return driver.put("/v1/drivers/me", body).expect(200)
+
+
+def idle_driver(stack, name=None):
+    """Online but nowhere, so that only an operator gives them a trip."""
+    driver = stack.driver(name=name)
+    set_online(driver)
+    return driver
+
+
+def assign(stack, trip, driver, **extras):
+    return stack.operator.act(trip, "assign", {"driver_id": driver.id, **extras})
+
+
+def ride_in(stack, town, status, driver=None):
+    """A rider, a driver and their trip. The driver has no part in one that is still searching."""
+    rider, driver = stack.rider(), driver or idle_driver(stack)
+    trip = rider.book(town)
+    if status in STEPS:
+        assign(stack, trip, driver).expect(200)
+    for action in STEPS.get(status, []):
+        driver.act(trip, action).expect(200)
+    if status == "canceled":
+        rider.act(trip, "cancel").expect(200)
+    rider.await_status(trip, status)
+    return rider, driver, rider.trip(trip)
+
+
+def statuses(person, trip):
+    return [event["status"] for event in person.events(trip)]
+
+
+def offered(stack, trip):
+    """Every driver who has had an offer of the trip, in order."""
+    rows = stack.sql("SELECT driver_id FROM trips.offers WHERE trip_id = %s ORDER BY id", trip["id"])
+    return [driver_id for driver_id, in rows]
+
+
+def await_round(stack):
+    """Rounds go oldest first, so once a new trip has an offer, every older one has had its turn."""
+    town = stack.operator.new_town()
+    rider, _ = stack.rider(), stack.driver(town)
+    trip = rider.book(town)
+    eventually(lambda: offered(stack, trip))
+    rider.act(trip, "cancel").expect(200)
+
+
+def cancel_searches(stack):
+    for trip in stack.operator.get("/v1/trips", status="searching", limit=500).expect(200)["trips"]:
+        stack.operator.act(trip, "cancel")
