@@ -21,3 +21,7 @@ target_link_libraries(io PUBLIC api PkgConfig::libevent_core
 flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql)
 flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua
                PRELUDE ${PROJECT_SOURCE_DIR}/redis/prelude.lua)
+# glibc's allocator is slow when requests are freed in batches. The sanitizers bring their own.
+if(NOT FLAGFALL_SANITIZE)
+    target_link_libraries(io INTERFACE -Wl,--no-as-needed jemalloc -Wl,--as-needed)
+endif()

@@ -1,6 +1,7 @@
-add_library(geo-core STATIC core/geohash.c core/outline.c core/record.c core/report.c core/ring.c core/search.c)
+add_library(geo-core STATIC
+    core/fix_reader.c core/geohash.c core/outline.c core/record.c core/report.c core/ring.c core/search.c)
 target_include_directories(geo-core PUBLIC .)
-target_link_libraries(geo-core PUBLIC api)
+target_link_libraries(geo-core PUBLIC api PRIVATE yajl)
 
 add_subdirectory(s2)
 

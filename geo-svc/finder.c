@@ -6,10 +6,8 @@
 #include "keys.h"
 #include "settings.h"
 
-enum {
-    SIDE_BY_SIDE_MAX = 16, /* location reports wait behind one round trip's reading */
-    CROWD = 128,           /* a coarse bucket with more drivers is read in parts */
-};
+/* Location reports wait behind one round trip's reading. */
+enum { SIDE_BY_SIDE_MAX = 16 };
 
 /* One script call: some of a search's cells, in one area. */
 struct reading {
@@ -39,8 +37,7 @@ static void readings_add(GArray *readings, size_t first, struct search *search, 
         g_array_append_vals(readings, &(struct reading){ search, area }, 1);
 
     struct reading *reading = &g_array_index(readings, struct reading, i);
-    const struct geohash *last = reading->count ? &reading->cells[reading->count - 1] : NULL;
-    if (!last || last->bits != cell.bits || last->precision != cell.precision)
+    if (reading->count == 0 || !geohash_equals(reading->cells[reading->count - 1], cell))
         reading->cells[reading->count++] = cell;
 }
 
@@ -81,10 +78,18 @@ static void reading_ask(const struct reading *reading, struct redis_call *call)
     for (size_t i = 0; i < reading->count; i++)
         redis_area_key(call, reading->area, geohash_name(reading->cells[i]).text);
     for (size_t i = 0; i < reading->count; i++)
-        redis_integer(call, reading->cells[i].precision == BUCKET_FINEST ? 0 : CROWD);
+        redis_integer(call, reading->cells[i].precision == BUCKET_FINEST);
 }
 
-/* `bucket` is {ids, records, records...}, or empty. */
+/* `bucket` is {the last characters of the cells within that have drivers}. */
+static void bucket_descend(struct search *search, struct geohash cell, redis_value bucket)
+{
+    redis_value parts = value_item(bucket, 0);
+    for (size_t i = 0; i < value_count(parts); i++)
+        search_add_cell(search, geohash_child_named(cell, *value_text(value_item(parts, i))));
+}
+
+/* `bucket` is {ids, records, records...}. */
 static void bucket_consider(struct search *search, redis_value bucket)
 {
     size_t next_id = 0;
@@ -109,8 +114,8 @@ static struct next finder_on_read(struct request *request, const redis_value *va
         const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
         for (size_t j = 0; j < reading->count; j++) {
             redis_value bucket = value_item(values[i], j);
-            if (value_integer(bucket) < 0)
-                search_split(reading->search, reading->cells[j]);
+            if (reading->cells[j].precision < BUCKET_FINEST)
+                bucket_descend(reading->search, reading->cells[j], bucket);
             else
                 bucket_consider(reading->search, bucket);
         }

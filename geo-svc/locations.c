@@ -20,10 +20,15 @@ static struct next location_on_home(struct request *request, const redis_value *
 struct next location_post(struct request *request, const void *input)
 {
     struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
-    json_t *faults =
-        report_read(request->body, clock_wall_ms(), &request->arena, &location->report);
-    if (faults)
-        return reply_faults(request, faults);
+    const GString *body = request->http.body;
+    if (!body)
+        return reply_fault(request, "body", "is required");
+    struct report_refusal refusal =
+        report_read(body->str, body->len, clock_wall_ms(), &request->arena, &location->report);
+    if (refusal.malformed)
+        return reply_problem(request, PROBLEM_malformed_json, refusal.malformed);
+    if (refusal.faults)
+        return reply_faults(request, refusal.faults);
     if (location->report.accepted > 0) {
         location->area = atlas_area_at(location->report.newest.point);
         return await_batch(request);

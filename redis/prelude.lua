@@ -6,6 +6,7 @@ local FIX_SIZE, STATE_SIZE = 28, 11
 local FIX_HEAD = '<I6I6c6' -- the fix's own time, its arrival, its geohash
 local RECORD_HEAD = FIX_HEAD .. 'xxxxxxxxxxB' -- and the state's flags
 local STATE_HEAD = '<BI6' -- flags, version
+local COARSEST = 4
 local SETTLED, AVAILABLE, HAS_WORK = 1, 2, 4
 
 local call, band, sub, decode = redis.call, bit.band, string.sub, struct.unpack
@@ -15,21 +16,30 @@ local function bucketed(cell, flags)
   return band(flags, AVAILABLE) ~= 0 and cell
 end
 
+-- A finest bucket holds drivers. Each coarser one holds the cells within it that have a bucket.
+local function bucket_add(prefix, cell, member)
+  local key = prefix .. cell
+  if call('HSET', key, member, '') == 1 and #cell > COARSEST and call('HLEN', key) == 1 then
+    bucket_add(prefix, sub(cell, 1, -2), sub(cell, -1))
+  end
+end
+
+local function bucket_remove(prefix, cell, member)
+  local key = prefix .. cell
+  if call('HDEL', key, member) == 1 and #cell > COARSEST and call('EXISTS', key) == 0 then
+    bucket_remove(prefix, sub(cell, 1, -2), sub(cell, -1))
+  end
+end
+
 -- Moves a driver between the buckets of two cells, either of which may be false.
 -- KEYS[1] is the area's drivers, whose hash tag the buckets share.
 local function rebucket(id, from, to)
   local prefix = sub(KEYS[1], 1, -1 - #'drivers')
-  for precision = 6, 4, -1 do
-    local old, new = from and sub(from, 1, precision), to and sub(to, 1, precision)
-    if old == new then
-      return
-    end
-    if old then
-      call('SREM', prefix .. old, id)
-    end
-    if new then
-      call('SADD', prefix .. new, id)
-    end
+  if to and to ~= from then
+    bucket_add(prefix, to, id)
+  end
+  if from and from ~= to then
+    bucket_remove(prefix, from, id)
   end
 end
 

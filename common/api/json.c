@@ -25,9 +25,14 @@ static bool json_fits_depth(json_t *value, int depth)
     return true;
 }
 
+size_t json_mark_length(const char *text, size_t length)
+{
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 json_t *json_parse(const char *text, size_t length, char **fault)
 {
-    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = json_mark_length(text, length);
     json_error_t error;
     json_t *value = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &error);
     if (!value) {

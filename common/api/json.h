@@ -14,6 +14,9 @@ enum { JSON_DEPTH_MAX = 32 };
  * On a fault, returns NULL and a message for g_free() that says where it is. */
 json_t *json_parse(const char *text, size_t length, char **fault);
 
+/* Of the byte-order mark that some editors put first, or 0. */
+size_t json_mark_length(const char *text, size_t length);
+
 /* Compact, for g_free(). */
 char *json_text(const json_t *value);
 

@@ -81,8 +81,6 @@ static const char *fields_add_query(json_t *fields, const struct request *reques
 static struct next route_call(struct request *request)
 {
     const struct route *route = request->route;
-    if (!route->schema)
-        return route->handle(request, NULL);
     if (request->body && !json_is_object(request->body))
         return reply_fault(request, "body", "must be an object");
 
@@ -135,6 +133,8 @@ struct next route_run(struct request *request)
         return reply_fault(request, "Idempotency-Key",
                            "must be 1 to 255 printable ASCII characters");
 
+    if (!request->route->schema)
+        return request->route->handle(request, NULL);
     const GString *body = request->http.body;
     if (!body || strcmp(request->route->method, "GET") == 0)
         return route_call(request);

@@ -12,7 +12,7 @@ struct route {
     const char *path; /* each {name} is a text field of the input */
     enum role roles;
     /* Read from the path, and from the query of a GET or the body of anything else. Without one,
-     * the handler reads request->body itself. */
+     * the handler reads the body's text itself. */
     const struct schema *schema;
     struct next (*handle)(struct request *request, const void *input);
 

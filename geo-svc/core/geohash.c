@@ -6,6 +6,7 @@
 /* Every cell is a prefix of the finest grid, which has 30 bits a side. */
 enum { SIDE_BITS = 30, ALL_BITS = 2 * SIDE_BITS };
 static const double side = 1 << SIDE_BITS;
+static const char alphabet[] = "0123456789bcdefghjkmnpqrstuvwxyz";
 
 /* abcd -> 0a0b0c0d */
 static uint64_t bits_spread(uint64_t bits)
@@ -51,6 +52,16 @@ struct geohash geohash_child(struct geohash cell, int index)
     return (struct geohash){ cell.bits << 5 | index, cell.precision + 1 };
 }
 
+struct geohash geohash_child_named(struct geohash cell, char character)
+{
+    return geohash_child(cell, (int)(strchrnul(alphabet, character) - alphabet) % GEOHASH_CHILDREN);
+}
+
+bool geohash_equals(struct geohash one, struct geohash other)
+{
+    return one.bits == other.bits && one.precision == other.precision;
+}
+
 struct geohash geohash_ancestor(struct geohash cell, int precision)
 {
     return (struct geohash){ cell.bits >> 5 * (cell.precision - precision), precision };
@@ -60,7 +71,7 @@ struct geohash_name geohash_name(struct geohash cell)
 {
     struct geohash_name name = { 0 };
     for (int i = cell.precision - 1; i >= 0; i--, cell.bits >>= 5)
-        name.text[i] = "0123456789bcdefghjkmnpqrstuvwxyz"[cell.bits & 31];
+        name.text[i] = alphabet[cell.bits & 31];
     return name;
 }
 

@@ -23,6 +23,8 @@ struct box {
 
 struct geohash geohash_encode(struct point point, int precision);
 struct geohash geohash_child(struct geohash cell, int index);
+struct geohash geohash_child_named(struct geohash cell, char character);
+bool geohash_equals(struct geohash one, struct geohash other);
 struct geohash geohash_ancestor(struct geohash cell, int precision);
 struct geohash_name geohash_name(struct geohash cell);
 struct box geohash_box(struct geohash cell);

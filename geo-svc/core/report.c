@@ -1,8 +1,8 @@
-/* Reads and judges fixes, and words the reply. */
+/* Judges fixes, and words the reply. */
 #include "core/report.h"
 
-#include "api/schema.h"
 #include "base/timestamp.h"
+#include "core/fix_reader.h"
 
 enum {
     FUTURE_TRUSTED_MS = 10 * 1000,
@@ -15,59 +15,22 @@ static const char *const verdict_names[] = {
     [FIX_TOO_OLD] = "too_old", [FIX_OUT_OF_ORDER] = "out_of_order",
 };
 
-struct fix_input {
-    double lat, lon;
-    json_t *at;
-    double accuracy_m, speed_mps, heading_deg;
+struct reading {
+    struct fix_listener listener;
+    struct report *report;
+    int64_t now_ms;
+    struct given_fix last;
 };
 
-/* Phones say "unknown" with a negative number. */
-#define READING(member) \
-    FIELD(struct fix_input, member, .optional = true, .fallback = -1, .min = -1e9, .max = 1e9)
-
-static const struct field fix_fields[] = {
-    FIELD(struct fix_input, lat, .min = -90, .max = 90),
-    FIELD(struct fix_input, lon, .min = -180, .max = 180),
-    FIELD(struct fix_input, at, .optional = true),
-    READING(accuracy_m),
-    READING(speed_mps),
-    READING(heading_deg),
-};
-static const struct schema fix_schema = SCHEMA(struct fix_input, fix_fields);
-
-/* As milliseconds 1e11 is in 1973, and as seconds it is in 5138. */
-static bool time_read(const json_t *at, int64_t *at_ms)
+static struct fix fix_from(const struct given_fix *given, int64_t now_ms)
 {
-    if (json_is_string(at))
-        return timestamp_parse(json_string_value(at), at_ms);
-    double number = json_number_value(at);
-    *at_ms = llround(CLAMP(number < 1e11 ? number * 1000 : number, 0, 1e18));
-    return json_is_number(at);
-}
-
-static json_t *faults_add(json_t *faults, const char *field, const char *message,
-                          struct arena *arena)
-{
-    faults = faults ? faults : json_keep(arena, json_array());
-    json_array_append_new(faults, json_pack("{s:s, s:s}", "field", field, "message", message));
-    return faults;
-}
-
-static json_t *fix_read(json_t *object, int64_t now_ms, struct arena *arena, struct fix *fix)
-{
-    struct fix_input input = { 0 };
-    json_t *faults = schema_read(&fix_schema, object, SCHEMA_LENIENT, arena, &input);
-    *fix = (struct fix){
-        .at_ms = now_ms,
+    const double *values = given->values;
+    return (struct fix){
+        .at_ms = isnan(values[FIX_AT]) ? now_ms : llround(CLAMP(values[FIX_AT], 0, 1e18)),
         .arrived_ms = now_ms,
-        .point = point_as_stored((struct point){ input.lat, input.lon }),
-        .heading_deg = input.heading_deg < 0 ? NO_HEADING : lround(input.heading_deg) % 360,
+        .point = point_as_stored((struct point){ values[FIX_LAT], values[FIX_LON] }),
+        .heading_deg = values[FIX_HEADING] >= 0 ? lround(values[FIX_HEADING]) % 360 : NO_HEADING,
     };
-    if (input.at && !time_read(input.at, &fix->at_ms))
-        return faults_add(
-            faults, "at",
-            "must be an RFC 3339 time with an offset, or Unix seconds or milliseconds", arena);
-    return faults;
 }
 
 static enum fix_verdict fix_judge(const struct fix *fix)
@@ -88,25 +51,50 @@ static bool fix_outranks(const struct fix *fix, const struct fix *other)
     return ahead == other_ahead ? fix->at_ms >= other->at_ms : other_ahead;
 }
 
-json_t *report_read(json_t *body, int64_t now_ms, struct arena *arena, struct report *report)
+static void reading_on_fix(const struct given_fix *given, void *context)
 {
-    bool backlog = json_is_array(body);
-    *report = (struct report){ .count = backlog ? json_array_size(body) : 1 };
-    if (report->count > REPORT_FIXES_MAX)
-        return faults_add(NULL, "body", "must hold at most 100 fixes", arena);
+    struct reading *reading = context;
+    struct report *report = reading->report;
+    reading->last = *given;
+    if (report->count++ >= REPORT_FIXES_MAX)
+        return;
+    struct fix fix = fix_from(given, reading->now_ms);
+    enum fix_verdict verdict = given->wrong ? FIX_INVALID : fix_judge(&fix);
+    report->verdicts[report->count - 1] = verdict;
+    if (verdict == FIX_ACCEPTED && (report->accepted++ == 0 || fix_outranks(&fix, &report->newest)))
+        report->newest = fix;
+}
 
-    for (size_t i = 0; i < report->count; i++) {
-        struct fix fix;
-        json_t *faults = fix_read(backlog ? json_array_get(body, i) : body, now_ms, arena, &fix);
-        if (faults && !backlog)
-            return faults;
-        report->verdicts[i] = faults ? FIX_INVALID : fix_judge(&fix);
-        if (report->verdicts[i] != FIX_ACCEPTED)
-            continue;
-        if (report->accepted++ == 0 || fix_outranks(&fix, &report->newest))
-            report->newest = fix;
-    }
-    return NULL;
+static json_t *fault_json(const char *field, const char *message)
+{
+    return json_pack("{s:s, s:s}", "field", field, "message", message);
+}
+
+static json_t *fix_faults(const struct given_fix *given)
+{
+    if (!given->is_object)
+        return json_pack("[o]", fault_json("body", "must be a fix, or an array of them"));
+    json_t *faults = json_array();
+    for (enum fix_field field = 0; field < FIX_FIELDS; field++)
+        if (given->wrong & 1U << field)
+            json_array_append_new(
+                faults, fault_json(fix_field_rules[field].name, fix_field_rules[field].demand));
+    return faults;
+}
+
+struct report_refusal report_read(const char *text, size_t length, int64_t now_ms,
+                                  struct arena *arena, struct report *report)
+{
+    *report = (struct report){ 0 };
+    struct reading reading = { { reading_on_fix, &reading }, report, now_ms };
+    const char *malformed = fixes_read(text, length, &reading.listener, arena);
+    json_t *faults = NULL;
+    if (report->count > REPORT_FIXES_MAX)
+        faults =
+            json_keep(arena, json_pack("[o]", fault_json("body", "must hold at most 100 fixes")));
+    else if (!reading.listener.is_backlog && reading.last.wrong)
+        faults = json_keep(arena, fix_faults(&reading.last));
+    return (struct report_refusal){ malformed, faults };
 }
 
 void report_outranked(struct report *report)

@@ -21,9 +21,16 @@ struct report {
     uint8_t verdicts[REPORT_FIXES_MAX];
 };
 
-/* `body` is one fix or an array. A bad fix in an array is only dropped, so that it cannot hold up
- * a backlog. Returns NULL, or faults as schema_read() gives them. */
-json_t *report_read(json_t *body, int64_t now_ms, struct arena *arena, struct report *report);
+/* Both are NULL for a report that can be taken. */
+struct report_refusal {
+    const char *malformed; /* why it is not JSON */
+    json_t *faults;        /* otherwise, as schema_read() gives them */
+};
+
+/* The text is one fix or an array. A bad fix in an array is only dropped, so that it cannot hold up
+ * a backlog. */
+struct report_refusal report_read(const char *text, size_t length, int64_t now_ms,
+                                  struct arena *arena, struct report *report);
 
 /* The stored position has turned out to be newer than all of it. */
 void report_outranked(struct report *report);

@@ -31,8 +31,9 @@ static bool search_rules_out(const struct search *search, double south, double n
     return MAX(south - lat, lat - north) * METRES_PER_DEGREE > search_bound_m(search) + 1;
 }
 
-/* Cells too coarse to have buckets are split at once, and so are those around the point itself. */
-static void frontier_add(struct search *search, struct geohash cell)
+/* Cells too coarse to have buckets are split unread. So are those around the point itself, which
+ * saves two round trips. */
+void search_add_cell(struct search *search, struct geohash cell)
 {
     struct box box = geohash_box(cell);
     if (search_rules_out(search, box.south, box.north))
@@ -40,17 +41,11 @@ static void frontier_add(struct search *search, struct geohash cell)
     struct unread unread = { cell, box_distance_m(box, search->terms->point) };
     if (unread.distance_m > search_bound_m(search))
         return;
-    if (cell.precision < BUCKET_COARSEST ||
-        (cell.precision < BUCKET_FINEST && unread.distance_m == 0))
-        search_split(search, cell);
-    else
+    if (cell.precision >= (unread.distance_m == 0 ? BUCKET_FINEST : BUCKET_COARSEST))
         g_array_append_val(search->frontier, unread);
-}
-
-void search_split(struct search *search, struct geohash cell)
-{
-    for (int i = 0; i < GEOHASH_CHILDREN; i++)
-        frontier_add(search, geohash_child(cell, i));
+    else
+        for (int i = 0; i < GEOHASH_CHILDREN; i++)
+            search_add_cell(search, geohash_child(cell, i));
 }
 
 struct search *search_new(const struct search_terms *terms, int64_t fresh_since_ms)
@@ -59,7 +54,7 @@ struct search *search_new(const struct search_terms *terms, int64_t fresh_since_
     *search = (struct search){ terms, fresh_since_ms,
                                .frontier = g_array_new(false, false, sizeof(struct unread)),
                                .found = g_new(struct found, terms->limit + 1) };
-    search_split(search, (struct geohash){ 0 });
+    search_add_cell(search, (struct geohash){ 0 });
     return search;
 }
 
@@ -89,7 +84,9 @@ size_t search_next_cells(struct search *search, struct geohash cells[static SEAR
             break;
         while (nearest->distance_m > search->ring_m)
             search->ring_m = MAX(FIRST_RING_M, search->ring_m * RING_GROWTH);
-        cells[count++] = nearest->cell;
+        /* Two areas can name the same cell. */
+        if (count == 0 || !geohash_equals(cells[count - 1], nearest->cell))
+            cells[count++] = nearest->cell;
         g_array_set_size(frontier, frontier->len - 1);
     }
     return count;

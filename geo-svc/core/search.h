@@ -21,9 +21,8 @@ void search_free(struct search *search);
 /* The cells to read next, nearest first. None means that the search is over. */
 size_t search_next_cells(struct search *search, struct geohash cells[static SEARCH_CELLS_MAX]);
 
-/* A cell was too crowded to read whole: its parts will be named instead. */
-void search_split(struct search *search, struct geohash cell);
-
+/* What reading found: in a coarse cell, a part that has drivers; in a finest one, a driver. */
+void search_add_cell(struct search *search, struct geohash cell);
 void search_consider(struct search *search, const char *id, const struct record *record);
 
 /* Nearest first. */
