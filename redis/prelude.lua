@@ -3,17 +3,16 @@
 -- A record is a fix followed by a state.
 
 local FIX_SIZE, STATE_SIZE = 28, 11
-local FIX_HEAD = '<I6I6c6' -- the fix's own time, its arrival, its geohash
-local RECORD_HEAD = FIX_HEAD .. 'xxxxxxxxxxB' -- and the state's flags
+local FIX_HEAD = '<I6I6I6' -- the fix's own time, its arrival, and its geohash's text as a number
 local STATE_HEAD = '<BI6' -- flags, version
 local COARSEST = 4
 local SETTLED, AVAILABLE, HAS_WORK = 1, 2, 4
 
-local call, band, sub, decode = redis.call, bit.band, string.sub, struct.unpack
+local call, band, byte, sub, decode = redis.call, bit.band, string.byte, string.sub, struct.unpack
 
--- The cell whose buckets hold a driver: only the available are in any.
-local function bucketed(cell, flags)
-  return band(flags, AVAILABLE) ~= 0 and cell
+-- The cell whose bucket holds a driver: only the available are in any.
+local function bucketed(fix, flags)
+  return band(flags, AVAILABLE) ~= 0 and sub(fix, 13, 18)
 end
 
 -- A finest bucket holds drivers. Each coarser one holds the cells within it that have a bucket.
@@ -45,8 +44,7 @@ end
 
 -- KEYS[2] is the area's work.
 local function forget(id, record)
-  local _, _, cell, flags = decode(RECORD_HEAD, record)
-  rebucket(id, bucketed(cell, flags), false)
+  rebucket(id, bucketed(record, byte(record, FIX_SIZE + 1)), false)
   call('HDEL', KEYS[1], id)
   call('HDEL', KEYS[2], id)
 end

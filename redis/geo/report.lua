@@ -2,6 +2,7 @@
 -- KEYS: drivers, work. ARGV: now, the fixes end to end, then their drivers, each at most once.
 -- Returns {index, outranked, settled, work} for each driver with anything out of the ordinary.
 
+local ARGV = ARGV
 local now, fixes = tonumber(ARGV[1]), ARGV[2]
 local records = call('HMGET', KEYS[1], unpack(ARGV, 3))
 local writes, written, notes = {}, 0, {}
@@ -13,11 +14,11 @@ for i = 1, #records do
 
   if record then
     local at, _, cell = decode(FIX_HEAD, fix)
-    local stored_at, stored_cell
-    stored_at, _, stored_cell, flags = decode(RECORD_HEAD, record)
+    local stored_at, _, stored_cell = decode(FIX_HEAD, record)
+    flags = byte(record, FIX_SIZE + 1)
     outranked = stored_at > at and outranks(stored_at, at, now)
     if cell ~= stored_cell and not outranked then
-      rebucket(id, bucketed(stored_cell, flags), bucketed(cell, flags))
+      rebucket(id, bucketed(record, flags), bucketed(fix, flags))
     end
   end
 

@@ -1,10 +1,10 @@
 -- Copies a driver's state and work from home into an area, unless the area's are newer.
--- KEYS: drivers, work. ARGV: driver, state, work.
+-- KEYS: drivers, work. ARGV: driver, state, work. Returns 1 if the area has no such driver.
 
 local id, state, work = unpack(ARGV)
 local record = call('HGET', KEYS[1], id)
 if not record then
-  return
+  return 1
 end
 
 local old_flags, old_version = decode(STATE_HEAD, record, FIX_SIZE + 1)
@@ -13,8 +13,7 @@ if version < old_version then
   return
 end
 
-local _, _, cell = decode(FIX_HEAD, record)
-rebucket(id, bucketed(cell, old_flags), bucketed(cell, flags))
+rebucket(id, bucketed(record, old_flags), bucketed(record, flags))
 call('HSET', KEYS[1], id, sub(record, 1, FIX_SIZE) .. state)
 if work == '' then
   call('HDEL', KEYS[2], id)
