@@ -14,4 +14,6 @@ function(flagfall_unit_tests folder)
     endforeach()
 endfunction()
 
+flagfall_unit_tests(common api)
 flagfall_unit_tests(geo geo-core geo-shape)
+flagfall_unit_tests(sim sim-records)

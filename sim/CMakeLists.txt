@@ -1,0 +1,18 @@
+# records reads trip files, with no network. fleet plays drivers and riders over the public API.
+
+add_library(sim-records STATIC
+    records/cell.c records/layout.c records/sheet.c records/trip_choice.c records/trip_file.c)
+target_include_directories(sim-records PUBLIC .)
+target_link_libraries(sim-records PUBLIC base PRIVATE csv)
+
+add_library(sim-fleet STATIC fleet/client.c fleet/driver.c fleet/fleet.c fleet/path.c fleet/rider.c)
+target_include_directories(sim-fleet PUBLIC .)
+target_link_libraries(sim-fleet PUBLIC io)
+
+add_executable(demo-fleet demo/main.c demo/streets.c)
+target_link_libraries(demo-fleet PRIVATE sim-fleet)
+flagfall_embed(demo-fleet demo_files DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/demo GLOB streets.geojson)
+
+add_executable(replay
+    replay/audit.c replay/main.c replay/play.c replay/report.c replay/stage.c replay/tally.c)
+target_link_libraries(replay PRIVATE sim-fleet sim-records)

@@ -1,0 +1,90 @@
+/* demo-fleet: obliging drivers and a few riders, who keep the demo city alive. */
+#include "base/log.h"
+#include "base/settings.h"
+#include "demo/streets.h"
+#include "fleet/client.h"
+#include "fleet/fleet.h"
+#include "fleet/rider.h"
+#include "io/loop.h"
+
+enum { RIDES_AT_ONCE = 5, RIDER_NAMES = 100 };
+
+static struct {
+    const char *url, *secret;
+    int64_t cars, book_every_s;
+} settings;
+
+static const struct setting demo_settings[] = {
+    SETTING("url", settings.url, "The service's public address.",
+            .fallback = "http://127.0.0.1:8080"),
+    SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    SETTING("demo-cars", settings.cars, "How many cars there are.", .fallback = "60", .min = 1,
+            .max = 1000),
+    SETTING("demo-book-every-s", settings.book_every_s,
+            "Seconds between simulated riders, or 0 for none.", .fallback = "10", .max = 86400),
+    { 0 },
+};
+
+/* With these spans, any ride is over 20 to 30 seconds after it was booked. */
+static struct fleet_plan plan = {
+    .name = "demo",
+    .place = streets_place,
+    .route = streets_route,
+    .cruise_mps = 25,
+    .drive_mps = 120,
+    .approach = { 5000, 8000 },
+    .ride = { 13000, 17000 },
+    .report_ms = 2000,
+    .boarding_ms = 2000,
+};
+
+static size_t rides_begun, rides_ended;
+
+/* One line when a kind of call starts to fail, and one when it works again. */
+static void demo_observe(enum call call, const struct fetched *reply, int64_t took_us)
+{
+    static bool failing[CALL_COUNT];
+    bool failed = reply->status == 0 || reply->status == 401 || reply->status >= 500;
+    if (failed && !failing[call])
+        log_warning("calls_failing", "call", call_name(call), "code", reply_code(reply));
+    if (!failed && failing[call])
+        log_info("calls_recovered", "call", call_name(call));
+    failing[call] = failed;
+}
+
+static void demo_on_ride_ended(const struct ending *ending)
+{
+    rides_ended++;
+}
+
+static void demo_book(evutil_socket_t unused, short events, void *context)
+{
+    if (rides_begun - rides_ended >= RIDES_AT_ONCE)
+        return;
+    struct journey journey = { .pickup = streets_place(plan.random),
+                               .dropoff = streets_place(plan.random),
+                               .seats = 1 };
+    g_snprintf(journey.rider_id, sizeof journey.rider_id, "demo-rider-%zu",
+               rides_begun++ % RIDER_NAMES + 1);
+    rider_start(&journey, demo_on_ride_ended);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct program program = {
+        "demo-fleet",
+        "Drives simulated cars around the demo city, and books a ride now and then.",
+        .tables = { demo_settings },
+    };
+    settings_load(&program, argc, argv);
+    streets_load();
+    client_open(settings.url, settings.secret, demo_observe);
+    plan.size = settings.cars;
+    plan.random = g_rand_new();
+    fleet_start(&plan);
+    if (settings.book_every_s)
+        timer_repeat(settings.book_every_s * 1000, demo_book, NULL);
+    log_info("started", "cars", LOG_NUMBER(settings.cars));
+    loop_run();
+}

@@ -1,0 +1,68 @@
+/* The public API as an app uses it: a token, an Idempotency-Key, and retries under that key. */
+#pragma once
+
+#include "api/token.h"
+#include "io/fetch.h"
+
+// clang-format off
+#define CALLS(X)                                               \
+    X(location,    "POST",   "/v1/locations")                  \
+    X(quote,       "POST",   "/v1/quotes")                     \
+    X(book,        "POST",   "/v1/ride-requests")              \
+    X(accept,      "POST",   "/v1/offers/%s/accept")           \
+    X(decline,     "POST",   "/v1/offers/%s/decline")          \
+    X(arrive,      "POST",   "/v1/trips/%s/arrive")            \
+    X(start,       "POST",   "/v1/trips/%s/start")             \
+    X(complete,    "POST",   "/v1/trips/%s/complete")          \
+    X(cancel,      "POST",   "/v1/trips/%s/cancel")            \
+    X(no_show,     "POST",   "/v1/trips/%s/no-show")           \
+    X(current,     "GET",    "/v1/trips/current")              \
+    X(events,      "GET",    "/v1/trips/%s/events")            \
+    X(shift,       "PUT",    "/v1/drivers/me")                 \
+    X(trips,       "GET",    "/v1/trips?%s")                   \
+    X(place,       "GET",    "/v1/places?%s")                  \
+    X(city_get,    "GET",    "/v1/cities/%s")                  \
+    X(city_put,    "PUT",    "/v1/cities/%s")                  \
+    X(city_delete, "DELETE", "/v1/cities/%s")
+// clang-format on
+
+enum call {
+#define X(name, method, path) CALL_##name,
+    CALLS(X)
+#undef X
+        CALL_COUNT
+};
+
+/* Needs only its id and role filled in, and must outlive its calls. */
+struct person {
+    char id[PERSON_ID_MAX + 1];
+    enum role role;
+    char *token;
+    int64_t renew_at_ms;
+};
+
+typedef void client_callback(const struct fetched *reply, void *context);
+
+/* Sees every attempt, whether or not it is the last. */
+typedef void client_observer(enum call call, const struct fetched *reply, int64_t took_us);
+
+void client_open(const char *url, const char *secret, client_observer *observer);
+
+/* Tries for as long as it takes to get a verdict; but a location, which the next one replaces,
+ * is sent once. `subject` goes into the path. Takes the reference to `body`. */
+void client_call(struct person *person, enum call call, const char *subject, json_t *body,
+                 client_callback *done, void *context);
+
+/* The same for code that is not on the loop: runs it until the reply comes, and gives up after a
+ * few seconds. The reply's body is the caller's. */
+struct fetched client_await(struct person *person, enum call call, const char *subject,
+                            json_t *body);
+
+/* From now on client_call() sends nothing and calls nobody back. */
+void client_hang_up(void);
+
+const char *call_name(enum call call);
+bool reply_is_success(const struct fetched *reply);
+
+/* The problem's code, or else a word for what went wrong. */
+const char *reply_code(const struct fetched *reply);

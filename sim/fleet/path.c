@@ -1,0 +1,47 @@
+/* Measures paths and walks them. Over a few kilometres, the Earth is flat enough. */
+#include "fleet/path.h"
+
+static struct point path_at(const GArray *path, size_t index)
+{
+    return g_array_index(path, struct point, index);
+}
+
+GArray *path_new(struct point start)
+{
+    return g_array_append_val(g_array_new(false, false, sizeof start), start);
+}
+
+GArray *path_straight(struct point from, struct point to)
+{
+    return g_array_append_val(path_new(from), to);
+}
+
+double path_length_m(const GArray *path)
+{
+    double length_m = 0;
+    for (size_t i = 1; i < path->len; i++)
+        length_m += point_distance_m(path_at(path, i - 1), path_at(path, i));
+    return length_m;
+}
+
+static struct pose pose_between(struct point from, struct point to, double share)
+{
+    double north = to.lat - from.lat;
+    double east = remainder(to.lon - from.lon, 360);
+    double heading = atan2(east * cos(from.lat * RADIANS_PER_DEGREE), north);
+    return (struct pose){ { from.lat + share * north, remainder(from.lon + share * east, 360) },
+                          fmod(heading / RADIANS_PER_DEGREE + 360, 360) };
+}
+
+struct pose path_pose(const GArray *path, double distance_m)
+{
+    struct pose pose = { path_at(path, 0) };
+    for (size_t i = 1; i < path->len && distance_m > 0; i++) {
+        double step_m = point_distance_m(path_at(path, i - 1), path_at(path, i));
+        if (step_m > 0)
+            pose =
+                pose_between(path_at(path, i - 1), path_at(path, i), MIN(distance_m / step_m, 1));
+        distance_m -= step_m;
+    }
+    return pose;
+}

@@ -1,0 +1,18 @@
+/* A way across town: an array of at least one struct point, joined by straight lines. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/point.h"
+
+struct pose {
+    struct point point;
+    double heading_deg;
+};
+
+GArray *path_new(struct point start);
+GArray *path_straight(struct point from, struct point to);
+double path_length_m(const GArray *path);
+
+/* Where one is after `distance_m`, which may be more than there is. */
+struct pose path_pose(const GArray *path, double distance_m);

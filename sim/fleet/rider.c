@@ -1,0 +1,137 @@
+/* One rider's calls, one after another: quote, book, then the trip's history until it is over. */
+#include "fleet/rider.h"
+
+#include "api/json.h"
+#include "base/clock.h"
+#include "base/timestamp.h"
+#include "fleet/client.h"
+#include "io/loop.h"
+
+enum { LOOK_EVERY_MS = 4000 };
+
+struct rider {
+    struct journey journey;
+    struct person person;
+    void (*done)(const struct ending *ending);
+    struct ending ending;
+    char *trip_id;
+    int64_t cancel_at_ms;
+    struct event *timer;
+};
+
+static GHashTable *riders_by_trip(void)
+{
+    static GHashTable *riders;
+    return riders = riders ?: g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+static struct rider *rider_find(const char *trip_id)
+{
+    return trip_id ? g_hash_table_lookup(riders_by_trip(), trip_id) : NULL;
+}
+
+const struct journey *rider_journey(const char *trip_id)
+{
+    const struct rider *rider = rider_find(trip_id);
+    return rider ? &rider->journey : NULL;
+}
+
+void rider_note_offer(const json_t *offer)
+{
+    struct rider *rider = rider_find(json_get_text(offer, "trip_id"));
+    int64_t expires_at_ms = 0;
+    if (!rider || !timestamp_parse(json_get_text(offer, "expires_at"), &expires_at_ms))
+        return;
+    int64_t *first_ms = &rider->ending.first_offer_expires_at_ms;
+    *first_ms = *first_ms ? MIN(*first_ms, expires_at_ms) : expires_at_ms;
+}
+
+static void rider_finish(struct rider *rider, const struct fetched *reply)
+{
+    rider->ending.events = json_object_get(reply->body, "events");
+    rider->ending.refusal = rider->ending.events ? NULL : reply_code(reply);
+    rider->done(&rider->ending);
+    if (rider->trip_id)
+        g_hash_table_remove(riders_by_trip(), rider->trip_id);
+    event_free(rider->timer);
+    g_free(rider->trip_id);
+    g_free(rider->person.token);
+    g_free(rider);
+}
+
+static void rider_wait(struct rider *rider)
+{
+    timer_start(rider->timer, CLAMP(rider->cancel_at_ms - clock_steady_ms(), 0, LOOK_EVERY_MS));
+}
+
+static bool history_is_over(const json_t *events)
+{
+    static const char *const ends[] = { "completed", "canceled", "expired", NULL };
+    const json_t *last = json_array_get(events, json_array_size(events) - 1);
+    return g_strv_contains(ends, json_get_text(last, "status") ?: "");
+}
+
+static void rider_on_events(const struct fetched *reply, void *rider)
+{
+    if (reply->status / 100 == 4 || history_is_over(json_object_get(reply->body, "events")))
+        rider_finish(rider, reply);
+    else
+        rider_wait(rider);
+}
+
+static void rider_on_canceled(const struct fetched *reply, void *context)
+{
+    struct rider *rider = context;
+    rider->cancel_at_ms = INT64_MAX;
+    rider_wait(rider);
+}
+
+static void rider_on_due(evutil_socket_t unused, short events, void *context)
+{
+    struct rider *rider = context;
+    if (clock_steady_ms() >= rider->cancel_at_ms)
+        client_call(&rider->person, CALL_cancel, rider->trip_id, NULL, rider_on_canceled, rider);
+    else
+        client_call(&rider->person, CALL_events, rider->trip_id, NULL, rider_on_events, rider);
+}
+
+static void rider_on_booked(const struct fetched *reply, void *context)
+{
+    struct rider *rider = context;
+    if (!reply_is_success(reply) || !json_get_text(reply->body, "id")) {
+        rider_finish(rider, reply);
+        return;
+    }
+    rider->trip_id = g_strdup(json_get_text(reply->body, "id"));
+    g_hash_table_insert(riders_by_trip(), rider->trip_id, rider);
+    int64_t patience_ms = rider->journey.cancel_after_ms;
+    rider->cancel_at_ms = patience_ms ? clock_steady_ms() + patience_ms : INT64_MAX;
+    rider_wait(rider);
+}
+
+static json_t *journey_json(const struct journey *journey, const char *quote_id)
+{
+    return json_pack("{s:o, s:o, s:i, s:s*}", "pickup", json_point(journey->pickup), "dropoff",
+                     json_point(journey->dropoff), "seats", journey->seats, "quote_id", quote_id);
+}
+
+static void rider_on_quoted(const struct fetched *reply, void *context)
+{
+    struct rider *rider = context;
+    if (!reply_is_success(reply)) {
+        rider_finish(rider, reply);
+        return;
+    }
+    json_t *booking = journey_json(&rider->journey, json_get_text(reply->body, "id"));
+    client_call(&rider->person, CALL_book, NULL, booking, rider_on_booked, rider);
+}
+
+void rider_start(const struct journey *journey, void (*done)(const struct ending *ending))
+{
+    struct rider *rider = g_new(struct rider, 1);
+    *rider = (struct rider){ *journey, { .role = ROLE_RIDER }, done };
+    g_strlcpy(rider->person.id, journey->rider_id, sizeof rider->person.id);
+    rider->timer = evtimer_new(loop_base(), rider_on_due, rider);
+    client_call(&rider->person, CALL_quote, NULL, journey_json(journey, NULL), rider_on_quoted,
+                rider);
+}

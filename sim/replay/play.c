@@ -1,0 +1,184 @@
+/* Brings the fleet on shift, books each trip when its time comes, and shows how far things are. */
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "io/loop.h"
+#include "replay/replay.h"
+#include "replay/tally.h"
+
+enum {
+    TICK_MS = 20,
+    REPORT_MS = 1000,
+    MUSTER_WAIT_MS = 30 * 1000,
+    /* These are seconds of the recorded day. */
+    BOARDING_S = 30,
+    PATIENCE_MAX_S = 180,
+    APPROACH_ALLOWANCE_S = 420,
+    OVERTIME_S = 600, /* after the last booking, when drives are cut short */
+};
+
+#define CRUISE_MPS 3.0
+#define DRIVE_MPS 5.0 /* as the crow flies */
+#define RIDER_CANCELS 0.04
+#define RIDER_STAYS_AWAY 0.015
+#define FLEET_MARGIN 1.15
+
+static const struct habits habits = {
+    .decline = .08, .ignore = .04, .cancel = .03, .go_silent = .015
+};
+
+/* Apart from the fleet's, so that a seed always picks the same riders. */
+static GRand *rider_random;
+static int64_t give_up_at_ms;
+
+static int64_t trip_offset_s(size_t index)
+{
+    return trip_file_at(run.file, index)->pickup_s - trip_file_at(run.file, 0)->pickup_s;
+}
+
+static int64_t last_offset_s(void)
+{
+    return trip_offset_s(run.file->trips->len - 1);
+}
+
+/* Enough for the busiest minute, if each trip holds a car from a little before its pickup. */
+static size_t fleet_size_needed(void)
+{
+    size_t minutes = last_offset_s() / 60 + 1;
+    size_t most = 0;
+    g_autofree size_t *busy = g_new0(size_t, minutes);
+    for (size_t i = 0; i < run.file->trips->len; i++) {
+        size_t end_s =
+            trip_offset_s(i) + APPROACH_ALLOWANCE_S + trip_file_at(run.file, i)->duration_s;
+        for (size_t minute = trip_offset_s(i) / 60; minute < MIN(end_s / 60, minutes); minute++) {
+            busy[minute]++;
+            most = MAX(most, busy[minute]);
+        }
+    }
+    return (size_t)(most * FLEET_MARGIN) + 20;
+}
+
+/* Idle cars drift to where the demand is. */
+static struct point place_of_a_pickup(GRand *random)
+{
+    return trip_file_at(run.file, g_rand_int_range(random, 0, (int)run.file->trips->len))->pickup;
+}
+
+static struct fleet_plan fleet_plan(void)
+{
+    return (struct fleet_plan){
+        .name = run.name,
+        .size = run.cars,
+        .random = g_rand_new_with_seed(settings.seed + 1),
+        .place = place_of_a_pickup,
+        .route = path_straight,
+        .cruise_mps = CRUISE_MPS * settings.speed,
+        .drive_mps = DRIVE_MPS * settings.speed,
+        .approach = { 0, INT32_MAX },
+        .ride = { 0, INT32_MAX },
+        .report_ms = REPORT_MS,
+        .boarding_ms = replay_ms(BOARDING_S),
+        .no_show_ms = run.rules.no_show_s * 1000 + 200,
+        .silence_ms = run.rules.silence_s * 1000 + 4000,
+        .habits = habits,
+    };
+}
+
+static void trip_on_ended(const struct ending *ending)
+{
+    run.ended++;
+    tally_ending(ending);
+}
+
+static void trip_begin(size_t index)
+{
+    const struct trip_record *trip = trip_file_at(run.file, index);
+    struct journey journey = { "", trip->pickup, trip->dropoff, trip->passengers,
+                               .ride_ms = 1 + replay_ms((double)trip->duration_s) };
+    g_snprintf(journey.rider_id, sizeof journey.rider_id, "%s-rider-%zu", run.name, index + 1);
+    if (g_rand_double(rider_random) < RIDER_CANCELS)
+        journey.cancel_after_ms = 1 + replay_ms(g_rand_double(rider_random) * PATIENCE_MAX_S);
+    journey.stays_away = g_rand_double(rider_random) < RIDER_STAYS_AWAY;
+    rider_start(&journey, trip_on_ended);
+}
+
+static void progress_show(void)
+{
+    static int64_t shown_at_ms;
+    bool in_place = isatty(STDERR_FILENO);
+    int64_t elapsed_ms = clock_steady_ms() - run.began_at_ms;
+    if (elapsed_ms - shown_at_ms < (in_place ? 250 : 10 * 1000))
+        return;
+    shown_at_ms = elapsed_ms;
+    int64_t now_s =
+        trip_file_at(run.file, 0)->pickup_s + (int64_t)(elapsed_ms * settings.speed / 1000);
+    fprintf(stderr, "[%3ds] %02d:%02d  requested %zu/%u  ended %zu  cars busy %zu/%zu%s",
+            (int)(elapsed_ms / 1000), (int)(now_s % DAY_S / 3600), (int)(now_s % 3600 / 60),
+            run.begun, run.file->trips->len, run.ended, fleet_counts(run.fleet)->busy, run.cars,
+            in_place ? "\033[K\r" : "\n");
+}
+
+/* The grace lets a last trip lose two drivers to silence, and then its rider not show. */
+static void curtain_rise(void)
+{
+    int64_t play_ms = replay_ms((double)last_offset_s() + OVERTIME_S);
+    int64_t grace_s = 3 * run.rules.search_s + 2 * run.rules.silence_s + run.rules.no_show_s + 20;
+    printf("Playing at %g times real speed with %zu cars, for about %.0f s.\n", settings.speed,
+           run.cars, (double)play_ms / 1000);
+    run.began_at_ms = clock_steady_ms();
+    give_up_at_ms = run.began_at_ms + play_ms + grace_s * 1000;
+    fleet_close_at(run.fleet, run.began_at_ms + play_ms);
+}
+
+static void play_on_tick(evutil_socket_t unused, short events, void *context)
+{
+    size_t count = run.file->trips->len;
+    if (!run.began_at_ms && fleet_counts(run.fleet)->on_road == run.cars)
+        curtain_rise();
+    if (run.began_at_ms) {
+        int64_t elapsed_ms = clock_steady_ms() - run.began_at_ms;
+        while (run.begun < count && replay_ms((double)trip_offset_s(run.begun)) <= elapsed_ms)
+            trip_begin(run.begun++);
+        progress_show();
+    }
+    if (run.ended == count || clock_steady_ms() > give_up_at_ms)
+        loop_stop();
+}
+
+static void play_on_signal(evutil_socket_t number, short events, void *context)
+{
+    run.interrupted = true;
+    loop_stop();
+}
+
+/* Once this returns, a signal ends the process in the usual way. */
+static void play_loop(void)
+{
+    struct event *watches[] = {
+        event_new(loop_base(), -1, EV_PERSIST, play_on_tick, NULL),
+        evsignal_new(loop_base(), SIGINT, play_on_signal, NULL),
+        evsignal_new(loop_base(), SIGTERM, play_on_signal, NULL),
+    };
+    timer_start(watches[0], TICK_MS);
+    event_add(watches[1], NULL);
+    event_add(watches[2], NULL);
+    loop_run();
+    for (size_t i = 0; i < G_N_ELEMENTS(watches); i++)
+        event_free(watches[i]);
+}
+
+void play_trips(void)
+{
+    rider_random = g_rand_new_with_seed(settings.seed);
+    run.cars = settings.fleet ? (size_t)settings.fleet : fleet_size_needed();
+    struct fleet_plan plan = fleet_plan();
+    run.fleet = fleet_start(&plan);
+    give_up_at_ms = clock_steady_ms() + MUSTER_WAIT_MS + 10 * (int64_t)run.cars;
+    play_loop();
+    client_hang_up();
+    run.took_ms = run.began_at_ms ? clock_steady_ms() - run.began_at_ms : 0;
+    if (isatty(STDERR_FILENO))
+        fputs("\033[K", stderr);
+}

@@ -1,0 +1,10 @@
+/* Prints a replay's figures from the very JSON that --json writes, so that the two agree. */
+#pragma once
+
+#include <jansson.h>
+
+void report_input(const json_t *input);
+void report_results(const json_t *results);
+
+/* `stuck` is NULL if it could not be learnt. */
+void report_audit(const json_t *stuck, const json_t *check);
