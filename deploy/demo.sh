@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# The demo city and its fleet, for deploy/up. Needs stack.sh, and the stack's settings exported.
+: "${root:?}" "${state:?}"
+
+# Two junctions of sim/demo/streets.geojson.
+demo_lat=41.9951 demo_lon=-30.01395
+demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":42.00654,"lon":-29.98972}}'
+
+# demo_token ROLE ID
+demo_token() {
+    "${bin:?}/flagfall" token --role "$1" --sub "$2" --ttl-s $((30 * 24 * 3600))
+}
+
+# The token goes in by a pipe, where other users cannot see it.
+demo_get() {
+    curl -sS --noproxy '*' --max-time 5 -H @- "$FLAGFALL_URL$1" <<<"Authorization: Bearer $operator_token"
+}
+
+# A city that is there already may have been edited, and is left alone.
+import_demo_city() {
+    [[ $(demo_get /v1/cities/demo | jq -r .code) == not_found ]] || return 0
+    "$bin/flagfall" city import --name 'Port Merrow' --currency EUR --timezone Atlantic/Azores \
+        --base 300 --per-km 120 --per-minute 25 --minimum 500 demo "$root/sim/demo/city.geojson" >/dev/null
+}
+
+demo_cars_show() {
+    demo_get "/v1/nearby?lat=$demo_lat&lon=$demo_lon&radius_m=10000" | jq -e '.drivers | length > 0'
+}
+
+start_demo() {
+    operator_token=$(demo_token operator demo-operator)
+    cat >"$state/demo.env" <<EOF
+URL=$FLAGFALL_URL
+RIDER='Authorization: Bearer $(demo_token rider you)'
+OPERATOR='Authorization: Bearer $operator_token'
+RIDE='$demo_ride'
+EOF
+    import_demo_city
+    is_running demo-fleet || start demo-fleet "$bin/demo-fleet"
+    await demo-fleet demo_cars_show
+}
+
+# A path as it can be pasted into this shell: short if it is below the current folder.
+pasteable() {
+    local path
+    path=$(realpath --relative-base=. "$1")
+    [[ $path == */* ]] || path=./$path
+    printf %q "$path"
+}
+
+print_demo_hint() {
+    cat <<EOF
+
+Book a ride in Port Merrow, the demo city, and follow it to the end (half a minute):
+
+  . $(pasteable "$state/demo.env")
+  trip=\$(curl -s "\$URL/v1/ride-requests" -H "\$RIDER" --json "\$RIDE" | jq -r .id)
+  curl -N "\$URL/v1/trips/\$trip/stream" -H "\$RIDER"
+
+EOF
+}
+
+print_city_hint() {
+    echo "To add a city from a GeoJSON outline:  set -a; . $(pasteable "$state/env"); set +a"
+    echo "  $(pasteable "$bin/flagfall") city import my-city FILE --currency USD --timezone America/New_York" \
+        "--base 250 --per-km 150 --per-minute 30 --minimum 500"
+}
