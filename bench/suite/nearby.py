@@ -1,6 +1,7 @@
 """The ten nearest drivers: Redis's CPU for a search, against its own GEOSEARCH."""
 
 import heapq
+import itertools
 import random
 from typing import Any, Callable
 
@@ -35,9 +36,7 @@ class GeoSearch:
         self.redis = redis.Redis.from_url(target.env["FLAGFALL_REDIS_URL"])
         members = [(place["lon"], place["lat"], driver) for driver, place in places.items()]
         for first in range(0, len(members), 1000):
-            self.redis.geoadd(
-                "baseline", [part for member in members[first : first + 1000] for part in member]
-            )
+            self.redis.geoadd("baseline", list(itertools.chain(*members[first:][:1000])))
 
     def fixed(self, spot: dict[str, float], radius_m: float = RADIUS_M) -> Any:
         return self.redis.geosearch(

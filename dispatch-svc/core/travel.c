@@ -1,4 +1,4 @@
-/* The built-in estimate. docs/dispatch.md has its source and its error. */
+/* The built-in estimate: round figures for a congested city. */
 #include "core/travel.h"
 
 static const double detour = 1.3;
