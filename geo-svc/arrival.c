@@ -7,10 +7,21 @@
 #include "keys.h"
 #include "locations.h"
 
+enum { RESTARTS_MAX = 4 };
+
 static void redis_leave(struct redis_call *call, const char *area, const char *driver)
 {
     redis_area_script(call, "geo/leave.lua", area);
     redis_text(call, driver);
+}
+
+/* Leaves, unless the area has a newer fix than the report's. */
+static void redis_leave_if_older(struct redis_call *call, const char *area,
+                                 const struct request *request)
+{
+    redis_leave(call, area, request->caller.id);
+    redis_integer(call, clock_wall_ms());
+    redis_integer(call, ((const struct location *)request->state)->report.newest.at_ms);
 }
 
 static struct next arrival_on_done(struct request *request, const redis_value *values)
@@ -27,8 +38,19 @@ static struct next arrival_on_left(struct request *request, const redis_value *v
     /* This was a late fix from before the driver crossed the border. */
     report_outranked(&location->report);
     struct redis_call *call = redis_call_new(request);
-    redis_leave(call, location->area, request->caller.id);
+    redis_leave_if_older(call, location->area, request);
     return await_redis(call, arrival_on_done);
+}
+
+/* Another report of this driver's, crossing the other way, may have taken the record away.
+ * Starting again lets the times of the two fixes decide, where both would have been lost. */
+static struct next arrival_on_settled(struct request *request, const redis_value *values)
+{
+    struct location *location = request->state;
+    if (!value_integer(values[0]) || location->restarts++ == RESTARTS_MAX)
+        return arrival_on_done(request, values);
+    location->left_area = NULL;
+    return await_batch(request);
 }
 
 static struct next arrival_on_home(struct request *request, const redis_value *values)
@@ -42,17 +64,16 @@ static struct next arrival_on_home(struct request *request, const redis_value *v
 
     struct redis_call *call = redis_call_new(request);
     bool from_elsewhere = *home.area && strcmp(home.area, location->area) != 0;
-    if (from_elsewhere)
-        redis_leave(call, home.area, driver);
     if (from_elsewhere && g_strcmp0(home.area, location->left_area) != 0) {
         /* Home has not moved. It will once the old area agrees that its fix is the older. */
         location->left_area = home.area;
-        redis_integer(call, clock_wall_ms());
-        redis_integer(call, location->report.newest.at_ms);
+        redis_leave_if_older(call, home.area, request);
         return await_redis(call, arrival_on_left);
     }
     redis_settle(call, location->area, driver, home.state, home.work);
-    return await_redis(call, arrival_on_done);
+    if (from_elsewhere)
+        redis_leave(call, home.area, driver);
+    return await_redis(call, arrival_on_settled);
 }
 
 struct next location_arrive(struct request *request)

@@ -10,6 +10,7 @@ struct location {
     const char *area;
     const char *left_area; /* on the slow path */
     const char *work;
+    int restarts;
 };
 
 struct next location_post(struct request *request, const void *input);

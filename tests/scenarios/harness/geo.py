@@ -1,0 +1,57 @@
+"""Looking into geo-svc: where it has a driver, and what it keeps in Redis."""
+import math
+import time
+import uuid
+
+from .people import METRES_PER_DEGREE, box, city_body
+
+
+def distance_m(one, other):
+    """By the chord, so that it shares no formula with geo-svc."""
+    def vector(point):
+        lat, lon = math.radians(point["lat"]), math.radians(point["lon"])
+        return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
+    angle = 2 * math.asin(math.dist(vector(one), vector(other)) / 2)
+    return math.degrees(angle) * METRES_PER_DEGREE
+
+
+def point_of(found):
+    return {"lat": found["lat"], "lon": found["lon"]}
+
+
+def now_ms():
+    return int(time.time() * 1000)
+
+
+def sightings(stack, driver, around):
+    """Each position at which a search of the widest radius finds the driver."""
+    everybody = stack.operator.nearby(around, radius_m=50000, limit=500)
+    return [point_of(found) for found in everybody if found["id"] == driver.id]
+
+
+def traces(stack, driver):
+    """The last part of each key that leads to the driver: a geohash, "drivers" or "work"."""
+    store = stack.redis()
+    keys = [key.decode() for key in store.keys("geo:{*") if not key.endswith(b":cursor")]
+    leading = [key for key in keys if store.hexists(key, driver.id)]
+    for key in leading:  # a coarser bucket holds the last characters of the finer ones
+        if key[:-1] in keys and store.hexists(key[:-1], key[-1]):
+            leading.append(key[:-1])
+    return sorted(key.rpartition(":")[2] for key in leading)
+
+
+def add_city(stack, boundary, name=None):
+    name = name or f"city-{uuid.uuid4().hex[:12]}"
+    stack.operator.put(f"/v1/cities/{name}", city_body(boundary)).expect(201)
+    return name
+
+
+def add_neighbour(stack, town):
+    """Adds a city along the town's east side. Returns the middle of their border."""
+    lat, lon = town["lat"], town["lon"]
+    add_city(stack, box(lat - 0.1, lon + 0.1, lat + 0.1, lon + 0.3))
+    return {"lat": lat, "lon": lon + 0.1}
+
+
+def city_at(person, point):
+    return person.get("/v1/places", **point).expect(200)["city"]
