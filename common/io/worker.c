@@ -53,14 +53,22 @@ static void workers_start(void)
               NULL);
 }
 
+/* Only once the loop runs. Until then a daemon may exit over a bad setting or a taken port, and
+ * exit() would clean up libcrypto under a thread that is using it. */
+static void task_start(evutil_socket_t unused, short events, void *item)
+{
+    struct task *task = item;
+    task->thread = g_thread_new("worker", task_run, task);
+    workers.running++;
+}
+
 void worker_run(void (*work)(void *context), void (*done)(void *context), void *context)
 {
     if (!workers.finished)
         workers_start();
     struct task *task = g_new(struct task, 1);
     *task = (struct task){ work, done, context };
-    task->thread = g_thread_new("worker", task_run, task);
-    workers.running++;
+    event_base_once(loop_base(), -1, EV_TIMEOUT, task_start, task, NULL);
 }
 
 struct errand {
