@@ -7,7 +7,7 @@
 static const char *const header_names[HEADER_COUNT] = {
     [HEADER_AUTHORIZATION] = "authorization",     [HEADER_EXPECT] = "expect",
     [HEADER_IDEMPOTENCY_KEY] = "idempotency-key", [HEADER_LAST_EVENT_ID] = "last-event-id",
-    [HEADER_REQUEST_ID] = "x-request-id",
+    [HEADER_REQUEST_ID] = "x-request-id",         [HEADER_TRANSFER_ENCODING] = "transfer-encoding",
 };
 
 struct http_reader {
@@ -18,6 +18,8 @@ struct http_reader {
     char name[20];
     size_t name_length;
     enum { IN_NAME, IN_KEPT_VALUE, IN_OTHER_VALUE, PAST_HEAD } place;
+    const char *end;  /* of the bytes being read */
+    const char *owed; /* what is still to come of a line's end */
 };
 
 static int reader_refuse(struct http_reader *reader, enum problem problem, const char *detail)
@@ -30,6 +32,15 @@ static int reader_pause(struct http_reader *reader, enum http_progress progress)
 {
     reader->step.progress = progress;
     http_parser_pause(&reader->parser, 1);
+    return 0;
+}
+
+/* Debian's parser is built without its strict checks, and takes any bytes for some line ends. */
+static int reader_check_owed(struct http_reader *reader, const char *next)
+{
+    for (; reader->owed && *reader->owed && next < reader->end; next++)
+        if (*next != *reader->owed++)
+            return reader_refuse(reader, PROBLEM_malformed_request, "A line must end with CRLF.");
     return 0;
 }
 
@@ -106,11 +117,13 @@ static int on_head(http_parser *parser)
     struct http_reader *reader = parser->data;
     if (parser->http_major != 1 || parser->method == HTTP_CONNECT)
         return reader_refuse(reader, PROBLEM_malformed_request, NULL);
-    if (parser->uses_transfer_encoding && !(parser->flags & F_CHUNKED))
+    value_end(reader);
+    const char *coding = http_header(reader->message, HEADER_TRANSFER_ENCODING);
+    if (coding && (strcasecmp(coding, "chunked") != 0 || !(parser->flags & F_CHUNKED)))
         return reader_refuse(reader, PROBLEM_malformed_request,
                              "The only transfer coding is chunked.");
     parser->upgrade = 0; /* an offer of another protocol is ignored */
-    value_end(reader);
+    reader->owed = "\n"; /* the pause leaves the head's last byte unread */
     reader->place = PAST_HEAD;
     reader->message->method = http_method_str(parser->method);
     reader->message->keep_alive = parser->http_minor > 0 && http_should_keep_alive(parser);
@@ -126,7 +139,9 @@ static int on_body(http_parser *parser, const char *bytes, size_t length)
     if (message->body->len + length > message->body_max)
         return reader_refuse(reader, PROBLEM_body_too_large, NULL);
     g_string_append_len(message->body, bytes, (gssize)length);
-    return 0;
+    if (parser->flags & F_CHUNKED && parser->content_length == 0)
+        reader->owed = "\r\n";
+    return reader_check_owed(reader, bytes + length);
 }
 
 static int on_end(http_parser *parser)
@@ -162,6 +177,9 @@ struct http_step http_read(struct http_reader *reader, struct http_message *mess
     };
     reader->message = message;
     reader->step = (struct http_step){ HTTP_READ_MORE };
+    reader->end = bytes + length;
+    if (reader_check_owed(reader, bytes) != 0)
+        return reader->step;
     size_t used = http_parser_execute(&reader->parser, &callbacks, bytes, length);
 
     enum http_errno error = HTTP_PARSER_ERRNO(&reader->parser);

@@ -172,10 +172,14 @@ static bool connection_on_head(struct connection *connection)
     connection->deadline_ms += (int64_t)(request->http.body_max / BODY_MAX - 1) * 1000;
 
     const char *expectation = http_header(&request->http, HEADER_EXPECT);
-    if (expectation && strcasecmp(expectation, "100-continue") == 0) {
-        g_autoptr(GString) go_on = g_string_new("HTTP/1.1 100 Continue\r\n\r\n");
-        wire_write(&connection->wire, go_on);
+    if (!expectation || strcasecmp(expectation, "100-continue") != 0)
+        return true;
+    if (connection->refusal.problem) {
+        connection_refuse(connection, connection->refusal.problem, connection->refusal.detail);
+        return false;
     }
+    g_autoptr(GString) go_on = g_string_new("HTTP/1.1 100 Continue\r\n\r\n");
+    wire_write(&connection->wire, go_on);
     return true;
 }
 
@@ -199,7 +203,10 @@ static void connection_begin_request(struct connection *connection)
 
 static void connection_parse(struct connection *connection, const char *bytes, size_t length)
 {
-    if (connection->state == IDLE)
+    /* Some clients follow a body with a spare line end, which must not start the clock. */
+    for (; connection->state == IDLE && length > 0 && (*bytes == '\r' || *bytes == '\n'); length--)
+        bytes++;
+    if (connection->state == IDLE && length > 0)
         connection_begin_request(connection);
     while (length > 0) {
         struct http_step step =
