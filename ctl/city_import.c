@@ -67,10 +67,25 @@ static json_t *boundary_load(const char *file)
     return boundary;
 }
 
+/* The API knows a wrong field as tariff.per_km, and the user as --per-km. */
+static void errors_name_options(json_t *errors)
+{
+    for (size_t i = 0; i < json_array_size(errors); i++) {
+        json_t *error = json_array_get(errors, i);
+        const char *field = json_get_text(error, "field") ?: "";
+        const char *dot = strchr(field, '.');
+        g_autofree char *name = g_strdelimit(g_strdup(dot ? dot + 1 : field), "_", '-');
+        for (const struct setting *option = import_settings; option->name; option++)
+            if (strcmp(option->name, name) == 0)
+                json_object_set_new(error, "field", json_sprintf("--%s", name));
+    }
+}
+
 static int city_send(const char *path, const json_t *city)
 {
     struct fetched reply = client_call("PUT", path, city);
     json_auto_t *stored = reply.body;
+    errors_name_options(json_object_get(reply.body, "errors"));
     if (reply.status != 200 && reply.status != 201)
         return client_fail(&reply);
     /* The extent shows at once a file whose latitudes and longitudes are swapped. */

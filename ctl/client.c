@@ -52,8 +52,10 @@ int client_fail(const struct fetched *reply)
                      json_get_text(json_array_get(errors, i), "message"));
     if (!json_get_text(reply->body, "code"))
         return command_fail("%s answered %d, and does not seem to be Flagfall", url, reply->status);
-    if (!errors)
-        command_fail("%s %s", json_get_text(reply->body, "title"),
-                     json_get_text(reply->body, "detail"));
-    return EXIT_FAILURE;
+    if (errors)
+        return EXIT_FAILURE;
+    const char *title = json_get_text(reply->body, "title");
+    const char *detail = json_get_text(reply->body, "detail");
+    return g_strcmp0(title, detail) == 0 ? command_fail("%s", title)
+                                         : command_fail("%s %s", title, detail);
 }
