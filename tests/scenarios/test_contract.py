@@ -1,0 +1,66 @@
+"""docs/openapi.yaml is valid, and says what the tables in the code say."""
+import json
+import pathlib
+import re
+
+import jsonschema
+import pytest
+
+from harness.client import Client
+from harness.contract import ROOT, SPEC, strict
+from harness.stack import DAEMONS
+
+OPENAPI_SCHEMA = pathlib.Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
+OPERATIONS = {(method.upper(), path): operation for path, item in SPEC["paths"].items()
+              for method, operation in item.items() if method != "parameters"}
+PROBLEMS = dict(re.findall(r"X\((\w+), +(\d+),", (ROOT / "common/api/problem.h").read_text()))
+
+
+def routes_of(stack, daemon):
+    """A daemon has a series of metrics for each row of its tables."""
+    metrics = Client(stack.url(daemon)).get("/metrics").text
+    return set(re.findall(r'flagfall_request_seconds_count{method="(\w+)",route="(.+)"}', metrics))
+
+
+def test_the_file_is_valid_openapi():
+    jsonschema.Draft4Validator(json.loads(OPENAPI_SCHEMA.read_text())).validate(SPEC)
+    assert "$ref" not in json.dumps(strict(SPEC))
+
+
+def test_each_operation_declares_its_roles_and_the_names_in_its_path():
+    for (_, path), operation in OPERATIONS.items():
+        assert ("x-roles" in operation) == path.startswith("/v1/"), path
+        parameters = strict(SPEC["paths"][path].get("parameters", [])
+                            + operation.get("parameters", []))
+        declared = [each["name"] for each in parameters if each["in"] == "path"]
+        assert declared == re.findall(r"{(\w+)}", path)
+
+
+@pytest.mark.parametrize("daemon", DAEMONS)
+def test_the_file_has_just_the_public_routes_of(stack, daemon):
+    served = {route for route in routes_of(stack, daemon) if not route[1].startswith("/internal/")}
+    assert served == {route for route, operation in OPERATIONS.items()
+                      if operation["tags"][0] in (daemon, "health")}
+
+
+def test_the_other_routes_are_for_services_alone(stack):
+    internal = [(stack.url(daemon), route) for daemon in DAEMONS
+                for route in routes_of(stack, daemon) if route not in OPERATIONS]
+    assert internal
+    for url, route in internal:
+        assert Client(url).call(*route).status == 401
+        for role in ("rider", "driver", "operator"):
+            assert Client(url, stack.token(role, "prober")).call(*route).status == 403
+
+
+def test_the_file_has_just_the_problems_of_the_table():
+    assert SPEC["components"]["schemas"]["Problem"]["properties"]["code"]["enum"] == list(PROBLEMS)
+
+
+def test_the_problems_of_nginx_are_in_the_table():
+    returns = re.findall(r"return (\d+) '(.+)';", (ROOT / "deploy/nginx/api.conf").read_text())
+    assert returns
+    for status, text in returns:
+        document = json.loads(text)
+        assert status == str(document["status"]) == PROBLEMS[document["code"]]
+        assert document["type"] == f"urn:flagfall:problem:{document['code']}"
