@@ -70,7 +70,7 @@ def test_a_port_in_use_is_named_and_its_owner_is_left_alone(site):
     with socket.create_server(("127.0.0.1", site.port + 6)) as owner:
         result = up(site)
         assert result.returncode == 1
-        assert f"port {site.port + 6}, for PostgreSQL, is in use" in result.stderr
+        assert f"port {site.port + 6}, for postgres, is in use" in result.stderr
         owner.settimeout(5)
         with owner.accept()[0] as probe:
             assert probe.recv(1) == b""
