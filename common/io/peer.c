@@ -7,11 +7,12 @@
 #include "io/fetch.h"
 #include "io/gate.h"
 
-enum { IN_FLIGHT_MAX = 256 };
+enum { IN_FLIGHT_MAX = 256, REST_MS = 30 * 1000 };
 
 struct peer {
     struct dependency dependency;
     char **urls;
+    int64_t *rests_until_ms; /* for each copy; 0 unless its last call went unanswered */
     unsigned copies, turn, in_flight;
     int64_t timeout_ms;
 };
@@ -32,6 +33,7 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
     dependency_init(&peer->dependency, name);
     peer->urls = g_strsplit(urls, ",", 0);
     peer->copies = g_strv_length(peer->urls);
+    peer->rests_until_ms = g_new0(int64_t, peer->copies);
     peer->timeout_ms = timeout_ms;
     bool valid = peer->copies > 0;
     for (char **url = peer->urls; *url; url++) {
@@ -43,6 +45,22 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
     if (!valid)
         settings_refuse(setting, "must be addresses like http://HOST:PORT, separated by commas");
     return peer;
+}
+
+/* A copy that hangs would otherwise cost every other call its whole timeout, and a job of two calls
+ * might never finish. After its rest, one call tries it again. If all are resting, any will do. */
+static unsigned peer_next_copy(struct peer *peer)
+{
+    int64_t now_ms = clock_steady_ms();
+    for (unsigned i = 0; i < peer->copies; i++) {
+        unsigned copy = peer->turn++ % peer->copies;
+        if (now_ms < peer->rests_until_ms[copy])
+            continue;
+        if (peer->rests_until_ms[copy])
+            peer->rests_until_ms[copy] = now_ms + REST_MS;
+        return copy;
+    }
+    return peer->turn++ % peer->copies;
 }
 
 static void call_send(struct call *call);
@@ -71,9 +89,11 @@ static void call_on_fetched(const struct fetched *fetched, void *context)
     struct call *call = context;
     struct peer *peer = call->peer;
     peer->in_flight--;
+    peer->rests_until_ms[call->copy] = fetched->fault ? clock_steady_ms() + REST_MS : 0;
     bool untouched =
         !fetched->sent || g_strcmp0(json_get_text(fetched->body, "code"), "unavailable") == 0;
-    if (untouched && call->tries < peer->copies) {
+    if (untouched && ++call->tries < peer->copies) {
+        call->copy = (call->copy + 1) % peer->copies;
         call_send(call);
     } else if (fetched->fault) {
         dependency_failed(&peer->dependency, call->request,
@@ -90,8 +110,7 @@ static void call_on_fetched(const struct fetched *fetched, void *context)
 static void call_send(struct call *call)
 {
     struct peer *peer = call->peer;
-    g_autofree char *url =
-        g_strconcat(peer->urls[(call->copy + call->tries++) % peer->copies], call->path, NULL);
+    g_autofree char *url = g_strconcat(peer->urls[call->copy], call->path, NULL);
     struct fetch fetch = { "POST",
                            url,
                            call->body,
@@ -113,7 +132,7 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
     *call = (struct call){
-        request, peer, path, body, then, peer->turn++, .sent_us = clock_steady_us()
+        request, peer, path, body, then, peer_next_copy(peer), .sent_us = clock_steady_us()
     };
     call_send(call);
     return request_wait(request);
