@@ -1,5 +1,6 @@
--- Records that geo-svc answered. If its Redis has begun a new epoch, every driver who differs from
--- the default goes into the outbox again, those with work first.
+-- Records that geo-svc answered. If its Redis has begun a new epoch, every driver goes into the
+-- outbox again, those with work first. Those in the default state go last: an emptied Redis has them
+-- right, but one that came from a snapshot or a replica may still think them busy or offline.
 CREATE OR REPLACE FUNCTION trips.epoch_note(answer jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     watch  trips.geo_watch;
@@ -20,6 +21,8 @@ BEGIN
     INSERT INTO trips.outbox (can_wait, driver_id)
     SELECT true, id FROM trips.drivers WHERE NOT online OR vehicle IS NOT NULL
     UNION ALL SELECT true, person_id FROM trips.suspensions;
+    INSERT INTO trips.outbox (can_wait, driver_id)
+    SELECT true, id FROM trips.drivers WHERE online AND vehicle IS NULL;
     RETURN flagfall.answer('ok', NULL, '{}');
 END
 $$;
