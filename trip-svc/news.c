@@ -24,13 +24,18 @@ void redis_taken_key(struct redis_call *call, const char *offer_id)
     redis_text(call, key);
 }
 
+static void topics_wake(const json_t *topics)
+{
+    for (size_t i = 0; i < json_array_size(topics); i++)
+        streams_wake(json_string_value(json_array_get(topics, i)));
+}
+
 static void news_on_message(const char *message)
 {
     json_auto_t *topics = message ? json_loads(message, 0, NULL) : NULL;
     if (!message)
         streams_wake(NULL);
-    for (size_t i = 0; i < json_array_size(topics); i++)
-        streams_wake(json_string_value(json_array_get(topics, i)));
+    topics_wake(topics);
 }
 
 void news_listen(void)
@@ -43,8 +48,19 @@ static struct next news_on_sent(struct request *request, const redis_value *valu
     return reply_empty(request);
 }
 
-static void news_send(struct redis_call *call, const json_t *topics)
+/* Without Redis, this copy's streams at least are told. The relay cannot deliver then either, so
+ * every copy comes to claim the same news in its turn. */
+static struct next news_on_failure(struct request *request, enum problem problem)
 {
+    topics_wake(request->state);
+    return reply_empty(request);
+}
+
+/* `request` is the call's. */
+static void news_send(struct request *request, struct redis_call *call, json_t *topics)
+{
+    request->state = json_keep(&request->arena, json_incref(topics));
+    request->on_failure = news_on_failure;
     if (json_array_size(topics) > 0) {
         g_autofree char *message = json_text(topics);
         redis_command(call, "PUBLISH");
@@ -61,7 +77,8 @@ void news_spread(struct request *request, const struct row *row)
         return;
     job_wake(&relay_job, RELAY_GATHER_MS);
 
-    struct redis_call *call = redis_call_new(request_new());
+    struct request *sending = request_new();
+    struct redis_call *call = redis_call_new(sending);
     const char *offer_id = NULL;
     json_t *driver_id = NULL;
     json_object_foreach (json_object_get(notes, "taken"), offer_id, driver_id) {
@@ -77,7 +94,7 @@ void news_spread(struct request *request, const struct row *row)
         json_array_append_new(
             topics,
             json_string(trip_topic(&request->arena, json_string_value(json_array_get(trips, i)))));
-    news_send(call, topics);
+    news_send(sending, call, topics);
 }
 
 void news_of_drivers(const json_t *states)
@@ -87,5 +104,6 @@ void news_of_drivers(const json_t *states)
     for (size_t i = 0; i < json_array_size(states); i++)
         json_array_append_new(topics, json_string(driver_topic(
                                           &arena, json_get_text(json_array_get(states, i), "id"))));
-    news_send(redis_call_new(request_new()), topics);
+    struct request *sending = request_new();
+    news_send(sending, redis_call_new(sending), topics);
 }
