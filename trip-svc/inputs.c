@@ -30,9 +30,11 @@ struct trip_list_input {
 static const char *const statuses[] = { "searching", "accepted", "arrived", "in_progress",
                                         "completed", "canceled", "expired", NULL };
 
+/* SQL knows ids in lower case only, and would answer any other with an empty last page. */
 static const char *cursor_check(const char *text)
 {
-    return g_uuid_string_is_valid(text) ? NULL : "must be the `next` of an earlier page";
+    bool is_id = g_uuid_string_is_valid(text) && !strpbrk(text, "ABCDEF");
+    return is_id ? NULL : "must be the `next` of an earlier page";
 }
 
 static const struct field trip_list_fields[] = {

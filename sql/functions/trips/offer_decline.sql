@@ -17,6 +17,6 @@ BEGIN
 
     INSERT INTO trips.outbox (driver_id) VALUES (offer.driver_id);
     RETURN trips.key_store(command, flagfall.answer('ok',
-        jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status)));
+        jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status), '{}'));
 END
 $$;
