@@ -20,7 +20,8 @@ BEGIN
                WHERE deadline_at <= now() AND status = 'searching' AND trips.offers_pending(id, NULL) = '{}'
                LIMIT 200 FOR NO KEY UPDATE SKIP LOCKED LOOP
         CONTINUE WHEN trips.offers_pending(due, NULL) <> '{}';
-        PERFORM trips.trip_apply(jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb));
+        PERFORM trips.trip_apply(
+            jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb));
         expired := expired || due;
     END LOOP;
 
