@@ -60,7 +60,8 @@ def own_stack(module_stack):
 @pytest.fixture(autouse=True)
 def no_searches_left(request):
     """A search that outlived its test would burden every matching round of the shared stack."""
-    shared = "stack" in request.fixturenames and request.getfixturevalue("stack")
+    is_shared = "stack" in request.fixturenames and "own_stack" not in request.fixturenames
+    shared = is_shared and request.getfixturevalue("stack")
     yield
     if shared:
         cancel_searches(shared)

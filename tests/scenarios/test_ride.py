@@ -10,7 +10,8 @@ def test_a_ride_runs_from_quote_to_drop_off(stack, town):
     assert (trip["status"], trip["fare"], trip["driver_id"]) == ("searching", quote["fare"], None)
 
     offer = driver.await_offer(trip)
-    assert (offer["pickup"], offer["fare"], offer["pickup_distance_m"]) == (town, quote["fare"], 500)
+    assert (offer["pickup"], offer["fare"]) == (town, quote["fare"])
+    assert offer["pickup_distance_m"] == 500
     accepted = driver.answer(offer).expect(200)
     assert (accepted["driver_id"], accepted["note"]) == (driver.id, "By the blue door")
     assert [stop["kind"] for stop in driver.state()["stops"]] == ["pickup", "dropoff"]

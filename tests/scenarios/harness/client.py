@@ -2,6 +2,7 @@
 import collections
 import http.client
 import json
+import time
 import urllib.parse
 
 from . import contract
@@ -35,6 +36,7 @@ class Stream:
 
     def __init__(self, target, connection, response):
         self.target, self.connection, self.response = target, connection, response
+        self.deadline = time.monotonic() + 60
 
     def __enter__(self):
         return self
@@ -46,6 +48,8 @@ class Stream:
     def __iter__(self):
         fields = {}
         for line in self.response:
+            # Heartbeats keep the socket's own timeout from ever firing.
+            assert time.monotonic() < self.deadline, "the stream is still open after a minute"
             name, _, value = line.decode().rstrip("\n").partition(": ")
             fields[name] = value
             if not name and "data" in fields:

@@ -4,8 +4,8 @@ import contextlib
 
 from .waiting import eventually
 
-WAITING = """SELECT count(*) FROM pg_stat_activity
-             WHERE wait_event_type = 'Lock' AND query ~ 'trip_(apply|create)|driver_put|key_replay'"""
+WAITING = """SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
+             AND query ~ 'trip_(apply|create)|driver_put|key_replay'"""
 
 
 def await_waiters(stack, count):

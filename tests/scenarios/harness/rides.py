@@ -47,7 +47,8 @@ def statuses(person, trip):
 
 def offered(stack, trip):
     """Every driver who has had an offer of the trip, in order."""
-    rows = stack.sql("SELECT driver_id FROM trips.offers WHERE trip_id = %s ORDER BY id", trip["id"])
+    rows = stack.sql("SELECT driver_id FROM trips.offers WHERE trip_id = %s ORDER BY id",
+                     trip["id"])
     return [driver_id for driver_id, in rows]
 
 
