@@ -110,8 +110,10 @@ def test_a_search_expires_but_an_open_offer_keeps_its_whole_window(stack):
 
 
 def test_rider_and_driver_either_side_of_greenwich_match(stack):
-    stack.operator.put("/v1/cities/greenwich-park", city_body(box(51.47, -0.01, 51.48, 0.01))
-                       ).expect(201)
+    park = city_body(box(51.47, -0.01, 51.48, 0.01))
+    stack.operator.put("/v1/cities/greenwich-park", park).expect(201)
+    for from_another_test in stack.operator.nearby_ids({"lat": 51.4779, "lon": 0}):
+        set_online(stack.driver(name=from_another_test), False)
     for lon in (0.0005, -0.0005):
         driver = stack.driver({"lat": 51.4779, "lon": lon})
         trip = stack.rider().book({"lat": 51.4779, "lon": -lon})
