@@ -15,5 +15,6 @@ function(flagfall_unit_tests folder)
 endfunction()
 
 flagfall_unit_tests(common api)
+flagfall_unit_tests(dispatch dispatch-core)
 flagfall_unit_tests(geo geo-core geo-shape)
 flagfall_unit_tests(sim sim-records)
