@@ -56,6 +56,7 @@ int main(int argc, char **argv)
         .name = "geo-svc",
         .summary = "Takes drivers' locations, finds the nearest drivers, and keeps the cities.",
         .default_port = "8081",
+        .default_connections = "2",
         .settings = geo_settings,
         .routes = geo_routes,
         .uses_redis = true,

@@ -80,7 +80,8 @@ static struct next accept_on_marker(struct request *request, const redis_value *
     return trip_act(request, request->input);
 }
 
-/* A marker is written only after its offer is lost for good, so it can never refuse a winner. */
+/* A marker is written only after its offer is lost for good, so it can never refuse a winner,
+ * or the retry of one. */
 struct next offer_accept(struct request *request, const void *input)
 {
     struct redis_call *call = redis_call_new(request);

@@ -72,6 +72,7 @@ int main(int argc, char **argv)
         .name = "trip-svc",
         .summary = "Keeps trips, offers and drivers, applies the rules, and streams what happens.",
         .default_port = "8083",
+        .default_connections = "16",
         .settings = trip_settings,
         .routes = trip_routes,
         .uses_redis = true,

@@ -1,12 +1,13 @@
 /* Publishes the topics that have changed, and marks lost offers. */
 #include "news.h"
 
+#include "io/loop.h"
 #include "io/stream.h"
 #include "routes.h"
 
 #define NEWS_CHANNEL "trip:news"
 
-enum { TAKEN_LIFE_S = 60 };
+enum { NEWS_GATHER_US = 2000, TAKEN_LIFE_S = 60 };
 
 const char *trip_topic(struct arena *arena, const char *trip_id)
 {
@@ -43,6 +44,12 @@ void news_listen(void)
     redis_subscribe(NEWS_CHANNEL, news_on_message);
 }
 
+/* News gathers for a moment, so that under load one round trip carries that of many commits. */
+static struct {
+    struct request *request; /* whose state is the topics */
+    struct redis_call *call;
+} gathering;
+
 static struct next news_on_sent(struct request *request, const redis_value *values)
 {
     return reply_empty(request);
@@ -56,18 +63,28 @@ static struct next news_on_failure(struct request *request, enum problem problem
     return reply_empty(request);
 }
 
-/* `request` is the call's. */
-static void news_send(struct request *request, struct redis_call *call, json_t *topics)
+static void news_send(evutil_socket_t unused, short events, void *context)
 {
-    request->state = json_keep(&request->arena, json_incref(topics));
-    request->on_failure = news_on_failure;
-    if (json_array_size(topics) > 0) {
-        g_autofree char *message = json_text(topics);
-        redis_command(call, "PUBLISH");
-        redis_text(call, NEWS_CHANNEL);
-        redis_text(call, message);
+    const struct request *request = g_steal_pointer(&gathering.request);
+    g_autofree char *message = json_text(request->state);
+    redis_command(gathering.call, "PUBLISH");
+    redis_text(gathering.call, NEWS_CHANNEL);
+    redis_text(gathering.call, message);
+    await_redis(gathering.call, news_on_sent);
+}
+
+static void news_add(const char *(*topic)(struct arena *, const char *), const char *id)
+{
+    struct request *request = gathering.request;
+    if (!request) {
+        request = gathering.request = request_new();
+        request->state = json_keep(&request->arena, json_array());
+        request->on_failure = news_on_failure;
+        gathering.call = redis_call_new(request);
+        event_base_once(loop_base(), -1, EV_TIMEOUT, news_send, NULL,
+                        &(struct timeval){ .tv_usec = NEWS_GATHER_US });
     }
-    await_redis(call, news_on_sent);
+    json_array_append_new(request->state, json_string(topic(&request->arena, id)));
 }
 
 void news_spread(struct request *request, const struct row *row)
@@ -77,33 +94,23 @@ void news_spread(struct request *request, const struct row *row)
         return;
     job_wake(&relay_job, RELAY_GATHER_MS);
 
-    struct request *sending = request_new();
-    struct redis_call *call = redis_call_new(sending);
+    const json_t *trips = json_object_get(notes, "trips");
+    for (size_t i = 0; i < json_array_size(trips); i++)
+        news_add(trip_topic, json_string_value(json_array_get(trips, i)));
+
     const char *offer_id = NULL;
     json_t *driver_id = NULL;
     json_object_foreach (json_object_get(notes, "taken"), offer_id, driver_id) {
-        redis_command(call, "SETEX");
-        redis_taken_key(call, offer_id);
-        redis_integer(call, TAKEN_LIFE_S);
-        redis_text(call, json_string_value(driver_id));
+        news_add(driver_topic, json_string_value(driver_id));
+        redis_command(gathering.call, "SETEX");
+        redis_taken_key(gathering.call, offer_id);
+        redis_integer(gathering.call, TAKEN_LIFE_S);
+        redis_text(gathering.call, json_string_value(driver_id));
     }
-
-    const json_t *trips = json_object_get(notes, "trips");
-    json_auto_t *topics = json_array();
-    for (size_t i = 0; i < json_array_size(trips); i++)
-        json_array_append_new(
-            topics,
-            json_string(trip_topic(&request->arena, json_string_value(json_array_get(trips, i)))));
-    news_send(sending, call, topics);
 }
 
 void news_of_drivers(const json_t *states)
 {
-    auto_arena arena = { 0 };
-    json_auto_t *topics = json_array();
     for (size_t i = 0; i < json_array_size(states); i++)
-        json_array_append_new(topics, json_string(driver_topic(
-                                          &arena, json_get_text(json_array_get(states, i), "id"))));
-    struct request *sending = request_new();
-    news_send(sending, redis_call_new(sending), topics);
+        news_add(driver_topic, json_get_text(json_array_get(states, i), "id"));
 }

@@ -4,8 +4,8 @@
 
 static struct next relay_on_cleared(struct request *request, const struct row *row)
 {
-    job_wake(&relay_job, RELAY_GATHER_MS);
-    return job_done(request);
+    return json_is_true(json_object_get(request->state, "more")) ? job_again(request)
+                                                                 : job_done(request);
 }
 
 static struct next relay_on_delivered(struct request *request, int status, json_t *answer)

@@ -28,6 +28,6 @@ struct next trip_stream(struct request *request, const void *input);
 struct next driver_stream(struct request *request, const void *input);
 
 /* How long the relay lets changes gather, so that under load it takes them in batches. */
-enum { RELAY_GATHER_MS = 2 };
+enum { RELAY_GATHER_MS = 10 };
 
 extern struct job relay_job, epoch_job, deadlines_job, silence_job, positions_job;

@@ -20,7 +20,7 @@
 enum { DRAIN_MAX_MS = 15 * 1000, DRAIN_CHECK_MS = 20 };
 
 static const struct daemon *self;
-static int64_t drain_ends_at_ms;
+static int64_t port, database_connections, drain_ends_at_ms;
 
 static struct next health_get(struct request *request, const void *input)
 {
@@ -78,33 +78,34 @@ static void daemon_on_signal(evutil_socket_t number, short events, void *context
     timer_repeat(DRAIN_CHECK_MS, drain_on_check, NULL);
 }
 
-static int64_t daemon_load_settings(int argc, char **argv)
+static void daemon_load_settings(int argc, char **argv)
 {
-    int64_t port = 0;
-    const struct setting port_settings[] = {
+    const struct setting own_settings[] = {
         SETTING("port", port, "The port to listen on.", .fallback = self->default_port, .min = 1,
                 .max = 65535),
+        SETTING("database-connections", database_connections,
+                "Connections to PostgreSQL that this copy keeps.",
+                .fallback = self->default_connections, .min = 1, .max = 256),
         { 0 },
     };
     const struct program program = {
         self->name,
         self->summary,
-        .tables = { port_settings, server_settings, gate_settings, database_url_settings,
-                    postgres_settings, self->uses_redis ? redis_settings : NULL, self->settings },
+        .tables = { own_settings, server_settings, gate_settings, database_url_settings,
+                    self->uses_redis ? redis_settings : NULL, self->settings },
     };
     settings_load(&program, argc, argv);
-    return port;
 }
 
 int daemon_main(const struct daemon *daemon, int argc, char **argv)
 {
     self = daemon;
-    int64_t port = daemon_load_settings(argc, argv);
+    daemon_load_settings(argc, argv);
     log_info("starting", "daemon", daemon->name, "version", FLAGFALL_VERSION);
     event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
 
-    postgres_start(daemon->name);
+    postgres_start(daemon->name, database_connections);
     if (daemon->uses_redis)
         redis_start();
     schema_version_watch();

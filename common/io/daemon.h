@@ -8,6 +8,7 @@ struct daemon {
     const char *name;
     const char *summary;
     const char *default_port;
+    const char *default_connections; /* to PostgreSQL */
     const struct setting *settings;
     const struct route *routes;
     bool uses_redis;

@@ -20,14 +20,8 @@ enum {
 /* Plans are cached, and one made while a table was small must still do when it is large. Unlike a
  * bitmap scan, an index scan also clears the dead entries that a queue leaves behind. */
 static const char session_options[] =
-    "-c statement_timeout=4s -c jit=off -c enable_seqscan=off -c enable_bitmapscan=off";
-
-static int64_t pool_size;
-const struct setting postgres_settings[] = {
-    SETTING("database-connections", pool_size, "Connections to PostgreSQL that this copy keeps.",
-            .fallback = "8", .min = 1, .max = 256),
-    { 0 },
-};
+    "-c statement_timeout=4s -c jit=off -c plan_cache_mode=force_generic_plan "
+    "-c enable_seqscan=off -c enable_bitmapscan=off";
 
 struct call {
     struct request *request;
@@ -41,7 +35,9 @@ struct link {
     enum { LINK_DOWN, LINK_CONNECTING, LINK_UP } state;
     PGconn *connection;
     struct event *readable, *writable;
+    GHashTable *prepared; /* names of functions */
     struct call *call;
+    bool preparing; /* for that call */
     PGresult *result;
 };
 
@@ -49,6 +45,7 @@ static struct {
     const char *application;
     struct dependency dependency;
     struct link *links;
+    int64_t size;
     GQueue idle, waiting;
     int links_up;
     struct series *waits;
@@ -62,6 +59,7 @@ static void link_drop(struct link *link, const char *reason)
     event_free(link->writable);
     PQclear(link->result);
     PQfinish(link->connection);
+    g_hash_table_unref(link->prepared);
     *link = (struct link){ LINK_DOWN };
     g_queue_remove(&pool.idle, link);
     if (--pool.links_up == 0)
@@ -80,25 +78,39 @@ static void link_flush(evutil_socket_t unused, short events, void *context)
         event_add(link->writable, NULL);
 }
 
-static void link_send(struct link *link, struct call *call)
+static int link_prepare(struct link *link, const char *function)
+{
+    g_autofree char *query = g_strconcat("SELECT * FROM ", function, "($1)", NULL);
+    return PQsendPrepare(link->connection, function, query, 1, NULL);
+}
+
+/* A function's first call on a link takes two round trips. */
+static void link_send(struct link *link)
+{
+    const struct call *call = link->call;
+    link->preparing = !g_hash_table_contains(link->prepared, call->function);
+    if (link->preparing ? link_prepare(link, call->function)
+                        : PQsendQueryPrepared(link->connection, call->function, 1, &call->argument,
+                                              NULL, NULL, 0))
+        link_flush(-1, 0, link);
+    else
+        link_drop(link, PQerrorMessage(link->connection));
+}
+
+static void link_take(struct link *link, struct call *call)
 {
     int64_t now_us = clock_steady_us();
     series_observe(pool.waits, (double)(now_us - call->since_us) / 1e6);
     call->since_us = now_us;
     link->call = call;
-
-    g_autofree char *query = g_strconcat("SELECT * FROM ", call->function, "($1)", NULL);
-    if (PQsendQueryParams(link->connection, query, 1, NULL, &call->argument, NULL, NULL, 0))
-        link_flush(-1, 0, link);
-    else
-        link_drop(link, PQerrorMessage(link->connection));
+    link_send(link);
 }
 
 /* The most recently used link goes first: its plans are warm. */
 static void pool_dispatch(void)
 {
     while (pool.idle.length > 0 && pool.waiting.length > 0)
-        link_send(g_queue_pop_head(&pool.idle), g_queue_pop_head(&pool.waiting));
+        link_take(g_queue_pop_head(&pool.idle), g_queue_pop_head(&pool.waiting));
 }
 
 /* The server answered with an error, so the transaction did not commit. */
@@ -128,6 +140,12 @@ static void call_succeed(struct call *call, const PGresult *result)
 
 static void link_finish(struct link *link)
 {
+    if (link->preparing && PQresultStatus(link->result) == PGRES_COMMAND_OK) {
+        g_clear_pointer(&link->result, PQclear);
+        g_hash_table_add(link->prepared, (char *)link->call->function);
+        link_send(link);
+        return;
+    }
     struct call *call = g_steal_pointer(&link->call);
     PGresult *result = g_steal_pointer(&link->result);
     bool demoted = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "25006") == 0;
@@ -186,6 +204,7 @@ static void link_on_connected(void *context)
     int socket = PQsocket(link->connection);
     PQsetnonblocking(link->connection, true);
     link->state = LINK_UP;
+    link->prepared = g_hash_table_new(g_str_hash, g_str_equal);
     link->readable = event_new(loop_base(), socket, EV_READ | EV_PERSIST, link_on_readable, link);
     link->writable = event_new(loop_base(), socket, EV_WRITE, link_flush, link);
     event_add(link->readable, NULL);
@@ -203,7 +222,7 @@ static bool call_is_older(const struct call *call, int64_t limit_ms)
 /* One link at a time tries a server that is down. */
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
-    for (struct link *link = pool.links; link < pool.links + pool_size; link++) {
+    for (struct link *link = pool.links; link < pool.links + pool.size; link++) {
         if (call_is_older(link->call, ANSWER_WAIT_MS))
             link_drop(link, "no answer in time");
         if (link->state == LINK_DOWN && (pool.links_up > 0 || link == pool.links)) {
@@ -219,14 +238,15 @@ static void pool_on_tick(evutil_socket_t unused, short events, void *context)
     }
 }
 
-void postgres_start(const char *application)
+void postgres_start(const char *application, int64_t connections)
 {
     static struct metric waits = { "flagfall_pool_wait_seconds", METRIC_HISTOGRAM,
                                    "Time that a call waited for a PostgreSQL connection.",
                                    latency_bounds_s };
     postgres_check_url();
     pool.application = application;
-    pool.links = g_new0(struct link, pool_size);
+    pool.size = connections;
+    pool.links = g_new0(struct link, pool.size);
     pool.waits = metric_series(&waits);
     dependency_init(&pool.dependency, "postgres");
     pool_on_tick(-1, 0, NULL);

@@ -1,10 +1,7 @@
 /* Calls to PostgreSQL. Each runs one function of sql/functions as one transaction. */
 #pragma once
 
-#include "base/settings.h"
 #include "io/request.h"
-
-extern const struct setting postgres_settings[];
 
 /* What every function returns. */
 struct row {
@@ -16,7 +13,7 @@ struct row {
 
 typedef struct next (*row_step)(struct request *request, const struct row *row);
 
-void postgres_start(const char *application);
+void postgres_start(const char *application, int64_t connections);
 bool postgres_is_up(void);
 
 /* Takes the reference to `argument`. `then` runs once the transaction has committed. */

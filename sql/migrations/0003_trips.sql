@@ -63,9 +63,7 @@ CREATE TABLE trips.trips (
     created_at   timestamptz NOT NULL,
     status_since timestamptz NOT NULL,
     deadline_at  timestamptz, -- the search's end, or the next look at whether the driver is silent
-    heard_at     timestamptz, -- from the driver, as of that look
-    CONSTRAINT driver_while_needed CHECK (driver_id IS NOT NULL OR NOT trips.has_driver(status)),
-    CONSTRAINT search_ends CHECK (status <> 'searching' OR (deadline_at IS NOT NULL AND driver_id IS NULL))
+    heard_at     timestamptz  -- from the driver, as of that look
 );
 CREATE UNIQUE INDEX one_ride_per_rider ON trips.trips (rider_id) WHERE trips.is_under_way(status);
 CREATE UNIQUE INDEX one_trip_per_driver ON trips.trips (driver_id) WHERE trips.has_driver(status);

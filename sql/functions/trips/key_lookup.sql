@@ -2,7 +2,7 @@
 -- Holds the key to the end of the transaction, so a twin that arrives meanwhile waits its turn.
 CREATE OR REPLACE FUNCTION trips.key_lookup(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    who   text := concat(command #>> '{caller,role}', ' ', command #>> '{caller,id}');
+    who   text := trips.key_owner(command);
     given text := command #>> '{idempotency,key}';
     first trips.idempotency_keys;
 BEGIN

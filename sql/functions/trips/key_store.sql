@@ -4,7 +4,7 @@ RETURNS flagfall.result LANGUAGE plpgsql AS $$
 BEGIN
     IF command ? 'idempotency' THEN
         INSERT INTO trips.idempotency_keys VALUES (
-            concat(command #>> '{caller,role}', ' ', command #>> '{caller,id}'), command #>> '{idempotency,key}',
+            trips.key_owner(command), command #>> '{idempotency,key}',
             command #>> '{idempotency,fingerprint}', result.outcome, result.body);
     END IF;
     RETURN result;

@@ -22,7 +22,7 @@ BEGIN
     version := setval('trips.state_versions', greatest(
         nextval('trips.state_versions'), extract(epoch FROM clock_timestamp()) * 1000)::bigint);
     RETURN flagfall.answer('ok',
-        jsonb_build_object('drivers', ARRAY(SELECT trips.driver_state(unnest(drivers), version))),
-        jsonb_build_object('ids', ids));
+        jsonb_build_object('drivers', trips.driver_states(drivers, version)),
+        jsonb_build_object('ids', ids, 'more', cardinality(ids) = 500));
 END
 $$;

@@ -1,5 +1,5 @@
 -- Applies whichever row of trips.rules fits the command's action, its caller and the trip's status.
--- The command names a trip, or else an offer of one. Nothing is written before the last refusal.
+-- The command names a trip, or else an offer of one. A refusal leaves the trip and its offers as they were.
 CREATE OR REPLACE FUNCTION trips.trip_apply(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first   flagfall.result := trips.key_lookup(command);

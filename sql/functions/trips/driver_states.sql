@@ -1,0 +1,16 @@
+-- What geo-svc keeps of each of these drivers. One without a row has the defaults.
+CREATE OR REPLACE FUNCTION trips.driver_states(ids text[], state_version bigint)
+RETURNS jsonb[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT jsonb_build_object(
+            'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
+            'offers', work.offers, 'trips', work.trips,
+            'available', (driver).online IS NOT FALSE AND work.trips = '{}'
+                         AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
+            'reserved', work.offers <> '{}' AND NOT trips.driver_has_room(named, false))
+        FROM unnest(ids) AS named,
+        LATERAL (SELECT (SELECT stored FROM trips.drivers AS stored WHERE id = named) AS driver OFFSET 0) AS found,
+        trips.driver_work(named) AS work);
+END
+$$;
