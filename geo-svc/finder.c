@@ -81,12 +81,20 @@ static void reading_ask(const struct reading *reading, struct redis_call *call)
         redis_integer(call, reading->cells[i].precision == BUCKET_FINEST);
 }
 
-/* `bucket` is {the last characters of the cells within that have drivers}. */
+/* `bucket` is {fields}: each is the last character of a part, then a kind of vehicle in it. */
 static void bucket_descend(struct search *search, struct geohash cell, redis_value bucket)
 {
-    redis_value parts = value_item(bucket, 0);
-    for (size_t i = 0; i < value_count(parts); i++)
-        search_add_cell(search, geohash_child_named(cell, *value_text(value_item(parts, i))));
+    redis_value fields = value_item(bucket, 0);
+    bool added[UCHAR_MAX + 1] = { 0 };
+    for (size_t i = 0; i < value_count(fields); i++) {
+        const char *field = value_text(value_item(fields, i));
+        struct driver_state vehicle;
+        kind_unpack(field + 1, &vehicle);
+        if (added[(unsigned char)*field] || !search_wants_vehicle(search, &vehicle))
+            continue;
+        added[(unsigned char)*field] = true;
+        search_add_cell(search, geohash_child_named(cell, *field));
+    }
 }
 
 /* `bucket` is {ids, records, records...}. */

@@ -61,6 +61,10 @@ static struct next nearby_on_found(struct request *request, struct search *const
 struct next nearby_get(struct request *request, const void *input)
 {
     const struct nearby_input *nearby = input;
+    /* Each rare vehicle can cost the reading of a whole cell. */
+    bool filtered = nearby->vehicle_class || nearby->features || nearby->seats > 1;
+    if (filtered && request->caller.role == ROLE_RIDER && nearby->limit > 50)
+        return reply_fault(request, "limit", "must be at most 50 when a rider filters by vehicle");
     struct search_terms *terms = ARENA_NEW(&request->arena, struct search_terms, 1);
     *terms = (struct search_terms){
         .point = { nearby->lat, nearby->lon },

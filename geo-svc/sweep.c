@@ -7,7 +7,10 @@
 #include "routes.h"
 #include "settings.h"
 
-enum { SWEEP_INTERVAL_MS = 250 };
+enum { SWEEP_INTERVAL_MS = 250, RUNS_PER_ROLL_CALL = 8 };
+
+/* The areas that had drivers at the last look. The rest are looked at only in a roll call. */
+static json_t *inhabited;
 
 static struct next sweep_on_swept(struct request *request, const redis_value *values)
 {
@@ -15,40 +18,55 @@ static struct next sweep_on_swept(struct request *request, const redis_value *va
         "flagfall_drivers_reporting", METRIC_GAUGE,
         "Drivers with a position in Redis. Every copy gives the same figure."
     };
+    json_t *areas = request->state;
     int64_t drivers = 0;
-    for (size_t i = 0; i < *(const size_t *)request->state; i++)
+    json_decref(inhabited);
+    inhabited = json_array();
+    for (size_t i = 0; i < json_array_size(areas); i++) {
         drivers += value_integer(values[i]);
+        if (value_integer(values[i]) > 0)
+            json_array_append(inhabited, json_array_get(areas, i));
+    }
     series_set(metric_series(&reporting), (double)drivers);
     return job_done(request);
 }
 
-/* A whole pass takes half the time for which a fix is fresh. */
-static struct next sweep_on_areas(struct request *request, const redis_value *values)
+/* Takes the reference. A whole pass takes half the time for which a fix is fresh. */
+static struct next sweep_areas(struct request *request, json_t *areas)
 {
-    size_t *swept = request->state = ARENA_NEW(&request->arena, size_t, 1);
+    request->state = json_keep(&request->arena, areas);
     int64_t fresh_ms = settings.fresh_s * 1000;
     struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0; i < value_count(values[0]); i++) {
-        redis_value area = value_item(values[0], i);
-        if (value_length(area) > CITY_ID_MAX)
-            continue;
+    for (size_t i = 0; i < json_array_size(areas); i++) {
+        const char *area = json_string_value(json_array_get(areas, i));
         redis_script(call, "geo/sweep.lua", 3);
-        redis_area_key(call, value_text(area), "drivers");
-        redis_area_key(call, value_text(area), "work");
-        redis_area_key(call, value_text(area), "cursor");
+        redis_area_key(call, area, "drivers");
+        redis_area_key(call, area, "work");
+        redis_area_key(call, area, "cursor");
         redis_integer(call, clock_wall_ms() - fresh_ms);
         redis_integer(call, fresh_ms / 2 / SWEEP_INTERVAL_MS);
-        ++*swept;
     }
     return await_redis(call, sweep_on_swept);
 }
 
+static struct next sweep_on_roll_call(struct request *request, const redis_value *values)
+{
+    json_t *areas = json_array();
+    for (size_t i = 0; i < value_count(values[0]); i++)
+        if (value_length(value_item(values[0], i)) <= CITY_ID_MAX)
+            json_array_append_new(areas, json_string(value_text(value_item(values[0], i))));
+    return sweep_areas(request, areas);
+}
+
 static struct next sweep_run(struct request *request)
 {
+    static unsigned runs;
+    if (runs++ % RUNS_PER_ROLL_CALL != 0)
+        return sweep_areas(request, json_incref(inhabited));
     struct redis_call *call = redis_call_new(request);
     redis_command(call, "SMEMBERS");
     redis_text(call, AREAS_KEY);
-    return await_redis(call, sweep_on_areas);
+    return await_redis(call, sweep_on_roll_call);
 }
 
 struct job sweep_job = { "sweep", SWEEP_INTERVAL_MS, sweep_run };

@@ -2,49 +2,49 @@
 -- Goes before every script: the layout of a driver's record, which geo-svc/core/record.c packs.
 -- A record is a fix followed by a state.
 
-local FIX_SIZE, STATE_SIZE = 28, 11
+local FIX_SIZE, STATE_SIZE, KIND_SIZE = 28, 11, 4
 local FIX_HEAD = '<I6I6I6' -- the fix's own time, its arrival, and its geohash's text as a number
 local STATE_HEAD = '<BI6' -- flags, version
-local COARSEST = 4
+local COARSEST, FINEST = 4, 6
 local SETTLED, AVAILABLE, HAS_WORK = 1, 2, 4
 
 local call, band, byte, sub, decode = redis.call, bit.band, string.byte, string.sub, struct.unpack
 
--- The cell whose bucket holds a driver: only the available are in any.
-local function bucketed(fix, flags)
-  return band(flags, AVAILABLE) ~= 0 and sub(fix, 13, 18)
+-- Where a driver is filed: the fix's cell, then the kind of vehicle, which ends a state or a record.
+-- Only the available are filed at all.
+local function bucketed(fix, flags, state)
+  return band(flags, AVAILABLE) ~= 0 and sub(fix, 13, 18) .. sub(state, -KIND_SIZE)
 end
 
--- A finest bucket holds drivers. Each coarser one holds the cells within it that have a bucket.
-local function bucket_add(prefix, cell, member)
-  local key = prefix .. cell
-  if call('HSET', key, member, '') == 1 and #cell > COARSEST and call('HLEN', key) == 1 then
-    bucket_add(prefix, sub(cell, 1, -2), sub(cell, -1))
+-- A finest bucket holds drivers. A coarser one has a count for each part of its cell and each kind
+-- of vehicle there, so a search never opens a cell that has nothing for it.
+local function tally(prefix, place, precision, change)
+  local key = prefix .. sub(place, 1, precision)
+  local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
+  local count = call('HINCRBY', key, field, change)
+  if count == 0 then
+    call('HDEL', key, field)
+  end
+  if precision > COARSEST and count == (change == '1' and 1 or 0) then
+    tally(prefix, place, precision - 1, change)
   end
 end
 
-local function bucket_remove(prefix, cell, member)
-  local key = prefix .. cell
-  if call('HDEL', key, member) == 1 and #cell > COARSEST and call('EXISTS', key) == 0 then
-    bucket_remove(prefix, sub(cell, 1, -2), sub(cell, -1))
-  end
-end
-
--- Moves a driver between the buckets of two cells, either of which may be false.
+-- Moves a driver between two places, either of which may be false.
 -- KEYS[1] is the area's drivers, whose hash tag the buckets share.
 local function rebucket(id, from, to)
   local prefix = sub(KEYS[1], 1, -1 - #'drivers')
-  if to and to ~= from then
-    bucket_add(prefix, to, id)
+  if from and from ~= to and call('HDEL', prefix .. sub(from, 1, FINEST), id) == 1 then
+    tally(prefix, from, FINEST - 1, '-1')
   end
-  if from and from ~= to then
-    bucket_remove(prefix, from, id)
+  if to and to ~= from and call('HSET', prefix .. sub(to, 1, FINEST), id, '') == 1 then
+    tally(prefix, to, FINEST - 1, '1')
   end
 end
 
 -- KEYS[2] is the area's work.
 local function forget(id, record)
-  rebucket(id, bucketed(record, byte(record, FIX_SIZE + 1)), false)
+  rebucket(id, bucketed(record, byte(record, FIX_SIZE + 1), record), false)
   call('HDEL', KEYS[1], id)
   call('HDEL', KEYS[2], id)
 end

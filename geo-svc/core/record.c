@@ -53,6 +53,13 @@ void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE])
     put(&bytes, state->features, 2);
 }
 
+void kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state)
+{
+    state->class = take(&bytes, 1);
+    state->seats = take(&bytes, 1);
+    state->features = take(&bytes, 2);
+}
+
 bool record_unpack(const char *bytes, size_t length, struct record *record)
 {
     if (length != RECORD_SIZE)
@@ -66,9 +73,7 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
 
     record->state.flags = take(&bytes, 1);
     record->state.version = take(&bytes, TIME_SIZE);
-    record->state.class = take(&bytes, 1);
-    record->state.seats = take(&bytes, 1);
-    record->state.features = take(&bytes, 2);
+    kind_unpack(bytes, &record->state);
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/point.h"
 
-enum { FIX_SIZE = 28, STATE_SIZE = 11, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
+enum { FIX_SIZE = 28, STATE_SIZE = 11, KIND_SIZE = 4, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
 enum { BUCKET_COARSEST = 4, BUCKET_FINEST = 6, NO_HEADING = 0xffff };
 
 struct fix {
@@ -46,6 +46,9 @@ struct point point_as_stored(struct point point);
 
 void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE]);
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE]);
+
+/* The vehicle's class, seats and features, which end a state. */
+void kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state);
 
 /* False if the bytes are no record. */
 bool record_unpack(const char *bytes, size_t length, struct record *record);

@@ -31,8 +31,15 @@ static bool search_rules_out(const struct search *search, double south, double n
     return MAX(south - lat, lat - north) * METRES_PER_DEGREE > search_bound_m(search) + 1;
 }
 
-/* Cells too coarse to have buckets are split unread. So are those around the point itself, which
- * saves two round trips. */
+bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
+{
+    const struct needs *needs = &search->terms->needs;
+    return (!needs->classes || needs->classes & 1U << state->class) &&
+           state->seats >= needs->seats && (state->features & needs->features) == needs->features;
+}
+
+/* Cells too coarse to have buckets are split unread. When an ordinary car will do, so are those
+ * around the point itself, which saves two round trips. */
 void search_add_cell(struct search *search, struct geohash cell)
 {
     struct box box = geohash_box(cell);
@@ -41,7 +48,8 @@ void search_add_cell(struct search *search, struct geohash cell)
     struct unread unread = { cell, box_distance_m(box, search->terms->point) };
     if (unread.distance_m > search_bound_m(search))
         return;
-    if (cell.precision >= (unread.distance_m == 0 ? BUCKET_FINEST : BUCKET_COARSEST))
+    bool likely = unread.distance_m == 0 && search_wants_vehicle(search, &first_state);
+    if (cell.precision >= (likely ? BUCKET_FINEST : BUCKET_COARSEST))
         g_array_append_val(search->frontier, unread);
     else
         for (int i = 0; i < GEOHASH_CHILDREN; i++)
@@ -53,7 +61,7 @@ struct search *search_new(const struct search_terms *terms, int64_t fresh_since_
     struct search *search = g_new(struct search, 1);
     *search = (struct search){ terms, fresh_since_ms,
                                .frontier = g_array_new(false, false, sizeof(struct unread)),
-                               .found = g_new(struct found, terms->limit + 1) };
+                               .found = g_new0(struct found, terms->limit + 1) };
     search_add_cell(search, (struct geohash){ 0 });
     return search;
 }
@@ -92,15 +100,14 @@ size_t search_next_cells(struct search *search, struct geohash cells[static SEAR
     return count;
 }
 
-static bool state_suits(const struct driver_state *state, const struct search_terms *terms)
+static bool state_suits(const struct driver_state *state, const struct search *search)
 {
     static const unsigned barring_flags[] = {
         [OFFERS_ANY] = 0, [OFFERS_ROOM] = DRIVER_RESERVED, [OFFERS_NONE] = DRIVER_OFFERED
     };
-    const struct needs *needs = &terms->needs;
-    return state->flags & DRIVER_AVAILABLE && !(state->flags & barring_flags[terms->offers]) &&
-           (!needs->classes || needs->classes & 1U << state->class) &&
-           state->seats >= needs->seats && (state->features & needs->features) == needs->features;
+    return state->flags & DRIVER_AVAILABLE &&
+           !(state->flags & barring_flags[search->terms->offers]) &&
+           search_wants_vehicle(search, state);
 }
 
 static bool search_excludes(const struct search *search, const char *id)
@@ -144,8 +151,7 @@ static void search_insert(struct search *search, const struct found *candidate)
 
 void search_consider(struct search *search, const char *id, const struct record *record)
 {
-    if (!state_suits(&record->state, search->terms) ||
-        !fix_is_fresh(&record->fix, search->fresh_since_ms))
+    if (!state_suits(&record->state, search) || !fix_is_fresh(&record->fix, search->fresh_since_ms))
         return;
     /* A blurred point stays inside its bucket's cell, so the frontier's bounds still hold. */
     struct point point = search->terms->blurred

@@ -21,7 +21,9 @@ void search_free(struct search *search);
 /* The cells to read next, nearest first. None means that the search is over. */
 size_t search_next_cells(struct search *search, struct geohash cells[static SEARCH_CELLS_MAX]);
 
-/* What reading found: in a coarse cell, a part that has drivers; in a finest one, a driver. */
+bool search_wants_vehicle(const struct search *search, const struct driver_state *state);
+
+/* What reading found: in a coarse cell, a part with a wanted vehicle; in a finest one, a driver. */
 void search_add_cell(struct search *search, struct geohash cell);
 void search_consider(struct search *search, const char *id, const struct record *record);
 

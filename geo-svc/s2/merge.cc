@@ -16,7 +16,7 @@
 using Rule = S2WindingOperation::WindingRule;
 
 /* Two tracings of one border differ by up to the tolerance; snapping closes the gap. */
-static const S1Angle snap_radius = S1Angle::Radians(2 * RING_TOLERANCE_M / EARTH_RADIUS_M);
+static constexpr S1Angle snap_radius = S1Angle::Radians(2 * RING_TOLERANCE_M / EARTH_RADIUS_M);
 
 /* Does nothing once a pass has failed. */
 static void pass_run(absl::Span<const Loop> loops, Rule rule,

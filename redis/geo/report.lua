@@ -18,7 +18,7 @@ for i = 1, #records do
     flags = byte(record, FIX_SIZE + 1)
     outranked = stored_at > at and outranks(stored_at, at, now)
     if cell ~= stored_cell and not outranked then
-      rebucket(id, bucketed(record, flags), bucketed(fix, flags))
+      rebucket(id, bucketed(record, flags, record), bucketed(fix, flags, record))
     end
   end
 

@@ -13,7 +13,7 @@ if version < old_version then
   return
 end
 
-rebucket(id, bucketed(record, old_flags), bucketed(record, flags))
+rebucket(id, bucketed(record, old_flags, record), bucketed(record, flags, state))
 call('HSET', KEYS[1], id, sub(record, 1, FIX_SIZE) .. state)
 if work == '' then
   call('HDEL', KEYS[2], id)

@@ -34,8 +34,8 @@ def traces(stack, driver):
     store = stack.redis()
     keys = [key.decode() for key in store.keys("geo:{*") if not key.endswith(b":cursor")]
     leading = [key for key in keys if store.hexists(key, driver.id)]
-    for key in leading:  # a coarser bucket holds the last characters of the finer ones
-        if key[:-1] in keys and store.hexists(key[:-1], key[-1]):
+    for key in leading:  # a coarser bucket's fields begin with the last characters of finer ones
+        if key[:-1] in keys and any(chr(field[0]) == key[-1] for field in store.hkeys(key[:-1])):
             leading.append(key[:-1])
     return sorted(key.rpartition(":")[2] for key in leading)
 
