@@ -95,7 +95,7 @@ struct signpost {
 /* Bellman and Ford's method. Where the goal cannot be reached, a junction points at itself. */
 static struct signpost *signposts_to(size_t goal)
 {
-    struct signpost *posts = g_new(struct signpost, junctions->len);
+    struct signpost *posts = g_new0(struct signpost, junctions->len);
     for (size_t i = 0; i < junctions->len; i++)
         posts[i] = (struct signpost){ i, i == goal ? 0 : INFINITY };
     for (bool changed = true; changed;) {

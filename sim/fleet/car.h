@@ -36,4 +36,4 @@ void car_stop(struct car *car);
 
 /* Acts on the offers and trips in the reply to a location report. */
 void driver_read_work(struct car *car, const json_t *work);
-void driver_on_step_due(evutil_socket_t unused, short events, void *car);
+void driver_on_step_due(evutil_socket_t unused, short events, void *context);

@@ -11,6 +11,7 @@ enum {
     PAUSE_FIRST_MS = 200,
     PAUSE_MAX_MS = 3000,
     AWAIT_PATIENCE_MS = 5000,
+    IN_FLIGHT_MAX = 48, /* libcurl slows down with every open connection */
 };
 
 static const struct {
@@ -26,6 +27,8 @@ static struct {
     struct signer *signer;
     client_observer *observer;
     bool hung_up;
+    int in_flight;
+    GQueue reports, others; /* waiting their turn; a report gives way */
 } client;
 
 struct exchange {
@@ -85,9 +88,13 @@ static bool exchange_is_abandoned(const struct exchange *exchange)
     return client.hung_up && !exchange->awaited;
 }
 
+static void client_send_waiting(void);
+
 static void exchange_on_reply(const struct fetched *reply, void *context)
 {
     struct exchange *exchange = context;
+    client.in_flight--;
+    client_send_waiting();
     client.observer(exchange->call, reply, clock_steady_us() - exchange->sent_at_us);
     if (reply_invites_retry(reply) && clock_steady_ms() < exchange->give_up_at_ms) {
         timer_start(exchange->retry, (int64_t)(exchange->pause_ms * g_random_double_range(.5, 1)));
@@ -99,18 +106,31 @@ static void exchange_on_reply(const struct fetched *reply, void *context)
     exchange_free(exchange);
 }
 
+static void client_send_waiting(void)
+{
+    while (client.in_flight < IN_FLIGHT_MAX && client.others.length + client.reports.length > 0) {
+        struct exchange *exchange =
+            g_queue_pop_head(client.others.length ? &client.others : &client.reports);
+        if (exchange_is_abandoned(exchange)) {
+            exchange_free(exchange);
+            continue;
+        }
+        client.in_flight++;
+        fetch_start(&(struct fetch){ calls[exchange->call].method, exchange->url, exchange->body,
+                                     person_token(exchange->person),
+                                     .idempotency_key = exchange->key,
+                                     .timeout_ms = REPLY_WAIT_MS },
+                    exchange_on_reply, exchange);
+    }
+}
+
+/* A call's latency includes its wait for a turn. */
 static void exchange_send(evutil_socket_t unused, short events, void *context)
 {
     struct exchange *exchange = context;
-    if (exchange_is_abandoned(exchange)) {
-        exchange_free(exchange);
-        return;
-    }
     exchange->sent_at_us = clock_steady_us();
-    fetch_start(&(struct fetch){ calls[exchange->call].method, exchange->url, exchange->body,
-                                 person_token(exchange->person), .idempotency_key = exchange->key,
-                                 .timeout_ms = REPLY_WAIT_MS },
-                exchange_on_reply, exchange);
+    g_queue_push_tail(exchange->call == CALL_location ? &client.reports : &client.others, exchange);
+    client_send_waiting();
 }
 
 static void exchange_start(struct exchange terms, const char *subject)

@@ -58,7 +58,7 @@ static int part_number(const GMatchInfo *match, const char *name)
     for (int i = 0; text && i < 12; i++)
         if (g_ascii_strncasecmp(text, months[i], 3) == 0)
             return i + 1;
-    return text ? atoi(text) : 0;
+    return text ? (int)g_ascii_strtoll(text, NULL, 10) : 0;
 }
 
 /* The order that a date shows by itself. Nobody writes the month first with dots. */

@@ -24,8 +24,8 @@ static const struct setting replay_settings[] = {
     OPTION("date-order", settings.date_order, "dmy or mdy, for dates such as 03/10/2016.",
            .optional = true),
     OPTION("limit", settings.limit, "The most trips to play, spread over the day; 0 for all.",
-           .fallback = "3000", .max = 1e7),
-    OPTION("speed", settings.speed, "Recorded seconds in each real one.", .fallback = "40",
+           .fallback = "0", .max = 1e7),
+    OPTION("speed", settings.speed, "Recorded seconds in each real one.", .fallback = "25",
            .min = 1, .max = 10000),
     OPTION("fleet", settings.fleet, "How many cars. Default: enough for the busiest minute.",
            .optional = true, .min = 1, .max = 50000),
@@ -73,11 +73,12 @@ static void trips_load(void)
 {
     g_autofree char *fault = NULL;
     enum date_order order = option_choice("date-order", settings.date_order, "dmy", "mdy");
-    run.file = trip_file_load(settings.trips, order, &fault);
-    if (!run.file)
+    struct trip_file *file = trip_file_load(settings.trips, order, &fault);
+    if (!file)
         replay_fail("%s %s", settings.trips, fault);
-    trip_file_keep_day(run.file, settings.day ? day_given() : trip_file_busiest_day(run.file));
-    trip_file_thin(run.file, settings.limit ? (size_t)settings.limit : SIZE_MAX);
+    trip_file_keep_day(file, settings.day ? day_given() : trip_file_busiest_day(file));
+    trip_file_thin(file, settings.limit ? (size_t)settings.limit : SIZE_MAX);
+    run.file = file;
 }
 
 static void figures_write(const json_t *figures)
