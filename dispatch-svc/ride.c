@@ -48,7 +48,8 @@ static struct next city_on_found(struct request *request, int status, json_t *an
 
     const struct ride_input *ride = request->input;
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
-        return reply_fault(request, "dropoff", "must be within 1000 km of the pickup");
+        return reply_problem(request, PROBLEM_outside_service_area,
+                             "The drop-off is over 1000 km from the pickup.");
     return question->then(request, &question->city);
 }
 

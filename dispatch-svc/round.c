@@ -116,9 +116,18 @@ static struct next round_read(struct request *request, const char *after)
     return await_peer(request, trip_svc, "/internal/rounds", question, round_on_page);
 }
 
-static struct next round_run(struct request *request)
+static struct next round_on_geo_answered(struct request *request, int status, json_t *answer)
 {
     return round_read(request, NULL);
+}
+
+/* Reading renews the leases, so a copy that cannot reach geo-svc stops short of it. */
+static struct next round_run(struct request *request)
+{
+    if (!round_job.failing)
+        return round_read(request, NULL);
+    return await_peer(request, geo_svc, "/internal/searches", json_pack("{s:[]}", "searches"),
+                      round_on_geo_answered);
 }
 
 struct job round_job = { "round", .run = round_run };

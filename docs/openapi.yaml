@@ -40,7 +40,7 @@ paths:
     get:
       tags: [geo-svc]
       summary: The nearest available drivers
-      description: A rider gets no ids, and positions snapped to a grid of about 150 m.
+      description: A rider gets no ids, positions snapped to a grid of about 150 m, and with a vehicle filter a `limit` of up to 50.
       x-roles: [rider, operator]
       parameters:
         - $ref: "#/components/parameters/Lat"

@@ -1,6 +1,7 @@
 /* Takes a daemon's copies in turn, and passes over those that cannot be reached. */
 #include "io/peer.h"
 
+#include "base/assertion.h"
 #include "base/clock.h"
 #include "base/settings.h"
 #include "io/dependency.h"
@@ -51,6 +52,7 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
  * might never finish. After its rest, one call tries it again. If all are resting, any will do. */
 static unsigned peer_next_copy(struct peer *peer)
 {
+    ASSERT(peer->copies > 0);
     int64_t now_ms = clock_steady_ms();
     for (unsigned i = 0; i < peer->copies; i++) {
         unsigned copy = peer->turn++ % peer->copies;

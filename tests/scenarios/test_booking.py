@@ -22,8 +22,8 @@ def test_the_pickup_must_be_in_a_city_and_the_dropoff_need_not(stack, town, rout
     rider, outside = stack.rider(), shifted(town, north_m=30000)
     reply = rider.post(route, {"pickup": outside, "dropoff": town})
     assert reply.refusal == (422, "outside_service_area")
-    assert wrong_fields(rider.post(route, rider.ride(town, dropoff=shifted(town, 1.1e6)))) == [
-        "dropoff"]
+    too_far = rider.post(route, rider.ride(town, dropoff=shifted(town, 1.1e6)))
+    assert too_far.refusal == (422, "outside_service_area") and "drop-off" in too_far.json["detail"]
     assert rider.post(route, {"pickup": town, "dropoff": outside}).status in (200, 201)
 
 

@@ -153,3 +153,13 @@ def test_only_a_suitable_vehicle_is_offered_the_trip(stack, town, needs, wrong, 
     trip = far.take(stack.rider().book(town, **needs))
     assert offered(stack, trip) == [far.id]
     assert trip["vehicle"] == far.state()["vehicle"]
+
+
+def test_nobody_gets_their_own_ride(stack, town):
+    other, = fleet(stack, town, 900)
+    oneself = stack.driver(town)
+    trip = stack.rider(oneself.id).book(town)
+    other.await_offer(trip)
+    assert offered(stack, trip) == [other.id]
+    reply = stack.operator.act(trip, "assign", {"driver_id": oneself.id})
+    assert reply.refusal == (409, "driver_unavailable")

@@ -52,3 +52,8 @@ def test_the_body_of_a_head_request_does_not_reach_a_daemon_as_a_request(stack):
             assert wire.reply("HEAD").status == 200
             wire.send(request("GET", "/v1/cities", token=token))
             assert "cities" in wire.reply("GET", "/v1/cities").expect(200)
+
+
+def test_a_body_that_stalls_behind_nginx_gets_the_daemons_refusal(stack):
+    whole = request("POST", "/v1/quotes", token=stack.rider().token, body={"seats": 1})
+    assert exchange(stack.url(), whole[:-3]).refusal == (408, "request_timeout")

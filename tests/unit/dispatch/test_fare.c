@@ -50,7 +50,8 @@ static void a_longer_leg_takes_longer_at_a_plausible_speed(void **state)
     const struct point start = { 10, 179.9 };
     struct leg last = travel_estimate(start, start);
     assert_true(last.distance_m == 0 && last.duration_s == 0);
-    for (double east = 0.0001; east < 9; east *= 1.05) {
+    for (int step = 0; step < 234; step++) {
+        double east = 0.0001 * pow(1.05, step);
         struct point end = { 10, remainder(start.lon + east, 360) };
         struct leg leg = travel_estimate(start, end);
         assert_true(leg.distance_m >= point_distance_m(start, end));

@@ -88,7 +88,7 @@ static size_t oracle_search(const struct driver *fleet, const struct search_term
         point = terms->blurred ? geohash_centre(geohash_encode(point, 7)) : point;
         found[count] = (struct found){ .fix.point = point,
                                        .distance_m = point_distance_m(terms->point, point) };
-        strcpy(found[count].id, driver->id);
+        g_strlcpy(found[count].id, driver->id, sizeof found[count].id);
         count += oracle_admits(driver, terms) && found[count].distance_m <= terms->radius_m;
     }
     qsort(found, count, sizeof *found, found_compare);

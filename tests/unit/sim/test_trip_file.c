@@ -45,8 +45,8 @@ static void the_way_a_file_is_saved_changes_nothing(void **state)
         "sep=;\nTPEP_Pickup_DateTime;Drop-off time;Pickup Latitude;pickup "
         "lng;dropoffLat;dropoffLong\n"
         "06.05.2024 13:00;06.05.2024 13:10;42,01;-30,01;42,02;\u221230,02\n",
-        "dropoff_lon\tdropoff_lat\tpickup_lon\tpickup_lat\tdropoff_time\tpickup_time\n"
-        " -30.02\t\"42,02\"\t-30.01\t42.01\u00a0\t2024-05-06 13:10\t2024-05-06 13:00\n",
+        ("dropoff_lon\tdropoff_lat\tpickup_lon\tpickup_lat\tdropoff_time\tpickup_time\n"
+         " -30.02\t\"42,02\"\t-30.01\t42.01\u00a0\t2024-05-06 13:10\t2024-05-06 13:00\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         assert_reads_as_row(texts[i], ORDER_UNKNOWN);
