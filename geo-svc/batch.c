@@ -15,7 +15,8 @@ struct batch {
 };
 
 static struct {
-    GHashTable *filling; /* by area */
+    GHashTable *filling;   /* by area */
+    GHashTable *in_flight; /* how many, by area */
     struct event *end_of_turn;
     struct series *sizes;
 } batches;
@@ -55,6 +56,20 @@ static struct next batch_on_failure(struct request *request, enum problem proble
     return reply_empty(request);
 }
 
+static int area_in_flight(const char *area, int change)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(batches.in_flight, area)) + change;
+    g_hash_table_insert(batches.in_flight, (char *)area, GINT_TO_POINTER(count));
+    return count;
+}
+
+static void batch_end(void *batch)
+{
+    if (area_in_flight(((struct batch *)batch)->area, -1) == 0)
+        event_active(batches.end_of_turn, 0, 0);
+    g_free(batch);
+}
+
 static void batch_send(struct batch *batch)
 {
     char fixes[BATCH_MAX][FIX_SIZE];
@@ -63,7 +78,8 @@ static void batch_send(struct batch *batch)
     series_observe(batches.sizes, (double)batch->count);
 
     struct request *request = request_new();
-    request->state = arena_own(&request->arena, batch, g_free);
+    area_in_flight(batch->area, 1);
+    request->state = arena_own(&request->arena, batch, batch_end);
     request->on_failure = batch_on_failure;
     struct redis_call *call = redis_call_new(request);
     redis_area_script(call, "geo/report.lua", batch->area);
@@ -74,8 +90,11 @@ static void batch_send(struct batch *batch)
     await_redis(call, batch_on_stored);
 }
 
+/* While Redis is at work on the area's last batch, this one may as well fill further. */
 static gboolean batch_send_at_end(void *area, void *batch, void *unused)
 {
+    if (area_in_flight(area, 0) > 0)
+        return false;
     batch_send(batch);
     return true;
 }
@@ -92,6 +111,7 @@ static void batches_start(void)
                                    "Reports stored by one script call.", bounds };
     batches.sizes = metric_series(&sizes);
     batches.filling = g_hash_table_new(NULL, NULL);
+    batches.in_flight = g_hash_table_new(NULL, NULL);
     batches.end_of_turn = event_new(loop_base(), -1, 0, batches_on_end_of_turn, NULL);
 }
 

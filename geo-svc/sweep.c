@@ -31,7 +31,7 @@ static struct next sweep_on_swept(struct request *request, const redis_value *va
     return job_done(request);
 }
 
-/* Takes the reference. A whole pass takes half the time for which a fix is fresh. */
+/* Takes the reference. A whole pass takes as long as a fix stays fresh. */
 static struct next sweep_areas(struct request *request, json_t *areas)
 {
     request->state = json_keep(&request->arena, areas);
@@ -44,7 +44,7 @@ static struct next sweep_areas(struct request *request, json_t *areas)
         redis_area_key(call, area, "work");
         redis_area_key(call, area, "cursor");
         redis_integer(call, clock_wall_ms() - fresh_ms);
-        redis_integer(call, fresh_ms / 2 / SWEEP_INTERVAL_MS);
+        redis_integer(call, fresh_ms / SWEEP_INTERVAL_MS);
     }
     return await_redis(call, sweep_on_swept);
 }

@@ -18,15 +18,16 @@ end
 
 -- A finest bucket holds drivers. A coarser one has a count for each part of its cell and each kind
 -- of vehicle there, so a search never opens a cell that has nothing for it.
-local function tally(prefix, place, precision, change)
-  local key = prefix .. sub(place, 1, precision)
-  local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
-  local count = call('HINCRBY', key, field, change)
-  if count == 0 then
-    call('HDEL', key, field)
-  end
-  if precision > COARSEST and count == (change == '1' and 1 or 0) then
-    tally(prefix, place, precision - 1, change)
+local function tally(prefix, place, change)
+  for precision = FINEST - 1, COARSEST, -1 do
+    local key = prefix .. sub(place, 1, precision)
+    local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
+    local count = call('HINCRBY', key, field, change)
+    if count == 0 then
+      call('HDEL', key, field)
+    elseif count > 1 or change ~= '1' then
+      return
+    end
   end
 end
 
@@ -35,10 +36,10 @@ end
 local function rebucket(id, from, to)
   local prefix = sub(KEYS[1], 1, -1 - #'drivers')
   if from and from ~= to and call('HDEL', prefix .. sub(from, 1, FINEST), id) == 1 then
-    tally(prefix, from, FINEST - 1, '-1')
+    tally(prefix, from, '-1')
   end
   if to and to ~= from and call('HSET', prefix .. sub(to, 1, FINEST), id, '') == 1 then
-    tally(prefix, to, FINEST - 1, '1')
+    tally(prefix, to, '1')
   end
 end
 

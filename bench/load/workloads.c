@@ -3,6 +3,7 @@
 
 #include "api/token.h"
 #include "base/clock.h"
+#include "base/digits.h"
 #include "base/settings.h"
 #include "crowd.h"
 #include "load.h"
@@ -25,10 +26,15 @@ static char *headers_word(const char *host, enum role role, const char *id)
         host, token);
 }
 
-/* Integers print several times faster than doubles. */
-#define DEGREES_FORMAT "%s%ld.%06ld"
-#define DEGREES(value) \
-    (value) < 0 ? "-" : "", lround(fabs(value) * 1e6) / 1000000, lround(fabs(value) * 1e6) % 1000000
+/* To six places, without printf. */
+static void text_append_degrees(GString *text, double degrees)
+{
+    if (degrees < 0)
+        g_string_append_c(text, '-');
+    size_t millionths = lround(fabs(degrees) * 1e6);
+    size_t point = text_append_digits(text, millionths / 1000000)->len;
+    text_append_digits(text, 1000000 + millionths % 1000000)->str[point] = '.';
+}
 
 static void reports_prepare(const char *host)
 {
@@ -43,16 +49,16 @@ static void report_word(int64_t number, GString *request)
 {
     int64_t driver = number % settings.drivers;
     struct point point = crowd_position(driver, number / settings.drivers);
-    char body[128];
-    int length = snprintf(body, sizeof body,
-                          "{\"lat\":" DEGREES_FORMAT ",\"lon\":" DEGREES_FORMAT
-                          ",\"at\":%" G_GINT64_FORMAT "}",
-                          DEGREES(point.lat), DEGREES(point.lon), clock_wall_ms());
-    char framing[64];
-    snprintf(framing, sizeof framing, "Content-Length: %d\r\n\r\n", length);
-    g_string_append(request, "POST /v1/locations");
-    g_string_append(request, texts->pdata[driver]);
-    g_string_append(g_string_append(request, framing), body);
+    static GString *body;
+    body = g_string_assign(body ? body : g_string_new(""), "{\"lat\":");
+    text_append_degrees(body, point.lat);
+    text_append_degrees(g_string_append(body, ",\"lon\":"), point.lon);
+    text_append_digits(g_string_append(body, ",\"at\":"), clock_wall_ms());
+    g_string_append_c(body, '}');
+
+    g_string_append(g_string_append(request, "POST /v1/locations"), texts->pdata[driver]);
+    text_append_digits(g_string_append(request, "Content-Length: "), body->len);
+    g_string_append(g_string_append(request, "\r\n\r\n"), body->str);
 }
 
 static void searches_prepare(const char *host)

@@ -1,7 +1,8 @@
-/* GLib's clocks, in the project's units. */
+/* The system's clocks, in the project's units. */
 #include "base/clock.h"
 
 #include <glib.h>
+#include <time.h>
 
 int64_t clock_wall_ms(void)
 {
@@ -15,5 +16,7 @@ int64_t clock_steady_us(void)
 
 int64_t clock_steady_ms(void)
 {
-    return g_get_monotonic_time() / 1000;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

@@ -5,4 +5,5 @@
 
 int64_t clock_wall_ms(void);
 int64_t clock_steady_us(void);
+/* For deadlines: cheaper to read, and only good to a few milliseconds. */
 int64_t clock_steady_ms(void);

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/digits.h"
 #include "io/route_input.h"
 #include "io/wire.h"
 
@@ -83,12 +84,8 @@ static GString *head_format(const struct request *request, const struct reply *r
     g_string_append(g_string_append(text, "\r\nX-Request-Id: "), request->id);
     if (reply->content_type)
         g_string_append(g_string_append(text, "\r\nContent-Type: "), reply->content_type);
-    if (reply->body) {
-        char length[48];
-        g_string_append_len(
-            text, length,
-            g_snprintf(length, sizeof length, "\r\nContent-Length: %zu", reply->length));
-    }
+    if (reply->body)
+        text_append_digits(g_string_append(text, "\r\nContent-Length: "), reply->length);
     g_string_append(text, closing ? "\r\nConnection: close\r\n" : "\r\n");
     if (request->reply_headers)
         g_string_append(text, request->reply_headers);

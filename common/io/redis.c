@@ -3,6 +3,7 @@
 
 #include "base/assertion.h"
 #include "base/clock.h"
+#include "base/digits.h"
 #include "base/embedded.h"
 #include "io/dependency.h"
 #include "io/loop.h"
@@ -42,25 +43,17 @@ static struct {
     GQueue sent; /* commands, oldest first */
 } redis;
 
-/* Not printf, which would cost more than the rest of a location report. */
 static void text_append_count(GString *text, char kind, size_t count)
 {
-    char digits[24];
-    char *first = digits + sizeof digits;
-    *--first = '\n';
-    *--first = '\r';
-    do
-        *--first = (char)('0' + count % 10);
-    while (count /= 10);
-    *--first = kind;
-    g_string_append_len(text, first, digits + sizeof digits - first);
+    text_append_digits(g_string_append_c(text, kind), count);
+    g_string_append_c(g_string_append_c(text, '\r'), '\n');
 }
 
 static void text_append_argument(GString *text, const char *bytes, size_t length)
 {
     text_append_count(text, '$', length);
     g_string_append_len(text, bytes, (gssize)length);
-    g_string_append_len(text, "\r\n", 2);
+    g_string_append_c(g_string_append_c(text, '\r'), '\n');
 }
 
 static void call_free(void *context)

@@ -79,12 +79,15 @@ static int on_boolean(void *reader, int value)
 }
 
 /* As milliseconds 1e11 is in 1973, and as seconds it is in 5138. */
-static int on_number(void *context, const char *digits, size_t length)
+static int on_double(void *context, double value)
 {
     struct reader *reader = context;
-    g_autofree char *text = g_strndup(digits, length);
-    double value = g_ascii_strtod(text, NULL);
     return reader_take(reader, reader->field == FIX_AT && value < 1e11 ? value * 1000 : value);
+}
+
+static int on_integer(void *reader, long long value)
+{
+    return on_double(reader, (double)value);
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length)
@@ -151,7 +154,8 @@ const char *fixes_read(const char *text, size_t length, struct fix_listener *lis
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
-        .yajl_number = on_number,
+        .yajl_integer = on_integer,
+        .yajl_double = on_double,
         .yajl_string = on_string,
         .yajl_start_map = on_object,
         .yajl_map_key = on_key,

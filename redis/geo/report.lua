@@ -27,7 +27,7 @@ for i = 1, #records do
     writes[written + 2] = fix .. (record and sub(record, FIX_SIZE + 1) or ('\0'):rep(STATE_SIZE))
     written = written + 2
   end
-  if outranked or band(flags, SETTLED + HAS_WORK) ~= SETTLED then
+  if outranked or flags ~= SETTLED + AVAILABLE then
     local work = band(flags, HAS_WORK) ~= 0 and call('HGET', KEYS[2], id)
     notes[#notes + 1] = { i - 1, outranked and 1 or 0, band(flags, SETTLED), work }
   end
