@@ -27,7 +27,7 @@ def test_invalid_json_is_refused_with_its_place(stack, body):
 
 @pytest.mark.parametrize("name", NOT_JSON)
 def test_the_parser_of_location_reports_refuses_the_same(stack, name):
-    only_a_wrong_field = name in ("infinite", "NUL", "half a character")
+    only_a_wrong_field = name in ("NUL", "half a character")
     assert stack.driver().post("/v1/locations", NOT_JSON[name]).refusal == (
         (422, "invalid_input") if only_a_wrong_field else (400, "malformed_json"))
 
