@@ -15,9 +15,9 @@ add_library(io STATIC
     io/command.c io/connection.c io/daemon.c io/dependency.c io/fetch.c io/gate.c io/job.c io/loop.c
     io/peer.c io/postgres.c io/postgres_session.c io/redis.c io/redis_link.c io/redis_subscribe.c
     io/redis_value.c io/request.c io/route_input.c io/router.c io/schema_version.c io/server.c
-    io/stream.c io/wire.c io/worker.c)
+    io/stream.c io/supervisor.c io/wire.c io/worker.c)
 target_link_libraries(io PUBLIC api PkgConfig::libevent_core
-                         PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq)
+                         PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq PkgConfig::libsystemd)
 flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql)
 flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua
                PRELUDE ${PROJECT_SOURCE_DIR}/redis/prelude.lua)

@@ -20,8 +20,10 @@ static const struct setting dispatch_settings[] = {
 
 // clang-format off
 static const struct route dispatch_routes[] = {
-    { "POST", "/v1/quotes",        ROLE_RIDER | ROLE_OPERATOR, &quote_schema,        quote_post },
-    { "POST", "/v1/ride-requests", ROLE_RIDER | ROLE_OPERATOR, &ride_request_schema, ride_request_post },
+    { "POST", "/v1/quotes",        ROLE_RIDER | ROLE_OPERATOR, &quote_schema,        quote_post,
+      .at_once = 128 },
+    { "POST", "/v1/ride-requests", ROLE_RIDER | ROLE_OPERATOR, &ride_request_schema, ride_request_post,
+      .at_once = 256 },
     { 0 },
 };
 // clang-format on

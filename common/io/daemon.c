@@ -2,6 +2,7 @@
 #include "io/daemon.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 #include "api/metrics.h"
 #include "base/clock.h"
@@ -15,12 +16,14 @@
 #include "io/schema_version.h"
 #include "io/server.h"
 #include "io/stream.h"
+#include "io/supervisor.h"
 #include "io/worker.h"
 
-enum { DRAIN_MAX_MS = 15 * 1000, DRAIN_CHECK_MS = 20 };
+enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };
 
 static const struct daemon *self;
 static int64_t port, database_connections, drain_ends_at_ms;
+static bool check_only;
 
 static struct next health_get(struct request *request, const void *input)
 {
@@ -58,6 +61,25 @@ static const struct route own_routes[] = {
     { 0 },
 };
 
+/* A refused connection sends nginx to another copy, where a 503 would reach the client. So the port
+ * opens once the daemon is ready, or after a second, so that /readyz can say why it is not. */
+static void start_on_check(evutil_socket_t unused, short events, void *timer)
+{
+    static int64_t waited_ms;
+    static bool listening;
+    if (drain_ends_at_ms)
+        return;
+    waited_ms += CHECK_MS;
+    if (!listening && ((jobs_are_ready() && self->is_ready()) || waited_ms >= QUIET_START_MS)) {
+        server_listen();
+        listening = true;
+    }
+    if (listening && jobs_are_ready())
+        supervisor_tell_ready();
+    else
+        timer_start(timer, CHECK_MS);
+}
+
 static void drain_on_check(evutil_socket_t unused, short events, void *context)
 {
     connections_sweep();
@@ -72,10 +94,11 @@ static void daemon_on_signal(evutil_socket_t number, short events, void *context
         return;
     log_info("draining", "requests", LOG_NUMBER(requests_in_flight()));
     drain_ends_at_ms = clock_steady_ms() + DRAIN_MAX_MS;
+    supervisor_tell_stopping();
     server_drain();
     streams_drain();
     jobs_stop();
-    timer_repeat(DRAIN_CHECK_MS, drain_on_check, NULL);
+    timer_repeat(CHECK_MS, drain_on_check, NULL);
 }
 
 static void daemon_load_settings(int argc, char **argv)
@@ -86,6 +109,8 @@ static void daemon_load_settings(int argc, char **argv)
         SETTING("database-connections", database_connections,
                 "Connections to PostgreSQL that this copy keeps.",
                 .fallback = self->default_connections, .min = 1, .max = 256),
+        SETTING("check-config", check_only, "Check the settings, connect to nothing, and exit.",
+                .flag_only = true),
         { 0 },
     };
     const struct program program = {
@@ -101,10 +126,8 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
 {
     self = daemon;
     daemon_load_settings(argc, argv);
-    log_info("starting", "daemon", daemon->name, "version", FLAGFALL_VERSION);
-    event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
-    event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
 
+    /* These check their own settings, and reach out only once the loop runs. */
     postgres_start(daemon->name, database_connections);
     if (daemon->uses_redis)
         redis_start();
@@ -114,8 +137,17 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     daemon->start();
     router_add(daemon->routes);
     router_add(own_routes);
-    server_start(port);
+    server_prepare(port);
+    if (check_only)
+        return printf("%s: the settings are valid\n", daemon->name) < 0;
 
+    log_info("starting", "daemon", daemon->name, "version", FLAGFALL_VERSION);
+    event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
+    event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
+    static struct event *start_check;
+    start_check = evtimer_new(loop_base(), start_on_check, event_self_cbarg());
+    timer_start(start_check, CHECK_MS);
+    supervisor_start();
     loop_run();
     workers_stop();
     log_info("stopped", "unfinished_requests", LOG_NUMBER(requests_in_flight()));

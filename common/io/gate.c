@@ -10,13 +10,16 @@
 enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
 
 static struct {
-    const char *secret;
+    const char *secret, *second_secret;
     int64_t rate, burst;
 } settings;
 
 const struct setting gate_settings[] = {
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
+    SETTING("second-token-secret", settings.second_secret,
+            "Another key whose tokens and quotes are accepted, during a rotation.",
+            .optional = true, .min = TOKEN_SECRET_MIN),
     SETTING("rate-limit", settings.rate,
             "Requests a second that one rider or driver may make of one copy.", .fallback = "20",
             .min = 1, .max = 1e6),
@@ -26,7 +29,7 @@ const struct setting gate_settings[] = {
 };
 
 static struct {
-    struct signer *signer;
+    struct signer *signer, *second_signer;
     struct token_cache *tokens;
     struct limiter *limiter;
     json_t *suspensions; /* {revision, people: {id: true}} */
@@ -55,6 +58,7 @@ void gate_start(void)
     static struct job suspensions = { "suspensions", 500, suspensions_poll,
                                       .before_serving = true };
     gate.signer = signer_new(settings.secret);
+    gate.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
     gate.tokens = token_cache_new();
     gate.limiter = limiter_new(settings.rate, settings.burst);
     job_start(&suspensions);
@@ -79,7 +83,9 @@ static const char *request_identify(struct request *request)
     int64_t now_ms = clock_wall_ms();
     if (token_cache_find(gate.tokens, token, now_ms, &request->caller))
         return NULL;
-    const char *fault = token_verify(gate.signer, token, now_ms, &request->caller);
+    bool by_second = gate.second_signer && signer_verify(gate.second_signer, token);
+    const char *fault =
+        token_verify(by_second ? gate.second_signer : gate.signer, token, now_ms, &request->caller);
     if (fault)
         request->caller = (struct caller){ 0 };
     else
@@ -128,10 +134,16 @@ char *gate_sign(const char *purpose, const char *message)
     return signed_text;
 }
 
-bool gate_verify(const char *purpose, const char *signed_text)
+static bool secret_verify(const char *secret, const char *purpose, const char *signed_text)
 {
-    struct signer *signer = signer_derive(settings.secret, purpose);
+    struct signer *signer = signer_derive(secret, purpose);
     bool genuine = signer_verify(signer, signed_text);
     signer_free(signer);
     return genuine;
+}
+
+bool gate_verify(const char *purpose, const char *signed_text)
+{
+    return secret_verify(settings.secret, purpose, signed_text) ||
+           (settings.second_secret && secret_verify(settings.second_secret, purpose, signed_text));
 }

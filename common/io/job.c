@@ -50,6 +50,7 @@ static void job_on_timer(evutil_socket_t unused, short events, void *context)
     struct request *request = request_new();
     request->owner = job;
     request->finish = job_finish;
+    request->urgent = true;
     job->run(request);
 }
 

@@ -8,7 +8,7 @@
 #include "io/fetch.h"
 #include "io/gate.h"
 
-enum { IN_FLIGHT_MAX = 256, REST_MS = 30 * 1000 };
+enum { IN_FLIGHT_MAX = 384, REST_MS = 30 * 1000 };
 
 struct peer {
     struct dependency dependency;
@@ -129,7 +129,7 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
     json_keep(&request->arena, body);
     if (!dependency_admits(&peer->dependency))
         return dependency_refused(&peer->dependency, request, PROBLEM_unavailable);
-    if (peer->in_flight >= IN_FLIGHT_MAX)
+    if (peer->in_flight >= IN_FLIGHT_MAX && !request->urgent)
         return dependency_refused(&peer->dependency, request, PROBLEM_overloaded);
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);

@@ -11,7 +11,9 @@
 #include "io/worker.h"
 
 enum {
+    QUEUE_MIN = 128,
     QUEUE_MAX = 2048,
+    QUEUE_AIM_MS = 250,
     QUEUE_WAIT_MS = 1000,
     ANSWER_WAIT_MS = 5000, /* a second over the statement_timeout, which tells us more */
     TICK_MS = 100,
@@ -46,7 +48,8 @@ static struct {
     struct dependency dependency;
     struct link *links;
     int64_t size;
-    GQueue idle, waiting;
+    GQueue idle, urgent, waiting;
+    double usual_call_ms;
     int links_up;
     struct series *waits;
 } pool;
@@ -109,8 +112,9 @@ static void link_take(struct link *link, struct call *call)
 /* The most recently used link goes first: its plans are warm. */
 static void pool_dispatch(void)
 {
-    while (pool.idle.length > 0 && pool.waiting.length > 0)
-        link_take(g_queue_pop_head(&pool.idle), g_queue_pop_head(&pool.waiting));
+    while (pool.idle.length > 0 && pool.urgent.length + pool.waiting.length > 0)
+        link_take(g_queue_pop_head(&pool.idle),
+                  g_queue_pop_head(pool.urgent.length ? &pool.urgent : &pool.waiting));
 }
 
 /* The server answered with an error, so the transaction did not commit. */
@@ -148,6 +152,8 @@ static void link_finish(struct link *link)
     }
     struct call *call = g_steal_pointer(&link->call);
     PGresult *result = g_steal_pointer(&link->result);
+    pool.usual_call_ms +=
+        ((double)(clock_steady_us() - call->since_us) / 1000 - pool.usual_call_ms) / 64;
     bool demoted = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "25006") == 0;
     if (demoted)
         link_drop(link, "the server has become read-only");
@@ -219,6 +225,15 @@ static bool call_is_older(const struct call *call, int64_t limit_ms)
     return call && clock_steady_us() - call->since_us > limit_ms * 1000;
 }
 
+static void queue_expire(GQueue *queue)
+{
+    while (call_is_older(g_queue_peek_head(queue), pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS)) {
+        const struct call *call = g_queue_pop_head(queue);
+        dependency_refused(&pool.dependency, call->request,
+                           pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
+    }
+}
+
 /* One link at a time tries a server that is down. */
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
@@ -230,12 +245,8 @@ static void pool_on_tick(evutil_socket_t unused, short events, void *context)
             worker_run(link_connect, link_on_connected, link);
         }
     }
-    while (call_is_older(g_queue_peek_head(&pool.waiting),
-                         pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS)) {
-        const struct call *call = g_queue_pop_head(&pool.waiting);
-        dependency_refused(&pool.dependency, call->request,
-                           pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
-    }
+    queue_expire(&pool.urgent);
+    queue_expire(&pool.waiting);
 }
 
 void postgres_start(const char *application, int64_t connections)
@@ -258,19 +269,27 @@ bool postgres_is_up(void)
     return pool.links_up > 0 && !pool.dependency.in_outage;
 }
 
+/* A call that would wait long is refused now, while that costs its client nothing. */
+static bool pool_is_swamped(void)
+{
+    unsigned waiting = pool.waiting.length;
+    double wait_ms = waiting * pool.usual_call_ms / (double)pool.size;
+    return waiting >= QUEUE_MAX || (waiting >= QUEUE_MIN && wait_ms > QUEUE_AIM_MS);
+}
+
 struct next await_pg(struct request *request, const char *function, json_t *argument, row_step then)
 {
     json_auto_t *owned = argument ? argument : json_object();
     if ((pool.links_up == 0 && pool.dependency.in_outage) || !dependency_admits(&pool.dependency))
         return dependency_refused(&pool.dependency, request, PROBLEM_unavailable);
-    if (pool.waiting.length >= QUEUE_MAX)
+    if (!request->urgent && pool_is_swamped())
         return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
     const char *text = arena_own(&request->arena, json_text(owned), g_free);
     *call = (struct call){ request, function, text, then, clock_steady_us() };
     struct next next = request_wait(request);
-    g_queue_push_tail(&pool.waiting, call);
+    g_queue_push_tail(request->urgent ? &pool.urgent : &pool.waiting, call);
     pool_dispatch();
     return next;
 }

@@ -227,7 +227,7 @@ struct next await_redis(struct redis_call *call, redis_step then)
     }
     if (!redis.link.up || !dependency_admits(&redis.dependency))
         return dependency_refused(&redis.dependency, call->request, PROBLEM_unavailable);
-    if (redis.sent.length >= UNANSWERED_MAX)
+    if (redis.sent.length >= UNANSWERED_MAX && !call->request->urgent)
         return dependency_refused(&redis.dependency, call->request, PROBLEM_overloaded);
 
     call->replies = g_new0(redisReply *, count);

@@ -39,6 +39,7 @@ struct request {
     const char *reply_headers;
 
     void *state; /* for the handler's steps */
+    bool urgent; /* others depend on it, so it goes first and is never shed */
     failure_step on_failure;
     const char *cause; /* of a failed call, for the log */
 

@@ -93,6 +93,7 @@ struct refusal router_admit(struct request *request)
         tally->in_flight++;
         arena_own(&request->arena, tally, tally_release);
     }
+    request->urgent = tally->route.urgent;
     if (tally->route.body_max)
         request->http.body_max = tally->route.body_max;
     return refusal;

@@ -19,6 +19,7 @@ struct route {
     const char *variant; /* for a handler that serves several rows */
     size_t body_max;     /* if not BODY_MAX */
     int at_once;         /* for routes that take much memory or time */
+    bool urgent;         /* see struct request */
     bool quiet;          /* a success is not logged */
 };
 

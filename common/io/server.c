@@ -33,6 +33,8 @@ const struct setting server_settings[] = {
 };
 
 static struct {
+    int64_t port;
+    struct addrinfo *address;
     struct event *listener;
     char *name, *refusal;
     struct series *open, *refused;
@@ -95,28 +97,7 @@ static void descriptors_claim(void)
     settings.max_connections = MIN(settings.max_connections, usable);
 }
 
-/* Accepted sockets inherit TCP_NODELAY. */
-static int socket_listen(const char *port)
-{
-    struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM };
-    struct addrinfo *address = NULL;
-    if (getaddrinfo(settings.address, port, &hints, &address) != 0)
-        settings_refuse("listen", "must be an IPv4 or IPv6 address");
-
-    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
-    setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-    if (bind(listener, address->ai_addr, address->ai_addrlen) != 0 ||
-        listen(listener, BACKLOG) != 0) {
-        log_error("cannot_listen", "address", settings.address, "port", port, "cause",
-                  g_strerror(errno));
-        exit(EXIT_FAILURE);
-    }
-    freeaddrinfo(address);
-    return listener;
-}
-
-void server_start(int64_t port)
+void server_prepare(int64_t port)
 {
     static struct metric open = { "flagfall_connections", METRIC_GAUGE,
                                   "Open client connections." };
@@ -127,14 +108,34 @@ void server_start(int64_t port)
     server.refusal = refusal_format();
     server.name =
         g_strdup_printf("%s %s %s", g_get_host_name(), settings.address, LOG_NUMBER(port));
+    server.port = port;
     descriptors_claim();
 
-    server.listener = event_new(loop_base(), socket_listen(LOG_NUMBER(port)), EV_READ | EV_PERSIST,
-                                server_on_acceptable, NULL);
+    struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM };
+    if (getaddrinfo(settings.address, LOG_NUMBER(port), &hints, &server.address) != 0)
+        settings_refuse("listen", "must be an IPv4 or IPv6 address");
+}
+
+/* Accepted sockets inherit TCP_NODELAY. */
+void server_listen(void)
+{
+    const struct addrinfo *address = server.address;
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
+    setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    if (bind(listener, address->ai_addr, address->ai_addrlen) != 0 ||
+        listen(listener, BACKLOG) != 0) {
+        log_error("cannot_listen", "address", settings.address, "port", LOG_NUMBER(server.port),
+                  "cause", g_strerror(errno));
+        _exit(EXIT_FAILURE); /* exit() would race the threads that are connecting */
+    }
+
+    server.listener =
+        event_new(loop_base(), listener, EV_READ | EV_PERSIST, server_on_acceptable, NULL);
     event_add(server.listener, NULL);
     timer_repeat(SWEEP_MS, server_on_sweep, NULL);
-    log_info("listening", "address", settings.address, "port", LOG_NUMBER(port), "max_connections",
-             LOG_NUMBER(settings.max_connections));
+    log_info("listening", "address", settings.address, "port", LOG_NUMBER(server.port),
+             "max_connections", LOG_NUMBER(settings.max_connections));
 }
 
 const char *server_name(void)
@@ -145,6 +146,8 @@ const char *server_name(void)
 /* Clients that the kernel has already let in are served too. */
 void server_drain(void)
 {
+    if (!server.listener)
+        return;
     int listener = event_get_fd(server.listener);
     for (int i = 0; i < BACKLOG && server_accept(listener); i++)
         continue;

@@ -5,8 +5,9 @@
 
 extern const struct setting server_settings[];
 
-/* Exits if it cannot listen. */
-void server_start(int64_t port);
+/* Each exits if it cannot do its part. */
+void server_prepare(int64_t port);
+void server_listen(void);
 
 /* Tells this copy from every other: its host, address and port. */
 const char *server_name(void);
