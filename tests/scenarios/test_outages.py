@@ -1,13 +1,11 @@
 """Rides while PostgreSQL or Redis is emptied, killed or frozen."""
-import contextlib
-import os
 import signal
 import time
 
 import pytest
 
 from harness.client import Client
-from harness.locks import holding_trip
+from harness.locks import postgres_frozen, holding_trip
 from harness.people import shifted
 from harness.rides import (await_round, cancel_searches, offered, ride_in, set_online, statuses,
                            unix_time)
@@ -29,17 +27,6 @@ def readiness(stack, daemon):
 
 def await_relay(stack):
     eventually(lambda: stack.sql("SELECT count(*) FROM trips.outbox") == [(0,)])
-
-
-@contextlib.contextmanager
-def postgres_frozen(stack):
-    """The postmaster, so that nobody connects, and the daemons' backends."""
-    pids = stack.sql("SELECT pid FROM pg_stat_activity WHERE application_name LIKE '%-svc'")
-    with stack.frozen("postgres"), contextlib.ExitStack() as thaw:
-        for pid, in pids:
-            os.kill(pid, signal.SIGSTOP)
-            thaw.callback(os.kill, pid, signal.SIGCONT)
-        yield
 
 
 def test_redis_is_emptied_mid_trip_and_the_driver_reports_again(stack, town):

@@ -1,6 +1,8 @@
-"""Holds requests up inside PostgreSQL, so that a test chooses their order."""
+"""Holds requests up inside PostgreSQL, so that a test chooses their order or their fate."""
 import concurrent.futures
 import contextlib
+import os
+import signal
 
 from .waiting import eventually
 
@@ -50,3 +52,14 @@ def in_order(hold, *calls):
     with hold as queue:
         futures = [queue(call) for call in calls]
     return [future.result() for future in futures]
+
+
+@contextlib.contextmanager
+def postgres_frozen(stack):
+    """The postmaster, so that nobody connects, and the daemons' backends."""
+    pids = stack.sql("SELECT pid FROM pg_stat_activity WHERE application_name LIKE '%-svc'")
+    with stack.frozen("postgres"), contextlib.ExitStack() as thaw:
+        for pid, in pids:
+            os.kill(pid, signal.SIGSTOP)
+            thaw.callback(os.kill, pid, signal.SIGCONT)
+        yield
