@@ -1,12 +1,14 @@
 -- A page of the trips that want an offer, oldest first, in the cities that the holder leads.
--- Asking takes or renews the lease of every city that has a search and no other leader.
+-- Asking for the first page takes or renews the lease of every city that has a search and no other
+-- leader.
 CREATE OR REPLACE FUNCTION trips.round_read(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     asker text := command ->> 'holder';
 BEGIN
     PERFORM flagfall.commit_lazily();
     INSERT INTO trips.leases AS lease
-    SELECT DISTINCT city, asker, now() + interval '3 s' FROM trips.trips WHERE status = 'searching' ORDER BY city
+    SELECT DISTINCT city, asker, now() + interval '3 s' FROM trips.trips
+    WHERE status = 'searching' AND NOT command ? 'after' ORDER BY city
     ON CONFLICT (city) DO UPDATE SET holder = asker, expires_at = excluded.expires_at
     WHERE lease.holder = asker OR lease.expires_at <= now();
 
