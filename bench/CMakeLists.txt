@@ -2,7 +2,7 @@ add_library(crowd STATIC load/crowd.c)
 target_include_directories(crowd PUBLIC load)
 target_link_libraries(crowd PUBLIC base)
 
-add_executable(load load/engine.c load/main.c load/tally.c load/workloads.c)
+add_executable(load load/engine.c load/main.c load/replies.c load/tally.c load/workloads.c)
 target_link_libraries(load PRIVATE crowd api http_parser)
 
 add_executable(crowd-places load/places.c)

@@ -17,6 +17,8 @@ struct link {
     int socket;
     http_parser parser;
     int64_t due_us; /* of the request in flight, or 0 */
+    int64_t number;
+    GString *body; /* of its reply, if replies are kept */
     bool closing;
     GList in_idle;
 };
@@ -25,6 +27,7 @@ static struct {
     const struct workload *workload;
     struct addrinfo *address;
     int epoll;
+    struct link *links;
     GQueue idle; /* in turn, so that every connection is used */
     int64_t started_us, sent, in_flight;
 } engine;
@@ -54,9 +57,19 @@ static void link_connect(struct link *link)
 static void link_settle(struct link *link, int status)
 {
     tally_add(status, clock_steady_us() - link->due_us);
+    replies_add(link->number, status, link->body);
+    g_string_truncate(link->body, 0);
     link->due_us = 0;
     engine.in_flight--;
     g_queue_push_tail_link(&engine.idle, &link->in_idle);
+}
+
+static int link_on_body(http_parser *parser, const char *bytes, size_t length)
+{
+    struct link *link = parser->data;
+    if (settings.replies && link->due_us)
+        g_string_append_len(link->body, bytes, (gssize)length);
+    return 0;
 }
 
 static int link_on_reply(http_parser *parser)
@@ -70,7 +83,8 @@ static int link_on_reply(http_parser *parser)
 
 static void link_read(struct link *link)
 {
-    static const http_parser_settings callbacks = { .on_message_complete = link_on_reply };
+    static const http_parser_settings callbacks = { .on_body = link_on_body,
+                                                    .on_message_complete = link_on_reply };
     static char bytes[64 * 1024];
     ssize_t length = recv(link->socket, bytes, sizeof bytes, MSG_DONTWAIT);
     if (length > 0 &&
@@ -88,7 +102,8 @@ static void link_send(struct link *link, int64_t due_us)
 {
     static GString *request;
     request = g_string_truncate(request ? request : g_string_new(""), 0);
-    engine.workload->word(settings.first + engine.sent++, request);
+    link->number = settings.first + engine.sent++;
+    engine.workload->word(link->number, request);
     if (link->socket < 0)
         link_connect(link);
     link->due_us = due_us;
@@ -96,10 +111,16 @@ static void link_send(struct link *link, int64_t due_us)
     send(link->socket, request->str, request->len, MSG_NOSIGNAL);
 }
 
+static bool engine_can_send(void)
+{
+    int64_t links_needed = settings.volley - engine.sent % settings.volley;
+    return engine.idle.length >= links_needed && engine.sent < settings.count;
+}
+
 /* A request that has to wait for a connection is still timed from when it was due. */
 static void engine_send_due(int64_t now_us)
 {
-    for (int i = 0; i < EVENTS_MAX && engine.idle.length > 0 && engine.sent < settings.count; i++) {
+    for (int i = 0; i < EVENTS_MAX && engine_can_send(); i++) {
         int64_t due_us = settings.rate
                              ? engine.started_us + engine.sent * G_USEC_PER_SEC / settings.rate
                              : clock_steady_us();
@@ -123,9 +144,11 @@ static void engine_open(GUri *url)
         engine_fail("find", gai_strerror(error));
 
     engine.epoll = epoll_create1(0);
+    engine.links = g_new0(struct link, settings.connections);
     for (int64_t i = 0; i < settings.connections; i++) {
-        struct link *link = g_new0(struct link, 1);
+        struct link *link = &engine.links[i];
         link->in_idle.data = link;
+        link->body = g_string_new("");
         link_connect(link);
         g_queue_push_tail_link(&engine.idle, &link->in_idle);
     }

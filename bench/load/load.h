@@ -7,9 +7,10 @@
 #include <stdint.h>
 
 extern struct load_settings {
-    const char *url, *secret, *workload, *file, *watch;
-    int64_t connections, rate, count, drivers, first;
+    const char *url, *secret, *workload, *file, *replies, *watch;
+    int64_t connections, volley, rate, count, drivers, first;
     double seconds;
+    bool repeat;
 } settings;
 
 struct workload {
@@ -21,6 +22,11 @@ struct workload {
 const struct workload *workload_find(const char *name);
 
 void engine_run(const struct workload *workload, GUri *url);
+
+/* These do nothing unless --replies names a file. */
+void replies_open(void);
+void replies_add(int64_t number, int status, const GString *body);
+void replies_close(void);
 
 void tally_start(void);
 

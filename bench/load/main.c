@@ -13,6 +13,11 @@ static const struct setting load_settings[] = {
     SETTING("file", settings.file,
             "Requests to send once each, a line of METHOD PATH ROLE ID [BODY] apiece.",
             .optional = true, .flag_only = true),
+    SETTING("repeat", settings.repeat, "Start the file again when it runs out.", .optional = true,
+            .flag_only = true),
+    SETTING("replies", settings.replies,
+            "A file to write, with a line of NUMBER STATUS BODY for each reply.", .optional = true,
+            .flag_only = true),
     SETTING("drivers", settings.drivers, "Drivers who report in turn.", .fallback = "200000",
             .flag_only = true, .min = 1, .max = 1e7),
     SETTING("first", settings.first, "The first request's number, to go on from an earlier run.",
@@ -24,6 +29,9 @@ static const struct setting load_settings[] = {
     SETTING("connections", settings.connections,
             "Keep-alive connections, each with one request at a time.", .fallback = "256",
             .flag_only = true, .min = 1, .max = 60000),
+    SETTING("volley", settings.volley,
+            "Requests that leave together, once that many connections are free.", .fallback = "1",
+            .flag_only = true, .min = 1, .max = 500),
     SETTING("rate", settings.rate,
             "Requests a second, timed from when each was due; 0 sends as fast as replies come.",
             .fallback = "0", .flag_only = true, .max = 1e7),
@@ -47,8 +55,12 @@ int main(int argc, char **argv)
     if (!url || strcmp(g_uri_get_scheme(url), "http") != 0 || !g_uri_get_host(url))
         settings_refuse("url",
                         "must look like http://HOST:PORT; this generator does not speak TLS");
+    if (settings.volley > settings.connections)
+        settings_refuse("volley", "must be at most the number of connections");
 
     workload->prepare(g_uri_get_host(url));
+    replies_open();
     engine_run(workload, url);
+    replies_close();
     return EXIT_SUCCESS;
 }

@@ -94,12 +94,13 @@ static void file_prepare(const char *host)
     for (char **line = lines; *line; line++) {
         g_ptr_array_add(texts, line_word(host, *line));
     }
-    settings.count = MIN(settings.count, texts->len - settings.first);
+    if (!settings.repeat)
+        settings.count = MIN(settings.count, texts->len - settings.first);
 }
 
 static void file_word(int64_t number, GString *request)
 {
-    g_string_append(request, texts->pdata[number]);
+    g_string_append(request, texts->pdata[number % texts->len]);
 }
 
 const struct workload *workload_find(const char *name)

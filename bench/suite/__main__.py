@@ -1,76 +1,96 @@
-"""Chooses benchmarks, runs each on a fresh stack, and prints what they found."""
+"""Chooses benchmarks, runs each on a fresh stack, and prints and saves what they found."""
 
 import argparse
+import contextlib
+import json
+import pathlib
 import signal
 import subprocess
 import sys
+import traceback
+from typing import Any
 
-from . import ingest, nearby
+from . import grab, ingest, jmeter, k6, nearby, overload, replay, transitions
+from .arguments import options_of, parse_arguments
 from .options import Options
-from .results import table
-from .target import BenchError, open_target
+from .record import circumstances, result_json
+from .results import Result, table
+from .rides import clear_away
+from .target import BenchError, open_target, progress
 
-BENCHMARKS = {"ingest": ingest, "nearby": nearby}
+# Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it.
+BENCHMARKS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (ingest, nearby, transitions, grab, overload, replay, k6, jmeter)
+}
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
-    return int(text)
+def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:
+    module = BENCHMARKS[result.benchmark]
+    result.skipped = module.obstacle(arguments.url) if hasattr(module, "obstacle") else ""
+    if result.skipped:
+        return
+    with contextlib.ExitStack() as stack:
+        target = stack.enter_context(open_target(arguments.url, arguments.bin, arguments.port))
+        if arguments.url:
+            clear_away(target)  # whatever a run that was killed has left
+            stack.callback(clear_away, target)
+        module.run(target, options, result)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "bench/run", description="Runs benchmarks. Exits with 1 if a verdict is false."
-    )
-    parser.add_argument("names", nargs="*", metavar="NAME", help="which ones (default: all)")
-    parser.add_argument("--list", action="store_true", help="say what there is, and run nothing")
-    parser.add_argument(
-        "--url", help="load this stack, whose FLAGFALL_TOKEN_SECRET must be set, not a private one"
-    )
-    for name, default, meaning in (
-        ("drivers", 200000, "drivers who report"),
-        ("seconds", 5, "length of each run"),
-        ("turns", 3, "runs of each contender"),
-        ("rate", 50000, "reports a second in the open loop"),
-        ("connections", 10000, "connections in the open loop"),
-    ):
-        parser.add_argument(
-            f"--{name}",
-            type=positive,
-            default=default,
-            metavar="N",
-            help=f"{meaning} (default: {default})",
-        )
-    arguments = parser.parse_args()
-    for name in set(arguments.names) - set(BENCHMARKS):
-        parser.error(f"there is no benchmark {name!r}; there are {', '.join(BENCHMARKS)}")
-    return arguments
+def attempt(arguments: argparse.Namespace, options: Options, result: Result) -> None:
+    """A failure becomes part of the result, beside whatever was measured before it."""
+    try:
+        measure(arguments, options, result)
+    except (BenchError, OSError, subprocess.CalledProcessError) as error:
+        result.error = str(error)
+    except Exception:
+        result.error = traceback.format_exc()
+    except KeyboardInterrupt:
+        result.error = "interrupted"
+        raise
+    finally:
+        if options.quick:
+            result.drop_targets()
+
+
+def publish(out: pathlib.Path, run: dict[str, Any], results: list[Result]) -> None:
+    print("", *map(table, results), sep="\n\n", end="\n\n")
+    print(", ".join(f"{result.benchmark} {result.outcome}" for result in results), flush=True)
+    record = {**run, "benchmarks": list(map(result_json, results))}
+    (out / "results.json").write_text(json.dumps(record, indent=1) + "\n")
+    from .report import page  # matplotlib takes a second to load, which --list need not
+
+    (out / "report.html").write_text(page(run, results), encoding="utf-8")
+    print(f"See {out / 'report.html'}, and results.json beside it.")
 
 
 def main() -> int:
-    arguments = parse_arguments()
+    arguments = parse_arguments(BENCHMARKS)
     if arguments.list:
         for name, module in BENCHMARKS.items():
             print(f"{name:12} {module.__doc__}")
         return 0
 
-    options = Options(
-        arguments.drivers, arguments.seconds, arguments.turns, arguments.rate, arguments.connections
-    )
-    results = []
-    for name in arguments.names or BENCHMARKS:
-        with open_target(arguments.url) as target:
-            results.append(BENCHMARKS[name].run(target, options))
-    print("", *map(table, results), sep="\n\n")
-    return 0 if all(all(result.verdicts.values()) for result in results) else 1
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    options, names = options_of(arguments), dict.fromkeys(arguments.names or BENCHMARKS)
+    run, results = circumstances(arguments.url, options), []
+    try:
+        for number, name in enumerate(names, 1):
+            progress(f"== {name}, {number} of {len(names)}")
+            results.append(Result(name, str(BENCHMARKS[name].__doc__)))
+            attempt(arguments, options, results[-1])
+    finally:
+        publish(arguments.out, run, results)
+    return int(any(result.outcome == "failed" for result in results))
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         sys.exit(main())
-    except (BenchError, subprocess.CalledProcessError) as error:
+    except OSError as error:
         sys.exit(f"bench/run: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -7,6 +7,7 @@ from typing import Optional
 
 from .target import Load, Target
 
+CITY = "bench"
 CENTRE = {"lat": 45, "lon": -30}
 
 
@@ -15,7 +16,7 @@ def add_city(target: Target, **dispatch: object) -> None:
     corners = [[west, south], [east, south], [east, north], [west, north], [west, south]]
     target.call(
         "PUT",
-        "/v1/cities/bench",
+        f"/v1/cities/{CITY}",
         {
             "name": "Benchmark",
             "currency": "USD",

@@ -1,14 +1,13 @@
 """Location reports: throughput, CPU and memory, and latency in an open loop."""
 
-import pathlib
 import random
-import re
 from typing import Callable
 
 import redis
 
 from .crowd import Crowd, add_city
 from .options import Options
+from .processes import peak_memory_mb
 from .results import Result
 from .target import Load, Target, progress
 
@@ -16,14 +15,6 @@ from .target import Load, Target, progress
 def redis_figure(target: Target, *names: str) -> float:
     info = redis.Redis.from_url(target.env["FLAGFALL_REDIS_URL"]).info()
     return sum(float(info[name]) for name in names)
-
-
-def peak_memory_mb(pid: int) -> float:
-    return (
-        int(re.findall(r"VmHWM:\s+(\d+)", pathlib.Path(f"/proc/{pid}/status").read_text())[0])
-        * 1024
-        / 1e6
-    )
 
 
 def unbatched_cpu_us(crowd: Crowd) -> float:
@@ -84,6 +75,7 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
         "Redis CPU, less than a call each",
         result.add("Redis CPU, a script call each", unbatched, "us"),
         result.add("Redis CPU a report", (load.cpu_us(1) for load in ours), "us"),
+        inverse=True,
         at_least=2.5,
     )
     return ours
@@ -105,6 +97,7 @@ def open_loop(crowd: Crowd, options: Options, result: Result) -> list[Load]:
             (load.latency_ms[percentile] for load in loads),
             "ms",
         )
+    result.plot_latency("Reports in the open loop", reports=[load.latency_ms for load in loads])
     return loads
 
 
@@ -122,8 +115,7 @@ def drivers_are_where_they_said(crowd: Crowd) -> bool:
     )
 
 
-def run(target: Target, options: Options) -> Result:
-    result = Result("ingest")
+def run(target: Target, options: Options, result: Result) -> None:
     add_city(target)
     crowd = Crowd(target, target.url("geo"), options.drivers)
     empty_bytes = redis_figure(target, "used_memory") if target.state else 0
@@ -152,4 +144,3 @@ def run(target: Target, options: Options) -> Result:
         load.succeeded == load.sent for load in loads
     )
     result.verdicts["Sampled drivers are where they last said"] = drivers_are_where_they_said(crowd)
-    return result

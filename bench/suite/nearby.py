@@ -73,8 +73,7 @@ def equals_brute_force(target: Target, places: Places, spot: dict[str, float]) -
     )
 
 
-def run(target: Target, options: Options) -> Result:
-    result = Result("nearby")
+def run(target: Target, options: Options, result: Result) -> None:
     add_city(target)
     crowd = Crowd(target, target.url("geo"), options.drivers)
     progress(f"First reports of {crowd.drivers:,} drivers")
@@ -102,12 +101,14 @@ def run(target: Target, options: Options) -> Result:
     loads = in_turns(options, flagfall=turn)["flagfall"]
     result.add("Searches, on 8 connections", (load.rate for load in loads), "/s")
     result.add("  p99", (load.latency_ms["99"] for load in loads), "ms")
+    result.plot_latency("Searches", searches=[load.latency_ms for load in loads])
     if baseline:
         result.add("geo-svc CPU a search", (load.cpu_us(1) for load in loads), "us")
         result.compare(
             "Redis CPU, less than at a fixed 3 km",
             result.add("Redis CPU, GEOSEARCH at a fixed 3 km", fixed, "us"),
             result.add("Redis CPU a search", (load.cpu_us(0) for load in loads), "us"),
+            inverse=True,
             at_least=10,
         )
         result.add("Redis CPU, GEOSEARCH with a doubling radius", doubling, "us")
@@ -121,4 +122,3 @@ def run(target: Target, options: Options) -> Result:
     result.verdicts["20 searches equal brute force"] = all(
         equals_brute_force(target, places, spot) for spot in spots(20)
     )
-    return result

@@ -4,6 +4,8 @@ import statistics
 from dataclasses import dataclass, field
 from typing import Iterable, Optional
 
+Percentiles = dict[str, float]
+
 
 @dataclass
 class Figure:
@@ -31,10 +33,56 @@ class Figure:
 
 
 @dataclass
+class Bars:
+    """Figures of one unit, side by side. The first is the one that matters."""
+
+    title: str
+    figures: list[Figure]
+
+
+@dataclass
+class Curves:
+    """Milliseconds by percentile: for each label, one set a turn."""
+
+    title: str
+    turns: dict[str, list[Percentiles]]
+
+
+@dataclass
 class Result:
     benchmark: str
+    summary: str = ""
+    skipped: str = ""
+    error: str = ""
+    notes: list[str] = field(default_factory=list)
+    plots: list[Bars | Curves] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     verdicts: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def outcome(self) -> str:
+        if self.error or not all(self.verdicts.values()):
+            return "failed"
+        if self.skipped:
+            return "skipped"
+        return "missed" if any(figure.met is False for figure in self.figures) else "passed"
+
+    def judge(self, claim: str, holds: bool) -> None:
+        """A claim made in several turns must hold in all."""
+        self.verdicts[claim] = self.verdicts.get(claim, True) and holds
+
+    def drop_targets(self) -> None:
+        for figure in self.figures:
+            figure.at_least = figure.at_most = None
+
+    def plot_latency(self, title: str, **turns: list[Percentiles]) -> None:
+        measured = {label: list(filter(None, each)) for label, each in turns.items() if any(each)}
+        self.plots.append(Curves(title, measured))
+
+    def add_percentile(self, name: str, turns: Iterable[Percentiles], percentile: str) -> None:
+        """Turns without any such reply are left out."""
+        if values := [turn[percentile] for turn in turns if turn]:
+            self.add(name, values, "ms")
 
     def add(
         self,
@@ -54,12 +102,18 @@ class Result:
         one: Figure,
         other: Figure,
         *,
+        inverse: bool = False,
         at_least: Optional[float] = None,
         at_most: Optional[float] = None,
     ) -> None:
-        """Turn by turn, so that both sides of each ratio met the same noise."""
+        """Turn by turn, so that both sides of each ratio met the same noise.
+
+        The product's figure is `one`, or `other` if the ratio is `inverse`.
+        """
         ratios = (a / b for a, b in zip(one.turns, other.turns))
+        ours = other if inverse else one
         self.add(name, ratios, "x", at_least=at_least, at_most=at_most)
+        self.plots.append(Bars(name, [ours, other if ours is one else one]))
 
 
 def number(value: float) -> str:
@@ -83,6 +137,11 @@ def rows(result: Result) -> list[tuple[str, str, str, str]]:
 
 
 def table(result: Result) -> str:
+    if result.skipped:
+        return f"{result.benchmark.upper()}  skipped: {result.skipped}"
     lines = [(result.benchmark.upper(), "median", "range", "target"), *rows(result)]
     widths = [max(len(line[column]) for line in lines) for column in range(4)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    laid_out = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    return "\n".join(
+        laid_out + result.notes + ([f"FAILED: {result.error}"] if result.error else [])
+    )

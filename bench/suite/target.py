@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from typing import Any, Callable, Iterator, Optional
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-BIN = ROOT / "build/bin"
 STARTED = time.monotonic()
 
 
@@ -28,12 +27,14 @@ def progress(message: str) -> None:
     print(f"[{time.monotonic() - STARTED:4.0f}s] {message}", file=sys.stderr, flush=True)
 
 
-def wait_for(what: str, probe: Callable[[], object], within_s: float = 60) -> None:
+def wait_for(
+    what: str, probe: Callable[[], object], within_s: float = 60, every_s: float = 0.1
+) -> None:
     deadline = time.monotonic() + within_s
     while not probe():
         if time.monotonic() > deadline:
             raise BenchError(f"waited {within_s} s in vain for {what}")
-        time.sleep(0.1)
+        time.sleep(every_s)
 
 
 def is_listening(port: int) -> bool:
@@ -57,6 +58,10 @@ class Load:
     def rate(self) -> float:
         return self.succeeded / self.seconds
 
+    @property
+    def all_succeeded(self) -> bool:
+        return self.succeeded == self.sent
+
     def cpu_us(self, watched: int) -> float:
         return self.cpu_s[watched] / self.succeeded * 1e6
 
@@ -64,8 +69,10 @@ class Load:
 class Target:
     """Without a state folder, it is the tester's stack, and only its public address is known."""
 
-    def __init__(self, env: dict[str, str], state: Optional[pathlib.Path]) -> None:
-        self.env, self.state = env, state
+    def __init__(
+        self, env: dict[str, str], state: Optional[pathlib.Path], programs: pathlib.Path
+    ) -> None:
+        self.env, self.state, self.programs = env, state, programs
         self.token = self.run("flagfall", "token", "--role", "operator", "--sub", "bench").strip()
 
     def url(self, daemon: str = "") -> str:
@@ -80,7 +87,10 @@ class Target:
 
     def run(self, program: str, *arguments: object) -> str:
         done = subprocess.run(
-            [BIN / program, *map(str, arguments)], env=self.env, capture_output=True, text=True
+            [self.programs / program, *map(str, arguments)],
+            env=self.env,
+            capture_output=True,
+            text=True,
         )
         if done.returncode:
             raise BenchError((done.stderr or done.stdout).strip())
@@ -89,7 +99,9 @@ class Target:
     def load(
         self, url: str, workload: str, watch: Optional[list[int]] = None, **options: object
     ) -> Load:
-        flags = [f"--{name}={value}" for name, value in options.items()]
+        flags = [
+            f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()
+        ]
         pids = ",".join(map(str, watch or []))
         load = Load(
             **json.loads(
@@ -98,7 +110,7 @@ class Target:
                 )
             )
         )
-        if not load.succeeded:
+        if not load.succeeded and "replies" not in options:
             raise BenchError(f"no request succeeded; the statuses were {load.statuses}")
         return load
 
@@ -123,8 +135,9 @@ class Target:
     @contextlib.contextmanager
     def baseline(self, program: str) -> Iterator[tuple[str, int]]:
         """Runs a baseline server beside a private stack. Gives its address and process id."""
-        port = free_ports()
-        with subprocess.Popen([BIN / program, f"--port={port}"], env=self.env) as server:
+        first = int(self.url().rpartition(":")[2])
+        port = next(port for port in range(first + 19, first, -1) if not is_listening(port))
+        with subprocess.Popen([self.programs / program, f"--port={port}"], env=self.env) as server:
             try:
                 wait_for(program, lambda: is_listening(port))
                 yield f"http://127.0.0.1:{port}", server.pid
@@ -132,17 +145,17 @@ class Target:
                 server.terminate()
 
 
-def free_ports() -> int:
+def free_ports(first: int) -> int:
     """The first of twenty."""
     return next(
         port
-        for port in range(18000, 20000, 20)
+        for port in range(first, 65516, 20)
         if not any(map(is_listening, range(port, port + 20)))
     )
 
 
 @contextlib.contextmanager
-def private_stack() -> Iterator[Target]:
+def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
     with tempfile.TemporaryDirectory(prefix="flagfall-bench-") as folder:
         state = pathlib.Path(folder)
         env = {
@@ -155,9 +168,9 @@ def private_stack() -> Iterator[Target]:
                     ROOT / "deploy/up",
                     "--state",
                     state,
-                    f"--port={free_ports()}",
+                    f"--port={free_ports(first_port)}",
                     "--bin",
-                    BIN,
+                    programs,
                     "--empty",
                     "--detach",
                 ],
@@ -172,12 +185,16 @@ def private_stack() -> Iterator[Target]:
             env.update(
                 FLAGFALL_REDIS_PORT=str(redis.port), FLAGFALL_REDIS_PASSWORD=str(redis.password)
             )
-            yield Target(env, state)
+            yield Target(env, state, programs)
         finally:
             subprocess.run([ROOT / "deploy/down", "--state", state], stdout=subprocess.DEVNULL)
 
 
-def open_target(url: Optional[str]) -> contextlib.AbstractContextManager[Target]:
+def open_target(
+    url: Optional[str], programs: pathlib.Path, first_port: int
+) -> contextlib.AbstractContextManager[Target]:
     if url:
-        return contextlib.nullcontext(Target({**os.environ, "FLAGFALL_URL": url.rstrip("/")}, None))
-    return private_stack()
+        return contextlib.nullcontext(
+            Target({**os.environ, "FLAGFALL_URL": url.rstrip("/")}, None, programs)
+        )
+    return private_stack(programs, first_port)

@@ -1,0 +1,52 @@
+"""A private stack's PostgreSQL: its outbox, and pgbench as the baseline for transitions."""
+
+import re
+import subprocess
+import time
+from typing import Any
+
+import psycopg2
+
+from .target import ROOT, BenchError, Target
+
+PGBENCH = "/usr/lib/postgresql/15/bin/pgbench"
+BASELINES = ROOT / "bench/baselines"
+
+
+class Database:
+    def __init__(self, target: Target) -> None:
+        self.connection = psycopg2.connect(target.env["FLAGFALL_DATABASE_URL"])
+        self.connection.autocommit = True
+        self.env = {**target.env, "PGPASSWORD": self.connection.info.password}
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def value(self, statement: str) -> Any:
+        with self.connection.cursor() as cursor:
+            cursor.execute(statement)
+            return cursor.fetchone()[0] if cursor.description else None
+
+    def drain_outbox(self) -> float:
+        """Gives the seconds that it took for geo-svc to hear of every change."""
+        started = time.monotonic()
+        while self.value("SELECT EXISTS (SELECT FROM trips.outbox)"):
+            if time.monotonic() > started + 120:
+                raise BenchError("the outbox did not drain in 120 s")
+            time.sleep(0.01)
+        return time.monotonic() - started
+
+    def add_baseline_tables(self) -> None:
+        self.value((BASELINES / "transition_tables.sql").read_text())
+
+    def pgbench(self, clients: int, seconds: int) -> tuple[int, float]:
+        """Gives the transactions done, and their rate."""
+        info = self.connection.info
+        command = [PGBENCH, "--no-vacuum", "--protocol=prepared", f"--client={clients}"]
+        command += [f"--time={seconds}", f"--file={BASELINES / 'transition.pgbench'}"]
+        command += [f"--host={info.host}", f"--port={info.port}", f"--username={info.user}"]
+        done = subprocess.run([*command, info.dbname], env=self.env, capture_output=True, text=True)
+        found = re.search(r"actually processed: (\d+).*tps = ([\d.]+)", done.stdout, re.DOTALL)
+        if done.returncode or not found:
+            raise BenchError(f"pgbench: {done.stderr.strip()}")
+        return int(found[1]), float(found[2])

@@ -1,0 +1,88 @@
+"""Draws a result's plots as SVG that can stand inside an HTML page."""
+
+import io
+import statistics
+import textwrap
+from typing import Any
+
+import matplotlib
+import matplotlib.figure
+import matplotlib.ticker
+
+from .results import Bars, Curves, number
+
+COLOURS = ("#1f66b3", "#d9730d", "#2a8a57", "#8a56b8", "#6b7280")
+BASELINE_COLOUR = "#b4bcc8"
+STYLE = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#9aa3af",
+    "axes.axisbelow": True,
+    "grid.color": "#e8ebef",
+}
+UNITS = {"/s": "a second", "us": "microseconds"}
+PLAIN_NUMBERS = matplotlib.ticker.FuncFormatter(lambda value, _: number(value))
+
+
+def draw_bars(axes: Any, bars: Bars) -> None:
+    """A bar for the median, and a dot for each turn."""
+    for row, figure in enumerate(bars.figures):
+        axes.barh(row, figure.value, 0.55, color=BASELINE_COLOUR if row else COLOURS[0])
+        if figure.turns[1:]:
+            axes.plot(figure.turns, [row] * len(figure.turns), "o", ms=4, mfc="white", mec="#222")
+        axes.annotate(
+            number(figure.value),
+            (max(figure.turns), row),
+            xytext=(6, 0),
+            textcoords="offset points",
+            va="center",
+            weight="bold",
+        )
+    names = [textwrap.fill(figure.name.strip(), 18) for figure in bars.figures]
+    axes.set_yticks(range(len(names)), names)
+    axes.invert_yaxis()
+    axes.margins(x=0.2, y=0.15)
+    axes.set_xlabel(UNITS.get(bars.figures[0].unit, bars.figures[0].unit))
+    axes.xaxis.set_major_locator(matplotlib.ticker.MaxNLocator(4))
+    axes.xaxis.set_major_formatter(PLAIN_NUMBERS)
+    axes.grid(axis="x")
+
+
+def draw_curves(axes: Any, curves: Curves) -> None:
+    """A line through the median of the turns, in a band from the least to the most."""
+    for colour, (label, turns) in zip(COLOURS, curves.turns.items()):
+        names = ["max" if percentile == "100" else f"p{percentile}" for percentile in turns[0]]
+        values = [[turn[percentile] for turn in turns] for percentile in turns[0]]
+        axes.plot(names, [statistics.median(v) for v in values], "o-", ms=3, c=colour, label=label)
+        axes.fill_between(
+            names,
+            [min(v) for v in values],
+            [max(v) for v in values],
+            color=colour,
+            alpha=0.12,
+            lw=0,
+        )
+    axes.set_ylim(bottom=0)
+    axes.set_ylabel("milliseconds")
+    axes.yaxis.set_major_formatter(PLAIN_NUMBERS)
+    axes.grid(axis="y")
+    if len(curves.turns) > 1:
+        axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.2)
+
+
+def svg(plot: Bars | Curves) -> str:
+    """matplotlib escapes the text that it writes."""
+    with matplotlib.rc_context(STYLE):
+        figure = matplotlib.figure.Figure(figsize=(5, 2.3), layout="constrained")
+        if isinstance(plot, Bars):
+            draw_bars(figure.subplots(), plot)
+        else:
+            draw_curves(figure.subplots(), plot)
+        text = io.StringIO()
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    return "<svg" + text.getvalue().partition("<svg")[2]

@@ -1,0 +1,49 @@
+"""What a private stack's processes use, and a way to stall them."""
+
+import contextlib
+import os
+import pathlib
+import re
+import signal
+from typing import Iterator
+
+
+def stat_fields(pid: int) -> list[str]:
+    """Those after the name, so the state is first. None for a process that has gone."""
+    try:
+        return pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return []
+
+
+def children(parent: int) -> list[int]:
+    pids = (int(name) for name in os.listdir("/proc") if name.isdecimal())
+    return [pid for pid in pids if stat_fields(pid)[1:2] == [str(parent)]]
+
+
+def family_cpu_s(parent: int) -> float:
+    """Of a process and its children, living or ended."""
+    ticks = (int(field) for pid in [parent, *children(parent)] for field in stat_fields(pid)[11:15])
+    return sum(ticks) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_memory_mb(pid: int) -> float:
+    status = pathlib.Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+def send_signal(pids: list[int], number: signal.Signals) -> None:
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+@contextlib.contextmanager
+def family_stopped(parent: int) -> Iterator[None]:
+    """The parent stops first and resumes last, so it neither starts nor reaps a child between."""
+    try:
+        send_signal([parent], signal.SIGSTOP)
+        send_signal(children(parent), signal.SIGSTOP)
+        yield
+    finally:
+        send_signal([*children(parent), parent], signal.SIGCONT)
