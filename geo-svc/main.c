@@ -40,6 +40,8 @@ static const struct route geo_routes[] = {
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "POST",   "/internal/epoch",     ROLE_SERVICE,               &no_input,         epoch_post,
       .quiet = true },
+    { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         census_get,
+      .quiet = true },
     { 0 },
 };
 // clang-format on

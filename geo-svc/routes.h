@@ -20,6 +20,7 @@ extern const struct schema states_schema, positions_schema;
 struct next states_post(struct request *request, const void *input);
 struct next positions_post(struct request *request, const void *input);
 struct next epoch_post(struct request *request, const void *input);
+struct next census_get(struct request *request, const void *input);
 
 /* Brings the atlas up to date with PostgreSQL. Uses the request's state. */
 struct next await_atlas(struct request *request, request_step then);

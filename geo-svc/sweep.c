@@ -1,8 +1,8 @@
 /* Frees the memory of silent drivers, a slice at a time. Searches have already stopped seeing them.
  */
 #include "api/city.h"
-#include "api/metrics.h"
 #include "base/clock.h"
+#include "census.h"
 #include "keys.h"
 #include "routes.h"
 #include "settings.h"
@@ -14,21 +14,26 @@ static json_t *inhabited;
 
 static struct next sweep_on_swept(struct request *request, const redis_value *values)
 {
-    static struct metric reporting = {
-        "flagfall_drivers_reporting", METRIC_GAUGE,
-        "Drivers with a position in Redis. Every copy gives the same figure."
-    };
     json_t *areas = request->state;
-    int64_t drivers = 0;
+    json_t *drivers = json_object();
     json_decref(inhabited);
     inhabited = json_array();
     for (size_t i = 0; i < json_array_size(areas); i++) {
-        drivers += value_integer(values[i]);
-        if (value_integer(values[i]) > 0)
-            json_array_append(inhabited, json_array_get(areas, i));
+        json_t *area = json_array_get(areas, i);
+        if (value_integer(values[i]) == 0)
+            continue;
+        json_array_append(inhabited, area);
+        json_object_set_new(drivers, json_string_value(area),
+                            json_integer(value_integer(values[i])));
     }
-    series_set(metric_series(&reporting), (double)drivers);
+    census_note(drivers);
     return job_done(request);
+}
+
+static struct next sweep_on_failure(struct request *request, enum problem problem)
+{
+    census_note(NULL);
+    return reply_problem(request, problem, NULL);
 }
 
 /* Takes the reference. A whole pass takes as long as a fix stays fresh. */
@@ -46,6 +51,7 @@ static struct next sweep_areas(struct request *request, json_t *areas)
         redis_integer(call, clock_wall_ms() - fresh_ms);
         redis_integer(call, fresh_ms / SWEEP_INTERVAL_MS);
     }
+    request->on_failure = sweep_on_failure;
     return await_redis(call, sweep_on_swept);
 }
 
@@ -66,6 +72,7 @@ static struct next sweep_run(struct request *request)
     struct redis_call *call = redis_call_new(request);
     redis_command(call, "SMEMBERS");
     redis_text(call, AREAS_KEY);
+    request->on_failure = sweep_on_failure;
     return await_redis(call, sweep_on_roll_call);
 }
 

@@ -2,6 +2,7 @@
 #include "api/page.h"
 #include "io/daemon.h"
 #include "news.h"
+#include "outcomes.h"
 #include "routes.h"
 
 struct peer *geo_svc;
@@ -51,6 +52,8 @@ static const struct route trip_routes[] = {
       .quiet = true, .urgent = true },
     { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
+    { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_get,
+      .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },
 };
 // clang-format on
@@ -59,6 +62,8 @@ static void trip_start(void)
 {
     geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
     news_listen();
+    outcomes_start();
+    census_start();
     job_start(&relay_job);
     job_start(&epoch_job);
     job_start(&deadlines_job);

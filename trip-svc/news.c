@@ -3,6 +3,7 @@
 
 #include "io/loop.h"
 #include "io/stream.h"
+#include "outcomes.h"
 #include "routes.h"
 
 #define NEWS_CHANNEL "trip:news"
@@ -92,7 +93,9 @@ void news_spread(struct request *request, const struct row *row)
     json_t *notes = row_notes(request, row);
     if (!notes)
         return;
-    job_wake(&relay_job, RELAY_GATHER_MS);
+    outcomes_record(request, notes);
+    if (!json_is_false(json_object_get(notes, "outbox")))
+        job_wake(&relay_job, RELAY_GATHER_MS);
 
     const json_t *trips = json_object_get(notes, "trips");
     for (size_t i = 0; i < json_array_size(trips); i++)

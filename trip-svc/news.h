@@ -7,8 +7,9 @@
 /* Has this copy's streams woken by the news from every copy. */
 void news_listen(void);
 
-/* Acts on the notes of a row, if it has any: wakes the relay and the streams of its `trips`, and
- * marks its `taken` offers. Does not hold up the request. */
+/* Acts on the notes of a row, if it has any: records its outcomes, wakes the relay unless `outbox`
+ * is false, wakes the streams of its `trips`, and marks its `taken` offers. Does not hold up the
+ * request. */
 void news_spread(struct request *request, const struct row *row);
 
 /* Wakes the streams of these states' drivers. */

@@ -27,6 +27,9 @@ struct next driver_put(struct request *request, const void *input);
 struct next trip_stream(struct request *request, const void *input);
 struct next driver_stream(struct request *request, const void *input);
 
+void census_start(void);
+struct next census_get(struct request *request, const void *input);
+
 /* How long the relay lets changes gather, so that under load it takes them in batches. */
 enum { RELAY_GATHER_MS = 10 };
 

@@ -57,8 +57,11 @@ void series_observe(struct series *series, double value)
 static void sample_write(GString *text, const char *name, const char *suffix, const char *labels,
                          double value)
 {
-    g_string_append_printf(text, "%s%s%s%s%s %.15g\n", name, suffix, *labels ? "{" : "", labels,
-                           *labels ? "}" : "", value);
+    char number[32] = "NaN";
+    if (!isnan(value))
+        g_ascii_formatd(number, sizeof number, "%.15g", value);
+    g_string_append_printf(text, "%s%s%s%s%s %s\n", name, suffix, *labels ? "{" : "", labels,
+                           *labels ? "}" : "", number);
 }
 
 static void histogram_write(GString *text, const char *name, const char *labels,

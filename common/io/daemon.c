@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/connection.h"
+#include "io/dependency.h"
 #include "io/job.h"
 #include "io/loop.h"
 #include "io/postgres.h"
@@ -17,6 +18,7 @@
 #include "io/server.h"
 #include "io/stream.h"
 #include "io/supervisor.h"
+#include "io/vitals.h"
 #include "io/worker.h"
 
 enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };
@@ -30,25 +32,41 @@ static struct next health_get(struct request *request, const void *input)
     return reply_json_text(request, 200, "{\"status\":\"ok\"}");
 }
 
-static struct next readiness_get(struct request *request, const void *input)
+/* NULL when it is ready. */
+static const char *daemon_why_unready(void)
 {
     if (drain_ends_at_ms)
-        return reply_problem(request, PROBLEM_unavailable, "The service is stopping.");
+        return "The service is stopping.";
     if (!jobs_are_ready())
-        return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
+        return "The service is still starting.";
+    return self->is_ready() ? NULL : self->unready;
+}
 
+static struct next readiness_get(struct request *request, const void *input)
+{
+    if (daemon_why_unready())
+        return reply_problem(request, PROBLEM_unavailable, daemon_why_unready());
     const char *postgres = postgres_is_up() ? "up" : "down";
     const char *redis = !self->uses_redis ? "unused" : redis_is_up() ? "up" : "down";
-    if (!self->is_ready())
-        return reply_problem(request, PROBLEM_unavailable, self->unready);
     return reply_json(
         request, 200,
         json_pack("{s:s, s:s, s:s}", "status", "ready", "postgres", postgres, "redis", redis));
 }
 
+/* For flagfall status. It asks no store, so it answers whatever else is down. */
+static struct next status_get(struct request *request, const void *input)
+{
+    return reply_json(request, 200,
+                      json_pack("{s:s, s:s, s:I, s:s?, s:o, s:o}", "daemon", self->name, "version",
+                                FLAGFALL_VERSION, "uptime_s", (json_int_t)vitals_uptime_s(),
+                                "why_unready", daemon_why_unready(), "dependencies",
+                                dependencies_json(), "failing_jobs", jobs_failing()));
+}
+
 static struct next metrics_get(struct request *request, const void *input)
 {
     g_autoptr(GString) text = g_string_new("");
+    vitals_refresh(!daemon_why_unready());
     metrics_write(text);
     return reply_with(request, &(struct reply){ 200, PROBLEM_none, "text/plain; version=0.0.4",
                                                 text->str, text->len });
@@ -58,6 +76,7 @@ static const struct route own_routes[] = {
     { "GET", "/healthz", ROLE_NONE, NULL, health_get, .quiet = true },
     { "GET", "/readyz", ROLE_NONE, NULL, readiness_get, .quiet = true },
     { "GET", "/metrics", ROLE_NONE, NULL, metrics_get, .quiet = true },
+    { "GET", "/internal/status", ROLE_SERVICE, &no_input, status_get, .quiet = true },
     { 0 },
 };
 
@@ -116,8 +135,9 @@ static void daemon_load_settings(int argc, char **argv)
     const struct program program = {
         self->name,
         self->summary,
-        .tables = { own_settings, server_settings, gate_settings, database_url_settings,
-                    self->uses_redis ? redis_settings : NULL, self->settings },
+        .tables = { own_settings, server_settings, log_settings, gate_settings,
+                    database_url_settings, self->uses_redis ? redis_settings : NULL,
+                    self->settings },
     };
     settings_load(&program, argc, argv);
 }
@@ -126,6 +146,7 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
 {
     self = daemon;
     daemon_load_settings(argc, argv);
+    log_start(daemon->name);
 
     /* These check their own settings, and reach out only once the loop runs. */
     postgres_start(daemon->name, database_connections);
@@ -141,13 +162,14 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     if (check_only)
         return printf("%s: the settings are valid\n", daemon->name) < 0;
 
-    log_info("starting", "daemon", daemon->name, "version", FLAGFALL_VERSION);
+    log_info("starting", "version", FLAGFALL_VERSION);
     event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
     static struct event *start_check;
     start_check = evtimer_new(loop_base(), start_on_check, event_self_cbarg());
     timer_start(start_check, CHECK_MS);
     supervisor_start();
+    vitals_start();
     loop_run();
     workers_stop();
     log_info("stopped", "unfinished_requests", LOG_NUMBER(requests_in_flight()));

@@ -13,6 +13,8 @@ static struct metric failures = { "flagfall_dependency_failures_total", METRIC_C
 static struct metric open_breakers = { "flagfall_breaker_open", METRIC_GAUGE,
                                        "1 while calls to the dependency are being refused." };
 
+static GSList *dependencies;
+
 void dependency_init(struct dependency *dependency, const char *name)
 {
     *dependency = (struct dependency){
@@ -21,6 +23,18 @@ void dependency_init(struct dependency *dependency, const char *name)
         .failures = metric_series(&failures, "dependency", name),
         .open = metric_series(&open_breakers, "dependency", name),
     };
+    dependencies = g_slist_append(dependencies, dependency);
+}
+
+json_t *dependencies_json(void)
+{
+    json_t *states = json_object();
+    for (const GSList *at = dependencies; at; at = at->next) {
+        const struct dependency *dependency = at->data;
+        json_object_set_new(states, dependency->name,
+                            json_string(dependency->in_outage ? "down" : "up"));
+    }
+    return states;
 }
 
 bool dependency_admits(struct dependency *dependency)

@@ -14,6 +14,9 @@ struct dependency {
 
 void dependency_init(struct dependency *dependency, const char *name);
 
+/* {name: "up" or "down"} for each of this process, as a new object. */
+json_t *dependencies_json(void);
+
 /* False while the breaker is open. */
 bool dependency_admits(struct dependency *dependency);
 

@@ -2,6 +2,7 @@
 #include "io/job.h"
 
 #include "api/metrics.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "io/loop.h"
 
@@ -9,6 +10,10 @@ enum { STARTING_RETRY_MS = 50 };
 
 static struct metric failures = { "flagfall_job_failures_total", METRIC_COUNTER,
                                   "Runs of a background job that failed." };
+static struct metric durations = { "flagfall_job_seconds", METRIC_HISTOGRAM,
+                                   "Time for a run of a background job, such as a matching round.",
+                                   latency_bounds_s };
+static GSList *jobs;
 static int awaited_jobs;
 static bool stopped;
 
@@ -21,7 +26,8 @@ static void job_report(struct job *job, const struct request *request, enum prob
     if (!problem && job->failing && !starting)
         log_info("job_recovered", "job", job->name);
     if (problem)
-        series_add(metric_series(&failures, "job", job->name), 1);
+        series_add(job->failures, 1);
+    series_observe(job->durations, (double)(clock_steady_us() - request->started_us) / 1e6);
     job->failing = problem != PROBLEM_none;
 }
 
@@ -57,7 +63,10 @@ static void job_on_timer(evutil_socket_t unused, short events, void *context)
 void job_start(struct job *job)
 {
     awaited_jobs += job->before_serving;
-    series_add(metric_series(&failures, "job", job->name), 0);
+    jobs = g_slist_append(jobs, job);
+    /* Prometheus keeps the label "job" for itself. */
+    job->durations = metric_series(&durations, "job_name", job->name);
+    job->failures = metric_series(&failures, "job_name", job->name);
     job->timer = evtimer_new(loop_base(), job_on_timer, job);
     timer_start(job->timer, 0);
 }
@@ -85,6 +94,17 @@ struct next job_again(struct request *request)
 bool jobs_are_ready(void)
 {
     return awaited_jobs == 0;
+}
+
+json_t *jobs_failing(void)
+{
+    json_t *names = json_array();
+    for (const GSList *at = jobs; at; at = at->next) {
+        const struct job *job = at->data;
+        if (job->failing)
+            json_array_append_new(names, json_string(job->name));
+    }
+    return names;
 }
 
 void jobs_stop(void)

@@ -12,6 +12,7 @@ struct job {
     bool before_serving; /* clients are refused until it has succeeded once */
 
     struct event *timer;
+    struct series *durations, *failures;
     int64_t wanted_in_ms; /* a sooner run, asked for during this one */
     bool running, succeeded, failing;
 };
@@ -27,6 +28,9 @@ struct next job_done(struct request *request);
 struct next job_again(struct request *request);
 
 bool jobs_are_ready(void);
+
+/* The names of those whose last run failed, as a new array. */
+json_t *jobs_failing(void);
 
 /* Lets the runs in progress finish, and starts no more. */
 void jobs_stop(void);

@@ -25,6 +25,15 @@ static GPtrArray *tallies;
 
 const struct schema no_input = { 0 };
 
+/* Prometheus sees no rise in a series that is born with its first failures. */
+static void route_expect_failures(const struct route *route)
+{
+    for (enum problem problem = PROBLEM_internal_error; problem <= PROBLEM_outcome_unknown;
+         problem++)
+        metric_series(&replies, "method", route->method, "route", route->path, "outcome",
+                      problem_code(problem));
+}
+
 void router_add(const struct route *routes)
 {
     if (!tallies)
@@ -36,6 +45,7 @@ void router_add(const struct route *routes)
             .successes = metric_series(&replies, "method", route->method, "route", route->path,
                                        "outcome", "ok"),
         };
+        route_expect_failures(route);
         g_ptr_array_add(tallies, g_memdup2(&tally, sizeof tally));
     }
 }

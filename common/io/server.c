@@ -106,13 +106,13 @@ void server_prepare(int64_t port)
     server.open = metric_series(&open);
     server.refused = metric_series(&refused);
     server.refusal = refusal_format();
-    server.name =
-        g_strdup_printf("%s %s %s", g_get_host_name(), settings.address, LOG_NUMBER(port));
+    g_autofree char *service = g_strdup_printf("%" G_GINT64_FORMAT, port);
+    server.name = g_strdup_printf("%s %s %s", g_get_host_name(), settings.address, service);
     server.port = port;
     descriptors_claim();
 
     struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM };
-    if (getaddrinfo(settings.address, LOG_NUMBER(port), &hints, &server.address) != 0)
+    if (getaddrinfo(settings.address, service, &hints, &server.address) != 0)
         settings_refuse("listen", "must be an IPv4 or IPv6 address");
 }
 

@@ -1,11 +1,15 @@
 """What the logs may hold, and what nobody can put into them."""
+import json
 import re
+import subprocess
 
 from harness.client import Client
 from harness.people import shifted
-from harness.stack import DAEMONS
+from harness.stack import BIN, DAEMONS
+from harness.waiting import eventually
 from harness.wire import exchange, request
 
+SETTINGS = {"log_format": "json", "round_ms": 100}
 PAIR = r'(\w+)=("(?:[^"\\]|\\.)*"|[^\s"=]+)'
 
 
@@ -44,8 +48,8 @@ def test_hostile_ids_cannot_forge_a_pair_or_a_line(stack):
         [line] = [line for line in stack.log("geo-svc").splitlines() if request_id in line]
         assert re.fullmatch(f"({PAIR} )*{PAIR}", line) and line.isprintable()
         assert [key for key, _ in re.findall(PAIR, line)] == [
-            "time", "level", "event", "request_id", "method", "route", "status", "role", "caller",
-            "duration_ms"]
+            "time", "level", "daemon", "event", "request_id", "method", "route", "status", "role",
+            "caller", "duration_ms"]
 
 
 def test_a_request_id_follows_the_calls_between_daemons(stack, town):
@@ -53,3 +57,62 @@ def test_a_request_id_follows_the_calls_between_daemons(stack, town):
     headers = {"X-Request-Id": rider.id}
     rider.post("/v1/ride-requests", rider.ride(town), headers=headers).expect(201)
     assert all(f"request_id={rider.id} " in stack.log(name) for name in DAEMONS)
+
+
+def test_ids_in_any_script_can_be_searched_for(stack):
+    stack.rider("Zoë-山田-🚕").get("/v1/cities").expect(200)
+    assert " caller=Zoë-山田-🚕 " in stack.log("geo-svc")
+
+
+def records(stack, **wanted):
+    lines = [json.loads(line) for name in DAEMONS for line in stack.log(name).splitlines()]
+    return [line for line in lines if wanted.items() <= line.items()]
+
+
+def test_a_request_id_leads_to_its_trip_and_all_that_befalls_it(own_stack):
+    town = own_stack.operator.new_town()
+    rider, driver = own_stack.rider(), own_stack.driver(town)
+    reply = rider.post("/v1/ride-requests", rider.ride(town))
+    driver.take(reply.expect(201), "arrive", "start", "complete")
+
+    lines = records(own_stack, request_id=reply.headers["X-Request-Id"])
+    assert {line["daemon"] for line in lines} == set(DAEMONS)
+    [trip_id] = [line["trip_id"] for line in lines if "trip_id" in line]
+    assert trip_id == reply.json["id"]
+    story = records(own_stack, trip_id=trip_id)
+    assert sorted(line.get("outcome", "offered") for line in story) == sorted(
+        ["requested", "offered", "accepted", "arrived", "in_progress", "completed"])
+    [last] = records(own_stack, request_id=story[-1]["request_id"], event="request")
+    assert (last["caller"], last["status"]) == (driver.id, 200)
+    assert isinstance(last["duration_ms"], (int, float))
+
+
+def test_json_lines_give_back_any_id_as_text(own_stack):
+    for name in ("200", 'x","event":"forged', "x\\", "\n\x1b\x7f\x9b\u2028\u202e\U000e0001", "山田"):
+        reply = own_stack.rider(name).get("/v1/cities")
+        [line] = records(own_stack, request_id=reply.headers["X-Request-Id"])
+        assert line["caller"] == name
+    assert "山田" in own_stack.log("geo-svc")
+    assert all(line.isprintable() for line in own_stack.log("geo-svc").split("\n"))
+
+
+def test_json_lines_are_valid_for_bytes_that_are_not_text(own_stack, tmp_path):
+    """PostgreSQL's complaint repeats the name of the socket's folder, which is not UTF-8."""
+    url = f"postgresql:///flagfall?host={tmp_path}/%FF%ED%A0%80%C3"
+    log = tmp_path / "log"
+    with open(log, "wb") as to:
+        daemon = subprocess.Popen([BIN / "geo-svc", "--port", str(own_stack.port + 19)], stderr=to,
+                                  env=own_stack.environment(database_url=url))
+    try:
+        eventually(lambda: b"dependency_down" in log.read_bytes())
+    finally:
+        daemon.terminate()
+        daemon.wait()
+    lines = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+    assert any("/" + "\ufffd" * 5 in line.get("cause", "") for line in lines)
+
+
+def test_an_unknown_format_stops_the_start(stack):
+    result = subprocess.run([BIN / "trip-svc", "--check-config"], capture_output=True, text=True,
+                            env=stack.environment(log_format="xml"))
+    assert result.returncode == 2 and "FLAGFALL_LOG_FORMAT" in result.stderr

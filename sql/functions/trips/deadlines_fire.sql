@@ -6,6 +6,7 @@ DECLARE
     keys    integer;
     due     uuid;
     expired uuid[] := '{}';
+    steps   jsonb[] := '{}';
 BEGIN
     WITH lapsed AS (
         UPDATE trips.offers SET status = 'expired', refusal = 'offer_expired'
@@ -20,8 +21,9 @@ BEGIN
                WHERE deadline_at <= now() AND status = 'searching' AND trips.offers_pending(id, NULL) = '{}'
                LIMIT 200 FOR NO KEY UPDATE SKIP LOCKED LOOP
         CONTINUE WHEN trips.offers_pending(due, NULL) <> '{}';
-        PERFORM trips.trip_apply(
-            jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb));
+        steps := steps || ((trips.trip_apply(
+            jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb)
+        )).notes #> '{steps,0}');
         expired := expired || due;
     END LOOP;
 
@@ -32,6 +34,8 @@ BEGIN
 
     RETURN flagfall.answer('ok',
         jsonb_build_object('more', offers = 500 OR keys = 500 OR cardinality(expired) = 200),
-        CASE WHEN offers > 0 OR expired <> '{}' THEN jsonb_build_object('trips', expired) END);
+        CASE WHEN offers > 0 OR expired <> '{}' THEN jsonb_build_object(
+            'trips', expired, 'steps', array_remove(steps, NULL),
+            'closed_offers', jsonb_build_object('expired', offers)) END);
 END
 $$;

@@ -3,6 +3,7 @@ CREATE OR REPLACE FUNCTION trips.driver_put(command jsonb) RETURNS flagfall.resu
 DECLARE
     driver      trips.drivers := trips.driver_lock(command #>> '{caller,id}', true);
     new_vehicle jsonb := nullif(command -> 'vehicle', trips.vehicle_of(driver));
+    notes       jsonb := '{}';
 BEGIN
     IF new_vehicle IS NOT NULL AND driver.stops <> '[]' THEN
         RETURN flagfall.refuse('driver_busy', 'The vehicle cannot change during a trip.');
@@ -12,9 +13,9 @@ BEGIN
 
     IF new_vehicle IS NOT NULL OR NOT driver.online THEN
         PERFORM trips.offers_lock(NULL, driver.id);
-        PERFORM trips.offers_close(NULL, driver.id, NULL);
+        notes := trips.offers_close(NULL, driver.id, NULL);
     END IF;
     INSERT INTO trips.outbox (driver_id) VALUES (driver.id);
-    RETURN flagfall.answer('ok', trips.driver_json(driver), '{}');
+    RETURN flagfall.answer('ok', trips.driver_json(driver), notes);
 END
 $$;

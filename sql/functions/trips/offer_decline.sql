@@ -17,6 +17,7 @@ BEGIN
 
     INSERT INTO trips.outbox (driver_id) VALUES (offer.driver_id);
     RETURN trips.key_store(command, flagfall.answer('ok',
-        jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status), '{}'));
+        jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status),
+        '{"closed_offers": {"declined": 1}}'));
 END
 $$;

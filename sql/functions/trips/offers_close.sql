@@ -1,9 +1,9 @@
 -- Ends the locked offers of a trip and of a driver: one is accepted, and the rest are withdrawn.
--- Returns {offer: driver} for those who lost the trip.
+-- Returns notes: `taken` is {offer: driver} for those who lost the trip, and `closed_offers` has counts.
 CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    taken jsonb;
+    notes jsonb;
 BEGIN
     WITH closed AS (
         UPDATE trips.offers
@@ -11,11 +11,15 @@ BEGIN
             refusal = CASE WHEN id = accepted THEN 'offer_answered' WHEN trip_id = trip THEN 'offer_taken'
                            WHEN trip IS NULL THEN 'driver_unavailable' ELSE 'driver_busy' END
         WHERE id = ANY (trips.offers_pending(trip, driver)) AND refusal IS NULL
-        RETURNING id, driver_id, refusal
+        RETURNING id, driver_id, status, refusal
     ), told AS (
         INSERT INTO trips.outbox (driver_id) SELECT driver_id FROM closed WHERE driver_id IS DISTINCT FROM driver
     )
-    SELECT jsonb_object_agg(id, driver_id) INTO taken FROM closed WHERE refusal = 'offer_taken';
-    RETURN taken;
+    SELECT jsonb_build_object(
+        'taken', jsonb_object_agg(id, driver_id) FILTER (WHERE refusal = 'offer_taken'),
+        'closed_offers', jsonb_build_object('accepted', count(*) FILTER (WHERE status = 'accepted'),
+                                            'withdrawn', count(*) FILTER (WHERE status = 'withdrawn')))
+    INTO notes FROM closed;
+    RETURN notes;
 END
 $$;

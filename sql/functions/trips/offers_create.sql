@@ -6,7 +6,10 @@ DECLARE
     candidate jsonb;
     trip      trips.trips;
     excluded  text[];
+    is_first  boolean;
+    drivers   integer;
     made      integer := 0;
+    offered   jsonb[] := '{}';
 BEGIN
     INSERT INTO trips.drivers (id)
     SELECT DISTINCT id #>> '{}' FROM jsonb_path_query(round, '$.proposals[*].drivers[*].id') AS id
@@ -19,13 +22,19 @@ BEGIN
             OR trips.offers_pending(trip.id, NULL) <> '{}';
 
         excluded := trips.trip_excluded(trip.id);
+        is_first := trip.version = 1 AND NOT EXISTS (SELECT FROM trips.offers WHERE trip_id = trip.id);
+        drivers := 0;
         FOR candidate IN SELECT jsonb_array_elements(proposal -> 'drivers') LOOP
             CONTINUE WHEN candidate ->> 'id' = ANY (excluded);
             CONTINUE WHEN NOT trips.offer_create(trip, candidate);
-            made := made + 1;
+            drivers := drivers + 1;
             EXIT WHEN trip.dispatch ->> 'mode' = 'direct';
         END LOOP;
+        CONTINUE WHEN drivers = 0;
+        made := made + drivers;
+        offered := offered || jsonb_build_object('trip_id', trip.id, 'drivers', drivers,
+            'waited_s', CASE WHEN is_first THEN flagfall.age_s(trip.created_at) END);
     END LOOP;
-    RETURN flagfall.answer('ok', jsonb_build_object('made', made), '{}');
+    RETURN flagfall.answer('ok', jsonb_build_object('made', made), jsonb_build_object('offered', offered));
 END
 $$;

@@ -8,6 +8,7 @@ DECLARE
     trip  trips.trips;
     heard timestamptz;
     freed uuid[] := '{}';
+    steps jsonb[] := '{}';
 BEGIN
     FOR trip IN SELECT * FROM trips.trips WHERE id = ANY (ARRAY(SELECT jsonb_object_keys(look -> 'trips')::uuid))
                 ORDER BY driver_id FOR NO KEY UPDATE SKIP LOCKED LOOP
@@ -18,11 +19,12 @@ BEGIN
             UPDATE trips.trips SET heard_at = heard, deadline_at = trips.silence_next_look(heard, dispatch)
             WHERE id = trip.id;
         ELSE
-            PERFORM trips.trip_apply(jsonb_build_object('action', 'unassign', 'trip_id', trip.id,
-                'reason', 'The driver fell silent.', 'caller', '{"role": "timer"}'::jsonb));
+            steps := steps || ((trips.trip_apply(jsonb_build_object('action', 'unassign', 'trip_id', trip.id,
+                'reason', 'The driver fell silent.', 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}');
             freed := freed || trip.id;
         END IF;
     END LOOP;
-    RETURN flagfall.answer('ok', NULL, CASE WHEN freed <> '{}' THEN jsonb_build_object('trips', freed) END);
+    RETURN flagfall.answer('ok', NULL, CASE WHEN freed <> '{}' THEN
+        jsonb_build_object('trips', freed, 'steps', array_remove(steps, NULL)) END);
 END
 $$;

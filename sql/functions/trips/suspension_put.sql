@@ -4,6 +4,7 @@ CREATE OR REPLACE FUNCTION trips.suspension_put(command jsonb) RETURNS flagfall.
 DECLARE
     person     text := command ->> 'person_id';
     suspension trips.suspensions;
+    notes      jsonb;
 BEGIN
     IF person = command #>> '{caller,id}' THEN
         RETURN flagfall.refuse('forbidden', 'Operators cannot suspend themselves.');
@@ -14,8 +15,8 @@ BEGIN
 
     PERFORM trips.driver_lock(person, false);
     PERFORM trips.offers_lock(NULL, person);
-    PERFORM trips.offers_close(NULL, person, NULL);
+    notes := trips.offers_close(NULL, person, NULL);
     INSERT INTO trips.outbox (driver_id) VALUES (person);
-    RETURN flagfall.answer('ok', trips.suspension_json(suspension), '{}');
+    RETURN flagfall.answer('ok', trips.suspension_json(suspension), notes);
 END
 $$;

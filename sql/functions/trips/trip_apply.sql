@@ -9,7 +9,8 @@ DECLARE
     rule    trips.rules;
     driver  trips.drivers;
     refusal text;
-    taken   jsonb;
+    notes   jsonb := '{}';
+    holder  text;
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
@@ -53,11 +54,13 @@ BEGIN
         IF refusal IS NOT NULL THEN
             RETURN flagfall.answer(refusal);
         END IF;
-        taken := trips.offers_close(trip.id, driver.id, offer.id);
+        notes := trips.offers_close(trip.id, driver.id, offer.id);
     END IF;
 
+    holder := coalesce(driver.id, trip.driver_id);
     trip := trips.trip_move(trip, rule, driver, command);
-    RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip),
-        jsonb_build_object('trips', jsonb_build_array(trip.id), 'taken', taken)));
+    RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip), notes || jsonb_build_object(
+        'steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)),
+        'trips', jsonb_build_array(trip.id))));
 END
 $$;

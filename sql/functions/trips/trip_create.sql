@@ -21,6 +21,8 @@ BEGIN
 
     INSERT INTO trips.events (trip_id, version, at, status, action, actor, actor_id)
     VALUES (trip.id, 1, now(), trip.status, 'request', command #>> '{caller,role}', command #>> '{caller,id}');
-    RETURN trips.key_store(command, flagfall.answer('created', trips.trip_json(trip)));
+    RETURN trips.key_store(command, flagfall.answer('created', trips.trip_json(trip), jsonb_build_object(
+        'steps', jsonb_build_array(trips.step_note(trip, 'request', command #>> '{caller,role}', NULL)),
+        'outbox', false)));
 END
 $$;

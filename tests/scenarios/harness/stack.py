@@ -65,9 +65,9 @@ class Stack:
             subprocess.run([ROOT / "deploy/down", "--state", self.state], check=True)
         assert check.returncode == 0, check.stdout
         for name in DAEMONS:
-            stray = re.search(r"^(?!time=).+(\n.*){0,40}", self.log(name), re.MULTILINE)
+            stray = re.search(r'^(?!time=|{"time":).+(\n.*){0,40}', self.log(name), re.MULTILINE)
             assert not stray, f"{name}: {stray[0]}"
-            assert "code=internal_error" not in self.log(name)
+            assert not re.search('code(=|":")internal_error', self.log(name))
         assert "deadlock" not in self.log("postgres")
 
     def url(self, daemon=None):

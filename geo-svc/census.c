@@ -1,0 +1,48 @@
+/* Tells the count of drivers to Prometheus and, city by city, to flagfall status. */
+#include "census.h"
+
+#include <math.h>
+
+#include "api/metrics.h"
+#include "atlas.h"
+#include "routes.h"
+
+static json_t *by_area;
+static int64_t total;
+
+void census_note(json_t *drivers_by_area)
+{
+    static struct metric reporting = {
+        "flagfall_drivers_reporting", METRIC_GAUGE,
+        "Drivers with a position in Redis. Every copy gives the same figure."
+    };
+    json_decref(by_area);
+    by_area = drivers_by_area;
+    total = 0;
+    const char *area = NULL;
+    json_t *drivers = NULL;
+    json_object_foreach (by_area, area, drivers)
+        total += json_integer_value(drivers);
+    series_set(metric_series(&reporting), by_area ? (double)total : NAN);
+}
+
+static json_t *count_json(int64_t drivers)
+{
+    return by_area ? json_integer(drivers) : NULL;
+}
+
+/* From memory, so that the cities are listed even while both stores are down. */
+struct next census_get(struct request *request, const void *input)
+{
+    size_t count = 0;
+    const struct city *all = atlas_cities(&count);
+    json_t *cities = json_object();
+    for (const struct city *city = all; city < all + count; city++)
+        json_object_set_new(cities, city->id,
+                            json_pack("{s:s?, s:o*}", "name", json_get_text(city->settings, "name"),
+                                      "drivers_reporting",
+                                      count_json(json_get_integer(by_area, city->id))));
+    return reply_json(
+        request, 200,
+        json_pack("{s:o, s:o*}", "cities", cities, "drivers_reporting", count_json(total)));
+}

@@ -1,0 +1,23 @@
+-- What is under way or waiting, in all and by city. It reads no finished trip and no closed offer.
+CREATE OR REPLACE FUNCTION trips.census(jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN flagfall.answer('ok', (
+        WITH cities AS (
+            SELECT city, count(*) FILTER (WHERE status = 'searching') AS waiting,
+                   count(*) FILTER (WHERE status <> 'searching') AS driven,
+                   min(status_since) FILTER (WHERE status = 'searching') AS waiting_since
+            FROM trips.trips WHERE trips.is_under_way(status) GROUP BY city)
+        SELECT jsonb_build_object(
+            'trips_waiting', coalesce(sum(waiting), 0),
+            'drivers_on_trips', coalesce(sum(driven), 0),
+            'longest_wait_s', flagfall.age_s(min(waiting_since)),
+            'offers_pending', (SELECT count(*) FROM trips.offers WHERE status = 'pending'),
+            'outbox_backlog', (SELECT count(*) FROM (SELECT FROM trips.outbox LIMIT 100000) AS backlog),
+            'outbox_lag_s', flagfall.age_s(least(
+                (SELECT created_at FROM trips.outbox WHERE NOT can_wait ORDER BY can_wait, id LIMIT 1),
+                (SELECT created_at FROM trips.outbox WHERE can_wait ORDER BY can_wait, id LIMIT 1))),
+            'cities', coalesce(jsonb_object_agg(
+                city, jsonb_build_object('trips_waiting', waiting, 'drivers_on_trips', driven)), '{}'))
+        FROM cities));
+END
+$$;
