@@ -1,0 +1,138 @@
+/* flagfall status: asks every copy of every daemon at once, so a frozen one costs one timeout. */
+#include "status.h"
+
+#include <stdio.h>
+
+#include "api/json.h"
+#include "api/token.h"
+#include "base/clock.h"
+#include "base/settings.h"
+#include "commands.h"
+#include "io/fetch.h"
+#include "io/loop.h"
+
+enum { TOKEN_LIFE_MS = 5 * 60 * 1000 };
+
+static struct {
+    const char *geo_url, *trip_url, *dispatch_url, *secret;
+    int64_t timeout_ms;
+    bool json;
+} settings;
+
+static const struct setting status_settings[] = {
+    SETTING("geo-url", settings.geo_url, "The copies of geo-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8081"),
+    SETTING("trip-url", settings.trip_url, "The copies of trip-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8083"),
+    SETTING("dispatch-url", settings.dispatch_url,
+            "The copies of dispatch-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8082"),
+    SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    SETTING("timeout-ms", settings.timeout_ms, "How long to wait for the daemons.",
+            .fallback = "2000", .min = 100, .max = 60000, .flag_only = true),
+    SETTING("json", settings.json, "Print one JSON document.", .flag_only = true),
+    { 0 },
+};
+
+static int unanswered;
+
+static void copy_clear(void *item)
+{
+    struct copy *copy = item;
+    g_free(copy->url);
+    g_free(copy->status.fault);
+    g_free(copy->census.fault);
+    json_decref(copy->status.body);
+    json_decref(copy->census.body);
+}
+
+static void copies_add(GArray *copies, const char *daemon, const char *setting, const char *list)
+{
+    g_auto(GStrv) urls = g_strsplit(*list ? list : ",", ",", 0);
+    for (char **url = urls; *url; url++) {
+        if (g_str_has_suffix(g_strstrip(*url), "/"))
+            *strrchr(*url, '/') = '\0';
+        if (!g_str_is_ascii(*url) || !g_regex_match_simple("^https?://[^/?#@\\s]+$", *url, 0, 0))
+            settings_refuse(setting,
+                            "must be addresses like http://HOST:PORT, separated by commas");
+        g_array_append_vals(copies, &(struct copy){ daemon, g_strdup(*url) }, 1);
+    }
+}
+
+static char *fault_describe(const struct fetched *fetched)
+{
+    const char *detail = json_get_text(fetched->body, "detail");
+    if (fetched->fault)
+        return g_strdup_printf(fetched->sent ? "It does not answer: %s."
+                                             : "It cannot be reached: %s.",
+                               fetched->fault);
+    if (fetched->status == 401)
+        return g_strdup("It refuses our token. Is FLAGFALL_TOKEN_SECRET the same as its own?");
+    if (fetched->status >= 500 && detail)
+        return g_strdup(detail);
+    return g_strdup_printf("It answered %d, and does not seem to be this daemon.", fetched->status);
+}
+
+static void answer_on_fetched(const struct fetched *fetched, void *context)
+{
+    struct answer *answer = context;
+    if (fetched->status == 200 && json_is_object(fetched->body))
+        answer->body = json_incref(fetched->body);
+    else
+        answer->fault = fault_describe(fetched);
+    if (--unanswered == 0)
+        loop_stop();
+}
+
+static void answer_ask(struct answer *answer, const char *url, const char *path, const char *token)
+{
+    g_autofree char *target = g_strconcat(url, path, NULL);
+    unanswered++;
+    fetch_start(&(struct fetch){ "GET", target, NULL, token, .timeout_ms = settings.timeout_ms },
+                answer_on_fetched, answer);
+}
+
+static void copies_ask(struct copy *copies, size_t count)
+{
+    struct signer *signer = signer_new(settings.secret);
+    g_autofree char *token =
+        token_mint(signer, "flagfall-status", ROLE_SERVICE, clock_wall_ms() + TOKEN_LIFE_MS);
+    signer_free(signer);
+    for (struct copy *copy = copies; copy < copies + count; copy++) {
+        answer_ask(&copy->status, copy->url, "/internal/status", token);
+        if (strcmp(copy->daemon, "dispatch-svc") != 0) /* which owns no data */
+            answer_ask(&copy->census, copy->url, "/internal/census", token);
+    }
+    loop_run();
+}
+
+static json_t *report_gather(void)
+{
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(struct copy));
+    g_array_set_clear_func(copies, copy_clear);
+    copies_add(copies, "geo-svc", "geo-url", settings.geo_url);
+    copies_add(copies, "trip-svc", "trip-url", settings.trip_url);
+    copies_add(copies, "dispatch-svc", "dispatch-url", settings.dispatch_url);
+    copies_ask((struct copy *)copies->data, copies->len);
+    return status_report((struct copy *)copies->data, copies->len);
+}
+
+int status_main(int argc, char **argv)
+{
+    static const struct program program = {
+        "flagfall status",
+        "Shows the daemons, stores, cities, drivers and backlogs, and exits with 1 if anything is "
+        "unhealthy.",
+        .tables = { status_settings },
+    };
+    settings_load(&program, argc, argv);
+    json_auto_t *report = report_gather();
+    if (settings.json) {
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+        putchar('\n');
+    } else {
+        status_print(report);
+    }
+    return json_is_true(json_object_get(report, "healthy")) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

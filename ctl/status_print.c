@@ -1,0 +1,123 @@
+/* Prints the report for a person. The verdict comes last, where a long list of cities leaves it in
+ * sight. */
+#include <stdio.h>
+
+#include "api/json.h"
+#include "base/printable.h"
+#include "status.h"
+
+struct word {
+    char text[32];
+};
+
+/* Every line goes through here, since names and reasons are other people's text. */
+static G_GNUC_PRINTF(1, 2) void line_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) line = g_string_new("");
+    printable_append(line, g_strchomp(text), "");
+    puts(line->str);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_get_text(object, key) ? json_get_text(object, key) : "?";
+}
+
+static struct word count_of(const json_t *object, const char *key)
+{
+    struct word word = { "?" };
+    if (json_is_number(json_object_get(object, key)))
+        g_snprintf(word.text, sizeof word.text, "%.0f", json_get_number(object, key));
+    return word;
+}
+
+static struct word span_of(const json_t *object, const char *key)
+{
+    static const struct unit {
+        double length_s;
+        const char *name;
+    } units[] = { { 86400, "d" }, { 3600, "h" }, { 60, "min" }, { 1, "s" } };
+    double span_s = json_get_number(object, key);
+    const struct unit *unit = units;
+    while (unit->length_s > 1 && span_s < 2 * unit->length_s)
+        unit++;
+    struct word word = { "?" };
+    if (json_is_number(json_object_get(object, key)))
+        g_snprintf(word.text, sizeof word.text, "%.0f %s", span_s / unit->length_s, unit->name);
+    return word;
+}
+
+static int column_width(const json_t *rows, const char *key, const char *heading)
+{
+    size_t width = strlen(heading);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        width = MAX(width, strlen(text_of(json_array_get(rows, i), key)));
+    return (int)width;
+}
+
+static void daemons_print(const json_t *daemons)
+{
+#define DAEMON_ROW "%-12s  %-*s  %-7s  %7s  %s"
+    int width = column_width(daemons, "url", "ADDRESS");
+    line_print(DAEMON_ROW, "DAEMON", width, "ADDRESS", "VERSION", "UP", "STATE");
+    for (size_t i = 0; i < json_array_size(daemons); i++) {
+        const json_t *copy = json_array_get(daemons, i);
+        line_print(DAEMON_ROW, text_of(copy, "daemon"), width, text_of(copy, "url"),
+                   text_of(copy, "version"), span_of(copy, "uptime_s").text,
+                   json_is_true(json_object_get(copy, "ready")) ? "ready" : "NOT READY");
+    }
+}
+
+static void cities_print(const json_t *cities)
+{
+#define CITY_ROW "%-*s  %7s  %8s  %7s  %s"
+    int width = column_width(cities, "id", "CITY");
+    line_print(CITY_ROW, width, "CITY", "DRIVERS", "ON TRIPS", "WAITING", "NAME");
+    for (size_t i = 0; i < json_array_size(cities); i++) {
+        const json_t *city = json_array_get(cities, i);
+        line_print(CITY_ROW, width, text_of(city, "id"), count_of(city, "drivers_reporting").text,
+                   count_of(city, "drivers_on_trips").text, count_of(city, "trips_waiting").text,
+                   text_of(city, "name"));
+    }
+}
+
+static void figures_print(const json_t *report)
+{
+    const json_t *stores = json_object_get(report, "stores");
+    line_print("Stores   PostgreSQL %s, Redis %s", text_of(stores, "postgres"),
+               text_of(stores, "redis"));
+    line_print("Drivers  %s reporting, %s on trips", count_of(report, "drivers_reporting").text,
+               count_of(report, "drivers_on_trips").text);
+    line_print("Trips    %s waiting (longest %s), with %s offers out",
+               count_of(report, "trips_waiting").text, span_of(report, "longest_wait_s").text,
+               count_of(report, "offers_pending").text);
+    line_print("Outbox   %s to send (oldest %s)", count_of(report, "outbox_backlog").text,
+               span_of(report, "outbox_lag_s").text);
+}
+
+static void verdict_print(const json_t *problems)
+{
+    puts(json_array_size(problems) ? "UNHEALTHY" : "Healthy.");
+    for (size_t i = 0; i < json_array_size(problems); i++)
+        line_print("- %s", json_string_value(json_array_get(problems, i)));
+}
+
+void status_print(const json_t *report)
+{
+    const json_t *cities = json_object_get(report, "cities");
+    daemons_print(json_object_get(report, "daemons"));
+    putchar('\n');
+    if (json_array_size(cities) > 0)
+        cities_print(cities);
+    else
+        puts(json_is_array(cities) ? "There are no cities. `flagfall city import` adds one."
+                                   : "The cities are unknown.");
+    putchar('\n');
+    figures_print(report);
+    putchar('\n');
+    verdict_print(json_object_get(report, "problems"));
+}

@@ -1,0 +1,160 @@
+/* Makes one report of the daemons' answers, and judges whether all is well. */
+#include <stdbool.h>
+
+#include "api/json.h"
+#include "status.h"
+
+enum { OUTBOX_LAG_MAX_S = 10 }; /* as in the alert */
+
+static const char *const figure_names[] = { "drivers_reporting", "drivers_on_trips",
+                                            "trips_waiting",     "longest_wait_s",
+                                            "offers_pending",    "outbox_backlog",
+                                            "outbox_lag_s" };
+
+#define problem_add(report, ...) \
+    json_array_append_new(json_object_get(report, "problems"), json_sprintf(__VA_ARGS__))
+
+static bool copy_is_genuine(const struct copy *copy)
+{
+    return g_strcmp0(json_get_text(copy->status.body, "daemon"), copy->daemon) == 0;
+}
+
+static json_t *copy_json(const struct copy *copy)
+{
+    const json_t *status = copy_is_genuine(copy) ? copy->status.body : NULL;
+    const char *why = status ? json_get_text(status, "why_unready") : copy->status.fault;
+    if (!status && !why)
+        why = "Something else answers at this address.";
+    return json_pack("{s:s, s:s, s:b, s:s?, s:s?, s:O?, s:O?, s:O?}", "daemon", copy->daemon, "url",
+                     copy->url, "ready", !why, "why_unready", why, "version",
+                     json_get_text(status, "version"), "uptime_s",
+                     json_object_get(status, "uptime_s"), "dependencies",
+                     json_object_get(status, "dependencies"), "failing_jobs",
+                     json_object_get(status, "failing_jobs"));
+}
+
+/* Adds the first thing wrong with a copy. The rest most likely follow from it. */
+static void copy_judge(json_t *report, const json_t *copy)
+{
+    g_autofree char *who =
+        g_strdup_printf("%s at %s", json_get_text(copy, "daemon"), json_get_text(copy, "url"));
+    const char *job = json_string_value(json_array_get(json_object_get(copy, "failing_jobs"), 0));
+    const char *lost = NULL;
+    const char *name = NULL;
+    json_t *state = NULL;
+    json_object_foreach (json_object_get(copy, "dependencies"), name, state)
+        if (!lost && g_strcmp0(json_string_value(state), "up") != 0)
+            lost = name;
+
+    if (json_get_text(copy, "why_unready"))
+        problem_add(report, "%s is not ready. %s", who, json_get_text(copy, "why_unready"));
+    else if (lost)
+        problem_add(report, "%s cannot reach %s.", who, lost);
+    else if (job)
+        problem_add(report, "%s keeps failing its %s job. Its log has the cause.", who, job);
+}
+
+/* As the daemons that use it find it. */
+static const char *store_state(const json_t *daemons, const char *store)
+{
+    bool up = false;
+    bool down = false;
+    for (size_t i = 0; i < json_array_size(daemons); i++) {
+        const json_t *dependencies = json_object_get(json_array_get(daemons, i), "dependencies");
+        up |= g_strcmp0(json_get_text(dependencies, store), "up") == 0;
+        down |= g_strcmp0(json_get_text(dependencies, store), "down") == 0;
+    }
+    if (down)
+        return up ? "down for some" : "down";
+    return up ? "up" : "unknown";
+}
+
+/* Every copy gives the same figures, so any that has `figure` will do. Failing that, any at all. */
+static json_t *census_find(const struct copy *copies, size_t count, const char *daemon,
+                           const char *figure)
+{
+    json_t *found = NULL;
+    for (const struct copy *copy = copies; copy < copies + count; copy++)
+        if (strcmp(copy->daemon, daemon) == 0 && copy_is_genuine(copy) && copy->census.body &&
+            !json_object_get(found, figure))
+            found = copy->census.body;
+    return found;
+}
+
+static json_t *city_json(const char *id, const json_t *geo, const json_t *trips)
+{
+    const json_t *place = json_object_get(json_object_get(geo, "cities"), id);
+    const json_t *work = json_object_get(json_object_get(trips, "cities"), id);
+    return json_pack(
+        "{s:s, s:s?, s:O?, s:o?, s:o?}", "id", id, "name", json_get_text(place, "name"),
+        "drivers_reporting", json_object_get(place, "drivers_reporting"), "drivers_on_trips",
+        trips ? json_integer(json_get_integer(work, "drivers_on_trips")) : NULL, "trips_waiting",
+        trips ? json_integer(json_get_integer(work, "trips_waiting")) : NULL);
+}
+
+static void ids_add(GTree *ids, const json_t *census)
+{
+    const char *id = NULL;
+    json_t *city = NULL;
+    json_object_foreach (json_object_get(census, "cities"), id, city)
+        g_tree_insert(ids, (char *)id, NULL);
+}
+
+/* In order of id. One that was deleted is listed for as long as it has trips. */
+static json_t *cities_json(const json_t *geo, const json_t *trips)
+{
+    g_autoptr(GTree) ids = g_tree_new((GCompareFunc)strcmp);
+    ids_add(ids, geo);
+    ids_add(ids, trips);
+    json_t *cities = json_array();
+    for (GTreeNode *node = g_tree_node_first(ids); node; node = g_tree_node_next(node))
+        json_array_append_new(cities, city_json(g_tree_node_key(node), geo, trips));
+    return cities;
+}
+
+static void figures_add(json_t *report, const json_t *geo, const json_t *trips)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(figure_names); i++) {
+        json_t *figure = json_object_get(i == 0 ? geo : trips, figure_names[i]);
+        json_object_set(report, figure_names[i], json_is_number(figure) ? figure : json_null());
+    }
+    bool known = geo || json_object_size(json_object_get(trips, "cities")) > 0;
+    json_object_set_new(report, "cities", known ? cities_json(geo, trips) : json_null());
+    double lag_s = json_get_number(trips, "outbox_lag_s");
+    if (lag_s > OUTBOX_LAG_MAX_S)
+        problem_add(report, "geo-svc's view of the drivers is %.0f s behind.", lag_s);
+}
+
+/* A daemon takes seconds to give up on a stalled PostgreSQL. A census that fails shows it sooner.
+ */
+static void stores_add(json_t *report, const struct copy *copies, size_t count, bool counted)
+{
+    const json_t *daemons = json_object_get(report, "daemons");
+    const char *postgres = store_state(daemons, "postgres");
+    for (const struct copy *copy = copies; copy < copies + count; copy++) {
+        if (strcmp(copy->daemon, "trip-svc") != 0 || !copy_is_genuine(copy) || counted ||
+            strcmp(postgres, "up") != 0)
+            continue;
+        postgres = "stalled";
+        problem_add(report, "trip-svc answers, but gets no figures from PostgreSQL.");
+    }
+    json_object_set_new(
+        report, "stores",
+        json_pack("{s:s, s:s}", "postgres", postgres, "redis", store_state(daemons, "redis")));
+}
+
+json_t *status_report(const struct copy *copies, size_t count)
+{
+    json_t *report = json_pack("{s:b, s:[], s:[]}", "healthy", false, "problems", "daemons");
+    for (size_t i = 0; i < count; i++) {
+        json_t *copy = copy_json(&copies[i]);
+        copy_judge(report, copy);
+        json_array_append_new(json_object_get(report, "daemons"), copy);
+    }
+    const json_t *trips = census_find(copies, count, "trip-svc", "trips_waiting");
+    stores_add(report, copies, count, trips != NULL);
+    figures_add(report, census_find(copies, count, "geo-svc", "drivers_reporting"), trips);
+    bool healthy = json_array_size(json_object_get(report, "problems")) == 0;
+    json_object_set_new(report, "healthy", json_boolean(healthy));
+    return report;
+}
