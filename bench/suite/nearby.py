@@ -67,9 +67,12 @@ def equals_brute_force(target: Target, places: Places, spot: dict[str, float]) -
     found = target.call("GET", "/v1/nearby", radius_m=RADIUS_M, limit=LIMIT, **spot)["drivers"]
     nearest = heapq.nsmallest(LIMIT, (distance_m(spot, place) for place in places.values()))
     expected = [distance for distance in nearest if distance <= RADIUS_M]
-    return len(found) == len(expected) and all(
+    # On a tester's stack, an earlier run's drivers may still be fresh.
+    strangers = [driver for driver in found if driver["id"] not in places and not target.state]
+    ours = [driver for driver in found if driver not in strangers]
+    return len(found) == min(LIMIT, len(expected) + len(strangers)) and all(
         driver["id"] in places and abs(distance_m(spot, places[driver["id"]]) - distance) < 0.3
-        for driver, distance in zip(found, expected)
+        for driver, distance in zip(ours, expected)
     )
 
 
