@@ -1,0 +1,135 @@
+# docs/monitoring.md says what to do about each. alerts.test.yml tests them.
+groups:
+  - name: flagfall-service
+    rules:
+      - alert: FlagfallDaemonMissing
+        expr: |
+          max by (daemon) (flagfall_ready) == 0
+          or absent(flagfall_ready{daemon="geo-svc"})
+          or absent(flagfall_ready{daemon="trip-svc"})
+          or absent(flagfall_ready{daemon="dispatch-svc"})
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "No copy of {{ $labels.daemon }} is ready."
+
+      - alert: FlagfallCopyDown
+        expr: up{job="flagfall"} == 0 or flagfall_ready == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.daemon }} at {{ $labels.instance }} is down or not ready."
+
+      - alert: FlagfallRestarting
+        expr: changes(process_start_time_seconds{job="flagfall"}[15m]) > 2
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.daemon }} at {{ $labels.instance }} keeps restarting."
+
+      - alert: FlagfallDependencyDown
+        expr: max by (daemon, dependency) (flagfall_breaker_open) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.daemon }} cannot reach {{ $labels.dependency }}."
+
+      # By route, or the flood of location reports would hide a failure of every booking.
+      - alert: FlagfallErrors
+        expr: |
+          sum by (daemon, route) (rate(flagfall_requests_total{route=~"/v1/.*",
+            outcome=~"internal_error|unavailable|outcome_unknown"}[5m]))
+          / sum by (daemon, route) (rate(flagfall_requests_total[5m])) > 0.02
+        for: 6m
+        labels: {severity: critical}
+        annotations:
+          summary: "Over 2% of calls to {{ $labels.route }} fail."
+
+      - alert: FlagfallOverloaded
+        expr: |
+          sum by (daemon) (rate(flagfall_requests_total{outcome="overloaded"}[2m])) > 1
+          or sum by (daemon) (rate(flagfall_connections_refused_total[2m])) > 1
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.daemon }} is turning work away."
+
+      # Storing a city's boundary rightly takes seconds.
+      - alert: FlagfallSlowRequests
+        expr: |
+          histogram_quantile(0.99, sum by (daemon, route, le) (
+            rate(flagfall_request_seconds_bucket{route=~"/v1/.*", route!="/v1/cities/{id}"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "1% of calls to {{ $labels.route }} take over half a second."
+
+      - alert: FlagfallJobFailing
+        expr: |
+          sum by (daemon, job_name) (rate(flagfall_job_failures_total[2m]))
+          / sum by (daemon, job_name) (rate(flagfall_job_seconds_count[2m])) > 0.25
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.job_name }} job of {{ $labels.daemon }} keeps failing."
+
+  - name: flagfall-resources
+    rules:
+      # The share of its time by which the loop is late. A quantile would miss one long stall.
+      - alert: FlagfallLoopLagging
+        expr: rate(flagfall_loop_lag_seconds_sum[2m]) > 0.25
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The event loop of {{ $labels.daemon }} at {{ $labels.instance }} is lagging."
+
+      - alert: FlagfallPoolWaits
+        expr: |
+          histogram_quantile(0.9, sum by (daemon, le) (rate(flagfall_pool_wait_seconds_bucket[5m]))) > 0.05
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.daemon }} is waiting for PostgreSQL connections."
+
+      - alert: FlagfallDescriptorsLow
+        expr: process_open_fds{job="flagfall"} / process_max_fds > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.daemon }} at {{ $labels.instance }} has used 80% of its descriptors."
+
+  - name: flagfall-rides
+    rules:
+      - alert: FlagfallOutboxLagging
+        expr: max(flagfall_outbox_lag_seconds) > 10
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Offers and drivers' states are not reaching geo-svc."
+
+      - alert: FlagfallDriversVanished
+        expr: |
+          max(flagfall_drivers_reporting) < max(flagfall_drivers_reporting offset 10m) / 2
+          and max(flagfall_drivers_reporting offset 10m) >= 20
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Half of the drivers have stopped reporting within ten minutes."
+
+      - alert: FlagfallSlowMatching
+        expr: |
+          histogram_quantile(0.9, sum by (le) (rate(flagfall_time_to_match_seconds_bucket[15m]))) > 120
+          and sum(increase(flagfall_time_to_match_seconds_count[15m])) >= 10
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One rider in ten waits over two minutes for a driver."
+
+      - alert: FlagfallSearchesExpiring
+        expr: |
+          sum(increase(flagfall_trip_steps_total{outcome="expired"}[15m])) >= 5
+          and sum(increase(flagfall_trip_steps_total{outcome="expired"}[15m]))
+            > 0.2 * sum(increase(flagfall_trip_steps_total{outcome="requested"}[15m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One booking in five finds no driver."
