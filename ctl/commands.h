@@ -3,8 +3,12 @@
 
 #include <glib.h>
 
+int setup_main(int argc, char **argv);
+int restart_main(int argc, char **argv);
+int backup_main(int argc, char **argv);
 int migrate_main(int argc, char **argv);
 int check_main(int argc, char **argv);
+int status_main(int argc, char **argv);
 int token_main(int argc, char **argv);
 int city_import_main(int argc, char **argv);
 

@@ -3,15 +3,20 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "installed.h"
 
 static const struct command {
     const char *words[2];
     int (*main)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    { { "setup" }, setup_main, "Set up the installed service on this host, and start it" },
+    { { "restart" }, restart_main, "Restart the daemons, one copy at a time" },
+    { { "backup" }, backup_main, "Copy the database to a file" },
     { { "migrate" }, migrate_main, "Create the database's schema, or bring it up to date" },
     { { "token" }, token_main, "Print a bearer token" },
     { { "city", "import" }, city_import_main, "Add or replace a city, from a GeoJSON file" },
+    { { "status" }, status_main, "Show the daemons, stores, cities, drivers and backlogs" },
     { { "check" }, check_main, "Test the invariants against the live database" },
 };
 
@@ -37,6 +42,7 @@ static void usage_print(FILE *to)
 
 int main(int argc, char **argv)
 {
+    installed_settings_adopt();
     const char *first = argc > 1 ? argv[1] : "";
     for (const struct command *command = commands; command < commands + G_N_ELEMENTS(commands);
          command++) {

@@ -1,4 +1,4 @@
-/* flagfall migrate: applies the new migrations and every function, in one transaction. */
+/* flagfall migrate: applies new migrations, every function and the grants, in one transaction. */
 #include <stdio.h>
 
 #include "api/json.h"
@@ -55,6 +55,7 @@ static bool schema_migrate(struct pg_conn *session)
     if (!applied)
         return !command_fail("%s", fault);
     if (!migrations_apply(session, applied) || !functions_apply(session) ||
+        !statement_run(session, "the grants", embedded_find(sql_files, "grants.sql")->text, NULL) ||
         !statement_run(session, "the commit", "COMMIT", NULL))
         return false;
     struct schema_version version = schema_version_built();

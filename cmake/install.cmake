@@ -1,0 +1,45 @@
+# What `cmake --install` and the Debian package hold.
+include(GNUInstallDirs)
+
+set(programs flagfall geo-svc trip-svc dispatch-svc)
+set(data ${CMAKE_INSTALL_DATADIR}/flagfall)
+
+add_custom_command(
+    OUTPUT man/man1/flagfall.1.gz
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-pages ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man
+    DEPENDS ${programs} cmake/man-pages cmake/man-page.awk
+    VERBATIM)
+add_custom_target(installable ALL DEPENDS man/man1/flagfall.1.gz)
+
+install(TARGETS ${programs})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ TYPE MAN)
+install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/backup DESTINATION ${data}/scripts)
+install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
+install(DIRECTORY sql/setup DESTINATION ${data}/sql)
+install(DIRECTORY deploy/monitoring DESTINATION ${data} OPTIONAL)
+install(FILES deploy/nginx/api.conf deploy/nginx/site.conf DESTINATION ${data}/nginx)
+install(FILES redis/redis.conf redis/users.acl DESTINATION ${data}/redis)
+install(CODE "
+    set(deploy [[${PROJECT_SOURCE_DIR}/deploy]])
+    set(bin [[${CMAKE_INSTALL_BINDIR}]])
+    set(data [[${data}]])
+    set(docs [[${CMAKE_INSTALL_DOCDIR}]])
+    include([[${PROJECT_SOURCE_DIR}/cmake/install_units.cmake]])")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "Flagfall developers <flagfall@localhost>" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "self-hosted ride-hailing backend")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Daemons that track drivers, quote fares, match rides and keep trips, behind\nnginx, with Redis and PostgreSQL. The command flagfall setup starts them.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "curl, openssl, postgresql-client-15 | postgresql-client (>= 15), tzdata")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nginx, postgresql (>= 15), redis-server (>= 5:7.0)")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/*)
+include(CPack)

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# The certificate and the nginx site of an installed service. Needs host.sh, services.sh and files.sh.
+: "${etc:?}" "${root:?}" "${daemons:?}"
+
+site=$etc/nginx-site.conf site_link=/etc/nginx/conf.d/flagfall.conf
+certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
+server_name=${OPTION_SERVER_NAME:-} https_port=${OPTION_HTTPS_PORT:-}
+
+proxy_options_check() {
+    [[ $server_name =~ ^([A-Za-z0-9][A-Za-z0-9.-]*)?$ ]] ||
+        fail "--server-name must be a host's name or an IPv4 address"
+    [[ $certificate$key ]] || return 0
+    [[ $certificate && $key ]] || fail "--certificate and --key go together"
+    local ours theirs
+    ours=$(openssl x509 -in "$certificate" -noout -pubkey 2>/dev/null) || fail "$certificate is no PEM certificate"
+    theirs=$(openssl pkey -in "$key" -passin pass: -pubout 2>/dev/null) ||
+        fail "$key is no PEM key, or has a passphrase"
+    [[ $ours == "$theirs" ]] || fail "$key is not the key of $certificate"
+}
+
+site_name() {
+    sed -n 's/^ *server_name \([^ ;]*\).*/\1/p' "$site" | head -n 1
+}
+
+site_port() {
+    sed -n 's/^ *listen \([0-9]*\) ssl.*/\1/p' "$site" | head -n 1
+}
+
+# The site is the operator's. After the first time, only the lines of the options given change.
+site_write() {
+    local text
+    if [[ ! -e $site ]]; then
+        text=$(<"$root/nginx/site.conf")
+        [[ -e /proc/net/if_inet6 ]] || text=$(grep -vF '[::]' <<<"$text")
+        text=${text//@LOCAL_PORT@/${local_port:?}}
+        write 644 "$site" <<<"${text//@DATA@/"$root"}"
+        server_name=${server_name:-$(hostname --fqdn 2>/dev/null || hostname)}
+    fi
+    [[ -z $server_name ]] || sed -i "s/^\( *server_name \).*;/\1$server_name;/" "$site"
+    [[ -z $https_port ]] || sed -i -E "s/^( *listen (\[::\]:)?)[0-9]+ ssl/\1$https_port ssl/" "$site"
+}
+
+certificate_sign() {
+    local name kind=DNS
+    name=$(site_name)
+    [[ ! $name =~ ^[0-9.]+$ ]] || kind=IP
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 825 -subj /CN=Flagfall \
+        -addext "subjectAltName=$kind:$name,DNS:localhost,IP:127.0.0.1" \
+        -keyout "$etc/tls/key.pem" -out "$etc/tls/certificate.pem" 2>/dev/null ||
+        fail "openssl could not make a certificate for $name"
+}
+
+# link_to TARGET LINK: the target's own links are not followed, since a renewal may move them.
+link_to() {
+    [[ $1 -ef $2 ]] || ln -sfn "$(realpath --no-symlinks -- "$1")" "$2"
+}
+
+certificate_provide() {
+    mkdir -p "$etc/tls"
+    if [[ $certificate ]]; then
+        link_to "$certificate" "$etc/tls/certificate.pem"
+        link_to "$key" "$etc/tls/key.pem"
+    elif [[ ! -L $etc/tls/certificate.pem && ! -e $etc/tls/certificate.pem ]]; then
+        certificate_sign
+    fi
+}
+
+# With max_fails, nginx would still shun one restarted copy when the next one's turn came.
+upstreams_write() {
+    local daemon
+    {
+        echo "# ${generated:?}"
+        for daemon in "${daemons[@]}"; do
+            echo "upstream flagfall_$daemon {"
+            ports_of "$daemon" | sed 's/.*/    server 127.0.0.1:& max_fails=0;/'
+            printf '    keepalive 128;\n    keepalive_requests 1000000;\n}\n'
+        done
+    } | write 644 "$etc/nginx-upstreams.conf"
+}
+
+site_answers() {
+    answers --insecure --connect-to "::127.0.0.1:" "https://$(site_name):$(site_port)/" | grep -q urn:flagfall
+}
+
+# A new site that nginx refuses is taken out again, or it would stop the host's other sites.
+site_enable() {
+    local was_enabled=false
+    [[ ! -L $site_link ]] || was_enabled=true
+    ln -sfn "$site" "$site_link"
+    if ! nginx -t -q; then
+        $was_enabled || rm "$site_link"
+        fail "nginx refuses its settings, and was not reloaded; Flagfall's are in $site"
+    fi
+    systemctl enable --quiet nginx.service 2>/dev/null
+    systemctl reload-or-restart nginx.service || unit_fail nginx.service "did not start"
+    await 15 site_answers || fail "nginx does not answer on port $(site_port); see /var/log/nginx/error.log"
+}
+
+nginx_connections() {
+    nginx -T 2>/dev/null | sed -n 's/^\s*worker_connections\s*\([0-9]*\).*/\1/p' | tail -n 1
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# The units of an installed service: starting them, and restarting them in turn. Needs host.sh.
+: "${etc:?}" "${bin:?}"
+
+# The called before their callers.
+daemons=(geo trip dispatch)
+
+# ports_of DAEMON
+ports_of() {
+    setting copies "${1^^}_URL" | tr , '\n' | sed 's/.*://'
+}
+
+unit_fail() {
+    journalctl --no-pager --quiet --output cat --lines 8 --unit "$1" >&2 || true
+    fail "$1 $2; see: journalctl -u $1"
+}
+
+# copy_run start|restart DAEMON PORT
+copy_run() {
+    local unit=flagfall-$2-svc@$3.service
+    systemctl "$1" "$unit" 2>/dev/null || unit_fail "$unit" "did not start"
+    await 30 answers --fail "http://127.0.0.1:$3/readyz" || unit_fail "$unit" "is not ready"
+    step "  $unit is ready"
+}
+
+# copies_run start|restart
+copies_run() {
+    local daemon port
+    for daemon in "${daemons[@]}"; do
+        for port in $(ports_of "$daemon"); do
+            copy_run "$1" "$daemon" "$port"
+        done
+    done
+}
+
+# daemon_check DAEMON: with the files that its unit reads, in the same order.
+daemon_check() (
+    local line
+    while IFS= read -r line; do
+        export "${line?}"
+    done < <(settings_of copies && settings_of flagfall && settings_of "$1-svc")
+    "$bin/$1-svc" --check-config >/dev/null
+)
+
+settings_check() {
+    local daemon
+    for daemon in "${daemons[@]}"; do
+        daemon_check "$daemon" || fail "mend the settings in $etc; no daemon was touched"
+    done
+}
+
+redis_password() {
+    url_password "$(setting "$1" REDIS_URL)"
+}
+
+# A new version may need new commands. Redis is told by a restart, which the daemons ride out.
+redis_users_refresh() {
+    local users
+    users=$(redis_users "$(redis_password admin)" "$(redis_password geo-svc)" "$(redis_password trip-svc)")
+    [[ -e $etc/redis.acl && $users == "$(<"$etc/redis.acl")" ]] && return
+    write 644 "$etc/redis.acl" <<<"$users"
+    systemctl try-restart flagfall-redis.service
+}

@@ -1,0 +1,2 @@
+-- The port that this server listens on.
+SHOW port;
