@@ -56,8 +56,10 @@ static void pairs_append(GString *line, const char *const *pairs)
 void log_write(const char *level, const char *const *pairs)
 {
     g_autoptr(GString) line = g_string_sized_new(256);
-    pairs_append(line, (const char *[]){ "time", timestamp_format(clock_wall_ms()).text, "level",
-                                         level, "daemon", logging.daemon, NULL });
+    pair_append(line, "time", timestamp_format(clock_wall_ms()).text, false);
+    pair_append(line, "level", level, false);
+    if (logging.daemon)
+        pair_append(line, "daemon", logging.daemon, false);
     pairs_append(line, pairs);
     g_string_append(line, logging.as_json ? "}\n" : "\n");
     fputs(line->str, stderr);
