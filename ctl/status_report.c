@@ -51,16 +51,19 @@ static void copy_judge(json_t *report, const json_t *copy)
     else if (lost)
         problem_add(report, "%s cannot reach %s.", who, lost);
     else if (job)
-        problem_add(report, "%s keeps failing its %s job. Its log has the cause.", who, job);
+        problem_add(report, "%s is failing its %s job. Its log has the cause.", who, job);
 }
 
-/* As the daemons that use it find it. */
-static const char *store_state(const json_t *daemons, const char *store)
+/* As the copies of `witness` find it, or with NULL, every copy. */
+static const char *store_state(const json_t *daemons, const char *store, const char *witness)
 {
     bool up = false;
     bool down = false;
     for (size_t i = 0; i < json_array_size(daemons); i++) {
-        const json_t *dependencies = json_object_get(json_array_get(daemons, i), "dependencies");
+        const json_t *copy = json_array_get(daemons, i);
+        if (witness && strcmp(json_get_text(copy, "daemon"), witness) != 0)
+            continue;
+        const json_t *dependencies = json_object_get(copy, "dependencies");
         up |= g_strcmp0(json_get_text(dependencies, store), "up") == 0;
         down |= g_strcmp0(json_get_text(dependencies, store), "down") == 0;
     }
@@ -130,7 +133,9 @@ static void figures_add(json_t *report, const json_t *geo, const json_t *trips)
 static void stores_add(json_t *report, const struct copy *copies, size_t count, bool counted)
 {
     const json_t *daemons = json_object_get(report, "daemons");
-    const char *postgres = store_state(daemons, "postgres");
+    const char *postgres = store_state(daemons, "postgres", NULL);
+    /* An idle trip-svc never calls Redis, and would not know that it is frozen. */
+    const char *redis = store_state(daemons, "redis", "geo-svc");
     for (const struct copy *copy = copies; copy < copies + count; copy++) {
         if (strcmp(copy->daemon, "trip-svc") != 0 || !copy_is_genuine(copy) || counted ||
             strcmp(postgres, "up") != 0)
@@ -138,9 +143,8 @@ static void stores_add(json_t *report, const struct copy *copies, size_t count, 
         postgres = "stalled";
         problem_add(report, "trip-svc answers, but gets no figures from PostgreSQL.");
     }
-    json_object_set_new(
-        report, "stores",
-        json_pack("{s:s, s:s}", "postgres", postgres, "redis", store_state(daemons, "redis")));
+    json_object_set_new(report, "stores",
+                        json_pack("{s:s, s:s}", "postgres", postgres, "redis", redis));
 }
 
 json_t *status_report(const struct copy *copies, size_t count)

@@ -15,7 +15,7 @@ static json_t *inhabited;
 static struct next sweep_on_swept(struct request *request, const redis_value *values)
 {
     json_t *areas = request->state;
-    json_t *drivers = json_object();
+    json_auto_t *drivers = json_object();
     json_decref(inhabited);
     inhabited = json_array();
     for (size_t i = 0; i < json_array_size(areas); i++) {
@@ -26,7 +26,8 @@ static struct next sweep_on_swept(struct request *request, const redis_value *va
         json_object_set_new(drivers, json_string_value(area),
                             json_integer(value_integer(values[i])));
     }
-    census_note(drivers);
+    /* A sweep of no areas succeeds without asking Redis. */
+    census_note(redis_is_up() ? json_incref(drivers) : NULL);
     return job_done(request);
 }
 

@@ -1,0 +1,84 @@
+"""flagfall status, with everything up and with each part down or frozen."""
+import json
+import time
+
+from harness.people import box, city_body
+from harness.rides import ride_in
+from harness.stack import DAEMONS
+from harness.waiting import eventually
+
+
+def status(stack, *flags, **settings):
+    result = stack.flagfall("status", "--json", *flags, **settings)
+    report = json.loads(result.stdout)
+    assert (result.returncode, result.stderr) == (0 if report["healthy"] else 1, "")
+    assert report["healthy"] == (not report["problems"])
+    return report
+
+
+def status_when(stack, wanted):
+    return eventually(lambda: wanted(report := status(stack)) and report)
+
+
+def test_a_healthy_service_at_a_glance(own_stack):
+    assert "no cities" in own_stack.flagfall("status").stdout
+    name = "São Paulo\x1b[2J\x9b\n\u202e"
+    own_stack.operator.put("/v1/cities/sp", {**city_body(box(9, 9, 11, 11)), "name": name})
+    town = {"lat": 10, "lon": 10}
+    ride_in(own_stack, town, "in_progress")
+    ride_in(own_stack, town, "searching")
+    own_stack.driver({"lat": 10.9, "lon": 10.9})
+    own_stack.driver({"lat": 50, "lon": 50})
+
+    report = status_when(own_stack, lambda now: now["healthy"] and now["drivers_reporting"] == 2)
+    assert [(copy["daemon"], copy["ready"]) for copy in report["daemons"]] == [
+        (daemon, True) for daemon in DAEMONS]
+    assert report["stores"] == {"postgres": "up", "redis": "up"}
+    assert report["cities"] == [{"id": "sp", "name": name, "drivers_reporting": 1,
+                                 "drivers_on_trips": 1, "trips_waiting": 1}]
+    text = own_stack.flagfall("status").stdout
+    assert "São Paulo\\u001b[2J\\u009b\\n\\u202e\n" in text
+    assert "2 reporting, 1 on trips" in text and text.endswith("Healthy.\n")
+
+
+def test_a_frozen_copy_is_named_and_another_gives_the_figures(own_stack):
+    url, _ = own_stack.start_copy("trip-svc")
+    with own_stack.frozen("trip-svc"):
+        started = time.monotonic()
+        report = status(own_stack, trip_url=f"{own_stack.url('trip-svc')}, {url}/")
+        assert time.monotonic() - started < 3.9  # one timeout, for its two calls
+    frozen, other = report["daemons"][1:3]
+    assert "does not answer" in frozen["why_unready"] and frozen["version"] is None
+    assert other["ready"] and other["version"] and report["trips_waiting"] is not None
+
+
+def test_a_stalled_database_shows_before_the_daemons_give_up_on_it(own_stack):
+    with own_stack.database() as database, database.cursor() as cursor:
+        cursor.execute("LOCK trips.outbox")
+        report = status(own_stack, "--timeout-ms", "1000")
+    assert not report["healthy"] and report["stores"]["postgres"] == "stalled"
+    assert report["trips_waiting"] is None and report["drivers_reporting"] is not None
+
+
+def test_a_store_that_is_down(own_stack):
+    own_stack.kill("redis")
+    report = status_when(own_stack, lambda now: now["stores"]["redis"] == "down"
+                         and now["drivers_reporting"] is None)
+    assert report["daemons"][0]["why_unready"] == "Redis is down."
+    assert not report["healthy"] and report["trips_waiting"] is not None
+
+
+def test_wrong_settings_are_explained(own_stack):
+    report = status(own_stack, token_secret="x" * 40)
+    assert all("FLAGFALL_TOKEN_SECRET" in problem for problem in report["problems"])
+    assert report["stores"] == {"postgres": "unknown", "redis": "unknown"}
+
+    report = status(own_stack, geo_url=own_stack.url("trip-svc"), trip_url=own_stack.url(),
+                    dispatch_url=f"http://127.0.0.1:{own_stack.port + 19}")
+    reasons = [copy["why_unready"] for copy in report["daemons"]]
+    assert all(words in reason for reason, words in zip(
+        reasons, ["Something else", "answered 404", "cannot be reached"]))
+    assert report["cities"] is None
+
+    result = own_stack.flagfall("status", geo_url="localhost")
+    assert result.returncode == 2 and "FLAGFALL_GEO_URL" in result.stderr
