@@ -141,10 +141,8 @@ def stalled_database(crowd: Crowd, options: Options, result: Result) -> None:
 def run(target: Target, options: Options, result: Result) -> None:
     add_city(target, **PATIENT)
     crowd = Crowd(target, target.url("geo"), min(options.drivers, DRIVERS_MAX))
-    # The floods come last, so that the stall is not measured in their wake.
-    if target.state:
-        stalled_database(crowd, options, result)
-        await_recovery(target, "trip", [as_operator("GET", "/v1/trips?limit=1")] * 20)
     for daemon in WORKLOADS:
         overload(crowd, daemon, options, result)
+    if target.state:
+        stalled_database(crowd, options, result)
     check_invariants(target, result)

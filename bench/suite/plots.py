@@ -35,7 +35,8 @@ def draw_bars(axes: Any, bars: Bars) -> None:
             axes.plot(figure.turns, [row] * len(figure.turns), "o", ms=4, mfc="white", mec="#222")
         axes.annotate(
             number(figure.value),
-            (max(figure.turns), row),
+            (1, row),
+            xycoords=axes.get_yaxis_transform(),
             xytext=(6, 0),
             textcoords="offset points",
             va="center",
@@ -44,7 +45,7 @@ def draw_bars(axes: Any, bars: Bars) -> None:
     names = [textwrap.fill(figure.name.strip(), 18) for figure in bars.figures]
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
-    axes.margins(x=0.2, y=0.15)
+    axes.margins(x=0.05, y=0.15)
     axes.set_xlabel(UNITS.get(bars.figures[0].unit, bars.figures[0].unit))
     axes.xaxis.set_major_locator(matplotlib.ticker.MaxNLocator(4))
     axes.xaxis.set_major_formatter(PLAIN_NUMBERS)
