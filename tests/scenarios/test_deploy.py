@@ -96,7 +96,7 @@ def checkout_of(user):
     """A copy, since the real one may lie where that user cannot read."""
     with tempfile.TemporaryDirectory() as folder:
         root = pathlib.Path(folder)
-        for part in ("deploy", "redis"):
+        for part in ("deploy", "redis", "sql"):
             shutil.copytree(ROOT / part, root / part)
         (root / "bin").mkdir()
         for program in (*DAEMONS, "flagfall"):
