@@ -66,6 +66,8 @@ certificate_provide() {
 }
 
 # With max_fails, nginx would still shun one restarted copy when the next one's turn came.
+# A stopping daemon closes a connection that is idle for 200 ms, and a POST sent at that moment would
+# fail. So nginx gives them up sooner; under load they are never idle for that long.
 upstreams_write() {
     local daemon
     {
@@ -73,7 +75,7 @@ upstreams_write() {
         for daemon in "${daemons[@]}"; do
             echo "upstream flagfall_$daemon {"
             ports_of "$daemon" | sed 's/.*/    server 127.0.0.1:& max_fails=0;/'
-            printf '    keepalive 128;\n    keepalive_requests 1000000;\n}\n'
+            printf '    keepalive 128;\n    keepalive_requests 1000000;\n    keepalive_timeout 100ms;\n}\n'
         done
     } | write 644 "$etc/nginx-upstreams.conf"
 }
