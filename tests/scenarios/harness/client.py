@@ -7,6 +7,7 @@ import urllib.parse
 
 from . import contract
 
+CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
 Event = collections.namedtuple("Event", "id name data")
 
 
@@ -76,7 +77,8 @@ class Client:
             headers["Idempotency-Key"] = key
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
-        connection = http.client.HTTPConnection(urllib.parse.urlsplit(self.url).netloc, timeout=60)
+        address = urllib.parse.urlsplit(self.url)
+        connection = CONNECTIONS[address.scheme](address.netloc, timeout=60)
         connection.request(method, target, body, headers)
         return connection
 

@@ -1,0 +1,50 @@
+"""`cmake --install` under a prefix of one's own, with one's own certificate and PostgreSQL."""
+import subprocess
+
+import pytest
+
+from harness.server import BUILD, bare_server, package
+
+PREFIX = "/opt/ride service"
+FLAGFALL = f"{PREFIX}/bin/flagfall"
+ADMIN_URL = "postgresql://admin:it's%40secret@localhost:5544/postgres?connect_timeout=5"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with bare_server() as server:
+        package()
+        staged = tmp_path_factory.mktemp("staged")
+        subprocess.run(["env", f"DESTDIR={staged}", "cmake", "--install", BUILD, "--prefix",
+                        PREFIX], check=True)
+        subprocess.run(["cp", "-r", staged / "opt", f"{server.path('/')}/"], check=True)
+        server.add_postgres("--port", "5544", "--start")
+        server.run('runuser -u postgres -- psql -p 5544 -c "$1"',
+                   "CREATE ROLE admin LOGIN CREATEROLE CREATEDB PASSWORD 'it''s@secret'")
+        yield server
+
+
+def test_it_serves_a_ride_from_a_database_whose_administrator_is_no_superuser(server):
+    assert "cannot reach PostgreSQL" in server.refusal(
+        '"$1" setup --admin-database-url "$2"', FLAGFALL, ADMIN_URL.replace("secret", "wrong"))
+    server.run('"$1" setup --copies 1 --https-port 8443 --admin-database-url "$2"', FLAGFALL,
+               ADMIN_URL)
+    assert server.attempt("grep -r %40secret /etc/flagfall").returncode == 1
+    with server.visited(8443):
+        server.serve_ride()
+    server.run('"$1" setup; "$1" check', FLAGFALL)
+
+
+def test_a_certificate_of_ones_own_is_served(server):
+    server.run("""cd /root; openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=localhost \
+                      -keyout 'my key' -out 'my chain'
+                  "$1" setup --certificate 'my chain' --key 'my key'; "$1" setup""", FLAGFALL)
+    assert "not_found" in server.run("curl -sS --cacert '/root/my chain' https://localhost:8443/")
+
+
+def test_a_second_host_does_not_take_the_roles_of_the_first(server):
+    server.run("mv /etc/flagfall /etc/first")
+    said = server.refusal('"$1" setup --admin-database-url "$2"', FLAGFALL, ADMIN_URL)
+    server.run("rm -r /etc/flagfall; mv /etc/first /etc/flagfall")
+    assert "another host" in said
+    server.run('"$1" check', FLAGFALL)
