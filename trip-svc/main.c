@@ -83,6 +83,7 @@ int main(int argc, char **argv)
         .uses_redis = true,
         .is_ready = postgres_is_up,
         .unready = "PostgreSQL is down.",
+        .is_swamped = postgres_is_swamped,
         .start = trip_start,
     };
     return daemon_main(&trip, argc, argv);

@@ -8,7 +8,7 @@
 
 #define NEWS_CHANNEL "trip:news"
 
-enum { NEWS_GATHER_US = 2000, TAKEN_LIFE_S = 60 };
+enum { NEWS_GATHER_MS = 2, TAKEN_LIFE_S = 60 };
 
 const char *trip_topic(struct arena *arena, const char *trip_id)
 {
@@ -82,8 +82,7 @@ static void news_add(const char *(*topic)(struct arena *, const char *), const c
         request->state = json_keep(&request->arena, json_array());
         request->on_failure = news_on_failure;
         gathering.call = redis_call_new(request);
-        event_base_once(loop_base(), -1, EV_TIMEOUT, news_send, NULL,
-                        &(struct timeval){ .tv_usec = NEWS_GATHER_US });
+        timer_once(NEWS_GATHER_MS, news_send);
     }
     json_array_append_new(request->state, json_string(topic(&request->arena, id)));
 }

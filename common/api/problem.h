@@ -46,6 +46,7 @@ enum problem {
 #define X(code, status, title) PROBLEM_##code,
     PROBLEMS(X)
 #undef X
+        PROBLEM_COUNT
 };
 
 const char *problem_code(enum problem problem);

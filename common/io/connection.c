@@ -224,7 +224,7 @@ static void connection_parse(struct connection *connection, const char *bytes, s
     }
 }
 
-static void connection_on_ready(evutil_socket_t socket, short events, void *context)
+static void connection_on_ready(void *context)
 {
     struct connection *connection = context;
     struct wire *wire = &connection->wire;

@@ -82,7 +82,7 @@ static const struct route own_routes[] = {
 
 /* A refused connection sends nginx to another copy, where a 503 would reach the client. So the port
  * opens once the daemon is ready, or after a second, so that /readyz can say why it is not. */
-static void start_on_check(evutil_socket_t unused, short events, void *timer)
+static void start_on_check(evutil_socket_t unused, short events, void *context)
 {
     static int64_t waited_ms;
     static bool listening;
@@ -96,7 +96,7 @@ static void start_on_check(evutil_socket_t unused, short events, void *timer)
     if (listening && jobs_are_ready())
         supervisor_tell_ready();
     else
-        timer_start(timer, CHECK_MS);
+        timer_once(CHECK_MS, start_on_check);
 }
 
 static void drain_on_check(evutil_socket_t unused, short events, void *context)
@@ -156,8 +156,8 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     gate_start();
     streams_start();
     daemon->start();
-    router_add(daemon->routes);
-    router_add(own_routes);
+    router_add(daemon->routes, daemon->is_swamped);
+    router_add(own_routes, NULL);
     server_prepare(port);
     if (check_only)
         return printf("%s: the settings are valid\n", daemon->name) < 0;
@@ -165,9 +165,7 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     log_info("starting", "version", FLAGFALL_VERSION);
     event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
-    static struct event *start_check;
-    start_check = evtimer_new(loop_base(), start_on_check, event_self_cbarg());
-    timer_start(start_check, CHECK_MS);
+    timer_once(CHECK_MS, start_on_check);
     supervisor_start();
     vitals_start();
     loop_run();

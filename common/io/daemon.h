@@ -12,9 +12,10 @@ struct daemon {
     const struct setting *settings;
     const struct route *routes;
     bool uses_redis;
-    bool (*is_ready)(void); /* whether what it cannot work without is there */
-    const char *unready;    /* what /readyz says when it is not */
-    void (*start)(void);    /* starts its jobs */
+    bool (*is_ready)(void);   /* whether what it cannot work without is there */
+    const char *unready;      /* what /readyz says when it is not */
+    bool (*is_swamped)(void); /* see router_add() */
+    void (*start)(void);      /* starts its jobs */
 };
 
 int daemon_main(const struct daemon *daemon, int argc, char **argv);

@@ -32,6 +32,12 @@ void timer_start(struct event *timer, int64_t delay_ms)
     event_add(timer, &(struct timeval){ delay_ms / 1000, delay_ms % 1000 * 1000 });
 }
 
+void timer_once(int64_t delay_ms, event_callback_fn fire)
+{
+    event_base_once(loop_base(), -1, EV_TIMEOUT, fire, NULL,
+                    &(struct timeval){ delay_ms / 1000, delay_ms % 1000 * 1000 });
+}
+
 void timer_repeat(int64_t interval_ms, event_callback_fn tick, void *context)
 {
     timer_start(event_new(loop_base(), -1, EV_PERSIST, tick, context), interval_ms);

@@ -11,7 +11,7 @@
 #include "io/worker.h"
 
 enum {
-    QUEUE_MIN = 128,
+    QUEUE_MIN = 512,
     QUEUE_MAX = 2048,
     QUEUE_AIM_MS = 250,
     QUEUE_WAIT_MS = 1000,
@@ -269,8 +269,7 @@ bool postgres_is_up(void)
     return pool.links_up > 0 && !pool.dependency.in_outage;
 }
 
-/* A call that would wait long is refused now, while that costs its client nothing. */
-static bool pool_is_swamped(void)
+bool postgres_is_swamped(void)
 {
     unsigned waiting = pool.waiting.length;
     double wait_ms = waiting * pool.usual_call_ms / (double)pool.size;
@@ -282,7 +281,7 @@ struct next await_pg(struct request *request, const char *function, json_t *argu
     json_auto_t *owned = argument ? argument : json_object();
     if ((pool.links_up == 0 && pool.dependency.in_outage) || !dependency_admits(&pool.dependency))
         return dependency_refused(&pool.dependency, request, PROBLEM_unavailable);
-    if (!request->urgent && pool_is_swamped())
+    if (!request->urgent && pool.waiting.length >= QUEUE_MAX)
         return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);

@@ -59,7 +59,8 @@ struct next request_fail(struct request *request, enum problem problem, const ch
 void request_add_header(struct request *request, const char *name, const char *value)
 {
     const char *earlier = request->reply_headers ? request->reply_headers : "";
-    request->reply_headers = arena_printf(&request->arena, "%s%s: %s\r\n", earlier, name, value);
+    request->reply_headers =
+        arena_own(&request->arena, g_strconcat(earlier, name, ": ", value, "\r\n", NULL), g_free);
 }
 
 struct next reply_with(struct request *request, const struct reply *reply)
@@ -88,23 +89,35 @@ struct next reply_json(struct request *request, int status, json_t *body)
     return reply_json_text(request, status, text);
 }
 
-static struct next reply_document(struct request *request, enum problem problem, json_t *document)
+/* The document's text, left open for the request's id. Takes the reference. */
+static char *document_opening(json_t *document)
+{
+    g_autofree char *text = json_text(document);
+    json_decref(document);
+    return g_strdup_printf("%.*s,\"request_id\":\"", (int)strlen(text) - 1, text);
+}
+
+static struct next reply_document(struct request *request, enum problem problem,
+                                  const char *opening)
 {
     int status = problem_status(problem);
     if (status == 401)
         request_add_header(request, "WWW-Authenticate", "Bearer");
     if (status == 429 || status == 503)
         request_add_header(request, "Retry-After", "1");
-    json_object_set_new(document, "request_id", json_string(request->id));
-    g_autofree char *text = json_text(document);
-    json_decref(document);
+    g_autofree char *text = g_strconcat(opening, request->id, "\"}", NULL);
     return reply_with(request, &(struct reply){ status, problem, "application/problem+json", text,
                                                 strlen(text) });
 }
 
+/* Those without a detail are worded once, so that refusing a flood costs little. */
 struct next reply_problem(struct request *request, enum problem problem, const char *detail)
 {
-    return reply_document(request, problem, problem_document(problem, detail));
+    static char *plain[PROBLEM_COUNT];
+    if (!plain[problem])
+        plain[problem] = document_opening(problem_document(problem, NULL));
+    g_autofree char *detailed = detail ? document_opening(problem_document(problem, detail)) : NULL;
+    return reply_document(request, problem, detailed ? detailed : plain[problem]);
 }
 
 struct next reply_faults(struct request *request, json_t *faults)
@@ -114,7 +127,8 @@ struct next reply_faults(struct request *request, json_t *faults)
                                       json_get_text(first, "message"));
     json_t *document = problem_document(PROBLEM_invalid_input, detail);
     json_object_set(document, "errors", faults);
-    return reply_document(request, PROBLEM_invalid_input, document);
+    g_autofree char *opening = document_opening(document);
+    return reply_document(request, PROBLEM_invalid_input, opening);
 }
 
 struct next reply_fault(struct request *request, const char *field, const char *message)

@@ -11,8 +11,9 @@
 struct tally {
     struct route route;
     int in_flight;
+    bool (*is_swamped)(void);
     struct series *durations;
-    struct series *successes;
+    struct series *outcomes[PROBLEM_COUNT];
 };
 
 static struct metric durations = { "flagfall_request_seconds", METRIC_HISTOGRAM,
@@ -22,31 +23,33 @@ static struct metric replies = { "flagfall_requests_total", METRIC_COUNTER,
                                  "Replies, by route and by outcome: ok or a problem's code." };
 
 static GPtrArray *tallies;
+static struct tally unrouted = { { "", "" } };
 
 const struct schema no_input = { 0 };
 
-/* Prometheus sees no rise in a series that is born with its first failures. */
-static void route_expect_failures(const struct route *route)
+static struct series *tally_outcome(struct tally *tally, enum problem problem)
 {
-    for (enum problem problem = PROBLEM_internal_error; problem <= PROBLEM_outcome_unknown;
-         problem++)
-        metric_series(&replies, "method", route->method, "route", route->path, "outcome",
-                      problem_code(problem));
+    if (!tally->outcomes[problem])
+        tally->outcomes[problem] =
+            metric_series(&replies, "method", tally->route.method, "route", tally->route.path,
+                          "outcome", problem ? problem_code(problem) : "ok");
+    return tally->outcomes[problem];
 }
 
-void router_add(const struct route *routes)
+void router_add(const struct route *routes, bool (*is_swamped)(void))
 {
     if (!tallies)
         tallies = g_ptr_array_new();
     for (const struct route *route = routes; route->method; route++) {
-        struct tally tally = {
-            .route = *route,
-            .durations = metric_series(&durations, "method", route->method, "route", route->path),
-            .successes = metric_series(&replies, "method", route->method, "route", route->path,
-                                       "outcome", "ok"),
-        };
-        route_expect_failures(route);
-        g_ptr_array_add(tallies, g_memdup2(&tally, sizeof tally));
+        struct tally *tally = g_new(struct tally, 1);
+        *tally = (struct tally){ *route, .is_swamped = is_swamped,
+                                 .durations = metric_series(&durations, "method", route->method,
+                                                            "route", route->path) };
+        /* Prometheus sees no rise in a series that is born with its first failures. */
+        for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
+            if (!problem || problem_status(problem) >= 500)
+                tally_outcome(tally, problem);
+        g_ptr_array_add(tallies, tally);
     }
 }
 
@@ -97,6 +100,8 @@ struct refusal router_admit(struct request *request)
         return refusal;
 
     struct tally *tally = (struct tally *)request->route;
+    if (tally->is_swamped && !tally->route.urgent && tally->is_swamped())
+        return (struct refusal){ PROBLEM_overloaded };
     if (tally->route.at_once) {
         if (tally->in_flight >= tally->route.at_once)
             return (struct refusal){ PROBLEM_overloaded };
@@ -122,17 +127,12 @@ static bool reply_is_logged(const struct route *route, const struct reply *reply
 void router_account(const struct request *request, const struct reply *reply)
 {
     const struct route *route = request->route;
-    const struct tally *tally = (const struct tally *)route;
+    struct tally *tally = (struct tally *)route;
     int64_t duration_us = clock_steady_us() - request->started_us;
     const char *code = reply->problem ? problem_code(reply->problem) : NULL;
     if (tally && !request->stream)
         series_observe(tally->durations, (double)duration_us / 1e6);
-    if (tally && !code)
-        series_add(tally->successes, 1);
-    else
-        series_add(metric_series(&replies, "method", route ? route->method : "", "route",
-                                 route ? route->path : "", "outcome", code),
-                   1);
+    series_add(tally_outcome(tally ? tally : &unrouted, reply->problem), 1);
 
     if (!reply_is_logged(route, reply))
         return;

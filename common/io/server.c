@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "io/connection.h"
 #include "io/loop.h"
+#include "io/wire.h"
 
 enum {
     BACKLOG = 8192,
@@ -109,6 +110,7 @@ void server_prepare(int64_t port)
     g_autofree char *service = g_strdup_printf("%" G_GINT64_FORMAT, port);
     server.name = g_strdup_printf("%s %s %s", g_get_host_name(), settings.address, service);
     server.port = port;
+    wires_start();
     descriptors_claim();
 
     struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM };

@@ -2,12 +2,22 @@
 #include "io/wire.h"
 
 #include <errno.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/assertion.h"
 #include "io/loop.h"
 
-enum { READ_MAX = 64 * 1024, HELD_MAX = 16 * 1024 };
+enum { READ_MAX = 64 * 1024, HELD_MAX = 16 * 1024, TURN_MAX = 256 };
+
+/* Clients are watched through one descriptor on the loop, and served a few each turn. Otherwise a
+ * flood of them would make the turn long, and the stores' answers would wait for its end. */
+static struct {
+    int poller;
+    struct epoll_event ready[TURN_MAX];
+    int count;
+} clients;
 
 static char scratch[READ_MAX];
 
@@ -23,20 +33,47 @@ static void text_append(GString **text, const char *bytes, size_t length)
         *text = g_string_append_len(*text ? *text : g_string_new(""), bytes, (gssize)length);
 }
 
-void wire_open(struct wire *wire, int socket, event_callback_fn on_ready, void *context)
+static void wire_watch(struct wire *wire, uint32_t events)
 {
-    *wire = (struct wire){
-        .socket = socket,
-        .readable = event_new(loop_base(), socket, EV_READ | EV_PERSIST, on_ready, context),
-        .writable = event_new(loop_base(), socket, EV_WRITE, on_ready, context),
-    };
-    event_add(wire->readable, NULL);
+    if (events != wire->watched)
+        epoll_ctl(clients.poller, EPOLL_CTL_MOD, wire->socket,
+                  &(struct epoll_event){ events, { wire } });
+    wire->watched = events;
+}
+
+static void clients_on_ready(evutil_socket_t poller, short events, void *unused)
+{
+    clients.count = epoll_wait(poller, clients.ready, TURN_MAX, 0);
+    for (int next = 0; next < clients.count; next++) {
+        struct wire *wire = clients.ready[next].data.ptr;
+        if (!wire)
+            continue;
+        wire->broken |= (clients.ready[next].events & EPOLLERR) != 0;
+        wire_watch(wire, wire->watched & ~EPOLLOUT);
+        wire->on_ready(wire->context);
+    }
+    clients.count = 0;
+}
+
+void wires_start(void)
+{
+    clients.poller = epoll_create1(EPOLL_CLOEXEC);
+    ASSERT(clients.poller >= 0);
+    event_add(event_new(loop_base(), clients.poller, EV_READ | EV_PERSIST, clients_on_ready, NULL),
+              NULL);
+}
+
+void wire_open(struct wire *wire, int socket, void (*on_ready)(void *), void *context)
+{
+    *wire = (struct wire){ socket, EPOLLIN, on_ready, context };
+    epoll_ctl(clients.poller, EPOLL_CTL_ADD, socket, &(struct epoll_event){ EPOLLIN, { wire } });
 }
 
 void wire_close(struct wire *wire)
 {
-    event_free(wire->readable);
-    event_free(wire->writable);
+    for (int i = 0; i < clients.count; i++)
+        if (clients.ready[i].data.ptr == wire)
+            clients.ready[i].data.ptr = NULL;
     text_clear(&wire->unread);
     text_clear(&wire->unsent);
     close(wire->socket);
@@ -66,7 +103,7 @@ void wire_unread(struct wire *wire, const char *bytes, size_t length)
 void wire_hold(struct wire *wire)
 {
     if (wire->unread && wire->unread->len >= HELD_MAX)
-        event_del(wire->readable);
+        wire_watch(wire, wire->watched & ~EPOLLIN);
     else
         wire_unread(wire, scratch, wire_receive(wire, HELD_MAX));
 }
@@ -74,10 +111,8 @@ void wire_hold(struct wire *wire)
 /* On the next turn, so that one client's pipeline cannot keep the loop from the others. */
 void wire_resume(struct wire *wire)
 {
-    if (wire->unread) {
-        event_add(wire->readable, NULL);
-        event_add(wire->writable, NULL);
-    }
+    if (wire->unread)
+        wire_watch(wire, EPOLLIN | EPOLLOUT);
 }
 
 static size_t wire_send(struct wire *wire, const GString *bytes)
@@ -85,7 +120,7 @@ static size_t wire_send(struct wire *wire, const GString *bytes)
     ssize_t sent = send(wire->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
     wire->broken |= sent < 0 && errno != EAGAIN && errno != EINTR;
     if (sent < (ssize_t)bytes->len)
-        event_add(wire->writable, NULL);
+        wire_watch(wire, wire->watched | EPOLLOUT);
     return MAX(sent, 0);
 }
 

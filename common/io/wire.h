@@ -1,20 +1,24 @@
 /* A client's socket: bytes in, bytes out, and a bound on what waits in either direction. */
 #pragma once
 
-#include <event2/event.h>
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct wire {
     int socket;
-    struct event *readable, *writable;
+    uint32_t watched;
+    void (*on_ready)(void *context);
+    void *context;
     GString *unread; /* arrived before its turn */
     GString *unsent; /* the client is not reading fast enough */
     bool broken;
 };
 
+void wires_start(void);
+
 /* `on_ready` is called when there may be something to read or to flush, or the wire has broken. */
-void wire_open(struct wire *wire, int socket, event_callback_fn on_ready, void *context);
+void wire_open(struct wire *wire, int socket, void (*on_ready)(void *), void *context);
 void wire_close(struct wire *wire);
 
 /* What was put back, or else what the socket has; valid until the next read of any wire.

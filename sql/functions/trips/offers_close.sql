@@ -3,14 +3,15 @@
 CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    notes jsonb;
+    pending uuid[] := trips.offers_pending(trip, driver);
+    notes   jsonb;
 BEGIN
     WITH closed AS (
         UPDATE trips.offers
         SET status = CASE WHEN id = accepted THEN 'accepted' ELSE 'withdrawn' END,
             refusal = CASE WHEN id = accepted THEN 'offer_answered' WHEN trip_id = trip THEN 'offer_taken'
                            WHEN trip IS NULL THEN 'driver_unavailable' ELSE 'driver_busy' END
-        WHERE id = ANY (trips.offers_pending(trip, driver)) AND refusal IS NULL
+        WHERE id = ANY (pending) AND refusal IS NULL
         RETURNING id, driver_id, status, refusal
     ), told AS (
         INSERT INTO trips.outbox (driver_id) SELECT driver_id FROM closed WHERE driver_id IS DISTINCT FROM driver

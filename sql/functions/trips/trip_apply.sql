@@ -32,6 +32,8 @@ BEGIN
     SELECT * INTO rule FROM trips.rules
     WHERE action = command ->> 'action' AND actor = caller ->> 'role' AND from_status = trip.status;
     IF NOT FOUND AND offer.id IS NOT NULL THEN
+        -- The other losers are queueing for this lock, and there is nothing to make durable.
+        PERFORM flagfall.commit_lazily();
         RETURN flagfall.answer((trips.offer_find(command)).refusal);
     ELSIF NOT FOUND THEN
         RETURN flagfall.refuse('illegal_transition', format('The trip is %s.', replace(trip.status, '_', ' ')));
