@@ -14,21 +14,16 @@ from .rides import check_invariants
 from .target import ROOT, BenchError, Target, progress
 
 PLOTTED = ("report", "book", "accept", "complete")
-ADVICE = "put the bin folder of Apache's own release on PATH"
-EMPTY_PLAN = '<jmeterTestPlan version="1.2" properties="2.8"><hashTree/></jmeterTestPlan>'
 COLUMNS = {"output_format": "csv", "print_field_names": "true"}
 
 
 def obstacle(url: Optional[str]) -> str:
-    if not shutil.which("jmeter"):
-        return f"JMeter is not on PATH; {ADVICE}"
-    with tempfile.TemporaryDirectory(prefix="flagfall-jmeter-") as folder:
-        pathlib.Path(folder, "empty.jmx").write_text(EMPTY_PLAN)
-        command = ["jmeter", "-n", "-t", "empty.jmx", "-j", "log", "-Jjmeterengine.nongui.port=0"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if "ForbiddenClassException" in done.stdout + done.stderr:
-        return f"this JMeter, like Debian 12's, cannot load even an empty plan; {ADVICE}"
-    return ""
+    return "" if shutil.which("jmeter") else "JMeter is not on PATH; run deploy/packages jmeter"
+
+
+def launcher() -> str:
+    is_debians = shutil.which("jmeter") in ("/usr/bin/jmeter", "/bin/jmeter")
+    return str(ROOT / "bench/jmeter/debian-jmeter") if is_debians else "jmeter"
 
 
 def play(target: Target, options: Options) -> list[dict[str, str]]:
@@ -45,7 +40,7 @@ def play(target: Target, options: Options) -> list[dict[str, str]]:
     }
     with tempfile.TemporaryDirectory(prefix="flagfall-jmeter-") as folder:
         samples = pathlib.Path(folder, "samples.csv")
-        command = ["jmeter", "-n", "-t", str(ROOT / "bench/jmeter/flagfall.jmx")]
+        command = [launcher(), "-n", "-t", str(ROOT / "bench/jmeter/flagfall.jmx")]
         command += ["-l", str(samples), "-j", f"{folder}/jmeter.log"]
         command += [f"-J{name}={value}" for name, value in properties.items()]
         done = subprocess.run(command, env=target.env, cwd=folder, capture_output=True, text=True)

@@ -13,7 +13,7 @@ enum state { IDLE, READING, WORKING, STREAMING, WRITING, LINGERING };
 enum {
     FIRST_REQUEST_MS = 30 * 1000,
     IDLE_MS = 120 * 1000,
-    DRAINING_IDLE_MS = 200, /* for a request that is already on its way */
+    DRAINING_IDLE_MS = 200, /* longer than nginx keeps an idle connection, so it closes first */
     READING_MS = 10 * 1000, /* and a second more for each BODY_MAX that the route allows */
     WRITING_MS = 10 * 1000,
     LINGERING_MS = 2000,
