@@ -148,9 +148,10 @@ int main(int argc, char **argv)
     option_choice("mode", settings.mode, "direct", "grab");
     setlinebuf(stdout);
     trips_load();
+    bool has_trips = run.file->trips->len > 0;
     json_auto_t *figures = json_pack("{s:o}", "input", tally_input());
     report_input(json_object_get(figures, "input"));
-    if (run.file->trips->len == 0)
+    if (!has_trips)
         replay_fail("%s has no trips to play%s", settings.trips,
                     settings.day ? " on that day" : "");
     figures_write(figures); /* now, so that a bad path does not cost a whole run */
