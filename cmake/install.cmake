@@ -18,7 +18,7 @@ install(FILES README.md CHANGELOG.md TYPE DOC)
 install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/backup DESTINATION ${data}/scripts)
 install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)
-install(DIRECTORY deploy/monitoring DESTINATION ${data} OPTIONAL)
+install(DIRECTORY deploy/monitoring DESTINATION ${data})
 install(FILES deploy/nginx/api.conf deploy/nginx/site.conf DESTINATION ${data}/nginx)
 install(FILES redis/redis.conf redis/users.acl DESTINATION ${data}/redis)
 install(CODE "

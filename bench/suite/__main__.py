@@ -28,6 +28,8 @@ BENCHMARKS = {
 def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:
     module = BENCHMARKS[result.benchmark]
     result.skipped = module.obstacle(arguments.url) if hasattr(module, "obstacle") else ""
+    if str(arguments.url).startswith("https:") and module not in (k6, jmeter):
+        result.skipped = "its generator speaks no TLS; on the server, use http://127.0.0.1:8100"
     if result.skipped:
         return
     with contextlib.ExitStack() as stack:

@@ -107,7 +107,7 @@ def overload(crowd: Crowd, daemon: str, options: Options, result: Result) -> Non
     result.plot_latency(f"{title} under overload", successes=successes, refusals=refusals)
     if crowd.target.state:
         result.add("  peak memory before", turns[0].memory_mb[:1], "MB")
-        result.add("  peak memory under overload", turns[-1].memory_mb[1:], "MB")
+        result.add("  peak memory under overload", turns[-1].memory_mb[1:], "MB", at_most=150)
 
     others = {status for each in turns for status in each.flood.statuses} - {"200", "503"}
     result.judge(f"{daemon}-svc answered every request with 200 or 503", not others)
@@ -131,6 +131,8 @@ def stalled_database(crowd: Crowd, options: Options, result: Result) -> None:
     }
     for state, turns in latencies.items():
         result.add_percentile(f"p99 of {rate:,} reports/s, PostgreSQL {state}", turns, "99")
+    slowed = (after["99"] / before["99"] for before, after in zip(*latencies.values()))
+    result.add("  stopped, against running", slowed, "x", at_most=1.5)
     result.plot_latency("Reports, with PostgreSQL running and stopped", **latencies)
     result.judge(
         "Every report was answered 200 while PostgreSQL was stopped",

@@ -15,5 +15,5 @@ alerting:
 scrape_configs:
   - job_name: flagfall
     file_sd_configs:
-      # `flagfall setup` writes it: [{"targets": ["127.0.0.1:8081"], "labels": {"daemon": "geo-svc"}}]
+      # `flagfall setup` writes it: [{"targets": ["127.0.0.1:8101"], "labels": {"daemon": "geo-svc"}}]
       - files: [/etc/flagfall/prometheus-targets.json]

@@ -6,11 +6,12 @@ admin_url=${OPTION_ADMIN_URL:-}
 # Each settings file, and the role whose address it holds.
 declare -A roles=([admin]=flagfall_owner [geo-svc]=flagfall_geo [trip-svc]=flagfall_trip
     [dispatch-svc]=flagfall_dispatch)
-url_pattern='^postgres(ql)?://([^@/]*@)?([^@/?[:space:]]+)(/[^?]*)?(\?[^[:space:]\\]*)?$'
+url_pattern='^postgres(ql)?://([^@/]*@)?([^@/?[:space:]]+)(/[^?@]*)?(\?[^[:space:]\\]*)?$'
 
 admin_url_check() {
     [[ -z $admin_url || $admin_url =~ $url_pattern ]] ||
-        fail "--admin-database-url must look like postgresql://USER:PASSWORD@HOST:PORT/NAME"
+        fail "--admin-database-url must look like postgresql://USER:PASSWORD@HOST:PORT/NAME," \
+            "with any / or @ in the password written as %2F or %40"
     [[ ! $admin_url =~ [?\&](user|password|dbname)= ]] ||
         fail "--admin-database-url must have its user, password and database before the \"?\""
 }

@@ -2,7 +2,8 @@
 # The certificate and the nginx site of an installed service. Needs host.sh, services.sh and files.sh.
 : "${etc:?}" "${root:?}" "${daemons:?}"
 
-site=$etc/nginx-site.conf site_link=/etc/nginx/conf.d/flagfall.conf
+# Named to come last, since the first site on a port is its default.
+site=$etc/nginx-site.conf site_link=/etc/nginx/sites-enabled/zz-flagfall
 certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
 server_name=${OPTION_SERVER_NAME:-} https_port=${OPTION_HTTPS_PORT:-}
 
@@ -84,18 +85,38 @@ site_answers() {
     answers --insecure --connect-to "::127.0.0.1:" "https://$(site_name):$(site_port)/" | grep -q urn:flagfall
 }
 
-# A new site that nginx refuses is taken out again, or it would stop the host's other sites.
+# A site that nginx cannot serve would keep the host's other sites from starting. So from here until
+# site_enable has seen it answer, any failure puts back what was there.
+site_guard() {
+    trap site_withdraw EXIT
+    [[ ! -L $site_link ]] || site_was_enabled=true
+    [[ -e $site_link ]] || return 0
+    site_saved=$(mktemp -d)
+    cp -a "$site" "$etc/tls" "$site_saved"
+}
+
+site_withdraw() {
+    if [[ ${site_saved:-} ]]; then
+        cp -a --remove-destination "$site_saved"/* "$etc/"
+        rm -r "$site_saved"
+    fi
+    [[ ${site_was_enabled:-} ]] || rm -f "$site_link"
+    [[ -z ${site_loaded:-} ]] || systemctl reload-or-restart nginx.service || true
+}
+
 site_enable() {
-    local was_enabled=false
-    [[ ! -L $site_link ]] || was_enabled=true
+    local complaints
     ln -sfn "$site" "$site_link"
-    if ! nginx -t -q; then
-        $was_enabled || rm "$site_link"
-        fail "nginx refuses its settings, and was not reloaded; Flagfall's are in $site"
+    if ! complaints=$(nginx -t 2>&1) || [[ $complaints == *"conflicting server name \"$(site_name)\""* ]]; then
+        grep -F '[' <<<"$complaints" >&2
+        fail "nginx refuses the site, and is left as it was; see --server-name, --https-port and $site"
     fi
     systemctl enable --quiet nginx.service 2>/dev/null
+    site_loaded=true
     systemctl reload-or-restart nginx.service || unit_fail nginx.service "did not start"
     await 15 site_answers || fail "nginx does not answer on port $(site_port); see /var/log/nginx/error.log"
+    trap - EXIT
+    [[ -z ${site_saved:-} ]] || rm -r "$site_saved"
 }
 
 nginx_connections() {

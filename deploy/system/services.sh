@@ -23,11 +23,19 @@ copy_run() {
     step "  $unit is ready"
 }
 
+# ports_worst_first DAEMON: so that the only copy that works is never the first to be stopped.
+ports_worst_first() {
+    local port
+    for port in $(ports_of "$1"); do
+        answers --fail "http://127.0.0.1:$port/readyz" &>/dev/null && echo "ready $port" || echo "down $port"
+    done | sort -s -k 1,1 | cut -d ' ' -f 2
+}
+
 # copies_run start|restart
 copies_run() {
     local daemon port
     for daemon in "${daemons[@]}"; do
-        for port in $(ports_of "$daemon"); do
+        for port in $(ports_worst_first "$daemon"); do
             copy_run "$1" "$daemon" "$port"
         done
     done

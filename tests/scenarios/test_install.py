@@ -216,6 +216,23 @@ def test_setup_names_what_it_cannot_do(server, options, cause):
     assert cause in server.refusal('flagfall setup "$@"', *options)
 
 
+@pytest.mark.parametrize("options", ["--server-name shop.test", "--https-port 8400"])
+def test_setup_leaves_nginx_and_its_other_sites_as_they_were(server, options):
+    shop = """server { listen 443 ssl; server_name shop.test; return 200 "the shop";
+                       ssl_certificate /etc/flagfall/tls/certificate.pem;
+                       ssl_certificate_key /etc/flagfall/tls/key.pem; }"""
+    site = server.run("cat /etc/flagfall/nginx-site.conf")
+    server.run('echo "$1" >/etc/nginx/sites-enabled/shop && systemctl reload nginx', shop)
+    try:
+        assert "nginx" in server.refusal(f"flagfall setup {options}")
+        assert server.run("cat /etc/flagfall/nginx-site.conf") == site
+        server.run("systemctl restart nginx")
+        assert server.run("curl -sk https://127.0.0.1/") == "the shop"
+        assert "urn:flagfall" in server.run("curl -sk -H 'Host: rides.test' https://127.0.0.1/")
+    finally:
+        server.run("rm /etc/nginx/sites-enabled/shop && systemctl restart nginx")
+
+
 def test_the_number_of_copies_can_change(server):
     for copies in (3, 1, 2):
         server.run('flagfall setup --copies "$1"', str(copies))
