@@ -5,7 +5,7 @@
 #include "keys.h"
 #include "locations.h"
 
-enum { BATCH_MAX = 64 };
+enum { BATCH_MAX = 128 };
 
 struct batch {
     const char *area;
@@ -106,7 +106,7 @@ static void batches_on_end_of_turn(evutil_socket_t unused, short events, void *c
 
 static void batches_start(void)
 {
-    static const double bounds[] = { 1, 2, 4, 8, 16, 32, BATCH_MAX, INFINITY };
+    static const double bounds[] = { 1, 2, 4, 8, 16, 32, 64, BATCH_MAX, INFINITY };
     static struct metric sizes = { "flagfall_location_batch_size", METRIC_HISTOGRAM,
                                    "Reports stored by one script call.", bounds };
     batches.sizes = metric_series(&sizes);

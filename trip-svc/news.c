@@ -96,9 +96,9 @@ void news_spread(struct request *request, const struct row *row)
     if (!json_is_false(json_object_get(notes, "outbox")))
         job_wake(&relay_job, RELAY_GATHER_MS);
 
-    const json_t *trips = json_object_get(notes, "trips");
-    for (size_t i = 0; i < json_array_size(trips); i++)
-        news_add(trip_topic, json_string_value(json_array_get(trips, i)));
+    const json_t *steps = json_object_get(notes, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        news_add(trip_topic, json_get_text(json_array_get(steps, i), "trip_id"));
 
     const char *offer_id = NULL;
     json_t *driver_id = NULL;

@@ -8,7 +8,7 @@
 void news_listen(void);
 
 /* Acts on the notes of a row, if it has any: records its outcomes, wakes the relay unless `outbox`
- * is false, wakes the streams of its `trips`, and marks its `taken` offers. Does not hold up the
+ * is false, wakes the streams of its `steps`, and marks its `taken` offers. Does not hold up the
  * request. */
 void news_spread(struct request *request, const struct row *row);
 

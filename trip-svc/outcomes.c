@@ -38,9 +38,9 @@ void outcomes_start(void)
 
 static void wait_record(struct metric *metric, const json_t *note)
 {
-    const json_t *waited_s = json_object_get(note, "waited_s");
-    if (json_is_number(waited_s))
-        series_observe(metric_series(metric), fmax(0, json_number_value(waited_s)));
+    const char *waited_s = json_get_text(note, "waited_s");
+    if (waited_s)
+        series_observe(metric_series(metric), fmax(0, g_ascii_strtod(waited_s, NULL)));
 }
 
 static void step_record(const struct request *request, const json_t *step)

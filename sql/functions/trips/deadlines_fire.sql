@@ -5,7 +5,6 @@ DECLARE
     offers  integer;
     keys    integer;
     due     uuid;
-    expired uuid[] := '{}';
     steps   jsonb[] := '{}';
 BEGIN
     WITH lapsed AS (
@@ -24,7 +23,6 @@ BEGIN
         steps := steps || ((trips.trip_apply(
             jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb)
         )).notes #> '{steps,0}');
-        expired := expired || due;
     END LOOP;
 
     DELETE FROM trips.idempotency_keys WHERE ctid = ANY (ARRAY(
@@ -33,9 +31,9 @@ BEGIN
     GET DIAGNOSTICS keys = ROW_COUNT;
 
     RETURN flagfall.answer('ok',
-        jsonb_build_object('more', offers = 500 OR keys = 500 OR cardinality(expired) = 200),
-        CASE WHEN offers > 0 OR expired <> '{}' THEN jsonb_build_object(
-            'trips', expired, 'steps', array_remove(steps, NULL),
+        jsonb_build_object('more', offers = 500 OR keys = 500 OR cardinality(steps) = 200),
+        CASE WHEN offers > 0 OR steps <> '{}' THEN jsonb_build_object(
+            'steps', array_remove(steps, NULL),
             'closed_offers', jsonb_build_object('expired', offers)) END);
 END
 $$;

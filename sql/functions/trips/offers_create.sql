@@ -33,7 +33,7 @@ BEGIN
         CONTINUE WHEN drivers = 0;
         made := made + drivers;
         offered := offered || jsonb_build_object('trip_id', trip.id, 'drivers', drivers,
-            'waited_s', CASE WHEN is_first THEN flagfall.age_s(trip.created_at) END);
+            'waited_s', CASE WHEN is_first THEN flagfall.age_s(trip.created_at)::text END);
     END LOOP;
     RETURN flagfall.answer('ok', jsonb_build_object('made', made), jsonb_build_object('offered', offered));
 END

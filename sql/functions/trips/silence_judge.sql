@@ -7,7 +7,6 @@ DECLARE
         WHERE epoch = look ->> 'epoch' AND polled_at > now() - interval '2 s'), now());
     trip  trips.trips;
     heard timestamptz;
-    freed uuid[] := '{}';
     steps jsonb[] := '{}';
 BEGIN
     FOR trip IN SELECT * FROM trips.trips WHERE id = ANY (ARRAY(SELECT jsonb_object_keys(look -> 'trips')::uuid))
@@ -21,10 +20,9 @@ BEGIN
         ELSE
             steps := steps || ((trips.trip_apply(jsonb_build_object('action', 'unassign', 'trip_id', trip.id,
                 'reason', 'The driver fell silent.', 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}');
-            freed := freed || trip.id;
         END IF;
     END LOOP;
-    RETURN flagfall.answer('ok', NULL, CASE WHEN freed <> '{}' THEN
-        jsonb_build_object('trips', freed, 'steps', array_remove(steps, NULL)) END);
+    RETURN flagfall.answer('ok', NULL, CASE WHEN steps <> '{}' THEN
+        jsonb_build_object('steps', array_remove(steps, NULL)) END);
 END
 $$;

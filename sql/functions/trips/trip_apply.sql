@@ -62,7 +62,6 @@ BEGIN
     holder := coalesce(driver.id, trip.driver_id);
     trip := trips.trip_move(trip, rule, driver, command);
     RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip), notes || jsonb_build_object(
-        'steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)),
-        'trips', jsonb_build_array(trip.id))));
+        'steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)))));
 END
 $$;

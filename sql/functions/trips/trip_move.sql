@@ -11,14 +11,16 @@ BEGIN
         driver_id = CASE WHEN rule.to_status <> 'searching' THEN driver END,
         vehicle = CASE WHEN taker.id IS NOT NULL THEN trips.vehicle_of(taker)
                        WHEN rule.to_status <> 'searching' THEN vehicle END
-    WHERE id = trip.id AND status = rule.from_status
+    WHERE id = trip.id AND version = trip.version
     RETURNING * INTO STRICT trip;
 
     INSERT INTO trips.events VALUES (trip.id, trip.version, trip.status_since, trip.status, rule.action,
                                      rule.actor, command #>> '{caller,id}', driver, command ->> 'reason');
     IF driver IS NOT NULL THEN
-        PERFORM trips.stops_follow(driver, trip);
         INSERT INTO trips.outbox (driver_id) VALUES (driver);
+    END IF;
+    IF driver IS NOT NULL AND trip.status <> 'arrived' THEN
+        PERFORM trips.stops_follow(driver, trip);
     END IF;
     RETURN trip;
 END
