@@ -94,7 +94,7 @@ void news_spread(struct request *request, const struct row *row)
         return;
     outcomes_record(request, notes);
     if (!json_is_false(json_object_get(notes, "outbox")))
-        job_wake(&relay_job, RELAY_GATHER_MS);
+        relay_wake();
 
     const json_t *steps = json_object_get(notes, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++)

@@ -30,7 +30,7 @@ struct next driver_stream(struct request *request, const void *input);
 void census_start(void);
 struct next census_get(struct request *request, const void *input);
 
-/* How long the relay lets changes gather, so that under load it takes them in batches. */
-enum { RELAY_GATHER_MS = 10 };
+/* There is news in the outbox. */
+void relay_wake(void);
 
 extern struct job relay_job, epoch_job, deadlines_job, silence_job, positions_job;

@@ -36,9 +36,13 @@ int main(int argc, char **argv)
 {
     int64_t drivers = 0;
     int64_t first = 0;
+    const char *user = NULL;
+    const char *password = NULL;
     const struct setting settings[] = {
         SETTING("drivers", drivers, "How many drivers report, once each.", .flag_only = true,
                 .min = 1, .max = 1e7),
+        SETTING("geo-user", user, "geo-svc's Redis user, whose rights cost Redis time to check."),
+        SETTING("geo-password", password, "That user's password."),
         SETTING("first", first, "The first report's number.", .flag_only = true, .max = 1e15),
         { 0 },
     };
@@ -53,6 +57,8 @@ int main(int argc, char **argv)
     redisAppendCommand(redis, "SCRIPT LOAD %s",
                        embedded_find(redis_scripts, "geo/report.lua")->text);
     redisReply *script = reply_read(redis);
+    redisAppendCommand(redis, "AUTH %s %s", user, password);
+    freeReplyObject(reply_read(redis));
 
     for (int64_t start = first; start < first + drivers; start += PIPELINE_DEPTH) {
         int64_t end = MIN(start + PIPELINE_DEPTH, first + drivers);

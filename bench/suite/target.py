@@ -154,6 +154,16 @@ def free_ports(first: int) -> int:
     )
 
 
+def geo_login(state: pathlib.Path) -> dict[str, str]:
+    """For the baseline that runs geo-svc's script, and so should run it as the same Redis user."""
+    variables = pathlib.Path(
+        f"/proc/{int((state / 'geo-svc.pid').read_text())}/environ"
+    ).read_text()
+    env = dict(variable.partition("=")[::2] for variable in variables.split("\0"))
+    url = urllib.parse.urlsplit(env["FLAGFALL_REDIS_URL"])
+    return {"FLAGFALL_GEO_USER": str(url.username), "FLAGFALL_GEO_PASSWORD": str(url.password)}
+
+
 @contextlib.contextmanager
 def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
     with tempfile.TemporaryDirectory(prefix="flagfall-bench-") as folder:
@@ -185,6 +195,7 @@ def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
             env.update(
                 FLAGFALL_REDIS_PORT=str(redis.port), FLAGFALL_REDIS_PASSWORD=str(redis.password)
             )
+            env.update(geo_login(state))
             yield Target(env, state, programs)
         finally:
             subprocess.run([ROOT / "deploy/down", "--state", state], stdout=subprocess.DEVNULL)

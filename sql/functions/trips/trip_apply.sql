@@ -2,7 +2,7 @@
 -- The command names a trip, or else an offer of one. A refusal leaves the trip and its offers as they were.
 CREATE OR REPLACE FUNCTION trips.trip_apply(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    first   flagfall.result := trips.key_lookup(command);
+    first   flagfall.result := CASE WHEN command ? 'idempotency' THEN trips.key_lookup(command) END;
     caller  jsonb := command -> 'caller';
     offer   trips.offers;
     trip    trips.trips;
