@@ -1,13 +1,14 @@
 # Three layers, each using only those before it: base, api, io.
 
 add_library(base STATIC
-    base/arena.c base/clock.c base/embedded.c base/log.c base/point.c base/printable.c
-    base/settings.c base/signer.c base/timestamp.c)
+    base/arena.c base/clock.c base/embedded.c base/geohash.c base/heap.c base/log.c base/point.c
+    base/printable.c base/settings.c base/signer.c base/timestamp.c)
 target_include_directories(base PUBLIC .)
 target_link_libraries(base PUBLIC PkgConfig::glib-2.0 m PRIVATE PkgConfig::libcrypto)
 
 add_library(api STATIC
     api/breaker.c api/city.c api/http_reader.c api/json.c api/limiter.c api/metrics.c api/page.c api/problem.c
+    api/product.c
     api/schema_read.c api/schema_write.c api/search_terms.c api/token.c api/token_cache.c api/vehicle.c)
 target_link_libraries(api PUBLIC base PkgConfig::jansson PRIVATE http_parser)
 

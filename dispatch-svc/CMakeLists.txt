@@ -1,6 +1,5 @@
-add_library(dispatch-core STATIC core/fare.c core/match.c core/travel.c)
-target_include_directories(dispatch-core PUBLIC .)
-target_link_libraries(dispatch-core PUBLIC api)
+add_subdirectory(core)
 
-add_executable(dispatch-svc main.c quote.c ride.c ride_request.c round.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(dispatch-svc ${sources})
 target_link_libraries(dispatch-svc PRIVATE dispatch-core io)

@@ -1,5 +1,5 @@
 add_library(geo-core STATIC
-    core/fix_reader.c core/geohash.c core/outline.c core/record.c core/report.c core/ring.c core/search.c)
+    core/fix_reader.c core/outline.c core/record.c core/report.c core/ring.c core/search.c)
 target_include_directories(geo-core PUBLIC .)
 target_link_libraries(geo-core PUBLIC api PRIVATE yajl)
 

@@ -13,19 +13,32 @@ static const struct field tariff_fields[] = {
 const struct schema tariff_schema = SCHEMA(struct tariff, tariff_fields);
 
 static const char *const dispatch_modes[] = { "direct", "grab", NULL };
-
-#define RULE(member, fallback_, min_, max_)                                                        \
-    FIELD(struct dispatch_rules, member, .optional = true, .fallback = (fallback_), .min = (min_), \
-          .max = (max_))
+const char *const dispatch_policies[] = { "assignment", "nearest", NULL };
 
 static const struct field dispatch_rules_fields[] = {
     FIELD(struct dispatch_rules, mode, .optional = true, .choices = dispatch_modes),
-    RULE(offer_s, 15, 1, 600),
-    RULE(search_s, 300, 1, 3600),
-    RULE(radius_m, 3000, 100, SEARCH_RADIUS_MAX_M),
-    RULE(max_radius_m, 15000, 100, SEARCH_RADIUS_MAX_M),
-    RULE(grab_size, 10, 1, GRAB_SIZE_MAX),
-    RULE(no_show_s, 300, 0, 3600),
-    RULE(silence_s, 180, 1, 3600),
+    FIELD(struct dispatch_rules, policy, .optional = true, .choices = dispatch_policies),
+    DEFAULTED(struct dispatch_rules, offer_s, 15, 1, 600),
+    DEFAULTED(struct dispatch_rules, search_s, 300, 1, 3600),
+    DEFAULTED(struct dispatch_rules, radius_m, 3000, 100, SEARCH_RADIUS_MAX_M),
+    DEFAULTED(struct dispatch_rules, max_radius_m, 15000, 100, SEARCH_RADIUS_MAX_M),
+    DEFAULTED(struct dispatch_rules, grab_size, 10, 1, GRAB_SIZE_MAX),
+    DEFAULTED(struct dispatch_rules, no_show_s, 300, 0, 3600),
+    DEFAULTED(struct dispatch_rules, silence_s, 180, 1, 3600),
+    DEFAULTED(struct dispatch_rules, travel_factor, 1, 0.001, 10),
 };
 const struct schema dispatch_rules_schema = SCHEMA(struct dispatch_rules, dispatch_rules_fields);
+
+static const struct field demand_rules_fields[] = {
+    DEFAULTED(struct demand_rules, window_s, 600, 2, 3600),
+    FIELD(struct demand_rules, advice, .optional = true, .fallback = true),
+    DEFAULTED(struct demand_rules, surge_max, 1, 1, 5),
+};
+const struct schema demand_rules_schema = SCHEMA(struct demand_rules, demand_rules_fields);
+
+static const struct field city_settings_fields[] = {
+    FIELD(struct city_settings, id, .max = CITY_ID_MAX),
+    FIELD(struct city_settings, currency, .max = 3),
+    CITY_RULES_FIELDS(struct city_settings),
+};
+const struct schema city_settings_schema = SCHEMA(struct city_settings, city_settings_fields);

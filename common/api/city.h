@@ -1,7 +1,7 @@
 /* A city's settings, which geo-svc keeps and the other daemons work by. */
 #pragma once
 
-#include "api/schema.h"
+#include "api/product.h"
 
 enum { CITY_ID_MAX = 40, SEARCH_RADIUS_MAX_M = 50000, GRAB_SIZE_MAX = 50 };
 
@@ -15,8 +15,12 @@ struct tariff {
 
 enum dispatch_mode { DISPATCH_DIRECT, DISPATCH_GRAB };
 
+extern const char *const dispatch_policies[];
+enum dispatch_policy { POLICY_ASSIGNMENT, POLICY_NEAREST };
+
 struct dispatch_rules {
     int mode;
+    int policy;
     int64_t offer_s;
     int64_t search_s;
     int64_t radius_m;
@@ -24,7 +28,33 @@ struct dispatch_rules {
     int64_t grab_size;
     int64_t no_show_s;
     int64_t silence_s;
+    double travel_factor; /* on every travel time */
 };
 
-extern const struct schema tariff_schema;
-extern const struct schema dispatch_rules_schema;
+struct demand_rules {
+    int64_t window_s; /* how far back demand is counted */
+    bool advice;
+    double surge_max; /* 1 is off */
+};
+
+/* A city's outlook is drawn up this many times in each window. */
+enum { OUTLOOKS_PER_WINDOW = 20 };
+
+struct city_settings {
+    const char *id, *currency;
+    struct tariff tariff;
+    struct dispatch_rules dispatch;
+    struct pool_terms pool;
+    struct delivery_terms delivery;
+    struct demand_rules demand;
+};
+
+#define CITY_RULES_FIELDS(type)                                                    \
+    FIELD(type, tariff, .schema = &tariff_schema),                                 \
+        FIELD(type, dispatch, .optional = true, .schema = &dispatch_rules_schema), \
+        FIELD(type, pool, .optional = true, .schema = &pool_terms_schema),         \
+        FIELD(type, delivery, .optional = true, .schema = &delivery_terms_schema), \
+        FIELD(type, demand, .optional = true, .schema = &demand_rules_schema)
+
+extern const struct schema tariff_schema, dispatch_rules_schema, demand_rules_schema,
+    city_settings_schema;

@@ -46,6 +46,10 @@ enum { NO_CHOICE = -1 };
                        default: FIELD_OBJECT), __VA_ARGS__ }
 // clang-format on
 
+/* An optional number. */
+#define DEFAULTED(type, member, fallback_, min_, max_) \
+    FIELD(type, member, .optional = true, .fallback = (fallback_), .min = (min_), .max = (max_))
+
 struct schema {
     const struct field *fields;
     size_t count;

@@ -14,6 +14,7 @@ struct search_terms {
     int64_t limit;
     struct needs needs;
     int offers;
+    int joining; /* cars that carry this product and have room; a ride stands for empty ones */
     struct list excluded; /* of drivers' ids */
     /* Takes every driver to be at the centre of a cell 150 m across, so that no series of searches
      * on a rider's behalf can place one more finely. */

@@ -1,57 +1,94 @@
-/* The widening search, and the nearest-first policy. */
+/* One assignment over all the waiters who want it, and then nearest-first for the rest. */
 #include "core/match.h"
 
-/* In case older waiters in the same round take the nearest. */
-enum { SPARE_CANDIDATES = 11 };
+#include "core/assignment.h"
 
-/* trips.driver_has_room() holds drivers to the same number. */
+/* trips.driver_has_room() holds drivers to the same number. A direct offer counts for them all. */
 enum { GRAB_OFFERS_MAX = 5 };
 
-/* The whole radius is reached with a fifth of the search to spare, and most of it early. */
-static double waiter_radius_m(const struct waiter *waiter)
+static bool waiter_is_assigned(const struct waiter *waiter)
 {
-    const struct dispatch_rules *rules = &waiter->dispatch;
-    double progress = fmin(1, waiter->searched_s / (0.8 * (double)rules->search_s));
-    double widening_m = (double)MAX(0, rules->max_radius_m - rules->radius_m);
-    return (double)rules->radius_m + widening_m * sqrt(progress);
+    return waiter->dispatch.mode == DISPATCH_DIRECT && waiter->dispatch.policy == POLICY_ASSIGNMENT;
 }
 
-static int64_t waiter_offers(const struct waiter *waiter)
+/* The extra driving that is worth doing to serve this waiter and not a newcomer. It stays small
+ * while the wait is ordinary, and outweighs everything as the search nears its end. */
+static double waiter_urgency_s(const struct waiter *waiter)
 {
-    return waiter->dispatch.mode == DISPATCH_GRAB ? waiter->dispatch.grab_size : 1;
+    double search_s = (double)waiter->dispatch.search_s;
+    double waited_s = waiter->product == PRODUCT_DELIVERY ? -waiter->ready_s : waiter->searched_s;
+    return 2 * search_s * pow(fmax(0, waited_s) / search_s, 4);
 }
 
-struct search_terms waiter_search(const struct waiter *waiter)
+static struct assignment_row waiter_row(const struct waiter *waiter, struct arena *arena)
 {
-    return (struct search_terms){
-        .point = waiter->pickup,
-        .radius_m = waiter_radius_m(waiter),
-        .limit = waiter_offers(waiter) + SPARE_CANDIDATES,
-        .needs = waiter->needs,
-        .offers = waiter->dispatch.mode == DISPATCH_GRAB ? OFFERS_ROOM : OFFERS_NONE,
-        .excluded = waiter->excluded,
-    };
+    const struct candidate *candidates = waiter->candidates.items;
+    struct option *options = ARENA_NEW(arena, struct option, waiter->candidates.count);
+    struct assignment_row row = { options };
+    for (size_t i = 0; i < waiter->candidates.count && waiter_is_assigned(waiter); i++)
+        if (candidates[i].feasible)
+            options[row.count++] =
+                (struct option){ candidates[i].car->index, candidates[i].placing.cost_s };
+    return row;
 }
 
-/* `loads` counts each driver's offers in this round. A direct one counts for all there may be. */
-static void waiter_choose(struct waiter *waiter, GHashTable *loads)
+static void round_assign(const struct round *round, int *loads, struct arena *arena)
 {
-    int weight = waiter->dispatch.mode == DISPATCH_GRAB ? 1 : GRAB_OFFERS_MAX;
-    int64_t wanted = waiter_offers(waiter);
-    struct candidate *candidates = waiter->candidates.items;
-    for (size_t i = 0; i < waiter->candidates.count && wanted > 0; i++) {
-        int load = GPOINTER_TO_INT(g_hash_table_lookup(loads, candidates[i].id)) + weight;
-        if (load > GRAB_OFFERS_MAX)
+    struct assignment_row *rows = ARENA_NEW(arena, struct assignment_row, round->waiter_count);
+    double dearest_s = 0;
+    for (size_t i = 0; i < round->waiter_count; i++) {
+        rows[i] = waiter_row(&round->waiters[i], arena);
+        for (size_t j = 0; j < rows[i].count; j++)
+            dearest_s = fmax(dearest_s, rows[i].options[j].cost);
+    }
+    /* Above any option, so that nobody is left waiting beside a car that nobody else wants. */
+    for (size_t i = 0; i < round->waiter_count; i++)
+        rows[i].unmatched_cost = dearest_s + 1 + waiter_urgency_s(&round->waiters[i]);
+    assignment_solve(rows, round->waiter_count, round->car_count);
+
+    for (size_t i = 0; i < round->waiter_count; i++) {
+        if (!rows[i].taken)
             continue;
-        g_hash_table_insert(loads, (char *)candidates[i].id, GINT_TO_POINTER(load));
-        candidates[i].chosen = true;
-        wanted--;
+        struct candidate *candidate = round->waiters[i].candidates.items;
+        while (!candidate->feasible || candidate->car->index != rows[i].taken->column)
+            candidate++;
+        candidate->chosen = true;
+        loads[candidate->car->index] = GRAB_OFFERS_MAX;
     }
 }
 
-void match_nearest_first(struct waiter *waiters, size_t count)
+static struct candidate *waiter_nearest(const struct waiter *waiter, const int *loads, int weight)
 {
-    g_autoptr(GHashTable) loads = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < count; i++)
-        waiter_choose(&waiters[i], loads);
+    struct candidate *candidates = waiter->candidates.items;
+    struct candidate *best = NULL;
+    for (struct candidate *at = candidates; at < candidates + waiter->candidates.count; at++)
+        if (at->feasible && !at->chosen && loads[at->car->index] + weight <= GRAB_OFFERS_MAX &&
+            (!best || at->placing.cost_s < best->placing.cost_s))
+            best = at;
+    return best;
+}
+
+static void waiter_take_nearest(const struct waiter *waiter, int *loads)
+{
+    bool grabbed = waiter->dispatch.mode == DISPATCH_GRAB;
+    int weight = grabbed ? 1 : GRAB_OFFERS_MAX;
+    for (int64_t wanted = grabbed ? waiter->dispatch.grab_size : 1; wanted > 0; wanted--) {
+        struct candidate *nearest = waiter_nearest(waiter, loads, weight);
+        if (!nearest)
+            return;
+        nearest->chosen = true;
+        loads[nearest->car->index] += weight;
+    }
+}
+
+void match_round(const struct round *round)
+{
+    auto_arena arena = { 0 };
+    int *loads = ARENA_NEW(&arena, int, round->car_count);
+    for (size_t i = 0; i < round->waiter_count; i++)
+        waiter_weigh(&round->waiters[i], round->roads);
+    round_assign(round, loads, &arena);
+    for (size_t i = 0; i < round->waiter_count; i++)
+        if (!waiter_is_assigned(&round->waiters[i]))
+            waiter_take_nearest(&round->waiters[i], loads);
 }

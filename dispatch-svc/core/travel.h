@@ -10,3 +10,15 @@ struct leg {
 
 /* From the straight line alone, so it needs no map. */
 struct leg travel_estimate(struct point from, struct point to);
+
+struct place {
+    struct point point;
+    int node; /* for roads that are a graph */
+};
+
+/* A source of travel times. One that needs more than this begins with it. */
+struct roads {
+    double (*time_s)(struct roads *roads, struct place from, struct place to);
+};
+
+extern struct roads estimated_roads;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "api/vehicle.h"
-#include "core/geohash.h"
+#include "base/geohash.h"
 
 enum { TIME_SIZE = 6, DEGREES_SIZE = 4 };
 static const double steps_per_degree = 1e7;

@@ -3,7 +3,7 @@
 
 #include "api/search_terms.h"
 #include "api/token.h"
-#include "core/geohash.h"
+#include "base/geohash.h"
 #include "core/record.h"
 
 enum { SEARCH_CELLS_MAX = 48 };

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-#include "core/geohash.h"
+#include "base/geohash.h"
 
 struct outline;
 

@@ -1,5 +1,5 @@
 /* Geohashes as interleaved integers. */
-#include "core/geohash.h"
+#include "base/geohash.h"
 
 #include <glib.h>
 

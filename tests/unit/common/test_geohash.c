@@ -1,7 +1,7 @@
 /* Geohashes against published vectors, and cell distances against sampling. */
 #include "unit.h"
 
-#include "core/geohash.h"
+#include "base/geohash.h"
 
 static struct point random_point_in(GRand *random, struct box box)
 {

@@ -1,0 +1,87 @@
+/* The widening search, and what each product asks of a car. */
+#include "core/waiter.h"
+
+/* In case other waiters in the same round take the nearest. */
+enum { SPARE_CANDIDATES = 11, SHARED_CANDIDATES = 32 };
+
+static const double wait_weights[] = { [PRODUCT_POOL] = 0.4, [PRODUCT_DELIVERY] = 0.2 };
+
+/* The whole radius is reached with a fifth of the search to spare, and most of it early. */
+static double waiter_radius_m(const struct waiter *waiter)
+{
+    const struct dispatch_rules *rules = &waiter->dispatch;
+    double progress = fmin(1, waiter->searched_s / (0.8 * (double)rules->search_s));
+    double widening_m = (double)MAX(0, rules->max_radius_m - rules->radius_m);
+    return (double)rules->radius_m + widening_m * sqrt(progress);
+}
+
+size_t waiter_searches(const struct waiter *waiter,
+                       struct search_terms searches[static WAITER_SEARCHES_MAX])
+{
+    bool grabbed = waiter->dispatch.mode == DISPATCH_GRAB;
+    searches[0] = searches[1] = (struct search_terms){
+        .point = waiter->pickup.point,
+        .radius_m = waiter_radius_m(waiter),
+        .limit = (grabbed ? waiter->dispatch.grab_size : 1) + SPARE_CANDIDATES,
+        .needs = waiter->needs,
+        .offers = grabbed ? OFFERS_ROOM : OFFERS_NONE,
+        .excluded = waiter->excluded,
+    };
+    searches[1].joining = waiter->product;
+    searches[1].limit = SHARED_CANDIDATES;
+    return waiter->product == PRODUCT_RIDE ? 1 : 2;
+}
+
+static struct errand waiter_errand(const struct waiter *waiter, struct roads *roads)
+{
+    int64_t load = waiter->needs.seats;
+    struct errand errand = {
+        .pickup = { waiter->id, waiter->pickup, load, waiter->ready_s, waiter->patience_s },
+        .dropoff = { waiter->id, waiter->dropoff, -load, 0, INFINITY, INFINITY },
+        .answer_s = (double)waiter->dispatch.offer_s,
+        .wait_weight = wait_weights[waiter->product],
+        .roads = roads,
+        .travel_factor = waiter->dispatch.travel_factor,
+    };
+    if (waiter->product == PRODUCT_POOL) {
+        errand.pickup.due_s =
+            fmin(waiter->patience_s, (double)waiter->pool.wait_s - waiter->searched_s);
+        errand.dropoff.ride_s = waiter->duration_s + (double)waiter->pool.detour_s;
+    } else if (waiter->product == PRODUCT_DELIVERY) {
+        errand.dropoff.due_s = waiter->ready_s + (double)waiter->delivery.freshness_s;
+    }
+    return errand;
+}
+
+/* An empty courier is sent only when the best of them must leave to meet the food. Until then the
+ * order goes to a busy one only if that is the cheaper way. */
+static void waiter_hold_back(struct waiter *waiter)
+{
+    struct candidate *candidates = waiter->candidates.items;
+    double soonest_s = INFINITY;
+    for (size_t i = 0; i < waiter->candidates.count; i++)
+        if (candidates[i].feasible && candidates[i].car->stops.count == 0)
+            soonest_s = fmin(soonest_s, candidates[i].placing.arrival_s);
+    if (soonest_s + (double)waiter->dispatch.offer_s >= waiter->ready_s)
+        return;
+    for (size_t i = 0; i < waiter->candidates.count; i++)
+        candidates[i].feasible &= candidates[i].placing.cost_s < soonest_s;
+}
+
+void waiter_weigh(struct waiter *waiter, struct roads *roads)
+{
+    struct errand errand = waiter_errand(waiter, roads);
+    struct candidate *candidates = waiter->candidates.items;
+    for (size_t i = 0; i < waiter->candidates.count; i++) {
+        struct candidate *candidate = &candidates[i];
+        candidate->chosen = false;
+        if (candidate->car->stops.count > 0) {
+            candidate->feasible = itinerary_place(candidate->car, &errand, &candidate->placing);
+        } else {
+            candidate->placing = itinerary_begin(candidate->car, &errand);
+            candidate->feasible = candidate->placing.arrival_s <= waiter->patience_s;
+        }
+    }
+    if (waiter->product == PRODUCT_DELIVERY && waiter->dispatch.policy != POLICY_NEAREST)
+        waiter_hold_back(waiter);
+}
