@@ -1,10 +1,11 @@
-/* The built-in estimate: round figures for a congested city. */
+/* The built-in estimate: fitted to a day of New York's taxi trips by bench/fit-travel. */
 #include "core/travel.h"
 
-static const double detour = 1.3;
+static const double detour = 1.34;
 
-/* Short trips crawl through streets, and longer ones reach faster roads. */
-static const double street_m = 4000, street_mps = 4.2, road_mps = 9;
+/* Short trips crawl through streets, and longer ones reach faster roads. There is no constant term,
+ * since pooling adds legs together and a stop on the way must not cost one. */
+static const double street_m = 3000, street_mps = 4.15, road_mps = 11.97;
 
 struct leg travel_estimate(struct point from, struct point to)
 {

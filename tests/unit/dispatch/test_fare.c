@@ -62,12 +62,32 @@ static void a_longer_leg_takes_longer_at_a_plausible_speed(void **state)
     }
 }
 
+/* Pooling relies on both: a stop never saves time, and one on a short way costs none. */
+static void legs_add_up(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        struct point points[3];
+        for (int j = 0; j < 3; j++)
+            points[j] = (struct point){ g_rand_double_range(random, 40, 40.1),
+                                        g_rand_double_range(random, -74, -73.9) };
+        assert_true(travel_estimate(points[0], points[2]).duration_s <=
+                    travel_estimate(points[0], points[1]).duration_s +
+                        travel_estimate(points[1], points[2]).duration_s + 1e-6);
+    }
+    const struct point start = { 40, -74 }, stop = { 40.007, -74 }, end = { 40.02, -74 };
+    assert_float_equal(
+        travel_estimate(start, end).duration_s,
+        travel_estimate(start, stop).duration_s + travel_estimate(stop, end).duration_s, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fares_agree_with_worked_examples),
         cmocka_unit_test(a_fare_is_within_half_a_unit_of_the_exact_one),
         cmocka_unit_test(a_longer_leg_takes_longer_at_a_plausible_speed),
+        cmocka_unit_test(legs_add_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
