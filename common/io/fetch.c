@@ -123,6 +123,8 @@ void fetch_start(const struct fetch *fetch,
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_WAIT_MS);
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)KEPT_IDLE_S);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    /* Or a timeout would block the loop until a hung name look-up ended. */
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->reply);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
