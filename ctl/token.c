@@ -13,7 +13,7 @@ int token_main(int argc, char **argv)
     const char *subject = NULL;
     int64_t life_s = 0;
     const struct setting settings[] = {
-        SETTING("role", role, "rider, driver, operator or service.", .flag_only = true),
+        SETTING("role", role, "rider, driver, merchant, operator or service.", .flag_only = true),
         SETTING("sub", subject, "Your own id for the person: up to 64 bytes.", .flag_only = true,
                 .min = 1),
         SETTING("ttl-s", life_s, "Seconds until it expires.", .fallback = "86400",
@@ -26,7 +26,8 @@ int token_main(int argc, char **argv)
         &(struct program){ "flagfall token", "Prints a bearer token.", .tables = { settings } },
         argc, argv);
     if (!role_from_name(role))
-        return command_fail("--role must be rider, driver, operator or service, not \"%s\"", role);
+        return command_fail(
+            "--role must be rider, driver, merchant, operator or service, not \"%s\"", role);
     if (strlen(subject) > PERSON_ID_MAX || !g_utf8_validate(subject, -1, NULL))
         return command_fail("--sub must be up to %d bytes of UTF-8", PERSON_ID_MAX);
 

@@ -1,6 +1,7 @@
-/* dispatch-svc: quotes, ride requests, and matching. */
+/* dispatch-svc: quotes, ride requests, matching, and each city's outlook. */
 #include "io/daemon.h"
 #include "quote.h"
+#include "roadbook.h"
 #include "routes.h"
 
 struct peer *geo_svc, *trip_svc;
@@ -39,7 +40,9 @@ static void dispatch_start(void)
     geo_svc = peer_new("geo-svc", "geo-url", settings.geo_url, 5000);
     trip_svc = peer_new("trip-svc", "trip-url", settings.trip_url, 7000);
     round_job.interval_ms = settings.round_ms;
+    osrm_start();
     job_start(&round_job);
+    job_start(&outlook_job);
 }
 
 int main(int argc, char **argv)
@@ -50,6 +53,7 @@ int main(int argc, char **argv)
         .default_port = "8082",
         .default_connections = "1",
         .settings = dispatch_settings,
+        .more_settings = osrm_settings,
         .routes = dispatch_routes,
         .is_ready = dispatch_is_ready,
         .unready = "Matching rounds are failing: trip-svc or geo-svc does not answer.",

@@ -48,22 +48,34 @@ json_t *quote_redeem(struct request *request, enum problem *problem)
     return clock_wall_ms() < expires_at_ms ? json_incref(price) : NULL;
 }
 
+/* By the estimate alone, since the car's place is blurred. NULL without a car. */
+static json_t *pickup_eta_json(const struct request *request, const json_t *results)
+{
+    const struct appraisal *appraisal = request->state;
+    struct point pickup = ((const struct ride_input *)request->input)->pickup;
+    double soonest_s = INFINITY;
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *car = json_array_get(json_array_get(results, i), 0);
+        struct point at = { json_get_number(car, "lat"), json_get_number(car, "lon") };
+        soonest_s = fmin(soonest_s, car ? travel_estimate(at, pickup).duration_s : INFINITY);
+    }
+    return isfinite(soonest_s)
+               ? json_integer(llround(soonest_s * appraisal->city.dispatch.travel_factor))
+               : NULL;
+}
+
 static struct next quote_on_cars(struct request *request, int status, json_t *answer)
 {
-    const struct ride_input *ride = request->input;
-    struct price price = ride_price(ride, request->state);
-    const json_t *car = json_array_get(json_array_get(json_object_get(answer, "results"), 0), 0);
-    struct point car_point = { json_get_number(car, "lat"), json_get_number(car, "lon") };
-    json_int_t wait_s = car ? llround(travel_estimate(car_point, ride->pickup).duration_s) : 0;
-
+    const struct appraisal *appraisal = request->state;
+    json_t *wait_s = pickup_eta_json(request, json_object_get(answer, "results"));
+    json_int_t eta_s =
+        json_integer_value(wait_s) + json_get_integer(appraisal->price, "duration_s");
     int64_t expires_at_ms = clock_wall_ms() + settings.quote_s * 1000;
-    json_t *quote = price_json(&price);
-    json_object_update_new(quote, json_pack("{s:o, s:s, s:o?, s:I, s:o}", "id",
-                                            quote_id(request, quote, expires_at_ms), "city",
-                                            ((const struct city *)request->state)->id,
-                                            "pickup_eta_s", car ? json_integer(wait_s) : NULL,
-                                            "eta_s", wait_s + price.duration_s, "expires_at",
-                                            json_timestamp(expires_at_ms)));
+    json_t *quote = json_pack("{s:o, s:s, s:o?, s:I, s:o}", "id",
+                              quote_id(request, appraisal->price, expires_at_ms), "city",
+                              appraisal->city.id, "pickup_eta_s", wait_s, "eta_s", eta_s,
+                              "expires_at", json_timestamp(expires_at_ms));
+    json_object_update(quote, appraisal->price);
     return reply_json(request, 200, quote);
 }
 
@@ -72,20 +84,23 @@ static struct next quote_without_cars(struct request *request, enum problem prob
     return quote_on_cars(request, 0, NULL);
 }
 
-static struct next quote_on_city(struct request *request, const struct city *city)
+static struct next quote_on_appraisal(struct request *request, const struct appraisal *appraisal)
 {
     const struct ride_input *ride = request->input;
-    double radius_m = (double)MAX(city->dispatch.radius_m, city->dispatch.max_radius_m);
-    struct search_terms nearest = { ride->pickup, radius_m, 1, ride_needs(ride), .blurred = true };
-    request->state = (void *)city;
+    const struct dispatch_rules *rules = &appraisal->city.dispatch;
+    struct search_terms nearest = { ride->pickup, (double)MAX(rules->radius_m, rules->max_radius_m),
+                                    1, ride_needs(ride), .blurred = true };
+    json_t *searches = json_pack("[o]", schema_write(&search_terms_schema, &nearest));
+    nearest.joining = ride->product;
+    if (ride->product != PRODUCT_RIDE)
+        json_array_append_new(searches, schema_write(&search_terms_schema, &nearest));
+    request->state = (void *)appraisal;
     request->on_failure = quote_without_cars;
-    return await_peer(
-        request, geo_svc, "/internal/searches",
-        json_pack("{s:[o]}", "searches", schema_write(&search_terms_schema, &nearest)),
-        quote_on_cars);
+    return await_peer(request, geo_svc, "/internal/searches",
+                      json_pack("{s:o}", "searches", searches), quote_on_cars);
 }
 
 struct next quote_post(struct request *request, const void *input)
 {
-    return await_city(request, quote_on_city);
+    return await_appraisal(request, quote_on_appraisal);
 }

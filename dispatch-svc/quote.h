@@ -5,5 +5,5 @@
 
 struct next quote_post(struct request *request, const void *input);
 
-/* The price that the request's quote_id promises, as price_json() gives it, or else the problem. */
+/* The price that the request's quote_id promises, as an appraisal holds it, or else the problem. */
 json_t *quote_redeem(struct request *request, enum problem *problem);

@@ -5,6 +5,12 @@
 #include "api/vehicle.h"
 #include "io/request.h"
 
+/* The shop's own reference and item list, which are only carried along. */
+struct order {
+    const char *merchant_id, *reference;
+    struct list items;
+};
+
 struct ride_input {
     struct point pickup, dropoff;
     int product;
@@ -12,37 +18,27 @@ struct ride_input {
     int vehicle_class;
     unsigned features;
     const char *quote_id, *rider_id, *note;
+    struct order order;
 };
 
-extern const struct schema quote_schema, ride_request_schema;
+extern const struct schema quote_schema, ride_request_schema, order_schema;
 
-struct price {
-    int64_t amount;
-    const char *currency;
-    int64_t distance_m, duration_s;
+/* What is known of a ride before it is booked. It lasts as long as the request. */
+struct appraisal {
+    struct city_settings city;
+    json_t *price; /* {fare, surge, distance_m, duration_s}, and a shared product's terms */
 };
 
-/* The part of a city's settings that dispatch-svc works by. */
-struct city {
-    const char *id, *currency;
-    struct tariff tariff;
-    struct dispatch_rules dispatch;
-};
+typedef struct next (*appraisal_step)(struct request *request, const struct appraisal *appraisal);
 
-typedef struct next (*city_step)(struct request *request, const struct city *city);
-
-/* Checks what the schema cannot, then finds the pickup's city, which lasts as long as the request.
- * Uses the request's state. */
-struct next await_city(struct request *request, city_step then);
+/* Checks what the schema cannot, finds the pickup's city, and prices the ride, unless its quote has
+ * done that. Uses the request's state. */
+struct next await_appraisal(struct request *request, appraisal_step then);
 
 /* The caller, or the person whom an operator is acting for. */
 const char *ride_rider(const struct request *request);
 
 struct needs ride_needs(const struct ride_input *ride);
-struct price ride_price(const struct ride_input *ride, const struct city *city);
 
 /* {product, pickup, dropoff, needs}: everything that the price depends on. */
 json_t *ride_json(const struct ride_input *ride);
-
-/* {fare, distance_m, duration_s} */
-json_t *price_json(const struct price *price);

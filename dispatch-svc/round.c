@@ -1,131 +1,154 @@
-/* A matching round, a page at a time: read the waiting trips, find candidates, decide, offer. */
-#include "core/match.h"
+/* A matching round: read the waiting trips, find their candidates, decide on a worker, and offer.
+ * Each stage is a series of calls small enough that reading one answer does not hold up the loop.
+ */
 #include "io/server.h"
+#include "lineup.h"
+#include "proposal.h"
+#include "roadbook.h"
 #include "routes.h"
 
-enum { PAGE_SIZE = 200, RETRY_SOON_MS = 100 };
+/* Past ROUND_WAITERS_MAX, the newer waiters are matched after the older, among themselves. */
+enum { ROUND_WAITERS_MAX = 5000, WAITERS_PER_CALL = 100, PLANS_PER_CALL = 200 };
+enum { RETRY_SOON_MS = 100 };
 
-static match_policy *const policy = match_nearest_first;
-
-struct page {
-    struct list trips;
-    const char *next;
+struct progress {
+    struct lineup lineup;
+    const char *next_page;
+    size_t first, end; /* of the items that the stage's call in flight is about */
+    bool by_road;
 };
 
-static const struct field waiter_fields[] = {
-    FIELD(struct waiter, id, .max = 64),
-    FIELD(struct waiter, pickup, .schema = &point_schema),
-    FIELD(struct waiter, needs, .schema = &needs_schema),
-    FIELD(struct waiter, dispatch, .schema = &dispatch_rules_schema),
-    FIELD(struct waiter, searched_s, .max = INFINITY),
-    FIELD(struct waiter, excluded, .max = INFINITY),
-};
-static const struct schema waiter_schema = SCHEMA(struct waiter, waiter_fields);
-
-static const struct field page_fields[] = {
-    FIELD(struct page, trips, .schema = &waiter_schema, .max = PAGE_SIZE),
-    FIELD(struct page, next, .optional = true, .max = 64),
-};
-static const struct schema page_schema = SCHEMA(struct page, page_fields);
-
-static struct next round_read(struct request *request, const char *after);
-
-static struct next round_turn_page(struct request *request)
+/* Moves on to the next slice of `count` items. After the last, it is ready for another stage. */
+static bool progress_advance(struct progress *progress, size_t count, size_t slice)
 {
-    const struct page *page = request->state;
-    return page->next ? round_read(request, page->next) : job_done(request);
+    progress->first = progress->end;
+    progress->end = progress->first < count ? MIN(progress->first + slice, count) : 0;
+    return progress->end > 0;
 }
 
-/* Whoever lost every candidate to an older waiter should not wait a whole round for others. */
+static struct next round_begin(struct request *request, const char *after);
+static struct next round_offer(struct request *request);
+static struct next round_read_plans(struct request *request);
+static struct next round_search(struct request *request);
+static struct next round_read(struct request *request);
+
+/* Whoever lost every candidate to other waiters should not wait a whole round for more. */
 static struct next round_on_offered(struct request *request, int status, json_t *answer)
 {
     if (json_get_integer(answer, "made") > 0)
         job_wake(&round_job, RETRY_SOON_MS);
-    return round_turn_page(request);
+    return round_offer(request);
 }
 
-static struct list candidates_read(const json_t *drivers, struct arena *arena)
+static struct next round_offer(struct request *request)
 {
-    struct candidate *candidates = ARENA_NEW(arena, struct candidate, json_array_size(drivers));
-    for (size_t i = 0; i < json_array_size(drivers); i++) {
-        const json_t *driver = json_array_get(drivers, i);
-        candidates[i] =
-            (struct candidate){ json_get_text(driver, "id"), json_get_number(driver, "lat"),
-                                json_get_number(driver, "lon"),
-                                json_get_number(driver, "distance_m") };
-    }
-    return (struct list){ candidates, json_array_size(drivers) };
-}
-
-static void proposals_add(json_t *proposals, const struct waiter *waiter)
-{
-    const struct candidate *candidates = waiter->candidates.items;
-    json_auto_t *drivers = json_array();
-    for (size_t i = 0; i < waiter->candidates.count; i++)
-        if (candidates[i].chosen)
-            json_array_append_new(drivers, json_pack("{s:s, s:f}", "id", candidates[i].id,
-                                                     "distance_m", candidates[i].distance_m));
-    if (json_array_size(drivers) > 0)
+    struct progress *progress = request->state;
+    const GArray *waiters = progress->lineup.waiters;
+    json_auto_t *proposals = json_array();
+    for (; progress->end < waiters->len && json_array_size(proposals) < WAITERS_PER_CALL;
+         progress->end++)
         json_array_append_new(proposals,
-                              json_pack("{s:s, s:O}", "trip_id", waiter->id, "drivers", drivers));
+                              proposal_json(&g_array_index(waiters, struct waiter, progress->end),
+                                            progress->by_road));
+    if (json_array_size(proposals) > 0)
+        return await_peer(request, trip_svc, "/internal/offers",
+                          json_pack("{s:O}", "proposals", proposals), round_on_offered);
+    return progress->next_page ? round_begin(request, progress->next_page) : job_done(request);
 }
 
-static struct next round_on_candidates(struct request *request, int status, json_t *answer)
+static struct next round_on_decided(struct request *request, bool by_road)
 {
-    const struct list *trips = &((const struct page *)request->state)->trips;
-    struct waiter *waiters = trips->items;
-    for (size_t i = 0; i < trips->count; i++)
-        waiters[i].candidates =
-            candidates_read(json_array_get(json_object_get(answer, "results"), i), &request->arena);
-    policy(waiters, trips->count);
-
-    json_t *proposals = json_keep(&request->arena, json_array());
-    for (size_t i = 0; i < trips->count; i++)
-        proposals_add(proposals, &waiters[i]);
-    if (json_array_size(proposals) == 0)
-        return round_turn_page(request);
-    return await_peer(request, trip_svc, "/internal/offers",
-                      json_pack("{s:O}", "proposals", proposals), round_on_offered);
+    ((struct progress *)request->state)->by_road = by_road;
+    return round_offer(request);
 }
 
-static struct next round_on_page(struct request *request, int status, json_t *answer)
+/* On a worker. */
+static void round_decide(struct request *request, struct roads *roads)
 {
-    arena_clear(&request->arena); /* of the page before */
-    struct page *page = request->state = ARENA_NEW(&request->arena, struct page, 1);
-    if (schema_read(&page_schema, json_keep(&request->arena, json_incref(answer)), SCHEMA_LENIENT,
-                    &request->arena, page))
-        return request_fail(request, PROBLEM_internal_error, "trip-svc's page cannot be read");
-    if (page->trips.count == 0)
-        return job_done(request);
+    struct round round = lineup_round(&((struct progress *)request->state)->lineup, roads);
+    match_round(&round);
+}
 
-    const struct waiter *waiters = page->trips.items;
-    json_t *searches = json_array();
-    for (size_t i = 0; i < page->trips.count; i++) {
-        struct search_terms terms = waiter_search(&waiters[i]);
-        json_array_append_new(searches, schema_write(&search_terms_schema, &terms));
-    }
+static struct next round_on_plans(struct request *request, int status, json_t *answer)
+{
+    struct progress *progress = request->state;
+    if (!lineup_add_plans(&progress->lineup, json_object_get(answer, "plans")))
+        return request_fail(request, PROBLEM_internal_error, "trip-svc's plans cannot be read");
+    return round_read_plans(request);
+}
+
+static struct next round_read_plans(struct request *request)
+{
+    struct progress *progress = request->state;
+    const json_t *sharers = progress->lineup.sharers;
+    if (!progress_advance(progress, json_array_size(sharers), PLANS_PER_CALL))
+        return await_plan(request, round_decide, round_on_decided);
+    json_t *drivers = json_array();
+    for (size_t i = progress->first; i < progress->end; i++)
+        json_array_append(drivers, json_array_get(sharers, i));
+    return await_peer(request, trip_svc, "/internal/plans", json_pack("{s:o}", "drivers", drivers),
+                      round_on_plans);
+}
+
+static struct next round_on_found(struct request *request, int status, json_t *answer)
+{
+    struct progress *progress = request->state;
+    lineup_add_candidates(&progress->lineup, progress->first, progress->end,
+                          json_object_get(answer, "results"));
+    return round_search(request);
+}
+
+static struct next round_search(struct request *request)
+{
+    struct progress *progress = request->state;
+    if (!progress_advance(progress, progress->lineup.waiters->len, WAITERS_PER_CALL))
+        return round_read_plans(request);
+    json_t *searches = lineup_searches(&progress->lineup, progress->first, progress->end);
     return await_peer(request, geo_svc, "/internal/searches",
-                      json_pack("{s:o}", "searches", searches), round_on_candidates);
+                      json_pack("{s:o}", "searches", searches), round_on_found);
+}
+
+static struct next round_on_page(struct request *request, int status, json_t *page)
+{
+    struct progress *progress = request->state;
+    if (!lineup_add_waiters(&progress->lineup, page))
+        return request_fail(request, PROBLEM_internal_error, "trip-svc's page cannot be read");
+    progress->next_page = arena_own(&request->arena, g_strdup(json_get_text(page, "next")), g_free);
+    size_t waiters = progress->lineup.waiters->len;
+    if (waiters == 0)
+        return job_done(request);
+    return progress->next_page && waiters < ROUND_WAITERS_MAX ? round_read(request)
+                                                              : round_search(request);
 }
 
 /* A copy that restarts has the same name, and so takes up its leases at once. */
-static struct next round_read(struct request *request, const char *after)
+static struct next round_read(struct request *request)
 {
-    json_t *question =
-        json_pack("{s:s, s:i, s:s*}", "holder", server_name(), "limit", PAGE_SIZE, "after", after);
+    json_t *question = json_pack("{s:s, s:i, s:s*}", "holder", server_name(), "limit", PAGE_SIZE,
+                                 "after", ((const struct progress *)request->state)->next_page);
     return await_peer(request, trip_svc, "/internal/rounds", question, round_on_page);
+}
+
+static struct next round_begin(struct request *request, const char *after)
+{
+    char *kept = g_strdup(after);
+    arena_clear(&request->arena);
+    struct progress *progress = request->state = ARENA_NEW(&request->arena, struct progress, 1);
+    progress->lineup = lineup_new(&request->arena);
+    progress->next_page = arena_own(&request->arena, kept, g_free);
+    return round_read(request);
 }
 
 static struct next round_on_geo_answered(struct request *request, int status, json_t *answer)
 {
-    return round_read(request, NULL);
+    return round_begin(request, NULL);
 }
 
 /* Reading renews the leases, so a copy that cannot reach geo-svc stops short of it. */
 static struct next round_run(struct request *request)
 {
     if (!round_job.failing)
-        return round_read(request, NULL);
+        return round_begin(request, NULL);
     return await_peer(request, geo_svc, "/internal/searches", json_pack("{s:[]}", "searches"),
                       round_on_geo_answered);
 }

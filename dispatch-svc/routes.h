@@ -1,4 +1,4 @@
-/* What dispatch-svc's files share: its peers, its settings, a handler and the matching job. */
+/* What dispatch-svc's files share: its peers, its settings, a handler and its jobs. */
 #pragma once
 
 #include "io/job.h"
@@ -14,4 +14,4 @@ extern struct dispatch_settings {
 
 struct next ride_request_post(struct request *request, const void *input);
 
-extern struct job round_job;
+extern struct job round_job, outlook_job;

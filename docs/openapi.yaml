@@ -73,7 +73,7 @@ paths:
     get:
       tags: [geo-svc]
       summary: The city that a point is in
-      x-roles: [rider, driver, operator, service]
+      x-roles: [rider, driver, merchant, operator, service]
       parameters:
         - $ref: "#/components/parameters/Lat"
         - $ref: "#/components/parameters/Lon"
@@ -93,7 +93,7 @@ paths:
     get:
       tags: [geo-svc]
       summary: List the cities, by id
-      x-roles: [rider, driver, operator, service]
+      x-roles: [rider, driver, merchant, operator, service]
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/After"
@@ -115,7 +115,7 @@ paths:
     get:
       tags: [geo-svc]
       summary: Read a city
-      x-roles: [rider, driver, operator, service]
+      x-roles: [rider, driver, merchant, operator, service]
       responses:
         "200": { $ref: "#/components/responses/City" }
         default: { $ref: "#/components/responses/Problem" }
@@ -137,6 +137,18 @@ paths:
       responses:
         "204": { description: Removed. }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/demand:
+    get:
+      tags: [geo-svc]
+      summary: The city's supply, demand and surge, cell by cell
+      x-roles: [driver, operator]
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: Drawn up twenty times in each of the city's `demand.window_s`.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DemandMap" } } }
+        default: { $ref: "#/components/responses/Problem" }
 
   /v1/quotes:
     post:
@@ -154,7 +166,7 @@ paths:
   /v1/ride-requests:
     post:
       tags: [dispatch-svc]
-      summary: Book a ride
+      summary: Book a ride, a pooled ride or a delivery
       x-roles: [rider, operator]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -169,6 +181,7 @@ paths:
                   properties:
                     quote_id: { type: string, description: "Without one, the fare is today's." }
                     note: { type: string, maxLength: 500, description: For the driver who accepts. }
+                    order: { $ref: "#/components/schemas/Order" }
       responses:
         "201": { $ref: "#/components/responses/Trip" }
         default: { $ref: "#/components/responses/Problem" }
@@ -216,7 +229,7 @@ paths:
   /v1/trips/{trip_id}/start:
     post:
       tags: [trip-svc]
-      summary: The rider is aboard
+      summary: The rider, or the order, is aboard
       x-roles: [driver]
       parameters: *action_parameters
       requestBody: { $ref: "#/components/requestBodies/Reason" }
@@ -224,8 +237,40 @@ paths:
   /v1/trips/{trip_id}/complete:
     post:
       tags: [trip-svc]
-      summary: The rider has been dropped off
+      summary: The rider has been dropped off, or the order handed over
       x-roles: [driver, operator]
+      parameters: *action_parameters
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: { type: string, minLength: 4, maxLength: 4, description: "The customer's. A courier must give it, and has five tries." }
+                reason: { $ref: "#/components/schemas/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/confirm:
+    post:
+      tags: [trip-svc]
+      summary: Accept an order, and say when it will be ready
+      x-roles: [merchant, operator]
+      parameters: *action_parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [ready_at]
+              properties:
+                ready_at: { type: string, format: date-time, description: "Within four hours. A past time means now." }
+                reason: { $ref: "#/components/schemas/Reason" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/refuse:
+    post:
+      tags: [trip-svc]
+      summary: Turn an order down
+      x-roles: [merchant]
       parameters: *action_parameters
       requestBody: { $ref: "#/components/requestBodies/Reason" }
       responses: *trip_responses
@@ -233,7 +278,7 @@ paths:
     post:
       tags: [trip-svc]
       summary: End the trip or, as its driver, hand it back to the search
-      x-roles: [rider, driver, operator]
+      x-roles: [rider, driver, merchant, operator]
       parameters: *action_parameters
       requestBody: { $ref: "#/components/requestBodies/Reason" }
       responses: *trip_responses
@@ -274,12 +319,14 @@ paths:
     get:
       tags: [trip-svc]
       summary: List the caller's trips, newest first; an operator's are all of them
-      x-roles: [rider, driver, operator]
+      x-roles: [rider, driver, merchant, operator]
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/After"
         - { name: status, in: query, schema: { $ref: "#/components/schemas/Status" } }
+        - { name: product, in: query, schema: { $ref: "#/components/schemas/Product" } }
         - { name: city, in: query, schema: { type: string } }
+        - { name: merchant_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
         - { name: rider_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
         - { name: driver_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
       responses:
@@ -298,13 +345,14 @@ paths:
     get:
       tags: [trip-svc]
       summary: The trip that the caller has under way, or 404
-      x-roles: [rider, driver, operator]
+      description: For a rider, the ride, or else the newest open order. For a driver, the trip of the next stop.
+      x-roles: [rider, driver, merchant, operator]
       responses: *trip_responses
   /v1/trips/{trip_id}:
     get:
       tags: [trip-svc]
       summary: Read a trip
-      x-roles: [rider, driver, operator]
+      x-roles: [rider, driver, merchant, operator]
       parameters:
         - $ref: "#/components/parameters/TripId"
       responses: *trip_responses
@@ -312,7 +360,7 @@ paths:
     get:
       tags: [trip-svc]
       summary: A trip's history
-      x-roles: [rider, driver, operator]
+      x-roles: [rider, driver, merchant, operator]
       parameters:
         - $ref: "#/components/parameters/TripId"
       responses:
@@ -330,7 +378,7 @@ paths:
     get:
       tags: [trip-svc]
       summary: Follow a trip's status and its car
-      x-roles: [rider, driver, operator]
+      x-roles: [rider, driver, merchant, operator]
       parameters:
         - $ref: "#/components/parameters/TripId"
         - $ref: "#/components/parameters/LastEventId"
@@ -411,6 +459,24 @@ paths:
       parameters:
         - { name: driver_id, in: path, required: true, schema: { $ref: "#/components/schemas/PersonId" } }
       responses: *driver_responses
+  /v1/merchants/me/stream:
+    get:
+      tags: [trip-svc]
+      summary: Follow the caller's open orders
+      x-roles: [merchant]
+      parameters:
+        - $ref: "#/components/parameters/LastEventId"
+      responses:
+        "200":
+          description: Server-sent events. Each `state` has the oldest 500, and replaces the one before.
+          content: { text/event-stream: { schema: { type: string } } }
+          x-events:
+            state:
+              type: object
+              required: [trips]
+              properties:
+                trips: { type: array, items: { $ref: "#/components/schemas/Trip" } }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/suspensions:
     get:
       tags: [trip-svc]
@@ -531,7 +597,9 @@ components:
     Reason: { type: string, maxLength: 500, description: Only operators can read it. }
     Next: { type: string, nullable: true, description: "The `after` of the next page, or null on the last." }
     Seats: { type: integer, minimum: 1, maximum: 60 }
-    Status: { type: string, enum: [searching, accepted, arrived, in_progress, completed, canceled, expired] }
+    Product: { type: string, enum: [ride, pool, delivery] }
+    Surge: { type: number, minimum: 1, maximum: 5, description: What the fare is multiplied by. }
+    Status: { type: string, enum: [ordered, scheduled, searching, accepted, arrived, in_progress, completed, canceled, expired] }
     VehicleClass: { type: string, enum: [standard, comfort, premium, van, motorbike] }
     Features:
       type: array
@@ -577,6 +645,9 @@ components:
               reason: { type: string, enum: [invalid, null_island, in_future, too_old, out_of_order] }
         offers: { type: array, items: { $ref: "#/components/schemas/Offer" } }
         trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
+        stops: { $ref: "#/components/schemas/Stops" }
+        advice: { $ref: "#/components/schemas/Point" }
+      description: "`stops` is there while the driver has any, and `advice` while an idle one would do better to wait at that point."
     NearbyDriver:
       type: object
       required: [lat, lon, distance_m, age_s]
@@ -608,6 +679,8 @@ components:
       type: object
       properties:
         mode: { type: string, enum: [direct, grab], default: direct }
+        policy: { type: string, enum: [assignment, nearest], default: assignment }
+        travel_factor: { type: number, minimum: 0.001, maximum: 10, default: 1, description: Multiplies every travel time. }
         offer_s: { type: integer, minimum: 1, maximum: 600, default: 15, description: Time to answer an offer. }
         search_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: Time until a search expires. }
         radius_m: { type: integer, minimum: 100, maximum: 50000, default: 3000, description: Where a search starts. }
@@ -615,6 +688,45 @@ components:
         grab_size: { type: integer, minimum: 1, maximum: 50, default: 10, description: Drivers in a grab round. }
         no_show_s: { type: integer, minimum: 0, maximum: 3600, default: 300, description: Wait before a no-show. }
         silence_s: { type: integer, minimum: 1, maximum: 3600, default: 180, description: Silence that loses a driver the trip before pickup. }
+    PoolTerms:
+      type: object
+      properties:
+        wait_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: The longest wait for a car that is shared. }
+        detour_s: { type: integer, minimum: 0, maximum: 3600, default: 180, description: The most time in the car over the direct way. }
+        discount_percent: { type: integer, minimum: 0, maximum: 90, default: 25 }
+    DeliveryTerms:
+      type: object
+      properties:
+        answer_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: Time for the merchant to accept. }
+        lead_s: { type: integer, minimum: 0, maximum: 3600, default: 900, description: How long before the order is ready its search starts. }
+        freshness_s: { type: integer, minimum: 1, maximum: 86400, default: 2400, description: From ready to delivered. }
+        orders_max: { type: integer, minimum: 1, maximum: 12, default: 3, description: Carried at once. }
+    DemandRules:
+      type: object
+      properties:
+        window_s: { type: integer, minimum: 2, maximum: 3600, default: 600, description: How far back requests count. }
+        advice: { type: boolean, default: true, description: Whether idle drivers are told where to wait. }
+        surge_max: { type: number, minimum: 1, maximum: 5, default: 1, description: The cap on surge. 1 is off. }
+    DemandMap:
+      type: object
+      required: [at, window_s, cells]
+      properties:
+        at: { type: string, format: date-time, nullable: true, description: Null while there is no map. }
+        window_s: { type: integer, nullable: true }
+        cells:
+          type: array
+          items:
+            type: object
+            required: [cell, lat, lon, bbox, drivers, requests, surge]
+            properties:
+              cell: { type: string, description: A geohash of six characters. }
+              lat: { $ref: "#/components/schemas/Lat" }
+              lon: { $ref: "#/components/schemas/Lon" }
+              bbox: { $ref: "#/components/schemas/Box" }
+              drivers: { type: integer, description: Idle. }
+              requests: { type: integer, description: "Within the window, counting each rider's latest." }
+              surge: { $ref: "#/components/schemas/Surge" }
+    Box: { type: array, minItems: 4, maxItems: 4, items: { type: number }, description: "West, south, east, north." }
     CityInput:
       type: object
       required: [name, currency, timezone, tariff]
@@ -624,12 +736,15 @@ components:
         timezone: { type: string, example: America/New_York }
         tariff: { $ref: "#/components/schemas/Tariff" }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
+        pool: { $ref: "#/components/schemas/PoolTerms" }
+        delivery: { $ref: "#/components/schemas/DeliveryTerms" }
+        demand: { $ref: "#/components/schemas/DemandRules" }
         boundary:
           type: object
           description: Any GeoJSON holding polygons, taken as their union. Without it, a city keeps its own.
     City:
       type: object
-      required: [id, name, currency, timezone, tariff, dispatch, area_km2, bbox]
+      required: [id, name, currency, timezone, tariff, dispatch, pool, delivery, demand, area_km2, bbox]
       properties:
         id: { type: string }
         name: { type: string }
@@ -637,8 +752,11 @@ components:
         timezone: { type: string }
         tariff: { $ref: "#/components/schemas/Tariff" }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
+        pool: { $ref: "#/components/schemas/PoolTerms" }
+        delivery: { $ref: "#/components/schemas/DeliveryTerms" }
+        demand: { $ref: "#/components/schemas/DemandRules" }
         area_km2: { type: number }
-        bbox: { type: array, minItems: 4, maxItems: 4, items: { type: number }, description: "West, south, east, north." }
+        bbox: { $ref: "#/components/schemas/Box" }
 
     RideInput:
       type: object
@@ -646,19 +764,40 @@ components:
       properties:
         pickup: { $ref: "#/components/schemas/Point" }
         dropoff: { $ref: "#/components/schemas/Point" }
-        product: { type: string, enum: [ride], default: ride }
+        product: { $ref: "#/components/schemas/Product" }
         seats: { $ref: "#/components/schemas/Seats" }
         vehicle_class: { $ref: "#/components/schemas/VehicleClass" }
         features: { $ref: "#/components/schemas/Features" }
         rider_id: { $ref: "#/components/schemas/PersonId" }
-      description: An operator must give `rider_id`. Without a `vehicle_class`, any but a motorbike will do.
+      description: >
+        The product is `ride` unless given. An operator must give `rider_id`. Without a `vehicle_class`,
+        any but a motorbike will do, and for a delivery any at all.
+    Order:
+      type: object
+      required: [merchant_id]
+      description: For a delivery alone, whose pickup is the merchant's place.
+      properties:
+        merchant_id: { $ref: "#/components/schemas/PersonId" }
+        reference: { type: string, maxLength: 200, description: The shop's own. }
+        items:
+          type: array
+          maxItems: 100
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: { type: string, minLength: 1, maxLength: 200 }
+              quantity: { type: integer, minimum: 1, maximum: 1000, default: 1 }
     Quote:
       type: object
-      required: [id, city, fare, distance_m, duration_s, pickup_eta_s, eta_s, expires_at]
+      required: [id, city, fare, surge, distance_m, duration_s, pickup_eta_s, eta_s, expires_at]
       properties:
         id: { type: string }
         city: { type: string }
         fare: { $ref: "#/components/schemas/Money" }
+        surge: { $ref: "#/components/schemas/Surge" }
+        pool: { $ref: "#/components/schemas/PoolTerms" }
+        delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         distance_m: { type: integer }
         duration_s: { type: integer, description: From pickup to drop-off. }
         pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable car, or null if none is in reach." }
@@ -684,36 +823,51 @@ components:
     Offer:
       type: object
       required: [id, trip_id, product, pickup, dropoff, fare, needs, distance_m, duration_s, pickup_distance_m, expires_at]
+      description: To a driver who has stops, it gives the `stops` that accepting would make.
       properties:
         id: { type: string }
         trip_id: { type: string }
-        product: { type: string }
+        product: { $ref: "#/components/schemas/Product" }
         pickup: { $ref: "#/components/schemas/Point" }
         dropoff: { $ref: "#/components/schemas/Point" }
         fare: { $ref: "#/components/schemas/Money" }
+        surge: { $ref: "#/components/schemas/Surge" }
+        pool: { $ref: "#/components/schemas/PoolTerms" }
+        delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         needs: { $ref: "#/components/schemas/Needs" }
         distance_m: { type: integer }
         duration_s: { type: integer }
         pickup_distance_m: { type: integer, description: In a straight line from the driver. }
+        ready_at: { $ref: "#/components/schemas/Time" }
+        stops: { $ref: "#/components/schemas/Stops" }
         expires_at: { $ref: "#/components/schemas/Time" }
     Trip:
       type: object
       required: [id, status, version, city, product, rider_id, driver_id, vehicle, pickup, dropoff, fare, needs,
                  note, distance_m, duration_s, created_at, updated_at]
+      description: "`pickup_by` and `dropoff_by` are the promises of a pooled ride or a delivery, once they are made."
       properties:
         id: { type: string }
         status: { $ref: "#/components/schemas/Status" }
         version: { type: integer, description: Rises by one with each event. }
         city: { type: string }
-        product: { type: string }
+        product: { $ref: "#/components/schemas/Product" }
         rider_id: { $ref: "#/components/schemas/PersonId" }
         driver_id: { type: string, nullable: true }
         vehicle: { $ref: "#/components/schemas/Vehicle" }
         pickup: { $ref: "#/components/schemas/Point" }
         dropoff: { $ref: "#/components/schemas/Point" }
         fare: { $ref: "#/components/schemas/Money" }
+        surge: { $ref: "#/components/schemas/Surge" }
+        pool: { $ref: "#/components/schemas/PoolTerms" }
+        delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         needs: { $ref: "#/components/schemas/Needs" }
         note: { type: string, nullable: true }
+        order: { $ref: "#/components/schemas/Order" }
+        code: { type: string, description: "Of a delivery, for its customer and operators only." }
+        ready_at: { $ref: "#/components/schemas/Time" }
+        pickup_by: { $ref: "#/components/schemas/Time" }
+        dropoff_by: { $ref: "#/components/schemas/Time" }
         distance_m: { type: integer, description: As estimated on booking. }
         duration_s: { type: integer, description: As estimated on booking. }
         created_at: { $ref: "#/components/schemas/Time" }
@@ -732,10 +886,11 @@ components:
         version: { type: integer }
         status: { $ref: "#/components/schemas/Status" }
         at: { $ref: "#/components/schemas/Time" }
-        action: { type: string, enum: [request, accept, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
-        actor: { type: string, enum: [rider, driver, operator, timer] }
+        action: { type: string, enum: [request, confirm, refuse, release, accept, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
+        actor: { type: string, enum: [rider, driver, merchant, operator, timer] }
         driver_id: { type: string, description: "Who took the trip, had it, or gave it up. Hidden from other drivers." }
         actor_id: { type: string, description: For operators only. }
+        match: { $ref: "#/components/schemas/Match" }
         reason: { $ref: "#/components/schemas/Reason" }
     Driver:
       type: object
@@ -748,17 +903,28 @@ components:
         offers: { type: array, items: { $ref: "#/components/schemas/Offer" } }
         trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
         stops_version: { type: integer }
-        stops:
-          type: array
-          description: In driving order.
-          items:
-            type: object
-            required: [trip_id, kind, lat, lon]
-            properties:
-              trip_id: { type: string }
-              kind: { type: string, enum: [pickup, dropoff] }
-              lat: { $ref: "#/components/schemas/Lat" }
-              lon: { $ref: "#/components/schemas/Lon" }
+        stops: { $ref: "#/components/schemas/Stops" }
+    Stops:
+      type: array
+      description: In driving order.
+      items:
+        type: object
+        required: [trip_id, kind, lat, lon]
+        properties:
+          trip_id: { type: string }
+          kind: { type: string, enum: [pickup, dropoff] }
+          lat: { $ref: "#/components/schemas/Lat" }
+          lon: { $ref: "#/components/schemas/Lon" }
+    Match:
+      type: object
+      required: [reason, pickup_eta_s, nearest_eta_s, candidates, travel]
+      description: Why the driver who accepted was offered the trip. For operators only.
+      properties:
+        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept] }
+        pickup_eta_s: { type: integer }
+        nearest_eta_s: { type: integer, description: The least of any candidate. }
+        candidates: { type: integer, description: The cars that could have taken it. }
+        travel: { type: string, enum: [estimate, osrm] }
     Suspension:
       type: object
       required: [person_id, reason, suspended_by, suspended_at]
@@ -791,8 +957,9 @@ components:
           type: string
           enum: [malformed_request, malformed_json, unauthenticated, forbidden, suspended, not_found,
                  method_not_allowed, request_timeout, illegal_transition, offer_taken, offer_expired,
-                 offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable, rider_busy,
+                 offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable, vehicle_full,
+                 stops_changed, code_locked, rider_busy,
                  rider_suspended, too_early, limit_reached, body_too_large, invalid_input,
                  invalid_boundary, idempotency_mismatch, outside_service_area, quote_invalid,
-                 quote_expired, rate_limited, too_many_streams, headers_too_large, internal_error,
+                 quote_expired, wrong_code, rate_limited, too_many_streams, headers_too_large, internal_error,
                  overloaded, unavailable, outcome_unknown]

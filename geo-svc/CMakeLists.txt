@@ -6,6 +6,6 @@ target_link_libraries(geo-core PUBLIC api PRIVATE yajl)
 add_subdirectory(s2)
 
 add_executable(geo-svc
-    arrival.c atlas.c atlas_sync.c batch.c census.c cities.c finder.c keys.c locations.c main.c
-    nearby.c positions.c states.c sweep.c)
+    arrival.c atlas.c atlas_sync.c batch.c census.c cities.c demand_map.c finder.c keys.c
+    locations.c main.c nearby.c outlooks.c positions.c states.c supply.c sweep.c)
 target_link_libraries(geo-svc PRIVATE geo-core geo-shape io)

@@ -1,4 +1,5 @@
 /* Loads cities from PostgreSQL into the atlas, one at a time, until none differs. */
+#include "api/city.h"
 #include "atlas.h"
 #include "io/postgres.h"
 #include "io/worker.h"
@@ -14,11 +15,20 @@ struct sync {
 
 static struct next sync_ask(struct request *request);
 
+/* A city that was stored before some setting existed has that setting's default. */
+static void settings_complete(json_t *settings, struct arena *arena)
+{
+    struct city_settings known = { 0 };
+    if (settings && !schema_read(&city_settings_schema, settings, SCHEMA_LENIENT, arena, &known))
+        json_object_update_new(settings, schema_write(&city_settings_schema, &known));
+}
+
 /* On a worker: a shape can be megabytes, and its index takes a while. */
 static void change_decode(struct request *request)
 {
     struct sync *sync = request->state;
     sync->change = json_keep(&request->arena, json_loads(sync->row, 0, NULL));
+    settings_complete(json_object_get(sync->change, "settings"), &request->arena);
     const char *encoded = json_get_text(sync->change, "shape");
     size_t size = 0;
     g_autofree void *bytes = encoded ? g_base64_decode(encoded, &size) : NULL;

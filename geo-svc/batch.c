@@ -29,7 +29,7 @@ static struct next report_resume(struct request *request, redis_value note)
         report_outranked(&location->report);
     if (!value_integer(value_item(note, 2)))
         return location_arrive(request);
-    return location_reply(request, value_text(value_item(note, 3)));
+    return location_reply(request, value_text(value_item(note, 3)) ?: "");
 }
 
 static struct next batch_on_stored(struct request *request, const redis_value *values)

@@ -5,12 +5,16 @@
 #include "core/outline.h"
 #include "io/postgres.h"
 #include "io/worker.h"
+#include "outlooks.h"
 #include "routes.h"
 
 struct city_input {
     const char *id, *name, *currency, *timezone;
     struct tariff tariff;
     struct dispatch_rules dispatch;
+    struct pool_terms pool;
+    struct delivery_terms delivery;
+    struct demand_rules demand;
     json_t *boundary;
 };
 
@@ -40,8 +44,7 @@ static const struct field city_fields[] = {
     FIELD(struct city_input, name, .max = 200),
     FIELD(struct city_input, currency, .max = 64, .check = currency_check),
     FIELD(struct city_input, timezone, .max = 64, .check = timezone_check),
-    FIELD(struct city_input, tariff, .schema = &tariff_schema),
-    FIELD(struct city_input, dispatch, .optional = true, .schema = &dispatch_rules_schema),
+    CITY_RULES_FIELDS(struct city_input),
     FIELD(struct city_input, boundary, .optional = true),
 };
 const struct schema city_schema = SCHEMA(struct city_input, city_fields);
@@ -80,9 +83,14 @@ static json_t *city_json(const struct city *city)
     return json;
 }
 
+const struct city *city_named(const struct request *request)
+{
+    return atlas_find(((const struct city_input *)request->input)->id);
+}
+
 static struct next city_reply(struct request *request, int status)
 {
-    const struct city *city = atlas_find(((const struct city_input *)request->input)->id);
+    const struct city *city = city_named(request);
     return city ? reply_json(request, status, city_json(city))
                 : reply_problem(request, PROBLEM_not_found, NULL);
 }
@@ -188,5 +196,9 @@ struct next place_city_post(struct request *request, const void *input)
     const struct city *city = atlas_city_at(*(const struct point *)input);
     if (!city)
         return reply_problem(request, PROBLEM_outside_service_area, "The pickup is in no city.");
-    return reply_json(request, 200, json_incref(city->settings));
+    json_t *answer = json_copy(city->settings);
+    json_object_set_new(
+        answer, "surge",
+        json_real(outlook_surge(outlook_of(city->id), *(const struct point *)input)));
+    return reply_json(request, 200, answer);
 }

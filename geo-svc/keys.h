@@ -7,7 +7,8 @@
 #define AREAS_KEY "geo:areas"
 #define EPOCH_KEY "geo:epoch"
 
-/* Each adds a key as the next argument. `part` is "drivers", "work", "cursor" or a geohash. */
+/* Each adds a key as the next argument. `part` is "drivers", "work", "cursor", "outlook" or the
+ * like, or a geohash. */
 void redis_area_key(struct redis_call *call, const char *area, const char *part);
 void redis_home_key(struct redis_call *call, const char *driver);
 

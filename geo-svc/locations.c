@@ -4,12 +4,16 @@
 #include "atlas.h"
 #include "base/clock.h"
 #include "keys.h"
+#include "outlooks.h"
 
 struct next location_reply(struct request *request, const char *work)
 {
     const struct location *location = request->state;
-    return reply_json_text(request, 200,
-                           report_reply(&location->report, work, clock_wall_ms(), &request->arena));
+    const json_t *advice =
+        work ? NULL : outlook_advice(outlook_of(location->area), request->caller.id);
+    return reply_json_text(
+        request, 200,
+        report_reply(&location->report, work, advice, clock_wall_ms(), &request->arena));
 }
 
 static struct next location_on_home(struct request *request, const redis_value *values)

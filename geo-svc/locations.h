@@ -21,4 +21,5 @@ struct next await_batch(struct request *request);
 /* For a driver whom the area did not know: a first report, or one from across a border. */
 struct next location_arrive(struct request *request);
 
+/* `work` is NULL for a driver who is known to be idle, and so may be given advice. */
 struct next location_reply(struct request *request, const char *work);

@@ -30,6 +30,8 @@ static const struct route geo_routes[] = {
     { "PUT",    "/v1/cities/{id}",     ROLE_OPERATOR,              &city_schema,      city_put,
       .body_max = BOUNDARY_BODY_MAX, .at_once = 4 },
     { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   city_delete },
+    { "GET",    "/v1/cities/{id}/demand", ROLE_DRIVER | ROLE_OPERATOR, &city_id_schema, demand_map_get,
+      .quiet = true },
 
     { "POST",   "/internal/city",      ROLE_SERVICE,               &point_schema,     place_city_post },
     { "POST",   "/internal/searches",  ROLE_SERVICE,               &searches_schema,  searches_post,
@@ -38,6 +40,12 @@ static const struct route geo_routes[] = {
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "POST",   "/internal/positions", ROLE_SERVICE,               &positions_schema, positions_post,
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST",   "/internal/supply",    ROLE_SERVICE,               &supply_schema,    supply_post,
+      .quiet = true },
+    { "POST",   "/internal/outlooks",  ROLE_SERVICE,               &outlook_schema,   outlook_post,
+      .quiet = true, .body_max = 2 * (size_t)INTERNAL_BODY_MAX },
+    { "POST",   "/internal/outlooks/due", ROLE_SERVICE,            &no_input,         outlooks_due_post,
+      .quiet = true },
     { "POST",   "/internal/epoch",     ROLE_SERVICE,               &no_input,         epoch_post,
       .quiet = true },
     { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         census_get,
@@ -49,6 +57,7 @@ static const struct route geo_routes[] = {
 static void geo_start(void)
 {
     job_start(&atlas_job);
+    job_start(&outlooks_job);
     job_start(&sweep_job);
 }
 

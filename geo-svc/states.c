@@ -1,4 +1,5 @@
 /* Takes drivers' states from trip-svc, and tells it when they must all be sent again. */
+#include "api/product.h"
 #include "api/vehicle.h"
 #include "core/report.h"
 #include "keys.h"
@@ -9,7 +10,8 @@ struct state_input {
     int64_t version;
     bool available, reserved;
     struct vehicle vehicle;
-    json_t *offers, *trips;
+    int carrying;
+    json_t *offers, *trips, *stops;
 };
 
 static const struct field state_fields[] = {
@@ -20,6 +22,8 @@ static const struct field state_fields[] = {
     FIELD(struct state_input, vehicle, .schema = &vehicle_schema),
     FIELD(struct state_input, offers),
     FIELD(struct state_input, trips),
+    FIELD(struct state_input, stops, .optional = true),
+    FIELD(struct state_input, carrying, .optional = true, .choices = products),
 };
 static const struct schema state_schema = SCHEMA(struct state_input, state_fields);
 
@@ -40,7 +44,7 @@ struct packed {
 static void state_input_pack(const struct state_input *input, struct arena *arena,
                              struct packed *packed)
 {
-    packed->work = work_format(input->offers, input->trips, arena);
+    packed->work = work_format(input->offers, input->trips, input->stops, arena);
     struct driver_state state = {
         .flags = DRIVER_SETTLED | (input->available ? DRIVER_AVAILABLE : 0) |
                  (*packed->work ? DRIVER_HAS_WORK : 0) |
@@ -48,6 +52,7 @@ static void state_input_pack(const struct state_input *input, struct arena *aren
                  (input->reserved ? DRIVER_RESERVED : 0),
         .version = input->version,
         .class = input->vehicle.class,
+        .carrying = input->carrying,
         .seats = input->vehicle.seats,
         .features = input->vehicle.features,
     };

@@ -1,4 +1,5 @@
 /* Hands requests to SQL, where the rules are. */
+#include "base/timestamp.h"
 #include "inputs.h"
 #include "io/command.h"
 #include "news.h"
@@ -47,6 +48,16 @@ static json_t *action_of(const struct request *request)
 struct next trip_act(struct request *request, const void *input)
 {
     return await_pg(request, "trips.trip_apply", action_of(request), reply_written);
+}
+
+/* PostgreSQL knows fewer offsets and years than RFC 3339 does. */
+struct next trip_confirm(struct request *request, const void *input)
+{
+    int64_t ready_at_ms = 0;
+    timestamp_parse(((const struct trip_input *)input)->ready_at, &ready_at_ms);
+    json_t *command = action_of(request);
+    json_object_set_new(command, "ready_at", json_timestamp(MAX(0, ready_at_ms)));
+    return await_pg(request, "trips.trip_apply", command, reply_written);
 }
 
 /* For a look-up that the action can do without. */

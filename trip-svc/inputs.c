@@ -4,31 +4,59 @@
 #include "api/city.h"
 #include "api/page.h"
 #include "api/search_terms.h"
+#include "base/clock.h"
+#include "base/timestamp.h"
 #include "routes.h"
 
 /* An id of the wrong shape is no error: it just finds nothing. */
-enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500 };
+enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500, READY_WITHIN_MS = 4 * 3600 * 1000 };
 
-static const struct field trip_fields[] = {
-    FIELD(struct trip_input, trip_id, .max = ID_MAX),
-    FIELD(struct trip_input, reason, .optional = true, .max = REASON_MAX),
+#define ACTION_FIELDS                                 \
+    FIELD(struct trip_input, trip_id, .max = ID_MAX), \
+        FIELD(struct trip_input, reason, .optional = true, .max = REASON_MAX)
+
+static const struct field action_fields[] = { ACTION_FIELDS };
+const struct schema trip_schema = { action_fields, 1, sizeof(struct trip_input) };
+const struct schema trip_action_schema = SCHEMA(struct trip_input, action_fields);
+
+static const struct field assign_fields[] = {
+    ACTION_FIELDS,
     FIELD(struct trip_input, driver_id, .max = PERSON_ID_MAX),
 };
-const struct schema trip_schema = { trip_fields, 1, sizeof(struct trip_input) };
-const struct schema trip_action_schema = { trip_fields, 2, sizeof(struct trip_input) };
-const struct schema trip_assign_schema = SCHEMA(struct trip_input, trip_fields);
+const struct schema trip_assign_schema = SCHEMA(struct trip_input, assign_fields);
+
+static const struct field coded_fields[] = {
+    ACTION_FIELDS,
+    FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4),
+};
+const struct schema trip_coded_schema = SCHEMA(struct trip_input, coded_fields);
+
+static const char *ready_at_check(const char *text)
+{
+    int64_t ready_at_ms = 0;
+    if (!timestamp_parse(text, &ready_at_ms))
+        return "must be an RFC 3339 time with an offset";
+    return ready_at_ms > clock_wall_ms() + READY_WITHIN_MS ? "must be within four hours" : NULL;
+}
+
+static const struct field confirm_fields[] = {
+    ACTION_FIELDS,
+    FIELD(struct trip_input, ready_at, .max = 64, .check = ready_at_check),
+};
+const struct schema trip_confirm_schema = SCHEMA(struct trip_input, confirm_fields);
 
 static const struct field offer_fields[] = { FIELD(struct offer_input, offer_id, .max = ID_MAX) };
 const struct schema offer_schema = SCHEMA(struct offer_input, offer_fields);
 
 struct trip_list_input {
     int64_t limit;
-    const char *after, *rider_id, *driver_id, *city;
-    int status;
+    const char *after, *rider_id, *driver_id, *merchant_id, *city;
+    int status, product;
 };
 
-static const char *const statuses[] = { "searching", "accepted", "arrived", "in_progress",
-                                        "completed", "canceled", "expired", NULL };
+static const char *const statuses[] = { "ordered", "scheduled",   "searching", "accepted",
+                                        "arrived", "in_progress", "completed", "canceled",
+                                        "expired", NULL };
 
 /* SQL knows ids in lower case only, and would answer any other with an empty last page. */
 static const char *cursor_check(const char *text)
@@ -41,6 +69,9 @@ static const struct field trip_list_fields[] = {
     PAGE_FIELDS(struct trip_list_input, .check = cursor_check),
     FIELD(struct trip_list_input, rider_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, driver_id, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct trip_list_input, merchant_id, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct trip_list_input, product, .optional = true, .fallback = NO_CHOICE,
+          .choices = products),
     FIELD(struct trip_list_input, city, .optional = true, .max = CITY_ID_MAX),
     FIELD(struct trip_list_input, status, .optional = true, .fallback = NO_CHOICE,
           .choices = statuses),
@@ -96,6 +127,7 @@ struct round_input {
     int64_t limit;
     const char *after, *holder;
     json_t *proposals;
+    struct list drivers;
 };
 
 static const struct field round_fields[] = {
@@ -106,3 +138,18 @@ const struct schema round_schema = SCHEMA(struct round_input, round_fields);
 
 static const struct field proposals_fields[] = { FIELD(struct round_input, proposals) };
 const struct schema proposals_schema = SCHEMA(struct round_input, proposals_fields);
+
+static const struct field plans_fields[] = { FIELD(struct round_input, drivers, .max = 1000) };
+const struct schema plans_schema = SCHEMA(struct round_input, plans_fields);
+
+struct demand_input {
+    const char *city;
+    int64_t window_s, limit;
+};
+
+static const struct field demand_fields[] = {
+    FIELD(struct demand_input, city, .max = CITY_ID_MAX),
+    FIELD(struct demand_input, window_s, .max = 3600),
+    FIELD(struct demand_input, limit, .max = 20000),
+};
+const struct schema demand_schema = SCHEMA(struct demand_input, demand_fields);

@@ -6,7 +6,7 @@
 struct trip_input {
     const char *trip_id;
     const char *reason;
-    const char *driver_id;
+    const char *driver_id, *code, *ready_at;
 };
 
 struct offer_input {

@@ -16,7 +16,8 @@ static const struct setting trip_settings[] = {
 
 #define DRIVER ROLE_DRIVER
 #define OPERATOR ROLE_OPERATOR
-#define PARTIES (ROLE_RIDER | ROLE_DRIVER | ROLE_OPERATOR)
+#define MERCHANT ROLE_MERCHANT
+#define PARTIES (ROLE_RIDER | ROLE_DRIVER | ROLE_MERCHANT | ROLE_OPERATOR)
 
 // clang-format off
 static const struct route trip_routes[] = {
@@ -24,11 +25,13 @@ static const struct route trip_routes[] = {
     { "POST", "/v1/offers/{offer_id}/decline", DRIVER,   &offer_schema,       sql_write, "trips.offer_decline" },
     { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER,   &trip_action_schema, trip_act, "arrive" },
     { "POST", "/v1/trips/{trip_id}/start",     DRIVER,   &trip_action_schema, trip_act, "start" },
-    { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_action_schema, trip_act, "complete" },
+    { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_coded_schema, trip_act, "complete" },
     { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_act, "cancel" },
     { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER,   &trip_action_schema, trip_act, "no_show" },
     { "POST", "/v1/trips/{trip_id}/assign",    OPERATOR, &trip_assign_schema, trip_assign, "assign" },
     { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_action_schema, trip_act, "unassign" },
+    { "POST", "/v1/trips/{trip_id}/confirm",   MERCHANT | OPERATOR, &trip_confirm_schema, trip_confirm, "confirm" },
+    { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_act, "refuse" },
 
     { "GET", "/v1/trips",                  PARTIES, &trip_list_schema, sql_read, "trips.trip_list" },
     { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current" },
@@ -38,9 +41,11 @@ static const struct route trip_routes[] = {
 
     { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
     { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },
-    { "GET", "/v1/drivers/me/stream",   DRIVER,   &no_input,          driver_stream },
+    { "GET", "/v1/drivers/me/stream",   DRIVER,   &no_input,          person_stream, "trips.driver_get" },
     { "GET", "/v1/drivers",             OPERATOR, &page_schema,       sql_read, "trips.driver_list" },
     { "GET", "/v1/drivers/{driver_id}", OPERATOR, &driver_schema,     sql_read, "trips.driver_get" },
+
+    { "GET", "/v1/merchants/me/stream", MERCHANT, &no_input, person_stream, "trips.merchant_orders" },
 
     { "GET",    "/v1/suspensions",             OPERATOR, &page_schema,           sql_read, "trips.suspension_list" },
     { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, sql_write, "trips.suspension_put" },
@@ -52,6 +57,10 @@ static const struct route trip_routes[] = {
       .quiet = true, .urgent = true },
     { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST", "/internal/plans",   ROLE_SERVICE, &plans_schema,     sql_forward, "trips.plans_read",
+      .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST", "/internal/demand",  ROLE_SERVICE, &demand_schema,    sql_forward, "trips.demand_read",
+      .quiet = true, .urgent = true },
     { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_get,
       .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },

@@ -15,9 +15,9 @@ const char *trip_topic(struct arena *arena, const char *trip_id)
     return arena_printf(arena, "trip %s", trip_id);
 }
 
-const char *driver_topic(struct arena *arena, const char *driver_id)
+const char *person_topic(struct arena *arena, const char *person_id)
 {
-    return arena_printf(arena, "driver %s", driver_id);
+    return arena_printf(arena, "person %s", person_id);
 }
 
 void redis_taken_key(struct redis_call *call, const char *offer_id)
@@ -97,13 +97,17 @@ void news_spread(struct request *request, const struct row *row)
         relay_wake();
 
     const json_t *steps = json_object_get(notes, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        news_add(trip_topic, json_get_text(json_array_get(steps, i), "trip_id"));
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        news_add(trip_topic, json_get_text(step, "trip_id"));
+        if (json_get_text(step, "merchant_id"))
+            news_add(person_topic, json_get_text(step, "merchant_id"));
+    }
 
     const char *offer_id = NULL;
     json_t *driver_id = NULL;
     json_object_foreach (json_object_get(notes, "taken"), offer_id, driver_id) {
-        news_add(driver_topic, json_string_value(driver_id));
+        news_add(person_topic, json_string_value(driver_id));
         redis_command(gathering.call, "SETEX");
         redis_taken_key(gathering.call, offer_id);
         redis_integer(gathering.call, TAKEN_LIFE_S);
@@ -114,5 +118,5 @@ void news_spread(struct request *request, const struct row *row)
 void news_of_drivers(const json_t *states)
 {
     for (size_t i = 0; i < json_array_size(states); i++)
-        news_add(driver_topic, json_get_text(json_array_get(states, i), "id"));
+        news_add(person_topic, json_get_text(json_array_get(states, i), "id"));
 }

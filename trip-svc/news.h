@@ -16,7 +16,7 @@ void news_spread(struct request *request, const struct row *row);
 void news_of_drivers(const json_t *states);
 
 const char *trip_topic(struct arena *arena, const char *trip_id);
-const char *driver_topic(struct arena *arena, const char *driver_id);
+const char *person_topic(struct arena *arena, const char *person_id);
 
 /* Adds the key whose value is the driver who lost that offer to another. */
 void redis_taken_key(struct redis_call *call, const char *offer_id);

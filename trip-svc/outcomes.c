@@ -20,9 +20,10 @@ static struct metric first_offers = { "flagfall_time_to_first_offer_seconds", ME
 static struct metric matches = { "flagfall_time_to_match_seconds", METRIC_HISTOGRAM,
                                  "Time from a booking to its first driver.", wait_bounds_s };
 
-/* A step's outcome is the status that it leads to, but for the two ways into `searching`. */
-static const char *const step_outcomes[] = { "requested",   "accepted",  "reopened", "arrived",
-                                             "in_progress", "completed", "canceled", "expired" };
+/* A step's outcome is the status that it leads to, but for the three ways into `searching`. */
+static const char *const step_outcomes[] = { "requested", "accepted", "reopened",    "arrived",
+                                             "scheduled", "released", "in_progress", "completed",
+                                             "canceled",  "expired" };
 static const char *const offer_outcomes[] = { "accepted", "declined", "expired", "withdrawn" };
 
 void outcomes_start(void)

@@ -7,11 +7,12 @@
 
 extern struct peer *geo_svc;
 
-extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_list_schema,
-    offer_schema;
+extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_coded_schema,
+    trip_confirm_schema, trip_list_schema, offer_schema;
 extern const struct schema driver_schema, driver_put_schema, suspension_schema,
     suspension_put_schema;
-extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema;
+extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,
+    plans_schema, demand_schema;
 
 /* These run the SQL function that the route's variant names. */
 struct next sql_read(struct request *request, const void *input);
@@ -21,11 +22,13 @@ struct next sql_forward(struct request *request, const void *input);
 /* These apply the rule that the route's variant names. */
 struct next trip_act(struct request *request, const void *input);
 struct next trip_assign(struct request *request, const void *input);
+struct next trip_confirm(struct request *request, const void *input);
 struct next offer_accept(struct request *request, const void *input);
 
 struct next driver_put(struct request *request, const void *input);
 struct next trip_stream(struct request *request, const void *input);
-struct next driver_stream(struct request *request, const void *input);
+/* Streams what the SQL function that the route's variant names returns. */
+struct next person_stream(struct request *request, const void *input);
 
 void census_start(void);
 struct next census_get(struct request *request, const void *input);

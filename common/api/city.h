@@ -40,6 +40,9 @@ struct demand_rules {
 /* A city's outlook is drawn up this many times in each window. */
 enum { OUTLOOKS_PER_WINDOW = 20 };
 
+/* Its map is of geohash cells of this size, and counts the drivers in at most so many. */
+enum { MAP_PRECISION = 6, MAP_CELLS_MAX = 10000 };
+
 struct city_settings {
     const char *id, *currency;
     struct tariff tariff;

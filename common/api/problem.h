@@ -21,6 +21,9 @@
     X(driver_busy,           409, "The driver already has a trip.")                                \
     X(driver_unavailable,    409, "The driver is offline, suspended or unknown.")                  \
     X(vehicle_unsuitable,    409, "The vehicle does not meet the trip's needs.")                   \
+    X(vehicle_full,          409, "The vehicle would have no room at some stop.")                  \
+    X(stops_changed,         409, "The driver's stops have changed since the offer.")              \
+    X(code_locked,           409, "Too many wrong codes. Only an operator can end this trip.")     \
     X(rider_busy,            409, "The rider already has a ride under way.")                       \
     X(rider_suspended,       409, "An operator has suspended the rider.")                          \
     X(too_early,             409, "The rider's waiting time is not over.")                         \
@@ -32,6 +35,7 @@
     X(outside_service_area,  422, "No city serves this ride.")                                     \
     X(quote_invalid,         422, "The quote was not made for this rider and this ride.")          \
     X(quote_expired,         422, "The quote has run out. Ask for a new one.")                     \
+    X(wrong_code,            422, "The code is not the customer's.")                               \
     X(rate_limited,          429, "The caller is sending too fast.")                               \
     X(too_many_streams,      429, "The caller has too many streams open.")                         \
     X(headers_too_large,     431, "The request line and headers are over the limit.")              \

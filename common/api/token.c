@@ -6,7 +6,7 @@
 /* The login service's clock may run this far ahead of ours. */
 enum { NOT_BEFORE_LEEWAY_S = 60 };
 
-static const char *const role_names[] = { "rider", "driver", "operator", "service" };
+static const char *const role_names[] = { "rider", "driver", "operator", "service", "merchant" };
 
 const char *role_name(enum role role)
 {

@@ -57,6 +57,23 @@ struct geohash geohash_child_named(struct geohash cell, char character)
     return geohash_child(cell, (int)(strchrnul(alphabet, character) - alphabet) % GEOHASH_CHILDREN);
 }
 
+struct geohash geohash_named(const char *name)
+{
+    struct geohash cell = { 0 };
+    while (*name)
+        cell = geohash_child_named(cell, *name++);
+    return cell;
+}
+
+struct geohash geohash_beside(struct geohash cell, int north, int east)
+{
+    struct box box = geohash_box(cell);
+    struct point point = geohash_centre(cell);
+    point.lat = fmax(-90, fmin(90, point.lat + north * (box.north - box.south)));
+    point.lon = remainder(point.lon + east * (box.east - box.west), 360);
+    return geohash_encode(point, cell.precision);
+}
+
 bool geohash_equals(struct geohash one, struct geohash other)
 {
     return one.bits == other.bits && one.precision == other.precision;

@@ -24,6 +24,11 @@ struct box {
 struct geohash geohash_encode(struct point point, int precision);
 struct geohash geohash_child(struct geohash cell, int index);
 struct geohash geohash_child_named(struct geohash cell, char character);
+struct geohash geohash_named(const char *name);
+
+/* The cell so many to the north and east. Beyond a pole, it is the last one before it. */
+struct geohash geohash_beside(struct geohash cell, int north, int east);
+
 bool geohash_equals(struct geohash one, struct geohash other);
 struct geohash geohash_ancestor(struct geohash cell, int precision);
 struct geohash_name geohash_name(struct geohash cell);

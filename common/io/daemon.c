@@ -136,8 +136,8 @@ static void daemon_load_settings(int argc, char **argv)
         self->name,
         self->summary,
         .tables = { own_settings, server_settings, log_settings, gate_settings,
-                    database_url_settings, self->uses_redis ? redis_settings : NULL,
-                    self->settings },
+                    database_url_settings, self->uses_redis ? redis_settings : NULL, self->settings,
+                    self->more_settings },
     };
     settings_load(&program, argc, argv);
 }

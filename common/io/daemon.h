@@ -9,7 +9,7 @@ struct daemon {
     const char *summary;
     const char *default_port;
     const char *default_connections; /* to PostgreSQL */
-    const struct setting *settings;
+    const struct setting *settings, *more_settings;
     const struct route *routes;
     bool uses_redis;
     bool (*is_ready)(void);   /* whether what it cannot work without is there */

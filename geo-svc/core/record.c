@@ -48,14 +48,16 @@ void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE])
 {
     put(&bytes, state->flags, 1);
     put(&bytes, state->version, TIME_SIZE);
-    put(&bytes, state->class, 1);
+    put(&bytes, state->class | state->carrying << 4, 1);
     put(&bytes, state->seats, 1);
     put(&bytes, state->features, 2);
 }
 
 void kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state)
 {
-    state->class = take(&bytes, 1);
+    int64_t both = take(&bytes, 1);
+    state->class = both & 0xf;
+    state->carrying = both >> 4;
     state->seats = take(&bytes, 1);
     state->features = take(&bytes, 2);
 }

@@ -19,7 +19,7 @@ struct fix {
 
 enum driver_flag {
     DRIVER_SETTLED = 1,   /* the state came from home; until then the record is only a fix */
-    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trip */
+    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trip but shared ones */
     DRIVER_HAS_WORK = 4,  /* offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
     DRIVER_RESERVED = 16, /* may hold no further one */
@@ -29,6 +29,7 @@ struct driver_state {
     uint8_t flags;
     int64_t version;
     uint8_t class;
+    uint8_t carrying; /* the product of its shared trips, if it has any; else 0 */
     uint8_t seats;
     uint16_t features;
 };
@@ -47,7 +48,7 @@ struct point point_as_stored(struct point point);
 void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE]);
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE]);
 
-/* The vehicle's class, seats and features, which end a state. */
+/* What the vehicle is and is carrying, which ends a state. */
 void kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state);
 
 /* False if the bytes are no record. */

@@ -105,14 +105,17 @@ void report_outranked(struct report *report)
     report->accepted = 0;
 }
 
-/* Compact JSON holds no newline, so one can part the offers from the trips. */
-const char *work_format(const json_t *offers, const json_t *trips, struct arena *arena)
+/* Compact JSON holds no newline, so one can part the offers from the rest. */
+const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
+                        struct arena *arena)
 {
     if (json_array_size(offers) + json_array_size(trips) == 0)
         return "";
     g_autofree char *offers_text = json_text(offers);
     g_autofree char *trips_text = json_text(trips);
-    return arena_printf(arena, "%s\n%s", offers_text, trips_text);
+    g_autofree char *stops_text = json_array_size(stops) > 0 ? json_text(stops) : NULL;
+    return arena_printf(arena, "%s\n%s%s%s", offers_text, trips_text,
+                        stops_text ? ",\"stops\":" : "", stops_text ?: "");
 }
 
 /* trip-svc withdraws them too, but a moment later, and not at all while it is down. */
@@ -130,11 +133,11 @@ static void reply_append_open_offers(GString *reply, const char *text, size_t le
     g_string_append(reply, open ? open : "[]");
 }
 
-const char *report_reply(const struct report *report, const char *work, int64_t now_ms,
-                         struct arena *arena)
+const char *report_reply(const struct report *report, const char *work, const json_t *advice,
+                         int64_t now_ms, struct arena *arena)
 {
     const char *newline = work ? strchr(work, '\n') : NULL;
-    if (report->count == 1 && report->accepted == 1 && !newline)
+    if (report->count == 1 && report->accepted == 1 && !newline && !advice)
         return "{\"accepted\":1,\"dropped\":[],\"offers\":[],\"trips\":[]}";
 
     GString *reply = g_string_sized_new(255);
@@ -145,6 +148,9 @@ const char *report_reply(const struct report *report, const char *work, int64_t 
                                    dropped++ ? "," : "", i, verdict_names[report->verdicts[i]]);
     g_string_append(reply, "],\"offers\":");
     reply_append_open_offers(reply, work, newline ? newline - work : 0, now_ms);
+    g_autofree char *advice_text = advice ? json_text(advice) : NULL;
+    if (advice_text)
+        g_string_append_printf(reply, ",\"advice\":%s", advice_text);
     g_string_append_printf(reply, ",\"trips\":%s}", newline ? newline + 1 : "[]");
     return arena_own(arena, g_string_free(reply, false), g_free);
 }

@@ -35,9 +35,11 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
 /* The stored position has turned out to be newer than all of it. */
 void report_outranked(struct report *report);
 
-/* The reply's text. `work` is the driver's, or NULL. */
-const char *report_reply(const struct report *report, const char *work, int64_t now_ms,
-                         struct arena *arena);
+/* The reply's text. The driver's `work` and `advice` may each be NULL. */
+const char *report_reply(const struct report *report, const char *work, const json_t *advice,
+                         int64_t now_ms, struct arena *arena);
 
-/* A driver's offers and trips as one text, ready to go into replies; empty if there are none. */
-const char *work_format(const json_t *offers, const json_t *trips, struct arena *arena);
+/* A driver's offers, trips and stops as one text, ready to go into replies; empty if there are
+ * none. */
+const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
+                        struct arena *arena);

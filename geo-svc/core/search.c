@@ -34,7 +34,8 @@ static bool search_rules_out(const struct search *search, double south, double n
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
 {
     const struct needs *needs = &search->terms->needs;
-    return (!needs->classes || needs->classes & 1U << state->class) &&
+    return state->carrying == search->terms->joining &&
+           (!needs->classes || needs->classes & 1U << state->class) &&
            state->seats >= needs->seats && (state->features & needs->features) == needs->features;
 }
 

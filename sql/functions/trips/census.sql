@@ -1,12 +1,15 @@
 -- What is under way or waiting, in all and by city. It reads no finished trip and no closed offer.
+-- An order is not waiting until its food is ready.
 CREATE OR REPLACE FUNCTION trips.census(jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN flagfall.answer('ok', (
         WITH cities AS (
-            SELECT city, count(*) FILTER (WHERE status = 'searching') AS waiting,
-                   count(*) FILTER (WHERE status <> 'searching') AS driven,
-                   min(status_since) FILTER (WHERE status = 'searching') AS waiting_since
-            FROM trips.trips WHERE trips.is_under_way(status) GROUP BY city)
+            SELECT city, count(waiting_since) AS waiting, count(DISTINCT driver_id) AS driven,
+                   min(waiting_since) AS waiting_since
+            FROM trips.trips, LATERAL (
+                SELECT CASE WHEN status = 'searching' AND (ready_at > now()) IS NOT TRUE
+                            THEN greatest(status_since, ready_at) END) AS wait (waiting_since)
+            WHERE trips.is_under_way(status) GROUP BY city)
         SELECT jsonb_build_object(
             'trips_waiting', coalesce(sum(waiting), 0),
             'drivers_on_trips', coalesce(sum(driven), 0),

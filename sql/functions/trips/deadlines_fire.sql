@@ -1,10 +1,10 @@
--- Ends the offers and searches whose time is up, and forgets old idempotency keys.
+-- Ends the offers and moves on the driverless trips whose time is up, and forgets old keys and pickups.
 -- Any copy may call it at any moment: each takes only rows that nobody else holds.
 CREATE OR REPLACE FUNCTION trips.deadlines_fire(jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     offers  integer;
     keys    integer;
-    due     uuid;
+    due     record;
     steps   jsonb[] := '{}';
 BEGIN
     WITH lapsed AS (
@@ -16,19 +16,24 @@ BEGIN
     GET DIAGNOSTICS offers = ROW_COUNT;
 
     -- A driver who is looking at an offer gets the whole window, even past the search's end.
-    FOR due IN SELECT id FROM trips.trips
-               WHERE deadline_at <= now() AND status = 'searching' AND trips.offers_pending(id, NULL) = '{}'
+    FOR due IN SELECT id, status FROM trips.trips
+               WHERE deadline_at <= now() AND NOT trips.has_driver(status) AND trips.offers_pending(id, NULL) = '{}'
                LIMIT 200 FOR NO KEY UPDATE SKIP LOCKED LOOP
-        CONTINUE WHEN trips.offers_pending(due, NULL) <> '{}';
-        steps := steps || ((trips.trip_apply(
-            jsonb_build_object('action', 'expire', 'trip_id', due, 'caller', '{"role": "timer"}'::jsonb)
-        )).notes #> '{steps,0}');
+        CONTINUE WHEN trips.offers_pending(due.id, NULL) <> '{}';
+        steps := steps || ((trips.trip_apply(jsonb_build_object(
+            'action', (SELECT action FROM trips.rules WHERE actor = 'timer' AND from_status = due.status),
+            'trip_id', due.id, 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}');
     END LOOP;
 
     DELETE FROM trips.idempotency_keys WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM trips.idempotency_keys WHERE created_at < now() - interval '25 hours'
         ORDER BY created_at LIMIT 500 FOR UPDATE SKIP LOCKED));
     GET DIAGNOSTICS keys = ROW_COUNT;
+
+    -- Those of cities that have gone. No demand window is longer.
+    DELETE FROM trips.recent_pickups WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM trips.recent_pickups WHERE at < now() - interval '1 hour'
+        ORDER BY at LIMIT 500 FOR UPDATE SKIP LOCKED));
 
     RETURN flagfall.answer('ok',
         jsonb_build_object('more', offers = 500 OR keys = 500 OR cardinality(steps) = 200),

@@ -13,7 +13,7 @@ BEGIN
 
     IF new_vehicle IS NOT NULL OR NOT driver.online THEN
         PERFORM trips.offers_lock(NULL, driver.id);
-        notes := trips.offers_close(NULL, driver.id, NULL);
+        notes := trips.offers_close(NULL, driver.id, NULL, 'driver_unavailable');
     END IF;
     INSERT INTO trips.outbox (driver_id) VALUES (driver.id);
     RETURN flagfall.answer('ok', trips.driver_json(driver), notes);

@@ -5,8 +5,9 @@ BEGIN
     RETURN ARRAY(
         SELECT jsonb_build_object(
             'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
-            'offers', work.offers, 'trips', work.trips,
-            'available', (driver).online IS NOT FALSE AND work.trips = '{}'
+            'offers', work.offers, 'trips', work.trips, 'stops', (driver).stops,
+            'carrying', work.product,
+            'available', (driver).online IS NOT FALSE AND work.product IS DISTINCT FROM 'ride'
                          AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
             'reserved', work.offers <> '{}' AND NOT trips.driver_has_room(named, false))
         FROM unnest(ids) AS named,

@@ -1,6 +1,7 @@
 -- Ends the locked offers of a trip and of a driver: one is accepted, and the rest are withdrawn.
+-- An answer to one of the driver's other offers will be told `why`.
 -- Returns notes: `taken` is {offer: driver} for those who lost the trip, and `closed_offers` has counts.
-CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid)
+CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid, why text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     pending uuid[] := trips.offers_pending(trip, driver);
@@ -9,8 +10,7 @@ BEGIN
     WITH closed AS (
         UPDATE trips.offers
         SET status = CASE WHEN id = accepted THEN 'accepted' ELSE 'withdrawn' END,
-            refusal = CASE WHEN id = accepted THEN 'offer_answered' WHEN trip_id = trip THEN 'offer_taken'
-                           WHEN trip IS NULL THEN 'driver_unavailable' ELSE 'driver_busy' END
+            refusal = CASE WHEN id = accepted THEN 'offer_answered' WHEN trip_id = trip THEN 'offer_taken' ELSE why END
         WHERE id = ANY (pending) AND refusal IS NULL
         RETURNING id, driver_id, status, refusal
     ), told AS (

@@ -1,4 +1,4 @@
--- Makes a round's offers: {proposals: [{trip_id, drivers: [{id, distance_m}]}]}.
+-- Makes a round's offers: {proposals: [{trip_id, drivers: [{id, distance_m, match, placing}]}]}.
 -- It waits for no trip or driver, and so cannot deadlock. What it skips is left to the next round.
 CREATE OR REPLACE FUNCTION trips.offers_create(round jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE

@@ -14,7 +14,9 @@ BEGIN
 
     RETURN flagfall.page(command, 'trips', ARRAY(
         SELECT jsonb_build_object(
-            'id', id, 'pickup', ride -> 'pickup', 'needs', ride -> 'needs', 'dispatch', dispatch,
+            'id', id, 'product', product, 'pickup', ride -> 'pickup', 'dropoff', ride -> 'dropoff',
+            'needs', ride -> 'needs', 'duration_s', ride -> 'duration_s', 'dispatch', dispatch,
+            'pool', ride -> 'pool', 'delivery', ride -> 'delivery', 'ready_s', extract(epoch FROM ready_at - now()),
             'searched_s', greatest(0, extract(epoch FROM now() - status_since)), 'excluded', trips.trip_excluded(id))
         FROM trips.trips
         WHERE status = 'searching' AND deadline_at > now()

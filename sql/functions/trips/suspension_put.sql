@@ -15,7 +15,7 @@ BEGIN
 
     PERFORM trips.driver_lock(person, false);
     PERFORM trips.offers_lock(NULL, person);
-    notes := trips.offers_close(NULL, person, NULL);
+    notes := trips.offers_close(NULL, person, NULL, 'driver_unavailable');
     INSERT INTO trips.outbox (driver_id) VALUES (person);
     RETURN flagfall.answer('ok', trips.suspension_json(suspension), notes);
 END

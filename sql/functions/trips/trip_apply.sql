@@ -9,6 +9,7 @@ DECLARE
     rule    trips.rules;
     driver  trips.drivers;
     refusal text;
+    hitch   flagfall.result;
     notes   jsonb := '{}';
     holder  text;
 BEGIN
@@ -37,9 +38,14 @@ BEGIN
         RETURN flagfall.answer((trips.offer_find(command)).refusal);
     ELSIF NOT FOUND THEN
         RETURN flagfall.refuse('illegal_transition', format('The trip is %s.', replace(trip.status, '_', ' ')));
-    ELSIF now() < trip.status_since + flagfall.seconds(trip.dispatch -> rule.wait) THEN
+    ELSIF rule.wait IS NOT NULL AND now() < trips.trip_wait_end(trip, rule) THEN
         RETURN flagfall.refuse('too_early', format('The wait ends at %s.',
-            flagfall.rfc3339(trip.status_since + flagfall.seconds(trip.dispatch -> rule.wait))));
+                                                   flagfall.rfc3339(trips.trip_wait_end(trip, rule))));
+    ELSIF trip.product <> 'ride' THEN
+        hitch := trips.shared_step_refusal(trip, rule, command);
+        IF hitch.outcome IS NOT NULL THEN
+            RETURN hitch;
+        END IF;
     END IF;
 
     IF rule.from_status = 'searching' THEN
@@ -51,17 +57,22 @@ BEGIN
             refusal := (trips.offer_find(command)).refusal;
         END IF;
         IF rule.to_status = 'accepted' THEN
-            refusal := coalesce(refusal, trips.driver_refusal(driver, trip));
+            refusal := coalesce(refusal, trips.driver_refusal(driver, trip, offer));
         END IF;
         IF refusal IS NOT NULL THEN
             RETURN flagfall.answer(refusal);
         END IF;
-        notes := trips.offers_close(trip.id, driver.id, offer.id);
+        notes := trips.offers_close(trip.id, driver.id, offer.id, 'driver_busy');
     END IF;
 
     holder := coalesce(driver.id, trip.driver_id);
-    trip := trips.trip_move(trip, rule, driver, command);
-    RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip), notes || jsonb_build_object(
+    trip := trips.trip_move(trip, rule, driver, offer, command);
+    -- An offer that was planned around the driver's old stops could break a promise in the new ones.
+    IF trip.product <> 'ride' AND trips.has_driver(rule.from_status) AND trip.status <> 'arrived' THEN
+        PERFORM trips.offers_lock(NULL, holder);
+        notes := trips.offers_close(NULL, holder, NULL, 'stops_changed');
+    END IF;
+    RETURN trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip, caller), notes || jsonb_build_object(
         'steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)))));
 END
 $$;

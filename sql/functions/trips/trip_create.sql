@@ -1,4 +1,4 @@
--- Books a ride that dispatch-svc has priced, and starts its search.
+-- Books a trip that dispatch-svc has priced. A ride starts its search; an order waits for its merchant.
 CREATE OR REPLACE FUNCTION trips.trip_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first flagfall.result := trips.key_lookup(command);
@@ -10,19 +10,27 @@ BEGIN
         RETURN flagfall.answer('rider_suspended');
     END IF;
 
-    INSERT INTO trips.trips (id, status, version, rider_id, city, ride, dispatch, created_at, status_since, deadline_at)
-    VALUES (flagfall.new_id(), 'searching', 1, command ->> 'rider_id', command ->> 'city', command -> 'ride',
-            command -> 'dispatch', now(), now(), trips.trip_deadline('searching', command -> 'dispatch'))
-    ON CONFLICT (rider_id) WHERE trips.is_under_way(status) DO NOTHING
-    RETURNING * INTO trip;
+    trip := trips.trip_of_booking(command);
+    IF trip.product = 'delivery' THEN
+        PERFORM pg_advisory_xact_lock(hashtextextended('orders of ' || trip.rider_id, 0));
+        IF (SELECT count(*) >= 20 FROM trips.trips
+            WHERE rider_id = trip.rider_id AND trips.is_open(status) AND product = 'delivery') THEN
+            RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders open.');
+        END IF;
+    END IF;
+    INSERT INTO trips.trips SELECT trip.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN flagfall.answer('rider_busy');
     END IF;
 
     INSERT INTO trips.events (trip_id, version, at, status, action, actor, actor_id)
     VALUES (trip.id, 1, now(), trip.status, 'request', command #>> '{caller,role}', command #>> '{caller,id}');
-    RETURN trips.key_store(command, flagfall.answer('created', trips.trip_json(trip), jsonb_build_object(
-        'steps', jsonb_build_array(trips.step_note(trip, 'request', command #>> '{caller,role}', NULL)),
-        'outbox', false)));
+    INSERT INTO trips.recent_pickups VALUES (
+        trip.city, trip.rider_id, now(), (trip.ride #> '{pickup,lat}')::float8, (trip.ride #> '{pickup,lon}')::float8)
+    ON CONFLICT (city, rider_id) DO UPDATE SET at = excluded.at, lat = excluded.lat, lon = excluded.lon;
+    RETURN trips.key_store(command, flagfall.answer('created', trips.trip_json(trip, command -> 'caller'),
+        jsonb_build_object(
+            'steps', jsonb_build_array(trips.step_note(trip, 'request', command #>> '{caller,role}', NULL)),
+            'outbox', false)));
 END
 $$;

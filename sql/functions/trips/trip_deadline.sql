@@ -1,8 +1,11 @@
--- When a trip that has just taken a status next needs a timer.
-CREATE OR REPLACE FUNCTION trips.trip_deadline(status text, dispatch jsonb)
-RETURNS timestamptz LANGUAGE sql STABLE AS $$
+-- When a trip that has just taken its status next needs a timer.
+CREATE OR REPLACE FUNCTION trips.trip_deadline(trip trips.trips) RETURNS timestamptz LANGUAGE sql STABLE AS $$
     SELECT CASE
-        WHEN status = 'searching' THEN now() + flagfall.seconds(dispatch -> 'search_s')
-        WHEN status IN ('accepted', 'arrived') THEN trips.silence_next_look(now(), dispatch)
+        WHEN trip.status IN ('accepted', 'arrived') THEN trips.silence_next_look(now(), trip.dispatch)
+        WHEN trip.status = 'searching'
+        THEN greatest(now(), trip.ready_at) + flagfall.seconds(trip.dispatch -> 'search_s')
+        WHEN trip.status = 'ordered' THEN now() + flagfall.seconds(trip.ride #> '{delivery,answer_s}')
+        WHEN trip.status = 'scheduled'
+        THEN greatest(now(), trip.ready_at - flagfall.seconds(trip.ride #> '{delivery,lead_s}'))
     END
 $$;

@@ -1,5 +1,5 @@
--- A trip's history after a version. Only operators see who acted and the reasons that they gave,
--- and a driver is not told of other drivers. The notes are for the trip's stream.
+-- A trip's history after a version. Only operators see who acted, the reasons that they gave and why
+-- a driver was chosen, and a driver is not told of other drivers. The notes are for the trip's stream.
 CREATE OR REPLACE FUNCTION trips.trip_events(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     caller jsonb := command -> 'caller';
@@ -13,11 +13,12 @@ BEGIN
         SELECT jsonb_strip_nulls(jsonb_build_object(
             'version', version, 'status', status, 'at', flagfall.rfc3339(at), 'action', action, 'actor', actor,
             'driver_id', CASE WHEN caller ->> 'role' <> 'driver' OR driver_id = caller ->> 'id' THEN driver_id END,
+            'match', CASE WHEN caller ->> 'role' = 'operator' THEN match END,
             'actor_id', CASE WHEN caller ->> 'role' = 'operator' THEN actor_id END,
             'reason', CASE WHEN caller ->> 'role' = 'operator' THEN reason END))
         FROM trips.events WHERE trip_id = trip.id AND version > coalesce((command -> 'after')::integer, 0)
         ORDER BY version)),
-        jsonb_build_object('version', trip.version, 'over', NOT trips.is_under_way(trip.status),
+        jsonb_build_object('version', trip.version, 'over', NOT trips.is_open(trip.status),
                            'car', CASE WHEN trips.has_driver(trip.status) THEN trip.driver_id END));
 END
 $$;

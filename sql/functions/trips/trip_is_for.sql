@@ -4,6 +4,7 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(CASE caller ->> 'role'
         WHEN 'rider' THEN trip.rider_id = caller ->> 'id'
         WHEN 'driver' THEN trip.driver_id = caller ->> 'id'
+        WHEN 'merchant' THEN trip.merchant_id = caller ->> 'id'
         WHEN 'operator' THEN trip.id IS NOT NULL
         WHEN 'timer' THEN trip.id IS NOT NULL
     END, false)

@@ -8,9 +8,11 @@ BEGIN
         wanted := command || jsonb_build_object((command #>> '{caller,role}') || '_id', command #> '{caller,id}');
     END IF;
     RETURN flagfall.page(command, 'trips', ARRAY(
-        SELECT trips.trip_json(trip) FROM trips.trips AS trip
+        SELECT trips.trip_json(trip, command -> 'caller') FROM trips.trips AS trip
         WHERE (NOT wanted ? 'rider_id' OR rider_id = wanted ->> 'rider_id')
           AND (NOT wanted ? 'driver_id' OR driver_id = wanted ->> 'driver_id')
+          AND (NOT wanted ? 'merchant_id' OR merchant_id = wanted ->> 'merchant_id')
+          AND (NOT wanted ? 'product' OR product = wanted ->> 'product')
           AND (NOT wanted ? 'status' OR status = wanted ->> 'status')
           AND (NOT wanted ? 'city' OR city = wanted ->> 'city')
           AND (NOT wanted ? 'after' OR id < flagfall.as_id(wanted ->> 'after'))

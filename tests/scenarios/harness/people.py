@@ -1,4 +1,5 @@
 """Riders, drivers and operators, doing what their apps would."""
+import datetime
 import itertools
 import math
 
@@ -90,16 +91,24 @@ class Driver(Person):
         return trip
 
 
+class Merchant(Person):
+    role = "merchant"
+
+    def confirm(self, trip, ready_in_s=0):
+        ready_at = datetime.datetime.now().astimezone() + datetime.timedelta(seconds=ready_in_s)
+        return self.act(trip, "confirm", {"ready_at": ready_at.isoformat()}).expect(200)
+
+
 class Operator(Person):
     role = "operator"
     plots = itertools.count()
 
-    def new_town(self, **dispatch):
+    def new_town(self, terms=None, **dispatch):
         """Adds a city 20 km across, 100 km or more from any other. Returns its centre."""
         plot = next(self.plots)
         lat, lon = -35 + plot // 40 * 2, -140 + plot % 40 * 2
         body = city_body(box(lat - 0.1, lon - 0.1, lat + 0.1, lon + 0.1), **dispatch)
-        self.put(f"/v1/cities/town-{plot}", body).expect(201)
+        self.put(f"/v1/cities/town-{plot}", {**body, **(terms or {})}).expect(201)
         return {"lat": lat, "lon": lon}
 
     def nearby_ids(self, point, **query):

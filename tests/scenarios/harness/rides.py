@@ -45,6 +45,17 @@ def statuses(person, trip):
     return [event["status"] for event in person.events(trip)]
 
 
+def stops_of(driver, *trips):
+    """The driver's stops, as "+0" for the pickup of the first of these trips, and "-0"."""
+    ids = [trip["id"] for trip in trips]
+    return [f"{'+' if stop['kind'] == 'pickup' else '-'}{ids.index(stop['trip_id'])}"
+            for stop in driver.state()["stops"]]
+
+
+def match_of(stack, trip):
+    return next(event["match"] for event in stack.operator.events(trip) if "match" in event)
+
+
 def offered(stack, trip):
     """Every driver who has had an offer of the trip, in order."""
     rows = stack.sql("SELECT driver_id FROM trips.offers WHERE trip_id = %s ORDER BY id",

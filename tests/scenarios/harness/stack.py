@@ -13,7 +13,7 @@ import psycopg2
 import redis
 
 from .contract import ROOT
-from .people import Driver, Operator, Rider
+from .people import Driver, Merchant, Operator, Rider
 from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
@@ -133,6 +133,9 @@ class Stack:
 
     def rider(self, name=None):
         return self.person(Rider, name)
+
+    def merchant(self):
+        return self.person(Merchant)
 
     def driver(self, at=None, name=None):
         """A new driver, who has reported from `at` if that is given."""

@@ -131,7 +131,7 @@ static void of_fixes_without_times_the_last_is_the_position(void **state)
 static void assert_reply(const struct report *report, const char *work, const char *expected)
 {
     auto_arena arena = { 0 };
-    const char *text = report_reply(report, work, now_ms, &arena);
+    const char *text = report_reply(report, work, NULL, now_ms, &arena);
     if (!json_equal(parsed(&arena, text), parsed(&arena, expected)))
         fail_msg("%s", text);
 }
@@ -156,9 +156,9 @@ static void the_reply_carries_trips_and_the_offers_that_are_still_open(void **st
     auto_arena arena = { 0 };
     struct report report = report_of(AT(null));
     json_t *offers = parsed(&arena, "[" SPENT_OFFER "," OPEN_OFFER "," SPENT_OFFER "]");
-    assert_reply(&report, work_format(offers, parsed(&arena, "[{'id':'t'}]"), &arena),
+    assert_reply(&report, work_format(offers, parsed(&arena, "[{'id':'t'}]"), NULL, &arena),
                  "{'accepted':1,'dropped':[],'offers':[" OPEN_OFFER "],'trips':[{'id':'t'}]}");
-    assert_string_equal(work_format(parsed(&arena, "[]"), parsed(&arena, "[]"), &arena), "");
+    assert_string_equal(work_format(parsed(&arena, "[]"), parsed(&arena, "[]"), NULL, &arena), "");
 }
 
 int main(void)

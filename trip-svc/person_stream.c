@@ -1,4 +1,4 @@
-/* A driver's live stream: their whole state, each time it changes. */
+/* A driver's or a merchant's live stream: their whole state, each time it changes. */
 #include "io/command.h"
 #include "io/stream.h"
 #include "news.h"
@@ -9,7 +9,7 @@ struct told {
     char digest[17];
 };
 
-static struct next driver_on_state(struct request *request, const struct row *row)
+static struct next person_on_state(struct request *request, const struct row *row)
 {
     struct told *told = request->state;
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, row->body, -1);
@@ -20,15 +20,15 @@ static struct next driver_on_state(struct request *request, const struct row *ro
     return await_wake(request);
 }
 
-static struct next driver_refresh(struct request *request)
+static struct next person_refresh(struct request *request)
 {
-    return await_pg(request, "trips.driver_get", command_of(request), driver_on_state);
+    return await_pg(request, request->route->variant, command_of(request), person_on_state);
 }
 
-struct next driver_stream(struct request *request, const void *input)
+struct next person_stream(struct request *request, const void *input)
 {
     struct told *told = request->state = ARENA_NEW(&request->arena, struct told, 1);
     const char *seen = http_header(&request->http, HEADER_LAST_EVENT_ID);
     g_strlcpy(told->digest, seen ? seen : "", sizeof told->digest);
-    return stream_open(request, driver_topic(&request->arena, request->caller.id), driver_refresh);
+    return stream_open(request, person_topic(&request->arena, request->caller.id), person_refresh);
 }

@@ -1,0 +1,180 @@
+/* Reads waiters, candidates and lists of stops into the structs that core/ decides on. */
+#include "lineup.h"
+
+struct known_car {
+    struct car car;
+    int product;                   /* of its stops, if it has any */
+    bool is_sharer;                /* listed among the lineup's */
+    const struct waiter *last_for; /* a car that changes between two searches is found by both */
+};
+
+#define TIME_FIELD(type, member, fallback_) DEFAULTED(type, member, fallback_, -INFINITY, INFINITY)
+
+static const struct field waiter_fields[] = {
+    FIELD(struct waiter, id, .max = 64),
+    FIELD(struct waiter, product, .choices = products),
+    FIELD(struct waiter, pickup, .schema = &point_schema),
+    FIELD(struct waiter, dropoff, .schema = &point_schema),
+    FIELD(struct waiter, needs, .schema = &needs_schema),
+    FIELD(struct waiter, dispatch, .schema = &dispatch_rules_schema),
+    FIELD(struct waiter, pool, .optional = true, .schema = &pool_terms_schema),
+    FIELD(struct waiter, delivery, .optional = true, .schema = &delivery_terms_schema),
+    TIME_FIELD(struct waiter, searched_s, 0),
+    TIME_FIELD(struct waiter, duration_s, 0),
+    TIME_FIELD(struct waiter, ready_s, 0),
+    TIME_FIELD(struct waiter, patience_s, INFINITY),
+    FIELD(struct waiter, excluded, .max = INFINITY),
+};
+static const struct schema waiter_schema = SCHEMA(struct waiter, waiter_fields);
+
+static const struct field stop_fields[] = {
+    FIELD(struct stop, trip_id, .max = 64),
+    FIELD(struct stop, place, .schema = &point_schema),
+    FIELD(struct stop, load, .min = -SEATS_MAX, .max = SEATS_MAX),
+    TIME_FIELD(struct stop, ready_s, 0),
+    TIME_FIELD(struct stop, due_s, INFINITY),
+    TIME_FIELD(struct stop, ride_s, INFINITY),
+};
+static const struct schema stop_schema = SCHEMA(struct stop, stop_fields);
+
+struct plan {
+    int product;
+    int64_t capacity, stops_version;
+    struct list stops;
+};
+
+static const struct field plan_fields[] = {
+    FIELD(struct plan, product, .choices = products),
+    FIELD(struct plan, capacity, .max = SEATS_MAX),
+    FIELD(struct plan, stops_version, .max = 0x1p53),
+    FIELD(struct plan, stops, .schema = &stop_schema, .max = STOPS_MAX),
+};
+static const struct schema plan_schema = SCHEMA(struct plan, plan_fields);
+
+static struct waiter *lineup_waiter(const struct lineup *lineup, size_t index)
+{
+    return &g_array_index(lineup->waiters, struct waiter, index);
+}
+
+struct lineup lineup_new(struct arena *arena)
+{
+    return (struct lineup){
+        arena,
+        arena_own(arena, g_array_new(false, true, sizeof(struct waiter)),
+                  (GDestroyNotify)g_array_unref),
+        arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal),
+                  (GDestroyNotify)g_hash_table_unref),
+        json_keep(arena, json_array()),
+    };
+}
+
+bool lineup_add_waiters(struct lineup *lineup, json_t *page)
+{
+    const json_t *trips = json_keep(lineup->arena, json_incref(json_object_get(page, "trips")));
+    for (size_t i = 0; i < json_array_size(trips); i++) {
+        struct waiter waiter = { 0 };
+        if (schema_read(&waiter_schema, json_array_get(trips, i), SCHEMA_LENIENT, lineup->arena,
+                        &waiter))
+            return false;
+        g_array_append_val(lineup->waiters, waiter);
+    }
+    return true;
+}
+
+json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end)
+{
+    json_t *searches = json_array();
+    for (size_t i = first; i < end; i++) {
+        struct search_terms terms[WAITER_SEARCHES_MAX];
+        size_t count = waiter_searches(lineup_waiter(lineup, i), terms);
+        for (size_t j = 0; j < count; j++)
+            json_array_append_new(searches, schema_write(&search_terms_schema, &terms[j]));
+    }
+    return searches;
+}
+
+static struct known_car *lineup_car(struct lineup *lineup, const json_t *driver)
+{
+    struct known_car *known = g_hash_table_lookup(lineup->cars, json_get_text(driver, "id"));
+    if (known)
+        return known;
+    known = ARENA_NEW(lineup->arena, struct known_car, 1);
+    known->car.id = arena_printf(lineup->arena, "%s", json_get_text(driver, "id"));
+    known->car.index = g_hash_table_size(lineup->cars);
+    known->car.place.point =
+        (struct point){ json_get_number(driver, "lat"), json_get_number(driver, "lon") };
+    g_hash_table_insert(lineup->cars, (char *)known->car.id, known);
+    return known;
+}
+
+static void waiter_add_found(struct waiter *waiter, struct lineup *lineup, const json_t *drivers,
+                             bool sharing)
+{
+    struct candidate *candidates = waiter->candidates.items;
+    for (size_t i = 0; i < json_array_size(drivers); i++) {
+        const json_t *driver = json_array_get(drivers, i);
+        struct known_car *known = lineup_car(lineup, driver);
+        if (sharing && !known->is_sharer)
+            json_array_append(lineup->sharers, json_object_get(driver, "id"));
+        known->is_sharer |= sharing;
+        if (known->last_for != waiter)
+            candidates[waiter->candidates.count++] =
+                (struct candidate){ &known->car, json_get_number(driver, "distance_m") };
+        known->last_for = waiter;
+    }
+}
+
+void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results)
+{
+    size_t read = 0;
+    for (size_t i = first; i < end; i++) {
+        struct waiter *waiter = lineup_waiter(lineup, i);
+        const json_t *empty = json_array_get(results, read++);
+        const json_t *shared =
+            waiter->product == PRODUCT_RIDE ? NULL : json_array_get(results, read++);
+        waiter->candidates.items = ARENA_NEW(lineup->arena, struct candidate,
+                                             json_array_size(empty) + json_array_size(shared));
+        waiter_add_found(waiter, lineup, empty, false);
+        waiter_add_found(waiter, lineup, shared, true);
+    }
+}
+
+bool lineup_add_plans(struct lineup *lineup, json_t *plans)
+{
+    const char *id = NULL;
+    json_t *given = NULL;
+    json_keep(lineup->arena, json_incref(plans));
+    json_object_foreach (plans, id, given) {
+        struct known_car *known = g_hash_table_lookup(lineup->cars, id);
+        struct plan plan = { 0 };
+        if (!known || schema_read(&plan_schema, given, SCHEMA_LENIENT, lineup->arena, &plan))
+            return false;
+        known->product = plan.product;
+        known->car.capacity = plan.capacity;
+        known->car.stops_version = plan.stops_version;
+        known->car.stops = plan.stops;
+    }
+    return true;
+}
+
+/* A car may have taken other work since geo-svc last heard of it. */
+static void waiter_drop_taken(struct waiter *waiter)
+{
+    struct candidate *candidates = waiter->candidates.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < waiter->candidates.count; i++) {
+        const struct known_car *known = (const struct known_car *)candidates[i].car;
+        if (known->car.stops.count == 0 ||
+            (known->product == waiter->product && known->product != PRODUCT_RIDE))
+            candidates[kept++] = candidates[i];
+    }
+    waiter->candidates.count = kept;
+}
+
+struct round lineup_round(const struct lineup *lineup, struct roads *roads)
+{
+    for (size_t i = 0; i < lineup->waiters->len; i++)
+        waiter_drop_taken(lineup_waiter(lineup, i));
+    return (struct round){ lineup_waiter(lineup, 0), lineup->waiters->len,
+                           g_hash_table_size(lineup->cars), roads };
+}

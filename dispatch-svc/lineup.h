@@ -1,0 +1,27 @@
+/* The waiters and cars of a round, put together from the other daemons' answers. */
+#pragma once
+
+#include "core/match.h"
+
+enum { PAGE_SIZE = 500 };
+
+struct lineup {
+    struct arena *arena;
+    GArray *waiters;
+    GHashTable *cars; /* by id */
+    json_t *sharers;  /* the ids of those that were found as having stops */
+};
+
+/* It lasts as long as the arena. */
+struct lineup lineup_new(struct arena *arena);
+
+/* Each of these returns false if the answer cannot be read. */
+bool lineup_add_waiters(struct lineup *lineup, json_t *page);
+bool lineup_add_plans(struct lineup *lineup, json_t *plans);
+
+/* The searches for a run of the waiters, and what they found, in the same order. */
+json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end);
+void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results);
+
+/* Once everything has been added. */
+struct round lineup_round(const struct lineup *lineup, struct roads *roads);

@@ -1,0 +1,8 @@
+/* A round's choice for one waiter, as trip-svc takes it, with the reasons for the trip's history.
+ */
+#pragma once
+
+#include "core/waiter.h"
+
+/* NULL if nobody was chosen. `by_road` is whether the travel times were OSRM's. */
+json_t *proposal_json(const struct waiter *waiter, bool by_road);
