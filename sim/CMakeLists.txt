@@ -5,7 +5,8 @@ add_library(sim-records STATIC
 target_include_directories(sim-records PUBLIC .)
 target_link_libraries(sim-records PUBLIC base PRIVATE csv)
 
-add_library(sim-fleet STATIC fleet/client.c fleet/driver.c fleet/fleet.c fleet/path.c fleet/rider.c)
+add_library(sim-fleet STATIC
+    fleet/client.c fleet/driver.c fleet/duty.c fleet/fleet.c fleet/merchant.c fleet/path.c fleet/rider.c)
 target_include_directories(sim-fleet PUBLIC .)
 target_link_libraries(sim-fleet PUBLIC io)
 
@@ -14,5 +15,6 @@ target_link_libraries(demo-fleet PRIVATE sim-fleet)
 flagfall_embed(demo-fleet demo_files DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/demo GLOB streets.geojson)
 
 add_executable(replay
-    replay/audit.c replay/main.c replay/play.c replay/report.c replay/stage.c replay/tally.c)
-target_link_libraries(replay PRIVATE sim-fleet sim-records)
+    replay/audit.c replay/demand.c replay/history.c replay/main.c replay/play.c replay/quality.c
+    replay/report.c replay/stage.c replay/stints.c replay/tally.c)
+target_link_libraries(replay PRIVATE sim-fleet sim-records dispatch-core)

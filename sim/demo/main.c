@@ -7,7 +7,7 @@
 #include "fleet/rider.h"
 #include "io/loop.h"
 
-enum { RIDES_AT_ONCE = 5, RIDER_NAMES = 100 };
+enum { RIDES_AT_ONCE = 5, RIDER_NAMES = 100, POOLED_ONE_IN = 4, DRIVE_MPS = 120 };
 
 static struct {
     const char *url, *secret;
@@ -26,13 +26,18 @@ static const struct setting demo_settings[] = {
     { 0 },
 };
 
-/* With these spans, any ride is over 20 to 30 seconds after it was booked. */
+static double demo_drive_s(double length_m)
+{
+    return length_m / DRIVE_MPS;
+}
+
+/* With these spans, a solo ride is over 20 to 30 seconds after it was booked. */
 static struct fleet_plan plan = {
     .name = "demo",
     .place = streets_place,
     .route = streets_route,
+    .drive_s = demo_drive_s,
     .cruise_mps = 25,
-    .drive_mps = 120,
     .approach = { 5000, 8000 },
     .ride = { 13000, 17000 },
     .report_ms = 2000,
@@ -65,6 +70,8 @@ static void demo_book(evutil_socket_t unused, short events, void *context)
     struct journey journey = { .pickup = streets_place(plan.random),
                                .dropoff = streets_place(plan.random),
                                .seats = 1 };
+    if (rides_begun % POOLED_ONE_IN == POOLED_ONE_IN - 1)
+        journey.product = PRODUCT_POOL;
     g_snprintf(journey.rider_id, sizeof journey.rider_id, "demo-rider-%zu",
                rides_begun++ % RIDER_NAMES + 1);
     rider_start(&journey, demo_on_ride_ended);

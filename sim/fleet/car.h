@@ -1,4 +1,4 @@
-/* One car of a fleet: what fleet.c, which moves it, shares with driver.c, which does its work. */
+/* One car of a fleet: what fleet.c, which moves it, shares with driver.c and duty.c. */
 #pragma once
 
 #include "fleet/client.h"
@@ -23,10 +23,15 @@ struct car {
     bool on_shift, on_road;
     int64_t silent_until_ms;
 
-    json_t *trip; /* as last seen, or NULL */
+    bool advised;
+    struct point goal; /* if advised */
+
+    json_t *work; /* its stops and trips as last read, or NULL if it has none */
     char *last_offer;
-    bool calling; /* about an offer or the trip, which it does one at a time */
-    enum call next_step;
+    bool calling;        /* about an offer or a trip, which it does one at a time */
+    bool stepped;        /* since the work was read, so the step is spent */
+    bool refused;        /* that step */
+    enum call next_step; /* at the first stop */
     struct event *step_timer;
 };
 
@@ -34,6 +39,15 @@ struct car {
 int64_t car_drive(struct car *car, struct point to, struct span span);
 void car_stop(struct car *car);
 
-/* Acts on the offers and trips in the reply to a location report. */
-void driver_read_work(struct car *car, const json_t *work);
+/* Acts on the offers and stops in the reply to a location report. */
+void driver_read_news(struct car *car, const json_t *news);
 void driver_on_step_due(evutil_socket_t unused, short events, void *context);
+
+bool driver_chance(const struct car *car, double chance);
+
+/* The trip of the first stop in a driver's work, as {id, status, version}. NULL if there is none.
+ */
+const json_t *work_first_trip(const json_t *work);
+
+/* Sets off for the first stop, and chooses the next step. Returns how soon that is due. */
+int64_t duty_begin(struct car *car);

@@ -16,7 +16,10 @@
     X(complete,    "POST",   "/v1/trips/%s/complete")          \
     X(cancel,      "POST",   "/v1/trips/%s/cancel")            \
     X(no_show,     "POST",   "/v1/trips/%s/no-show")           \
-    X(current,     "GET",    "/v1/trips/current")              \
+    X(confirm,     "POST",   "/v1/trips/%s/confirm")           \
+    X(refuse,      "POST",   "/v1/trips/%s/refuse")            \
+    X(work,        "GET",    "/v1/drivers/me")                 \
+    X(trip,        "GET",    "/v1/trips/%s")                   \
     X(events,      "GET",    "/v1/trips/%s/events")            \
     X(shift,       "PUT",    "/v1/drivers/me")                 \
     X(trips,       "GET",    "/v1/trips?%s")                   \

@@ -34,11 +34,22 @@ static json_t *car_vehicle(const struct car *car)
                      json_sprintf("SIM %03zu", index + 1));
 }
 
+/* The pace need not be even. A car is where the rest of the way takes the rest of the time, so that
+ * an estimate made on the way agrees with one made at the start. */
 static struct pose car_pose(const struct car *car)
 {
-    double share = (double)(clock_steady_ms() - car->left_at_ms) /
-                   (double)MAX(car->arrives_at_ms - car->left_at_ms, 1);
-    return path_pose(car->path, share * path_length_m(car->path));
+    const struct fleet_plan *plan = &car->fleet->plan;
+    double length_m = path_length_m(car->path);
+    int64_t left_ms = car->arrives_at_ms - clock_steady_ms();
+    if (left_ms <= 0)
+        return path_pose(car->path, length_m);
+    double share = (double)left_ms / (double)(car->arrives_at_ms - car->left_at_ms);
+    double left_s = share * plan->drive_s(length_m), least_m = 0, most_m = length_m;
+    while (most_m - least_m > 1) {
+        double middle_m = (least_m + most_m) / 2;
+        *(plan->drive_s(middle_m) < left_s ? &least_m : &most_m) = middle_m;
+    }
+    return path_pose(car->path, length_m - most_m);
 }
 
 static void car_set_off(struct car *car, GArray *path, int64_t duration_ms)
@@ -52,7 +63,7 @@ static void car_set_off(struct car *car, GArray *path, int64_t duration_ms)
 int64_t car_drive(struct car *car, struct point to, struct span span)
 {
     GArray *path = car->fleet->plan.route(car_pose(car).point, to);
-    int64_t natural_ms = llround(1000 * path_length_m(path) / car->fleet->plan.drive_mps);
+    int64_t natural_ms = llround(1000 * car->fleet->plan.drive_s(path_length_m(path)));
     int64_t left_ms = MAX(car->fleet->closes_at_ms - clock_steady_ms(), 0);
     int64_t duration_ms = MIN(CLAMP(natural_ms, span.least_ms, span.most_ms), left_ms);
     car_set_off(car, path, duration_ms);
@@ -64,6 +75,29 @@ void car_stop(struct car *car)
     car_set_off(car, path_new(car_pose(car).point), 0);
 }
 
+static void car_roam(struct car *car, struct point to)
+{
+    const struct fleet_plan *plan = &car->fleet->plan;
+    GArray *path = plan->route(car_pose(car).point, to);
+    double length_m = path_length_m(path);
+    double roam_s = plan->cruise_mps ? length_m / plan->cruise_mps : plan->drive_s(length_m);
+    car_set_off(car, path, llround(1000 * roam_s));
+}
+
+static void car_heed(struct car *car, const json_t *news)
+{
+    bool advised = json_is_object(json_object_get(news, "advice"));
+    struct point goal = json_get_point(news, "advice");
+    if (advised && (!car->advised || point_distance_m(goal, car->goal) > 1)) {
+        car->fleet->counts.advices++;
+        car_roam(car, goal);
+    } else if (!advised && car->advised) {
+        car_stop(car);
+    }
+    car->advised = advised;
+    car->goal = goal;
+}
+
 static void car_on_reported(const struct fetched *reply, void *context)
 {
     struct car *car = context;
@@ -72,20 +106,16 @@ static void car_on_reported(const struct fetched *reply, void *context)
         return;
     car->fleet->counts.on_road += !car->on_road;
     car->on_road = true;
-    driver_read_work(car, reply->body);
-}
-
-static void car_cruise(struct car *car)
-{
-    const struct fleet_plan *plan = &car->fleet->plan;
-    GArray *path = plan->route(car_pose(car).point, plan->place(plan->random));
-    car_set_off(car, path, llround(1000 * path_length_m(path) / plan->cruise_mps));
+    if (!car->work)
+        car_heed(car, reply->body);
+    driver_read_news(car, reply->body);
 }
 
 static void car_report(struct car *car)
 {
-    if (!car->trip && clock_steady_ms() >= car->arrives_at_ms)
-        car_cruise(car);
+    const struct fleet_plan *plan = &car->fleet->plan;
+    if (plan->cruise_mps && !car->work && !car->advised && clock_steady_ms() >= car->arrives_at_ms)
+        car_roam(car, plan->place(plan->random));
     struct pose pose = car_pose(car);
     json_t *fix = json_pack("{s:f, s:f, s:i}", "lat", pose.point.lat, "lon", pose.point.lon,
                             "heading_deg", (int)pose.heading_deg);

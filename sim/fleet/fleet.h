@@ -1,4 +1,4 @@
-/* Simulated drivers, who cruise, report, answer offers and drive trips. All times are real ones. */
+/* Simulated drivers, who report, answer offers, and follow stops and advice. Times are real. */
 #pragma once
 
 #include "fleet/path.h"
@@ -19,8 +19,9 @@ struct fleet_plan {
     GRand *random;
     struct point (*place)(GRand *random); /* to start at, or to cruise to */
     GArray *(*route)(struct point from, struct point to);
+    double (*drive_s)(double length_m); /* which never falls as the length grows */
 
-    double cruise_mps, drive_mps;
+    double cruise_mps; /* or 0, for idle cars that move only on advice, and then as they drive */
     struct span approach, ride; /* cars change speed to keep within these */
     int64_t report_ms, boarding_ms;
     int64_t no_show_ms; /* spent waiting for a rider who does not come */
@@ -31,7 +32,7 @@ struct fleet_plan {
 struct fleet_counts {
     size_t on_road; /* cars whose first report has been taken */
     size_t busy;
-    size_t offers, declined, ignored, canceled, silences;
+    size_t offers, declined, ignored, canceled, silences, advices;
 };
 
 struct fleet *fleet_start(const struct fleet_plan *plan);

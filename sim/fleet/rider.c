@@ -14,7 +14,8 @@ struct rider {
     struct person person;
     void (*done)(const struct ending *ending);
     struct ending ending;
-    char *trip_id;
+    char *trip_id, *code;
+    json_t *history;
     int64_t cancel_at_ms;
     struct event *timer;
 };
@@ -36,6 +37,12 @@ const struct journey *rider_journey(const char *trip_id)
     return rider ? &rider->journey : NULL;
 }
 
+const char *rider_code(const char *trip_id)
+{
+    const struct rider *rider = rider_find(trip_id);
+    return rider ? rider->code : NULL;
+}
+
 void rider_note_offer(const json_t *offer)
 {
     struct rider *rider = rider_find(json_get_text(offer, "trip_id"));
@@ -48,13 +55,16 @@ void rider_note_offer(const json_t *offer)
 
 static void rider_finish(struct rider *rider, const struct fetched *reply)
 {
-    rider->ending.events = json_object_get(reply->body, "events");
+    rider->ending.product = rider->journey.product;
+    rider->ending.events = rider->history;
     rider->ending.refusal = rider->ending.events ? NULL : reply_code(reply);
     rider->done(&rider->ending);
     if (rider->trip_id)
         g_hash_table_remove(riders_by_trip(), rider->trip_id);
     event_free(rider->timer);
+    json_decref(rider->history);
     g_free(rider->trip_id);
+    g_free(rider->code);
     g_free(rider->person.token);
     g_free(rider);
 }
@@ -71,12 +81,26 @@ static bool history_is_over(const json_t *events)
     return g_strv_contains(ends, json_get_text(last, "status") ?: "");
 }
 
-static void rider_on_events(const struct fetched *reply, void *rider)
+static void rider_on_trip(const struct fetched *reply, void *context)
 {
-    if (reply->status / 100 == 4 || history_is_over(json_object_get(reply->body, "events")))
-        rider_finish(rider, reply);
-    else
+    struct rider *rider = context;
+    rider->ending.trip = reply->body;
+    rider_finish(rider, reply);
+}
+
+static void rider_on_events(const struct fetched *reply, void *context)
+{
+    struct rider *rider = context;
+    json_t *events = json_object_get(reply->body, "events");
+    if (reply->status / 100 != 4 && !history_is_over(events)) {
         rider_wait(rider);
+        return;
+    }
+    rider->history = json_incref(events);
+    if (events && rider->journey.product != PRODUCT_RIDE)
+        client_call(&rider->person, CALL_trip, rider->trip_id, NULL, rider_on_trip, rider);
+    else
+        rider_finish(rider, reply);
 }
 
 static void rider_on_canceled(const struct fetched *reply, void *context)
@@ -103,7 +127,10 @@ static void rider_on_booked(const struct fetched *reply, void *context)
         return;
     }
     rider->trip_id = g_strdup(json_get_text(reply->body, "id"));
+    rider->code = g_strdup(json_get_text(reply->body, "code"));
     g_hash_table_insert(riders_by_trip(), rider->trip_id, rider);
+    if (rider->journey.product == PRODUCT_DELIVERY)
+        merchant_ring(&rider->journey.order, rider->trip_id);
     int64_t patience_ms = rider->journey.cancel_after_ms;
     rider->cancel_at_ms = patience_ms ? clock_steady_ms() + patience_ms : INT64_MAX;
     rider_wait(rider);
@@ -111,8 +138,9 @@ static void rider_on_booked(const struct fetched *reply, void *context)
 
 static json_t *journey_json(const struct journey *journey, const char *quote_id)
 {
-    return json_pack("{s:o, s:o, s:i, s:s*}", "pickup", json_point(journey->pickup), "dropoff",
-                     json_point(journey->dropoff), "seats", journey->seats, "quote_id", quote_id);
+    return json_pack("{s:s, s:o, s:o, s:i, s:s*}", "product", products[journey->product], "pickup",
+                     json_point(journey->pickup), "dropoff", json_point(journey->dropoff), "seats",
+                     journey->seats, "quote_id", quote_id);
 }
 
 static void rider_on_quoted(const struct fetched *reply, void *context)
@@ -123,6 +151,8 @@ static void rider_on_quoted(const struct fetched *reply, void *context)
         return;
     }
     json_t *booking = journey_json(&rider->journey, json_get_text(reply->body, "id"));
+    if (rider->journey.product == PRODUCT_DELIVERY)
+        json_object_set_new(booking, "order", order_json(&rider->journey.order));
     client_call(&rider->person, CALL_book, NULL, booking, rider_on_booked, rider);
 }
 

@@ -28,7 +28,8 @@ static bool trips_collect(json_t *ours, const char *status)
 
 json_t *audit_open_trips(void)
 {
-    static const char *const statuses[] = { "searching", "accepted", "arrived", "in_progress" };
+    static const char *const statuses[] = { "ordered",  "scheduled", "searching",
+                                            "accepted", "arrived",   "in_progress" };
     json_auto_t *trips = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
         if (!trips_collect(trips, statuses[i]))

@@ -23,6 +23,8 @@ static const struct setting replay_settings[] = {
            .optional = true),
     OPTION("date-order", settings.date_order, "dmy or mdy, for dates such as 03/10/2016.",
            .optional = true),
+    OPTION("minutes", settings.minutes, "Play only so many of the day's first minutes.",
+           .optional = true, .min = 1, .max = 24 * 60),
     OPTION("limit", settings.limit, "The most trips to play, spread over the day; 0 for all.",
            .fallback = "0", .max = 1e7),
     OPTION("speed", settings.speed, "Recorded seconds in each real one.", .fallback = "25",
@@ -30,8 +32,15 @@ static const struct setting replay_settings[] = {
     OPTION("fleet", settings.fleet, "How many cars. Default: enough for the busiest minute.",
            .optional = true, .min = 1, .max = 50000),
     OPTION("mode", settings.mode, "direct (the default) or grab.", .optional = true),
-    OPTION("seed", settings.seed, "For the riders' and drivers' whims.", .fallback = "1",
-           .max = INT32_MAX),
+    OPTION("product", settings.product, "ride, pool, delivery or mix.", .fallback = "ride"),
+    OPTION("policy", settings.policy, "assignment (the default), or nearest as a baseline.",
+           .optional = true),
+    OPTION("merchants", settings.merchants, "How many places deliveries come from.",
+           .fallback = "30", .min = 1, .max = 10000),
+    OPTION("ideal", settings.ideal,
+           "No rider or driver lets anybody down, and stops take no time."),
+    OPTION("seed", settings.seed, "For the merchants' places, and everybody's whims.",
+           .fallback = "1", .max = INT32_MAX),
     OPTION("json", settings.json, "A file to write the figures to as well.", .optional = true),
     OPTION("dry-run", settings.dry_run, "Only say what was read and skipped."),
     OPTION("url", settings.url, "The public address of a running stack.", .optional = true),
@@ -60,6 +69,16 @@ static int option_choice(const char *name, const char *given, const char *one, c
     return !given ? 0 : strcmp(given, one) == 0 ? 1 : 2;
 }
 
+static int product_given(void)
+{
+    for (int product = 0; products[product]; product++)
+        if (strcmp(settings.product, products[product]) == 0)
+            return product;
+    if (strcmp(settings.product, "mix") != 0)
+        replay_fail("--product must be ride, pool, delivery or mix, not \"%s\"", settings.product);
+    return PRODUCT_MIX;
+}
+
 static int64_t day_given(void)
 {
     g_autofree char *midnight = g_strconcat(settings.day, " 00:00", NULL);
@@ -67,6 +86,16 @@ static int64_t day_given(void)
     if (cell_time(midnight, ORDER_UNKNOWN, &time) != TIME_READ)
         replay_fail("--day must be a date such as 2016-03-10, not \"%s\"", settings.day);
     return time.seconds / DAY_S;
+}
+
+static void trips_keep_first(struct trip_file *file, int64_t span_s)
+{
+    size_t kept = 0;
+    while (kept < file->trips->len &&
+           trip_file_at(file, kept)->pickup_s < trip_file_at(file, 0)->pickup_s + span_s)
+        kept++;
+    file->skipped[SKIP_OVER_LIMIT] += file->trips->len - kept;
+    g_array_set_size(file->trips, kept);
 }
 
 static void trips_load(void)
@@ -77,6 +106,8 @@ static void trips_load(void)
     if (!file)
         replay_fail("%s %s", settings.trips, fault);
     trip_file_keep_day(file, settings.day ? day_given() : trip_file_busiest_day(file));
+    if (settings.minutes)
+        trips_keep_first(file, settings.minutes * 60);
     trip_file_thin(file, settings.limit ? (size_t)settings.limit : SIZE_MAX);
     run.file = file;
 }
@@ -127,6 +158,7 @@ static int replay_judge(json_t *figures)
 static int replay_run(json_t *figures)
 {
     service_open();
+    play_cast();
     stage_set();
     play_trips();
     int status = run.interrupted ? replay_abandon() : replay_judge(figures);
@@ -146,6 +178,8 @@ int main(int argc, char **argv)
     };
     settings_load(&program, argc, argv);
     option_choice("mode", settings.mode, "direct", "grab");
+    option_choice("policy", settings.policy, "assignment", "nearest");
+    run.product = product_given();
     setlinebuf(stdout);
     trips_load();
     bool has_trips = run.file->trips->len > 0;

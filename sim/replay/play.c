@@ -4,33 +4,31 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "core/travel.h"
 #include "io/loop.h"
+#include "replay/demand.h"
 #include "replay/replay.h"
 #include "replay/tally.h"
 
 enum {
     TICK_MS = 20,
-    REPORT_MS = 1000,
+    REPORT_LEAST_MS = 200,
+    REPORT_MOST_MS = 1000,
+    FLEET_REPORTS_PER_S = 1000, /* unless that makes them rarer still */
     MUSTER_WAIT_MS = 30 * 1000,
     /* These are seconds of the recorded day. */
     BOARDING_S = 30,
-    PATIENCE_MAX_S = 180,
+    REPORT_S = 4,
     APPROACH_ALLOWANCE_S = 420,
     OVERTIME_S = 600, /* after the last booking, when drives are cut short */
 };
 
-#define CRUISE_MPS 3.0
-#define DRIVE_MPS 5.0 /* as the crow flies */
-#define RIDER_CANCELS 0.04
-#define RIDER_STAYS_AWAY 0.015
 #define FLEET_MARGIN 1.15
 
 static const struct habits habits = {
     .decline = .08, .ignore = .04, .cancel = .03, .go_silent = .015
 };
 
-/* Apart from the fleet's, so that a seed always picks the same riders. */
-static GRand *rider_random;
 static int64_t give_up_at_ms;
 
 static int64_t trip_offset_s(size_t index)
@@ -60,10 +58,19 @@ static size_t fleet_size_needed(void)
     return (size_t)(most * FLEET_MARGIN) + 20;
 }
 
-/* Idle cars drift to where the demand is. */
-static struct point place_of_a_pickup(GRand *random)
+void play_cast(void)
 {
-    return trip_file_at(run.file, g_rand_int_range(random, 0, (int)run.file->trips->len))->pickup;
+    run.cars = settings.fleet ? (size_t)settings.fleet : fleet_size_needed();
+    int64_t affordable_ms = (int64_t)run.cars * 1000 / FLEET_REPORTS_PER_S;
+    int64_t wanted_ms = MAX(replay_ms(REPORT_S), affordable_ms);
+    run.report_ms = CLAMP(wanted_ms, REPORT_LEAST_MS, REPORT_MOST_MS);
+}
+
+/* As long as dispatch-svc expects of a straight line of this length. */
+static double drive_s(double length_m)
+{
+    struct point from = { 0, 0 }, to = { length_m / METRES_PER_DEGREE, 0 };
+    return travel_estimate(from, to).duration_s / settings.speed;
 }
 
 static struct fleet_plan fleet_plan(void)
@@ -72,17 +79,16 @@ static struct fleet_plan fleet_plan(void)
         .name = run.name,
         .size = run.cars,
         .random = g_rand_new_with_seed(settings.seed + 1),
-        .place = place_of_a_pickup,
+        .place = demand_place,
         .route = path_straight,
-        .cruise_mps = CRUISE_MPS * settings.speed,
-        .drive_mps = DRIVE_MPS * settings.speed,
+        .drive_s = drive_s,
         .approach = { 0, INT32_MAX },
         .ride = { 0, INT32_MAX },
-        .report_ms = REPORT_MS,
-        .boarding_ms = replay_ms(BOARDING_S),
-        .no_show_ms = run.rules.no_show_s * 1000 + 200,
-        .silence_ms = run.rules.silence_s * 1000 + 4000,
-        .habits = habits,
+        .report_ms = run.report_ms,
+        .boarding_ms = settings.ideal ? 0 : replay_ms(BOARDING_S),
+        .no_show_ms = run.rules.dispatch.no_show_s * 1000 + 200,
+        .silence_ms = run.rules.dispatch.silence_s * 1000 + 4000,
+        .habits = settings.ideal ? (struct habits){ 0 } : habits,
     };
 }
 
@@ -94,13 +100,7 @@ static void trip_on_ended(const struct ending *ending)
 
 static void trip_begin(size_t index)
 {
-    const struct trip_record *trip = trip_file_at(run.file, index);
-    struct journey journey = { "", trip->pickup, trip->dropoff, trip->passengers,
-                               .ride_ms = 1 + replay_ms((double)trip->duration_s) };
-    g_snprintf(journey.rider_id, sizeof journey.rider_id, "%s-rider-%zu", run.name, index + 1);
-    if (g_rand_double(rider_random) < RIDER_CANCELS)
-        journey.cancel_after_ms = 1 + replay_ms(g_rand_double(rider_random) * PATIENCE_MAX_S);
-    journey.stays_away = g_rand_double(rider_random) < RIDER_STAYS_AWAY;
+    struct journey journey = demand_journey(index);
     rider_start(&journey, trip_on_ended);
 }
 
@@ -120,15 +120,25 @@ static void progress_show(void)
             in_place ? "\033[K\r" : "\n");
 }
 
+/* The last order has time to be cooked and delivered, so that couriers' time is counted whole. */
+static int64_t overtime_ms(void)
+{
+    if (run.product != PRODUCT_DELIVERY && run.product != PRODUCT_MIX)
+        return replay_ms(OVERTIME_S);
+    return replay_ms(PREPARATION_MOST_S + OVERTIME_S) + run.rules.delivery.freshness_s * 1000;
+}
+
 /* The grace lets a last trip lose two drivers to silence, and then its rider not show. */
 static void curtain_rise(void)
 {
-    int64_t play_ms = replay_ms((double)last_offset_s() + OVERTIME_S);
-    int64_t grace_s = 3 * run.rules.search_s + 2 * run.rules.silence_s + run.rules.no_show_s + 20;
+    int64_t play_ms = replay_ms((double)last_offset_s()) + overtime_ms();
+    const struct dispatch_rules *rules = &run.rules.dispatch;
+    int64_t grace_s = 3 * rules->search_s + 2 * rules->silence_s + rules->no_show_s + 20;
     printf("Playing at %g times real speed with %zu cars, for about %.0f s.\n", settings.speed,
            run.cars, (double)play_ms / 1000);
     run.began_at_ms = clock_steady_ms();
     give_up_at_ms = run.began_at_ms + play_ms + grace_s * 1000;
+    run.closes_at_wall_ms = clock_wall_ms() + play_ms;
     fleet_close_at(run.fleet, run.began_at_ms + play_ms);
 }
 
@@ -171,8 +181,7 @@ static void play_loop(void)
 
 void play_trips(void)
 {
-    rider_random = g_rand_new_with_seed(settings.seed);
-    run.cars = settings.fleet ? (size_t)settings.fleet : fleet_size_needed();
+    demand_open();
     struct fleet_plan plan = fleet_plan();
     run.fleet = fleet_start(&plan);
     give_up_at_ms = clock_steady_ms() + MUSTER_WAIT_MS + 10 * (int64_t)run.cars;

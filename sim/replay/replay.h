@@ -6,12 +6,14 @@
 #include "fleet/fleet.h"
 #include "records/trip_file.h"
 
+enum { PRODUCT_MIX = PRODUCT_DELIVERY + 1 };
+
 extern struct replay_settings {
     const char *url, *secret, *database_url;
-    const char *trips, *boundary, *day, *date_order, *mode, *json;
+    const char *trips, *boundary, *day, *date_order, *mode, *product, *policy, *json;
     double speed;
-    int64_t fleet, limit, seed;
-    bool dry_run;
+    int64_t fleet, limit, minutes, merchants, seed;
+    bool ideal, dry_run;
 } settings;
 
 extern struct run {
@@ -20,10 +22,12 @@ extern struct run {
     struct person operator;
     char *city;
     bool owns_city;
-    struct dispatch_rules rules;
+    struct city_settings rules; /* without its texts */
+    int product;                /* or PRODUCT_MIX */
     struct fleet *fleet;
     size_t cars, begun, ended;
-    int64_t began_at_ms, took_ms;
+    int64_t report_ms, began_at_ms, took_ms;
+    int64_t closes_at_wall_ms; /* when drives are cut short */
     bool interrupted;
 } run;
 
@@ -38,6 +42,9 @@ static inline int64_t replay_ms(double recorded_s)
 /* stage.c: finds or adds the city, and learns its rules; removes one that it added. */
 void stage_set(void);
 void stage_strike(void);
+
+/* play.c: decides how many cars there are, and how often they report. */
+void play_cast(void);
 
 /* play.c: runs the loop until every trip has ended, time is up, or a signal comes. */
 void play_trips(void);

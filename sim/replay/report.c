@@ -44,7 +44,17 @@ static void counts_print(const char *title, json_t *counts)
     printf("\n%s\n", title);
     json_object_foreach (counts, name, count) {
         label_print(name);
-        printf("%7.0f\n", json_number_value(count));
+        printf("%7.*f\n", json_is_real(count) ? 1 : 0, json_number_value(count));
+    }
+}
+
+static void products_print(json_t *all)
+{
+    const char *name = NULL;
+    json_t *figures = NULL;
+    json_object_foreach (all, name, figures) {
+        g_autofree char *title = g_strdup_printf("Product %s, in recorded time", name);
+        counts_print(title, figures);
     }
 }
 
@@ -88,11 +98,13 @@ void report_results(const json_t *results)
     printf("\nServed %.1f%% of %.0f requests in %.0f s.\n",
            100 * json_get_number(results, "served_share"), json_get_number(results, "requests"),
            json_get_number(results, "took_s"));
-    printf("Dispatch was %s, with offer_s %.0f, search_s %.0f, silence_s %.0f, no_show_s %.0f.\n",
-           json_get_text(rules, "mode"), json_get_number(rules, "offer_s"),
-           json_get_number(rules, "search_s"), json_get_number(rules, "silence_s"),
-           json_get_number(rules, "no_show_s"));
+    printf("Dispatch was %s by %s, with offer_s %.0f, search_s %.0f, silence_s %.0f, no_show_s "
+           "%.0f.\n",
+           json_get_text(rules, "mode"), json_get_text(rules, "policy"),
+           json_get_number(rules, "offer_s"), json_get_number(rules, "search_s"),
+           json_get_number(rules, "silence_s"), json_get_number(rules, "no_show_s"));
     counts_print("Outcomes", json_object_get(results, "outcomes"));
+    products_print(json_object_get(results, "products"));
     counts_print("Drivers", json_object_get(results, "drivers"));
     waits_print(json_object_get(results, "waits_s"), json_get_number(results, "speed"));
     calls_print(json_object_get(results, "calls_ms"));

@@ -7,8 +7,9 @@
 
 #define OWN_CITY "replay"
 
-/* The least that drivers can keep to, since they hear of an offer with their next report. */
-enum { OFFER_MIN_S = 3, SEARCH_MIN_S = 4 * OFFER_MIN_S, SILENCE_MIN_S = 5 };
+/* Drivers hear of an offer only with their next report, so it must outlast a few. */
+enum { REPORTS_PER_OFFER = 3, OFFERS_PER_SEARCH = 4, SILENCE_MIN_S = 5, ANSWER_MIN_S = 3 };
+enum { WINDOW_MIN_S = 2, LEAD_MAX_S = 3600 };
 
 static json_t *stage_call(enum call call, const char *subject, json_t *body)
 {
@@ -45,12 +46,13 @@ static char *city_serving(struct point point)
     return g_strdup(json_get_text(place, "city"));
 }
 
-static struct dispatch_rules rules_read(json_t *dispatch)
+static struct city_settings rules_read(json_t *city)
 {
     auto_arena arena = { 0 };
-    struct dispatch_rules rules = { 0 };
-    if (schema_read(&dispatch_rules_schema, dispatch, SCHEMA_LENIENT, &arena, &rules))
-        replay_fail("the city's dispatch settings cannot be read");
+    struct city_settings rules = { 0 };
+    if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &arena, &rules))
+        replay_fail("the city's settings cannot be read");
+    rules.id = rules.currency = NULL;
     return rules;
 }
 
@@ -59,15 +61,47 @@ static int64_t timer_scaled_s(int64_t usual_s, int64_t least_s)
     return MAX(llround((double)usual_s / settings.speed), least_s);
 }
 
-static json_t *rules_scaled(void)
+static void dispatch_scale(struct dispatch_rules *rules)
 {
-    json_auto_t *given = json_pack("{s:s*}", "mode", settings.mode);
-    struct dispatch_rules rules = rules_read(given);
-    rules.offer_s = timer_scaled_s(rules.offer_s, OFFER_MIN_S);
-    rules.search_s = timer_scaled_s(rules.search_s, SEARCH_MIN_S);
-    rules.silence_s = timer_scaled_s(rules.silence_s, SILENCE_MIN_S);
-    rules.no_show_s = timer_scaled_s(rules.no_show_s, 1);
-    return schema_write(&dispatch_rules_schema, &rules);
+    rules->offer_s =
+        timer_scaled_s(rules->offer_s, (REPORTS_PER_OFFER * run.report_ms + 999) / 1000);
+    rules->search_s = timer_scaled_s(rules->search_s, OFFERS_PER_SEARCH * rules->offer_s);
+    rules->silence_s = timer_scaled_s(rules->silence_s, SILENCE_MIN_S);
+    rules->no_show_s = timer_scaled_s(rules->no_show_s, 1);
+    rules->travel_factor = MAX(1 / settings.speed, 0.001);
+}
+
+static void rules_scale(struct city_settings *rules)
+{
+    dispatch_scale(&rules->dispatch);
+    rules->pool.wait_s = timer_scaled_s(rules->pool.wait_s, 1);
+    rules->pool.detour_s = timer_scaled_s(rules->pool.detour_s, 1);
+    rules->delivery.answer_s = timer_scaled_s(rules->delivery.answer_s, ANSWER_MIN_S);
+    rules->delivery.lead_s = timer_scaled_s(rules->delivery.lead_s, 1);
+    rules->delivery.freshness_s = timer_scaled_s(rules->delivery.freshness_s, 1);
+    rules->demand.window_s = timer_scaled_s(rules->demand.window_s, WINDOW_MIN_S);
+}
+
+/* The baseline gives no advice, and sends one courier at once for each order. */
+static void rules_make_baseline(struct city_settings *rules)
+{
+    rules->demand.advice = false;
+    rules->delivery.orders_max = 1;
+    rules->delivery.lead_s = LEAD_MAX_S;
+}
+
+/* Fares play no part in the figures, so one tariff does for any city. */
+static json_t *rules_json(void)
+{
+    json_auto_t *given =
+        json_pack("{s:s, s:s, s:{s:i, s:i, s:i, s:i}, s:{s:s*, s:s*}}", "id", OWN_CITY, "currency",
+                  "USD", "tariff", "base", 250, "per_km", 155, "per_minute", 20, "minimum", 500,
+                  "dispatch", "mode", settings.mode, "policy", settings.policy);
+    struct city_settings rules = rules_read(given);
+    if (rules.dispatch.policy == POLICY_NEAREST)
+        rules_make_baseline(&rules);
+    rules_scale(&rules);
+    return schema_write(&city_settings_schema, &rules);
 }
 
 static json_t *boundary_load(void)
@@ -86,14 +120,18 @@ static json_t *boundary_load(void)
     return boundary;
 }
 
-/* Fares play no part in the figures, so one tariff does for any city. */
 static void city_add(void)
 {
-    json_t *city = json_pack("{s:s, s:s, s:s, s:{s:i, s:i, s:i, s:i}, s:o, s:o}", "name", "Replay",
-                             "currency", "USD", "timezone", "America/New_York", "tariff", "base",
-                             250, "per_km", 155, "per_minute", 20, "minimum", 500, "dispatch",
-                             rules_scaled(), "boundary", boundary_load());
+    json_t *city = json_pack("{s:s, s:s, s:s, s:o}", "name", "Replay", "currency", "USD",
+                             "timezone", "America/New_York", "boundary", boundary_load());
+    json_object_update_new(city, rules_json());
     json_decref(stage_call(CALL_city_put, OWN_CITY, city));
+}
+
+static void option_confirm(const json_t *city, const char *name, const char *given)
+{
+    if (given && g_strcmp0(given, json_get_text(json_object_get(city, "dispatch"), name)) != 0)
+        replay_fail("that city's %s is not %s; leave out --%s", name, given, name);
 }
 
 void stage_set(void)
@@ -107,10 +145,9 @@ void stage_set(void)
                run.city);
 
     json_auto_t *city = stage_call(CALL_city_get, run.city, NULL);
-    json_t *dispatch = json_object_get(city, "dispatch");
-    run.rules = rules_read(dispatch);
-    if (settings.mode && g_strcmp0(settings.mode, json_get_text(dispatch, "mode")) != 0)
-        replay_fail("that city is not in %s mode; leave out --mode", settings.mode);
+    run.rules = rules_read(city);
+    option_confirm(city, "mode", settings.mode);
+    option_confirm(city, "policy", settings.policy);
 }
 
 void stage_strike(void)

@@ -2,7 +2,8 @@
 #include "replay/tally.h"
 
 #include "api/json.h"
-#include "base/timestamp.h"
+#include "replay/history.h"
+#include "replay/quality.h"
 #include "replay/replay.h"
 
 enum wait { WAIT_OFFER, WAIT_ACCEPT, WAIT_ARRIVE, WAIT_COUNT };
@@ -12,9 +13,8 @@ static const char *const wait_names[] = { "first_offer", "driver_accepted", "dri
 static const struct {
     const char *action, *name;
 } outcomes[] = {
-    { "complete", "completed" },
-    { "cancel", "rider_canceled" },
-    { "no_show", "rider_did_not_show" },
+    { "complete", "completed" },         { "cancel", "rider_canceled" },
+    { "no_show", "rider_did_not_show" }, { "refuse", "merchant_refused" },
     { "expire", "no_driver_found" },
 };
 
@@ -69,30 +69,9 @@ void tally_call(enum call call, const struct fetched *reply, int64_t took_us)
         count_add(&tally.problems[call], reply_code(reply));
 }
 
-static int64_t event_at_ms(const json_t *event)
-{
-    int64_t at_ms = 0;
-    timestamp_parse(json_get_text(event, "at") ?: "", &at_ms);
-    return at_ms;
-}
-
-static bool event_is(const json_t *event, const char *key, const char *value)
-{
-    return g_strcmp0(json_get_text(event, key), value) == 0;
-}
-
-/* The last, because a driver who gave the trip up did not end the wait. 0 if there is none. */
-static int64_t history_last_ms(const json_t *events, const char *status)
-{
-    for (size_t i = json_array_size(events); i-- > 0;)
-        if (event_is(json_array_get(events, i), "status", status))
-            return event_at_ms(json_array_get(events, i));
-    return 0;
-}
-
 static void wait_add(enum wait wait, const json_t *events, int64_t until_ms)
 {
-    int64_t waited_ms = until_ms - event_at_ms(json_array_get(events, 0));
+    int64_t waited_ms = until_ms - history_first_ms(events);
     if (until_ms > 0)
         sample_add(&tally.waits_s[wait], (double)waited_ms / 1000);
 }
@@ -100,6 +79,7 @@ static void wait_add(enum wait wait, const json_t *events, int64_t until_ms)
 void tally_ending(const struct ending *ending)
 {
     const json_t *events = ending->events;
+    quality_note(ending);
     if (ending->refusal) {
         count_add(&tally.refusals, ending->refusal);
         return;
@@ -109,7 +89,8 @@ void tally_ending(const struct ending *ending)
         tally.outcomes[i] += event_is(last, "action", outcomes[i].action);
     for (size_t i = 0; i < json_array_size(events); i++)
         tally.taken_from_silent += event_is(json_array_get(events, i), "action", "unassign");
-    wait_add(WAIT_OFFER, events, ending->first_offer_expires_at_ms - run.rules.offer_s * 1000);
+    wait_add(WAIT_OFFER, events,
+             ending->first_offer_expires_at_ms - run.rules.dispatch.offer_s * 1000);
     wait_add(WAIT_ACCEPT, events, history_last_ms(events, "accepted"));
     wait_add(WAIT_ARRIVE, events, history_last_ms(events, "arrived"));
 }
@@ -129,10 +110,11 @@ static json_t *outcomes_json(void)
 static json_t *drivers_json(void)
 {
     const struct fleet_counts *counts = fleet_counts(run.fleet);
-    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "offers_considered", (int)counts->offers,
-                     "declined", (int)counts->declined, "ignored", (int)counts->ignored,
-                     "chose_to_cancel", (int)counts->canceled, "went_silent", (int)counts->silences,
-                     "lost_the_trip_by_silence", (int)tally.taken_from_silent);
+    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i}", "offers_considered",
+                     (int)counts->offers, "declined", (int)counts->declined, "ignored",
+                     (int)counts->ignored, "chose_to_cancel", (int)counts->canceled, "went_silent",
+                     (int)counts->silences, "lost_the_trip_by_silence",
+                     (int)tally.taken_from_silent, "moves_on_advice", (int)counts->advices);
 }
 
 static json_t *waits_json(void)
@@ -158,16 +140,29 @@ static json_t *calls_json(void)
     return calls;
 }
 
+static json_t *setup_json(void)
+{
+    json_t *setup = schema_write(&city_settings_schema, &run.rules);
+    json_object_del(setup, "tariff");
+    json_object_update_new(setup,
+                           json_pack("{s:f, s:i, s:I, s:I, s:s, s:b}", "speed", settings.speed,
+                                     "cars", (int)run.cars, "report_ms", (json_int_t)run.report_ms,
+                                     "seed", (json_int_t)settings.seed, "product", settings.product,
+                                     "ideal", settings.ideal));
+    return setup;
+}
+
 json_t *tally_results(void)
 {
     json_auto_t *counts = outcomes_json();
     double served = (double)json_get_integer(counts, "completed") / (double)MAX(run.begun, 1);
-    return json_pack("{s:f, s:i, s:I, s:o, s:f, s:i, s:f, s:O, s:o, s:o, s:o}", "speed",
-                     settings.speed, "cars", (int)run.cars, "seed", (json_int_t)settings.seed,
-                     "dispatch", schema_write(&dispatch_rules_schema, &run.rules), "took_s",
-                     (double)run.took_ms / 1000, "requests", (int)run.begun, "served_share", served,
-                     "outcomes", counts, "drivers", drivers_json(), "waits_s", waits_json(),
-                     "calls_ms", calls_json());
+    json_t *results = setup_json();
+    json_object_update_new(
+        results, json_pack("{s:f, s:i, s:f, s:O, s:o, s:o, s:o, s:o}", "took_s",
+                           (double)run.took_ms / 1000, "requests", (int)run.begun, "served_share",
+                           served, "outcomes", counts, "products", quality_json(), "drivers",
+                           drivers_json(), "waits_s", waits_json(), "calls_ms", calls_json()));
+    return results;
 }
 
 static json_t *pickup_time_json(size_t index)
