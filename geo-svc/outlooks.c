@@ -97,7 +97,7 @@ static struct next due_on_claimed(struct request *request, const redis_value *va
     json_t *due = json_array();
     const char *const *ids = request->state;
     for (size_t i = 0; ids[i]; i++)
-        if (value_length(values[i]) > 0 && atlas_find(ids[i]))
+        if (value_length(values[i]) == 0 && atlas_find(ids[i]))
             json_array_append(due, atlas_find(ids[i])->settings);
     return reply_json(request, 200, json_pack("{s:o}", "cities", due));
 }
@@ -112,8 +112,9 @@ struct next outlooks_due_post(struct request *request, const void *input)
         g_autofree char *part = g_strdup_printf("drawn:%" G_GINT64_FORMAT, cities[i].revision);
         redis_command(call, "SET");
         redis_area_key(call, cities[i].id, part);
-        redis_text(call, "");
+        redis_text(call, "taken");
         redis_text(call, "NX");
+        redis_text(call, "GET");
         redis_text(call, "PX");
         redis_integer(call, city_interval_ms(&cities[i]));
     }

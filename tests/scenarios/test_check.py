@@ -24,8 +24,10 @@ DAMAGE = [
     ("offers_are_open_to_answer", "UPDATE offers SET trip_id = {done} WHERE trip_id = {open}"),
     ("offers_match_history", "UPDATE offers SET status = 'accepted', refusal = ''"),
     ("one_ride_per_rider", "DROP INDEX one_ride_per_rider; UPDATE trips SET rider_id = 'one'"),
-    ("one_trip_per_driver", "DROP INDEX one_trip_per_driver; "
-                            "UPDATE trips SET driver_id = 'one' WHERE id IN ({busy}, {other})"),
+    ("vehicles_are_not_overfilled", "DROP INDEX one_ride_per_driver; "
+     "UPDATE trips SET driver_id = 'one' WHERE id IN ({busy}, {other})"),
+    ("vehicles_are_not_overfilled", "UPDATE trips SET product = 'pool', "
+     "ride = jsonb_set(ride, '{{needs,seats}}', '5') WHERE id = {busy}"),
     ("stops_match_trips", "UPDATE drivers SET stops = stops - 0"),
     ("trips_match_history", "UPDATE trips SET status = 'canceled' WHERE id = {done}"),
     ("trips_match_history", "UPDATE trips SET driver_id = 'another' WHERE id = {busy}"),

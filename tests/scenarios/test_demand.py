@@ -71,20 +71,20 @@ def test_surge_is_off_unless_a_city_asks_for_it(stack):
 
 
 def test_surge_rises_by_steps_to_its_cap_nearby_and_a_quote_fixes_it(stack):
-    town = demand_town(stack, window_s=20, surge_max=1.55)
+    town = demand_town(stack, window_s=20, surge_max=1.5)
     early_rider, early = quote(stack, town)
     riders, seen = crowd(stack, 20), []
 
     def press_on():
         ask(stack, town, riders[len(seen) % 4::4])
         seen.append(quote(stack, town))
-        return seen[-1][1]["surge"] == 1.55
+        return seen[-1][1]["surge"] == 1.5
 
     eventually(press_on, 40)
     surges = sorted({each["surge"] for _, each in seen})
-    assert len(surges) > 2 and surges[-1] == 1.55
+    assert len(surges) > 2 and surges[-1] == 1.5
     late_rider, late = seen[-1]
-    assert late["fare"]["amount"] == (early["fare"]["amount"] * 155 + 50) // 100
+    assert late["fare"]["amount"] == (early["fare"]["amount"] * 150 + 50) // 100
     assert quote(stack, shifted(town, 6000))[1]["surge"] == 1
     assert early_rider.book(town, quote_id=early["id"])["fare"] == early["fare"]
 
@@ -93,7 +93,7 @@ def test_surge_rises_by_steps_to_its_cap_nearby_and_a_quote_fixes_it(stack):
     stack.operator.put(path, {key: city[key] for key in ("name", "currency", "timezone", "tariff")})
     assert quote(stack, town)[1]["surge"] == 1
     booked = late_rider.book(town, quote_id=late["id"])
-    assert (booked["fare"], booked["surge"]) == (late["fare"], 1.55)
+    assert (booked["fare"], booked["surge"]) == (late["fare"], 1.5)
 
 
 def test_idle_drivers_far_from_the_demand_are_sent_towards_it(stack):

@@ -2,7 +2,7 @@
 import pytest
 
 from harness.people import box, city_body, shifted
-from harness.rides import await_round, offered, set_online, statuses, unix_time
+from harness.rides import await_round, match_of, offered, set_online, statuses, unix_time
 from harness.waiting import eventually
 
 
@@ -39,7 +39,8 @@ def test_an_unanswered_offer_passes_to_the_next_driver(stack):
     eventually(lambda: near.report()["offers"] == [])
 
 
-def test_a_direct_offer_reserves_its_driver_for_the_older_trip(stack, town):
+def test_nearest_first_reserves_a_driver_for_the_older_trip(stack):
+    town = stack.operator.new_town(policy="nearest")
     older, newer = stack.rider().book(shifted(town, 2000)), stack.rider().book(town)
     driver = stack.driver(town)
     offer = driver.await_offer(older)
@@ -47,6 +48,36 @@ def test_a_direct_offer_reserves_its_driver_for_the_older_trip(stack, town):
     assert offered(stack, newer) == []
     driver.answer(offer, "decline").expect(200)
     driver.take(newer)
+
+
+@pytest.mark.parametrize("policy, reasons", [("assignment", ["best_overall", "nearest"]),
+                                             ("nearest", ["nearest", "nearest_left"])])
+def test_a_round_weighs_everybodys_wait_and_the_history_says_why(stack, policy, reasons):
+    """The first rider's nearest car is the only one that is near the second."""
+    town = stack.operator.new_town(policy=policy, radius_m=5000)
+    riders = [stack.rider(), stack.rider()]
+    trips = [riders[0].book(town), riders[1].book(shifted(town, 1000))]
+    with stack.frozen("dispatch-svc"):
+        south, north = stack.driver(shifted(town, -600)), stack.driver(shifted(town, 400))
+    takers = [south, north] if policy == "assignment" else [north, south]
+    offers = [driver.await_offer(trip) for driver, trip in zip(takers, trips)]
+    for driver, offer in zip(takers, offers):
+        driver.answer(offer).expect(200)
+
+    matches = [match_of(stack, trip) for trip in trips]
+    assert matches[0]["reason"] == reasons[0] and matches[0]["candidates"] == 2
+    assert matches[1]["reason"] == reasons[1]
+    assert (matches[0]["pickup_eta_s"] > matches[0]["nearest_eta_s"]) == (policy == "assignment")
+    assert all("match" not in event for event in riders[0].events(trips[0]))
+
+
+def test_a_rider_who_has_waited_long_goes_before_a_nearer_newcomer(stack):
+    town = stack.operator.new_town(search_s=3600)
+    older, _ = stack.rider().book(shifted(town, 1500)), stack.rider().book(town)
+    stack.sql("UPDATE trips.trips SET status_since = now() - interval '50 min' WHERE id = %s",
+              older["id"])
+    await_round(stack)
+    stack.driver(town).take(older)
 
 
 def test_a_crowd_at_one_kerb_gets_a_driver_each(stack, town):

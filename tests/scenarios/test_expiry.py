@@ -1,7 +1,7 @@
 """Drivers who go offline or fall silent leave search, and then Redis's memory."""
 import pytest
 
-from harness.geo import now_ms, sightings, traces
+from harness.geo import driver_keys, now_ms, sightings, traces
 from harness.people import shifted
 from harness.waiting import eventually
 
@@ -58,7 +58,7 @@ def test_silent_drivers_are_absent_at_every_precision_and_gone_from_memory(brief
 
     eventually(only_the_talker_remains)
     assert [seen_from(brief, driver) for driver in (silent[0], silent[-1])] == [[False] * 3] * 2
-    eventually(lambda: brief.redis().keys("geo:{*") == [], 30)
+    eventually(lambda: driver_keys(brief) == [], 30)
 
 
 def test_a_driver_who_comes_back_from_silence_has_the_same_state(brief):

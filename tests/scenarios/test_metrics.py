@@ -104,8 +104,8 @@ def test_gauges_show_a_backlog_and_a_stalled_loop(own_stack):
     lag_s = scrape(own_stack, "geo-svc")["loop_lag_seconds_sum"]
     with own_stack.frozen("geo-svc"):
         assign(own_stack, trip, idle_driver(own_stack))
-        gauges = eventually(lambda: (now := scrape(own_stack))["outbox_lag_seconds"] > 1 and now)
-    assert gauges["outbox_backlog"] >= 2
+        gauges = eventually(lambda: (now := scrape(own_stack))["outbox_backlog"] >= 2 and now)
+    assert gauges["outbox_lag_seconds"] > 1
     assert gauges["trips_waiting"] == gauges["drivers_on_trips"] == 1
     eventually(lambda: scrape(own_stack, "geo-svc")["loop_lag_seconds_sum"] > lag_s + 0.8)
 

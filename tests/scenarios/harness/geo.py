@@ -1,5 +1,6 @@
 """Looking into geo-svc: where it has a driver, and what it keeps in Redis."""
 import math
+import re
 import time
 import uuid
 
@@ -29,10 +30,16 @@ def sightings(stack, driver, around):
     return [point_of(found) for found in everybody if found["id"] == driver.id]
 
 
+def driver_keys(stack):
+    """The areas' keys, less those of the cities' outlooks."""
+    keys = [key.decode() for key in stack.redis().keys("geo:{*")]
+    return [key for key in keys if not re.search("}:(outlook|drawn)", key)]
+
+
 def traces(stack, driver):
     """The last part of each key that leads to the driver: a geohash, "drivers" or "work"."""
     store = stack.redis()
-    keys = [key.decode() for key in store.keys("geo:{*") if not key.endswith(b":cursor")]
+    keys = [key for key in driver_keys(stack) if not key.endswith(":cursor")]
     leading = [key for key in keys if store.hexists(key, driver.id)]
     for key in leading:  # a coarser bucket's fields begin with the last characters of finer ones
         if key[:-1] in keys and any(chr(field[0]) == key[-1] for field in store.hkeys(key[:-1])):
