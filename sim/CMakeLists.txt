@@ -18,3 +18,9 @@ add_executable(replay
     replay/audit.c replay/demand.c replay/history.c replay/main.c replay/play.c replay/quality.c
     replay/report.c replay/stage.c replay/stints.c replay/tally.c)
 target_link_libraries(replay PRIVATE sim-fleet sim-records dispatch-core)
+
+add_executable(simulate
+    simulate/cab.c simulate/graph.c simulate/graph_file.c simulate/main.c simulate/office_advise.c
+    simulate/office_match.c simulate/outcome.c simulate/requests.c simulate/table.c
+    simulate/world.c)
+target_link_libraries(simulate PRIVATE dispatch-core sim-records)

@@ -6,38 +6,70 @@
 /* trips.driver_has_room() holds drivers to the same number. A direct offer counts for them all. */
 enum { GRAB_OFFERS_MAX = 5 };
 
+/* Twice as many waiters as each of them has empty candidates. */
+enum { CROWD = 24 };
+
+/* As a share of the search. */
+static const double long_fetch = 0.4;
+
 static bool waiter_is_assigned(const struct waiter *waiter)
 {
     return waiter->dispatch.mode == DISPATCH_DIRECT && waiter->dispatch.policy == POLICY_ASSIGNMENT;
 }
 
-/* The extra driving that is worth doing to serve this waiter and not a newcomer. It stays small
- * while the wait is ordinary, and outweighs everything as the search nears its end. */
+/* The extra driving that is worth doing to serve this waiter and not a newcomer. When cars are
+ * short, serving in order of arrival makes everybody wait, so it stays small while the wait is
+ * ordinary. It is twice the whole search by the search's end. */
 static double waiter_urgency_s(const struct waiter *waiter)
 {
     double search_s = (double)waiter->dispatch.search_s;
     double waited_s = waiter->product == PRODUCT_DELIVERY ? -waiter->ready_s : waiter->searched_s;
-    return 2 * search_s * pow(fmax(0, waited_s) / search_s, 4);
+    double progress = fmax(0, waited_s) / search_s;
+    return 2 * search_s * fmin(progress, pow(progress, 12));
 }
 
-static struct assignment_row waiter_row(const struct waiter *waiter, struct arena *arena)
+/* A car that a crowd wants will soon have a rider close by, and a long drive to fetch one would
+ * only deepen the shortage. Once the search has no more than that drive left, anything goes. */
+static bool waiter_spares(const struct waiter *waiter, const struct candidate *candidate,
+                          const int *suitors)
+{
+    double search_s = (double)waiter->dispatch.search_s, long_s = long_fetch * search_s;
+    return waiter->product == PRODUCT_RIDE && suitors[candidate->car->index] >= CROWD &&
+           candidate->placing.cost_s > long_s && waiter->searched_s < search_s - long_s;
+}
+
+static struct assignment_row waiter_row(const struct waiter *waiter, const int *suitors,
+                                        struct arena *arena)
 {
     const struct candidate *candidates = waiter->candidates.items;
     struct option *options = ARENA_NEW(arena, struct option, waiter->candidates.count);
     struct assignment_row row = { options };
     for (size_t i = 0; i < waiter->candidates.count && waiter_is_assigned(waiter); i++)
-        if (candidates[i].feasible)
+        if (candidates[i].feasible && !waiter_spares(waiter, &candidates[i], suitors))
             options[row.count++] =
                 (struct option){ candidates[i].car->index, candidates[i].placing.cost_s };
     return row;
 }
 
+/* For each car, how many waiters have it for a candidate. */
+static int *round_suitors(const struct round *round, struct arena *arena)
+{
+    int *suitors = ARENA_NEW(arena, int, round->car_count);
+    for (size_t i = 0; i < round->waiter_count; i++) {
+        const struct candidate *candidates = round->waiters[i].candidates.items;
+        for (size_t j = 0; j < round->waiters[i].candidates.count; j++)
+            suitors[candidates[j].car->index]++;
+    }
+    return suitors;
+}
+
 static void round_assign(const struct round *round, int *loads, struct arena *arena)
 {
     struct assignment_row *rows = ARENA_NEW(arena, struct assignment_row, round->waiter_count);
+    const int *suitors = round_suitors(round, arena);
     double dearest_s = 0;
     for (size_t i = 0; i < round->waiter_count; i++) {
-        rows[i] = waiter_row(&round->waiters[i], arena);
+        rows[i] = waiter_row(&round->waiters[i], suitors, arena);
         for (size_t j = 0; j < rows[i].count; j++)
             dearest_s = fmax(dearest_s, rows[i].options[j].cost);
     }

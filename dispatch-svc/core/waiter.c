@@ -1,10 +1,11 @@
 /* The widening search, and what each product asks of a car. */
 #include "core/waiter.h"
 
-/* In case other waiters in the same round take the nearest. */
-enum { SPARE_CANDIDATES = 11, SHARED_CANDIDATES = 32 };
+/* Spares in case other waiters in the same round take the nearest. Of the cars that could be
+ * shared, most are going the wrong way. */
+enum { SPARE_CANDIDATES = 11, SHARED_CANDIDATES = 64 };
 
-static const double wait_weights[] = { [PRODUCT_POOL] = 0.4, [PRODUCT_DELIVERY] = 0.2 };
+static const double wait_weights[] = { [PRODUCT_POOL] = 0.6, [PRODUCT_DELIVERY] = 0.2 };
 
 /* The whole radius is reached with a fifth of the search to spare, and most of it early. */
 static double waiter_radius_m(const struct waiter *waiter)

@@ -1,0 +1,58 @@
+/* Surveys the world for an outlook, with nothing that the daemon could not know. */
+#include "core/spread.h"
+#include "simulate/cab.h"
+#include "simulate/office.h"
+
+static struct list world_pickups(const struct world *world, struct arena *arena)
+{
+    size_t first = world->requested;
+    double since_s = (double)(world->now_s - world->city.demand.window_s);
+    while (first > 0 && world->riders[first - 1].requested_s > since_s)
+        first--;
+    size_t recent = world->requested - first, count = MIN(recent, PICKUPS_MAX);
+    struct pickup *pickups = ARENA_NEW(arena, struct pickup, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct rider *rider = &world->riders[first + i * recent / count];
+        pickups[i] = (struct pickup){ rider->pickup, (double)world->now_s - rider->requested_s };
+    }
+    return (struct list){ pickups, count };
+}
+
+static struct arrival cab_arrival(const struct world *world, const struct cab *cab)
+{
+    struct roads *roads = world_known_roads(world);
+    struct car car = cab_seen(world, cab);
+    struct arrival arrival = { car.place, car.lead_s };
+    for (size_t i = 0; i < cab->plan.count; i++) {
+        struct place next = call_place(cab->plan.calls[i]);
+        arrival.in_s += roads->time_s(roads, arrival.place, next);
+        arrival.place = next;
+    }
+    return arrival;
+}
+
+void office_advise(struct world *world)
+{
+    auto_arena arena = { 0 };
+    struct idler *idlers = ARENA_NEW(&arena, struct idler, world->cab_count);
+    struct cab **idle = ARENA_NEW(&arena, struct cab *, world->cab_count);
+    struct arrival *arrivals = ARENA_NEW(&arena, struct arrival, world->cab_count);
+    struct survey survey = { .idlers = { idlers },
+                             .pickups = world_pickups(world, &arena),
+                             .arrivals = { arrivals },
+                             .window_s = (double)world->city.demand.window_s,
+                             .roads = world_known_roads(world),
+                             .travel_factor = world->city.dispatch.travel_factor };
+    for (struct cab *cab = world->cabs; cab < world->cabs + world->cab_count; cab++) {
+        if (cab->aboard > 0) {
+            arrivals[survey.arrivals.count++] = cab_arrival(world, cab);
+        } else if (cab->plan.count == 0 && !cab->offer.rider) {
+            idle[survey.idlers.count] = cab;
+            idlers[survey.idlers.count++] =
+                (struct idler){ cab->id, cab_seen(world, cab).place, cab->advised, cab->goal };
+        }
+    }
+    spread_advise(&survey);
+    for (size_t i = 0; i < survey.idlers.count; i++)
+        cab_advise(world, idle[i], idlers[i].advised, idlers[i].goal);
+}
