@@ -29,9 +29,9 @@ struct driver_state {
     uint8_t flags;
     int64_t version;
     uint8_t class;
-    uint8_t carrying; /* the product of its shared trips, if it has any; else 0 */
     uint8_t seats;
     uint16_t features;
+    uint8_t carrying; /* the product of its shared trips, if it has any; else 0 */
 };
 
 struct record {

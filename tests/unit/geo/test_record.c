@@ -18,8 +18,8 @@ static struct record random_record(GRand *random)
     return (struct record){
         { (int64_t)g_rand_int(random) * 65535, (int64_t)g_rand_int(random) * 65535,
           point_as_stored(point), g_rand_int(random) },
-        { g_rand_int(random), (int64_t)g_rand_int(random) * 65535, g_rand_int(random),
-          g_rand_int(random), g_rand_int(random) },
+        { g_rand_int(random), (int64_t)g_rand_int(random) * 65535, g_rand_int(random) % 16,
+          g_rand_int(random), g_rand_int(random), g_rand_int(random) % 16 },
     };
 }
 
@@ -38,6 +38,7 @@ static void a_record_reads_back_exactly(void **state)
         assert_true(out.state.flags == in.state.flags && out.state.version == in.state.version);
         assert_true(out.state.class == in.state.class && out.state.seats == in.state.seats);
         assert_int_equal(out.state.features, in.state.features);
+        assert_int_equal(out.state.carrying, in.state.carrying);
     }
 }
 

@@ -33,7 +33,7 @@ static void fleet_scatter(GRand *random, struct point centre, double reach_m, st
             { FRESH_SINCE_MS - (i % 17 == 0), FRESH_SINCE_MS - (i % 19 == 0), point },
             { g_rand_int(random) % 32 | (i % 5 ? DRIVER_AVAILABLE : 0), 1,
               g_rand_int(random) % CLASS_COUNT, g_rand_int_range(random, 1, 8),
-              g_rand_int(random) % 8 },
+              g_rand_int(random) % 8, i % 7 < 2 ? 1 + i % 7 : 0 },
         };
         fleet[i].cell = geohash_encode(point, BUCKET_FINEST);
         g_snprintf(fleet[i].id, sizeof fleet[i].id, "%d", i);
@@ -48,6 +48,7 @@ static struct search_terms random_terms(GRand *random, struct point centre, doub
         .point = point_near(random, centre, reach_m),
         .radius_m = g_rand_double_range(random, 0, reach_m),
         .limit = 1 << g_rand_int_range(random, 0, 9),
+        .joining = picky * g_rand_int(random) % 3,
         .needs = { picky * g_rand_int(random) % 32, 1 + picky * g_rand_int(random) % 5,
                    picky * g_rand_int(random) % 4 },
         .offers = (int)(picky * g_rand_int(random) % 3),
@@ -65,7 +66,8 @@ static bool oracle_admits(const struct driver *driver, const struct search_terms
     if ((terms->offers == OFFERS_ROOM && state->flags & DRIVER_RESERVED) ||
         (terms->offers == OFFERS_NONE && state->flags & DRIVER_OFFERED))
         return false;
-    return state->flags & DRIVER_AVAILABLE && state->seats >= terms->needs.seats &&
+    return state->flags & DRIVER_AVAILABLE && state->carrying == terms->joining &&
+           state->seats >= terms->needs.seats &&
            (terms->needs.classes == 0 || terms->needs.classes >> state->class & 1) &&
            (terms->needs.features & ~state->features) == 0;
 }
