@@ -147,6 +147,22 @@ static int want_by_destination(const void *one, const void *other)
     return (cell > other_cell) - (cell < other_cell);
 }
 
+/* Into a table from `first` on. False if there can be no more tables.
+ *
+ * Legs wanted after a first run are between a shared car's stops, and their times will make the
+ * next run try other orders. Asking both ways gives all of those, mostly from the same points. */
+static bool timetable_add(struct timetable *timetable, struct want want, size_t first, size_t size)
+{
+    if (timetable->table_count == first || !timetable_place(timetable, want, size)) {
+        if (!timetable_begin_table(timetable, size))
+            return false;
+        timetable_place(timetable, want, size);
+    }
+    if (first > 0)
+        timetable_place(timetable, (struct want){ want.to, want.from }, size);
+    return true;
+}
+
 /* Riders near each other have the same cars around them, and so share a table's sources. */
 void timetable_extend(struct timetable *timetable, size_t size)
 {
@@ -154,12 +170,9 @@ void timetable_extend(struct timetable *timetable, size_t size)
     g_array_sort(timetable->wants, want_by_destination);
     for (size_t i = 0; i < timetable->wants->len; i++) {
         struct want want = g_array_index(timetable->wants, struct want, i);
-        if (timetable_find(timetable, want, &(double){ 0 }) ||
-            (timetable->table_count > first && timetable_place(timetable, want, size)))
-            continue;
-        if (!timetable_begin_table(timetable, size))
+        if (!timetable_find(timetable, want, &(double){ 0 }) &&
+            !timetable_add(timetable, want, first, size))
             break;
-        timetable_place(timetable, want, size);
     }
     g_array_set_size(timetable->wants, 0);
     for (size_t i = first; i < timetable->table_count; i++)

@@ -79,7 +79,7 @@ static void wanted_legs_are_packed_and_found_again(void **state)
     }
 }
 
-static void a_later_run_adds_only_what_is_new(void **state)
+static void a_later_run_asks_both_ways_for_what_is_new(void **state)
 {
     struct timetable *timetable = timetable_new();
     struct point a = corner(0, 0), b = corner(0, 1), c = corner(1, 0), d = corner(1, 1);
@@ -95,8 +95,9 @@ static void a_later_run_adds_only_what_is_new(void **state)
     assert_true(time_s(timetable, b, a) == true_s(b, a));
 
     g_autofree char *path = osrm_table_path(&timetable->tables[1]);
-    assert_string_equal(path, "/table/v1/driving/10.001000,40.000000;10.000000,40.000000"
-                              "?generate_hints=false&sources=0&destinations=1");
+    assert_string_equal(path, "/table/v1/driving/10.001000,40.000000;10.000000,40.000000;"
+                              "10.000000,40.000000;10.001000,40.000000"
+                              "?generate_hints=false&sources=0;1&destinations=2;3");
     timetable->tables[1].durations_s[0] = INFINITY;
     assert_in_range(llround(time_s(timetable, b, a)), 3600, 3700);
     timetable_free(timetable);
@@ -188,7 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wanted_legs_are_packed_and_found_again),
-        cmocka_unit_test(a_later_run_adds_only_what_is_new),
+        cmocka_unit_test(a_later_run_asks_both_ways_for_what_is_new),
         cmocka_unit_test(a_route_is_believed_only_if_it_can_be),
         cmocka_unit_test(a_table_keeps_the_times_that_can_be),
     };
