@@ -20,4 +20,11 @@ target_link_libraries(baseline-idle PRIVATE base http_parser PkgConfig::libevent
 add_executable(baseline-unbatched baselines/unbatched.c)
 target_link_libraries(baseline-unbatched PRIVATE crowd geo-core io PkgConfig::hiredis)
 
-add_custom_target(benchmarks DEPENDS load crowd-places baseline-plain baseline-idle baseline-unbatched)
+add_executable(solver-assign solver/assign.c)
+target_link_libraries(solver-assign PRIVATE dispatch-core)
+
+add_executable(solver-round solver/round.c)
+target_link_libraries(solver-round PRIVATE dispatch-core)
+
+add_custom_target(benchmarks DEPENDS
+    load crowd-places baseline-plain baseline-idle baseline-unbatched solver-round)

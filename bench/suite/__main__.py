@@ -10,7 +10,7 @@ import sys
 import traceback
 from typing import Any
 
-from . import grab, ingest, jmeter, k6, nearby, overload, replay, transitions
+from . import grab, ingest, jmeter, k6, matching, nearby, overload, replay, transitions
 from .arguments import options_of, parse_arguments
 from .options import Options
 from .record import circumstances, result_json
@@ -19,14 +19,18 @@ from .rides import clear_away
 from .target import BenchError, open_target, progress
 
 # Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it.
+# One that needs no stack has run_alone(programs, options, result) instead.
 BENCHMARKS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (ingest, nearby, transitions, grab, overload, replay, k6, jmeter)
+    for module in (ingest, nearby, transitions, grab, overload, matching, replay, k6, jmeter)
 }
 
 
 def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:
     module = BENCHMARKS[result.benchmark]
+    if hasattr(module, "run_alone"):
+        module.run_alone(arguments.bin, options, result)
+        return
     result.skipped = module.obstacle(arguments.url) if hasattr(module, "obstacle") else ""
     if str(arguments.url).startswith("https:") and module not in (k6, jmeter):
         result.skipped = "its generator speaks no TLS; on the server, use http://127.0.0.1:8100"

@@ -11,7 +11,6 @@ from typing import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize  # type: ignore[import]
 
 from .target import ROOT
 
@@ -96,6 +95,8 @@ def mean_error(estimated: Numbers, real: Numbers) -> float:
 
 
 def fit_speeds(trips: Trips, detour: float, knee_m: float) -> Estimate:
+    from scipy.optimize import minimize  # type: ignore[import]  # slow to load
+
     def error(speeds: Numbers) -> float:
         return mean_error(Estimate(detour, knee_m, *speeds).duration_s(trips), trips.duration_s)
 

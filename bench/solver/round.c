@@ -1,0 +1,148 @@
+/* solver-round: one matching round of new rides in a city with the default settings, timed. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "api/json.h"
+#include "base/settings.h"
+#include "core/match.h"
+#include "core/vicinity.h"
+
+struct scene {
+    struct arena *arena;
+    struct round round;
+    struct car *cars;
+};
+
+static double cpu_ms(void)
+{
+    struct timespec used = { 0 };
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
+static struct place place_at(const json_t *points, size_t index)
+{
+    const json_t *pair = json_array_get(points, index);
+    return (struct place){ { json_number_value(json_array_get(pair, 0)),
+                             json_number_value(json_array_get(pair, 1)) } };
+}
+
+static struct scene scene_read(const json_t *riders, const json_t *drivers, struct arena *arena)
+{
+    struct dispatch_rules rules = { 0 };
+    json_decref(schema_read(&dispatch_rules_schema, json_keep(arena, json_object()), SCHEMA_STRICT,
+                            arena, &rules));
+    struct round round = { .waiters = ARENA_NEW(arena, struct waiter, json_array_size(riders)),
+                           .waiter_count = json_array_size(riders),
+                           .car_count = json_array_size(drivers),
+                           .roads = &estimated_roads };
+    for (size_t i = 0; i < round.waiter_count; i++)
+        round.waiters[i] = (struct waiter){ .id = "",
+                                            .pickup = place_at(riders, i),
+                                            .needs = { .seats = 1 },
+                                            .dispatch = rules,
+                                            .patience_s = INFINITY };
+    struct car *cars = ARENA_NEW(arena, struct car, round.car_count);
+    for (size_t i = 0; i < round.car_count; i++)
+        cars[i] =
+            (struct car){ .id = "", .index = i, .place = place_at(drivers, i), .capacity = 4 };
+    return (struct scene){ arena, round, cars };
+}
+
+static void waiter_search(struct waiter *waiter, const struct scene *scene,
+                          struct vicinity vicinity)
+{
+    struct search_terms searches[WAITER_SEARCHES_MAX];
+    waiter_searches(waiter, searches);
+    struct neighbour found[SEARCH_LIMIT_MAX];
+    size_t count = vicinity_nearest(vicinity, spot_of(searches[0].point, 0), searches[0].radius_m,
+                                    searches[0].limit, found);
+    struct candidate *candidates = ARENA_NEW(scene->arena, struct candidate, count);
+    for (size_t i = 0; i < count; i++)
+        candidates[i] = (struct candidate){ &scene->cars[found[i].item], found[i].distance_m };
+    waiter->candidates = (struct list){ candidates, count };
+}
+
+/* Finds in memory whom geo-svc would find. */
+static void scene_search(const struct scene *scene)
+{
+    struct spot *spots = ARENA_NEW(scene->arena, struct spot, scene->round.car_count);
+    for (size_t i = 0; i < scene->round.car_count; i++)
+        spots[i] = spot_of(scene->cars[i].place.point, i);
+    struct vicinity vicinity = vicinity_of(spots, scene->round.car_count);
+    for (size_t i = 0; i < scene->round.waiter_count; i++)
+        waiter_search(&scene->round.waiters[i], scene, vicinity);
+}
+
+static json_t *waiter_json(const struct waiter *waiter)
+{
+    const struct candidate *candidates = waiter->candidates.items;
+    json_t *indices = json_array();
+    json_t *chosen = NULL;
+    for (size_t i = 0; i < waiter->candidates.count; i++) {
+        json_array_append_new(indices, json_integer((json_int_t)candidates[i].car->index));
+        chosen = candidates[i].chosen ? json_array_get(indices, i) : chosen;
+    }
+    return json_pack("{s:o, s:O?}", "candidates", indices, "driver", chosen);
+}
+
+static bool scene_write_times(const struct scene *scene, const char *path)
+{
+    const struct round *round = &scene->round;
+    double *times_s = ARENA_NEW(scene->arena, double, round->waiter_count * round->car_count);
+    double *next = times_s;
+    for (size_t i = 0; i < round->waiter_count; i++)
+        for (size_t j = 0; j < round->car_count; j++)
+            *next++ =
+                round->roads->time_s(round->roads, scene->cars[j].place, round->waiters[i].pickup);
+    return g_file_set_contents_full(path, (char *)times_s, (char *)next - (char *)times_s,
+                                    G_FILE_SET_CONTENTS_NONE, 0644, NULL);
+}
+
+static void scene_play(const struct scene *scene)
+{
+    double started_ms = cpu_ms();
+    scene_search(scene);
+    double searched_ms = cpu_ms();
+    match_round(&scene->round);
+    double matched_ms = cpu_ms();
+
+    json_t *riders = json_array();
+    for (size_t i = 0; i < scene->round.waiter_count; i++)
+        json_array_append_new(riders, waiter_json(&scene->round.waiters[i]));
+    g_autofree char *text = json_text(
+        json_keep(scene->arena, json_pack("{s:f, s:f, s:o}", "search_ms", searched_ms - started_ms,
+                                          "round_ms", matched_ms - searched_ms, "riders", riders)));
+    puts(text);
+}
+
+static int fail(const char *fault)
+{
+    fprintf(stderr, "solver-round: %s\n", fault);
+    return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    const char *times = NULL;
+    const struct setting settings[] = {
+        SETTING("times", times, "A file for every travel time: raw doubles, a row for each rider.",
+                .optional = true, .flag_only = true),
+        { 0 },
+    };
+    settings_load(&(struct program){ "solver-round",
+                                     "Reads {riders, drivers}, each a list of [lat, lon].\nPrints "
+                                     "{search_ms, round_ms, riders: [{candidates, driver}]}.",
+                                     .tables = { settings } },
+                  argc, argv);
+    auto_arena arena = { 0 };
+    const json_t *input = json_keep(&arena, json_loadf(stdin, 0, NULL));
+    const json_t *riders = json_object_get(input, "riders");
+    const json_t *drivers = json_object_get(input, "drivers");
+    if (!json_is_array(riders) || !json_is_array(drivers))
+        return fail("the input is not as --help describes");
+    struct scene scene = scene_read(riders, drivers, &arena);
+    scene_play(&scene);
+    return !times || scene_write_times(&scene, times) ? EXIT_SUCCESS : fail("cannot write --times");
+}
