@@ -24,8 +24,8 @@ TIMES = ("tpep_pickup_datetime", "tpep_dropoff_datetime")
 NUMBERS = ("pickup_latitude", "pickup_longitude", "dropoff_latitude", "dropoff_longitude")
 EARTH_RADIUS_M, MILE_M = 6371008.8, 1609.344
 
-# Pooling adds short legs together, so they must all lie on the first slope.
-KNEES_M = range(3000, 12001, 250)
+# Pooling adds legs together, so most trips must lie wholly on the first slope.
+KNEES_M = range(6000, 12001, 250)
 
 
 @dataclass

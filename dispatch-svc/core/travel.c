@@ -5,7 +5,7 @@ static const double detour = 1.34;
 
 /* Short trips crawl through streets, and longer ones reach faster roads. There is no constant term,
  * since pooling adds legs together and a stop on the way must not cost one. */
-static const double street_m = 3000, street_mps = 4.15, road_mps = 11.97;
+static const double street_m = 6000, street_mps = 4.85, road_mps = 18.13;
 
 struct leg travel_estimate(struct point from, struct point to)
 {

@@ -35,7 +35,8 @@ def assert_tidy(stack):
 def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
-        "ingest", "nearby", "transitions", "grab", "overload", "replay", "k6", "jmeter"]
+        "ingest", "nearby", "transitions", "grab", "overload", "matching", "replay", "k6",
+        "jmeter"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
