@@ -38,11 +38,9 @@ int check_main(int argc, char **argv)
         "only reads.",
         .tables = { database_url_settings },
     };
-    settings_load(&program, argc, argv);
-    g_autofree char *fault = NULL;
-    struct pg_conn *session = session_open(program.name, &fault);
+    struct pg_conn *session = command_connect(&program, argc, argv);
     if (!session)
-        return command_fail("%s", fault);
+        return EXIT_FAILURE;
 
     int broken = 0;
     for (const struct embedded *file = sql_files; file->name; file++)

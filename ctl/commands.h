@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#include "base/settings.h"
+
 int setup_main(int argc, char **argv);
 int restart_main(int argc, char **argv);
 int backup_main(int argc, char **argv);
@@ -14,3 +16,7 @@ int city_import_main(int argc, char **argv);
 
 /* Prints the message under the command's name, and returns the status of a failure. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Loads the program's settings, and opens its database. NULL, once it has said why, on a failure.
+ */
+struct pg_conn *command_connect(const struct program *program, int argc, char **argv);

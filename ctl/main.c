@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "installed.h"
+#include "io/postgres_session.h"
 
 static const struct command {
     const char *words[2];
@@ -28,6 +29,16 @@ int command_fail(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
     return EXIT_FAILURE;
+}
+
+struct pg_conn *command_connect(const struct program *program, int argc, char **argv)
+{
+    settings_load(program, argc, argv);
+    g_autofree char *fault = NULL;
+    struct pg_conn *session = session_open(program->name, &fault);
+    if (!session)
+        command_fail("%s", fault);
+    return session;
 }
 
 static void usage_print(FILE *to)

@@ -71,11 +71,9 @@ int migrate_main(int argc, char **argv)
         "daemons.",
         .tables = { database_url_settings },
     };
-    settings_load(&program, argc, argv);
-    g_autofree char *fault = NULL;
-    struct pg_conn *session = session_open(program.name, &fault);
+    struct pg_conn *session = command_connect(&program, argc, argv);
     if (!session)
-        return command_fail("%s", fault);
+        return EXIT_FAILURE;
     bool migrated = schema_migrate(session);
     session_close(session);
     return migrated ? EXIT_SUCCESS : EXIT_FAILURE;
