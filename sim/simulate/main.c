@@ -48,9 +48,10 @@ G_GNUC_PRINTF(1, 2) static _Noreturn void simulate_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "simulate: %s\n", message);
+    g_free(message);
     exit(EXIT_USAGE);
 }
 
@@ -64,7 +65,8 @@ static int option_choice(const char *name, const char *given, const char *const 
 
 static int64_t day_given(void)
 {
-    g_autofree char *midnight = g_strconcat(settings.day, " 00:00", NULL);
+    char midnight[64];
+    g_snprintf(midnight, sizeof midnight, "%s 00:00", settings.day);
     struct wall_time time;
     if (cell_time(midnight, ORDER_UNKNOWN, &time) != TIME_READ)
         simulate_fail("--day must be a date such as 2016-03-10, not \"%s\"", settings.day);

@@ -38,14 +38,18 @@ static void reader_take_row(struct reader *reader, const struct row *row)
     g_array_append_val(reader->trips, trip);
 }
 
-static void reader_run(struct reader *reader, const char *text, size_t cut_off)
+static void reader_run(struct reader *reader, const char *text, bool cut_off)
 {
     g_autoptr(GArray) sheet = sheet_read(text, reader->layout.delimiter, SIZE_MAX);
     const struct row *rows = &g_array_index(sheet, struct row, 0);
+    if (cut_off) { /* which spoils only the cell that the file ends in */
+        GPtrArray *cells = rows[sheet->len - 1].cells;
+        g_ptr_array_remove_index(cells, cells->len - 1);
+    }
     for (size_t i = reader->layout.header + 1; i < sheet->len && !reader->order; i++)
         reader->order = cell_date_order(reader_cell(reader, &rows[i], COLUMN_PICKUP_TIME))
                             ?: cell_date_order(reader_cell(reader, &rows[i], COLUMN_DROPOFF_TIME));
-    for (size_t i = reader->layout.header + 1; i + cut_off < sheet->len; i++)
+    for (size_t i = reader->layout.header + 1; i < sheet->len; i++)
         reader_take_row(reader, &rows[i]);
 }
 
@@ -76,7 +80,7 @@ struct trip_file *requests_load(const char *path, enum date_order order, char **
                  : g_strdup("cannot be read twice; give a file, not a pipe");
     if (*fault)
         return NULL;
-    reader_run(&reader, text, file->skipped[SKIP_CUT_OFF]);
+    reader_run(&reader, text, file->skipped[SKIP_CUT_OFF] > 0);
     g_array_sort(file->trips, request_compare);
     memset(file->skipped, 0, sizeof file->skipped);
     file->skipped[SKIP_UNREADABLE] = file->rows - file->trips->len;

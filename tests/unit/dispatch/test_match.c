@@ -1,23 +1,60 @@
-/* The widening search, and what any round of the nearest-first policy must keep to. */
+/* The widening search, and whom a round chooses under each policy, mode and product. */
 #include "unit.h"
 
 #include "core/match.h"
+#include "dispatch/street.h"
 
-enum { DRIVERS = 12, WAITERS = 16, GRAB_OFFERS_MAX = 5 };
+enum { CARS = 12, WAITERS = 30, GRAB_OFFERS_MAX = 5, NOBODY = -1 };
 
-static const char *const drivers[DRIVERS] = { "a", "b", "c", "d", "e", "f",
-                                              "g", "h", "i", "j", "k", "l" };
+/* Every car is a candidate of every waiter. */
+struct scene {
+    struct car cars[CARS];
+    struct waiter waiters[WAITERS];
+    struct candidate candidates[WAITERS][CARS];
+    size_t car_count, waiter_count;
+};
 
-/* `ids` has a letter for each candidate, nearest first. A size of 0 is a direct trip. */
-static struct waiter waiter_of(int grab_size, const char *ids, struct candidate *candidates)
+static struct car *scene_car(struct scene *scene, int at_s)
 {
-    for (size_t i = 0; ids[i]; i++)
-        candidates[i] = (struct candidate){ drivers[ids[i] - 'a'], .distance_m = (double)i };
-    return (struct waiter){
-        .dispatch = { grab_size ? DISPATCH_GRAB : DISPATCH_DIRECT,
-                      .grab_size = grab_size ? grab_size : 10 },
-        .candidates = { candidates, strlen(ids) },
+    size_t index = scene->car_count++;
+    scene->cars[index] = (struct car){ "car", index, street_place(at_s), .capacity = 4 };
+    return &scene->cars[index];
+}
+
+static struct waiter *scene_waiter(struct scene *scene, int from_s, int to_s)
+{
+    scene->waiters[scene->waiter_count] = (struct waiter){
+        .id = "waiter",
+        .pickup = street_place(from_s),
+        .dropoff = street_place(to_s),
+        .needs = { .seats = 1 },
+        .dispatch = { .offer_s = 15, .search_s = 300, .travel_factor = 1 },
+        .pool = { .wait_s = 300, .detour_s = 180 },
+        .delivery = { .freshness_s = 1000 },
+        .duration_s = abs(to_s - from_s),
+        .patience_s = INFINITY,
     };
+    return &scene->waiters[scene->waiter_count++];
+}
+
+static void scene_play(struct scene *scene)
+{
+    for (size_t i = 0; i < scene->waiter_count; i++) {
+        for (size_t j = 0; j < scene->car_count; j++)
+            scene->candidates[i][j].car = &scene->cars[j];
+        scene->waiters[i].candidates = (struct list){ scene->candidates[i], scene->car_count };
+    }
+    match_round(&(struct round){ scene->waiters, scene->waiter_count, CARS, &street });
+}
+
+/* Plays a round, and returns the index of the car that the waiter gets. */
+static int scene_choice(struct scene *scene, size_t waiter)
+{
+    scene_play(scene);
+    for (size_t i = 0; i < scene->car_count; i++)
+        if (scene->candidates[waiter][i].chosen)
+            return (int)i;
+    return NOBODY;
 }
 
 static void the_radius_widens_to_its_limit_before_the_search_ends(void **state)
@@ -34,88 +71,193 @@ static void the_radius_widens_to_its_limit_before_the_search_ends(void **state)
                                                .radius_m = cases[i].radius_m,
                                                .max_radius_m = cases[i].max_radius_m },
                                  .searched_s = cases[i].searched_s };
-        assert_float_equal(waiter_search(&waiter).radius_m, cases[i].expected_m, 0.01);
+        struct search_terms searches[WAITER_SEARCHES_MAX];
+        assert_int_equal(waiter_searches(&waiter, searches), 1);
+        assert_float_equal(searches[0].radius_m, cases[i].expected_m, 0.01);
     }
 }
 
 static void a_search_asks_for_spares_within_what_geo_svc_allows(void **state)
 {
-    struct waiter waiter = { .dispatch = { DISPATCH_DIRECT, .search_s = 1,
-                                           .grab_size = GRAB_SIZE_MAX } };
-    assert_int_equal(waiter_search(&waiter).offers, OFFERS_NONE);
-    assert_in_range(waiter_search(&waiter).limit, 2, GRAB_SIZE_MAX);
+    struct waiter waiter = { .product = PRODUCT_POOL,
+                             .dispatch = { .search_s = 1, .grab_size = GRAB_SIZE_MAX } };
+    struct search_terms searches[WAITER_SEARCHES_MAX];
+    assert_int_equal(waiter_searches(&waiter, searches), 2);
+    assert_int_equal(searches[0].offers, OFFERS_NONE);
+    assert_in_range(searches[0].limit, 2, GRAB_SIZE_MAX);
+    assert_int_equal(searches[1].joining, PRODUCT_POOL);
+    assert_in_range(searches[1].limit, 2, SEARCH_LIMIT_MAX);
     waiter.dispatch.mode = DISPATCH_GRAB;
-    assert_int_equal(waiter_search(&waiter).offers, OFFERS_ROOM);
-    assert_in_range(waiter_search(&waiter).limit, GRAB_SIZE_MAX + 1, SEARCH_LIMIT_MAX);
+    waiter_searches(&waiter, searches);
+    assert_int_equal(searches[0].offers, OFFERS_ROOM);
+    assert_in_range(searches[0].limit, GRAB_SIZE_MAX + 1, SEARCH_LIMIT_MAX);
 }
 
-static void each_waiter_in_turn_takes_the_nearest_who_are_left(void **state)
+static void a_lone_waiter_gets_the_nearest_at_once_however_far(void **state)
 {
-    static const struct {
-        int grab_size;
-        const char *candidates, *chosen;
-    } round[] = {
-        { 0, "abc", "a" }, { 0, "abc", "b" }, { 0, "ba", "" },  { 2, "acde", "cd" },
-        { 0, "cde", "e" }, { 0, "", "" },     { 9, "ce", "c" }, { 1, "cd", "c" },
-        { 1, "cd", "c" },  { 1, "cd", "c" },  { 1, "cd", "d" },
-    };
-    struct candidate candidates[WAITERS][DRIVERS];
-    struct waiter waiters[WAITERS];
-    for (size_t i = 0; i < G_N_ELEMENTS(round); i++)
-        waiters[i] = waiter_of(round[i].grab_size, round[i].candidates, candidates[i]);
-    match_nearest_first(waiters, G_N_ELEMENTS(round));
-
-    for (size_t i = 0; i < G_N_ELEMENTS(round); i++)
-        for (size_t j = 0; j < waiters[i].candidates.count; j++)
-            assert_int_equal(candidates[i][j].chosen,
-                             strchr(round[i].chosen, round[i].candidates[j]) != NULL);
+    struct scene scene = { 0 };
+    struct waiter *waiter = scene_waiter(&scene, 0, 100);
+    scene_car(&scene, 5000);
+    scene_car(&scene, -4000);
+    scene_car(&scene, 3990)->lead_s = 20;
+    assert_int_equal(scene_choice(&scene, 0), 1);
+    waiter->patience_s = 3999;
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
 }
 
-static struct waiter random_waiter(GRand *random, struct candidate *candidates)
+static void assignment_saves_the_driving_that_nearest_first_wastes(void **state)
 {
-    char ids[] = "abcdefghijkl";
-    for (int i = DRIVERS - 1; i > 0; i--) {
-        int other = g_rand_int_range(random, 0, i + 1);
-        char id = ids[other];
-        ids[other] = ids[i];
-        ids[i] = id;
+    struct scene scene = { 0 };
+    struct waiter *first = scene_waiter(&scene, 0, 500), *second = scene_waiter(&scene, 100, 500);
+    scene_car(&scene, 50);
+    scene_car(&scene, -60);
+    assert_int_equal(scene_choice(&scene, 0), 1);
+    first->dispatch.policy = second->dispatch.policy = POLICY_NEAREST;
+    assert_int_equal(scene_choice(&scene, 0), 0);
+}
+
+/* Each second a car comes free beside a newcomer, and 200 s from somebody who goes on waiting. */
+static double share_of_search_until_served(int speed)
+{
+    struct scene scene = { 0 };
+    struct waiter *old = scene_waiter(&scene, 200, 500), *new = scene_waiter(&scene, 0, 500);
+    old->dispatch.search_s /= speed;
+    old->dispatch.travel_factor /= speed;
+    new->dispatch = old->dispatch;
+    scene_car(&scene, 0);
+    while (scene_choice(&scene, 0) == NOBODY && old->searched_s < (double)old->dispatch.search_s)
+        old->searched_s++;
+    return old->searched_s / (double)old->dispatch.search_s;
+}
+
+static void newcomers_cannot_starve_a_waiter_at_any_speed(void **state)
+{
+    assert_in_range(100 * share_of_search_until_served(1), 50, 95);
+    assert_in_range(100 * share_of_search_until_served(25), 50, 95);
+}
+
+static void of_two_as_near_the_longer_waiter_wins_whatever_the_trips(void **state)
+{
+    for (int longer = 0; longer < 4; longer++) {
+        struct scene scene = { 0 };
+        scene_waiter(&scene, 50, 60);
+        scene_waiter(&scene, -50, 5000);
+        scene.waiters[longer % 2].searched_s = longer < 2 ? 30 : 200;
+        scene_car(&scene, 0);
+        assert_int_equal(scene_choice(&scene, longer % 2), 0);
     }
-    ids[g_rand_int_range(random, 0, DRIVERS + 1)] = '\0';
-    return waiter_of(MAX(0, g_rand_int_range(random, -1, 9)), ids, candidates);
 }
 
-struct held {
-    int direct, grab;
-};
-
-/* A candidate is chosen if, and only if, the trip wants one more and the driver has room. */
-static void waiter_verify(const struct waiter *waiter, struct held *held)
+static void a_crowd_is_kept_from_a_far_car_only_for_a_while(void **state)
 {
-    bool direct = waiter->dispatch.mode == DISPATCH_DIRECT;
-    int64_t wanted = direct ? 1 : waiter->dispatch.grab_size;
+    struct scene scene = { 0 };
+    for (int i = 0; i < WAITERS; i++)
+        scene_waiter(&scene, i, 500);
+    struct car *car = scene_car(&scene, -100);
+    assert_int_equal(scene_choice(&scene, 0), 0);
+    car->place = street_place(-2000);
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
+    scene.waiters[0].searched_s = 180;
+    assert_int_equal(scene_choice(&scene, 0), 0);
+}
+
+static void a_pooled_rider_joins_a_car_that_is_going_that_way(void **state)
+{
+    struct scene scene = { 0 };
+    struct waiter *waiter = scene_waiter(&scene, 50, 400);
+    waiter->product = PRODUCT_POOL;
+    struct stop aboard = { "aboard", street_place(500), -1, 0, 600, INFINITY };
+    scene_car(&scene, 20);
+    scene_car(&scene, 0)->stops = (struct list){ &aboard, 1 };
+    assert_int_equal(scene_choice(&scene, 0), 1);
+    waiter->needs.seats = 4;
+    assert_int_equal(scene_choice(&scene, 0), 0);
+    waiter->needs.seats = 1;
+    waiter->dropoff = street_place(-300);
+    assert_int_equal(scene_choice(&scene, 0), 0);
+}
+
+static void an_empty_courier_is_held_until_it_must_leave(void **state)
+{
+    struct scene scene = { 0 };
+    struct waiter *order = scene_waiter(&scene, 0, 400);
+    order->product = PRODUCT_DELIVERY;
+    scene_car(&scene, 300);
+    scene_car(&scene, 100);
+    order->ready_s = 116;
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
+    order->ready_s = 115;
+    assert_int_equal(scene_choice(&scene, 0), 1);
+    order->ready_s = 600;
+    order->dispatch.policy = POLICY_NEAREST;
+    assert_int_equal(scene_choice(&scene, 0), 1);
+}
+
+static void orders_are_batched_only_while_all_stay_fresh(void **state)
+{
+    struct scene scene = { 0 };
+    struct waiter *order = scene_waiter(&scene, 0, 420);
+    order->product = PRODUCT_DELIVERY;
+    order->ready_s = 200;
+    order->delivery.freshness_s = 600;
+    struct stop stops[] = { { "first", street_place(0), 1, 100, INFINITY },
+                            { "first", street_place(400), -1, 0, 600, INFINITY } };
+    scene_car(&scene, 100);
+    scene_car(&scene, 50)->stops = (struct list){ stops, 2 };
+    assert_int_equal(scene_choice(&scene, 0), 1);
+    stops[1].due_s = 599;
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
+}
+
+static void scene_draw(struct scene *scene, GRand *random)
+{
+    for (int i = g_rand_int_range(random, 0, CARS + 1); i > 0; i--)
+        scene_car(scene, g_rand_int_range(random, 0, 600));
+    for (int i = g_rand_int_range(random, 0, 16); i > 0; i--) {
+        struct waiter *waiter = scene_waiter(scene, g_rand_int_range(random, 0, 600), 0);
+        waiter->dispatch.policy = g_rand_boolean(random) ? POLICY_NEAREST : POLICY_ASSIGNMENT;
+        waiter->dispatch.grab_size = g_rand_boolean(random) ? 0 : g_rand_int_range(random, 1, 9);
+        waiter->dispatch.mode = waiter->dispatch.grab_size ? DISPATCH_GRAB : DISPATCH_DIRECT;
+        waiter->searched_s = g_rand_int_range(random, 0, 300);
+        waiter->patience_s = 300 - waiter->searched_s;
+    }
+}
+
+static int waiter_weight(const struct waiter *waiter)
+{
+    return waiter->dispatch.mode == DISPATCH_GRAB ? 1 : GRAB_OFFERS_MAX;
+}
+
+static void waiter_verify(const struct waiter *waiter, const int *loads)
+{
     const struct candidate *candidates = waiter->candidates.items;
+    int64_t wanted = MAX(1, waiter->dispatch.grab_size);
+    bool passed_over = false;
     for (size_t i = 0; i < waiter->candidates.count; i++) {
-        struct held *driver = &held[candidates[i].id[0] - 'a'];
-        bool has_room = driver->direct == 0 && driver->grab < (direct ? 1 : GRAB_OFFERS_MAX);
-        assert_int_equal(candidates[i].chosen, wanted > 0 && has_room);
+        bool in_time =
+            abs(candidates[i].car->place.node - waiter->pickup.node) <= (int)waiter->patience_s;
+        assert_true(in_time || !candidates[i].chosen);
+        assert_in_range(loads[i], 0, GRAB_OFFERS_MAX);
         wanted -= candidates[i].chosen;
-        *(direct ? &driver->direct : &driver->grab) += candidates[i].chosen;
+        passed_over |=
+            in_time && !candidates[i].chosen && loads[i] + waiter_weight(waiter) <= GRAB_OFFERS_MAX;
     }
+    assert_true(wanted == 0 || (wanted > 0 && !passed_over));
 }
 
 static void no_round_overloads_a_driver_or_passes_over_a_free_one(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 2000; round++) {
-        struct candidate candidates[WAITERS][DRIVERS];
-        struct waiter waiters[WAITERS];
-        for (int i = 0; i < WAITERS; i++)
-            waiters[i] = random_waiter(random, candidates[i]);
-        match_nearest_first(waiters, WAITERS);
-
-        struct held held[DRIVERS] = { 0 };
-        for (int i = 0; i < WAITERS; i++)
-            waiter_verify(&waiters[i], held);
+        struct scene scene = { 0 };
+        scene_draw(&scene, random);
+        scene_play(&scene);
+        int loads[CARS] = { 0 };
+        for (size_t i = 0; i < scene.waiter_count; i++)
+            for (size_t j = 0; j < scene.car_count; j++)
+                loads[j] += scene.candidates[i][j].chosen * waiter_weight(&scene.waiters[i]);
+        for (size_t i = 0; i < scene.waiter_count; i++)
+            waiter_verify(&scene.waiters[i], loads);
     }
 }
 
@@ -124,7 +266,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_radius_widens_to_its_limit_before_the_search_ends),
         cmocka_unit_test(a_search_asks_for_spares_within_what_geo_svc_allows),
-        cmocka_unit_test(each_waiter_in_turn_takes_the_nearest_who_are_left),
+        cmocka_unit_test(a_lone_waiter_gets_the_nearest_at_once_however_far),
+        cmocka_unit_test(assignment_saves_the_driving_that_nearest_first_wastes),
+        cmocka_unit_test(newcomers_cannot_starve_a_waiter_at_any_speed),
+        cmocka_unit_test(of_two_as_near_the_longer_waiter_wins_whatever_the_trips),
+        cmocka_unit_test(a_crowd_is_kept_from_a_far_car_only_for_a_while),
+        cmocka_unit_test(a_pooled_rider_joins_a_car_that_is_going_that_way),
+        cmocka_unit_test(an_empty_courier_is_held_until_it_must_leave),
+        cmocka_unit_test(orders_are_batched_only_while_all_stay_fresh),
         cmocka_unit_test(no_round_overloads_a_driver_or_passes_over_a_free_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
