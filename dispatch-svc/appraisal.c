@@ -64,6 +64,9 @@ static struct next appraisal_on_city(struct request *request, int status, json_t
     appraising->surge = surge_capped(json_get_number(answer, "surge"), city->demand.surge_max);
 
     const struct ride_input *ride = request->input;
+    if (!(city->products & 1U << ride->product))
+        return reply_problem(request, PROBLEM_outside_service_area,
+                             "The pickup's city does not offer this product.");
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");

@@ -48,20 +48,17 @@ json_t *quote_redeem(struct request *request, enum problem *problem)
     return clock_wall_ms() < expires_at_ms ? json_incref(price) : NULL;
 }
 
-/* By the estimate alone, since the car's place is blurred. NULL without a car. */
+/* Of the nearest empty car, since a shared one may have no room or be going the wrong way. By the
+ * estimate alone, since its place is blurred. NULL without a car. */
 static json_t *pickup_eta_json(const struct request *request, const json_t *results)
 {
     const struct appraisal *appraisal = request->state;
-    struct point pickup = ((const struct ride_input *)request->input)->pickup;
-    double soonest_s = INFINITY;
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *car = json_array_get(json_array_get(results, i), 0);
-        struct point at = { json_get_number(car, "lat"), json_get_number(car, "lon") };
-        soonest_s = fmin(soonest_s, car ? travel_estimate(at, pickup).duration_s : INFINITY);
-    }
-    return isfinite(soonest_s)
-               ? json_integer(llround(soonest_s * appraisal->city.dispatch.travel_factor))
-               : NULL;
+    const json_t *car = json_array_get(json_array_get(results, 0), 0);
+    if (!car)
+        return NULL;
+    struct point at = { json_get_number(car, "lat"), json_get_number(car, "lon") };
+    struct leg leg = travel_estimate(at, ((const struct ride_input *)request->input)->pickup);
+    return json_integer(llround(leg.duration_s * appraisal->city.dispatch.travel_factor));
 }
 
 static struct next quote_on_cars(struct request *request, int status, json_t *answer)
@@ -90,14 +87,12 @@ static struct next quote_on_appraisal(struct request *request, const struct appr
     const struct dispatch_rules *rules = &appraisal->city.dispatch;
     struct search_terms nearest = { ride->pickup, (double)MAX(rules->radius_m, rules->max_radius_m),
                                     1, ride_needs(ride), .blurred = true };
-    json_t *searches = json_pack("[o]", schema_write(&search_terms_schema, &nearest));
-    nearest.joining = ride->product;
-    if (ride->product != PRODUCT_RIDE)
-        json_array_append_new(searches, schema_write(&search_terms_schema, &nearest));
     request->state = (void *)appraisal;
     request->on_failure = quote_without_cars;
-    return await_peer(request, geo_svc, "/internal/searches",
-                      json_pack("{s:o}", "searches", searches), quote_on_cars);
+    return await_peer(
+        request, geo_svc, "/internal/searches",
+        json_pack("{s:[o]}", "searches", schema_write(&search_terms_schema, &nearest)),
+        quote_on_cars);
 }
 
 struct next quote_post(struct request *request, const void *input)

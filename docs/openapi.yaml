@@ -598,6 +598,7 @@ components:
     Next: { type: string, nullable: true, description: "The `after` of the next page, or null on the last." }
     Seats: { type: integer, minimum: 1, maximum: 60 }
     Product: { type: string, enum: [ride, pool, delivery] }
+    Products: { type: array, items: { $ref: "#/components/schemas/Product" }, description: "What can be booked. By default, all." }
     Surge: { type: number, minimum: 1, maximum: 5, description: What the fare is multiplied by. }
     Status: { type: string, enum: [ordered, scheduled, searching, accepted, arrived, in_progress, completed, canceled, expired] }
     VehicleClass: { type: string, enum: [standard, comfort, premium, van, motorbike] }
@@ -734,6 +735,7 @@ components:
         name: { type: string, maxLength: 200 }
         currency: { type: string, pattern: "^[A-Z]{3}$" }
         timezone: { type: string, example: America/New_York }
+        products: { $ref: "#/components/schemas/Products" }
         tariff: { $ref: "#/components/schemas/Tariff" }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
@@ -744,12 +746,13 @@ components:
           description: Any GeoJSON holding polygons, taken as their union. Without it, a city keeps its own.
     City:
       type: object
-      required: [id, name, currency, timezone, tariff, dispatch, pool, delivery, demand, area_km2, bbox]
+      required: [id, name, currency, timezone, products, tariff, dispatch, pool, delivery, demand, area_km2, bbox]
       properties:
         id: { type: string }
         name: { type: string }
         currency: { type: string }
         timezone: { type: string }
+        products: { $ref: "#/components/schemas/Products" }
         tariff: { $ref: "#/components/schemas/Tariff" }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
@@ -800,7 +803,7 @@ components:
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         distance_m: { type: integer }
         duration_s: { type: integer, description: From pickup to drop-off. }
-        pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable car, or null if none is in reach." }
+        pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable empty car, or null if none is in reach." }
         eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
     Needs:

@@ -10,6 +10,7 @@
 
 struct city_input {
     const char *id, *name, *currency, *timezone;
+    unsigned products;
     struct tariff tariff;
     struct dispatch_rules dispatch;
     struct pool_terms pool;

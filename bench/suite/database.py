@@ -39,11 +39,12 @@ class Database:
     def add_baseline_tables(self) -> None:
         self.value((BASELINES / "transition_tables.sql").read_text())
 
-    def pgbench(self, clients: int, seconds: int) -> tuple[int, float]:
-        """Gives the transactions done, and their rate."""
+    def pgbench(self, clients: int, each: int) -> tuple[int, float]:
+        """Gives the transactions done, and their rate. It runs by count, since a time limit would
+        include the connecting."""
         info = self.connection.info
         command = [PGBENCH, "--no-vacuum", "--protocol=prepared", f"--client={clients}"]
-        command += [f"--time={seconds}", f"--file={BASELINES / 'transition.pgbench'}"]
+        command += [f"--transactions={each}", f"--file={BASELINES / 'transition.pgbench'}"]
         command += [f"--host={info.host}", f"--port={info.port}", f"--username={info.user}"]
         done = subprocess.run([*command, info.dbname], env=self.env, capture_output=True, text=True)
         found = re.search(r"actually processed: (\d+).*tps = ([\d.]+)", done.stdout, re.DOTALL)

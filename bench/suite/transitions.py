@@ -94,7 +94,7 @@ class Fleet:
 def baseline_turn(target: Target, database: Database, seconds: int) -> tuple[float, float]:
     """Transactions a second, and PostgreSQL's microseconds for each."""
     before_s = family_cpu_s(target.pid("postgres"))
-    count, rate = database.pgbench(CLIENTS, seconds)
+    count, rate = database.pgbench(CLIENTS, 400 * seconds)
     progress(f"  pgbench: {rate:,.0f} a second")
     return rate, (family_cpu_s(target.pid("postgres")) - before_s) / count * 1e6
 

@@ -45,6 +45,7 @@ enum { MAP_PRECISION = 6, MAP_CELLS_MAX = 10000 };
 
 struct city_settings {
     const char *id, *currency;
+    unsigned products;
     struct tariff tariff;
     struct dispatch_rules dispatch;
     struct pool_terms pool;
@@ -53,7 +54,9 @@ struct city_settings {
 };
 
 #define CITY_RULES_FIELDS(type)                                                    \
-    FIELD(type, tariff, .schema = &tariff_schema),                                 \
+    FIELD(type, products, .optional = true, .choices = products,                   \
+          .fallback = (1 << PRODUCT_COUNT) - 1),                                   \
+        FIELD(type, tariff, .schema = &tariff_schema),                             \
         FIELD(type, dispatch, .optional = true, .schema = &dispatch_rules_schema), \
         FIELD(type, pool, .optional = true, .schema = &pool_terms_schema),         \
         FIELD(type, delivery, .optional = true, .schema = &delivery_terms_schema), \

@@ -5,7 +5,7 @@
 
 /* Redis stores positions in this list: only ever append to it. */
 extern const char *const products[];
-enum product { PRODUCT_RIDE, PRODUCT_POOL, PRODUCT_DELIVERY };
+enum product { PRODUCT_RIDE, PRODUCT_POOL, PRODUCT_DELIVERY, PRODUCT_COUNT };
 
 /* In one driver's list. */
 enum { STOPS_MAX = 24 };

@@ -28,7 +28,7 @@ struct field {
     size_t offset;
     enum field_kind kind;
     bool optional;   /* absent or null: an object takes its fields' fallbacks, a text is NULL */
-    double fallback; /* of an optional integer, number, boolean or choice; NO_CHOICE for none */
+    double fallback; /* of an optional number, boolean, set or choice; NO_CHOICE for none */
     double min, max;
     const char *const *choices; /* ends with NULL */
     const struct schema *schema;

@@ -198,6 +198,8 @@ static void field_fall_back(const struct field *field, void *member)
         *(bool *)member = field->fallback != 0;
     else if (field->kind == FIELD_CHOICE)
         *(int *)member = (int)field->fallback;
+    else if (field->kind == FIELD_SET)
+        *(unsigned *)member = (unsigned)field->fallback;
     else if (field->kind == FIELD_OBJECT)
         for (size_t i = 0; i < field->schema->count; i++)
             field_fall_back(&field->schema->fields[i],

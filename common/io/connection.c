@@ -134,10 +134,12 @@ bool connection_stream(struct request *request, const char *content_type, const 
         return false;
 
     g_autoptr(GString) part = g_string_new(text);
-    if (part->len > 0)
-        wire_write(&connection->wire, part);
+    if (part->len == 0)
+        return true;
     if (connection->wire.unsent && connection->wire.unsent->len > STREAM_BEHIND_MAX)
         connection_close(connection);
+    else
+        wire_write(&connection->wire, part);
     return request->owner != NULL;
 }
 

@@ -1,7 +1,7 @@
 /* Tries a trip's two stops at every pair of places in a list. */
 #include "core/itinerary.h"
 
-enum { POINTS_MAX = STOPS_MAX + 1, NO_PICKUP = -1 };
+enum { POINTS_MAX = STOPS_MAX + 1, NO_PICKUP = -1, LATENESS_WEIGHT = 20 };
 
 /* Points are numbered: the car's stops, the new pickup and drop-off, and then the car itself. */
 struct trial {
@@ -81,7 +81,7 @@ static void trial_init(struct trial *trial, const struct car *car, const struct 
     trial->held = trial->pickup = held;
     trial->dropoff = held + 1;
     trial->origin = held + 2;
-    trial->capacity = car->capacity;
+    trial->capacity = errand->company_max ? MIN(car->capacity, errand->company_max) : car->capacity;
     trial->aboard = 0;
     trial->start_s = car->lead_s + errand->answer_s;
 
@@ -159,5 +159,9 @@ bool itinerary_place(const struct car *car, const struct errand *errand, struct 
 struct placing itinerary_begin(const struct car *car, const struct errand *errand)
 {
     double arrival_s = car->lead_s + errand_leg_s(errand, car->place, errand->pickup.place);
-    return (struct placing){ 0, 1, arrival_s, arrival_s, arrival_s };
+    double late_s = fmax(0, arrival_s - errand->pickup.due_s);
+    if (isfinite(errand->dropoff.due_s))
+        late_s += fmax(0, fmax(arrival_s, errand->pickup.ready_s) - errand->dropoff.due_s +
+                              errand_leg_s(errand, errand->pickup.place, errand->dropoff.place));
+    return (struct placing){ 0, 1, arrival_s, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
 }

@@ -30,6 +30,7 @@ struct errand {
     double wait_weight; /* from 0 to 1: how far the wait counts in the cost, against the driving */
     struct roads *roads;
     double travel_factor;
+    int64_t company_max; /* the most load that it may be carried with, itself included; 0 for any */
 };
 
 struct placing {
@@ -43,6 +44,6 @@ struct placing {
  * and every promise. A promise that is lost already may get no worse. False if there is none. */
 bool itinerary_place(const struct car *car, const struct errand *errand, struct placing *placing);
 
-/* The way that an empty car would do it, whatever was promised. It is taken to set off in time to
- * wait for nothing, so its cost is the drive to the pickup. */
+/* The way that an empty car would do it. It is taken to set off in time to wait for nothing, so its
+ * cost is the drive to the pickup, and far more for each second by which it misses a promise. */
 struct placing itinerary_begin(const struct car *car, const struct errand *errand);

@@ -1,13 +1,15 @@
 /* One assignment over all the waiters who want it, and then nearest-first for the rest. */
 #include "core/match.h"
 
+#include "base/geohash.h"
 #include "core/assignment.h"
 
 /* trips.driver_has_room() holds drivers to the same number. A direct offer counts for them all. */
 enum { GRAB_OFFERS_MAX = 5 };
 
-/* Twice as many waiters as each of them has empty candidates. */
-enum { CROWD = 24 };
+/* A shortage is riders in this many cells of the demand map who all have one car for a candidate.
+ * A crowd at one door is none: it has the same few candidates however many cars there are. */
+enum { SHORTAGE_CELLS = 9 };
 
 /* As a share of the search. */
 static const double long_fetch = 0.4;
@@ -28,13 +30,14 @@ static double waiter_urgency_s(const struct waiter *waiter)
     return 2 * search_s * fmin(progress, pow(progress, 12));
 }
 
-/* A car that a crowd wants will soon have a rider close by, and a long drive to fetch one would
- * only deepen the shortage. Once the search has no more than that drive left, anything goes. */
+/* A car that is wanted from all over will soon have a rider close by, and a long drive to fetch one
+ * would only deepen the shortage. Once the search has no more than that drive left, anything goes.
+ */
 static bool waiter_spares(const struct waiter *waiter, const struct candidate *candidate,
                           const int *suitors)
 {
     double search_s = (double)waiter->dispatch.search_s, long_s = long_fetch * search_s;
-    return waiter->product == PRODUCT_RIDE && suitors[candidate->car->index] >= CROWD &&
+    return waiter->product == PRODUCT_RIDE && suitors[candidate->car->index] >= SHORTAGE_CELLS &&
            candidate->placing.cost_s > long_s && waiter->searched_s < search_s - long_s;
 }
 
@@ -51,14 +54,19 @@ static struct assignment_row waiter_row(const struct waiter *waiter, const int *
     return row;
 }
 
-/* For each car, how many waiters have it for a candidate. */
+/* For each car, from how many cells it is wanted for a ride. */
 static int *round_suitors(const struct round *round, struct arena *arena)
 {
     int *suitors = ARENA_NEW(arena, int, round->car_count);
-    for (size_t i = 0; i < round->waiter_count; i++) {
-        const struct candidate *candidates = round->waiters[i].candidates.items;
-        for (size_t j = 0; j < round->waiters[i].candidates.count; j++)
-            suitors[candidates[j].car->index]++;
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    for (const struct waiter *waiter = round->waiters;
+         waiter < round->waiters + round->waiter_count; waiter++) {
+        const struct candidate *candidates = waiter->candidates.items;
+        size_t cell = geohash_encode(waiter->pickup.point, MAP_PRECISION).bits;
+        for (size_t i = 0; i < waiter->candidates.count && waiter->product == PRODUCT_RIDE; i++) {
+            size_t car = candidates[i].car->index;
+            suitors[car] += g_hash_table_add(counted, GSIZE_TO_POINTER(cell << 32 | car));
+        }
     }
     return suitors;
 }

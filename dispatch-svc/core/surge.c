@@ -6,6 +6,9 @@
 /* Added to both sides, so that a handful of requests is no crowd. */
 enum { DAMPING = 5 };
 
+/* A shortage is felt over a cell and the eight around it. */
+enum { AROUND = 9 };
+
 /* Of the way to its target that the surge moves with each outlook. */
 static const double step_share = 0.25;
 
@@ -24,6 +27,11 @@ struct map_cell *map_cell(GHashTable *map, struct geohash cell)
     return found;
 }
 
+static struct geohash cell_around(struct geohash cell, int index)
+{
+    return geohash_beside(cell, index / 3 - 1, index % 3 - 1);
+}
+
 static void map_count(GHashTable *map, const struct survey *survey)
 {
     const struct pickup *pickups = survey->pickups.items;
@@ -31,7 +39,9 @@ static void map_count(GHashTable *map, const struct survey *survey)
         struct map_cell *cell =
             map_cell(map, geohash_encode(pickups[i].place.point, MAP_PRECISION));
         cell->requests++;
-        cell->fresh_requests += pickups[i].age_s <= survey->window_s / 4;
+        if (pickups[i].age_s <= survey->window_s / 4 && cell->fresh_requests++ == 0)
+            for (int j = 0; j < AROUND; j++)
+                map_cell(map, cell_around(cell->cell, j));
     }
     const struct arrival *arrivals = survey->arrivals.items;
     for (size_t i = 0; i < survey->arrivals.count; i++)
@@ -39,13 +49,12 @@ static void map_count(GHashTable *map, const struct survey *survey)
             map_cell(map, geohash_encode(arrivals[i].place.point, MAP_PRECISION))->arrivals++;
 }
 
-/* Over the cell and the eight around it. */
 static double map_shortage(GHashTable *map, struct geohash cell)
 {
     int64_t requests = DAMPING;
     int64_t cars = DAMPING;
-    for (int i = 0; i < 9; i++) {
-        struct geohash beside = geohash_beside(cell, i / 3 - 1, i % 3 - 1);
+    for (int i = 0; i < AROUND; i++) {
+        struct geohash beside = cell_around(cell, i);
         const struct map_cell *near = g_hash_table_lookup(map, &beside.bits);
         requests += near ? near->fresh_requests : 0;
         cars += near ? near->drivers + near->arrivals : 0;

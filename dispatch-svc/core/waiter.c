@@ -50,6 +50,7 @@ static struct errand waiter_errand(const struct waiter *waiter, struct roads *ro
         errand.dropoff.ride_s = waiter->duration_s + (double)waiter->pool.detour_s;
     } else if (waiter->product == PRODUCT_DELIVERY) {
         errand.dropoff.due_s = waiter->ready_s + (double)waiter->delivery.freshness_s;
+        errand.company_max = waiter->delivery.orders_max;
     }
     return errand;
 }

@@ -55,9 +55,10 @@ void replay_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "replay: %s\n", message);
+    g_free(message);
     exit(EXIT_USAGE);
 }
 

@@ -10,7 +10,7 @@ ALTER TABLE trips.trips
     ADD pickup_by   timestamptz, -- these two are promises, which no later trip may break
     ADD dropoff_by  timestamptz,
     ADD code        text,        -- which the rider knows, and the driver must give
-    ADD wrong_codes smallint;
+    ADD wrong_codes text[];
 
 -- Trips that may stand side by side differ in the second column. The rest collide.
 DROP INDEX trips.one_ride_per_rider, trips.one_trip_per_driver;

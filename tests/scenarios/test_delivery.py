@@ -41,7 +41,8 @@ def test_an_order_from_the_kitchen_to_the_door(stack, town, merchant):
         rider, trip = order(stack, town, merchant)
         seen, = stream.until(lambda event: event.data["trips"]).data["trips"]
         assert (seen["id"], seen["status"]) == (trip["id"], "ordered")
-        assert seen["order"] == {"merchant_id": merchant.id, "reference": "A-17", "items": ITEMS}
+        assert seen["order"] == {"merchant_id": merchant.id, "reference": "A-17"}
+        assert merchant.trip(trip)["order"]["items"] == ITEMS
         await_round(stack)
         assert offered(stack, trip) == []
 
@@ -64,12 +65,29 @@ def test_the_code_cannot_be_guessed_even_at_once(stack, town, merchant):
     courier = stack.driver(town)
     _, trip = ready_order(stack, town, merchant)
     courier.take(trip, "arrive", "start")
-    wrong = {"code": f"{(int(trip['code']) + 1) % 10000:04}"}
-    replies = at_once([functools.partial(courier.act, trip, "complete", wrong)] * 9)
+    wrong = [{"code": f"{(int(trip['code']) + i) % 10000:04}"} for i in range(1, 10)]
+    replies = at_once([functools.partial(courier.act, trip, "complete", each) for each in wrong])
     assert sorted(reply.refusal for reply in replies) == (
         [(409, "code_locked")] * 4 + [(422, "wrong_code")] * 5)
     assert courier.act(trip, "complete", {"code": trip["code"]}).refusal == (409, "code_locked")
     stack.operator.act(trip, "complete").expect(200)
+
+
+def test_retries_of_one_wrong_code_are_one_try(stack, town, merchant):
+    courier = stack.driver(town)
+    _, trip = ready_order(stack, town, merchant)
+    courier.take(trip, "arrive", "start")
+    wrong = {"code": f"{(int(trip['code']) + 1) % 10000:04}"}
+    for _ in range(6):
+        assert courier.act(trip, "complete", wrong, key="k").json["detail"].endswith("left: 4.")
+    courier.act(trip, "complete", {"code": trip["code"]}).expect(200)
+
+
+def test_a_city_sells_only_the_products_that_it_lists(stack):
+    town, rider = stack.operator.new_town({"products": ["ride"]}), stack.rider()
+    refused = rider.post("/v1/quotes", rider.ride(town, product="pool"))
+    assert refused.refusal == (422, "outside_service_area")
+    rider.book(town)
 
 
 def test_a_refused_or_unanswered_order_reaches_no_courier(stack, merchant):

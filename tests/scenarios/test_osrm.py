@@ -60,7 +60,7 @@ class Riverside:
         return drivers[driver_id], reason["travel"]
 
 
-BY_ROAD, ESTIMATED = (3000, 333), (4020, 808)
+BY_ROAD, ESTIMATED = (3000, 333), (4020, 829)
 
 
 @pytest.fixture
@@ -172,7 +172,7 @@ def test_a_car_with_no_way_here_is_still_asked(town):
 
 def test_points_off_the_map_are_estimated_and_are_no_failure(town):
     before = failures(town.stack)
-    assert town.quote(dropoff=town.island) == (469, 113)
+    assert town.quote(dropoff=town.island) == (469, 97)
     assert town.quote(dropoff=shifted(town.centre, north_m=-3000)) == ESTIMATED
     # OSRM puts this car at the pickup itself.
     in_the_fields = shifted(town.centre, north_m=1400)

@@ -73,7 +73,7 @@ def test_a_rider_on_the_way_joins_and_the_driver_gets_the_stops_in_order(stack, 
 def test_a_shared_car_is_preferred_to_an_empty_one_that_is_no_nearer(stack, town):
     _, driver, _ = car_under_way(stack, town)
     stack.driver(town)
-    eventually(lambda: driver.report()["trips"][0]["status"] == "in_progress")
+    eventually(lambda: [trip["status"] for trip in driver.report()["trips"]] == ["in_progress"])
     _, second = pool(stack, town, 400, 2800)
     assert driver.take(second)["driver_id"] == driver.id
 

@@ -1,5 +1,6 @@
 -- A trip's history after a version. Only operators see who acted, the reasons that they gave and why
 -- a driver was chosen, and a driver is not told of other drivers. The notes are for the trip's stream.
+-- A merchant follows the car only until it has collected, as it goes on to other people's doors.
 CREATE OR REPLACE FUNCTION trips.trip_events(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     caller jsonb := command -> 'caller';
@@ -19,6 +20,7 @@ BEGIN
         FROM trips.events WHERE trip_id = trip.id AND version > coalesce((command -> 'after')::integer, 0)
         ORDER BY version)),
         jsonb_build_object('version', trip.version, 'over', NOT trips.is_open(trip.status),
-                           'car', CASE WHEN trips.has_driver(trip.status) THEN trip.driver_id END));
+                           'car', CASE WHEN caller ->> 'role' = 'merchant' AND trip.status = 'in_progress' THEN NULL
+                                       WHEN trips.has_driver(trip.status) THEN trip.driver_id END));
 END
 $$;

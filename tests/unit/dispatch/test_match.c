@@ -148,17 +148,42 @@ static void of_two_as_near_the_longer_waiter_wins_whatever_the_trips(void **stat
     }
 }
 
-static void a_crowd_is_kept_from_a_far_car_only_for_a_while(void **state)
+static void a_shortage_keeps_a_far_car_back_only_for_a_while(void **state)
 {
     struct scene scene = { 0 };
     for (int i = 0; i < WAITERS; i++)
-        scene_waiter(&scene, i, 500);
+        scene_waiter(&scene, 100 * i, 500);
     struct car *car = scene_car(&scene, -100);
     assert_int_equal(scene_choice(&scene, 0), 0);
     car->place = street_place(-2000);
     assert_int_equal(scene_choice(&scene, 0), NOBODY);
     scene.waiters[0].searched_s = 180;
     assert_int_equal(scene_choice(&scene, 0), 0);
+}
+
+static void a_crowd_at_one_door_gets_every_far_car(void **state)
+{
+    struct scene scene = { 0 };
+    for (int i = 0; i < WAITERS; i++)
+        scene_waiter(&scene, i, 500);
+    for (int i = 0; i < CARS; i++)
+        scene_car(&scene, -200 - i);
+    int served = 0;
+    for (int i = 0; i < WAITERS; i++)
+        served += scene_choice(&scene, i) != NOBODY;
+    assert_int_equal(served, CARS);
+}
+
+static void the_order_that_would_go_cold_gets_the_nearer_courier(void **state)
+{
+    struct scene scene = { 0 };
+    scene_waiter(&scene, 0, 900)->product = PRODUCT_DELIVERY;
+    scene_waiter(&scene, 30, 100)->product = PRODUCT_DELIVERY;
+    scene_car(&scene, 20);
+    scene_car(&scene, -150);
+    assert_int_equal(scene_choice(&scene, 0), 0);
+    scene.waiters[0].delivery.freshness_s = 2000;
+    assert_int_equal(scene_choice(&scene, 0), 1);
 }
 
 static void a_pooled_rider_joins_a_car_that_is_going_that_way(void **state)
@@ -205,6 +230,9 @@ static void orders_are_batched_only_while_all_stay_fresh(void **state)
     scene_car(&scene, 100);
     scene_car(&scene, 50)->stops = (struct list){ stops, 2 };
     assert_int_equal(scene_choice(&scene, 0), 1);
+    order->delivery.orders_max = 1;
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
+    order->delivery.orders_max = 2;
     stops[1].due_s = 599;
     assert_int_equal(scene_choice(&scene, 0), NOBODY);
 }
@@ -270,7 +298,9 @@ int main(void)
         cmocka_unit_test(assignment_saves_the_driving_that_nearest_first_wastes),
         cmocka_unit_test(newcomers_cannot_starve_a_waiter_at_any_speed),
         cmocka_unit_test(of_two_as_near_the_longer_waiter_wins_whatever_the_trips),
-        cmocka_unit_test(a_crowd_is_kept_from_a_far_car_only_for_a_while),
+        cmocka_unit_test(a_shortage_keeps_a_far_car_back_only_for_a_while),
+        cmocka_unit_test(a_crowd_at_one_door_gets_every_far_car),
+        cmocka_unit_test(the_order_that_would_go_cold_gets_the_nearer_courier),
         cmocka_unit_test(a_pooled_rider_joins_a_car_that_is_going_that_way),
         cmocka_unit_test(an_empty_courier_is_held_until_it_must_leave),
         cmocka_unit_test(orders_are_batched_only_while_all_stay_fresh),

@@ -63,6 +63,18 @@ static void it_rises_and_falls_by_steps(void **state)
     assert_float_equal(pressure, 1, 1e-6);
 }
 
+static void an_empty_cell_beside_a_shortage_shares_it(void **state)
+{
+    struct pickup pickups[CROWD];
+    for (size_t i = 0; i < CROWD; i++)
+        pickups[i] = (struct pickup){ { square } };
+    g_autoptr(GHashTable) map = map_new();
+    map_weigh(map, &(struct survey){ .pickups = { pickups, CROWD }, .window_s = WINDOW_S }, 3);
+    struct geohash beside = geohash_beside(geohash_encode(square, MAP_PRECISION), 1, 1);
+    assert_float_equal(map_cell(map, beside)->surge, 1.5, 1e-6);
+    assert_int_equal(g_hash_table_size(map), 9);
+}
+
 static void a_fare_is_adjusted_with_one_rounding(void **state)
 {
     assert_int_equal(fare_adjusted(999, 1, 0), 999);
@@ -76,6 +88,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_settles_at_the_shortage_or_the_cap),
         cmocka_unit_test(it_rises_and_falls_by_steps),
+        cmocka_unit_test(an_empty_cell_beside_a_shortage_shares_it),
         cmocka_unit_test(a_fare_is_adjusted_with_one_rounding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
