@@ -2,7 +2,8 @@
 #
 #   flagfall_embed(TARGET SYMBOL DIRECTORY dir GLOB pattern [PRELUDE file])
 #
-# Rows are sorted by name, which is the path below DIRECTORY. PRELUDE goes before every text.
+# Rows are sorted by name, which is the path below DIRECTORY. PRELUDE goes before every text
+# in its own folder.
 
 function(flagfall_embed target symbol)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "DIRECTORY;GLOB;PRELUDE" "")
@@ -21,12 +22,17 @@ endfunction()
 if(CMAKE_SCRIPT_MODE_FILE)
     if(PRELUDE)
         file(READ ${PRELUDE} prelude HEX)
+        get_filename_component(prelude_folder ${PRELUDE} DIRECTORY)
     endif()
     set(source "#include \"base/embedded.h\"\n\nconst struct embedded ${SYMBOL}[] = {\n")
     foreach(file IN LISTS FILES)
         file(READ ${file} text HEX)
         file(RELATIVE_PATH name ${DIRECTORY} ${file})
-        string(REGEX REPLACE "(..)" "\\\\x\\1" text "${prelude}${text}")
+        get_filename_component(folder ${file} DIRECTORY)
+        if(folder STREQUAL prelude_folder)
+            string(PREPEND text ${prelude})
+        endif()
+        string(REGEX REPLACE "(..)" "\\\\x\\1" text "${text}")
         string(APPEND source "    { \"${name}\", \"${text}\" },\n")
     endforeach()
     file(WRITE ${OUTPUT} "${source}    { 0 },\n};\n")

@@ -36,11 +36,26 @@ static bool migrations_apply(struct pg_conn *session, const json_t *applied)
     return json_array_size(applied) <= index;
 }
 
+/* A function that is the same but for whose tables it uses is written once, for the schema OWNER.
+ */
+static bool function_apply(struct pg_conn *session, const struct embedded *file)
+{
+    static const char *const owners[] = { "trips.", "market." };
+    if (!g_str_has_prefix(file->name, "functions/each_owner/"))
+        return statement_run(session, file->name, file->text, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        g_autoptr(GString) text = g_string_new(file->text);
+        g_string_replace(text, "OWNER.", owners[i], 0);
+        if (!statement_run(session, file->name, text->str, NULL))
+            return false;
+    }
+    return true;
+}
+
 static bool functions_apply(struct pg_conn *session)
 {
     for (const struct embedded *file = sql_files; file->name; file++)
-        if (g_str_has_prefix(file->name, "functions/") &&
-            !statement_run(session, file->name, file->text, NULL))
+        if (g_str_has_prefix(file->name, "functions/") && !function_apply(session, file))
             return false;
     return statement_run(session, "the digest",
                          embedded_find(sql_files, "record_functions.sql")->text,

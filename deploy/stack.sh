@@ -64,7 +64,7 @@ stop() {
 
 # Callers before the called.
 stop_all() {
-    stop TERM demo-fleet nginx dispatch-svc
+    stop TERM demo-fleet nginx dispatch-svc market-svc
     stop TERM trip-svc
     stop TERM geo-svc
     stop INT redis postgres

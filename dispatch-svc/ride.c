@@ -30,13 +30,14 @@ static const struct field ride_fields[] = {
           .choices = vehicle_classes),
     FIELD(struct ride_input, features, .optional = true, .choices = vehicle_features),
     FIELD(struct ride_input, rider_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
-    /* A quote has all but these three. */
+    /* A quote has all but these four. */
+    FIELD(struct ride_input, voucher, .optional = true, .min = 1, .max = 64),
     FIELD(struct ride_input, quote_id, .optional = true, .min = 1, .max = 1024),
     FIELD(struct ride_input, note, .optional = true, .max = 500),
     FIELD(struct ride_input, order, .optional = true, .schema = &order_schema),
 };
 const struct schema ride_request_schema = SCHEMA(struct ride_input, ride_fields);
-const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 3,
+const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 4,
                                      sizeof(struct ride_input) };
 
 const char *ride_rider(const struct request *request)

@@ -17,7 +17,7 @@ struct ride_input {
     int64_t seats;
     int vehicle_class;
     unsigned features;
-    const char *quote_id, *rider_id, *note;
+    const char *quote_id, *rider_id, *note, *voucher;
     struct order order;
 };
 

@@ -35,10 +35,10 @@ static struct next booking_on_appraisal(struct request *request, const struct ap
         rules.mode = DISPATCH_DIRECT;
 
     json_t *booking = envelope_of(request);
-    json_object_update_new(booking,
-                           json_pack("{s:o, s:s, s:s, s:o}", "ride", ride, "rider_id",
-                                     ride_rider(request), "city", appraisal->city.id, "dispatch",
-                                     schema_write(&dispatch_rules_schema, &rules)));
+    json_object_update_new(booking, json_pack("{s:o, s:s*, s:s, s:s, s:o}", "ride", ride, "voucher",
+                                              input->voucher, "rider_id", ride_rider(request),
+                                              "city", appraisal->city.id, "dispatch",
+                                              schema_write(&dispatch_rules_schema, &rules)));
     return await_peer(request, trip_svc, "/internal/trips", booking, booking_on_stored);
 }
 

@@ -15,6 +15,7 @@ tags:
   - { name: geo-svc, description: Locations and cities }
   - { name: dispatch-svc, description: Quotes and ride requests }
   - { name: trip-svc, description: "Trips, offers, drivers and suspensions" }
+  - { name: market-svc, description: "Sales, auctions and payments" }
   - { name: health, description: "On each daemon's own port, not through nginx" }
 
 paths:
@@ -181,6 +182,7 @@ paths:
                   properties:
                     quote_id: { type: string, description: "Without one, the fare is today's." }
                     note: { type: string, maxLength: 500, description: For the driver who accepts. }
+                    voucher: { type: string, description: "The code of one of the rider's own, to be taken off the fare." }
                     order: { $ref: "#/components/schemas/Order" }
       responses:
         "201": { $ref: "#/components/responses/Trip" }
@@ -516,6 +518,414 @@ paths:
       x-roles: [operator]
       responses: *suspension_responses
 
+  /v1/sales:
+    get:
+      tags: [market-svc]
+      summary: List sales, newest first
+      x-roles: [rider, merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sales, next]
+                properties:
+                  sales: { type: array, items: { $ref: "#/components/schemas/Sale" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [market-svc]
+      summary: Open a sale
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/SaleInput" } } }
+      responses:
+        "201":
+          description: The sale.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Sale" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/sales/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Read a sale
+      x-roles: [rider, merchant, operator]
+      responses:
+        "200":
+          description: The sale.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Sale" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [market-svc]
+      summary: Change a sale
+      description: "Only what is named changes, and the currency cannot. Each ticket type given is added or replaced whole. A null `closes_at` takes the end away."
+      x-roles: [operator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/SaleInput" } } }
+      responses:
+        "200":
+          description: The sale.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Sale" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/sales/{id}/orders:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Order from a sale
+      description: "`ticket_type` is required if the sale has several."
+      x-roles: [rider]
+      parameters:
+        - { name: Prefer, in: header, schema: { type: string, enum: [respond-async] } }
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { quantity: { type: integer, minimum: 1, maximum: 1000, default: 1 }, ticket_type: { type: string } } } } }
+      responses:
+        "201":
+          description: "The order, which holds its stock."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        "202":
+          description: The order is durably queued. Poll its `Location`.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/orders:
+    get:
+      tags: [market-svc]
+      summary: List the caller's orders, newest first
+      x-roles: [rider, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: status, in: query, schema: { type: string, enum: [queued, refused, held, paid, canceled, expired] } }
+        - { name: sale_id, in: query, schema: { type: string } }
+        - { name: auction_id, in: query, schema: { type: string } }
+        - { name: buyer_id, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders, next]
+                properties:
+                  orders: { type: array, items: { $ref: "#/components/schemas/Purchase" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/orders/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Read an order
+      x-roles: [rider, operator]
+      responses:
+        "200":
+          description: The order.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/orders/{id}/cancel:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Give up an order
+      description: Only an operator can cancel one that is paid.
+      x-roles: [rider, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200":
+          description: The order.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/check-ins:
+    post:
+      tags: [market-svc]
+      summary: Use up a booking
+      x-roles: [driver, merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [code], properties: { code: { type: string } } } } }
+      responses:
+        "200":
+          description: What was booked.
+          content: { application/json: { schema: { $ref: "#/components/schemas/CheckIn" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/auctions:
+    get:
+      tags: [market-svc]
+      summary: List auctions, newest first
+      x-roles: [rider, merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: status, in: query, schema: { type: string, enum: [scheduled, open, closed, canceled] } }
+        - { name: merchant_id, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [auctions, next]
+                properties:
+                  auctions: { type: array, items: { $ref: "#/components/schemas/Auction" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [market-svc]
+      summary: List a lot
+      x-roles: [merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/AuctionInput" } } }
+      responses:
+        "201":
+          description: The auction.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Auction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/auctions/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Read an auction
+      x-roles: [rider, merchant, operator]
+      responses:
+        "200":
+          description: The auction.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Auction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [market-svc]
+      summary: Move or retitle an auction
+      x-roles: [operator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/AuctionEdit" } } }
+      responses:
+        "200":
+          description: The auction.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Auction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/auctions/{id}/cancel:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Withdraw an auction
+      x-roles: [merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200":
+          description: The auction.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Auction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/auctions/{id}/bids:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: List the bids that were taken, newest first
+      x-roles: [rider, merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: mine, in: query, schema: { type: boolean } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [bids, next]
+                properties:
+                  bids: { type: array, items: { $ref: "#/components/schemas/Bid" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [market-svc]
+      summary: Bid
+      x-roles: [rider]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [amount], properties: { amount: { type: integer, minimum: 1, maximum: 1000000000000000 } } } } }
+      responses:
+        "201":
+          description: "The bid, which was the highest when it was taken."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Bid" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/auctions/{id}/stream:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Watch an auction
+      x-roles: [rider, merchant, operator]
+      parameters:
+        - $ref: "#/components/parameters/LastEventId"
+      responses:
+        "200":
+          description: "How it stands, at most five times a second, until it has ended."
+          content: { text/event-stream: { schema: { type: string } } }
+          x-events:
+            auction: { $ref: "#/components/schemas/Auction" }
+            outbid: { $ref: "#/components/schemas/Outbid" }
+        "204":
+          description: "It has ended, and the client has seen that."
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments:
+    get:
+      tags: [market-svc]
+      summary: List the caller's payments, newest first
+      x-roles: [rider, operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: status, in: query, schema: { type: string, enum: [pending, failed, paid, unclaimed, refunded] } }
+        - { name: order_id, in: query, schema: { type: string } }
+        - { name: trip_id, in: query, schema: { type: string } }
+        - { name: payer_id, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [payments, next]
+                properties:
+                  payments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [market-svc]
+      summary: Start to pay for an order or a trip
+      x-roles: [rider, driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/PaymentInput" } } }
+      responses:
+        "201":
+          description: "The attempt. Send the payer to its `url`, if it has one."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Read a payment
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: The payment.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/{id}/confirm:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Say that a manual payment's money is in hand
+      x-roles: [driver, operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { reference: { type: string, maxLength: 200 } } } } }
+      responses:
+        "200":
+          description: The payment.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/{id}/refund:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Record that money has been given back
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200":
+          description: The payment.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/ledger:
+    get:
+      tags: [market-svc]
+      summary: List the movements of money, newest first
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: payment_id, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, next]
+                properties:
+                  entries: { type: array, items: { $ref: "#/components/schemas/LedgerEntry" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/vnpay/ipn:
+    get:
+      tags: [market-svc]
+      summary: VNPay's signed notice
+      x-roles: []
+      security: []
+      responses:
+        "200":
+          description: "The verdict, as VNPay defines it."
+          content: { application/json: { schema: { type: object, properties: { RspCode: { type: string }, Message: { type: string } } } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/vnpay/return:
+    get:
+      tags: [market-svc]
+      summary: Where VNPay sends the browser
+      x-roles: []
+      security: []
+      responses:
+        "303":
+          description: On to your own page.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/stripe/webhook:
+    post:
+      tags: [market-svc]
+      summary: Stripe's signed event
+      x-roles: []
+      security: []
+      responses:
+        "204":
+          description: "It is recorded, or of no concern."
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       tags: [health]
@@ -834,6 +1244,7 @@ components:
         pickup: { $ref: "#/components/schemas/Point" }
         dropoff: { $ref: "#/components/schemas/Point" }
         fare: { $ref: "#/components/schemas/Money" }
+        discount: { type: integer, description: What a voucher has taken off the fare. }
         surge: { $ref: "#/components/schemas/Surge" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
@@ -861,6 +1272,7 @@ components:
         pickup: { $ref: "#/components/schemas/Point" }
         dropoff: { $ref: "#/components/schemas/Point" }
         fare: { $ref: "#/components/schemas/Money" }
+        discount: { type: integer, description: What a voucher has taken off the fare. }
         surge: { $ref: "#/components/schemas/Surge" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
@@ -937,6 +1349,181 @@ components:
         suspended_by: { $ref: "#/components/schemas/PersonId" }
         suspended_at: { $ref: "#/components/schemas/Time" }
 
+    TicketType:
+      type: object
+      required: [id, stock, price]
+      properties:
+        id: { type: string, maxLength: 40 }
+        name: { type: string, maxLength: 200 }
+        stock: { type: integer, minimum: 0, maximum: 1000000000 }
+        price: { type: integer, minimum: 0, maximum: 1000000000000 }
+        voucher_amount: { type: integer, description: "What each takes off one ride. 0, the default, sells a booking instead." }
+        voucher_days: { type: integer, minimum: 1, maximum: 3650, default: 90 }
+        remaining: { type: integer, readOnly: true }
+    SaleInput:
+      type: object
+      description: "A new sale needs `title` and `currency`, and either `stock` and `price` or up to 50 `ticket_types`."
+      properties:
+        title: { type: string, minLength: 1, maxLength: 200 }
+        currency: { type: string }
+        stock: { type: integer, minimum: 0, maximum: 1000000000 }
+        price: { type: integer, minimum: 0, maximum: 1000000000000 }
+        voucher_amount: { type: integer, description: "What each takes off one ride. 0, the default, sells a booking instead." }
+        voucher_days: { type: integer, minimum: 1, maximum: 3650, default: 90 }
+        ticket_types: { type: array, items: { $ref: "#/components/schemas/TicketType" } }
+        per_buyer_limit: { type: integer, minimum: 1, default: 1, description: Over all its ticket types. }
+        hold_s: { type: integer, minimum: 1, maximum: 2592000, default: 600, description: Time to pay. }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time, nullable: true }
+    Sale:
+      type: object
+      required: [id, version, title, currency, stock, remaining, price, ticket_types, per_buyer_limit, hold_s, opens_at, closes_at]
+      properties:
+        id: { type: string }
+        version: { type: integer }
+        title: { type: string }
+        currency: { type: string }
+        stock: { type: integer }
+        remaining: { type: integer }
+        price: { type: integer, description: The lowest. }
+        ticket_types: { type: array, items: { $ref: "#/components/schemas/TicketType" } }
+        per_buyer_limit: { type: integer }
+        hold_s: { type: integer }
+        opens_at: { $ref: "#/components/schemas/Time" }
+        closes_at: { type: string, format: date-time, nullable: true }
+    Purchase:
+      type: object
+      required: [id, status, version, sale_id, auction_id, buyer_id, ticket_type, quantity, amount, currency, reason, created_at, expires_at, passes]
+      description: "An order from a sale, or of the winner of an auction."
+      properties:
+        id: { type: string }
+        status: { type: string, enum: [queued, refused, held, paid, canceled, expired] }
+        version: { type: integer }
+        sale_id: { type: string, nullable: true }
+        auction_id: { type: string, nullable: true }
+        buyer_id: { $ref: "#/components/schemas/PersonId" }
+        ticket_type: { type: string, nullable: true }
+        quantity: { type: integer }
+        amount: { type: integer }
+        currency: { type: string }
+        reason: { type: string, nullable: true, description: "Of a refusal: `sold_out` or `buyer_limit`." }
+        created_at: { $ref: "#/components/schemas/Time" }
+        expires_at: { type: string, nullable: true, description: When its hold lapses. }
+        passes: { type: array, items: { $ref: "#/components/schemas/Pass" } }
+    Pass:
+      type: object
+      required: [kind, code]
+      properties:
+        kind: { type: string, enum: [booking, voucher] }
+        code: { type: string }
+        amount: { type: integer }
+        expires_at: { $ref: "#/components/schemas/Time" }
+        checked_in_at: { type: string, format: date-time, nullable: true }
+    CheckIn:
+      type: object
+      required: [order_id, sale_id, auction_id, title, ticket_type, quantity, checked_in_at]
+      properties:
+        order_id: { type: string }
+        sale_id: { type: string, nullable: true }
+        auction_id: { type: string, nullable: true }
+        title: { type: string }
+        ticket_type: { type: string, nullable: true }
+        quantity: { type: integer }
+        checked_in_at: { $ref: "#/components/schemas/Time" }
+    AuctionEdit:
+      type: object
+      properties:
+        title: { type: string, minLength: 1, maxLength: 200 }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time, description: A time in the past closes it now. }
+        extend_s: { type: integer, minimum: 0, maximum: 86400, default: 0, description: The quiet spell that must follow the last bid. }
+    AuctionInput:
+      type: object
+      required: [title, opening_price, increment, currency, closes_at]
+      properties:
+        title: { type: string, minLength: 1, maxLength: 200 }
+        currency: { type: string }
+        opening_price: { type: integer, minimum: 0, maximum: 1000000000000 }
+        increment: { type: integer, minimum: 1, maximum: 1000000000000 }
+        reserve: { type: integer, minimum: 0, maximum: 1000000000000 }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time }
+        extend_s: { type: integer, minimum: 0, maximum: 86400, default: 0, description: The quiet spell that must follow the last bid. }
+        hold_s: { type: integer, minimum: 1, maximum: 2592000, default: 3600, description: Time for the winner to pay. }
+    Auction:
+      type: object
+      required: [id, version, status, merchant_id, title, currency, opening_price, increment, reserve_met, extend_s, hold_s, opens_at, closes_at, bid_count, price, minimum_bid, winner_id]
+      properties:
+        id: { type: string }
+        version: { type: integer }
+        status: { type: string, enum: [scheduled, open, closed, canceled] }
+        merchant_id: { type: string, nullable: true }
+        title: { type: string }
+        currency: { type: string }
+        opening_price: { type: integer }
+        increment: { type: integer }
+        reserve: { type: integer, description: For operators and its merchant only. }
+        reserve_met: { type: boolean }
+        extend_s: { type: integer }
+        hold_s: { type: integer }
+        opens_at: { $ref: "#/components/schemas/Time" }
+        closes_at: { $ref: "#/components/schemas/Time" }
+        bid_count: { type: integer }
+        price: { type: integer, description: "The opening price, then the highest bid, then the winner's." }
+        minimum_bid: { type: integer }
+        winner_id: { type: string, nullable: true, description: Null until it has closed. }
+    Bid:
+      type: object
+      required: [auction_id, number, amount, at]
+      properties:
+        auction_id: { type: string }
+        number: { type: integer }
+        amount: { type: integer }
+        at: { $ref: "#/components/schemas/Time" }
+        bidder_id: { type: string, description: For operators and the bidder only. }
+    Outbid:
+      type: object
+      required: [number, price]
+      properties:
+        number: { type: integer, description: Of the watcher's own bid. }
+        price: { type: integer }
+    PaymentInput:
+      type: object
+      description: One of `order_id` and `trip_id` is required.
+      properties:
+        order_id: { type: string }
+        trip_id: { type: string }
+        provider: { type: string, enum: [manual, vnpay, stripe], default: manual }
+    Payment:
+      type: object
+      required: [id, version, status, reason, order_id, trip_id, payer_id, provider, amount, currency, url, reference, created_at, expires_at]
+      properties:
+        id: { type: string }
+        version: { type: integer }
+        status: { type: string, enum: [pending, failed, paid, unclaimed, refunded] }
+        reason: { type: string, nullable: true, description: "Why it is unclaimed: `order_expired`, `order_canceled`, `already_paid` or `wrong_amount`." }
+        order_id: { type: string, nullable: true }
+        trip_id: { type: string, nullable: true }
+        payer_id: { $ref: "#/components/schemas/PersonId" }
+        provider: { type: string }
+        amount: { type: integer }
+        currency: { type: string }
+        url: { type: string, nullable: true }
+        reference: { type: string, nullable: true, description: "The provider's, for the money." }
+        created_at: { $ref: "#/components/schemas/Time" }
+        expires_at: { $ref: "#/components/schemas/Time" }
+    LedgerEntry:
+      type: object
+      required: [id, at, payment_id, from_account, to_account, amount, currency, actor_id]
+      properties:
+        id: { type: string }
+        at: { $ref: "#/components/schemas/Time" }
+        payment_id: { type: string }
+        from_account: { type: string }
+        to_account: { type: string }
+        amount: { type: integer }
+        currency: { type: string }
+        actor_id: { type: string, nullable: true }
     Problem:
       type: object
       required: [type, title, status, code, detail]
@@ -958,11 +1545,14 @@ components:
               message: { type: string }
         code:
           type: string
-          enum: [malformed_request, malformed_json, unauthenticated, forbidden, suspended, not_found,
-                 method_not_allowed, request_timeout, illegal_transition, offer_taken, offer_expired,
-                 offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable, vehicle_full,
-                 stops_changed, code_locked, rider_busy,
-                 rider_suspended, too_early, limit_reached, body_too_large, invalid_input,
-                 invalid_boundary, idempotency_mismatch, outside_service_area, quote_invalid,
-                 quote_expired, wrong_code, rate_limited, too_many_streams, headers_too_large, internal_error,
-                 overloaded, unavailable, outcome_unknown]
+          enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, not_found,
+                 method_not_allowed, request_timeout, illegal_transition, offer_taken,
+                 offer_expired, offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable,
+                 vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, too_early,
+                 limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
+                 auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
+                 body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
+                 outside_service_area, quote_invalid, quote_expired, wrong_code,
+                 unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams,
+                 headers_too_large, internal_error, provider_failed, overloaded, unavailable,
+                 outcome_unknown]

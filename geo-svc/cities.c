@@ -19,20 +19,6 @@ struct city_input {
     json_t *boundary;
 };
 
-static const char *id_check(const char *id)
-{
-    return g_regex_match_simple("\\A[A-Za-z0-9][A-Za-z0-9_-]*\\z", id, 0, 0)
-               ? NULL
-               : "must be ASCII letters, digits, - and _, starting with a letter or digit";
-}
-
-static const char *currency_check(const char *code)
-{
-    return g_regex_match_simple("\\A[A-Z]{3}\\z", code, 0, 0)
-               ? NULL
-               : "must be an ISO 4217 code in capitals, such as USD";
-}
-
 static const char *timezone_check(const char *name)
 {
     bool named = g_regex_match_simple("\\A(UTC|[A-Z]\\w+(/[\\w+-]+){1,2})\\z", name, 0, 0);
@@ -41,7 +27,7 @@ static const char *timezone_check(const char *name)
 }
 
 static const struct field city_fields[] = {
-    FIELD(struct city_input, id, .max = CITY_ID_MAX, .check = id_check),
+    FIELD(struct city_input, id, .max = CITY_ID_MAX, .check = slug_check),
     FIELD(struct city_input, name, .max = 200),
     FIELD(struct city_input, currency, .max = 64, .check = currency_check),
     FIELD(struct city_input, timezone, .max = 64, .check = timezone_check),

@@ -1,9 +1,11 @@
 /* Hands requests to SQL, where the rules are. */
-#include "base/timestamp.h"
+#include "base/clock.h"
 #include "inputs.h"
 #include "io/command.h"
 #include "news.h"
 #include "routes.h"
+
+enum { READY_WITHIN_MS = 4 * 3600 * 1000 };
 
 /* The driver is freed from the outbox row that committed with the change.
  * Doing it here would be lost if we crashed on this line. */
@@ -11,11 +13,6 @@ static struct next reply_written(struct request *request, const struct row *row)
 {
     news_spread(request, row);
     return reply_row(request, row);
-}
-
-struct next sql_read(struct request *request, const void *input)
-{
-    return await_pg(request, request->route->variant, command_of(request), reply_row);
 }
 
 struct next sql_write(struct request *request, const void *input)
@@ -50,14 +47,11 @@ struct next trip_act(struct request *request, const void *input)
     return await_pg(request, "trips.trip_apply", action_of(request), reply_written);
 }
 
-/* PostgreSQL knows fewer offsets and years than RFC 3339 does. */
 struct next trip_confirm(struct request *request, const void *input)
 {
-    int64_t ready_at_ms = 0;
-    timestamp_parse(((const struct trip_input *)input)->ready_at, &ready_at_ms);
-    json_t *command = action_of(request);
-    json_object_set_new(command, "ready_at", json_timestamp(MAX(0, ready_at_ms)));
-    return await_pg(request, "trips.trip_apply", command, reply_written);
+    if (((const struct trip_input *)input)->ready_at.unix_ms > clock_wall_ms() + READY_WITHIN_MS)
+        return reply_fault(request, "ready_at", "must be within four hours");
+    return trip_act(request, input);
 }
 
 /* For a look-up that the action can do without. */

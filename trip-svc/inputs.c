@@ -4,12 +4,10 @@
 #include "api/city.h"
 #include "api/page.h"
 #include "api/search_terms.h"
-#include "base/clock.h"
-#include "base/timestamp.h"
 #include "routes.h"
 
 /* An id of the wrong shape is no error: it just finds nothing. */
-enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500, READY_WITHIN_MS = 4 * 3600 * 1000 };
+enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500 };
 
 #define ACTION_FIELDS                                 \
     FIELD(struct trip_input, trip_id, .max = ID_MAX), \
@@ -31,17 +29,9 @@ static const struct field coded_fields[] = {
 };
 const struct schema trip_coded_schema = SCHEMA(struct trip_input, coded_fields);
 
-static const char *ready_at_check(const char *text)
-{
-    int64_t ready_at_ms = 0;
-    if (!timestamp_parse(text, &ready_at_ms))
-        return "must be an RFC 3339 time with an offset";
-    return ready_at_ms > clock_wall_ms() + READY_WITHIN_MS ? "must be within four hours" : NULL;
-}
-
 static const struct field confirm_fields[] = {
     ACTION_FIELDS,
-    FIELD(struct trip_input, ready_at, .max = 64, .check = ready_at_check),
+    FIELD(struct trip_input, ready_at),
 };
 const struct schema trip_confirm_schema = SCHEMA(struct trip_input, confirm_fields);
 
@@ -58,15 +48,8 @@ static const char *const statuses[] = { "ordered", "scheduled",   "searching", "
                                         "arrived", "in_progress", "completed", "canceled",
                                         "expired", NULL };
 
-/* SQL knows ids in lower case only, and would answer any other with an empty last page. */
-static const char *cursor_check(const char *text)
-{
-    bool is_id = g_uuid_string_is_valid(text) && !strpbrk(text, "ABCDEF");
-    return is_id ? NULL : "must be the `next` of an earlier page";
-}
-
 static const struct field trip_list_fields[] = {
-    PAGE_FIELDS(struct trip_list_input, .check = cursor_check),
+    PAGE_FIELDS(struct trip_list_input, .check = id_cursor_check),
     FIELD(struct trip_list_input, rider_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, driver_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, merchant_id, .optional = true, .max = PERSON_ID_MAX),
@@ -108,7 +91,7 @@ const struct schema suspension_put_schema = SCHEMA(struct suspension_input, susp
 /* dispatch-svc speaks for the client, whose caller and key it passes on. */
 struct booking_input {
     json_t *caller, *idempotency, *ride;
-    const char *rider_id, *city;
+    const char *rider_id, *city, *voucher;
     struct dispatch_rules dispatch;
 };
 
@@ -118,6 +101,7 @@ static const struct field booking_fields[] = {
     FIELD(struct booking_input, ride),
     FIELD(struct booking_input, rider_id, .max = PERSON_ID_MAX),
     FIELD(struct booking_input, city, .max = CITY_ID_MAX),
+    FIELD(struct booking_input, voucher, .optional = true, .max = 64),
     FIELD(struct booking_input, dispatch, .schema = &dispatch_rules_schema),
 };
 const struct schema booking_schema = SCHEMA(struct booking_input, booking_fields);
@@ -153,3 +137,17 @@ static const struct field demand_fields[] = {
     FIELD(struct demand_input, limit, .max = 20000),
 };
 const struct schema demand_schema = SCHEMA(struct demand_input, demand_fields);
+
+struct market_input {
+    json_t *vouchers, *caller;
+    const char *trip_id;
+};
+
+static const struct field vouchers_fields[] = { FIELD(struct market_input, vouchers) };
+const struct schema vouchers_schema = SCHEMA(struct market_input, vouchers_fields);
+
+static const struct field due_fields[] = {
+    FIELD(struct market_input, caller),
+    FIELD(struct market_input, trip_id, .max = ID_MAX),
+};
+const struct schema due_schema = SCHEMA(struct market_input, due_fields);

@@ -6,7 +6,8 @@
 struct trip_input {
     const char *trip_id;
     const char *reason;
-    const char *driver_id, *code, *ready_at;
+    const char *driver_id, *code;
+    struct instant ready_at;
 };
 
 struct offer_input {

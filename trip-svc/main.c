@@ -61,7 +61,10 @@ static const struct route trip_routes[] = {
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/demand",  ROLE_SERVICE, &demand_schema,    sql_forward, "trips.demand_read",
       .quiet = true, .urgent = true },
-    { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_get,
+    { "POST", "/internal/vouchers", ROLE_SERVICE, &vouchers_schema, sql_forward, "trips.vouchers_put",
+      .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST", "/internal/dues",    ROLE_SERVICE, &due_schema,       sql_forward, "trips.trip_due" },
+    { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_take,
       .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },
 };
@@ -72,8 +75,8 @@ static void trip_start(void)
     geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
     news_listen();
     outcomes_start();
-    census_start();
-    job_start(&relay_job);
+    census_start(&trip_census);
+    relay_start(&states_relay, geo_svc);
     job_start(&epoch_job);
     job_start(&deadlines_job);
     job_start(&silence_job);

@@ -94,7 +94,7 @@ void news_spread(struct request *request, const struct row *row)
         return;
     outcomes_record(request, notes);
     if (!json_is_false(json_object_get(notes, "outbox")))
-        relay_wake();
+        relay_wake(&states_relay);
 
     const json_t *steps = json_object_get(notes, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {

@@ -1,8 +1,9 @@
 /* trip-svc's handlers, their inputs, and its jobs. */
 #pragma once
 
-#include "io/job.h"
-#include "io/peer.h"
+#include "io/census.h"
+#include "io/command.h"
+#include "io/relay.h"
 #include "io/router.h"
 
 extern struct peer *geo_svc;
@@ -12,10 +13,9 @@ extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, 
 extern const struct schema driver_schema, driver_put_schema, suspension_schema,
     suspension_put_schema;
 extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,
-    plans_schema, demand_schema;
+    plans_schema, demand_schema, vouchers_schema, due_schema;
 
 /* These run the SQL function that the route's variant names. */
-struct next sql_read(struct request *request, const void *input);
 struct next sql_write(struct request *request, const void *input);
 struct next sql_forward(struct request *request, const void *input);
 
@@ -30,10 +30,6 @@ struct next trip_stream(struct request *request, const void *input);
 /* Streams what the SQL function that the route's variant names returns. */
 struct next person_stream(struct request *request, const void *input);
 
-void census_start(void);
-struct next census_get(struct request *request, const void *input);
-
-/* There is news in the outbox. */
-void relay_wake(void);
-
-extern struct job relay_job, epoch_job, deadlines_job, silence_job, positions_job;
+extern const struct census trip_census;
+extern struct relay states_relay;
+extern struct job epoch_job, deadlines_job, silence_job, positions_job;

@@ -5,9 +5,15 @@
 #include <limits.h>
 
 static const char *const header_names[HEADER_COUNT] = {
-    [HEADER_AUTHORIZATION] = "authorization",     [HEADER_EXPECT] = "expect",
-    [HEADER_IDEMPOTENCY_KEY] = "idempotency-key", [HEADER_LAST_EVENT_ID] = "last-event-id",
-    [HEADER_REQUEST_ID] = "x-request-id",         [HEADER_TRANSFER_ENCODING] = "transfer-encoding",
+    [HEADER_AUTHORIZATION] = "authorization",
+    [HEADER_EXPECT] = "expect",
+    [HEADER_IDEMPOTENCY_KEY] = "idempotency-key",
+    [HEADER_LAST_EVENT_ID] = "last-event-id",
+    [HEADER_REQUEST_ID] = "x-request-id",
+    [HEADER_TRANSFER_ENCODING] = "transfer-encoding",
+    [HEADER_PREFER] = "prefer",
+    [HEADER_REAL_IP] = "x-real-ip",
+    [HEADER_STRIPE_SIGNATURE] = "stripe-signature",
 };
 
 struct http_reader {

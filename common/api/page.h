@@ -14,3 +14,7 @@ struct page {
         FIELD(type, after, .optional = true, .min = 1, .max = 64, __VA_ARGS__)
 
 extern const struct schema page_schema;
+
+/* For lists whose cursor is an id, or a number. */
+const char *id_cursor_check(const char *text);
+const char *number_cursor_check(const char *text);

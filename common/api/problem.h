@@ -8,6 +8,7 @@
 #define PROBLEMS(X)                                                                                \
     X(malformed_request,     400, "The request is not valid HTTP/1.1.")                            \
     X(malformed_json,        400, "The body is not valid JSON.")                                   \
+    X(bad_signature,         400, "The callback's signature is wrong or too old.")                 \
     X(unauthenticated,       401, "The request needs a valid bearer token.")                       \
     X(forbidden,             403, "The caller's role may not do this.")                            \
     X(suspended,             403, "An operator has suspended the caller.")                         \
@@ -28,6 +29,17 @@
     X(rider_suspended,       409, "An operator has suspended the rider.")                          \
     X(too_early,             409, "The rider's waiting time is not over.")                         \
     X(limit_reached,         409, "There are as many of these as there may be.")                   \
+    X(not_open,              409, "The sale or auction has not opened yet.")                       \
+    X(sale_closed,           409, "The sale has closed.")                                          \
+    X(sold_out,              409, "There is not that much left.")                                  \
+    X(buyer_limit,           409, "The buyer would have more than the sale allows.")               \
+    X(stock_taken,           409, "The stock cannot be less than what orders hold.")               \
+    X(auction_closed,        409, "The auction has ended.")                                        \
+    X(bid_too_low,           409, "The bid is below the least that is taken now.")                 \
+    X(wrong_status,          409, "Its current status does not allow this.")                       \
+    X(checked_in,            409, "The booking has been checked in.")                              \
+    X(already_paid,          409, "It has been paid for already.")                                 \
+    X(nothing_due,           409, "There is nothing to pay for it.")                               \
     X(body_too_large,        413, "The body is over this route's limit.")                          \
     X(invalid_input,         422, "Some fields are wrong.")                                        \
     X(invalid_boundary,      422, "The boundary is not an area.")                                  \
@@ -36,10 +48,13 @@
     X(quote_invalid,         422, "The quote was not made for this rider and this ride.")          \
     X(quote_expired,         422, "The quote has run out. Ask for a new one.")                     \
     X(wrong_code,            422, "The code is not the customer's.")                               \
+    X(unknown_ticket_type,   422, "ticket_type must name one of the sale's.")                      \
+    X(voucher_invalid,       422, "The voucher cannot be used for this ride.")                     \
     X(rate_limited,          429, "The caller is sending too fast.")                               \
     X(too_many_streams,      429, "The caller has too many streams open.")                         \
     X(headers_too_large,     431, "The request line and headers are over the limit.")              \
     X(internal_error,        500, "Something broke on our side. The log has the cause.")           \
+    X(provider_failed,       502, "The payment provider gave no page to pay on.")                  \
     X(overloaded,            503, "The service is too busy. Nothing was changed.")                 \
     X(unavailable,           503, "The service cannot do this just now. Nothing was changed.")     \
     X(outcome_unknown,       503, "It may have happened. Retry with the same key.")

@@ -13,6 +13,7 @@ enum field_kind {
     FIELD_BOOLEAN, /* bool */
     FIELD_CHOICE,  /* int: an index into `choices` */
     FIELD_SET,     /* unsigned: a bit for each of `choices`, from an array of names */
+    FIELD_TIME,    /* struct instant: RFC 3339 with any offset, from 1970 to 2999 */
     FIELD_JSON,    /* json_t *: anything, borrowed */
     FIELD_LIST,    /* struct list: up to `max` structs of `schema`, or texts without one */
     FIELD_OBJECT,  /* any other struct: `schema` */
@@ -21,6 +22,11 @@ enum field_kind {
 struct list {
     void *items;
     size_t count;
+};
+
+struct instant {
+    int64_t unix_ms;
+    bool given;
 };
 
 struct field {
@@ -43,7 +49,7 @@ enum { NO_CHOICE = -1 };
       .kind = _Generic(((type *)0)->member, const char *: FIELD_TEXT, int64_t: FIELD_INTEGER,      \
                        double: FIELD_NUMBER, bool: FIELD_BOOLEAN, int: FIELD_CHOICE,               \
                        unsigned: FIELD_SET, json_t *: FIELD_JSON, struct list: FIELD_LIST,         \
-                       default: FIELD_OBJECT), __VA_ARGS__ }
+                       struct instant: FIELD_TIME, default: FIELD_OBJECT), __VA_ARGS__ }
 // clang-format on
 
 /* An optional number. */
@@ -63,6 +69,10 @@ struct schema {
 
 extern const struct schema point_schema;
 
+/* Checks of texts that several daemons take. */
+const char *slug_check(const char *text);
+const char *currency_check(const char *text);
+
 enum schema_mode {
     SCHEMA_STRICT,  /* unknown members are faults */
     SCHEMA_QUERY,   /* the same, and numbers and booleans come as text */
@@ -74,5 +84,5 @@ enum schema_mode {
 json_t *schema_read(const struct schema *schema, json_t *object, enum schema_mode mode,
                     struct arena *arena, void *target);
 
-/* Leaves out absent texts, choices and JSON. */
+/* Leaves out absent texts, choices, times and JSON. */
 json_t *schema_write(const struct schema *schema, const void *source);

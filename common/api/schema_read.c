@@ -1,6 +1,8 @@
 /* Checks JSON against a schema, naming every wrong field. */
 #include "api/schema.h"
 
+#include "base/timestamp.h"
+
 /* Enough for any honest mistake; it keeps a reply from outgrowing its request. */
 enum { FAULTS_MAX = 50, LIST_TEXT_MAX = 64 };
 
@@ -22,6 +24,21 @@ static const struct field point_fields[] = {
     FIELD(struct point, lon, .min = -180, .max = 180),
 };
 const struct schema point_schema = SCHEMA(struct point, point_fields);
+
+const char *slug_check(const char *text)
+{
+    static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_";
+    return g_ascii_isalnum(*text) && !text[strspn(text, allowed)]
+               ? NULL
+               : "must be ASCII letters, digits, - and _, starting with a letter or digit";
+}
+
+const char *currency_check(const char *text)
+{
+    return strlen(text) == 3 && strspn(text, G_CSET_A_2_Z) == 3
+               ? NULL
+               : "must be an ISO 4217 code in capitals, such as USD";
+}
 
 static void path_spell(const struct path *path, GString *text)
 {
@@ -97,6 +114,17 @@ static bool read_boolean(struct reader *reader, const struct path *path, const j
     if (!json_is_false(value) && g_strcmp0(text, "false") != 0)
         reader_fault(reader, path, "must be true or false");
     return false;
+}
+
+static struct instant read_time(struct reader *reader, const struct path *path, const json_t *value)
+{
+    const int64_t year_3000_ms = INT64_C(32503680000000);
+    struct instant time = { .given = true };
+    if (!json_is_string(value) || !timestamp_parse(json_string_value(value), &time.unix_ms))
+        reader_fault(reader, path, "must be an RFC 3339 time with an offset");
+    else if (time.unix_ms < 0 || time.unix_ms >= year_3000_ms)
+        reader_fault(reader, path, "must be in a year from 1970 to 2999");
+    return time;
 }
 
 static int read_choice(struct reader *reader, const struct field *field, const struct path *path,
@@ -175,6 +203,9 @@ static void read_value(struct reader *reader, const struct field *field, const s
         break;
     case FIELD_SET:
         *(unsigned *)member = read_set(reader, field, path, value);
+        break;
+    case FIELD_TIME:
+        *(struct instant *)member = read_time(reader, path, value);
         break;
     case FIELD_JSON:
         *(json_t **)member = value;

@@ -37,6 +37,10 @@ static json_t *write_value(const struct field *field, const void *member)
                    : json_string(field->choices[*(const int *)member]);
     case FIELD_SET:
         return write_set(field, *(const unsigned *)member);
+    case FIELD_TIME:
+        return ((const struct instant *)member)->given
+                   ? json_timestamp(((const struct instant *)member)->unix_ms)
+                   : NULL;
     case FIELD_JSON:
         return json_incref(*(json_t *const *)member);
     case FIELD_LIST:

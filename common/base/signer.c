@@ -80,6 +80,11 @@ bool signer_verify(struct signer *signer, const char *signed_text)
     if (!dot)
         return false;
     g_autofree char *expected = signer_signature(signer, signed_text, dot - signed_text);
+    return signatures_match(dot + 1, expected);
+}
+
+bool signatures_match(const char *given, const char *expected)
+{
     size_t length = strlen(expected);
-    return strlen(dot + 1) == length && CRYPTO_memcmp(dot + 1, expected, length) == 0;
+    return strlen(given) == length && CRYPTO_memcmp(given, expected, length) == 0;
 }

@@ -16,6 +16,9 @@ char *signer_sign(struct signer *signer, const char *message);
 /* In constant time. */
 bool signer_verify(struct signer *signer, const char *signed_text);
 
+/* Whether two signatures are the same, in a time that tells nothing more. */
+bool signatures_match(const char *given, const char *expected);
+
 char *base64url_encode(const void *bytes, size_t length);
 
 /* The result ends with an extra NUL. */

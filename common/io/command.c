@@ -1,10 +1,11 @@
 /* Builds commands. */
 #include "io/command.h"
 
+#include "io/postgres.h"
 #include "io/router.h"
 
 /* Neither spacing, the order of members, nor leaving out an empty body changes it. */
-static char *request_fingerprint(const struct request *request)
+char *request_fingerprint(const struct request *request)
 {
     const char *target = request->http.head->str;
     g_autofree char *body = json_dumps(request->body, JSON_COMPACT | JSON_SORT_KEYS);
@@ -13,9 +14,24 @@ static char *request_fingerprint(const struct request *request)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
+/* Optional fields are the body's, and the rest the path's. */
+static void command_keep_named(json_t *command, const struct request *request)
+{
+    const struct schema *schema = request->route->schema;
+    for (const struct field *at = schema->fields; at < schema->fields + schema->count; at++) {
+        json_t *given = json_object_get(request->body, at->name);
+        if (at->optional && !given)
+            json_object_del(command, at->name);
+        else if (json_is_null(given))
+            json_object_set(command, at->name, given);
+    }
+}
+
 json_t *command_of(const struct request *request)
 {
     json_t *command = schema_write(request->route->schema, request->input);
+    if (strcmp(request->route->method, "PATCH") == 0)
+        command_keep_named(command, request);
     json_object_set_new(
         command, "caller",
         json_pack("{s:s, s:s}", "id", request->caller.id, "role", role_name(request->caller.role)));
@@ -27,4 +43,9 @@ json_t *command_of(const struct request *request)
                             json_pack("{s:s, s:s}", "key", key, "fingerprint", fingerprint));
     }
     return command;
+}
+
+struct next sql_read(struct request *request, const void *input)
+{
+    return await_pg(request, request->route->variant, command_of(request), reply_row);
 }

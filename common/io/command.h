@@ -4,5 +4,11 @@
 #include "io/request.h"
 
 /* The input's fields, with `caller: {id, role}`. Under an Idempotency-Key it also has
- * `idempotency: {key, fingerprint}`, the latter of the client's own path and body. */
+ * `idempotency: {key, fingerprint}`. A PATCH has only the fields that it named, null or not. */
 json_t *command_of(const struct request *request);
+
+/* Of the client's own path and body. For g_free(). */
+char *request_fingerprint(const struct request *request);
+
+/* The handler that replies with what the SQL function named by the route's variant returns. */
+struct next sql_read(struct request *request, const void *input);

@@ -114,6 +114,8 @@ void fetch_start(const struct fetch *fetch,
         g_autofree char *text = json_text(fetch->body);
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, text);
     }
+    if (fetch->form)
+        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, fetch->form);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, fetch->method);
     curl_easy_setopt(handle, CURLOPT_URL, fetch->url);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");

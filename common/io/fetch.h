@@ -1,4 +1,4 @@
-/* Outgoing HTTP with JSON bodies, on the loop. */
+/* Outgoing HTTP, on the loop. */
 #pragma once
 
 #include <jansson.h>
@@ -14,6 +14,7 @@ struct fetch {
     const char *request_id;
     const char *idempotency_key;
     int64_t timeout_ms;
+    const char *form; /* a body that is form-encoded instead */
 };
 
 /* Gone when the callback returns. */

@@ -130,14 +130,9 @@ static void call_fail(struct call *call, const PGresult *result)
 
 static void call_succeed(struct call *call, const PGresult *result)
 {
-    const char *outcome = PQgetvalue(result, 0, 0);
-    struct row row = { .status = 200,
-                       .body = PQgetisnull(result, 0, 1) ? "{}" : PQgetvalue(result, 0, 1) };
+    struct row row = row_of(PQgetvalue(result, 0, 0),
+                            PQgetisnull(result, 0, 1) ? NULL : PQgetvalue(result, 0, 1));
     row.notes = PQgetisnull(result, 0, 2) ? NULL : PQgetvalue(result, 0, 2);
-    if (strcmp(outcome, "created") == 0)
-        row.status = 201;
-    else if (strcmp(outcome, "ok") != 0)
-        row.problem = problem_from_code(outcome);
     dependency_answered(&pool.dependency, call->request, call->since_us);
     call->then(call->request, &row);
 }
@@ -293,6 +288,18 @@ struct next await_pg(struct request *request, const char *function, json_t *argu
     return next;
 }
 
+struct row row_of(const char *outcome, const char *body)
+{
+    struct row row = { .status = 200, .body = body ? body : "{}" };
+    if (strcmp(outcome, "created") == 0)
+        row.status = 201;
+    else if (strcmp(outcome, "accepted") == 0)
+        row.status = 202;
+    else if (strcmp(outcome, "ok") != 0)
+        row.problem = problem_from_code(outcome);
+    return row;
+}
+
 json_t *row_json(struct request *request, const struct row *row)
 {
     return json_keep(&request->arena, json_loads(row->body, JSON_DECODE_ANY, NULL));
@@ -305,8 +312,10 @@ json_t *row_notes(struct request *request, const struct row *row)
 
 struct next reply_row(struct request *request, const struct row *row)
 {
-    if (row->problem)
-        return reply_problem(request, row->problem,
-                             json_get_text(row_json(request, row), "detail"));
-    return reply_json_text(request, row->status, row->body);
+    if (!row->problem)
+        return reply_json_text(request, row->status, row->body);
+    const json_t *cause = strcmp(row->body, "{}") == 0 ? NULL : row_json(request, row);
+    if (row->problem == PROBLEM_invalid_input)
+        return reply_fault(request, json_get_text(cause, "field"), json_get_text(cause, "message"));
+    return reply_problem(request, row->problem, json_get_text(cause, "detail"));
 }

@@ -5,7 +5,7 @@
 
 /* What every function returns. */
 struct row {
-    int status;           /* 200 or 201, unless it refused */
+    int status;           /* 200, 201 or 202, unless it refused */
     enum problem problem; /* why it refused */
     const char *body;     /* JSON; a refusal may have a `detail` in it */
     const char *notes;    /* JSON for the daemon alone, or NULL */
@@ -22,6 +22,9 @@ bool postgres_is_swamped(void);
 /* Takes the reference to `argument`. `then` runs once the transaction has committed. */
 struct next await_pg(struct request *request, const char *function, json_t *argument,
                      row_step then);
+
+/* Of an outcome as SQL names it. The body may be NULL. */
+struct row row_of(const char *outcome, const char *body);
 
 /* The step that hands a row to the client as it is. */
 struct next reply_row(struct request *request, const struct row *row);

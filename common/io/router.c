@@ -117,7 +117,7 @@ struct refusal router_admit(struct request *request)
 /* Under a flood, logging each refusal would add to it. The metrics have them. */
 static bool reply_is_logged(const struct route *route, const struct reply *reply)
 {
-    if (reply->problem)
+    if (reply->problem && !(reply->status == 409 && route->quiet))
         return reply->problem != PROBLEM_rate_limited && reply->problem != PROBLEM_overloaded &&
                reply->problem != PROBLEM_unavailable;
     return route && !route->quiet;

@@ -20,7 +20,7 @@ struct route {
     size_t body_max;     /* if not BODY_MAX */
     int at_once;         /* for routes that take much memory or time */
     bool urgent;         /* see struct request */
-    bool quiet;          /* a success is not logged */
+    bool quiet;          /* neither a success nor a 409 is logged */
 };
 
 /* For routes that take nothing. */

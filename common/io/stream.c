@@ -9,6 +9,7 @@
 enum {
     PER_CALLER_MAX = 20,
     REFRESHING_MAX = 64, /* so that waking them all leaves the database to other requests too */
+    PER_TURN_MAX = 256,
     CHECK_MS = 500,
     CHECKS_PER_HEARTBEAT = 30,
 };
@@ -85,7 +86,8 @@ static struct next stream_refresh(struct stream *stream)
 
 static void streams_on_turn(evutil_socket_t unused, short events, void *context)
 {
-    while (streams.due.length > 0 && streams.refreshing < REFRESHING_MAX) {
+    for (int i = 0;
+         i < PER_TURN_MAX && streams.due.length > 0 && streams.refreshing < REFRESHING_MAX; i++) {
         struct stream *stream = g_queue_pop_head_link(&streams.due)->data;
         streams.refreshing++;
         if (stream_is_over(stream))
@@ -147,12 +149,17 @@ struct next await_wake(struct request *request)
     return request_wait(request);
 }
 
-void stream_send(struct request *request, const char *event, const char *id, const json_t *data)
+void stream_send_text(struct request *request, const char *event, const char *id, const char *json)
 {
-    g_autofree char *json = json_text(data);
     g_autofree char *text = id ? g_strdup_printf("id: %s\nevent: %s\ndata: %s\n\n", id, event, json)
                                : g_strdup_printf("event: %s\ndata: %s\n\n", event, json);
     stream_write(request->stream, text);
+}
+
+void stream_send(struct request *request, const char *event, const char *id, const json_t *data)
+{
+    g_autofree char *json = json_text(data);
+    stream_send_text(request, event, id, json);
 }
 
 static void topic_collect(void *name, void *topic, void *requests)

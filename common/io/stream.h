@@ -12,6 +12,7 @@ struct next await_wake(struct request *request);
 
 /* `id` may be NULL. */
 void stream_send(struct request *request, const char *event, const char *id, const json_t *data);
+void stream_send_text(struct request *request, const char *event, const char *id, const char *json);
 
 void stream_wake(struct request *request);
 

@@ -41,8 +41,9 @@ role_make() {
     ROLE=$2 PASSWORD=$3 sql_run "$1" role
 }
 
-# redis_users ADMIN-PASSWORD GEO-PASSWORD TRIP-PASSWORD: prints an ACL file, which holds no secret.
+# redis_users ADMIN-PASSWORD GEO-PASSWORD TRIP-PASSWORD MARKET-PASSWORD: prints an ACL file, which
+# holds no secret.
 redis_users() {
     sed -e '/^#/d' -e "s/@ADMIN@/$(digest "$1")/; s/@GEO@/$(digest "$2")/; s/@TRIP@/$(digest "$3")/" \
-        "$root/redis/users.acl"
+        -e "s/@MARKET@/$(digest "$4")/" "$root/redis/users.acl"
 }

@@ -43,7 +43,7 @@ static enum fix_verdict fix_judge(const struct fix *fix)
     return fix->at_ms < fix->arrived_ms - AGE_MAX_MS ? FIX_TOO_OLD : FIX_ACCEPTED;
 }
 
-/* As in redis/prelude.lua, a date well ahead of the clock gives way to one that is not. */
+/* As in redis/geo/prelude.lua, a date well ahead of the clock gives way to one that is not. */
 static bool fix_outranks(const struct fix *fix, const struct fix *other)
 {
     bool ahead = fix->at_ms > fix->arrived_ms + FUTURE_TRUSTED_MS;

@@ -3,7 +3,6 @@
 CREATE OR REPLACE FUNCTION trips.deadlines_fire(jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     offers  integer;
-    keys    integer;
     due     record;
     steps   jsonb[] := '{}';
 BEGIN
@@ -25,18 +24,13 @@ BEGIN
             'trip_id', due.id, 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}');
     END LOOP;
 
-    DELETE FROM trips.idempotency_keys WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM trips.idempotency_keys WHERE created_at < now() - interval '25 hours'
-        ORDER BY created_at LIMIT 500 FOR UPDATE SKIP LOCKED));
-    GET DIAGNOSTICS keys = ROW_COUNT;
-
     -- Those of cities that have gone. No demand window is longer.
     DELETE FROM trips.recent_pickups WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM trips.recent_pickups WHERE at < now() - interval '1 hour'
         ORDER BY at LIMIT 500 FOR UPDATE SKIP LOCKED));
 
     RETURN flagfall.answer('ok',
-        jsonb_build_object('more', offers = 500 OR keys = 500 OR cardinality(steps) = 200),
+        jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200),
         CASE WHEN offers > 0 OR steps <> '{}' THEN jsonb_build_object(
             'steps', array_remove(steps, NULL),
             'closed_offers', jsonb_build_object('expired', offers)) END);

@@ -3,6 +3,7 @@ CREATE OR REPLACE FUNCTION trips.trip_create(command jsonb) RETURNS flagfall.res
 DECLARE
     first flagfall.result := trips.key_lookup(command);
     trip  trips.trips;
+    hitch flagfall.result;
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
@@ -17,6 +18,13 @@ BEGIN
             WHERE rider_id = trip.rider_id AND trips.is_open(status) AND product = 'delivery') THEN
             RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders open.');
         END IF;
+    END IF;
+    IF trip.voucher IS NOT NULL THEN
+        hitch := trips.voucher_refusal(trip);
+        IF hitch.outcome IS NOT NULL THEN
+            RETURN hitch;
+        END IF;
+        trip.ride := trips.voucher_applied(trip);
     END IF;
     INSERT INTO trips.trips SELECT trip.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN

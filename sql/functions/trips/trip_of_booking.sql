@@ -6,6 +6,7 @@ BEGIN
     trip.id := flagfall.new_id();
     trip.version := 1;
     trip.product := trip.ride ->> 'product';
+    trip.voucher := flagfall.as_code(trip.voucher);
     trip.status := 'searching';
     trip.created_at := now();
     trip.status_since := now();

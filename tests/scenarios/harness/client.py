@@ -98,6 +98,9 @@ class Client:
     def put(self, *args, **options):
         return self.call("PUT", *args, **options)
 
+    def patch(self, *args, **options):
+        return self.call("PATCH", *args, **options)
+
     def delete(self, target):
         return self.call("DELETE", target)
 

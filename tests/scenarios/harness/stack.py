@@ -18,7 +18,7 @@ from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
 DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
-DAEMONS = ("geo-svc", "trip-svc", "dispatch-svc")
+DAEMONS = ("geo-svc", "trip-svc", "dispatch-svc", "market-svc")
 
 # GLib's slices would hide its objects from ASan.
 SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1"}

@@ -1,4 +1,4 @@
-/* Packed records: their round trip, and the layout that redis/prelude.lua relies on. */
+/* Packed records: their round trip, and the layout that redis/geo/prelude.lua relies on. */
 #include "unit.h"
 
 #include "core/record.h"

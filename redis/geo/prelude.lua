@@ -1,5 +1,5 @@
 #!lua
--- Goes before every script: the layout of a driver's record, which geo-svc/core/record.c packs.
+-- Goes before every script here: the layout of a driver's record, which geo-svc/core/record.c packs.
 -- A record is a fix followed by a state.
 
 local FIX_SIZE, STATE_SIZE, KIND_SIZE = 28, 11, 4

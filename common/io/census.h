@@ -1,0 +1,23 @@
+/* Figures that an SQL function counts, for gauges and for flagfall status. */
+#pragma once
+
+#include "api/metrics.h"
+#include "io/request.h"
+
+/* Ends the help of such a gauge. */
+#define REPEATED " Every copy gives the same figure."
+
+struct gauge {
+    const char *member; /* of what the function returns */
+    struct metric metric;
+};
+
+struct census {
+    const char *function;
+    struct gauge *gauges; /* ends with a zeroed row */
+};
+
+void census_start(const struct census *census);
+
+/* The handler of /internal/census. */
+struct next census_take(struct request *request, const void *input);

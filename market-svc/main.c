@@ -1,0 +1,106 @@
+/* market-svc: flash sales, auctions, and payments for those and for trips. */
+#include "cache.h"
+#include "inputs.h"
+#include "io/daemon.h"
+#include "provider.h"
+#include "routes.h"
+
+struct peer *trip_svc;
+struct relay voucher_relay = { "market.outbox_claim", "/internal/vouchers", "market.outbox_clear" };
+static const char *trip_url;
+
+static const struct setting market_settings[] = {
+    SETTING("trip-url", trip_url, "The copies of trip-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8083"),
+    { 0 },
+};
+
+#define RIDER ROLE_RIDER
+#define OPERATOR ROLE_OPERATOR
+#define BUYERS (ROLE_RIDER | ROLE_OPERATOR)
+#define SELLERS (ROLE_MERCHANT | ROLE_OPERATOR)
+#define BROWSERS (ROLE_RIDER | ROLE_MERCHANT | ROLE_OPERATOR)
+#define PAYERS (ROLE_RIDER | ROLE_DRIVER | ROLE_OPERATOR)
+
+// clang-format off
+static const struct route market_routes[] = {
+    { "POST",  "/v1/sales/{id}/orders",    RIDER,    &order_schema,        order_place, .quiet = true },
+    { "POST",  "/v1/auctions/{id}/bids",   RIDER,    &bid_schema,          bid_place,   .quiet = true },
+
+    { "GET",   "/v1/sales/{id}",           BROWSERS, &id_schema,           sql_browse, "market.sale_get", .quiet = true },
+    { "GET",   "/v1/sales",                BROWSERS, &sale_list_schema,    sql_browse, "market.sale_list", .quiet = true },
+    { "POST",  "/v1/sales",                OPERATOR, &sale_schema,         sale_create, "market.sale_create" },
+    { "PATCH", "/v1/sales/{id}",           OPERATOR, &sale_edit_schema,    sale_edit,  "market.sale_edit" },
+
+    { "GET",   "/v1/orders/{id}",          BUYERS,   &id_schema,           sql_read,  "market.order_get", .quiet = true },
+    { "GET",   "/v1/orders",               BUYERS,   &order_list_schema,   sql_read,  "market.order_list" },
+    { "POST",  "/v1/orders/{id}/cancel",   BUYERS,   &id_schema,           sql_write, "market.order_cancel" },
+    { "POST",  "/v1/check-ins",            SELLERS | ROLE_DRIVER, &check_in_schema, sql_write, "market.check_in" },
+
+    { "GET",   "/v1/auctions/{id}",        BROWSERS, &id_schema,           sql_browse, "market.auction_get", .quiet = true },
+    { "GET",   "/v1/auctions",             BROWSERS, &auction_list_schema, sql_browse, "market.auction_list", .quiet = true },
+    { "GET",   "/v1/auctions/{id}/bids",   BROWSERS, &bid_list_schema,     sql_read,   "market.bid_list" },
+    { "GET",   "/v1/auctions/{id}/stream", BROWSERS, &id_schema,           auction_stream, .quiet = true },
+    { "POST",  "/v1/auctions",             SELLERS,  &auction_schema,      sql_write, "market.auction_create" },
+    { "PATCH", "/v1/auctions/{id}",        OPERATOR, &auction_edit_schema, sql_write, "market.auction_edit" },
+    { "POST",  "/v1/auctions/{id}/cancel", SELLERS,  &id_schema,           sql_write, "market.auction_cancel" },
+
+    { "POST",  "/v1/payments",              PAYERS,   &payment_schema,      payment_create, .at_once = 256 },
+    { "GET",   "/v1/payments",              BUYERS,   &payment_list_schema, sql_read,  "market.payment_list" },
+    { "GET",   "/v1/payments/{id}",         PAYERS,   &id_schema,           sql_read,  "market.payment_get" },
+    { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &confirm_schema, sql_write, "market.payment_confirm" },
+    { "POST",  "/v1/payments/{id}/refund",  OPERATOR, &id_schema,           sql_write, "market.payment_refund" },
+    { "GET",   "/v1/ledger",                OPERATOR, &ledger_schema,       sql_read,  "market.ledger_list" },
+
+    { "GET",   "/v1/payments/vnpay/ipn",      ROLE_NONE, NULL, vnpay_ipn },
+    { "GET",   "/v1/payments/vnpay/return",   ROLE_NONE, NULL, vnpay_return },
+    { "POST",  "/v1/payments/stripe/webhook", ROLE_NONE, NULL, stripe_webhook },
+
+    { "GET",   "/internal/census", ROLE_SERVICE, &no_input, census_take, .quiet = true, .urgent = true, .at_once = 4 },
+    { 0 },
+};
+// clang-format on
+
+static struct gauge gauges[] = {
+    { "orders_queued",
+      { "flagfall_orders_queued", METRIC_GAUGE, "Orders that await their stock." REPEATED } },
+    { "payments_unclaimed",
+      { "flagfall_payments_unclaimed", METRIC_GAUGE,
+        "Payments whose money bought nothing, and is owed back." REPEATED } },
+    { "voucher_lag_s",
+      { "flagfall_voucher_lag_seconds", METRIC_GAUGE,
+        "The age of the oldest voucher that trip-svc has yet to hear of." REPEATED } },
+    { 0 },
+};
+
+static void market_start(void)
+{
+    static const struct census census = { "market.census", gauges };
+    trip_svc = peer_new("trip-svc", "trip-url", trip_url, 5000);
+    providers_check();
+    cache_start();
+    census_start(&census);
+    relay_start(&voucher_relay, trip_svc);
+    job_start(&queue_job);
+    job_start(&holds_job);
+    job_start(&auctions_job);
+    job_start(&watchers_job);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct daemon market = {
+        .name = "market-svc",
+        .summary = "Runs flash sales and auctions, and takes payments for orders and trips.",
+        .default_port = "8084",
+        .default_connections = "4",
+        .settings = market_settings,
+        .more_settings = provider_settings,
+        .routes = market_routes,
+        .uses_redis = true,
+        .is_ready = postgres_is_up,
+        .unready = "PostgreSQL is down.",
+        .start = market_start,
+    };
+    return daemon_main(&market, argc, argv);
+}

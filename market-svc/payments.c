@@ -1,0 +1,88 @@
+/* Starts a payment: finds what is owed, records the attempt, and then gets the provider's page.
+ * A retry under the same key takes up an attempt that has no page yet. */
+#include "base/timestamp.h"
+#include "inputs.h"
+#include "provider.h"
+#include "routes.h"
+
+static const struct provider manual_provider = { "." };
+
+static const struct provider *const providers[] = {
+    [PROVIDER_MANUAL] = &manual_provider,
+    [PROVIDER_VNPAY] = &vnpay_provider,
+    [PROVIDER_STRIPE] = &stripe_provider,
+};
+
+static const struct provider *request_provider(const struct request *request)
+{
+    return providers[((const struct payment_input *)request->input)->provider];
+}
+
+static struct next payment_on_page(struct request *request, const char *url)
+{
+    json_t *command = command_of(request);
+    json_object_update_new(
+        command,
+        json_pack("{s:s, s:s}", "id", ((const struct charge *)request->state)->id, "url", url));
+    return await_pg(request, "market.payment_link", command, reply_row);
+}
+
+static struct charge payment_charge(const json_t *payment, struct arena *arena)
+{
+    const char *order = json_get_text(payment, "order_id");
+    struct charge charge = {
+        json_get_text(payment, "id"),
+        json_get_text(payment, "currency"),
+        arena_printf(arena, "%s %s", order ? "Order" : "Trip",
+                     strrchr(order ? order : json_get_text(payment, "trip_id"), '-') + 1),
+        json_get_integer(payment, "amount"),
+    };
+    timestamp_parse(json_get_text(payment, "created_at"), &charge.created_at_ms);
+    timestamp_parse(json_get_text(payment, "expires_at"), &charge.expires_at_ms);
+    return charge;
+}
+
+static struct next payment_on_begun(struct request *request, const struct row *row)
+{
+    const json_t *payment = row_json(request, row);
+    if (row->problem || !request_provider(request)->await_page || json_get_text(payment, "url"))
+        return reply_row(request, row);
+    struct charge *charge = request->state = ARENA_NEW(&request->arena, struct charge, 1);
+    *charge = payment_charge(payment, &request->arena);
+    return request_provider(request)->await_page(request, charge, payment_on_page);
+}
+
+static struct next payment_begin(struct request *request, int status, json_t *due)
+{
+    json_t *command = command_of(request);
+    json_object_update(command, due);
+    json_object_set_new(command, "currencies", json_string(request_provider(request)->currencies));
+    return await_pg(request, "market.payment_begin", command, payment_on_begun);
+}
+
+static struct next payment_on_failure(struct request *request, enum problem problem)
+{
+    return reply_problem(request,
+                         problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem, NULL);
+}
+
+struct next payment_create(struct request *request, const void *input)
+{
+    const struct payment_input *payment = input;
+    const struct provider *provider = request_provider(request);
+    if (!payment->order_id == !payment->trip_id)
+        return reply_fault(request, "order_id", "or else trip_id is required");
+    if (provider->await_page && request->caller.role == ROLE_DRIVER)
+        return reply_fault(request, "provider", "must be manual for a driver");
+    if (provider->is_configured && !provider->is_configured())
+        return reply_fault(request, "provider", "is not set up on this server");
+    if (payment->order_id)
+        return payment_begin(request, 0, NULL);
+
+    json_auto_t *command = command_of(request);
+    request->on_failure = payment_on_failure;
+    return await_peer(request, trip_svc, "/internal/dues",
+                      json_pack("{s:O, s:s}", "caller", json_object_get(command, "caller"),
+                                "trip_id", payment->trip_id),
+                      payment_begin);
+}

@@ -1,0 +1,31 @@
+/* market-svc's handlers and jobs. */
+#pragma once
+
+#include "io/census.h"
+#include "io/command.h"
+#include "io/postgres.h"
+#include "io/relay.h"
+#include "io/router.h"
+
+extern struct peer *trip_svc;
+extern struct relay voucher_relay;
+extern struct job queue_job, holds_job, auctions_job, watchers_job;
+
+/* Acts on the notes of a write, if it has any: caches its `item`, and wakes the jobs that it may
+ * have made work for. */
+void changes_follow(struct request *request, const struct row *row);
+
+/* These run the SQL function that the route's variant names. */
+struct next sql_write(struct request *request, const void *input);
+struct next sql_browse(struct request *request, const void *input);
+
+struct next sale_create(struct request *request, const void *input);
+struct next sale_edit(struct request *request, const void *input);
+struct next order_place(struct request *request, const void *input);
+struct next bid_place(struct request *request, const void *input);
+struct next auction_stream(struct request *request, const void *input);
+
+struct next payment_create(struct request *request, const void *input);
+struct next vnpay_ipn(struct request *request, const void *input);
+struct next vnpay_return(struct request *request, const void *input);
+struct next stripe_webhook(struct request *request, const void *input);

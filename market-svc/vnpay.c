@@ -1,0 +1,80 @@
+/* Payment through VNPay. Only its IPN changes anything; the return just sends the browser on. */
+#include "core/vnpay_wire.h"
+#include "provider.h"
+#include "routes.h"
+
+static struct vnpay_account account(void)
+{
+    return (struct vnpay_account){ payment_settings.vnpay_terminal, payment_settings.vnpay_secret };
+}
+
+static bool vnpay_is_configured(void)
+{
+    return payment_settings.vnpay_secret != NULL;
+}
+
+static struct next vnpay_await_page(struct request *request, const struct charge *charge,
+                                    page_step then)
+{
+    const char *base = payment_settings.public_url;
+    const char *return_url = arena_printf(&request->arena, "%s%sv1/payments/vnpay/return", base,
+                                          g_str_has_suffix(base, "/") ? "" : "/");
+    const char *address = http_header(&request->http, HEADER_REAL_IP);
+    struct vnpay_account own = account();
+    g_autofree char *query =
+        vnpay_query(&own, charge, return_url,
+                    address && g_hostname_is_ip_address(address) ? address : "127.0.0.1");
+    return then(request, arena_printf(&request->arena, "%s?%s", payment_settings.vnpay_url, query));
+}
+
+const struct provider vnpay_provider = { "^VND$", vnpay_is_configured, vnpay_await_page };
+
+static struct notice request_notice(struct request *request)
+{
+    const char *mark = strchr(request->http.head->str, '?');
+    struct vnpay_account own = account();
+    return mark && vnpay_is_configured() ? vnpay_read(&own, mark + 1, &request->arena)
+                                         : (struct notice){ NOTICE_FORGED };
+}
+
+/* VNPay calls again unless the code is 00 or 02. */
+static struct next ipn_reply(struct request *request, const char *verdict)
+{
+    static const struct answer {
+        const char *verdict, *code, *message;
+    } answers[] = {
+        { "forged", "97", "Invalid signature" },    { "unknown", "01", "Order not found" },
+        { "wrong_amount", "04", "Invalid amount" }, { "repeated", "02", "Order already confirmed" },
+        { "error", "99", "Unknown error" },         { NULL, "00", "Confirm Success" },
+    };
+    const struct answer *answer = answers;
+    while (answer->verdict && strcmp(answer->verdict, verdict) != 0)
+        answer++;
+    return reply_json(request, 200,
+                      json_pack("{s:s, s:s}", "RspCode", answer->code, "Message", answer->message));
+}
+
+static struct next ipn_on_failure(struct request *request, enum problem problem)
+{
+    return ipn_reply(request, "error");
+}
+
+struct next vnpay_ipn(struct request *request, const void *input)
+{
+    struct notice notice = request_notice(request);
+    if (notice.kind == NOTICE_FORGED)
+        request->cause = "the signature is wrong";
+    if (notice.kind == NOTICE_FORGED || notice.kind == NOTICE_IRRELEVANT)
+        return ipn_reply(request, notice.kind == NOTICE_FORGED ? "forged" : "error");
+    request->on_failure = ipn_on_failure;
+    return await_settlement(request, PROVIDER_VNPAY, &notice, ipn_reply);
+}
+
+struct next vnpay_return(struct request *request, const void *input)
+{
+    struct notice notice = request_notice(request);
+    if (!notice.id)
+        return reply_problem(request, PROBLEM_bad_signature, NULL);
+    request_add_header(request, "Location", payment_return_url(request, notice.id));
+    return reply_with(request, &(struct reply){ .status = 303, .body = "" });
+}

@@ -1,0 +1,14 @@
+-- For market-svc: what is owed for one of the caller's trips, as {trip}. Empty if there is no such trip.
+CREATE OR REPLACE FUNCTION trips.trip_due(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    trip trips.trips;
+BEGIN
+    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
+    IF NOT trips.trip_is_for(trip, command -> 'caller') THEN
+        RETURN flagfall.answer('ok');
+    END IF;
+    RETURN flagfall.answer('ok', jsonb_build_object('trip', jsonb_build_object(
+        'id', trip.id, 'status', trip.status, 'rider_id', trip.rider_id, 'driver_id', trip.driver_id,
+        'due', trip.ride -> 'fare' || CASE WHEN trip.status = 'completed' THEN '{}' ELSE '{"amount": 0}'::jsonb END)));
+END
+$$;

@@ -1,0 +1,141 @@
+"""Auctions: bids, the close, the winner's order, and the stream."""
+import collections
+import concurrent.futures
+import csv
+import decimal
+import functools
+import itertools
+
+from harness.market import (await_close, bid, close, moment, new_auction, pay_by_hand,
+                            read_auction)
+from harness.rides import unix_time
+from harness.waiting import at_once, eventually
+
+
+def orders_of(rider):
+    return rider.get("/v1/orders").expect(200)["orders"]
+
+
+def test_the_highest_bid_wins_and_gets_an_order(stack):
+    merchant, one, other = stack.merchant(), stack.rider(), stack.rider()
+    auction = new_auction(merchant, reserve=115)
+    assert bid(one, auction, 99).refusal == (409, "bid_too_low")
+    first = bid(one, auction, 100, key="k").expect(201)
+    assert bid(other, auction, 109).refusal == (409, "bid_too_low")
+    shown = read_auction(other, auction)
+    assert (shown["price"], shown["minimum_bid"], shown["reserve_met"]) == (100, 110, False)
+    assert "reserve" not in shown and "reserve" not in read_auction(stack.merchant(), auction)
+    bid(other, auction, 120).expect(201)
+    history = one.get(f"/v1/auctions/{auction['id']}/bids").expect(200)["bids"]
+    assert [each.get("bidder_id") for each in history] == [None, one.id]
+
+    closed = close(stack, auction)
+    assert (closed["winner_id"], closed["price"]) == (other.id, 120)
+    assert bid(one, auction, 500).refusal == (409, "auction_closed")
+    assert bid(one, auction, 100, key="k").expect(201) == first
+    won, = orders_of(other)
+    booking, = pay_by_hand(stack, won)["passes"]
+    assert merchant.post("/v1/check-ins", {"code": booking["code"]}).expect(200)["quantity"] == 1
+
+
+def test_of_equal_bids_at_once_one_is_taken(stack):
+    auction, riders = new_auction(stack.operator), [stack.rider() for _ in range(40)]
+    replies = at_once([functools.partial(bid, rider, auction, 200) for rider in riders])
+    assert collections.Counter(reply.status for reply in replies) == {201: 1, 409: 39}
+    winner, = (reply.json["bidder_id"] for reply in replies if reply.status == 201)
+    assert close(stack, auction)["winner_id"] == winner
+
+
+def test_a_lapsed_order_goes_to_the_next_bidder_above_the_reserve(stack):
+    auction = new_auction(stack.operator, reserve=120, hold_s=2)
+    low, second, top = (stack.rider() for _ in range(3))
+    for rider, amount in ((low, 100), (second, 120), (top, 130), (top, 140)):
+        bid(rider, auction, amount).expect(201)
+    close(stack, auction)
+    offered, = eventually(lambda: orders_of(second))
+    assert offered["amount"] == 120 and orders_of(top)[0]["status"] == "expired"
+    eventually(lambda: read_auction(low, auction)["winner_id"] is None)
+    assert orders_of(low) == []
+
+
+def test_a_late_bid_puts_the_end_off(stack):
+    auction, rider = new_auction(stack.operator, closes_at=moment(30), extend_s=60), stack.rider()
+    taken = bid(rider, auction, 100).expect(201)
+    assert unix_time(read_auction(rider, auction)["closes_at"]) == unix_time(taken["at"]) + 60
+
+
+def test_no_bid_is_lost_or_taken_across_the_close(stack):
+    auction = new_auction(stack.operator, increment=1, closes_at=moment(2))
+    amounts = itertools.count(100)
+
+    def bid_to_the_end():
+        taken = []
+        while (reply := bid(stack.rider(), auction, next(amounts))).refusal[1] != "auction_closed":
+            taken += [reply.json] if reply.status == 201 else []
+        return taken
+
+    taken = sorted(sum(at_once([bid_to_the_end] * 6), []), key=lambda each: each["number"])
+    closed = await_close(stack, auction)
+    assert [each["number"] for each in taken] == list(range(1, closed["bid_count"] + 1))
+    assert not taken or closed["winner_id"] == taken[-1]["bidder_id"]
+    assert all(each["at"] <= closed["closes_at"] for each in taken)
+
+
+def test_the_start_moves_until_there_are_bids(stack):
+    merchant, rider = stack.merchant(), stack.rider()
+    auction = new_auction(merchant, opens_at=moment(300))
+    path = f"/v1/auctions/{auction['id']}"
+    assert auction["status"] == "scheduled" and bid(rider, auction, 100).refusal[1] == "not_open"
+    stack.operator.patch(path, {"opens_at": moment(0.5)}).expect(200)
+    eventually(lambda: read_auction(rider, auction)["status"] == "open")
+    bid(rider, auction, 100).expect(201)
+    assert stack.operator.patch(path, {"opens_at": moment(300)}).refusal == (409, "wrong_status")
+    stack.merchant().post(f"{path}/cancel").expect(404)
+    assert merchant.post(f"{path}/cancel").refusal == (409, "wrong_status")
+    assert stack.operator.post(f"{path}/cancel").expect(200)["status"] == "canceled"
+    assert bid(rider, auction, 200).refusal == (409, "auction_closed")
+
+
+def test_watchers_follow_the_price_and_the_outbid_are_told(stack):
+    auction, one, other = new_auction(stack.operator), stack.rider(), stack.rider()
+    path = f"/v1/auctions/{auction['id']}/stream"
+    bid(one, auction, 100).expect(201)
+    with one.stream(path) as beaten, other.stream(path) as leading:
+        assert next(iter(beaten)).data["price"] == 100
+        for amount in range(110, 200, 10):
+            bid(other, auction, amount).expect(201)
+        close(stack, auction)
+        events = list(beaten)
+        assert [event.data["number"] for event in events if event.name == "outbid"] == [1]
+        assert events[-1].data["winner_id"] == other.id
+        assert {event.name for event in leading} == {"auction"}
+    one.call("GET", path, headers={"Last-Event-ID": events[-1].id}).expect(204)
+    with one.stream(path) as late:
+        assert [event.name for event in late] == ["outbid", "auction"]
+
+
+def cents(text):
+    return int(decimal.Decimal(text) * 100)
+
+
+def test_ebays_bids_come_out_as_a_naive_auctioneer_has_them(stack, data):
+    lots = collections.defaultdict(list)
+    with open(data / "auctions/ebay_bids.csv") as file:
+        for row in csv.DictReader(file):
+            lots[row["auctionid"]].append(row)
+    direct = stack.url("market-svc")
+
+    def replay(rows):
+        least, best = cents(rows[0]["openbid"]), (None, cents(rows[0]["openbid"]))
+        auction = new_auction(stack.operator, opening_price=least, increment=50)
+        for row in sorted(rows, key=lambda row: float(row["bidtime"])):
+            bidder = stack.rider(f"{row['bidder']}@{row['auctionid']}").via(direct)
+            amount = cents(row["bid"])
+            assert bid(bidder, auction, amount).status == (201 if amount >= least else 409)
+            if amount >= least:
+                least, best = amount + 50, (bidder.id, amount)
+        closed = close(stack, auction)
+        return (closed["winner_id"], closed["price"]) == best
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(replay, lots.values())) == [True] * 418
