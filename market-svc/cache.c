@@ -9,11 +9,16 @@
 
 enum { PROCESS_LIFE_MS = 250, REDIS_LIFE_MS = 2000, PAGE_LIFE_MS = 500, WAITING_MAX = 16384 };
 
+/* So many writes to an item are heard between two ticks, whatever its copy says. Another process
+ * may have just returned stock, and only a crowd is worth the risk of not knowing that yet. */
+enum { ALWAYS_HEARD = 8 };
+
 struct copy {
     char *name;
     json_t *json;
     char *text;
     int64_t stale_at_ms;
+    int writes;     /* that have asked for it since the last tick */
     GQueue waiting; /* requests, while it is being fetched */
 };
 
@@ -105,8 +110,8 @@ const json_t *cache_for_shedding(const struct request *request, const char *id)
         return NULL;
     g_autofree char *name =
         item_name(request->route->handle == bid_place ? "auctions" : "sales", id);
-    const struct copy *copy = g_hash_table_lookup(cache.copies, name);
-    return copy_is_fresh(copy) ? copy->json : NULL;
+    struct copy *copy = g_hash_table_lookup(cache.copies, name);
+    return copy_is_fresh(copy) && ++copy->writes > ALWAYS_HEARD ? copy->json : NULL;
 }
 
 /* The request that fetches is the first of those that wait. */
@@ -186,8 +191,14 @@ static gboolean copy_is_spent(void *name, void *item, void *unused)
     return copy->waiting.length == 0 && clock_steady_ms() >= copy->stale_at_ms + grace_ms;
 }
 
+static void copy_forget_writes(void *name, void *copy, void *unused)
+{
+    ((struct copy *)copy)->writes = 0;
+}
+
 static void cache_on_tick(evutil_socket_t unused, short events, void *context)
 {
+    g_hash_table_foreach(cache.copies, copy_forget_writes, NULL);
     g_hash_table_foreach_remove(cache.copies, copy_is_spent, NULL);
 }
 

@@ -11,6 +11,6 @@ void cache_start(void);
 /* Replaces the copies of a sale or auction that has just been written, unless they are newer. */
 void cache_put(json_t *item);
 
-/* This process's copy of an item, or NULL. Always NULL for a request with an Idempotency-Key, which
- * may be a winner's retry, and so must not be refused unheard. */
+/* This process's copy of an item that a crowd is writing to, or NULL. Always NULL for a request
+ * with an Idempotency-Key, which may be a winner's retry, and so must not be refused unheard. */
 const json_t *cache_for_shedding(const struct request *request, const char *id);

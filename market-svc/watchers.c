@@ -59,7 +59,8 @@ static struct next watcher_on_first_news(struct request *request, const struct r
     /* A client that has missed nothing has been told of any higher bid. */
     if (watcher->version == json_get_integer(news, "version")) {
         watcher->bid_count = json_get_integer(news, "bid_count");
-        if (g_strcmp0(json_get_text(news, "leader_id"), request->caller.id) == 0)
+        if (request->caller.role == ROLE_RIDER &&
+            g_strcmp0(json_get_text(news, "leader_id"), request->caller.id) == 0)
             watcher->unbeaten = watcher->bid_count;
     } else {
         watcher->version = 0;

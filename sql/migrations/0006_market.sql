@@ -47,6 +47,8 @@ CREATE TABLE market.auctions (
     winner_id     text COLLATE "C"
 ) WITH (fillfactor = 20);
 CREATE INDEX auctions_by_status ON market.auctions (status, id);
+CREATE INDEX auctions_by_deadline ON market.auctions ((CASE status WHEN 'open' THEN closes_at ELSE opens_at END))
+WHERE status IN ('scheduled', 'open');
 CREATE INDEX auctions_by_merchant ON market.auctions (merchant_id, id) WHERE merchant_id IS NOT NULL;
 
 CREATE TABLE market.bids (

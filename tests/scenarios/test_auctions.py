@@ -8,6 +8,7 @@ import itertools
 
 from harness.market import (await_close, bid, close, moment, new_auction, pay_by_hand,
                             read_auction)
+from harness.people import Merchant
 from harness.rides import unix_time
 from harness.waiting import at_once, eventually
 
@@ -139,3 +140,12 @@ def test_ebays_bids_come_out_as_a_naive_auctioneer_has_them(stack, data):
 
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
         assert list(pool.map(replay, lots.values())) == [True] * 418
+
+
+def test_a_merchant_with_the_leaders_id_is_not_told_of_their_bids(stack):
+    auction, leader = new_auction(stack.operator), stack.rider()
+    bid(leader, auction, 100).expect(201)
+    namesake, seen = stack.person(Merchant, leader.id), read_auction(leader, auction)["version"]
+    with namesake.stream(f"/v1/auctions/{auction['id']}/stream", seen) as stream:
+        bid(stack.rider(), auction, 110).expect(201)
+        assert next(iter(stream)).name == "auction"

@@ -7,12 +7,13 @@ import psycopg2
 import pytest
 
 from harness.contract import ROOT
+from harness.market import bid, close, new_auction, new_sale, order, pay_by_hand
 from harness.rides import ride_in
 from harness.stack import BIN, DAEMONS
 from harness.waiting import at_once
 
 # For each check: damage that it must name, with {open} a searching trip that has an offer, {busy}
-# and {other} accepted ones, and {done} a completed one.
+# and {other} accepted ones, {done} a completed one, and {held} an unpaid order.
 DAMAGE = [
     ("acknowledged_writes_remain", "DELETE FROM events WHERE trip_id = {done} AND version = 5"),
     ("deadlines_are_kept", "UPDATE trips SET deadline_at = '2000-01-01' WHERE id = {open}"),
@@ -31,6 +32,18 @@ DAMAGE = [
     ("stops_match_trips", "UPDATE drivers SET stops = stops - 0"),
     ("trips_match_history", "UPDATE trips SET status = 'canceled' WHERE id = {done}"),
     ("trips_match_history", "UPDATE trips SET driver_id = 'another' WHERE id = {busy}"),
+    ("acknowledged_orders_remain", "DELETE FROM market.orders WHERE id = {held}"),
+    ("acknowledged_orders_remain", "DELETE FROM market.bids WHERE number = 1"),
+    ("auctions_have_one_winner", "UPDATE market.auctions SET winner_id = 'another'"),
+    ("auctions_have_one_winner", "DELETE FROM market.orders WHERE auction_id IS NOT NULL"),
+    ("bids_rise_until_the_close", "UPDATE market.bids SET amount = 109 WHERE number = 2"),
+    ("bids_rise_until_the_close", "UPDATE market.bids SET at = 'infinity' WHERE number = 2"),
+    ("market_deadlines_are_kept", "UPDATE market.orders SET deadline_at = NULL WHERE id = {held}"),
+    ("market_deadlines_are_kept",
+     "UPDATE market.auctions SET status = 'open', closes_at = '2000-01-01'"),
+    ("money_adds_up", "UPDATE market.payments SET status = 'refunded'"),
+    ("money_adds_up", "UPDATE market.orders SET status = 'paid' WHERE id = {held}"),
+    ("stock_matches_orders", "UPDATE market.ticket_types SET taken = taken + 1"),
 ]
 
 
@@ -44,6 +57,12 @@ def trips(module_stack):
     driver.act(made["done"], "complete", key="key").expect(200)
     made["open"] = stack.rider().book(town)
     stack.driver(town).await_offer(made["open"])
+    sale, auction = new_sale(stack), new_auction(stack.operator)
+    made["held"] = order(stack.rider(), sale, key="key").expect(201)
+    pay_by_hand(stack, order(stack.rider(), sale).expect(201))
+    for amount in (100, 110):
+        bid(stack.rider(), auction, amount, key="key").expect(201)
+    close(stack, auction)
     for daemon in DAEMONS:
         stack.kill(daemon)
     return {name: f"'{trip['id']}'" for name, trip in made.items()}

@@ -154,3 +154,21 @@ def test_a_voucher_discounts_one_ride(stack, town):
     stack.operator.post(f"/v1/orders/{free['id']}/cancel").expect(200)
     eventually(lambda: stack.sql("SELECT 1 FROM trips.vouchers WHERE code = %s AND is_void", other))
     assert "canceled" in book_with(rider, town, other).expect(422)["detail"]
+
+
+@pytest.mark.parametrize("odd", ["%FF", "%00", "%", "%C3%A9", "a%20b", "a%2Fb", "x" * 2000],
+                         ids=lambda odd: odd[:8])
+def test_an_odd_id_is_refused(stack, odd):
+    rider = stack.rider().via(stack.url("market-svc"))
+    replies = [rider.get(f"/v1/sales/{odd}"), rider.get(f"/v1/auctions/{odd}/stream"),
+               rider.get(f"/v1/sales?after={odd}"), rider.post(f"/v1/sales/{odd}/orders"),
+               rider.post(f"/v1/auctions/{odd}/bids", {"amount": 1})]
+    assert {reply.status for reply in replies} <= {400, 404, 422}
+
+
+@pytest.mark.parametrize("field", ["opens_at", "closes_at"])
+@pytest.mark.parametrize("when", ["0000-01-01T00:00:00Z", "0001-01-01T00:00:00+23:00",
+                                  "9999-12-31T23:59:59-23:00"])
+def test_the_ends_of_time_do_no_harm(stack, field, when):
+    body = {"title": "T", "currency": "USD", "stock": 1, "price": 1, field: when}
+    assert stack.operator.post("/v1/sales", body).status in (201, 422)

@@ -6,7 +6,7 @@ DECLARE
 BEGIN
     SELECT * INTO auction FROM market.auctions
     WHERE status IN ('scheduled', 'open') AND CASE status WHEN 'open' THEN closes_at ELSE opens_at END <= now()
-    LIMIT 1 FOR NO KEY UPDATE;
+    ORDER BY CASE status WHEN 'open' THEN closes_at ELSE opens_at END LIMIT 1 FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RETURN flagfall.answer('not_found');
     END IF;

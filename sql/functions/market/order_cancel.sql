@@ -14,7 +14,9 @@ BEGIN
     PERFORM market.item_lock(o);
     SELECT * INTO o FROM market.orders WHERE id = o.id FOR NO KEY UPDATE;
 
-    IF o.status = 'paid' AND command #>> '{caller,role}' = 'operator' THEN
+    IF NOT FOUND THEN -- a refusal, forgotten meanwhile
+        RETURN flagfall.answer('not_found');
+    ELSIF o.status = 'paid' AND command #>> '{caller,role}' = 'operator' THEN
         IF EXISTS (SELECT FROM market.passes WHERE order_id = o.id AND checked_in_at IS NOT NULL) THEN
             RETURN flagfall.answer('checked_in');
         END IF;

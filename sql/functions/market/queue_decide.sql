@@ -10,7 +10,10 @@ DECLARE
 BEGIN
     SELECT array_agg(id), array_agg(buyer_id), array_agg(ticket_type), array_agg(quantity), array_agg(NULL::text)
     INTO ids, buyers, kinds, quantities, outcomes
-    FROM (SELECT * FROM market.orders WHERE sale_id = sale.id AND status = 'queued' ORDER BY id LIMIT 2000) AS oldest;
+    FROM (SELECT *, sum(CASE WHEN amount = 0 AND voucher_amount > 0 THEN quantity ELSE 1 END)
+                    OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) AS work
+          FROM market.orders WHERE sale_id = sale.id AND status = 'queued' ORDER BY id LIMIT 2000) AS oldest
+    WHERE work <= 2000; -- free vouchers are issued here, and too many would outlast the statement at every try
     IF ids IS NULL THEN
         RETURN 0;
     END IF;

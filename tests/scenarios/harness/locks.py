@@ -7,7 +7,7 @@ import signal
 from .waiting import eventually
 
 WAITING = """SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
-             AND query ~ 'trip_(apply|create)|driver_put|key_replay'"""
+             AND query ~ 'trip_(apply|create)|driver_put|key_replay|_place|order_cancel'"""
 
 
 def await_waiters(stack, count):
@@ -36,6 +36,15 @@ def holding_trip(stack, trip):
 
 def holding_driver(stack, driver):
     return holding(stack, "SELECT FROM trips.drivers WHERE id = %s FOR NO KEY UPDATE", driver.id)
+
+
+def holding_sale(stack, sale):
+    return holding(stack, "SELECT FROM market.sales WHERE id = %s FOR NO KEY UPDATE", sale["id"])
+
+
+def holding_auction(stack, auction):
+    return holding(stack, "SELECT FROM market.auctions WHERE id = %s FOR NO KEY UPDATE",
+                   auction["id"])
 
 
 def holding_bookings(stack, rider):
