@@ -1,7 +1,7 @@
 # What `cmake --install` and the Debian package hold.
 include(GNUInstallDirs)
 
-set(programs flagfall geo-svc trip-svc dispatch-svc)
+set(programs flagfall geo-svc trip-svc dispatch-svc market-svc)
 set(data ${CMAKE_INSTALL_DATADIR}/flagfall)
 
 add_custom_command(

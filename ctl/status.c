@@ -14,7 +14,7 @@
 enum { TOKEN_LIFE_MS = 5 * 60 * 1000 };
 
 static struct {
-    const char *geo_url, *trip_url, *dispatch_url, *secret;
+    const char *geo_url, *trip_url, *dispatch_url, *market_url, *secret;
     int64_t timeout_ms;
     bool json;
 } settings;
@@ -27,6 +27,8 @@ static const struct setting status_settings[] = {
     SETTING("dispatch-url", settings.dispatch_url,
             "The copies of dispatch-svc, separated by commas.",
             .fallback = "http://127.0.0.1:8082"),
+    SETTING("market-url", settings.market_url, "The copies of market-svc, separated by commas.",
+            .fallback = "http://127.0.0.1:8084"),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     SETTING("timeout-ms", settings.timeout_ms, "How long to wait for the daemons.",
@@ -114,6 +116,7 @@ static json_t *report_gather(void)
     copies_add(copies, "geo-svc", "geo-url", settings.geo_url);
     copies_add(copies, "trip-svc", "trip-url", settings.trip_url);
     copies_add(copies, "dispatch-svc", "dispatch-url", settings.dispatch_url);
+    copies_add(copies, "market-svc", "market-url", settings.market_url);
     copies_ask((struct copy *)copies->data, copies->len);
     return status_report((struct copy *)copies->data, copies->len);
 }

@@ -97,6 +97,9 @@ static void figures_print(const json_t *report)
                count_of(report, "offers_pending").text);
     line_print("Outbox   %s to send (oldest %s)", count_of(report, "outbox_backlog").text,
                span_of(report, "outbox_lag_s").text);
+    line_print("Market   %s orders queued, %s payments unclaimed, vouchers %s behind",
+               count_of(report, "orders_queued").text, count_of(report, "payments_unclaimed").text,
+               span_of(report, "voucher_lag_s").text);
 }
 
 static void verdict_print(const json_t *problems)

@@ -4,7 +4,7 @@
 #include "api/json.h"
 #include "status.h"
 
-enum { OUTBOX_LAG_MAX_S = 10 }; /* as in the alert */
+enum { OUTBOX_LAG_MAX_S = 10, VOUCHER_LAG_MAX_S = 30 }; /* as in the alerts */
 
 static const char *const figure_names[] = { "drivers_reporting", "drivers_on_trips",
                                             "trips_waiting",     "longest_wait_s",
@@ -115,17 +115,34 @@ static json_t *cities_json(const json_t *geo, const json_t *trips)
     return cities;
 }
 
+static void figure_add(json_t *report, const json_t *census, const char *name)
+{
+    json_t *figure = json_object_get(census, name);
+    json_object_set(report, name, json_is_number(figure) ? figure : json_null());
+}
+
 static void figures_add(json_t *report, const json_t *geo, const json_t *trips)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(figure_names); i++) {
-        json_t *figure = json_object_get(i == 0 ? geo : trips, figure_names[i]);
-        json_object_set(report, figure_names[i], json_is_number(figure) ? figure : json_null());
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(figure_names); i++)
+        figure_add(report, i == 0 ? geo : trips, figure_names[i]);
     bool known = geo || json_object_size(json_object_get(trips, "cities")) > 0;
     json_object_set_new(report, "cities", known ? cities_json(geo, trips) : json_null());
     double lag_s = json_get_number(trips, "outbox_lag_s");
     if (lag_s > OUTBOX_LAG_MAX_S)
         problem_add(report, "geo-svc's view of the drivers is %.0f s behind.", lag_s);
+}
+
+/* An unclaimed payment is work for an operator, and no fault of the service. */
+static void market_add(json_t *report, const json_t *market)
+{
+    figure_add(report, market, "orders_queued");
+    figure_add(report, market, "payments_unclaimed");
+    figure_add(report, market, "voucher_lag_s");
+    double lag_s = json_get_number(market, "voucher_lag_s");
+    if (lag_s > VOUCHER_LAG_MAX_S)
+        problem_add(report, "trip-svc's view of the vouchers is %.0f s behind.", lag_s);
+    if (!market && json_array_size(json_object_get(report, "problems")) == 0)
+        problem_add(report, "market-svc answers, but gets no figures from PostgreSQL.");
 }
 
 /* A daemon takes seconds to give up on a stalled PostgreSQL. A census that fails shows it sooner.
@@ -158,6 +175,7 @@ json_t *status_report(const struct copy *copies, size_t count)
     const json_t *trips = census_find(copies, count, "trip-svc", "trips_waiting");
     stores_add(report, copies, count, trips != NULL);
     figures_add(report, census_find(copies, count, "geo-svc", "drivers_reporting"), trips);
+    market_add(report, census_find(copies, count, "market-svc", "orders_queued"));
     bool healthy = json_array_size(json_object_get(report, "problems")) == 0;
     json_object_set_new(report, "healthy", json_boolean(healthy));
     return report;

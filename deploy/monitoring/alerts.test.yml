@@ -10,6 +10,7 @@ tests:
       - {series: 'flagfall_ready{daemon="geo-svc", instance="b"}', values: 0x9 1x10}
       - {series: 'flagfall_ready{daemon="trip-svc", instance="c"}', values: 1x20}
       - {series: 'flagfall_ready{daemon="dispatch-svc", instance="d"}', values: _x10 1x10}
+      - {series: 'flagfall_ready{daemon="market-svc", instance="e"}', values: _x10 1x10}
     alert_rule_test:
       - alertname: FlagfallDaemonMissing
         eval_time: 5m
@@ -18,6 +19,8 @@ tests:
             exp_annotations: {summary: No copy of geo-svc is ready.}
           - exp_labels: {severity: critical, daemon: dispatch-svc}
             exp_annotations: {summary: No copy of dispatch-svc is ready.}
+          - exp_labels: {severity: critical, daemon: market-svc}
+            exp_annotations: {summary: No copy of market-svc is ready.}
       - {alertname: FlagfallDaemonMissing, eval_time: 15m}
 
   - name: a copy that stays down, but not one that restarts
@@ -227,3 +230,31 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "One booking in five finds no driver."}
       - {alertname: FlagfallSearchesExpiring, eval_time: 25m}
+
+  - name: money that stays unclaimed, but not money that is soon given back
+    interval: 1m
+    input_series:
+      - series: flagfall_payments_unclaimed
+        values: 1x9 0x9 2x20
+    alert_rule_test:
+      - alertname: FlagfallPaymentsUnclaimed
+        eval_time: 38m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Some payers' money bought nothing, and is owed back."}
+      - {alertname: FlagfallPaymentsUnclaimed, eval_time: 9m}
+
+  - name: lagging vouchers though one copy cannot count, but not the copies' lags added up
+    interval: 1m
+    input_series:
+      - series: flagfall_voucher_lag_seconds{instance="a"}
+        values: 20x4 NaN NaN NaN NaN NaN
+      - series: flagfall_voucher_lag_seconds{instance="b"}
+        values: 20x4 60+60x4
+    alert_rule_test:
+      - alertname: FlagfallVouchersLagging
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Vouchers that were bought or voided are not reaching trip-svc."}
+      - {alertname: FlagfallVouchersLagging, eval_time: 4m}

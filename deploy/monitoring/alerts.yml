@@ -8,6 +8,7 @@ groups:
           or absent(flagfall_ready{daemon="geo-svc"})
           or absent(flagfall_ready{daemon="trip-svc"})
           or absent(flagfall_ready{daemon="dispatch-svc"})
+          or absent(flagfall_ready{daemon="market-svc"})
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -133,3 +134,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "One booking in five finds no driver."
+
+  - name: flagfall-market
+    rules:
+      - alert: FlagfallPaymentsUnclaimed
+        expr: max(flagfall_payments_unclaimed) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Some payers' money bought nothing, and is owed back."
+
+      - alert: FlagfallVouchersLagging
+        expr: max(flagfall_voucher_lag_seconds) > 30
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Vouchers that were bought or voided are not reaching trip-svc."

@@ -77,6 +77,15 @@ ROWS = {
         graph("Time to match", "s", {**spread("time_to_match_seconds"),
                                      "longest wait now": repeated("longest_wait_seconds")}),
     ],
+    "Market": [
+        graph("Orders queued", "short", {"orders": repeated("orders_queued")}),
+        graph("Orders or bids in a transaction", "short",
+              {"mean": f"{rate('market_batch_size_sum')} / {rate('market_batch_size_count')}"}),
+        graph("Reads of sales and auctions", "reqps",
+              {"{{level}}": rate("cache_reads_total", "level")}),
+        graph("Payments unclaimed", "short", {"payments": repeated("payments_unclaimed")}),
+        graph("Voucher lag", "s", {"oldest voucher": repeated("voucher_lag_seconds")}),
+    ],
     "Requests": [
         graph("Requests by route", "reqps",
               {"{{method}} {{route}}":

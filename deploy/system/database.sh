@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# The database of an installed service. Needs host.sh and files.sh.
-: "${etc:?}"
+# The database of an installed service. Needs host.sh, services.sh and files.sh.
+: "${etc:?}" "${daemons:?}"
 
 admin_url=${OPTION_ADMIN_URL:-}
 # Each settings file, and the role whose address it holds.
 declare -A roles=([admin]=flagfall_owner [geo-svc]=flagfall_geo [trip-svc]=flagfall_trip
-    [dispatch-svc]=flagfall_dispatch)
+    [dispatch-svc]=flagfall_dispatch [market-svc]=flagfall_market)
 url_pattern='^postgres(ql)?://([^@/]*@)?([^@/?[:space:]]+)(/[^?@]*)?(\?[^[:space:]\\]*)?$'
 
 admin_url_check() {
@@ -96,8 +96,10 @@ connections_of() {
 
 # connections_check COPIES: two are left for the flagfall command.
 connections_check() {
-    local needed limit
-    needed=$((2 + $1 * ($(connections_of geo) + $(connections_of trip) + $(connections_of dispatch))))
+    local daemon needed=2 limit
+    for daemon in "${daemons[@]}"; do
+        needed=$((needed + $1 * $(connections_of "$daemon")))
+    done
     limit=$(sql_run "$(setting admin DATABASE_URL)" connection_limit)
     ((needed <= limit)) || fail "$1 copies need $needed connections, and PostgreSQL allows $limit;" \
         "raise its max_connections, or lower FLAGFALL_DATABASE_CONNECTIONS in $etc/trip-svc.env"

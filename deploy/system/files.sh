@@ -2,7 +2,7 @@
 # The daemons' and Redis's files in /etc/flagfall. Needs host.sh and services.sh.
 : "${etc:?}" "${root:?}" "${docs:?}" "${daemons:?}"
 
-declare -A first_ports=([geo]=8101 [trip]=8201 [dispatch]=8301)
+declare -A first_ports=([geo]=8101 [trip]=8201 [dispatch]=8301 [market]=8501)
 local_port=8100 redis_port=8400
 generated="Written by flagfall setup, which will overwrite any edit."
 
@@ -21,14 +21,20 @@ setting_add() {
     } | write 600 "$etc/$1.env"
 }
 
+redis_logins_write() {
+    local daemon
+    for daemon in geo trip market; do
+        setting_add $daemon-svc REDIS_URL "redis://flagfall_$daemon:$(random_text)@127.0.0.1:$redis_port"
+    done
+}
+
 settings_write() {
     mkdir -p "$etc"
     setting_add flagfall TOKEN_SECRET "$(random_text)"
     setting_add admin URL "http://127.0.0.1:$local_port"
     setting_add admin REDIS_URL "redis://:$(random_text)@127.0.0.1:$redis_port"
-    setting_add geo-svc REDIS_URL "redis://flagfall_geo:$(random_text)@127.0.0.1:$redis_port"
-    setting_add trip-svc REDIS_URL "redis://flagfall_trip:$(random_text)@127.0.0.1:$redis_port"
-    chmod go= "$etc"/{flagfall,admin,geo-svc,trip-svc}.env
+    redis_logins_write
+    chmod go= "$etc"/{flagfall,admin,geo-svc,trip-svc,market-svc}.env
 }
 
 redis_conf_write() {

@@ -69,13 +69,15 @@ certificate_provide() {
 # With max_fails, nginx would still shun one restarted copy when the next one's turn came.
 # A stopping daemon closes a connection that is idle for 200 ms, and a POST sent at that moment would
 # fail. So nginx gives them up sooner; under load they are never idle for that long.
+# api.conf names every daemon, so one that is not set up yet gets the port that it will have.
 upstreams_write() {
-    local daemon
+    local daemon ports
     {
         echo "# ${generated:?}"
         for daemon in "${daemons[@]}"; do
             echo "upstream flagfall_$daemon {"
-            ports_of "$daemon" | sed 's/.*/    server 127.0.0.1:& max_fails=0;/'
+            mapfile -t ports < <(ports_of "$daemon")
+            printf '    server 127.0.0.1:%s max_fails=0;\n' "${ports[@]:-${first_ports[$daemon]:?}}"
             printf '    keepalive 128;\n    keepalive_requests 1000000;\n    keepalive_timeout 100ms;\n}\n'
         done
     } | write 644 "$etc/nginx-upstreams.conf"

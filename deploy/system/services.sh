@@ -3,7 +3,7 @@
 : "${etc:?}" "${bin:?}"
 
 # The called before their callers.
-daemons=(geo trip dispatch)
+daemons=(geo trip dispatch market)
 
 # ports_of DAEMON
 ports_of() {
@@ -50,9 +50,10 @@ daemon_check() (
     "$bin/$1-svc" --check-config >/dev/null
 )
 
+# settings_check DAEMON...
 settings_check() {
     local daemon
-    for daemon in "${daemons[@]}"; do
+    for daemon in "$@"; do
         daemon_check "$daemon" || fail "mend the settings in $etc; no daemon was touched"
     done
 }
@@ -64,7 +65,8 @@ redis_password() {
 # A new version may need new commands. Redis is told by a restart, which the daemons ride out.
 redis_users_refresh() {
     local users
-    users=$(redis_users "$(redis_password admin)" "$(redis_password geo-svc)" "$(redis_password trip-svc)")
+    users=$(redis_users "$(redis_password admin)" "$(redis_password geo-svc)" "$(redis_password trip-svc)" \
+        "$(redis_password market-svc)")
     [[ -e $etc/redis.acl && $users == "$(<"$etc/redis.acl")" ]] && return
     write 644 "$etc/redis.acl" <<<"$users"
     systemctl try-restart flagfall-redis.service

@@ -1,6 +1,7 @@
 """A backup of a running service, restored on a fresh server and then over the same one."""
 import contextlib
 
+from harness.market import new_sale, order, pay_by_hand, read_order
 from harness.server import bare_server
 
 
@@ -21,6 +22,7 @@ def test_a_ride_under_way_at_the_backup_is_finished_on_a_fresh_server():
             rider, driver = old.rider(), old.driver(town)
             booking = {"target": "/v1/ride-requests", "body": rider.ride(town), "key": "once"}
             trip = driver.take(rider.call("POST", **booking).expect(201), "arrive", "start")
+            bought = pay_by_hand(old, order(rider, new_sale(old)).expect(201))
         assert "cannot write" in old.refusal("flagfall backup /absent/flagfall.dump")
         old.run("cd /root; flagfall backup flagfall.dump; tar -cf etc.tar -C /etc flagfall")
         assert old.path("/root/flagfall.dump").stat().st_mode & 0o77 == 0
@@ -33,6 +35,7 @@ def test_a_ride_under_way_at_the_backup_is_finished_on_a_fresh_server():
         new.run("cd /root; tar -xf etc.tar -C /etc; flagfall setup --restore flagfall.dump")
         with new.visited():
             assert new.operator.trip(finished)["status"] == "completed"
+            assert read_order(new.operator, bought) == bought
             assert rider.call("POST", **booking).expect(201)["id"] == trip["id"]
             driver.act(trip, "complete").expect(200)
             new.run("flagfall check")

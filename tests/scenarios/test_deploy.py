@@ -66,6 +66,17 @@ def test_a_rerun_starts_only_what_is_not_running_and_the_data_outlasts_a_stop(si
     assert site.operator.get("/v1/places", **town).expect(200)["city"]
 
 
+def test_what_another_version_left_running_is_replaced(site):
+    site.up()
+    before = {name: site.pid(name) for name in PROCESSES}
+    for name in ("redis.conf", "nginx/api.conf", "migrate.log"):
+        with open(site.state / name, "a") as file:
+            file.write("# as another version had it\n")
+    site.up()
+    assert [name for name in PROCESSES if site.pid(name) == before[name]] == ["postgres"]
+    site.operator.get("/v1/sales").expect(200)
+
+
 def test_a_port_in_use_is_named_and_its_owner_is_left_alone(site):
     with socket.create_server(("127.0.0.1", site.port + 6)) as owner:
         result = up(site)

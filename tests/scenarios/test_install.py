@@ -11,12 +11,14 @@ import pytest
 import redis
 
 from harness.client import Client
+from harness.market import new_sale, order, pay_by_hand, remaining
 from harness.people import box
 from harness.server import bare_server
+from harness.stack import DAEMONS
 from harness.waiting import eventually
 
 UNITS = [f"flagfall-{daemon}-svc@{first + copy}.service" for copy in (0, 1)
-         for daemon, first in (("geo", 8101), ("trip", 8201), ("dispatch", 8301))]
+         for daemon, first in (("geo", 8101), ("trip", 8201), ("dispatch", 8301), ("market", 8501))]
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,12 @@ def test_a_ride_is_served_with_tls_and_streamed_as_it_happens(server):
         driver.act(trip, action).expect(200)
 
 
+def test_a_sale_is_served(server):
+    sale, rider = new_sale(server, stock=3), server.rider()
+    assert remaining(rider, sale) == 3
+    assert pay_by_hand(server, order(rider, sale).expect(201))["status"] == "paid"
+
+
 def test_nginx_hides_the_inside_and_logs_no_coordinates_or_tokens(server):
     service = Client(server.url(), server.token("service", "test"))
     for path in ("/internal/epoch", "/metrics", "/readyz"):
@@ -74,7 +82,7 @@ def test_setup_again_keeps_secrets_edits_and_processes(server):
 def test_only_root_can_read_a_secret(server):
     shown = server.run("find /etc/flagfall -type f -perm /077 | xargs cat")
     secrets = re.findall(r"\b[0-9a-f]{64}\b", server.run("cat /etc/flagfall/*.env"))
-    assert len(set(secrets)) == 8 and not any(secret in shown for secret in secrets)
+    assert len(set(secrets)) == 10 and not any(secret in shown for secret in secrets)
     assert "PRIVATE KEY" not in shown
     for command in ("check", "setup"):
         assert "try sudo" in server.refusal('runuser -u nobody flagfall "$1"', command)
@@ -92,14 +100,14 @@ def test_the_command_finds_its_settings(server):
 
 
 def test_every_command_has_a_manual_with_every_option(server):
-    for command in ("geo-svc", "trip-svc", "dispatch-svc", "flagfall setup", "flagfall token"):
+    for command in (*DAEMONS, "flagfall setup", "flagfall token"):
         manual = server.attempt('man --warnings "$1"', command.replace(" ", "-"))
         assert manual.stderr == ""
         assert set(re.findall(r"--[\w-]+", server.run(f"{command} --help"))) <= set(
             re.findall(r"--[\w-]+", manual.stdout))
 
 
-@pytest.mark.parametrize("unit", [*UNITS[:3], "flagfall-redis.service"])
+@pytest.mark.parametrize("unit", [*UNITS[:4], "flagfall-redis.service"])
 def test_a_unit_is_valid_unprivileged_and_confined(server, unit):
     assert server.attempt('systemd-analyze verify --recursive-errors=no "$1"', unit).stderr == ""
     verdict = server.run('systemd-analyze security "$1"', unit).splitlines()[-1]
@@ -110,7 +118,8 @@ def test_a_unit_is_valid_unprivileged_and_confined(server, unit):
 
 
 @pytest.mark.parametrize("daemon, own", [("geo-svc", {"geo.cities"}), ("dispatch-svc", set()),
-                                         ("trip-svc", {"trips.trips", "trips.suspensions"})])
+                                         ("trip-svc", {"trips.trips", "trips.suspensions"}),
+                                         ("market-svc", {"market.ledger"})])
 def test_a_role_reads_only_its_own_tables_and_makes_none(server, daemon, own):
     owner = server.settings("admin")["FLAGFALL_DATABASE_URL"]
     server.run('psql "$1" -c "GRANT ALL ON SCHEMA geo TO flagfall_dispatch" '
@@ -123,26 +132,28 @@ def test_a_role_reads_only_its_own_tables_and_makes_none(server, daemon, own):
             database.cursor().execute(statement)
             return True
 
-    tables = ("geo.cities", "trips.trips", "trips.suspensions")
+    tables = ("geo.cities", "trips.trips", "trips.suspensions", "market.ledger")
     assert {table for table in tables if may(f"TABLE {table}")} == own
     assert may("SELECT flagfall.suspended_people('{}')")
     assert not any(map(may, ("DELETE FROM flagfall.migrations", "DELETE FROM trips.rules",
                              "CREATE TABLE t ()", "CREATE TEMP TABLE t ()",
-                             "DROP TABLE geo.cities")))
+                             "DROP TABLE geo.cities", "DELETE FROM market.ledger")))
 
 
 def test_a_redis_user_has_only_its_own_keys_and_the_hosts_redis_is_left_alone(server):
-    for daemon, own, other in (("geo-svc", "geo:x", "trip:x"), ("trip-svc", "trip:x", "geo:x")):
+    for daemon, own, other in (("geo-svc", "geo:x", "trip:x"), ("trip-svc", "trip:x", "geo:x"),
+                               ("market-svc", "market:x", "geo:x")):
         with redis.Redis.from_url(server.settings(daemon)["FLAGFALL_REDIS_URL"]) as user:
-            assert user.get(own) is None
-            for command in (["GET", other], ["FLUSHALL"], ["KEYS", "*"], ["PUBLISH", "x", "y"]):
+            assert (user.get(own) if daemon == "trip-svc" else user.hget(own, "x")) is None
+            for command in (["GET", other], ["HGET", other, "x"], ["FLUSHALL"], ["KEYS", "*"],
+                            ["PUBLISH", "x", "y"]):
                 with pytest.raises(redis.exceptions.NoPermissionError):
                     user.execute_command(*command)
     assert "NOAUTH" in server.run("redis-cli -p 8400 ping")
     assert server.run("redis-cli dbsize; redis-cli acl log") == "0"
 
 
-@pytest.mark.parametrize("how, units", [("KILL", [*UNITS, "flagfall-redis"]), ("STOP", UNITS[:3])])
+@pytest.mark.parametrize("how, units", [("KILL", [*UNITS, "flagfall-redis"]), ("STOP", UNITS[:4])])
 def test_a_killed_or_frozen_process_is_replaced(server, how, units):
     before = {unit: server.unit(unit, "MainPID") for unit in units}
     server.run('kill -s "$@"', how, *before.values())
@@ -237,10 +248,11 @@ def test_the_number_of_copies_can_change(server):
     for copies in (3, 1, 2):
         server.run('flagfall setup --copies "$1"', str(copies))
         running = server.run("systemctl list-units --plain --no-legend --state=active '*-svc@*'")
-        assert len(running.splitlines()) == 3 * copies
+        assert len(running.splitlines()) == len(DAEMONS) * copies
         targets = json.loads(server.path("/etc/flagfall/prometheus-targets.json").read_text())
         assert targets[0] == {"targets": [f"127.0.0.1:{8101 + n}" for n in range(copies)],
                               "labels": {"daemon": "geo-svc"}}
+        assert [target["labels"]["daemon"] for target in targets] == list(DAEMONS)
     server.serve_ride()
 
 

@@ -10,6 +10,7 @@ from harness.waiting import eventually
 from harness.wire import exchange, request
 
 SETTINGS = {"log_format": "json", "round_ms": 100}
+RIDE_DAEMONS = set(DAEMONS) - {"market-svc"}
 PAIR = r'(\w+)=("(?:[^"\\]|\\.)*"|[^\s"=]+)'
 
 
@@ -56,7 +57,7 @@ def test_a_request_id_follows_the_calls_between_daemons(stack, town):
     rider = stack.rider()
     headers = {"X-Request-Id": rider.id}
     rider.post("/v1/ride-requests", rider.ride(town), headers=headers).expect(201)
-    assert all(f"request_id={rider.id} " in stack.log(name) for name in DAEMONS)
+    assert all(f"request_id={rider.id} " in stack.log(name) for name in RIDE_DAEMONS)
 
 
 def test_ids_in_any_script_can_be_searched_for(stack):
@@ -76,7 +77,7 @@ def test_a_request_id_leads_to_its_trip_and_all_that_befalls_it(own_stack):
     driver.take(reply.expect(201), "arrive", "start", "complete")
 
     lines = records(own_stack, request_id=reply.headers["X-Request-Id"])
-    assert {line["daemon"] for line in lines} == set(DAEMONS)
+    assert {line["daemon"] for line in lines} == RIDE_DAEMONS
     [trip_id] = [line["trip_id"] for line in lines if "trip_id" in line]
     assert trip_id == reply.json["id"]
     story = records(own_stack, trip_id=trip_id)

@@ -11,6 +11,7 @@ import yaml
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.market import new_sale, order
 from harness.stack import DAEMONS
 from harness.waiting import eventually
 
@@ -94,11 +95,13 @@ def test_every_query_and_alert_has_data(stack, town, query):
     eventually(lambda: query('sum(up{job="flagfall"})') == [len(DAEMONS)], 30)
     rider, driver = stack.rider(), stack.driver(town)
     driver.take(rider.book(town), "arrive", "start", "complete")
+    sale = new_sale(stack, stock=10000)
 
     def has_data(expression):
         if any(map(math.isfinite, query(expression))):
             return True
-        driver.report()  # a rate needs reports on both sides of a scrape
+        driver.report()  # a rate needs events on both sides of a scrape
+        order(stack.rider(), sale).expect(201)
 
     for expression in QUERIES:
         print(expression)

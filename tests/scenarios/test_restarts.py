@@ -6,6 +6,7 @@ import time
 import pytest
 
 from harness.locks import holding_bookings, holding_trip, in_order
+from harness.market import new_sale, order
 from harness.rides import (assign, cancel_searches, idle_driver, offered, ride_in, statuses,
                            unix_time)
 from harness.stack import process_lives
@@ -45,6 +46,16 @@ def test_the_same_ride_request_across_a_restart(stack, town):
     assert rider.get("/v1/trips").expect(200)["trips"] == [first]
     rider.act(first, "cancel").expect(200)
     rider.book(town, quote_id=quote["id"])
+
+
+def test_the_same_order_across_a_restart(stack, town):
+    rider, sale = stack.rider(), new_sale(stack)
+    first = order(rider, sale, key="key").expect(201)
+    stack.kill("market-svc")
+    assert order(rider, sale, key="key").status == 503
+    rider.book(town)
+    stack.up()
+    assert order(rider, sale, key="key").expect(201) == first
 
 
 @pytest.mark.parametrize("daemon", ["trip-svc", "dispatch-svc"])

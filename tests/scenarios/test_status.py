@@ -2,6 +2,7 @@
 import json
 import time
 
+from harness.market import new_sale, order
 from harness.people import box, city_body
 from harness.rides import ride_in
 from harness.stack import DAEMONS
@@ -38,6 +39,7 @@ def test_a_healthy_service_at_a_glance(own_stack):
                                  "drivers_on_trips": 1, "trips_waiting": 1}]
     text = own_stack.flagfall("status").stdout
     assert "São Paulo\\u001b[2J\\u009b\\n\\u202e\n" in text
+    assert "0 orders queued, 0 payments unclaimed, vouchers 0 s behind" in text
     assert "2 reporting, 1 on trips" in text and text.endswith("Healthy.\n")
 
 
@@ -58,6 +60,17 @@ def test_a_stalled_database_shows_before_the_daemons_give_up_on_it(own_stack):
         report = status(own_stack, "--timeout-ms", "1000")
     assert not report["healthy"] and report["stores"]["postgres"] == "stalled"
     assert report["trips_waiting"] is None and report["drivers_reporting"] is not None
+
+
+def test_vouchers_that_do_not_reach_trip_svc(own_stack):
+    sale = new_sale(own_stack, price=0, voucher_amount=300)
+    with own_stack.database() as database, database.cursor() as cursor:
+        cursor.execute("LOCK trips.vouchers")
+        order(own_stack.rider(), sale).expect(201)
+        own_stack.sql("UPDATE market.outbox SET created_at = now() - interval '1 min'")
+        report = status_when(own_stack, lambda now: (now["voucher_lag_s"] or 0) >= 60)
+    assert any("vouchers" in problem for problem in report["problems"])
+    status_when(own_stack, lambda now: now["healthy"] and now["voucher_lag_s"] == 0)
 
 
 def test_a_store_that_is_down(own_stack):

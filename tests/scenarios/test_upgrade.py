@@ -3,6 +3,7 @@ import json
 
 from harness.contract import ROOT
 from harness.geo import city_at
+from harness.market import new_sale, order
 from harness.people import TARIFF, shifted
 from harness.stack import DAEMONS
 
@@ -15,7 +16,7 @@ def rebuild_as_first_version(stack):
     """An empty database as its four migrations left it."""
     for daemon in DAEMONS:
         stack.kill(daemon)
-    stack.sql("DROP SCHEMA flagfall, geo, trips CASCADE")
+    stack.sql("DROP SCHEMA flagfall, geo, trips, market CASCADE")
     stack.sql((ROOT / "sql/bootstrap.sql").read_text())
     for path in sorted(ROOT.glob("sql/migrations/*.sql"))[:4]:
         stack.sql(path.read_text())
@@ -61,3 +62,4 @@ def test_the_first_versions_cities_and_trips_carry_on(own_stack):
     assert busy.act({"id": CARRIED}, "complete").expect(200).items() >= ride.items()
     assert stack.driver(town).take({"id": SEARCHING})["fare"] == ride["fare"]
     assert stack.rider().book(town, product="pool")["pool"]["discount_percent"] == 25
+    order(waiting, new_sale(stack)).expect(201)
