@@ -1,15 +1,20 @@
 """The metrics say what happened, once, and docs/monitoring.md lists them."""
 import collections
+import hmac
+import json
 import math
 import re
+import time
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.market import new_sale, order
 from harness.rides import assign, idle_driver, set_online
 from harness.stack import DAEMONS
 from harness.waiting import eventually
 
-SETTINGS = {"round_ms": 100}
+SETTINGS = {"round_ms": 100, "stripe_key": "unused", "stripe_webhook_secret": "w" * 32,
+            "stripe_url": "http://127.0.0.1:9", "payment_return_url": "https://shop.test/"}
 
 
 def scrape(stack, daemon="trip-svc"):
@@ -29,6 +34,16 @@ def outcomes(stack):
     return counts
 
 
+def report_an_unknown_payment(stack):
+    body = json.dumps({"type": "checkout.session.completed",
+                       "data": {"object": {"payment_status": "paid", "client_reference_id": "x"}}})
+    now = int(time.time())
+    secret = SETTINGS["stripe_webhook_secret"]
+    mac = hmac.digest(secret.encode(), f"{now}.{body}".encode(), "sha256")
+    Client(stack.url()).post("/v1/payments/stripe/webhook", body.encode(),
+                             headers={"Stripe-Signature": f"t={now},v1={mac.hex()}"}).expect(204)
+
+
 def test_what_alerts_need_is_there_before_it_happens(own_stack):
     counts = outcomes(own_stack)
     statuses = {status for status, in own_stack.sql("SELECT to_status FROM trips.rules")}
@@ -40,6 +55,8 @@ def test_what_alerts_need_is_there_before_it_happens(own_stack):
 
 def test_the_manual_lists_just_the_metrics_that_exist(own_stack):
     own_stack.driver(own_stack.operator.new_town())
+    order(own_stack.rider(), new_sale(own_stack)).expect(201)
+    report_an_unknown_payment(own_stack)
     served = "".join(Client(own_stack.url(daemon)).get("/metrics").text for daemon in DAEMONS)
     manual = (ROOT / "docs/monitoring.md").read_text()
     assert set(re.findall(r"^# TYPE (\w+) (\w+)", served, re.MULTILINE)) == set(
