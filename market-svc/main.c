@@ -85,6 +85,8 @@ static void market_start(void)
     job_start(&holds_job);
     job_start(&auctions_job);
     job_start(&watchers_job);
+    if (payment_settings.vnpay_api_url)
+        job_start(&vnpay_job);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* Starts a payment: finds what is owed, records the attempt, and then gets the provider's page.
  * A retry under the same key takes up an attempt that has no page yet. */
+#include "base/clock.h"
 #include "base/timestamp.h"
 #include "inputs.h"
 #include "provider.h"
@@ -27,7 +28,7 @@ static struct next payment_on_page(struct request *request, const char *url)
     return await_pg(request, "market.payment_link", command, reply_row);
 }
 
-static struct charge payment_charge(const json_t *payment, struct arena *arena)
+struct charge payment_charge(const json_t *payment, struct arena *arena)
 {
     const char *order = json_get_text(payment, "order_id");
     struct charge charge = {
@@ -49,6 +50,9 @@ static struct next payment_on_begun(struct request *request, const struct row *r
         return reply_row(request, row);
     struct charge *charge = request->state = ARENA_NEW(&request->arena, struct charge, 1);
     *charge = payment_charge(payment, &request->arena);
+    if (charge->expires_at_ms <= clock_wall_ms())
+        return reply_problem(request, PROBLEM_nothing_due,
+                             "The time for this attempt has run out.");
     return request_provider(request)->await_page(request, charge, payment_on_page);
 }
 
@@ -57,6 +61,7 @@ static struct next payment_begin(struct request *request, int status, json_t *du
     json_t *command = command_of(request);
     json_object_update(command, due);
     json_object_set_new(command, "currencies", json_string(request_provider(request)->currencies));
+    json_object_set_new(command, "amount_max", json_integer(request_provider(request)->amount_max));
     return await_pg(request, "market.payment_begin", command, payment_on_begun);
 }
 

@@ -16,6 +16,8 @@ const struct setting provider_settings[] = {
            "Your page that payers come back to, with payment_id in its query."),
     OPTION("public-url", public_url, "This API's address as a browser sees it, for VNPay."),
     OPTION("vnpay-url", vnpay_url, "VNPay's payment page, as your contract gives it."),
+    OPTION("vnpay-api-url", vnpay_api_url,
+           "VNPay's transaction API, to find payments whose IPN never came."),
     OPTION("vnpay-terminal", vnpay_terminal, "Your vnp_TmnCode."),
     OPTION("vnpay-secret", vnpay_secret, "Your vnp_HashSecret.", .min = 16),
     OPTION("stripe-key", stripe_key, "A Stripe key that may create Checkout sessions."),
@@ -40,7 +42,9 @@ static void setting_demand(const char *name, const char *value, const char *prov
 void providers_check(void)
 {
     const struct payment_settings *given = &payment_settings;
-    if (given->vnpay_url || given->vnpay_terminal || given->vnpay_secret) {
+    if (given->vnpay_api_url)
+        setting_demand("vnpay-api-url", given->vnpay_api_url, "VNPay");
+    if (given->vnpay_url || given->vnpay_api_url || given->vnpay_terminal || given->vnpay_secret) {
         setting_demand("vnpay-url", given->vnpay_url, "VNPay");
         setting_demand("vnpay-terminal", given->vnpay_terminal, "VNPay");
         setting_demand("vnpay-secret", given->vnpay_secret, "VNPay");

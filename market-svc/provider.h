@@ -5,6 +5,8 @@
 #include "core/notice.h"
 #include "io/request.h"
 
+enum { PROVIDER_TIMEOUT_MS = 10 * 1000 };
+
 typedef struct next (*page_step)(struct request *request, const char *url);
 
 struct provider {
@@ -12,6 +14,7 @@ struct provider {
     bool (*is_configured)(void);
     /* Finds the address of the page on which to pay. Leaves the request's state alone. */
     struct next (*await_page)(struct request *request, const struct charge *charge, page_step then);
+    int64_t amount_max; /* 0 if the provider is left to refuse */
 };
 
 extern const char *const provider_names[];
@@ -20,7 +23,7 @@ extern const struct provider vnpay_provider, stripe_provider;
 
 extern struct payment_settings {
     const char *public_url, *return_url;
-    const char *vnpay_url, *vnpay_terminal, *vnpay_secret;
+    const char *vnpay_url, *vnpay_api_url, *vnpay_terminal, *vnpay_secret;
     const char *stripe_url, *stripe_key, *stripe_webhook_secret;
 } payment_settings;
 
@@ -28,6 +31,9 @@ extern const struct setting provider_settings[];
 
 /* Stops the start if a provider is only half set up. */
 void providers_check(void);
+
+/* Of a payment as the API shows it. */
+struct charge payment_charge(const json_t *payment, struct arena *arena);
 
 /* Where the payer's browser goes afterwards. It lasts as long as the request. */
 const char *payment_return_url(struct request *request, const char *payment_id);

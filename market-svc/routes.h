@@ -9,7 +9,7 @@
 
 extern struct peer *trip_svc;
 extern struct relay voucher_relay;
-extern struct job queue_job, holds_job, auctions_job, watchers_job;
+extern struct job queue_job, holds_job, auctions_job, watchers_job, vnpay_job;
 
 /* Acts on the notes of a write, if it has any: caches its `item`, and wakes the jobs that it may
  * have made work for. */

@@ -5,8 +5,6 @@
 #include "provider.h"
 #include "routes.h"
 
-enum { TIMEOUT_MS = 10 * 1000 };
-
 struct call {
     struct request *request;
     page_step then;
@@ -17,7 +15,7 @@ static bool stripe_is_configured(void)
     return payment_settings.stripe_key != NULL;
 }
 
-/* Stripe's own words go only to the log: they may quote part of the key. */
+/* Only an error's code is logged: Stripe's message may quote part of the key. */
 static void session_on_fetched(const struct fetched *fetched, void *context)
 {
     const struct call *call = context;
@@ -30,7 +28,7 @@ static void session_on_fetched(const struct fetched *fetched, void *context)
     request_fail(call->request, PROBLEM_provider_failed,
                  fetched->fault
                      ?: arena_printf(&call->request->arena, "Stripe answered %d: %s",
-                                     fetched->status, json_get_text(error, "message") ?: "?"));
+                                     fetched->status, json_get_text(error, "code") ?: json_get_text(error, "type") ?: "?"));
 }
 
 static struct next stripe_await_page(struct request *request, const struct charge *charge,
@@ -39,10 +37,14 @@ static struct next stripe_await_page(struct request *request, const struct charg
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
     *call = (struct call){ request, then };
     g_autofree char *url = g_strconcat(payment_settings.stripe_url, "/v1/checkout/sessions", NULL);
-    g_autofree char *form = stripe_session_form(charge, payment_return_url(request, charge->id));
+    g_autofree char *form =
+        stripe_session_form(charge, payment_return_url(request, charge->id), clock_wall_ms());
+    /* Stripe repeats even a 500 under its key, so each call has its own. A session whose address
+     * never reached us cannot be paid. */
+    g_autofree char *key = g_uuid_string_random();
     fetch_start(&(struct fetch){ "POST", url, .token = payment_settings.stripe_key,
-                                 .idempotency_key = charge->id, .timeout_ms = TIMEOUT_MS,
-                                 .form = form },
+                                 .idempotency_key = key, .timeout_ms = PROVIDER_TIMEOUT_MS,
+                                 .form = form, .is_distant = true },
                 session_on_fetched, call);
     return request_wait(request);
 }

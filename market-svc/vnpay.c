@@ -1,5 +1,8 @@
-/* Payment through VNPay. Only its IPN changes anything; the return just sends the browser on. */
+/* Payment through VNPay. Its IPN, or failing that an inquiry, says how one ended. The return
+ * just sends the browser on. */
+#include "base/clock.h"
 #include "core/vnpay_wire.h"
+#include "io/fetch.h"
 #include "provider.h"
 #include "routes.h"
 
@@ -27,7 +30,8 @@ static struct next vnpay_await_page(struct request *request, const struct charge
     return then(request, arena_printf(&request->arena, "%s?%s", payment_settings.vnpay_url, query));
 }
 
-const struct provider vnpay_provider = { "^VND$", vnpay_is_configured, vnpay_await_page };
+const struct provider vnpay_provider = { "^VND$", vnpay_is_configured, vnpay_await_page,
+                                         VNPAY_AMOUNT_MAX };
 
 static struct notice request_notice(struct request *request)
 {
@@ -78,3 +82,49 @@ struct next vnpay_return(struct request *request, const void *input)
     request_add_header(request, "Location", payment_return_url(request, notice.id));
     return reply_with(request, &(struct reply){ .status = 303, .body = "" });
 }
+
+static struct next inquiry_on_settled(struct request *request, const char *verdict)
+{
+    return job_again(request);
+}
+
+static void inquiry_on_fetched(const struct fetched *fetched, void *context)
+{
+    struct request *request = context;
+    struct vnpay_account own = account();
+    struct notice notice = vnpay_read_answer(&own, request->state, fetched->body, &request->arena);
+    if (notice.kind == NOTICE_FORGED)
+        request_fail(request, PROBLEM_provider_failed,
+                     fetched->fault
+                         ?: arena_printf(&request->arena,
+                                         "VNPay answered %d with code %s and no signed result",
+                                         fetched->status,
+                                         json_get_text(fetched->body, "vnp_ResponseCode") ?: "?"));
+    else if (notice.kind == NOTICE_IRRELEVANT)
+        job_again(request);
+    else
+        await_settlement(request, PROVIDER_VNPAY, &notice, inquiry_on_settled);
+}
+
+static struct next inquiry_on_claimed(struct request *request, const struct row *row)
+{
+    if (row->problem)
+        return job_done(request);
+    struct charge *charge = request->state = ARENA_NEW(&request->arena, struct charge, 1);
+    *charge = payment_charge(row_json(request, row), &request->arena);
+    struct vnpay_account own = account();
+    const char *id = arena_printf(&request->arena, "%08x%08x", g_random_int(), g_random_int());
+    json_auto_t *body = vnpay_inquiry(&own, charge, id, clock_wall_ms());
+    fetch_start(&(struct fetch){ "POST", payment_settings.vnpay_api_url, body,
+                                 .timeout_ms = PROVIDER_TIMEOUT_MS, .is_distant = true },
+                inquiry_on_fetched, request);
+    return request_wait(request);
+}
+
+static struct next inquiry_run(struct request *request)
+{
+    return await_pg(request, "market.payment_inquire", NULL, inquiry_on_claimed);
+}
+
+/* VNPay gives up on an IPN after ten tries, which an outage can outlast. */
+struct job vnpay_job = { "vnpay", 1000, inquiry_run };

@@ -122,7 +122,8 @@ void fetch_start(const struct fetch *fetch,
     curl_easy_setopt(handle, CURLOPT_PROXY, ""); /* a token must not follow $http_proxy */
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)fetch->timeout_ms);
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_WAIT_MS);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS,
+                     (long)(fetch->is_distant ? fetch->timeout_ms : CONNECT_WAIT_MS));
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)KEPT_IDLE_S);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     /* Or a timeout would block the loop until a hung name look-up ended. */

@@ -15,6 +15,7 @@ struct fetch {
     const char *idempotency_key;
     int64_t timeout_ms;
     const char *form; /* a body that is form-encoded instead */
+    bool is_distant;  /* across the internet, so connecting may take all of the timeout */
 };
 
 /* Gone when the callback returns. */

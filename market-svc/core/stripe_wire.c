@@ -5,12 +5,11 @@
 #include "core/form.h"
 
 /* Stripe keeps a page open for at least half an hour from when it hears of it. */
-enum { TOLERANCE_S = 300, PAGE_LIFE_MIN_S = 35 * 60 };
+enum { TOLERANCE_S = 300, PAGE_LIFE_MIN_S = 31 * 60 };
 
-char *stripe_session_form(const struct charge *charge, const char *return_url)
+char *stripe_session_form(const struct charge *charge, const char *return_url, int64_t now_ms)
 {
-    int64_t expires_at_s =
-        MAX(charge->expires_at_ms / 1000, charge->created_at_ms / 1000 + PAGE_LIFE_MIN_S);
+    int64_t expires_at_s = MAX(charge->expires_at_ms / 1000, now_ms / 1000 + PAGE_LIFE_MIN_S);
     g_autofree char *expires_at = g_strdup_printf("%" G_GINT64_FORMAT, expires_at_s);
     g_autofree char *amount = g_strdup_printf("%" G_GINT64_FORMAT, charge->amount);
     g_autofree char *currency = g_ascii_strdown(charge->currency, -1);

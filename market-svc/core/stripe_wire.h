@@ -3,8 +3,8 @@
 
 #include "core/notice.h"
 
-/* For g_free(). It is the same each time for one charge, as a repeat under one key must be. */
-char *stripe_session_form(const struct charge *charge, const char *return_url);
+/* For g_free(). */
+char *stripe_session_form(const struct charge *charge, const char *return_url, int64_t now_ms);
 
 /* `header` is the Stripe-Signature, or NULL. */
 struct notice stripe_read(const char *secret, const char *header, const GString *body,

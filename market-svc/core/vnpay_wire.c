@@ -1,5 +1,5 @@
 /* A signature is HMAC-SHA512 of the other vnp_ parameters, form-encoded in the order of their
- * names. */
+ * names. In querydr it is of the values alone, in a fixed order and joined by bars. */
 #include "core/vnpay_wire.h"
 
 #include <time.h>
@@ -24,12 +24,27 @@ static char *form_signature(const struct vnpay_account *account, const char *for
                                      strlen(account->secret), form, -1);
 }
 
+static bool form_is_signed(const struct vnpay_account *account, const char *form,
+                           const char *signature)
+{
+    g_autofree char *expected = form_signature(account, form);
+    g_autofree char *given = g_ascii_strdown(signature ?: "", -1);
+    return signatures_match(given, expected);
+}
+
+/* VNPay takes only letters and digits. */
+static char *charge_reference(const struct charge *charge)
+{
+    GString *reference = g_string_new(charge->id);
+    g_string_replace(reference, "-", "", 0);
+    return g_string_free(reference, false);
+}
+
 char *vnpay_query(const struct vnpay_account *account, const struct charge *charge,
                   const char *return_url, const char *payer_address)
 {
     g_autofree char *amount = g_strdup_printf("%" G_GINT64_FORMAT, charge->amount * PARTS);
-    g_autoptr(GString) reference = g_string_new(charge->id);
-    g_string_replace(reference, "-", "", 0);
+    g_autofree char *reference = charge_reference(charge);
     // clang-format off
     g_autofree char *form = form_encode((const char *[]){
         "vnp_Amount",     amount,
@@ -43,7 +58,7 @@ char *vnpay_query(const struct vnpay_account *account, const struct charge *char
         "vnp_OrderType",  "other",
         "vnp_ReturnUrl",  return_url,
         "vnp_TmnCode",    account->terminal,
-        "vnp_TxnRef",     reference->str,
+        "vnp_TxnRef",     reference,
         "vnp_Version",    "2.1.0",
         NULL });
     // clang-format on
@@ -63,10 +78,7 @@ static bool parameters_are_signed(const struct vnpay_account *account, GHashTabl
     }
     g_ptr_array_add(pairs, NULL);
     g_autofree char *form = form_encode((const char **)pairs->pdata);
-    g_autofree char *expected = form_signature(account, form);
-    g_autofree char *given =
-        g_ascii_strdown(g_hash_table_lookup(parameters, "vnp_SecureHash") ?: "", -1);
-    return signatures_match(given, expected);
+    return form_is_signed(account, form, g_hash_table_lookup(parameters, "vnp_SecureHash"));
 }
 
 /* An id has its hyphens back. */
@@ -78,30 +90,110 @@ static const char *reference_id(const char *text, struct arena *arena)
                : "";
 }
 
+static struct notice result_notice(bool succeeded, const char *id, const char *amount,
+                                   const char *number)
+{
+    guint64 parts = 0;
+    if (!g_ascii_string_to_unsigned(amount ?: "", 10, 0, INT64_MAX, &parts, NULL))
+        return (struct notice){ NOTICE_IRRELEVANT };
+    return (struct notice){
+        .kind = succeeded ? NOTICE_SUCCEEDED : NOTICE_FAILED,
+        .id = id,
+        .currency = "VND",
+        .reference = number ?: "",
+        /* There are no parts of a dong, so such an amount is nobody's. */
+        .amount = parts % PARTS ? 0 : (int64_t)(parts / PARTS),
+    };
+}
+
 /* The payment page's own query has a good signature too, but no result in it. */
 struct notice vnpay_read(const struct vnpay_account *account, const char *query,
                          struct arena *arena)
 {
-    GHashTable *parameters =
-        arena_own(arena, g_uri_parse_params(query, -1, "&", G_URI_PARAMS_WWW_FORM, NULL),
-                  (GDestroyNotify)g_hash_table_unref);
-    if (!parameters || !parameters_are_signed(account, parameters))
+    GHashTable *parameters = g_uri_parse_params(query, -1, "&", G_URI_PARAMS_WWW_FORM, NULL);
+    if (!parameters)
+        return (struct notice){ NOTICE_FORGED };
+    arena_own(arena, parameters, (GDestroyNotify)g_hash_table_unref);
+    if (!parameters_are_signed(account, parameters))
         return (struct notice){ NOTICE_FORGED };
     const char *response = g_hash_table_lookup(parameters, "vnp_ResponseCode");
     const char *status = g_hash_table_lookup(parameters, "vnp_TransactionStatus");
-    guint64 parts = 0;
     if (!response ||
-        g_strcmp0(g_hash_table_lookup(parameters, "vnp_TmnCode"), account->terminal) != 0 ||
-        !g_ascii_string_to_unsigned(g_hash_table_lookup(parameters, "vnp_Amount") ?: "", 10, 0,
-                                    INT64_MAX, &parts, NULL))
+        g_strcmp0(g_hash_table_lookup(parameters, "vnp_TmnCode"), account->terminal) != 0)
         return (struct notice){ NOTICE_IRRELEVANT };
-    bool succeeded = strcmp(response, "00") == 0 && g_strcmp0(status, "00") == 0;
-    return (struct notice){
-        .kind = succeeded ? NOTICE_SUCCEEDED : NOTICE_FAILED,
-        .id = reference_id(g_hash_table_lookup(parameters, "vnp_TxnRef"), arena),
-        .currency = "VND",
-        .reference = g_hash_table_lookup(parameters, "vnp_TransactionNo") ?: "",
-        /* There are no parts of a dong, so such an amount is nobody's. */
-        .amount = parts % PARTS ? 0 : (int64_t)(parts / PARTS),
+    return result_notice(strcmp(response, "00") == 0 && g_strcmp0(status, "00") == 0,
+                         reference_id(g_hash_table_lookup(parameters, "vnp_TxnRef"), arena),
+                         g_hash_table_lookup(parameters, "vnp_Amount"),
+                         g_hash_table_lookup(parameters, "vnp_TransactionNo"));
+}
+
+static char *members_join(const json_t *object, const char *const *names)
+{
+    GString *text = g_string_new("");
+    for (size_t i = 0; names[i]; i++)
+        g_string_append_printf(text, "%s%s", i ? "|" : "", json_get_text(object, names[i]) ?: "");
+    return g_string_free(text, false);
+}
+
+static bool member_is(const json_t *object, const char *name, const char *value)
+{
+    return g_strcmp0(json_get_text(object, name), value) == 0;
+}
+
+json_t *vnpay_inquiry(const struct vnpay_account *account, const struct charge *charge,
+                      const char *request_id, int64_t now_ms)
+{
+    g_autofree char *reference = charge_reference(charge);
+    // clang-format off
+    const char *const members[][2] = {
+        { "vnp_RequestId",       request_id },
+        { "vnp_Version",         "2.1.0" },
+        { "vnp_Command",         "querydr" },
+        { "vnp_TmnCode",         account->terminal },
+        { "vnp_TxnRef",          reference },
+        { "vnp_TransactionDate", time_format(charge->created_at_ms, (char[16]){ 0 }) },
+        { "vnp_CreateDate",      time_format(now_ms, (char[16]){ 0 }) },
+        { "vnp_IpAddr",          "127.0.0.1" },
+        { "vnp_OrderInfo",       charge->description },
     };
+    // clang-format on
+    json_t *body = json_object();
+    const char *names[G_N_ELEMENTS(members) + 1] = { NULL };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+        names[i] = members[i][0];
+        json_object_set_new(body, names[i], json_string(members[i][1]));
+    }
+    g_autofree char *text = members_join(body, names);
+    g_autofree char *signature = form_signature(account, text);
+    json_object_set_new(body, "vnp_SecureHash", json_string(signature));
+    return body;
+}
+
+/* The response code is the inquiry's own: 91 means that the payer never began. */
+struct notice vnpay_read_answer(const struct vnpay_account *account, const struct charge *charge,
+                                const json_t *answer, struct arena *arena)
+{
+    static const char *const names[] = {
+        "vnp_ResponseId", "vnp_Command",       "vnp_ResponseCode",    "vnp_Message",
+        "vnp_TmnCode",    "vnp_TxnRef",        "vnp_Amount",          "vnp_BankCode",
+        "vnp_PayDate",    "vnp_TransactionNo", "vnp_TransactionType", "vnp_TransactionStatus",
+        "vnp_OrderInfo",  "vnp_PromotionCode", "vnp_PromotionAmount", NULL
+    };
+    if (member_is(answer, "vnp_ResponseCode", "91"))
+        return (struct notice){ NOTICE_FAILED, charge->id, charge->currency, "", charge->amount };
+    const char *text = arena_own(arena, members_join(answer, names), g_free);
+    const char *reference = arena_own(arena, charge_reference(charge), g_free);
+    if (!form_is_signed(account, text, json_get_text(answer, "vnp_SecureHash")) ||
+        !member_is(answer, "vnp_ResponseCode", "00") ||
+        !member_is(answer, "vnp_TxnRef", reference) ||
+        !member_is(answer, "vnp_TmnCode", account->terminal))
+        return (struct notice){ NOTICE_FORGED };
+    /* Type 01 is a payment, and the others are refunds. Status 02 is a failure. */
+    bool succeeded = member_is(answer, "vnp_TransactionStatus", "00");
+    if (!member_is(answer, "vnp_TransactionType", "01") ||
+        !(succeeded || member_is(answer, "vnp_TransactionStatus", "02")))
+        return (struct notice){ NOTICE_IRRELEVANT };
+    return result_notice(
+        succeeded, charge->id, json_get_text(answer, "vnp_Amount"),
+        arena_printf(arena, "%s", json_get_text(answer, "vnp_TransactionNo") ?: ""));
 }

@@ -1,7 +1,10 @@
-/* VNPay 2.1.0: the signed query of its payment page, and those of its IPN and return. */
+/* VNPay 2.1.0: the signed query of its payment page, those of its IPN and return, and querydr. */
 #pragma once
 
 #include "core/notice.h"
+
+/* In dong: the field has twelve digits, two of them for hundredths. */
+#define VNPAY_AMOUNT_MAX INT64_C(9999999999)
 
 struct vnpay_account {
     const char *terminal, *secret;
@@ -13,3 +16,12 @@ char *vnpay_query(const struct vnpay_account *account, const struct charge *char
 
 struct notice vnpay_read(const struct vnpay_account *account, const char *query,
                          struct arena *arena);
+
+/* The body that asks how a charge ended. `request_id` must not repeat within a day. */
+json_t *vnpay_inquiry(const struct vnpay_account *account, const struct charge *charge,
+                      const char *request_id, int64_t now_ms);
+
+/* Of the answer to that, once the page has closed. It is irrelevant while VNPay is undecided, and
+ * forged unless VNPay has signed it for this charge or knows of no such payment. */
+struct notice vnpay_read_answer(const struct vnpay_account *account, const struct charge *charge,
+                                const json_t *answer, struct arena *arena);

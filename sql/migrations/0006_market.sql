@@ -119,10 +119,12 @@ CREATE TABLE market.payments (
     url        text,
     reference  text, -- the provider's, for the money
     created_at timestamptz NOT NULL,
-    expires_at timestamptz NOT NULL -- of the provider's page
+    expires_at timestamptz NOT NULL, -- of the provider's page
+    inquire_at timestamptz -- when to ask VNPay, which has not said how it ended
 );
 CREATE UNIQUE INDEX paid_once ON market.payments (subject_id) WHERE status = 'paid';
 CREATE INDEX payments_by_subject ON market.payments (subject_id, id);
+CREATE INDEX payments_by_inquiry ON market.payments (inquire_at) WHERE inquire_at IS NOT NULL;
 CREATE INDEX payments_by_payer ON market.payments (payer_id, id);
 CREATE INDEX payments_by_status ON market.payments (status, id);
 

@@ -1,5 +1,5 @@
 -- Starts an attempt to pay for an order, or for the `trip` that trip-svc has shown the caller.
--- `currencies` is a pattern for those that the provider takes.
+-- `currencies` is a pattern for those that the provider takes, and `amount_max` its limit, or 0.
 CREATE OR REPLACE FUNCTION market.payment_begin(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first   flagfall.result := market.key_lookup(command);
@@ -11,7 +11,7 @@ DECLARE
         CASE WHEN o.id IS NULL THEN 'trip' ELSE 'order' END, coalesce(o.buyer_id, trip ->> 'rider_id'),
         trip ->> 'driver_id', command ->> 'provider', coalesce(o.amount, (trip #> '{due,amount}')::bigint),
         coalesce(o.currency, trip #>> '{due,currency}'), NULL, NULL, now(),
-        least(o.deadline_at, now() + interval '1 hour'));
+        least(o.deadline_at, now() + interval '1 hour'), NULL);
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
@@ -23,10 +23,13 @@ BEGIN
         RETURN flagfall.refuse('nothing_due', format('The %s is %s.', payment.subject, replace(state, '_', ' ')));
     ELSIF payment.currency !~ (command ->> 'currencies') THEN
         RETURN flagfall.fault('provider', format('does not take %s', payment.currency));
+    ELSIF payment.amount > nullif((command -> 'amount_max')::bigint, 0) THEN
+        RETURN flagfall.fault('provider', format('takes at most %s', command -> 'amount_max'));
     ELSIF command #>> '{caller,role}' <> 'operator'
           AND (SELECT count(*) >= 20 FROM market.payments WHERE subject_id = payment.subject_id) THEN
         RETURN flagfall.refuse('limit_reached', 'There have been 20 attempts to pay for this.');
     END IF;
+    payment.inquire_at := CASE payment.provider WHEN 'vnpay' THEN payment.expires_at + interval '15 min' END;
     INSERT INTO market.payments SELECT payment.*;
     RETURN market.key_store(command, flagfall.answer('created', market.payment_json(payment)));
 END

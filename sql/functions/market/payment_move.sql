@@ -7,7 +7,8 @@ BEGIN
     FROM market.payment_account(payment, payment.status) AS source, market.payment_account(payment, new_status) AS target
     WHERE source <> target;
     UPDATE market.payments
-    SET status = new_status, version = version + 1, reason = coalesce(why, reason), reference = payment.reference
+    SET status = new_status, version = version + 1, reason = coalesce(why, reason), reference = payment.reference,
+        inquire_at = NULL
     WHERE id = payment.id RETURNING * INTO STRICT payment;
     RETURN payment;
 END

@@ -1,0 +1,188 @@
+"""Stand-ins for Stripe Checkout and VNPay, written from descriptions of their protocols."""
+import datetime
+import hmac
+import http.server
+import itertools
+import json
+import threading
+import time
+import urllib.parse
+
+from .client import Client
+
+VIETNAM = datetime.timezone(datetime.timedelta(hours=7))
+numbers = itertools.count(14000001)
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        text = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        status, body = self.server.spoil(*self.server.answer(self.path, self.headers, text))
+        content = json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+class Provider(http.server.ThreadingHTTPServer):
+    """`spoil` may change each reply's status and body, or hang up by raising ConnectionError."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.shop = None
+        self.mend()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def mend(self):
+        self.spoil = lambda status, body: (status, body)
+
+    def call_back(self, url):
+        self.shop = Client(url)
+
+    def handle_error(self, request, client_address):
+        """A hang-up that was meant."""
+
+
+class FakeStripe(Provider):
+    key, secret = "sk_test_only_for_the_fake", "whsec_only_for_the_fake"
+
+    def __init__(self):
+        super().__init__()
+        self.sessions, self.answers, self.is_broken = {}, {}, False
+
+    def settings(self):
+        return {"stripe_url": self.url, "stripe_key": self.key,
+                "stripe_webhook_secret": self.secret}
+
+    def answer(self, path, headers, text):
+        """A key gets its first answer again, even if that was a 500."""
+        given = headers["Authorization"].removeprefix("Bearer ")
+        if given != self.key:
+            return 401, {"error": {"type": "invalid_request_error", "message": f"Bad key {given}"}}
+        assert path == "/v1/checkout/sessions"
+        assert headers["Content-Type"] == "application/x-www-form-urlencoded"
+        key = headers["Idempotency-Key"]
+        if key not in self.answers:
+            self.answers[key] = text, self.create(dict(urllib.parse.parse_qsl(text)))
+        first_text, answer = self.answers[key]
+        return answer if text == first_text else (400, {"error": {"type": "idempotency_error"}})
+
+    def create(self, form):
+        if self.is_broken:
+            return 500, {"error": {"type": "api_error"}}
+        if not 1800 <= int(form["expires_at"]) - time.time() <= 86400:
+            return 400, {"error": {"type": "invalid_request_error", "param": "expires_at"}}
+        assert form["mode"] == "payment" and form["line_items[0][price_data][product_data][name]"]
+        number = next(numbers)
+        session = {
+            "id": f"cs_{number}", "url": f"{self.url}/pay/{number}",
+            "payment_intent": f"pi_{number}", "success_url": form["success_url"],
+            "client_reference_id": form["client_reference_id"],
+            "currency": form["line_items[0][price_data][currency]"],
+            "amount_total": int(form["line_items[0][price_data][unit_amount]"])
+            * int(form["line_items[0][quantity]"])}
+        self.sessions[session["url"]] = session
+        return 200, {**session, "payment_intent": None, "payment_status": "unpaid"}
+
+    def event(self, payment, kind="completed", **changes):
+        paid = kind in ("completed", "async_payment_succeeded")
+        session = {**self.sessions[payment["url"]], "payment_status": "paid" if paid else "unpaid"}
+        return json.dumps({"id": f"evt_{next(numbers)}", "type": f"checkout.session.{kind}",
+                           "data": {"object": {**session, **changes}}}, indent=2).encode()
+
+    def signature(self, event, secret=None, age_s=0):
+        at = int(time.time()) - age_s
+        digest = hmac.digest((secret or self.secret).encode(), b"%d.%s" % (at, event), "sha256")
+        return f"t={at},v1={digest.hex()}"
+
+    def deliver(self, event, signature=None):
+        signature = self.signature(event) if signature is None else signature
+        return self.shop.post("/v1/payments/stripe/webhook", event,
+                              headers={"Stripe-Signature": signature} if signature else {})
+
+    def pay(self, payment, **changes):
+        self.deliver(self.event(payment, **changes)).expect(204)
+
+    def fail(self, payment):
+        self.deliver(self.event(payment, "expired")).expect(204)
+
+
+class FakeVnpay(Provider):
+    terminal, secret = "FLAGFALL", "ONLYFORTHEFAKEVNPAY0123456789ABC"
+    asked = "RequestId Version Command TmnCode TxnRef TransactionDate CreateDate IpAddr OrderInfo"
+    told = ("ResponseId Command ResponseCode Message TmnCode TxnRef Amount BankCode PayDate "
+            "TransactionNo TransactionType TransactionStatus OrderInfo PromotionCode "
+            "PromotionAmount")
+
+    def __init__(self):
+        super().__init__()
+        self.transactions, self.inquiries = {}, []
+
+    def settings(self):
+        return {"vnpay_url": f"{self.url}/pay", "vnpay_api_url": f"{self.url}/api",
+                "vnpay_terminal": self.terminal, "vnpay_secret": self.secret}
+
+    def digest(self, text, secret=None):
+        return hmac.digest((secret or self.secret).encode(), text.encode(), "sha512").hex()
+
+    def signed(self, fields, secret=None):
+        form = urllib.parse.urlencode(sorted(fields.items()))
+        return f"{form}&vnp_SecureHash={self.digest(form, secret)}"
+
+    def page(self, payment):
+        """The fields of a payment's page, checked as the gateway would."""
+        address, _, query = payment["url"].partition("?")
+        fields = dict(urllib.parse.parse_qsl(query, strict_parsing=True))
+        signature = fields.pop("vnp_SecureHash")
+        assert address == f"{self.url}/pay" and self.signed(fields).endswith(f"={signature}")
+        assert [fields[f"vnp_{name}"] for name in ("Version", "Command", "TmnCode", "CurrCode")] \
+            == ["2.1.0", "pay", self.terminal, "VND"]
+        assert fields["vnp_TxnRef"].isalnum() and len(fields["vnp_Amount"]) <= 12
+        now = datetime.datetime.now(VIETNAM).strftime("%Y%m%d%H%M%S")
+        assert fields["vnp_CreateDate"] <= now < fields["vnp_ExpireDate"]
+        return fields
+
+    def result(self, payment, code="00", secret=None, **changes):
+        """Ends a payment at the gateway, and gives the query of its IPN and return."""
+        page = self.page(payment)
+        fields = {
+            **{name: page[name] for name in ("vnp_Amount", "vnp_OrderInfo", "vnp_TmnCode",
+                                             "vnp_TxnRef")},
+            "vnp_BankCode": "NCB", "vnp_PayDate": page["vnp_CreateDate"], "vnp_ResponseCode": code,
+            "vnp_TransactionNo": str(next(numbers)) if code == "00" else "0",
+            "vnp_TransactionStatus": "00" if code == "00" else "02", **changes}
+        self.transactions[page["vnp_TxnRef"], page["vnp_CreateDate"]] = fields
+        return self.signed(fields, secret)
+
+    def deliver(self, query):
+        return self.shop.get(f"/v1/payments/vnpay/ipn?{query}").expect(200)["RspCode"]
+
+    def pay(self, payment):
+        assert self.deliver(self.result(payment)) == "00"
+
+    def fail(self, payment):
+        assert self.deliver(self.result(payment, "24")) in ("00", "02")
+
+    def joined_digest(self, fields, names):
+        return self.digest("|".join(fields.get(f"vnp_{name}", "") for name in names.split()))
+
+    def answer(self, path, headers, text):
+        """querydr."""
+        asked = json.loads(text)
+        assert (path, asked["vnp_Command"]) == ("/api", "querydr")
+        if asked["vnp_SecureHash"] != self.joined_digest(asked, self.asked):
+            return 200, {"vnp_ResponseCode": "97"}
+        if asked["vnp_RequestId"] in self.inquiries:
+            return 200, {"vnp_ResponseCode": "94"}
+        self.inquiries.append(asked["vnp_RequestId"])
+        found = self.transactions.get((asked["vnp_TxnRef"], asked["vnp_TransactionDate"]))
+        if not found:
+            return 200, {"vnp_ResponseCode": "91"}
+        told = {"vnp_TransactionType": "01", **found, "vnp_ResponseId": str(next(numbers)),
+                "vnp_Command": "querydr", "vnp_ResponseCode": "00", "vnp_Message": "Success"}
+        return 200, {**told, "vnp_SecureHash": self.joined_digest(told, self.told)}

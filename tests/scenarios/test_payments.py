@@ -1,0 +1,450 @@
+"""Paying for orders and trips: by hand, and through stand-ins for VNPay and Stripe."""
+import functools
+import subprocess
+
+import psycopg2
+import pytest
+import stripe as stripe_library
+
+from conftest import run_stack
+from harness.market import await_order, new_sale, order, read_order, remaining
+from harness.providers import FakeStripe, FakeVnpay
+from harness.rides import ride_in
+from harness.stack import BIN
+from harness.waiting import at_once, eventually
+
+PRICE = 50000
+PAGES = {"public_url": "http://127.0.0.1/api/", "payment_return_url": "http://127.0.0.1/done?a=1"}
+each_provider = pytest.mark.parametrize("name", ["stripe", "vnpay"])
+
+
+@pytest.fixture(scope="module")
+def fakes():
+    with FakeStripe() as stripe, FakeVnpay() as vnpay:
+        yield {"stripe": stripe, "vnpay": vnpay}
+        stripe.shutdown()
+        vnpay.shutdown()
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory, fakes):
+    for stack in run_stack(tmp_path_factory, **PAGES, **fakes["stripe"].settings(),
+                           **fakes["vnpay"].settings()):
+        for fake in fakes.values():
+            fake.call_back(stack.url())
+        yield stack
+    logs = "".join(path.read_text() for path in stack.state.glob("*.log"))
+    assert not [secret for secret in (FakeStripe.key, FakeStripe.secret, FakeVnpay.secret)
+                if secret in logs]
+
+
+@pytest.fixture
+def stripe(fakes):
+    yield fakes["stripe"]
+    fakes["stripe"].mend()
+
+
+@pytest.fixture
+def vnpay(fakes):
+    yield fakes["vnpay"]
+    fakes["vnpay"].mend()
+
+
+class Purchase:
+    """A new rider's held order."""
+
+    def __init__(self, shop, **terms):
+        self.shop, self.rider = shop, shop.rider()
+        self.sale = new_sale(shop, **{"currency": "VND", "price": PRICE, **terms})
+        self.order = order(self.rider, self.sale).expect(201)
+
+    def attempt(self, provider, **options):
+        body = {"order_id": self.order["id"], "provider": provider}
+        return self.rider.post("/v1/payments", body, **options)
+
+    def begin(self, provider, **options):
+        return self.attempt(provider, **options).expect(201)
+
+    def status(self):
+        return read_order(self.rider, self.order)["status"]
+
+    def payments(self):
+        """Oldest first."""
+        found = self.rider.get("/v1/payments", order_id=self.order["id"]).expect(200)
+        return found["payments"][::-1]
+
+    def outcomes(self):
+        return [payment["reason"] or payment["status"] for payment in self.payments()]
+
+    def cancel(self, person):
+        return person.post(f"/v1/orders/{self.order['id']}/cancel")
+
+    def lapse(self):
+        self.shop.sql("UPDATE market.orders SET deadline_at = now() "
+                      "WHERE id = %s AND status = 'held'", self.order["id"])
+
+
+def act(person, payment, action, **options):
+    return person.post(f"/v1/payments/{payment['id']}/{action}", **options)
+
+
+def moves(shop, payment):
+    entries = shop.operator.get("/v1/ledger", payment_id=payment["id"]).expect(200)["entries"]
+    return [(entry["from_account"], entry["to_account"], entry["amount"])
+            for entry in reversed(entries)]
+
+
+def test_an_operator_marks_an_order_paid_once(shop):
+    bought = Purchase(shop)
+    payment, spare = bought.begin("manual"), bought.begin("manual")
+    assert act(bought.rider, payment, "confirm").status == 403
+    assert bought.status() == "held"
+    receipt = {"body": {"reference": "till 4"}, "key": "k"}
+    paid = act(shop.operator, payment, "confirm", **receipt).expect(200)
+    assert (paid["status"], paid["reference"], bought.status()) == ("paid", "till 4", "paid")
+    assert act(shop.operator, payment, "confirm", **receipt).json == paid
+    for reply in (act(shop.operator, spare, "confirm"), bought.attempt("manual")):
+        assert reply.refusal == (409, "already_paid")
+    assert moves(shop, payment) == [("manual", "orders", PRICE)]
+
+
+def test_a_driver_takes_cash_for_a_completed_trip(shop):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "in_progress")
+    body = {"trip_id": trip["id"]}
+    assert driver.post("/v1/payments", body).refusal == (409, "nothing_due")
+    fare = driver.act(trip, "complete").expect(200)["fare"]["amount"]
+    assert driver.post("/v1/payments", {**body, "provider": "stripe"}).status == 422
+    payment = driver.post("/v1/payments", body).expect(201)
+    for stranger in (shop.driver(), shop.rider()):
+        assert stranger.post("/v1/payments", body).status == 404
+    assert act(shop.driver(), payment, "confirm").status == 404
+    act(driver, payment, "confirm").expect(200)
+    assert rider.get(f"/v1/payments/{payment['id']}").json["status"] == "paid"
+    act(shop.operator, payment, "refund").expect(200)
+    assert moves(shop, payment) == [("manual", "trips", fare), ("trips", "manual", fare)]
+
+
+def test_a_trip_paid_by_card_and_in_cash_at_once_is_paid_once(shop, stripe):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
+    cash = rider.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
+    assert driver.get(f"/v1/payments/{card['id']}").status == 404
+    at_once([lambda: stripe.pay(card), lambda: act(driver, cash, "confirm")])
+    payments = rider.get("/v1/payments", trip_id=trip["id"]).json["payments"]
+    assert [each["status"] for each in payments] in (["paid", "unclaimed"], ["pending", "paid"])
+
+
+@each_provider
+def test_only_the_provider_confirms_its_payment(shop, fakes, name):
+    bought = Purchase(shop)
+    payment = bought.begin(name)
+    assert act(shop.operator, payment, "confirm").refusal == (409, "wrong_status")
+    fakes[name].pay(payment)
+    assert (bought.status(), bought.outcomes()) == ("paid", ["paid"])
+    assert moves(shop, payment) == [(name, "orders", PRICE)]
+
+
+def test_each_provider_is_asked_for_dong_in_its_own_unit(shop, stripe, vnpay):
+    bought = Purchase(shop)
+    assert vnpay.page(bought.begin("vnpay"))["vnp_Amount"] == f"{PRICE}00"
+    payment = bought.begin("stripe")
+    session = stripe.sessions[payment["url"]]
+    assert (session["amount_total"], session["currency"]) == (PRICE, "vnd")
+    assert session["success_url"] == f"{PAGES['payment_return_url']}&payment_id={payment['id']}"
+
+
+def test_the_return_sends_the_browser_on_and_pays_nothing(shop, vnpay):
+    bought = Purchase(shop)
+    payment, path = bought.begin("vnpay"), "/v1/payments/vnpay/return"
+    assert vnpay.page(payment)["vnp_ReturnUrl"] == f"http://127.0.0.1/api{path}"
+    reply = vnpay.shop.get(f"{path}?{vnpay.result(payment)}")
+    assert reply.status == 303
+    assert reply.headers["Location"] == f"{PAGES['payment_return_url']}&payment_id={payment['id']}"
+    forged = vnpay.shop.get(f"{path}?{vnpay.result(payment, secret='wrong')}")
+    assert forged.json["code"] == "bad_signature"
+    assert bought.outcomes() == ["pending"]
+
+
+@each_provider
+def test_repeated_and_concurrent_callbacks_pay_once(shop, fakes, name):
+    bought, fake = Purchase(shop), fakes[name]
+    payment = bought.begin(name)
+    callback = fake.event(payment) if name == "stripe" else fake.result(payment)
+    replies = at_once([lambda: fake.deliver(callback)] * 8)
+    if name == "stripe":
+        assert {reply.status for reply in replies} == {204}
+    else:
+        assert sorted(replies) == ["00"] + ["02"] * 7
+    assert (bought.outcomes(), moves(shop, payment)) == (["paid"], [(name, "orders", PRICE)])
+
+
+@each_provider
+def test_a_failure_neither_bars_nor_undoes_a_success(shop, fakes, name):
+    bought = Purchase(shop)
+    payment = bought.begin(name)
+    fakes[name].fail(payment)
+    assert (bought.status(), bought.outcomes(), moves(shop, payment)) == ("held", ["failed"], [])
+    fakes[name].pay(payment)
+    fakes[name].fail(payment)
+    assert (bought.status(), bought.outcomes()) == ("paid", ["paid"])
+
+
+def test_a_completed_session_waits_for_its_money(shop, stripe):
+    bought = Purchase(shop)
+    payment = bought.begin("stripe")
+    stripe.pay(payment, payment_status="unpaid")
+    stripe.pay(payment, client_reference_id="another shop's")
+    stripe.deliver(b'{"type": "charge.succeeded"}').expect(204)
+    assert bought.outcomes() == ["pending"]
+    stripe.pay(payment, kind="async_payment_succeeded")
+    assert bought.status() == "paid"
+
+
+def test_the_wrong_amount_or_currency_buys_nothing_and_is_kept_apart(shop, stripe, vnpay):
+    bought = Purchase(shop)
+    card, bank = bought.begin("stripe"), bought.begin("vnpay")
+    short = vnpay.result(bank, vnp_Amount="100")
+    for _ in range(2):
+        stripe.pay(card, amount_total=PRICE + 1)
+        stripe.pay(card, currency="usd")
+        assert vnpay.deliver(short) == "04"
+    assert (bought.status(), bought.outcomes()) == ("held", ["pending"] * 2 + ["wrong_amount"] * 3)
+    assert {(each["amount"], each["currency"]) for each in bought.payments()[2:]} \
+        == {(PRICE + 1, "VND"), (PRICE, "USD"), (1, "VND")}
+
+
+def test_ipns_that_are_not_vnpays_result_change_nothing(shop, vnpay):
+    bought = Purchase(shop)
+    payment = bought.begin("vnpay")
+    own_query, failure = payment["url"].partition("?")[2], vnpay.result(payment, "24")
+    success = "vnp_ResponseCode=00&vnp_TransactionStatus=00"
+    for query in ("", "%zz", "vnp_Amount=%ff", vnpay.result(payment, secret="wrong"),
+                  vnpay.result(payment).partition("&vnp_SecureHash")[0],
+                  f"{failure}&{success}", f"{own_query}&{success}"):
+        assert vnpay.deliver(query) == "97", query
+    assert vnpay.deliver(own_query) == "99"
+    assert vnpay.deliver(vnpay.result(payment, vnp_TmnCode="ANOTHER")) == "99"
+    for reference in ("7", bought.begin("manual")["id"].replace("-", "")):
+        assert vnpay.deliver(vnpay.result(payment, vnp_TxnRef=reference)) == "01"
+    assert bought.outcomes() == ["pending", "pending"]
+
+
+def test_webhooks_are_judged_as_stripes_own_library_does(shop, stripe):
+    bought = Purchase(shop)
+    event = stripe.event(bought.begin("stripe"))
+    good = stripe.signature(event)
+    verify = functools.partial(stripe_library.WebhookSignature.verify_header, event.decode(),
+                               secret=stripe.secret, tolerance=300)
+    for header in ("", "t=,v1=", good[:-1], good.replace("v1", "v0"), good.partition(",")[2],
+                   stripe.signature(event, "wrong"), stripe.signature(event, age_s=400),
+                   stripe.signature(event + b" ")):
+        with pytest.raises(stripe_library.error.SignatureVerificationError):
+            verify(header)
+        assert stripe.deliver(event, header).json["code"] == "bad_signature"
+    assert bought.status() == "held"
+    for header in (good.replace(",", ",v1=00,") + ",v0=00", good):
+        assert verify(header)
+        stripe.deliver(event, header).expect(204)
+        assert bought.status() == "paid"
+
+
+@each_provider
+@pytest.mark.parametrize("end", ["expired", "canceled"])
+def test_late_money_is_put_before_the_operator(shop, fakes, name, end):
+    bought = Purchase(shop)
+    payment, cash = bought.begin(name), bought.begin("manual")
+    bought.lapse() if end == "expired" else bought.cancel(bought.rider).expect(200)
+    await_order(bought.rider, bought.order, end)
+    for reply in (bought.attempt(name), act(shop.operator, cash, "confirm")):
+        assert reply.refusal == (409, "nothing_due")
+    fakes[name].pay(payment)
+    assert (bought.status(), bought.outcomes()) == (end, [f"order_{end}", "pending"])
+    owed = shop.operator.get("/v1/payments", status="unclaimed").json["payments"]
+    assert payment["id"] in [each["id"] for each in owed]
+    assert act(shop.operator, payment, "refund").expect(200)["status"] == "refunded"
+    assert act(shop.operator, payment, "refund").refusal == (409, "wrong_status")
+    assert moves(shop, payment) == [(name, "unclaimed", PRICE), ("unclaimed", name, PRICE)]
+
+
+def test_money_that_comes_twice_buys_once(shop, stripe, vnpay):
+    bought = Purchase(shop)
+    card, bank = bought.begin("stripe"), bought.begin("vnpay")
+    at_once([lambda: stripe.pay(card), lambda: vnpay.pay(bank)])
+    vnpay.pay(bank)
+    assert sorted(bought.outcomes()) == ["already_paid", "already_paid", "paid"]
+
+
+def pay_behind(shop, pay, lock, meanwhile):
+    """Starts a payment, keeps it waiting for a lock, and lets it go on after `meanwhile`."""
+    def release():
+        eventually(lambda: shop.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' "
+                                    "AND query ~ 'payment_settle'"))
+        meanwhile(database.cursor())
+        database.commit()
+
+    with shop.database() as database:
+        database.cursor().execute(*lock)
+        at_once([pay, release])
+
+
+def test_a_payment_that_the_lapse_overtakes_is_unclaimed(shop, vnpay):
+    bought = Purchase(shop)
+    payment = bought.begin("vnpay")
+    pay_behind(shop, lambda: vnpay.pay(payment), ["LOCK market.payments"],
+               lambda _: (bought.lapse(), await_order(bought.rider, bought.order, "expired")))
+    assert (bought.status(), bought.outcomes()) == ("expired", ["order_expired"])
+
+
+def test_a_payment_and_a_lapse_let_go_together_have_one_winner(shop, vnpay):
+    bought = Purchase(shop)
+    payment, ids = bought.begin("vnpay"), [bought.order["id"]]
+    pay_behind(shop, lambda: vnpay.pay(payment),
+               ["SELECT FROM market.orders WHERE id = %s FOR NO KEY UPDATE", ids],
+               lambda cursor: cursor.execute(
+                   "UPDATE market.orders SET deadline_at = clock_timestamp() WHERE id = %s", ids))
+    later = Purchase(shop)
+    later.lapse()
+    await_order(later.rider, later.order, "expired")
+    eventually(lambda: (bought.status(), bought.outcomes(), remaining(bought.rider, bought.sale))
+               in (("paid", ["paid"], 9), ("expired", ["order_expired"], 10)))
+
+
+def test_a_paid_order_is_canceled_and_then_refunded(shop, stripe):
+    bought = Purchase(shop)
+    payment = bought.begin("stripe")
+    stripe.pay(payment)
+    for reply in (act(shop.operator, payment, "refund"), bought.cancel(bought.rider)):
+        assert reply.refusal == (409, "wrong_status")
+    bought.cancel(shop.operator).expect(200)
+    assert act(bought.rider, payment, "refund").status == 403
+    act(shop.operator, payment, "refund").expect(200)
+    stripe.pay(payment)
+    assert [each["status"] for each in bought.payments()] == ["refunded"]
+    assert moves(shop, payment) == [("stripe", "orders", PRICE), ("orders", "unclaimed", PRICE),
+                                    ("unclaimed", "stripe", PRICE)]
+
+
+def test_other_peoples_payments_are_not_found(shop):
+    bought = Purchase(shop)
+    payment = bought.begin("manual")
+    for stranger in (shop.rider(), shop.driver()):
+        assert stranger.get(f"/v1/payments/{payment['id']}").status == 404
+        assert stranger.post("/v1/payments", {"order_id": bought.order["id"]}).status == 404
+    assert shop.rider().get("/v1/payments", payer_id=bought.rider.id).json["payments"] == []
+    assert bought.rider.get("/v1/ledger").status == 403
+
+
+def hang_up(status, body):
+    raise ConnectionError
+
+
+def test_a_retry_takes_up_the_attempt_that_stripe_failed(shop, stripe, monkeypatch):
+    bought = Purchase(shop)
+    for fault in (("is_broken", True), ("spoil", hang_up), ("key", "revoked"),
+                  ("spoil", lambda status, body: (200, []))):
+        with monkeypatch.context() as patch:
+            patch.setattr(stripe, *fault)
+            assert bought.attempt("stripe", key="k").json["code"] == "provider_failed"
+    payment = bought.begin("stripe", key="k")
+    stripe.spoil = hang_up
+    assert bought.begin("stripe", key="k") == payment
+    stripe.pay(payment)
+    assert bought.outcomes() == ["paid"]
+
+
+def test_a_retry_of_an_expired_attempt_gets_no_page(shop, stripe):
+    bought = Purchase(shop)
+    stripe.spoil = hang_up
+    assert bought.attempt("stripe", key="k").json["code"] == "provider_failed"
+    stripe.mend()
+    shop.sql("""UPDATE market.idempotency_keys SET body = body::jsonb || '{"expires_at":
+                "2020-01-01T00:00:00Z"}' WHERE strpos(body, %s) > 0 AND body ~ 'payer_id'""",
+             bought.order["id"])
+    assert bought.attempt("stripe", key="k").refusal == (409, "nothing_due")
+
+
+@pytest.mark.parametrize("name, terms", [
+    ("vnpay", {"currency": "USD"}), ("vnpay", {"price": 10**10}), ("stripe", {"currency": "ISK"})])
+def test_what_a_provider_cannot_charge_is_refused(shop, name, terms):
+    bought = Purchase(shop, **terms)
+    assert (bought.attempt(name).status, bought.payments()) == (422, [])
+
+
+def test_attempts_are_limited(shop):
+    bought = Purchase(shop)
+    assert [bought.attempt("manual").json.get("code") for _ in range(21)] \
+        == [None] * 20 + ["limit_reached"]
+
+
+def inquire(shop, *payments):
+    shop.sql("UPDATE market.payments SET inquire_at = now() "
+             "WHERE id = ANY (%s::uuid[]) AND inquire_at IS NOT NULL",
+             [payment["id"] for payment in payments])
+
+
+def test_vnpay_is_asked_about_payments_whose_ipn_never_came(shop, vnpay):
+    bought = Purchase(shop)
+    undecided, refund, paid, declined, unopened = (bought.begin("vnpay") for _ in range(5))
+    vnpay.result(undecided, vnp_TransactionStatus="01")
+    vnpay.result(refund, vnp_TransactionType="02")
+    vnpay.result(declined, "24")
+    late_ipn = vnpay.result(paid)
+    inquire(shop, undecided, refund)
+    inquire(shop, paid, declined, unopened)
+    eventually(lambda: bought.outcomes() == ["pending", "pending", "paid", "failed", "failed"])
+    assert vnpay.deliver(late_ipn) == "02"
+
+
+def test_an_altered_answer_to_an_inquiry_is_not_believed(shop, vnpay):
+    bought = Purchase(shop)
+    payment = bought.begin("vnpay")
+    vnpay.result(payment, "24")
+    vnpay.spoil = lambda status, body: (status, {**body, "vnp_TransactionStatus": "00"})
+    inquire(shop, payment)
+    eventually(lambda: "no signed result" in shop.log("market-svc"))
+    assert bought.outcomes() == ["pending"]
+    vnpay.mend()
+    inquire(shop, payment)
+    eventually(lambda: bought.outcomes() == ["failed"])
+
+
+@pytest.mark.parametrize("statement", [
+    "UPDATE market.ledger SET amount = 1", "DELETE FROM market.ledger", "TRUNCATE market.ledger"])
+def test_the_ledger_is_append_only(shop, statement):
+    with pytest.raises(psycopg2.Error, match="append-only"):
+        shop.sql(statement)
+
+
+def test_the_ledgers_pages_add_up_to_the_payments(shop, vnpay):
+    payment = Purchase(shop).begin("vnpay")
+    for _ in range(6):
+        vnpay.pay(payment)
+    balance, cursor = 0, {}
+    while cursor.get("after", True):
+        page = shop.operator.get("/v1/ledger", limit=5, **cursor).expect(200)
+        balance += sum(entry["amount"] * ((entry["from_account"] == "vnpay")
+                                          - (entry["to_account"] == "vnpay"))
+                       for entry in page["entries"])
+        cursor = {"after": page["next"]}
+    assert shop.sql("SELECT sum(amount) FROM market.payments WHERE provider = 'vnpay' "
+                    "AND status IN ('paid', 'unclaimed')") == [(balance,)]
+
+
+@pytest.mark.parametrize("name", ["stripe_key", "stripe_webhook_secret", "vnpay_url",
+                                  "vnpay_terminal", "vnpay_secret", *PAGES])
+def test_half_a_provider_stops_the_start(shop, name):
+    environment = shop.environment()
+    del environment[f"FLAGFALL_{name.upper()}"]
+    result = subprocess.run([BIN / "market-svc", "--check-config"], env=environment,
+                            capture_output=True, text=True, timeout=30)
+    assert result.returncode == 2
+    assert f"FLAGFALL_{name.upper()}" in result.stderr
+
+
+def test_providers_that_are_not_set_up_are_refused(stack, stripe, vnpay):
+    bought = Purchase(stack)
+    assert [bought.attempt(name).status for name in ("stripe", "vnpay")] == [422, 422]
+    assert bought.rider.get(f"/v1/payments/vnpay/ipn?{vnpay.signed({})}").json["RspCode"] == "97"
+    reply = bought.rider.post("/v1/payments/stripe/webhook", b"{}",
+                              headers={"Stripe-Signature": stripe.signature(b"{}")})
+    assert reply.json["code"] == "bad_signature"
