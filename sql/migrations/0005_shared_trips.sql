@@ -60,6 +60,6 @@ CREATE TABLE trips.recent_pickups (
 );
 CREATE INDEX recent_pickups_by_age ON trips.recent_pickups (at);
 
--- These now take other arguments.
+-- These now take other arguments, or return other columns.
 DROP FUNCTION IF EXISTS trips.driver_refusal, trips.offers_close, trips.stops_follow, trips.trip_deadline,
-    trips.trip_json, trips.trip_move;
+    trips.trip_json, trips.trip_move, trips.driver_work;

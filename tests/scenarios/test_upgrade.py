@@ -21,6 +21,10 @@ def rebuild_as_first_version(stack):
     for path in sorted(ROOT.glob("sql/migrations/*.sql"))[:4]:
         stack.sql(path.read_text())
         stack.sql("INSERT INTO flagfall.migrations VALUES (%s)", f"migrations/{path.name}")
+    # Its one function whose result has changed since, which CREATE OR REPLACE would refuse.
+    stack.sql("""CREATE FUNCTION trips.driver_work(driver text)
+                 RETURNS TABLE (offers jsonb[], trips jsonb[])
+                 LANGUAGE sql AS 'SELECT NULL::jsonb[], NULL::jsonb[]'""")
 
 
 def store_trip(stack, trip_id, rider, ride, steps, driver=None):
