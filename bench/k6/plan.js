@@ -14,6 +14,7 @@ function size(name, fallback) {
 export const users = size("USERS", 20);
 export const drivers = size("DRIVERS", 2000);
 export const racers = size("RACERS", 50);
+export const stock = size("STOCK", 1000);
 const duration = `${size("SECONDS", 30)}s`;
 
 /** An open loop: requests leave on time, however slow the replies. */

@@ -15,6 +15,7 @@ enum { LAST_REPLY_WAIT_US = 15 * G_USEC_PER_SEC, EVENTS_MAX = 512 };
 
 struct link {
     int socket;
+    unsigned copy;
     http_parser parser;
     int64_t due_us; /* of the request in flight, or 0 */
     int64_t number;
@@ -25,7 +26,7 @@ struct link {
 
 static struct {
     const struct workload *workload;
-    struct addrinfo *address;
+    GPtrArray *addresses; /* of each copy */
     int epoll;
     struct link *links;
     GQueue idle; /* in turn, so that every connection is used */
@@ -38,14 +39,28 @@ static _Noreturn void engine_fail(const char *doing, const char *cause)
     exit(EXIT_FAILURE);
 }
 
+/* Returns the socket, or -1 with errno set. */
+static int socket_connect(const struct addrinfo *address)
+{
+    int made = socket(address->ai_family, SOCK_STREAM, 0);
+    setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = 10 },
+               sizeof(struct timeval));
+    setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    if (made < 0 || connect(made, address->ai_addr, address->ai_addrlen) == 0)
+        return made;
+    int cause = errno;
+    close(made);
+    errno = cause;
+    return -1;
+}
+
 static void link_connect(struct link *link)
 {
-    link->socket = socket(engine.address->ai_family, SOCK_STREAM, 0);
-    setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = 10 },
-               sizeof(struct timeval));
-    setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-    if (link->socket < 0 ||
-        connect(link->socket, engine.address->ai_addr, engine.address->ai_addrlen) != 0)
+    const GPtrArray *addresses = engine.addresses;
+    link->socket = -1;
+    for (unsigned i = 0; i < addresses->len && link->socket < 0; i++)
+        link->socket = socket_connect(addresses->pdata[(link->copy + i) % addresses->len]);
+    if (link->socket < 0)
         engine_fail("connect to", g_strerror(errno));
     epoll_ctl(engine.epoll, EPOLL_CTL_ADD, link->socket,
               &(struct epoll_event){ EPOLLIN, { link } });
@@ -91,6 +106,8 @@ static void link_read(struct link *link)
         http_parser_execute(&link->parser, &callbacks, bytes, length) == (size_t)length &&
         !link->closing)
         return;
+    if (length == 0) /* which is how a stream's reply ends */
+        http_parser_execute(&link->parser, &callbacks, bytes, 0);
     if (link->due_us)
         link_settle(link, 0);
     close(link->socket);
@@ -130,23 +147,33 @@ static void engine_send_due(int64_t now_us)
     }
 }
 
-static void engine_open(GUri *url)
+static struct addrinfo *address_find(GUri *url)
+{
+    struct addrinfo *address = NULL;
+    g_autofree char *port =
+        g_strdup_printf("%d", g_uri_get_port(url) < 0 ? 80 : g_uri_get_port(url));
+    int error = getaddrinfo(g_uri_get_host(url), port,
+                            &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &address);
+    if (error)
+        engine_fail("find", gai_strerror(error));
+    return address;
+}
+
+static void engine_open(const GPtrArray *urls)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 
-    g_autofree char *port =
-        g_strdup_printf("%d", g_uri_get_port(url) < 0 ? 80 : g_uri_get_port(url));
-    int error = getaddrinfo(g_uri_get_host(url), port,
-                            &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &engine.address);
-    if (error)
-        engine_fail("find", gai_strerror(error));
+    engine.addresses = g_ptr_array_new();
+    for (unsigned i = 0; i < urls->len; i++)
+        g_ptr_array_add(engine.addresses, address_find(urls->pdata[i]));
 
     engine.epoll = epoll_create1(0);
     engine.links = g_new0(struct link, settings.connections);
     for (int64_t i = 0; i < settings.connections; i++) {
         struct link *link = &engine.links[i];
+        link->copy = i % urls->len;
         link->in_idle.data = link;
         link->body = g_string_new("");
         link_connect(link);
@@ -154,10 +181,10 @@ static void engine_open(GUri *url)
     }
 }
 
-void engine_run(const struct workload *workload, GUri *url)
+void engine_run(const struct workload *workload, const GPtrArray *urls)
 {
     engine.workload = workload;
-    engine_open(url);
+    engine_open(urls);
     tally_start();
     engine.started_us = clock_steady_us();
     int64_t ends_us = engine.started_us + (int64_t)(settings.seconds * G_USEC_PER_SEC);

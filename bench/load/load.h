@@ -10,7 +10,7 @@ extern struct load_settings {
     const char *url, *secret, *workload, *file, *replies, *watch;
     int64_t connections, volley, rate, count, drivers, first;
     double seconds;
-    bool repeat;
+    bool repeat, keyed;
 } settings;
 
 struct workload {
@@ -21,7 +21,8 @@ struct workload {
 
 const struct workload *workload_find(const char *name);
 
-void engine_run(const struct workload *workload, GUri *url);
+/* Connections are dealt to the copies in turn. One that its copy refuses goes to the next. */
+void engine_run(const struct workload *workload, const GPtrArray *urls);
 
 /* These do nothing unless --replies names a file. */
 void replies_open(void);

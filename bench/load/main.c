@@ -6,7 +6,7 @@
 struct load_settings settings;
 
 static const struct setting load_settings[] = {
-    SETTING("url", settings.url, "Where to send: http://HOST:PORT."),
+    SETTING("url", settings.url, "Where to send: http://HOST:PORT, or copies separated by commas."),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     SETTING("workload", settings.workload, "reports, searches, or file.", .flag_only = true),
@@ -15,6 +15,9 @@ static const struct setting load_settings[] = {
             .optional = true, .flag_only = true),
     SETTING("repeat", settings.repeat, "Start the file again when it runs out.", .optional = true,
             .flag_only = true),
+    SETTING("keyed", settings.keyed,
+            "Give each of the file's requests an Idempotency-Key, which follows from its line.",
+            .optional = true, .flag_only = true),
     SETTING("replies", settings.replies,
             "A file to write, with a line of NUMBER STATUS BODY for each reply.", .optional = true,
             .flag_only = true),
@@ -41,6 +44,20 @@ static const struct setting load_settings[] = {
     { 0 },
 };
 
+static GPtrArray *urls_parse(void)
+{
+    GPtrArray *urls = g_ptr_array_new_with_free_func((GDestroyNotify)g_uri_unref);
+    g_auto(GStrv) texts = g_strsplit(settings.url, ",", 0);
+    for (char **text = texts; *text; text++) {
+        GUri *url = g_uri_parse(*text, G_URI_FLAGS_NONE, NULL);
+        if (!url || strcmp(g_uri_get_scheme(url), "http") != 0 || !g_uri_get_host(url))
+            settings_refuse("url",
+                            "must look like http://HOST:PORT; this generator does not speak TLS");
+        g_ptr_array_add(urls, url);
+    }
+    return urls;
+}
+
 int main(int argc, char **argv)
 {
     static const struct program program = {
@@ -51,16 +68,13 @@ int main(int argc, char **argv)
     const struct workload *workload = workload_find(settings.workload);
     if (!workload)
         settings_refuse("workload", "must be reports, searches or file");
-    g_autoptr(GUri) url = g_uri_parse(settings.url, G_URI_FLAGS_NONE, NULL);
-    if (!url || strcmp(g_uri_get_scheme(url), "http") != 0 || !g_uri_get_host(url))
-        settings_refuse("url",
-                        "must look like http://HOST:PORT; this generator does not speak TLS");
+    g_autoptr(GPtrArray) urls = urls_parse();
     if (settings.volley > settings.connections)
         settings_refuse("volley", "must be at most the number of connections");
 
-    workload->prepare(g_uri_get_host(url));
+    workload->prepare(g_uri_get_host(urls->pdata[0]));
     replies_open();
-    engine_run(workload, url);
+    engine_run(workload, urls);
     replies_close();
     return EXIT_SUCCESS;
 }

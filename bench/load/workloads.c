@@ -73,6 +73,13 @@ static void search_word(int64_t number, GString *request)
                            point.lat, point.lon, (char *)texts->pdata[0]);
 }
 
+/* As scattered as a UUID, and the same when a later run retries the line. */
+static char *key_word(const char *line)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);
+    return g_strdup_printf("Idempotency-Key: %.36s\r\n", digest);
+}
+
 static char *line_word(const char *host, const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 5);
@@ -80,8 +87,9 @@ static char *line_word(const char *host, const char *line)
         settings_refuse("file", "must have a line of METHOD PATH ROLE ID [BODY] for each request");
     const char *body = parts[4] ? parts[4] : "";
     g_autofree char *headers = headers_word(host, role_from_name(parts[2]), parts[3]);
-    return g_strdup_printf("%s %s%sContent-Length: %zu\r\n\r\n%s", parts[0], parts[1], headers,
-                           strlen(body), body);
+    g_autofree char *key = settings.keyed ? key_word(line) : g_strdup("");
+    return g_strdup_printf("%s %s%s%sContent-Length: %zu\r\n\r\n%s", parts[0], parts[1], headers,
+                           key, strlen(body), body);
 }
 
 static void file_prepare(const char *host)

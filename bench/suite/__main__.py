@@ -10,7 +10,8 @@ import sys
 import traceback
 from typing import Any
 
-from . import grab, ingest, jmeter, k6, matching, nearby, overload, replay, transitions
+from . import auction, flash_sale, grab, ingest, jmeter, k6, matching, nearby, overload, replay
+from . import transitions
 from .arguments import options_of, parse_arguments
 from .options import Options
 from .record import circumstances, result_json
@@ -21,8 +22,9 @@ from .target import BenchError, open_target, progress
 # Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it.
 # One that needs no stack has run_alone(programs, options, result) instead.
 BENCHMARKS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (ingest, nearby, transitions, grab, overload, matching, replay, k6, jmeter)
+    module.__name__.rpartition(".")[2].replace("_", "-"): module
+    for module in (ingest, nearby, transitions, grab, flash_sale, auction, overload, matching)
+    + (replay, k6, jmeter)
 }
 
 

@@ -23,26 +23,35 @@ class Reply(NamedTuple):
     status: int
     text: str
 
+    @property
+    def code(self) -> str:
+        """Of a 409."""
+        return str(json.loads(self.text)["code"]) if self.status == 409 else ""
 
-def send(target: Target, daemon: str, calls: Iterable[Call], **options: Any) -> Load:
+
+def send(target: Target, daemon: str, calls: Iterable[Call], url: str = "", **options: Any) -> Load:
     with tempfile.NamedTemporaryFile("w", prefix="flagfall-calls-") as file:
         file.writelines(call.line() for call in calls)
         file.flush()
         options = {"connections": 32, "seconds": 600, **options}
-        return target.load(target.url(daemon), "file", file=file.name, **options)
+        return target.load(url or target.url(daemon), "file", file=file.name, **options)
+
+
+def in_order(lines: Iterable[str], count: int) -> list[Reply]:
+    replies = [Reply(0, "")] * count
+    for line in lines:
+        number, status, text = line.split(" ", 2)
+        replies[int(number)] = Reply(int(status), text.strip())
+    return replies
 
 
 def exchange(
     target: Target, daemon: str, calls: list[Call], **options: Any
 ) -> tuple[Load, list[Reply]]:
     """The replies are in the order of the calls. A call that got none has the status 0."""
-    replies = [Reply(0, "")] * len(calls)
     with tempfile.NamedTemporaryFile("r", prefix="flagfall-replies-", errors="replace") as file:
         load = send(target, daemon, calls, replies=file.name, **options)
-        for line in file:
-            number, status, text = line.split(" ", 2)
-            replies[int(number)] = Reply(int(status), text.strip())
-    return load, replies
+        return load, in_order(file, len(calls))
 
 
 def bodies(calls: list[Call], replies: list[Reply]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""A private stack's PostgreSQL: its outbox, and pgbench as the baseline for transitions."""
+"""A private stack's PostgreSQL: its outbox, its connections, and pgbench as a baseline."""
 
 import re
 import subprocess
@@ -36,15 +36,20 @@ class Database:
             time.sleep(0.01)
         return time.monotonic() - started
 
-    def add_baseline_tables(self) -> None:
-        self.value((BASELINES / "transition_tables.sql").read_text())
+    def backends(self, daemon: str) -> frozenset[int]:
+        """The processes that serve a daemon's connections."""
+        query = f"SELECT pid FROM pg_stat_activity WHERE application_name = '{daemon}'"
+        return frozenset(self.value(f"SELECT ARRAY({query})"))
 
-    def pgbench(self, clients: int, each: int) -> tuple[int, float]:
+    def add_baseline_tables(self, name: str) -> None:
+        self.value((BASELINES / f"{name}_tables.sql").read_text())
+
+    def pgbench(self, script: str, clients: int, each: int) -> tuple[int, float]:
         """Gives the transactions done, and their rate. It runs by count, since a time limit would
         include the connecting."""
         info = self.connection.info
         command = [PGBENCH, "--no-vacuum", "--protocol=prepared", f"--client={clients}"]
-        command += [f"--transactions={each}", f"--file={BASELINES / 'transition.pgbench'}"]
+        command += [f"--transactions={each}", f"--file={BASELINES / script}.pgbench"]
         command += [f"--host={info.host}", f"--port={info.port}", f"--username={info.user}"]
         done = subprocess.run([*command, info.dbname], env=self.env, capture_output=True, text=True)
         found = re.search(r"actually processed: (\d+).*tps = ([\d.]+)", done.stdout, re.DOTALL)

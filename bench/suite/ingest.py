@@ -46,7 +46,7 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
         unbatched.append(unbatched_cpu_us(crowd))
         return crowd.report([target.pid("geo-svc"), target.pid("redis")], seconds=options.seconds)
 
-    with target.baseline("baseline-plain") as plain, target.baseline("baseline-idle") as idle:
+    with target.beside("baseline-plain") as plain, target.beside("baseline-idle") as idle:
         plain_crowd, idle_crowd = (Crowd(target, url, crowd.drivers) for url, _ in (plain, idle))
         plain_crowd.report_all()
         loads = in_turns(

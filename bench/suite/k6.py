@@ -1,4 +1,4 @@
-"""The k6 scripts: location reports, searches, whole rides and the grab race, through nginx."""
+"""The k6 scripts: reports, searches, rides, the grab race, a sale and an auction, through nginx."""
 
 import json
 import pathlib
@@ -12,7 +12,7 @@ from .results import Result
 from .rides import check_invariants
 from .target import ROOT, BenchError, Target, progress
 
-SCRIPTS = ("reports", "nearby", "rides", "grab")
+SCRIPTS = ("reports", "nearby", "rides", "grab", "flash-sale", "auction")
 THRESHOLD_CROSSED = 99
 # k6 takes far more CPU for a request than the daemons do.
 RATE_MAX, DRIVERS_MAX = 1000, 2000
@@ -34,6 +34,7 @@ def play(target: Target, script: str, options: Options) -> Any:
         "SECONDS": options.seconds,
         "USERS": options.users,
         "RACERS": options.racers,
+        "STOCK": options.stock,
         "RATE": min(options.rate, RATE_MAX, 50 * options.users),
         "DRIVERS": min(options.drivers, DRIVERS_MAX),
     }

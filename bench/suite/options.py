@@ -13,6 +13,10 @@ class Options:
     trips: int
     races: int
     racers: int
+    buyers: int
+    stock: int
+    bids: int
+    watchers: int
     users: int
     quick: bool
 
@@ -27,5 +31,9 @@ SIZES = (
     ("trips", 4000, 200, 100000, "trips in each turn of transitions"),
     ("races", 200, 10, 1500, "trips in each turn of grab"),
     ("racers", 50, 50, 50, "drivers in each race"),
+    ("buyers", 100000, 2000, 10**6, "buyers in each sale"),
+    ("stock", 1000, 20, 10**6, "items in the sale that sells out"),
+    ("bids", 100000, 2000, 10**6, "bids in each auction"),
+    ("watchers", 10000, 100, 40000, "watchers of an auction's stream"),
     ("users", 20, 4, 1000, "virtual users of k6 and JMeter"),
 )

@@ -17,6 +17,7 @@ from typing import Any, Callable, Iterator, Optional
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 STARTED = time.monotonic()
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class BenchError(Exception):
@@ -73,7 +74,10 @@ class Target:
         self, env: dict[str, str], state: Optional[pathlib.Path], programs: pathlib.Path
     ) -> None:
         self.env, self.state, self.programs = env, state, programs
-        self.token = self.run("flagfall", "token", "--role", "operator", "--sub", "bench").strip()
+        self.token = self.mint("operator", "bench")
+
+    def mint(self, role: str, name: str) -> str:
+        return self.run("flagfall", "token", "--role", role, "--sub", name).strip()
 
     def url(self, daemon: str = "") -> str:
         """A daemon's own address where it is known, since the targets are the daemons'."""
@@ -114,30 +118,46 @@ class Target:
             raise BenchError(f"no request succeeded; the statuses were {load.statuses}")
         return load
 
-    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
-        """As an operator."""
+    def call(
+        self, method: str, path: str, body: object = None, token: str = "", **query: object
+    ) -> Any:
+        """As an operator, unless a token is given."""
         request = urllib.request.Request(
             f"{self.url()}{path}?{urllib.parse.urlencode(query)}",
             method=method,
             data=None if body is None else json.dumps(body).encode(),
-            headers={"Authorization": f"Bearer {self.token}"},
+            headers={"Authorization": f"Bearer {token or self.token}"},
         )
         try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                request, timeout=30
-            ) as reply:
+            with DIRECT.open(request, timeout=30) as reply:
                 return json.loads(reply.read() or "null")
         except urllib.error.HTTPError as error:
             raise BenchError(f"{method} {path}: {error.read().decode(errors='replace')}") from error
         except OSError as error:
             raise BenchError(f"no reply from {self.url()}: {error}") from error
 
+    def listed(self, path: str, **query: Any) -> Iterator[Any]:
+        """Every page of a list, as an operator."""
+        while True:
+            page = self.call("GET", path, limit=500, **query)
+            yield from page[path.rpartition("/")[2]]
+            if page["next"] is None:
+                return
+            query["after"] = page["next"]
+
+    def metrics(self, daemon: str) -> dict[str, float]:
+        """Of a private stack's daemon."""
+        with DIRECT.open(f"{self.url(daemon)}/metrics", timeout=30) as reply:
+            lines = (line.rpartition(" ") for line in reply.read().decode().splitlines())
+        return {name: float(value) for name, _, value in lines if name.startswith("flagfall_")}
+
     @contextlib.contextmanager
-    def baseline(self, program: str) -> Iterator[tuple[str, int]]:
-        """Runs a baseline server beside a private stack. Gives its address and process id."""
+    def beside(self, program: str, **env: str) -> Iterator[tuple[str, int]]:
+        """Runs one more server beside a private stack. Gives its address and process id."""
         first = int(self.url().rpartition(":")[2])
         port = next(port for port in range(first + 19, first, -1) if not is_listening(port))
-        with subprocess.Popen([self.programs / program, f"--port={port}"], env=self.env) as server:
+        command = [str(self.programs / program), f"--port={port}"]
+        with subprocess.Popen(command, env={**self.env, **env}) as server:
             try:
                 wait_for(program, lambda: is_listening(port))
                 yield f"http://127.0.0.1:{port}", server.pid
@@ -154,12 +174,14 @@ def free_ports(first: int) -> int:
     )
 
 
+def environment_of(pid: int) -> dict[str, str]:
+    variables = pathlib.Path(f"/proc/{pid}/environ").read_text()
+    return dict(variable.partition("=")[::2] for variable in variables.split("\0") if variable)
+
+
 def geo_login(state: pathlib.Path) -> dict[str, str]:
     """For the baseline that runs geo-svc's script, and so should run it as the same Redis user."""
-    variables = pathlib.Path(
-        f"/proc/{int((state / 'geo-svc.pid').read_text())}/environ"
-    ).read_text()
-    env = dict(variable.partition("=")[::2] for variable in variables.split("\0"))
+    env = environment_of(int((state / "geo-svc.pid").read_text()))
     url = urllib.parse.urlsplit(env["FLAGFALL_REDIS_URL"])
     return {"FLAGFALL_GEO_USER": str(url.username), "FLAGFALL_GEO_PASSWORD": str(url.password)}
 

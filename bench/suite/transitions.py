@@ -94,7 +94,7 @@ class Fleet:
 def baseline_turn(target: Target, database: Database, seconds: int) -> tuple[float, float]:
     """Transactions a second, and PostgreSQL's microseconds for each."""
     before_s = family_cpu_s(target.pid("postgres"))
-    count, rate = database.pgbench(CLIENTS, 400 * seconds)
+    count, rate = database.pgbench("transition", CLIENTS, 400 * seconds)
     progress(f"  pgbench: {rate:,.0f} a second")
     return rate, (family_cpu_s(target.pid("postgres")) - before_s) / count * 1e6
 
@@ -131,7 +131,7 @@ def run(target: Target, options: Options, result: Result) -> None:
         database = Database(target) if target.state else None
         if database:
             stack.callback(database.close)
-            database.add_baseline_tables()
+            database.add_baseline_tables("transition")
         for number in range(1, options.turns + 1):
             turns.append(Fleet(target, database, drivers).turn(result))
             progress(f"Turn {number}, flagfall: {turns[-1].rate:,.0f} a second")

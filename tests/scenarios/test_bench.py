@@ -11,11 +11,12 @@ from harness.stack import BIN
 
 sys.path.insert(0, str(ROOT / "bench"))
 
-from suite import grab, report  # noqa: E402
+from suite import auction, flash_sale, grab, report  # noqa: E402
+from suite.calls import Call, Reply  # noqa: E402
 from suite.results import Result  # noqa: E402
 
 TINY = ("--quick --drivers=200 --rate=100 --connections=50 --trips=20 --races=2 --racers=3 "
-        "--users=2").split()
+        "--users=2 --buyers=1200 --bids=1200 --watchers=20").split()
 CHECKED = "flagfall check finds every invariant whole"
 
 
@@ -29,14 +30,16 @@ def bench(stack, out, *arguments, **settings):
 
 def assert_tidy(stack):
     stack.operator.get("/v1/cities/bench").expect(404)
+    assert stack.sql("SELECT id FROM market.auctions WHERE status = 'open'") == []
+    assert stack.sql("SELECT id FROM market.sales WHERE (closes_at <= now()) IS NOT TRUE") == []
     assert stack.sql("SELECT id FROM trips.trips WHERE trips.is_under_way(status)") == []
 
 
 def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
-        "ingest", "nearby", "transitions", "grab", "overload", "matching", "replay", "k6",
-        "jmeter"]
+        "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
+        "matching", "replay", "k6", "jmeter"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
@@ -54,8 +57,19 @@ def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     assert "<svg" in (tmp_path / "report.html").read_text()
 
 
+def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp_path):
+    status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "flash-sale",
+                            "auction")
+    assert status == 0 and all(result["verdicts"][CHECKED] for result in results.values())
+    assert {"Two copies, one killed: Nothing is oversold",
+            "trip-svc kept the same PostgreSQL connections"} <= set(
+        results["flash-sale"]["verdicts"])
+    assert {"Two copies, one killed: The highest bid won, and has the only order",
+            "Every watcher was told the winner"} <= set(results["auction"]["verdicts"])
+
+
 def test_a_testers_stack_is_loaded_and_left_tidy(own_stack, tmp_path):
-    names = ["ingest", "nearby", "transitions", "grab", "overload"]
+    names = ["ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload"]
     status, results = bench(own_stack, tmp_path, "--url", own_stack.url(), *names, "replay")
     assert results.pop("replay")["outcome"] == "skipped"
     assert {name: result["outcome"] for name, result in results.items()} == dict.fromkeys(
@@ -109,6 +123,62 @@ def test_a_race_is_judged(statuses, verdicts):
     trips = [{"id": name, "status": "accepted", "driver_id": "ann"} for name in ("this", "fair")]
     grab.judge(result, {"this": statuses, "fair": {"ann": 200, "bob": 409}}, trips)
     assert list(result.verdicts.values()) == verdicts
+
+
+def false_claims(result):
+    return [number for number, holds in enumerate(result.verdicts.values()) if not holds]
+
+
+def order(buyer):
+    return {"id": f"of {buyer}", "buyer_id": buyer, "quantity": 1, "status": "held"}
+
+
+def reply(told):
+    """A body, a 409's code, or a bare status."""
+    if isinstance(told, int):
+        return Reply(told, "")
+    return Reply(409, json.dumps({"code": told})) if isinstance(told, str) else Reply(
+        201, json.dumps(told))
+
+
+@pytest.mark.parametrize("told, kept, remaining, false", [
+    ([order("ann"), "sold_out"], ["ann"], 0, []),
+    ([order("ann"), 503], ["ann"], 0, [0]),
+    ([order("ann"), order("bob")], ["ann", "bob"], 0, [1]),
+    (["sold_out", "sold_out"], [], 1, [2]),
+    ([order("ann"), "sold_out"], ["ann"], 1, [2]),
+    ([order("ann"), "sold_out"], ["bob"], 0, [3]),
+    (["sold_out", order("ann")], ["ann"], 0, [3]),
+])
+def test_a_sale_is_judged(told, kept, remaining, false):
+    result = Result("flash-sale")
+    calls = [Call("POST", "/", "rider", name) for name in ("ann", "bob")]
+    flash_sale.judge(result, calls, list(map(reply, told)), {"stock": 1, "remaining": remaining},
+                     list(map(order, kept)))
+    assert false_claims(result) == false
+
+
+ANN = {"number": 1, "bidder_id": "ann", "amount": 10, "at": "1"}
+BOB = {"number": 2, "bidder_id": "bob", "amount": 20, "at": "3"}
+
+
+@pytest.mark.parametrize("told, kept, winner, closes_at, false", [
+    ([ANN, BOB], [BOB, ANN], BOB, "4", []),
+    ([ANN, "auction_closed"], [ANN], ANN, "2", []),
+    ([ANN, 0], [ANN], ANN, "4", [0]),
+    ([ANN, BOB], [ANN], ANN, "4", [1, 3]),
+    ([ANN, BOB], [BOB, ANN], BOB, "2", [2]),
+    ([ANN, "bid_too_low"], [ANN], ANN, "4", [3]),
+    ([ANN, BOB], [BOB, ANN], ANN, "4", [3]),
+])
+def test_an_auction_is_judged(told, kept, winner, closes_at, false):
+    result = Result("auction")
+    calls = [Call("POST", "/", "rider", bid["bidder_id"], {"amount": bid["amount"]})
+             for bid in (ANN, BOB)]
+    lot = {"winner_id": winner["bidder_id"], "price": winner["amount"], "closes_at": closes_at}
+    orders = [{"buyer_id": winner["bidder_id"], "amount": winner["amount"]}]
+    auction.judge(result, calls, list(map(reply, told)), auction.Shown(lot, kept, orders))
+    assert false_claims(result) == false
 
 
 def test_all_text_in_the_report_is_escaped():
