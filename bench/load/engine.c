@@ -15,7 +15,7 @@ enum { LAST_REPLY_WAIT_US = 15 * G_USEC_PER_SEC, EVENTS_MAX = 512 };
 
 struct link {
     int socket;
-    unsigned copy;
+    unsigned copy; /* which it tries first, counting round and round */
     http_parser parser;
     int64_t due_us; /* of the request in flight, or 0 */
     int64_t number;
@@ -173,7 +173,7 @@ static void engine_open(const GPtrArray *urls)
     engine.links = g_new0(struct link, settings.connections);
     for (int64_t i = 0; i < settings.connections; i++) {
         struct link *link = &engine.links[i];
-        link->copy = i % urls->len;
+        link->copy = i;
         link->in_idle.data = link;
         link->body = g_string_new("");
         link_connect(link);

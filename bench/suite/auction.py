@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Iterable, Iterator, NamedTuple
 
 from .calls import Call, Reply, exchange
-from .market import Rush, add_costs, add_memory, instant, race_baseline, rush, stranger
+from .market import TERMS, Rush, add_costs, add_memory, instant, race_baseline, rush, stranger
 from .mishaps import LABEL, rush_through_mishaps
 from .options import Options
 from .results import Result
@@ -77,7 +77,7 @@ class Lot:
         time.sleep(max(epoch_s - time.time() - 0.1, 0))  # the first read warms the caches
 
         def has_winner() -> object:
-            return self.target.call("GET", self.path, token=rider)["winner_id"]
+            return self.target.call("GET", self.path, None, rider)["winner_id"]
 
         wait_for("the winner", has_winner, every_s=0.025)
         return (time.time() - epoch_s) * 1000
@@ -90,9 +90,8 @@ class Lot:
 
 @contextlib.contextmanager
 def open_lot(target: Target) -> Iterator[Lot]:
-    terms = {"title": "Benchmark", "currency": "USD", "opening_price": 1, "increment": 1}
-    ends = instant(time.time() + 7200)
-    lot = Lot(target, target.call("POST", "/v1/auctions", {**terms, "closes_at": ends})["id"])
+    terms = dict(TERMS, opening_price=1, increment=1, closes_at=instant(time.time() + 7200))
+    lot = Lot(target, target.call("POST", "/v1/auctions", terms)["id"])
     try:
         yield lot
     finally:

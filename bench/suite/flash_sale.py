@@ -7,7 +7,7 @@ import time
 from typing import Any, Iterator
 
 from .calls import Call, Reply
-from .market import Rush, add_costs, add_memory, instant, race_baseline, rush, stranger
+from .market import TERMS, Rush, add_costs, add_memory, instant, race_baseline, rush, stranger
 from .mishaps import LABEL, rush_through_mishaps
 from .options import Options
 from .results import Result
@@ -18,8 +18,8 @@ from .target import Target, progress
 
 @contextlib.contextmanager
 def open_sale(target: Target, stock: int, **more: int) -> Iterator[str]:
-    terms = {"title": "Benchmark", "currency": "USD", "price": 100, "hold_s": 3600, **more}
-    sale = target.call("POST", "/v1/sales", {**terms, "stock": stock})["id"]
+    terms = dict(TERMS, stock=stock, price=100, hold_s=3600, **more)
+    sale = target.call("POST", "/v1/sales", terms)["id"]
     try:
         yield sale
     finally:

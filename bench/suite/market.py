@@ -14,6 +14,7 @@ from .results import Result
 from .target import Load, Target, progress
 
 CONNECTIONS, BASELINE_CLIENTS = 1024, 32
+TERMS: dict[str, object] = {"title": "Benchmark", "currency": "USD"}
 PROCESSES = ("market-svc", "postgres")
 
 

@@ -51,7 +51,7 @@ def undecided(replies: list[Reply]) -> list[int]:
 def rush_through_mishaps(target: Target, result: Result, calls: list[Call]) -> list[Reply]:
     """Gives each call's last reply. One whose outcome is unknown is sent again under its key."""
     progress("Two copies: one is killed, and Redis is emptied")
-    env = {**environment_of(target.pid("market-svc")), "FLAGFALL_LOG_LEVEL": "error"}
+    env = environment_of(target.pid("market-svc"))
     with target.beside("market-svc", **env) as (url, victim):
         wait_for("the second copy", lambda: is_ready(url))
         replies = first_replies(target, calls, f"{target.url('market')},{url}", victim)

@@ -119,11 +119,11 @@ class Target:
         return load
 
     def call(
-        self, method: str, path: str, body: object = None, token: str = "", **query: object
+        self, method: str, path: str, body: object = None, token: str = "", /, **query: object
     ) -> Any:
         """As an operator, unless a token is given."""
         request = urllib.request.Request(
-            f"{self.url()}{path}?{urllib.parse.urlencode(query)}",
+            f"{self.url()}{path}?{urllib.parse.urlencode(query)}".removesuffix("?"),
             method=method,
             data=None if body is None else json.dumps(body).encode(),
             headers={"Authorization": f"Bearer {token or self.token}"},
@@ -157,7 +157,9 @@ class Target:
         first = int(self.url().rpartition(":")[2])
         port = next(port for port in range(first + 19, first, -1) if not is_listening(port))
         command = [str(self.programs / program), f"--port={port}"]
-        with subprocess.Popen(command, env={**self.env, **env}) as server:
+        with open(f"{self.state}/{program}.log", "a") as log:
+            server = subprocess.Popen(command, env={**self.env, **env}, stderr=log)
+        with server:
             try:
                 wait_for(program, lambda: is_listening(port))
                 yield f"http://127.0.0.1:{port}", server.pid
