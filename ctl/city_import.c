@@ -28,7 +28,7 @@ static const struct setting import_settings[] = {
     OPTION("per-km", given.per_km, "The fare for each kilometre."),
     OPTION("per-minute", given.per_minute, "The fare for each minute."),
     OPTION("minimum", given.minimum, "The least fare."),
-    OPTION("mode", given.mode, "direct or grab."),
+    OPTION("mode", given.mode, "direct, grab or bid."),
     OPTION("offer-s", given.offer_s, "Seconds that a driver has to answer."),
     OPTION("search-s", given.search_s, "Seconds until a search gives up."),
     { 0 },
@@ -112,6 +112,7 @@ static int city_import(const char *id, json_t *changes)
     json_object_del(city, "id");
     json_object_del(city, "area_km2");
     json_object_del(city, "bbox");
+    json_object_del(city, "neighbours");
     json_object_update_recursive(city, changes);
     return city_send(path, city);
 }

@@ -1,44 +1,47 @@
-/* Finds a ride's city, and prices it. */
+/* Finds a ride's city, zones and time, and prices it. */
+#include "base/clock.h"
 #include "core/fare.h"
+#include "core/local_time.h"
+#include "core/price.h"
 #include "quote.h"
 #include "roadbook.h"
 #include "routes.h"
 
-enum { RIDE_MAX_M = 1000 * 1000 };
+enum { RIDE_MAX_M = 1000 * 1000, AHEAD_MAX_DAYS = 366, BEHIND_MAX_MS = 60 * 1000 };
 
 struct appraising {
     struct appraisal appraisal;
-    double surge;
+    struct journey journey;
     appraisal_step then;
 };
 
-static json_t *price_json(const struct ride_input *ride, const struct city_settings *city,
-                          struct leg leg, double surge)
-{
-    json_int_t distance_m = llround(leg.distance_m);
-    json_int_t duration_s = llround(leg.duration_s);
-    bool pooled = ride->product == PRODUCT_POOL;
-    json_int_t amount = fare_adjusted(fare_amount(&city->tariff, distance_m, duration_s), surge,
-                                      pooled ? city->pool.discount_percent : 0);
-    return json_pack(
-        "{s:{s:I, s:s}, s:f, s:I, s:I, s:o*, s:o*}", "fare", "amount", amount, "currency",
-        city->currency, "surge", surge, "distance_m", distance_m, "duration_s", duration_s, "pool",
-        pooled ? schema_write(&pool_terms_schema, &city->pool) : NULL, "delivery",
-        ride->product == PRODUCT_DELIVERY ? schema_write(&delivery_terms_schema, &city->delivery)
-                                          : NULL);
-}
+static const struct field journey_fields[] = {
+    FIELD(struct journey, surge, .max = INFINITY),
+    FIELD(struct journey, pickup_zones, .schema = &zone_terms_schema, .max = INFINITY),
+    FIELD(struct journey, dropoff_zones, .schema = &zone_terms_schema, .max = INFINITY),
+    FIELD(struct journey, ends_in_city),
+};
+static const struct schema journey_schema = SCHEMA(struct journey, journey_fields);
 
 static struct next appraisal_on_leg(struct request *request, struct leg leg)
 {
     const struct ride_input *ride = request->input;
     struct appraising *appraising = request->state;
     const struct city_settings *city = &appraising->appraisal.city;
-    leg.duration_s *= city->dispatch.travel_factor;
-    if (ride->product == PRODUCT_DELIVERY && leg.duration_s > (double)city->delivery.freshness_s)
+    struct journey *journey = &appraising->journey;
+    journey->product = ride->product;
+    journey->vehicle_class = ride->vehicle_class;
+    journey->distance_m = llround(leg.distance_m);
+    journey->duration_s = llround(leg.duration_s * city->dispatch.travel_factor);
+    /* A cap that has just been lowered holds at once. Today's shortage says nothing of a later day.
+     */
+    journey->surge = appraising->appraisal.is_for_later
+                         ? 1
+                         : surge_capped(journey->surge, city->demand.surge_max);
+    if (ride->product == PRODUCT_DELIVERY && journey->duration_s > city->delivery.freshness_s)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is too far for the order to arrive fresh.");
-    appraising->appraisal.price =
-        json_keep(&request->arena, price_json(ride, city, leg, appraising->surge));
+    appraising->appraisal.price = json_keep(&request->arena, price_json(city, journey));
     return appraising->then(request, &appraising->appraisal);
 }
 
@@ -53,25 +56,72 @@ static struct next appraisal_by_quote(struct request *request)
     return appraising->then(request, &appraising->appraisal);
 }
 
-static struct next appraisal_on_city(struct request *request, int status, json_t *answer)
+/* Returns the fault, or NULL. */
+static const char *appraisal_set_time(struct appraisal *appraisal, const char *given,
+                                      struct arena *arena)
 {
-    struct appraising *appraising = request->state;
-    struct city_settings *city = &appraising->appraisal.city;
-    json_keep(&request->arena, json_incref(answer));
-    if (schema_read(&city_settings_schema, answer, SCHEMA_LENIENT, &request->arena, city))
-        return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
-    /* A cap that has just been lowered holds at once. */
-    appraising->surge = surge_capped(json_get_number(answer, "surge"), city->demand.surge_max);
+    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(appraisal->city.timezone);
+    int64_t at_ms = 0;
+    const char *fault =
+        zone ? local_time_read(given, zone, &at_ms) : "is in a time zone that this server lacks";
+    int64_t ahead_ms = at_ms - clock_wall_ms();
+    if (fault)
+        return fault;
+    if (ahead_ms < -BEHIND_MAX_MS || ahead_ms > AHEAD_MAX_DAYS * INT64_C(86400000))
+        return "must be in the next 366 days";
+    g_autofree char *local = local_time_format(at_ms, zone);
+    appraisal->is_for_later = ahead_ms > appraisal->city.dispatch.lead_s * 1000;
+    appraisal->time = json_keep(
+        arena, json_pack("{s:o, s:s}", "pickup_at", json_timestamp(at_ms), "pickup_local", local));
+    return NULL;
+}
 
+static const struct zone_terms *zones_find(struct list zones, unsigned kinds)
+{
+    for (size_t i = 0; i < zones.count; i++)
+        if (kinds & 1U << ((const struct zone_terms *)zones.items)[i].kind)
+            return (const struct zone_terms *)zones.items + i;
+    return NULL;
+}
+
+static struct next appraisal_judge(struct request *request)
+{
     const struct ride_input *ride = request->input;
-    if (!(city->products & 1U << ride->product))
+    struct appraising *appraising = request->state;
+    struct appraisal *appraisal = &appraising->appraisal;
+    const struct zone_terms *closed =
+        zones_find(appraising->journey.pickup_zones, 1U << ZONE_NO_PICKUP);
+    const struct zone_terms *rank =
+        zones_find(appraising->journey.pickup_zones, 1U << ZONE_AIRPORT | 1U << ZONE_RANK);
+    const char *fault =
+        ride->pickup_at ? appraisal_set_time(appraisal, ride->pickup_at, &request->arena) : NULL;
+    if (fault)
+        return reply_fault(request, "pickup_at", fault);
+    if (closed && ride->product != PRODUCT_DELIVERY)
+        return reply_problem(
+            request, PROBLEM_pickup_forbidden,
+            arena_printf(&request->arena, "Nobody may be picked up in %s.", closed->name));
+    if (!(appraisal->city.products & 1U << ride->product))
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The pickup's city does not offer this product.");
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
+    appraisal->rank = rank && ride->product == PRODUCT_RIDE ? rank->id : NULL;
     return ride->quote_id ? appraisal_by_quote(request)
                           : await_leg(request, ride->pickup, ride->dropoff, appraisal_on_leg);
+}
+
+static struct next appraisal_on_city(struct request *request, int status, json_t *answer)
+{
+    struct appraising *appraising = request->state;
+    struct arena *arena = &request->arena;
+    json_keep(arena, json_incref(answer));
+    if (schema_read(&city_settings_schema, answer, SCHEMA_LENIENT, arena,
+                    &appraising->appraisal.city) ||
+        schema_read(&journey_schema, answer, SCHEMA_LENIENT, arena, &appraising->journey))
+        return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
+    return appraisal_judge(request);
 }
 
 /* Nothing has been written yet, whatever became of the question. */
@@ -92,11 +142,14 @@ struct next await_appraisal(struct request *request, appraisal_step then)
                              "Only an operator may book for somebody else.");
     if (ride->product == PRODUCT_DELIVERY && ride->seats > 1)
         return reply_fault(request, "seats", "does not apply to a delivery");
+    if (ride->product != PRODUCT_RIDE && ride->pickup_at)
+        return reply_fault(request, "pickup_at", "is only for a ride that is not shared");
 
     struct appraising *appraising = request->state =
         ARENA_NEW(&request->arena, struct appraising, 1);
     appraising->then = then;
+    json_t *question = json_point(ride->pickup);
+    json_object_set_new(question, "dropoff", json_point(ride->dropoff));
     request->on_failure = appraisal_on_failure;
-    return await_peer(request, geo_svc, "/internal/city", json_point(ride->pickup),
-                      appraisal_on_city);
+    return await_peer(request, geo_svc, "/internal/city", question, appraisal_on_city);
 }

@@ -23,6 +23,8 @@ static const struct field waiter_fields[] = {
     TIME_FIELD(struct waiter, duration_s, 0),
     TIME_FIELD(struct waiter, ready_s, 0),
     TIME_FIELD(struct waiter, patience_s, INFINITY),
+    FIELD(struct waiter, city, .max = CITY_ID_MAX),
+    FIELD(struct waiter, queue, .optional = true, .max = 64),
     FIELD(struct waiter, excluded, .max = INFINITY),
 };
 static const struct schema waiter_schema = SCHEMA(struct waiter, waiter_fields);
@@ -136,6 +138,59 @@ void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, cons
                                              json_array_size(empty) + json_array_size(shared));
         waiter_add_found(waiter, lineup, empty, false);
         waiter_add_found(waiter, lineup, shared, true);
+    }
+}
+
+json_t *lineup_next_queue(const struct lineup *lineup)
+{
+    for (size_t i = 0; i < lineup->waiters->len; i++) {
+        const struct waiter *waiter = lineup_waiter(lineup, i);
+        if (waiter->queue)
+            return json_pack("{s:s, s:s}", "id", waiter->city, "zone", waiter->queue);
+    }
+    return NULL;
+}
+
+static bool waiter_can_have(const struct waiter *waiter, const json_t *driver, struct arena *arena)
+{
+    for (size_t i = 0; i < waiter->excluded.count; i++)
+        if (strcmp(((const char **)waiter->excluded.items)[i], json_get_text(driver, "id")) == 0)
+            return false;
+    struct vehicle vehicle = { 0 };
+    return !schema_read(&vehicle_schema, json_object_get(driver, "vehicle"), SCHEMA_LENIENT, arena,
+                        &vehicle) &&
+           vehicle_meets(&vehicle, &waiter->needs);
+}
+
+/* With nobody in the queue for it, a waiter keeps the candidates that any other would have. A rider
+ * who has booked for later takes nobody's turn yet. */
+static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, json_t *drivers)
+{
+    size_t place = 0;
+    while (place < json_array_size(drivers) &&
+           !waiter_can_have(waiter, json_array_get(drivers, place), lineup->arena))
+        place++;
+    if (place == json_array_size(drivers))
+        return;
+    struct car *car = &lineup_car(lineup, json_array_get(drivers, place))->car;
+    struct candidate *called = ARENA_NEW(lineup->arena, struct candidate, 1);
+    *called = (struct candidate){ car, point_distance_m(car->place.point, waiter->pickup.point),
+                                  .is_queued = true };
+    bool is_due = waiter->ready_s <= (double)waiter->dispatch.search_s;
+    waiter->candidates = (struct list){ called, is_due };
+    if (is_due)
+        json_array_remove(drivers, place);
+}
+
+void lineup_add_queue(struct lineup *lineup, const json_t *asked, json_t *drivers)
+{
+    for (size_t i = 0; i < lineup->waiters->len; i++) {
+        struct waiter *waiter = lineup_waiter(lineup, i);
+        if (g_strcmp0(waiter->queue, json_get_text(asked, "zone")) != 0 ||
+            strcmp(waiter->city, json_get_text(asked, "id")) != 0)
+            continue;
+        waiter_call_next(waiter, lineup, drivers);
+        waiter->queue = NULL;
     }
 }
 

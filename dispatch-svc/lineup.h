@@ -25,3 +25,8 @@ void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, cons
 
 /* Once everything has been added. */
 struct round lineup_round(const struct lineup *lineup, struct roads *roads);
+
+/* The question for a queue that some waiter has yet to be served from, or NULL. Its drivers then go
+ * to its waiters, both in their order. */
+json_t *lineup_next_queue(const struct lineup *lineup);
+void lineup_add_queue(struct lineup *lineup, const json_t *asked, json_t *drivers);

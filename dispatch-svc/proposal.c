@@ -22,8 +22,10 @@ static struct field_of_cars waiter_field(const struct waiter *waiter)
 static const char *choice_reason(const struct waiter *waiter, const struct candidate *chosen,
                                  struct field_of_cars field)
 {
-    if (waiter->dispatch.mode == DISPATCH_GRAB)
-        return "first_to_accept";
+    if (chosen->is_queued)
+        return "queue";
+    if (waiter->dispatch.mode != DISPATCH_DIRECT)
+        return waiter->dispatch.mode == DISPATCH_BID ? "bid" : "first_to_accept";
     if (chosen->car->stops.count > 0)
         return "on_the_way";
     if (chosen->placing.arrival_s <= field.soonest_s)

@@ -73,6 +73,9 @@ static struct next quote_on_cars(struct request *request, int status, json_t *an
                               appraisal->city.id, "pickup_eta_s", wait_s, "eta_s", eta_s,
                               "expires_at", json_timestamp(expires_at_ms));
     json_object_update(quote, appraisal->price);
+    json_object_update(quote, appraisal->time);
+    json_object_set(quote, "tariff", json_object_get(json_object_get(quote, "billing"), "tariff"));
+    json_object_del(quote, "billing");
     return reply_json(request, 200, quote);
 }
 

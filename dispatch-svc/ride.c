@@ -30,14 +30,17 @@ static const struct field ride_fields[] = {
           .choices = vehicle_classes),
     FIELD(struct ride_input, features, .optional = true, .choices = vehicle_features),
     FIELD(struct ride_input, rider_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
-    /* A quote has all but these four. */
+    FIELD(struct ride_input, pickup_at, .optional = true, .min = 1, .max = 64),
+    /* A quote has all but these six. */
+    DEFAULTED(struct ride_input, price, 0, 1, 1e15),
+    FIELD(struct ride_input, pin, .optional = true),
     FIELD(struct ride_input, voucher, .optional = true, .min = 1, .max = 64),
-    FIELD(struct ride_input, quote_id, .optional = true, .min = 1, .max = 1024),
+    FIELD(struct ride_input, quote_id, .optional = true, .min = 1, .max = 32768),
     FIELD(struct ride_input, note, .optional = true, .max = 500),
     FIELD(struct ride_input, order, .optional = true, .schema = &order_schema),
 };
 const struct schema ride_request_schema = SCHEMA(struct ride_input, ride_fields);
-const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 4,
+const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 6,
                                      sizeof(struct ride_input) };
 
 const char *ride_rider(const struct request *request)
@@ -58,7 +61,7 @@ struct needs ride_needs(const struct ride_input *ride)
 json_t *ride_json(const struct ride_input *ride)
 {
     struct needs needs = ride_needs(ride);
-    return json_pack("{s:s, s:o, s:o, s:o}", "product", products[ride->product], "pickup",
-                     json_point(ride->pickup), "dropoff", json_point(ride->dropoff), "needs",
-                     schema_write(&needs_schema, &needs));
+    return json_pack("{s:s*, s:s, s:o, s:o, s:o}", "pickup_at", ride->pickup_at, "product",
+                     products[ride->product], "pickup", json_point(ride->pickup), "dropoff",
+                     json_point(ride->dropoff), "needs", schema_write(&needs_schema, &needs));
 }

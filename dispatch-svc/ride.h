@@ -17,7 +17,9 @@ struct ride_input {
     int64_t seats;
     int vehicle_class;
     unsigned features;
-    const char *quote_id, *rider_id, *note, *voucher;
+    const char *quote_id, *rider_id, *note, *voucher, *pickup_at;
+    int64_t price; /* 0 if the rider names none */
+    bool pin;
     struct order order;
 };
 
@@ -26,7 +28,10 @@ extern const struct schema quote_schema, ride_request_schema, order_schema;
 /* What is known of a ride before it is booked. It lasts as long as the request. */
 struct appraisal {
     struct city_settings city;
-    json_t *price; /* {fare, surge, distance_m, duration_s}, and a shared product's terms */
+    json_t *price;     /* see core/price.h */
+    json_t *time;      /* {pickup_at, pickup_local}, if the rider gave one */
+    bool is_for_later; /* and its search need not start yet */
+    const char *rank;  /* the zone whose queue serves it, if any */
 };
 
 typedef struct next (*appraisal_step)(struct request *request, const struct appraisal *appraisal);
@@ -40,5 +45,5 @@ const char *ride_rider(const struct request *request);
 
 struct needs ride_needs(const struct ride_input *ride);
 
-/* {product, pickup, dropoff, needs}: everything that the price depends on. */
+/* {product, pickup, dropoff, needs, pickup_at}: everything that the price depends on. */
 json_t *ride_json(const struct ride_input *ride);

@@ -1,4 +1,5 @@
 /* Books a ride: looks for a repeat, fixes the price, and has trip-svc store it. */
+#include "core/price.h"
 #include "io/command.h"
 #include "quote.h"
 #include "routes.h"
@@ -20,25 +21,61 @@ static struct next booking_on_stored(struct request *request, int status, json_t
     return reply_json(request, status, json_incref(trip));
 }
 
+static json_t *booked_ride_json(const struct ride_input *input, const struct appraisal *appraisal,
+                                bool is_bid_for)
+{
+    bool has_pin =
+        (input->pin || appraisal->city.dispatch.pin) && input->product != PRODUCT_DELIVERY;
+    json_t *ride = ride_json(input);
+    json_object_update(ride, appraisal->price);
+    json_object_update(ride, appraisal->time);
+    json_object_update_new(
+        ride,
+        json_pack("{s:s?, s:s*, s:o*, s:o*}", "note", input->note, "queue",
+                  is_bid_for ? NULL : appraisal->rank, "pin", has_pin ? json_true() : NULL, "order",
+                  input->order.merchant_id ? schema_write(&order_schema, &input->order) : NULL));
+    json_object_del(ride, "billing");
+    return ride;
+}
+
+/* A place in somebody's list of stops, or at the head of a queue, cannot be raced for. Whether
+ * there is bidding goes by the price, which may be a quote's from before the city changed. */
+static int booking_mode(const struct ride_input *input, const struct appraisal *appraisal,
+                        bool is_bid_for)
+{
+    if (is_bid_for)
+        return DISPATCH_BID;
+    bool can_race = input->product == PRODUCT_RIDE && !appraisal->rank;
+    return can_race && appraisal->city.dispatch.mode == DISPATCH_GRAB ? DISPATCH_GRAB
+                                                                      : DISPATCH_DIRECT;
+}
+
 static struct next booking_on_appraisal(struct request *request, const struct appraisal *appraisal)
 {
     const struct ride_input *input = request->input;
-    json_t *ride = ride_json(input);
-    json_object_update(ride, appraisal->price);
-    json_object_set_new(ride, "note", input->note ? json_string(input->note) : json_null());
-    if (input->order.merchant_id)
-        json_object_set_new(ride, "order", schema_write(&order_schema, &input->order));
-
-    /* A place in somebody's list of stops is planned for one driver, so it cannot be raced for. */
+    const json_t *bidding = json_object_get(appraisal->price, "bidding");
+    int64_t price = input->price ? input->price : json_get_integer(bidding, "price");
+    int64_t least = json_get_integer(bidding, "min");
+    int64_t most = json_get_integer(bidding, "max");
+    if (price < least || price > most)
+        return reply_fault(request, "price",
+                           bidding ? arena_printf(&request->arena,
+                                                  "must be from %" G_GINT64_FORMAT
+                                                  " to %" G_GINT64_FORMAT,
+                                                  least, most)
+                                   : "is only for a ride in a city that takes bids");
+    if (bidding)
+        price_name(appraisal->price, price);
     struct dispatch_rules rules = appraisal->city.dispatch;
-    if (input->product != PRODUCT_RIDE)
-        rules.mode = DISPATCH_DIRECT;
+    rules.mode = booking_mode(input, appraisal, bidding);
 
     json_t *booking = envelope_of(request);
-    json_object_update_new(booking, json_pack("{s:o, s:s*, s:s, s:s, s:o}", "ride", ride, "voucher",
-                                              input->voucher, "rider_id", ride_rider(request),
-                                              "city", appraisal->city.id, "dispatch",
-                                              schema_write(&dispatch_rules_schema, &rules)));
+    json_object_update_new(
+        booking, json_pack("{s:o, s:O*, s:s*, s:s, s:s, s:o}", "ride",
+                           booked_ride_json(input, appraisal, bidding), "billing",
+                           json_object_get(appraisal->price, "billing"), "voucher", input->voucher,
+                           "rider_id", ride_rider(request), "city", appraisal->city.id, "dispatch",
+                           schema_write(&dispatch_rules_schema, &rules)));
     return await_peer(request, trip_svc, "/internal/trips", booking, booking_on_stored);
 }
 

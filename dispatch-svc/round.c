@@ -15,6 +15,7 @@ struct progress {
     struct lineup lineup;
     const char *next_page;
     size_t first, end; /* of the items that the stage's call in flight is about */
+    json_t *queue;     /* that was asked for */
     bool by_road;
 };
 
@@ -29,6 +30,7 @@ static bool progress_advance(struct progress *progress, size_t count, size_t sli
 static struct next round_begin(struct request *request, const char *after);
 static struct next round_offer(struct request *request);
 static struct next round_read_plans(struct request *request);
+static struct next round_read_queues(struct request *request);
 static struct next round_search(struct request *request);
 static struct next round_read(struct request *request);
 
@@ -90,6 +92,22 @@ static struct next round_read_plans(struct request *request)
                       round_on_plans);
 }
 
+static struct next round_on_queue(struct request *request, int status, json_t *answer)
+{
+    struct progress *progress = request->state;
+    lineup_add_queue(&progress->lineup, progress->queue, json_object_get(answer, "drivers"));
+    return round_read_queues(request);
+}
+
+static struct next round_read_queues(struct request *request)
+{
+    struct progress *progress = request->state;
+    progress->queue = lineup_next_queue(&progress->lineup);
+    return progress->queue
+               ? await_peer(request, geo_svc, "/internal/queue", progress->queue, round_on_queue)
+               : round_read_plans(request);
+}
+
 static struct next round_on_found(struct request *request, int status, json_t *answer)
 {
     struct progress *progress = request->state;
@@ -102,7 +120,7 @@ static struct next round_search(struct request *request)
 {
     struct progress *progress = request->state;
     if (!progress_advance(progress, progress->lineup.waiters->len, WAITERS_PER_CALL))
-        return round_read_plans(request);
+        return round_read_queues(request);
     json_t *searches = lineup_searches(&progress->lineup, progress->first, progress->end);
     return await_peer(request, geo_svc, "/internal/searches",
                       json_pack("{s:o}", "searches", searches), round_on_found);

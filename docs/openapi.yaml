@@ -88,7 +88,7 @@ paths:
                 required: [city, zones]
                 properties:
                   city: { type: string, nullable: true }
-                  zones: { type: array, items: { type: string }, description: "Empty, as cities have no zones." }
+                  zones: { type: array, items: { type: string }, description: Of that city. }
         default: { $ref: "#/components/responses/Problem" }
   /v1/cities:
     get:
@@ -183,6 +183,8 @@ paths:
                     quote_id: { type: string, description: "Without one, the fare is today's." }
                     note: { type: string, maxLength: 500, description: For the driver who accepts. }
                     voucher: { type: string, description: "The code of one of the rider's own, to be taken off the fare." }
+                    price: { type: integer, description: "The rider's own, in a city that takes bids." }
+                    pin: { type: boolean, description: Whether the ride needs the rider's code to start. }
                     order: { $ref: "#/components/schemas/Order" }
       responses:
         "201": { $ref: "#/components/responses/Trip" }
@@ -196,8 +198,11 @@ paths:
       parameters: &offer_parameters
         - { name: offer_id, in: path, required: true, schema: { type: string } }
         - $ref: "#/components/parameters/IdempotencyKey"
-      responses: &trip_responses
+      responses:
         "200": { $ref: "#/components/responses/Trip" }
+        "202":
+          description: The trip takes bids, and this is one at the rider's price.
+          content: { application/json: { schema: { $ref: "#/components/schemas/FareBid" } } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/offers/{offer_id}/decline:
     post:
@@ -227,14 +232,23 @@ paths:
         - $ref: "#/components/parameters/TripId"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: { $ref: "#/components/requestBodies/Reason" }
-      responses: *trip_responses
+      responses: &trip_responses
+        "200": { $ref: "#/components/responses/Trip" }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/trips/{trip_id}/start:
     post:
       tags: [trip-svc]
       summary: The rider, or the order, is aboard
       x-roles: [driver]
       parameters: *action_parameters
-      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      requestBody: &coded
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: { type: string, minLength: 4, maxLength: 4, description: "The rider's, to start a ride with a `pin` or to complete a delivery. There are five tries." }
+                reason: { $ref: "#/components/schemas/Reason" }
       responses: *trip_responses
   /v1/trips/{trip_id}/complete:
     post:
@@ -242,14 +256,7 @@ paths:
       summary: The rider has been dropped off, or the order handed over
       x-roles: [driver, operator]
       parameters: *action_parameters
-      requestBody:
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                code: { type: string, minLength: 4, maxLength: 4, description: "The customer's. A courier must give it, and has five tries." }
-                reason: { $ref: "#/components/schemas/Reason" }
+      requestBody: *coded
       responses: *trip_responses
   /v1/trips/{trip_id}/confirm:
     post:
@@ -390,6 +397,7 @@ paths:
           content: { text/event-stream: { schema: { type: string } } }
           x-events:
             status: { $ref: "#/components/schemas/Event" }
+            bids: { $ref: "#/components/schemas/FareBids" }
             position: { $ref: "#/components/schemas/Position" }
         "204": { description: "The trip is over, and the client has seen its end." }
         default: { $ref: "#/components/responses/Problem" }
@@ -926,6 +934,134 @@ paths:
         "204":
           description: "It is recorded, or of no concern."
         default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/zones:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [geo-svc]
+      summary: List a city's zones, by id
+      x-roles: [rider, driver, merchant, operator, service]
+      responses:
+        "200":
+          description: All of them.
+          content: { application/json: { schema: { type: object, required: [zones], properties: { zones: { type: array, items: { $ref: "#/components/schemas/Zone" } } } } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/zones/{zone}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+      - { name: zone, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [geo-svc]
+      summary: Read a zone
+      x-roles: [rider, driver, merchant, operator, service]
+      responses:
+        "200":
+          description: The zone.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      tags: [geo-svc]
+      summary: Add or replace a zone
+      x-roles: [operator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/ZoneInput" } } }
+      responses:
+        "200":
+          description: Replaced.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
+        "201":
+          description: Added.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [geo-svc]
+      summary: Remove a zone, and its queue
+      x-roles: [operator]
+      responses:
+        "204":
+          description: It has gone.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/zones/{zone}/queue:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+      - { name: zone, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [geo-svc]
+      summary: An airport's or rank's queue
+      x-roles: [driver, operator]
+      responses:
+        "200":
+          description: A driver is shown only their own place.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Queue" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/offers/{offer_id}/counter:
+    parameters:
+      - { name: offer_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Bid another amount than the rider's
+      x-roles: [driver]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [amount], properties: { amount: { type: integer } } } } }
+      responses:
+        "202":
+          description: "The bid, which the rider may take."
+          content: { application/json: { schema: { $ref: "#/components/schemas/FareBid" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/bids/{offer_id}/accept:
+    parameters:
+      - { name: offer_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Take a driver's bid
+      x-roles: [rider]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200":
+          description: "The trip, at that fare."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Trip" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/bids:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: The open bids on a trip
+      x-roles: [rider, operator]
+      responses:
+        "200":
+          description: Cheapest first.
+          content: { application/json: { schema: { $ref: "#/components/schemas/FareBids" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/receipt:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: The bill of a trip that has ended
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: Its lines add up to its total.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Receipt" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/trail:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: The way that a trip went, from pickup to drop-off
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: A GeoJSON feature.
+          content: { application/geo+json: { schema: { $ref: "#/components/schemas/Trail" } } }
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       tags: [health]
@@ -1009,6 +1145,7 @@ components:
     Seats: { type: integer, minimum: 1, maximum: 60 }
     Product: { type: string, enum: [ride, pool, delivery] }
     Products: { type: array, items: { $ref: "#/components/schemas/Product" }, description: "What can be booked. By default, all." }
+    Pricing: { type: string, enum: [upfront, metered], default: upfront }
     Surge: { type: number, minimum: 1, maximum: 5, description: What the fare is multiplied by. }
     Status: { type: string, enum: [ordered, scheduled, searching, accepted, arrived, in_progress, completed, canceled, expired] }
     VehicleClass: { type: string, enum: [standard, comfort, premium, van, motorbike] }
@@ -1057,8 +1194,9 @@ components:
         offers: { type: array, items: { $ref: "#/components/schemas/Offer" } }
         trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
         stops: { $ref: "#/components/schemas/Stops" }
+        queues: { type: array, items: { $ref: "#/components/schemas/QueuePlace" } }
         advice: { $ref: "#/components/schemas/Point" }
-      description: "`stops` is there while the driver has any, and `advice` while an idle one would do better to wait at that point."
+      description: "`stops` and `queues` are there while the driver has any, and `advice` while an idle one would do better to wait at that point."
     NearbyDriver:
       type: object
       required: [lat, lon, distance_m, age_s]
@@ -1080,16 +1218,22 @@ components:
     Tariff:
       type: object
       required: [base, per_km, per_minute, minimum]
-      description: In the currency's minor unit.
+      description: In the currency's minor unit. Each of a city's `class_tariffs` has a `vehicle_class`, and no other tariff does.
       properties:
         base: &rate { type: integer, minimum: 0, maximum: 1000000000 }
         per_km: *rate
         per_minute: *rate
         minimum: *rate
+        pricing: { $ref: "#/components/schemas/Pricing" }
+        waiting_per_minute: *rate
+        free_waiting_s: { type: integer, minimum: 0, maximum: 3600, default: 180 }
+        cancellation_fee: *rate
+        free_cancel_s: { type: integer, minimum: 0, maximum: 3600, default: 120 }
+        vehicle_class: { $ref: "#/components/schemas/VehicleClass" }
     Dispatch:
       type: object
       properties:
-        mode: { type: string, enum: [direct, grab], default: direct }
+        mode: { type: string, enum: [direct, grab, bid], default: direct }
         policy: { type: string, enum: [assignment, nearest], default: assignment }
         travel_factor: { type: number, minimum: 0.001, maximum: 10, default: 1, description: Multiplies every travel time. }
         offer_s: { type: integer, minimum: 1, maximum: 600, default: 15, description: Time to answer an offer. }
@@ -1099,6 +1243,11 @@ components:
         grab_size: { type: integer, minimum: 1, maximum: 50, default: 10, description: Drivers in a grab round. }
         no_show_s: { type: integer, minimum: 0, maximum: 3600, default: 300, description: Wait before a no-show. }
         silence_s: { type: integer, minimum: 1, maximum: 3600, default: 180, description: Silence that loses a driver the trip before pickup. }
+        lead_s: { type: integer, minimum: 1, maximum: 7200, default: 1200, description: How long before a booked time its search starts. }
+        bid_s: { type: integer, minimum: 1, maximum: 600, default: 30, description: How long a driver's bid stands. }
+        bid_min_percent: { type: integer, minimum: 1, maximum: 100, default: 70, description: Of the quoted fare. }
+        bid_max_percent: { type: integer, minimum: 100, maximum: 1000, default: 200 }
+        pin: { type: boolean, default: false, description: Whether every ride needs its rider's code to start. }
     PoolTerms:
       type: object
       properties:
@@ -1147,6 +1296,7 @@ components:
         timezone: { type: string, example: America/New_York }
         products: { $ref: "#/components/schemas/Products" }
         tariff: { $ref: "#/components/schemas/Tariff" }
+        class_tariffs: { type: array, items: { $ref: "#/components/schemas/Tariff" } }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
@@ -1164,12 +1314,14 @@ components:
         timezone: { type: string }
         products: { $ref: "#/components/schemas/Products" }
         tariff: { $ref: "#/components/schemas/Tariff" }
+        class_tariffs: { type: array, items: { $ref: "#/components/schemas/Tariff" } }
         dispatch: { $ref: "#/components/schemas/Dispatch" }
         pool: { $ref: "#/components/schemas/PoolTerms" }
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         demand: { $ref: "#/components/schemas/DemandRules" }
         area_km2: { type: number }
         bbox: { $ref: "#/components/schemas/Box" }
+        neighbours: { type: array, items: { type: string }, description: The cities within 3 km of it. }
 
     RideInput:
       type: object
@@ -1182,6 +1334,7 @@ components:
         vehicle_class: { $ref: "#/components/schemas/VehicleClass" }
         features: { $ref: "#/components/schemas/Features" }
         rider_id: { $ref: "#/components/schemas/PersonId" }
+        pickup_at: { type: string, description: "For later: RFC 3339, or a time such as `2030-06-01T08:30` on the city's clock." }
       description: >
         The product is `ride` unless given. An operator must give `rider_id`. Without a `vehicle_class`,
         any but a motorbike will do, and for a delivery any at all.
@@ -1213,6 +1366,11 @@ components:
         delivery: { $ref: "#/components/schemas/DeliveryTerms" }
         distance_m: { type: integer }
         duration_s: { type: integer, description: From pickup to drop-off. }
+        pricing: { $ref: "#/components/schemas/Pricing" }
+        bidding: { $ref: "#/components/schemas/Bidding" }
+        pickup_at: { $ref: "#/components/schemas/Time" }
+        pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
+        tariff: { $ref: "#/components/schemas/Tariff" }
         pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable empty car, or null if none is in reach." }
         eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
@@ -1251,6 +1409,13 @@ components:
         needs: { $ref: "#/components/schemas/Needs" }
         distance_m: { type: integer }
         duration_s: { type: integer }
+        pricing: { $ref: "#/components/schemas/Pricing" }
+        bidding: { $ref: "#/components/schemas/Bidding" }
+        pickup_at: { $ref: "#/components/schemas/Time" }
+        pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
+        queue: { type: string, description: The airport or rank whose queue serves it. }
+        pin: { type: boolean, description: Whether `start` needs the rider's code. }
+        bid: { type: integer, description: "The driver's, which awaits the rider." }
         pickup_distance_m: { type: integer, description: In a straight line from the driver. }
         ready_at: { $ref: "#/components/schemas/Time" }
         stops: { $ref: "#/components/schemas/Stops" }
@@ -1279,7 +1444,14 @@ components:
         needs: { $ref: "#/components/schemas/Needs" }
         note: { type: string, nullable: true }
         order: { $ref: "#/components/schemas/Order" }
-        code: { type: string, description: "Of a delivery, for its customer and operators only." }
+        pricing: { $ref: "#/components/schemas/Pricing" }
+        bidding: { $ref: "#/components/schemas/Bidding" }
+        pickup_at: { $ref: "#/components/schemas/Time" }
+        pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
+        queue: { type: string, description: The airport or rank whose queue serves it. }
+        pin: { type: boolean, description: Whether `start` needs the rider's code. }
+        cancellation_fee: { type: integer, description: What is owed for a canceled trip. }
+        code: { type: string, description: "Of a delivery or a ride with a `pin`, for its rider and operators only." }
         ready_at: { $ref: "#/components/schemas/Time" }
         pickup_by: { $ref: "#/components/schemas/Time" }
         dropoff_by: { $ref: "#/components/schemas/Time" }
@@ -1301,7 +1473,7 @@ components:
         version: { type: integer }
         status: { $ref: "#/components/schemas/Status" }
         at: { $ref: "#/components/schemas/Time" }
-        action: { type: string, enum: [request, confirm, refuse, release, accept, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
+        action: { type: string, enum: [request, confirm, refuse, release, accept, take, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
         actor: { type: string, enum: [rider, driver, merchant, operator, timer] }
         driver_id: { type: string, description: "Who took the trip, had it, or gave it up. Hidden from other drivers." }
         actor_id: { type: string, description: For operators only. }
@@ -1335,7 +1507,7 @@ components:
       required: [reason, pickup_eta_s, nearest_eta_s, candidates, travel]
       description: Why the driver who accepted was offered the trip. For operators only.
       properties:
-        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept] }
+        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept, queue, bid] }
         pickup_eta_s: { type: integer }
         nearest_eta_s: { type: integer, description: The least of any candidate. }
         candidates: { type: integer, description: The cars that could have taken it. }
@@ -1524,6 +1696,98 @@ components:
         amount: { type: integer }
         currency: { type: string }
         actor_id: { type: string, nullable: true }
+    ZoneInput:
+      type: object
+      required: [name, kind]
+      properties:
+        name: { type: string, maxLength: 200 }
+        kind: { type: string, enum: [airport, rank, no_pickup, area] }
+        surcharge: { type: integer, description: On a trip that starts here. }
+        dropoff_surcharge: { type: integer, description: On one that ends here. }
+        flat_fare: { type: integer, description: For a ride between here and the rest of the city. 0 is none. }
+        flat_fare_zone: { type: string, description: Limits the flat fare to rides whose other end is in that zone. }
+        grace_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: How long a queued driver may be outside or silent. }
+        boundary: { type: object, description: "Any GeoJSON holding polygons, taken as their union. Without it, a zone keeps its own." }
+    Zone:
+      type: object
+      required: [id, city, name, kind, surcharge, dropoff_surcharge, flat_fare, grace_s, area_km2, bbox]
+      properties:
+        id: { type: string }
+        city: { type: string }
+        name: { type: string, maxLength: 200 }
+        kind: { type: string, enum: [airport, rank, no_pickup, area] }
+        surcharge: { type: integer, description: On a trip that starts here. }
+        dropoff_surcharge: { type: integer, description: On one that ends here. }
+        flat_fare: { type: integer, description: For a ride between here and the rest of the city. 0 is none. }
+        flat_fare_zone: { type: string, description: Limits the flat fare to rides whose other end is in that zone. }
+        grace_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: How long a queued driver may be outside or silent. }
+        area_km2: { type: number }
+        bbox: { $ref: "#/components/schemas/Box" }
+    Queue:
+      type: object
+      required: [length, drivers]
+      properties:
+        length: { type: integer }
+        drivers: { type: array, items: { type: object, required: [id, place], properties: { id: { type: string }, place: { type: integer } } } }
+    QueuePlace:
+      type: object
+      required: [city, zone, place, length]
+      properties:
+        city: { type: string }
+        zone: { type: string }
+        place: { type: integer, description: From 1. }
+        length: { type: integer }
+    Bidding:
+      type: object
+      required: [price, min, max]
+      description: "What the rider has named, and the bounds of that and of any bid."
+      properties:
+        price: { type: integer }
+        min: { type: integer }
+        max: { type: integer }
+    FareBid:
+      type: object
+      required: [id, trip_id, driver_id, fare, vehicle, pickup_eta_s, expires_at]
+      properties:
+        id: { type: string }
+        trip_id: { type: string }
+        driver_id: { $ref: "#/components/schemas/PersonId" }
+        fare: { $ref: "#/components/schemas/Money" }
+        vehicle: { $ref: "#/components/schemas/Vehicle" }
+        pickup_eta_s: { type: integer, nullable: true }
+        expires_at: { $ref: "#/components/schemas/Time" }
+    FareBids:
+      type: object
+      required: [bids]
+      properties:
+        bids: { type: array, items: { $ref: "#/components/schemas/FareBid" } }
+    ReceiptLine:
+      type: object
+      required: [kind, amount, decimal]
+      properties:
+        kind: { type: string, enum: [base, distance, time, minimum, flat_fare, agreed_fare, fare, surge, pool_discount, surcharge, waiting, voucher, cancellation] }
+        name: { type: string, description: Of a surcharge's zone. }
+        amount: { type: integer }
+        decimal: { type: string, description: In the currency's major unit. }
+    Receipt:
+      type: object
+      required: [trip_id, status, ended_at, currency, lines, total, total_decimal, meter]
+      properties:
+        trip_id: { type: string }
+        status: { $ref: "#/components/schemas/Status" }
+        ended_at: { $ref: "#/components/schemas/Time" }
+        currency: { type: string }
+        lines: { type: array, items: { $ref: "#/components/schemas/ReceiptLine" } }
+        total: { type: integer }
+        total_decimal: { type: string }
+        meter: { type: object, nullable: true, properties: { distance_m: { type: integer }, duration_s: { type: integer }, distance_from: { type: string, enum: [trail, estimate] } } }
+    Trail:
+      type: object
+      required: [type, geometry, properties]
+      properties:
+        type: { type: string, enum: [Feature] }
+        geometry: { type: object, nullable: true, description: "A LineString; a Point if the car never moved; null without fixes." }
+        properties: { type: object, required: [distance_m, times], properties: { distance_m: { type: integer, nullable: true }, times: { type: array, items: { $ref: "#/components/schemas/Time" } } } }
     Problem:
       type: object
       required: [type, title, status, code, detail]
@@ -1552,7 +1816,7 @@ components:
                  limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
                  auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
                  body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
-                 outside_service_area, quote_invalid, quote_expired, wrong_code,
+                 outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,
                  unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams,
                  headers_too_large, internal_error, provider_failed, overloaded, unavailable,
                  outcome_unknown]

@@ -57,6 +57,7 @@ void atlas_remove(const char *id, int64_t revision)
     struct former former = { { city->id, city->box }, clock_steady_ms() + settings.fresh_s * 1000 };
     g_queue_push_tail(&formers, g_memdup2(&former, sizeof former));
     json_decref(city->settings);
+    json_decref(city->neighbours);
     shape_free(city->shape);
     g_array_remove_index(cities, city - (const struct city *)cities->data);
     memset(memos, 0, sizeof memos);
@@ -75,6 +76,26 @@ void atlas_put(const char *id, int64_t revision, json_t *city_settings, struct s
     g_array_append_val(cities, city);
     g_array_sort(cities, city_smallest_first);
     memset(memos, 0, sizeof memos);
+}
+
+void atlas_set_neighbours(const char *id, int64_t revision, json_t *near)
+{
+    struct city *city = (struct city *)atlas_find(id);
+    if (city && city->revision == revision && !city->neighbours)
+        city->neighbours = json_incref(near);
+}
+
+/* Of any two, the one that was loaded later knows whether they are near as they are now. */
+json_t *atlas_neighbours(const struct city *city)
+{
+    size_t count = 0;
+    const struct city *all = atlas_cities(&count);
+    json_t *ids = json_array();
+    for (const struct city *other = all; other < all + count; other++)
+        if (json_get_integer(city->neighbours, other->id) == other->revision ||
+            json_get_integer(other->neighbours, city->id) == city->revision)
+            json_array_append_new(ids, json_string(other->id));
+    return ids;
 }
 
 static uint32_t answer_at(struct point point)

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <glib.h>
-#include <jansson.h>
 
+#include "api/json.h"
 #include "s2/shape.h"
 
 struct city {
@@ -16,6 +16,8 @@ struct city {
     struct shape *shape;
     double area_m2;
     struct box box;
+    json_t *
+        neighbours; /* {id: revision} of the cities that were near it then; NULL until worked out */
 };
 
 struct area_reach {
@@ -26,6 +28,12 @@ struct area_reach {
 /* Takes over the settings and the shape, and drops them if a later revision is known. */
 void atlas_put(const char *id, int64_t revision, json_t *city_settings, struct shape *shape);
 void atlas_remove(const char *id, int64_t revision);
+
+/* Keeps a reference, unless the city has changed since. */
+void atlas_set_neighbours(const char *id, int64_t revision, json_t *near);
+
+/* Their ids, as a new array. */
+json_t *atlas_neighbours(const struct city *city);
 
 /* Smallest first. Cities are valid until the next change. */
 const struct city *atlas_cities(size_t *count);

@@ -1,17 +1,15 @@
-/* Cities as operators set them, and the city that a point is in. */
+/* Cities as operators set them. */
 #include "api/city.h"
 #include "api/page.h"
 #include "atlas.h"
-#include "core/outline.h"
-#include "io/postgres.h"
-#include "io/worker.h"
-#include "outlooks.h"
+#include "boundary.h"
 #include "routes.h"
 
 struct city_input {
     const char *id, *name, *currency, *timezone;
     unsigned products;
     struct tariff tariff;
+    struct list class_tariffs;
     struct dispatch_rules dispatch;
     struct pool_terms pool;
     struct delivery_terms delivery;
@@ -37,36 +35,19 @@ static const struct field city_fields[] = {
 const struct schema city_schema = SCHEMA(struct city_input, city_fields);
 const struct schema city_id_schema = { city_fields, 1, sizeof(struct city_input) };
 
-/* What a worker makes of a boundary: one or the other. */
-struct built {
-    json_t *shape;
-    char *fault;
-};
-
-static void boundary_build(struct request *request)
+json_t *extent_add(json_t *json, const struct shape *shape)
 {
-    struct built *built = request->state;
-    struct outline *outline =
-        outline_read(((const struct city_input *)request->input)->boundary, &built->fault);
-    struct shape *shape = outline ? shape_build(outline, &built->fault) : NULL;
-    arena_own(&request->arena, outline, (GDestroyNotify)outline_free);
-    arena_own(&request->arena, shape, (GDestroyNotify)shape_free);
-    arena_own(&request->arena, built->fault, g_free);
-    if (!shape)
-        return;
-    size_t size = 0;
-    g_autofree void *bytes = shape_encode(shape, &size);
-    g_autofree char *encoded = g_base64_encode(bytes, size);
-    built->shape = json_keep(&request->arena, json_string(encoded));
+    struct box box = shape_box(shape);
+    json_object_set_new(json, "area_km2", json_real(round(shape_area_m2(shape) / 1e3) / 1e3));
+    json_object_set_new(json, "bbox",
+                        json_pack("[f, f, f, f]", box.west, box.south, box.east, box.north));
+    return json;
 }
 
 static json_t *city_json(const struct city *city)
 {
-    json_t *json = json_copy(city->settings);
-    json_object_set_new(json, "area_km2", json_real(round(city->area_m2 / 1e3) / 1e3));
-    json_object_set_new(json, "bbox",
-                        json_pack("[f, f, f, f]", city->box.west, city->box.south, city->box.east,
-                                  city->box.north));
+    json_t *json = extent_add(json_copy(city->settings), city->shape);
+    json_object_set_new(json, "neighbours", atlas_neighbours(city));
     return json;
 }
 
@@ -92,54 +73,29 @@ static struct next city_on_replaced(struct request *request)
     return city_reply(request, 200);
 }
 
-/* The change is stored, so "nothing was changed" would be untrue. */
-static struct next city_on_load_failure(struct request *request, enum problem problem)
-{
-    return reply_problem(request, PROBLEM_outcome_unknown, NULL);
-}
-
 static struct next city_on_stored(struct request *request, const struct row *row)
 {
-    if (row->problem == PROBLEM_not_found)
-        return reply_fault(request, "boundary", "is required for a new city");
-    if (row->problem)
-        return reply_row(request, row);
-    request->on_failure = city_on_load_failure;
-    return await_atlas(request, row->status == 201 ? city_on_created : city_on_replaced);
+    return await_stored(request, row, row->status == 201 ? city_on_created : city_on_replaced);
 }
 
-static struct next city_store(struct request *request)
+static struct next city_store(struct request *request, json_t *shape)
 {
-    const struct built *built = request->state;
-    if (built->fault)
-        return reply_problem(request, PROBLEM_invalid_boundary, built->fault);
     json_t *settings = schema_write(&city_schema, request->input);
     json_object_del(settings, "boundary");
     return await_pg(request, "geo.city_put",
-                    json_pack("{s:o, s:O*}", "settings", settings, "shape", built->shape),
-                    city_on_stored);
+                    json_pack("{s:o, s:O*}", "settings", settings, "shape", shape), city_on_stored);
 }
 
 struct next city_put(struct request *request, const void *input)
 {
-    request->state = ARENA_NEW(&request->arena, struct built, 1);
-    if (((const struct city_input *)input)->boundary)
-        return await_work(request, boundary_build, city_store);
-    return city_store(request);
-}
-
-static struct next city_on_deleted(struct request *request, const struct row *row)
-{
-    if (row->problem)
-        return reply_row(request, row);
-    request->on_failure = city_on_load_failure;
-    return await_atlas(request, reply_empty);
-}
-
-struct next city_delete(struct request *request, const void *input)
-{
-    return await_pg(request, "geo.city_delete", schema_write(&city_id_schema, input),
-                    city_on_deleted);
+    const struct city_input *city = input;
+    const struct class_tariff *tariffs = city->class_tariffs.items;
+    unsigned classes = 0;
+    for (size_t i = 0; i < city->class_tariffs.count; classes |= 1U << tariffs[i++].vehicle_class)
+        if (classes & 1U << tariffs[i].vehicle_class)
+            return reply_fault(request, "class_tariffs",
+                               "must have each vehicle_class at most once");
+    return await_shape(request, city->boundary, city_store);
 }
 
 struct next city_get(struct request *request, const void *input)
@@ -169,23 +125,4 @@ struct next cities_get(struct request *request, const void *input)
     const struct city *last = later->len > page->limit ? later->pdata[page->limit - 1] : NULL;
     return reply_json(request, 200,
                       json_pack("{s:o, s:s?}", "cities", list, "next", last ? last->id : NULL));
-}
-
-struct next place_get(struct request *request, const void *input)
-{
-    const struct city *city = atlas_city_at(*(const struct point *)input);
-    return reply_json(request, 200,
-                      json_pack("{s:s?, s:[]}", "city", city ? city->id : NULL, "zones"));
-}
-
-struct next place_city_post(struct request *request, const void *input)
-{
-    const struct city *city = atlas_city_at(*(const struct point *)input);
-    if (!city)
-        return reply_problem(request, PROBLEM_outside_service_area, "The pickup is in no city.");
-    json_t *answer = json_copy(city->settings);
-    json_object_set_new(
-        answer, "surge",
-        json_real(outlook_surge(outlook_of(city->id), *(const struct point *)input)));
-    return reply_json(request, 200, answer);
 }

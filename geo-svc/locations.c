@@ -5,15 +5,34 @@
 #include "base/clock.h"
 #include "keys.h"
 #include "outlooks.h"
+#include "queues.h"
+#include "trails.h"
+
+/* A driver in a queue is where they should be, and so gets no advice. */
+static json_t *location_extras(const struct request *request, const char *work)
+{
+    const struct location *location = request->state;
+    json_t *places = NULL;
+    for (const struct member *at = driver_memberships(request->caller.id); at; at = at->other)
+        json_array_append_new(places = places ? places : json_array(), member_json(at));
+    if (places)
+        return json_pack("{s:o}", "queues", places);
+    const json_t *advice =
+        work ? NULL : outlook_advice(outlook_of(location->area), request->caller.id);
+    return advice ? json_pack("{s:O}", "advice", advice) : NULL;
+}
 
 struct next location_reply(struct request *request, const char *work)
 {
     const struct location *location = request->state;
-    const json_t *advice =
-        work ? NULL : outlook_advice(outlook_of(location->area), request->caller.id);
-    return reply_json_text(
-        request, 200,
-        report_reply(&location->report, work, advice, clock_wall_ms(), &request->arena));
+    const struct report *report = &location->report;
+    if (report->believed > 0 && work_has_trips(work))
+        trail_add(request->caller.id, report);
+    else if (report->accepted > 0)
+        queues_note(location->area, request->caller.id, report->newest.point);
+    json_auto_t *extras = location_extras(request, work);
+    return reply_json_text(request, 200,
+                           report_reply(report, work, extras, clock_wall_ms(), &request->arena));
 }
 
 static struct next location_on_home(struct request *request, const redis_value *values)

@@ -5,6 +5,7 @@
 #include "locations.h"
 #include "routes.h"
 #include "settings.h"
+#include "trails.h"
 
 enum { BOUNDARY_BODY_MAX = 16 * 1024 * 1024 };
 
@@ -14,6 +15,9 @@ static const struct setting geo_settings[] = {
     SETTING("fresh-s", settings.fresh_s,
             "Seconds without a fix after which a driver leaves search.", .fallback = "60", .min = 1,
             .max = 3600),
+    SETTING("trail-days", settings.trail_days,
+            "Days for which trails are kept, after the day that they were stored.",
+            .fallback = "30", .min = 1, .max = 366),
     { 0 },
 };
 
@@ -29,11 +33,22 @@ static const struct route geo_routes[] = {
     { "GET",    "/v1/cities/{id}",     ROLE_ANY,                   &city_id_schema,   city_get },
     { "PUT",    "/v1/cities/{id}",     ROLE_OPERATOR,              &city_schema,      city_put,
       .body_max = BOUNDARY_BODY_MAX, .at_once = 4 },
-    { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   city_delete },
+    { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   atlas_delete, "geo.city_delete" },
+    { "GET",    "/v1/cities/{id}/zones",        ROLE_ANY,      &city_id_schema, zones_get },
+    { "GET",    "/v1/cities/{id}/zones/{zone}", ROLE_ANY,      &zone_id_schema, zone_get },
+    { "PUT",    "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_schema,    zone_put,
+      .body_max = BOUNDARY_BODY_MAX, .at_once = 4 },
+    { "DELETE", "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_id_schema, atlas_delete, "geo.zone_delete" },
+    { "GET",    "/v1/cities/{id}/zones/{zone}/queue", ROLE_DRIVER | ROLE_OPERATOR, &zone_id_schema, queue_get,
+      .quiet = true },
     { "GET",    "/v1/cities/{id}/demand", ROLE_DRIVER | ROLE_OPERATOR, &city_id_schema, demand_map_get,
       .quiet = true },
 
-    { "POST",   "/internal/city",      ROLE_SERVICE,               &point_schema,     place_city_post },
+    { "POST",   "/internal/city",      ROLE_SERVICE,               &journey_schema,   place_city_post },
+    { "POST",   "/internal/queue",     ROLE_SERVICE,               &zone_id_schema,   queue_head_post,
+      .quiet = true },
+    { "POST",   "/internal/trails",    ROLE_SERVICE,               &span_schema,      trail_post,
+      .quiet = true, .at_once = 256 },
     { "POST",   "/internal/searches",  ROLE_SERVICE,               &searches_schema,  searches_post,
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "POST",   "/internal/states",    ROLE_SERVICE,               &states_schema,    states_post,
@@ -57,6 +72,8 @@ static const struct route geo_routes[] = {
 static void geo_start(void)
 {
     job_start(&atlas_job);
+    trails_start();
+    job_start(&marshal_job);
     job_start(&outlooks_job);
     job_start(&sweep_job);
 }
@@ -67,13 +84,14 @@ int main(int argc, char **argv)
         .name = "geo-svc",
         .summary = "Takes drivers' locations, finds the nearest drivers, and keeps the cities.",
         .default_port = "8081",
-        .default_connections = "2",
+        .default_connections = "4",
         .settings = geo_settings,
         .routes = geo_routes,
         .uses_redis = true,
         .is_ready = redis_is_up,
         .unready = "Redis is down.",
         .start = geo_start,
+        .drain = trails_drain,
     };
     return daemon_main(&geo, argc, argv);
 }

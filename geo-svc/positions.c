@@ -1,5 +1,5 @@
 /* Where particular drivers are, for trip-svc. */
-#include "keys.h"
+#include "records.h"
 #include "routes.h"
 
 struct positions_input {
@@ -19,39 +19,20 @@ static json_t *fix_json(const struct fix *fix)
                      json_timestamp(fix->at_ms), "heard_at", json_timestamp(fix->arrived_ms));
 }
 
-static struct next positions_on_records(struct request *request, const redis_value *values)
+static struct next positions_on_records(struct request *request, const struct record *records)
 {
     const struct list *drivers = &((const struct positions_input *)request->input)->drivers;
     json_t *positions = json_object();
-    for (size_t i = 0; i < drivers->count; i++) {
-        struct record record;
-        if (record_unpack(value_text(values[i]), value_length(values[i]), &record))
+    for (size_t i = 0; i < drivers->count; i++)
+        if (records[i].fix.arrived_ms)
             json_object_set_new(positions, ((const char **)drivers->items)[i],
-                                fix_json(&record.fix));
-    }
+                                fix_json(&records[i].fix));
     return reply_json(request, 200, json_pack("{s:o}", "positions", positions));
-}
-
-static struct next positions_on_homes(struct request *request, const redis_value *homes)
-{
-    const struct list *drivers = &((const struct positions_input *)request->input)->drivers;
-    struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0; i < drivers->count; i++) {
-        redis_command(call, "HGET");
-        redis_area_key(call, home_read(homes[i], &request->arena).area, "drivers");
-        redis_text(call, ((const char **)drivers->items)[i]);
-    }
-    return await_redis(call, positions_on_records);
 }
 
 /* Drivers without a position are left out. */
 struct next positions_post(struct request *request, const void *input)
 {
-    const struct list *drivers = &((const struct positions_input *)input)->drivers;
-    struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0; i < drivers->count; i++) {
-        redis_command(call, "GET");
-        redis_home_key(call, ((const char **)drivers->items)[i]);
-    }
-    return await_redis(call, positions_on_homes);
+    return await_records(request, ((const struct positions_input *)input)->drivers,
+                         positions_on_records);
 }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "io/job.h"
+#include "io/postgres.h"
 #include "io/router.h"
+
+struct shape;
 
 extern const struct schema nearby_schema, searches_schema;
 struct next nearby_get(struct request *request, const void *input);
@@ -11,13 +14,28 @@ struct next searches_post(struct request *request, const void *input);
 extern const struct schema city_schema, city_id_schema;
 struct next city_put(struct request *request, const void *input);
 struct next city_get(struct request *request, const void *input);
-struct next city_delete(struct request *request, const void *input);
 struct next cities_get(struct request *request, const void *input);
+
+extern const struct schema zone_schema, zone_id_schema;
+struct next zone_put(struct request *request, const void *input);
+struct next zone_get(struct request *request, const void *input);
+struct next zones_get(struct request *request, const void *input);
+struct next queue_get(struct request *request, const void *input);
+struct next queue_head_post(struct request *request, const void *input);
+
+extern const struct schema span_schema;
+struct next trail_post(struct request *request, const void *input);
+
+extern const struct schema journey_schema;
 struct next place_get(struct request *request, const void *input);
 struct next place_city_post(struct request *request, const void *input);
 
-/* The city that a request with city_id_schema names, or NULL. */
+/* The city that a request with city_id_schema names, and the zone for zone_id_schema; or NULL. */
 const struct city *city_named(const struct request *request);
+const struct zone *zone_named(const struct request *request);
+
+/* Adds `area_km2` and `bbox` to an object, and returns it. */
+json_t *extent_add(json_t *json, const struct shape *shape);
 
 extern const struct schema outlook_schema, supply_schema;
 struct next demand_map_get(struct request *request, const void *input);
@@ -31,7 +49,15 @@ struct next positions_post(struct request *request, const void *input);
 struct next epoch_post(struct request *request, const void *input);
 struct next census_get(struct request *request, const void *input);
 
-/* Brings the atlas up to date with PostgreSQL. Uses the request's state. */
-struct next await_atlas(struct request *request, request_step then);
+/* After a write to a city or zone: replies with its refusal, or else brings this copy up to date.
+ * These two use the request's state. */
+struct next await_stored(struct request *request, const struct row *row, request_step then);
+struct next await_neighbours(struct request *request, request_step then);
 
-extern struct job atlas_job, outlooks_job, sweep_job;
+/* Runs the SQL function that the route's variant names. */
+struct next atlas_delete(struct request *request, const void *input);
+
+/* Takes these drivers out of their queues: {driver: when their turn ended}, or NULL. */
+struct next reply_turns_ended(struct request *request, json_t *turns);
+
+extern struct job atlas_job, marshal_job, outlooks_job, sweep_job;

@@ -4,5 +4,5 @@
 #include <stdint.h>
 
 extern struct geo_settings {
-    int64_t fresh_s;
+    int64_t fresh_s, trail_days;
 } settings;

@@ -29,10 +29,12 @@ static const struct schema state_schema = SCHEMA(struct state_input, state_field
 
 struct states_input {
     struct list drivers;
+    json_t *turns;
 };
 
 static const struct field states_fields[] = {
     FIELD(struct states_input, drivers, .schema = &state_schema, .max = 1000),
+    FIELD(struct states_input, turns, .optional = true),
 };
 const struct schema states_schema = SCHEMA(struct states_input, states_fields);
 
@@ -61,7 +63,7 @@ static void state_input_pack(const struct state_input *input, struct arena *aren
 
 static struct next states_on_settled(struct request *request, const redis_value *values)
 {
-    return reply_empty(request);
+    return reply_turns_ended(request, ((const struct states_input *)request->input)->turns);
 }
 
 static struct next states_on_homes(struct request *request, const redis_value *areas)

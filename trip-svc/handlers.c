@@ -42,9 +42,16 @@ static json_t *action_of(const struct request *request)
     return command;
 }
 
+static struct next action_on_applied(struct request *request, const struct row *row)
+{
+    if (row->status == 202 && json_object_get(row_notes(request, row), "meter"))
+        return await_metered(request, action_of(request), row_json(request, row), reply_written);
+    return reply_written(request, row);
+}
+
 struct next trip_act(struct request *request, const void *input)
 {
-    return await_pg(request, "trips.trip_apply", action_of(request), reply_written);
+    return await_pg(request, "trips.trip_apply", action_of(request), action_on_applied);
 }
 
 struct next trip_confirm(struct request *request, const void *input)

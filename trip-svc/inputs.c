@@ -35,8 +35,12 @@ static const struct field confirm_fields[] = {
 };
 const struct schema trip_confirm_schema = SCHEMA(struct trip_input, confirm_fields);
 
-static const struct field offer_fields[] = { FIELD(struct offer_input, offer_id, .max = ID_MAX) };
-const struct schema offer_schema = SCHEMA(struct offer_input, offer_fields);
+static const struct field offer_fields[] = {
+    FIELD(struct offer_input, offer_id, .max = ID_MAX),
+    FIELD(struct offer_input, amount, .max = 1e15),
+};
+const struct schema offer_schema = { offer_fields, 1, sizeof(struct offer_input) };
+const struct schema counter_schema = SCHEMA(struct offer_input, offer_fields);
 
 struct trip_list_input {
     int64_t limit;
@@ -90,7 +94,7 @@ const struct schema suspension_put_schema = SCHEMA(struct suspension_input, susp
 
 /* dispatch-svc speaks for the client, whose caller and key it passes on. */
 struct booking_input {
-    json_t *caller, *idempotency, *ride;
+    json_t *caller, *idempotency, *ride, *billing;
     const char *rider_id, *city, *voucher;
     struct dispatch_rules dispatch;
 };
@@ -101,6 +105,7 @@ static const struct field booking_fields[] = {
     FIELD(struct booking_input, ride),
     FIELD(struct booking_input, rider_id, .max = PERSON_ID_MAX),
     FIELD(struct booking_input, city, .max = CITY_ID_MAX),
+    FIELD(struct booking_input, billing, .optional = true),
     FIELD(struct booking_input, voucher, .optional = true, .max = 64),
     FIELD(struct booking_input, dispatch, .schema = &dispatch_rules_schema),
 };

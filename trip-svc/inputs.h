@@ -12,4 +12,5 @@ struct trip_input {
 
 struct offer_input {
     const char *offer_id;
+    int64_t amount;
 };

@@ -23,8 +23,10 @@ static const struct setting trip_settings[] = {
 static const struct route trip_routes[] = {
     { "POST", "/v1/offers/{offer_id}/accept",  DRIVER,   &offer_schema,       offer_accept, "accept" },
     { "POST", "/v1/offers/{offer_id}/decline", DRIVER,   &offer_schema,       sql_write, "trips.offer_decline" },
+    { "POST", "/v1/offers/{offer_id}/counter", DRIVER,   &counter_schema,     offer_accept, "accept" },
+    { "POST", "/v1/bids/{offer_id}/accept",    ROLE_RIDER, &offer_schema,     trip_act, "take" },
     { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER,   &trip_action_schema, trip_act, "arrive" },
-    { "POST", "/v1/trips/{trip_id}/start",     DRIVER,   &trip_action_schema, trip_act, "start" },
+    { "POST", "/v1/trips/{trip_id}/start",     DRIVER,   &trip_coded_schema,  trip_act, "start" },
     { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_coded_schema, trip_act, "complete" },
     { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_act, "cancel" },
     { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER,   &trip_action_schema, trip_act, "no_show" },
@@ -38,6 +40,9 @@ static const struct route trip_routes[] = {
     { "GET", "/v1/trips/{trip_id}",        PARTIES, &trip_schema,      sql_read, "trips.trip_get" },
     { "GET", "/v1/trips/{trip_id}/events", PARTIES, &trip_schema,      sql_read, "trips.trip_events" },
     { "GET", "/v1/trips/{trip_id}/stream", PARTIES, &trip_schema,      trip_stream },
+    { "GET", "/v1/trips/{trip_id}/bids",    ROLE_RIDER | OPERATOR, &trip_schema, sql_read, "trips.bid_list" },
+    { "GET", "/v1/trips/{trip_id}/receipt", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.trip_receipt" },
+    { "GET", "/v1/trips/{trip_id}/trail",   ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, trail_get, .at_once = 64 },
 
     { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
     { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },

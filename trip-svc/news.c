@@ -104,6 +104,9 @@ void news_spread(struct request *request, const struct row *row)
             news_add(person_topic, json_get_text(step, "merchant_id"));
     }
 
+    if (json_get_text(notes, "bid_on"))
+        news_add(trip_topic, json_get_text(notes, "bid_on"));
+
     const char *offer_id = NULL;
     json_t *driver_id = NULL;
     json_object_foreach (json_object_get(notes, "taken"), offer_id, driver_id) {

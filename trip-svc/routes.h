@@ -3,13 +3,14 @@
 
 #include "io/census.h"
 #include "io/command.h"
+#include "io/postgres.h"
 #include "io/relay.h"
 #include "io/router.h"
 
 extern struct peer *geo_svc;
 
 extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_coded_schema,
-    trip_confirm_schema, trip_list_schema, offer_schema;
+    trip_confirm_schema, trip_list_schema, offer_schema, counter_schema;
 extern const struct schema driver_schema, driver_put_schema, suspension_schema,
     suspension_put_schema;
 extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,
@@ -24,6 +25,10 @@ struct next trip_act(struct request *request, const void *input);
 struct next trip_assign(struct request *request, const void *input);
 struct next trip_confirm(struct request *request, const void *input);
 struct next offer_accept(struct request *request, const void *input);
+
+/* Applies the command again with what the trail of the span measures. Takes the command. */
+struct next await_metered(struct request *request, json_t *command, json_t *span, row_step then);
+struct next trail_get(struct request *request, const void *input);
 
 struct next driver_put(struct request *request, const void *input);
 struct next trip_stream(struct request *request, const void *input);

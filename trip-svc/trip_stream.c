@@ -1,4 +1,5 @@
-/* A trip's live stream: each event of its history, and the car's position while it has a driver. */
+/* A trip's live stream: each event of its history, its open bids, and the car's position while it
+ * has a driver. */
 #include "inputs.h"
 #include "io/command.h"
 #include "io/stream.h"
@@ -12,7 +13,19 @@ struct follower {
     int64_t version;
     char car[PERSON_ID_MAX + 1]; /* the driver, while there is one */
     char position_at[32];
+    unsigned bids_hash; /* of the bids last sent, while the trip takes any; else 0 */
 };
+
+static void follower_tell_bids(struct request *request, json_t *bids)
+{
+    struct follower *follower = request->state;
+    json_auto_t *event = json_is_array(bids) ? json_pack("{s:O}", "bids", bids) : NULL;
+    g_autofree char *text = event ? json_text(event) : NULL;
+    unsigned hash = text ? g_str_hash(text) | 1 : 0;
+    if (text && hash != follower->bids_hash)
+        stream_send_text(request, "bids", NULL, text);
+    follower->bids_hash = hash;
+}
 
 static struct next follower_on_events(struct request *request, const struct row *row)
 {
@@ -36,6 +49,7 @@ static struct next follower_on_events(struct request *request, const struct row 
     const char *car = json_get_text(trip, "car");
     follower->version = json_get_integer(trip, "version");
     g_strlcpy(follower->car, car ? car : "", sizeof follower->car);
+    follower_tell_bids(request, json_object_get(trip, "bids"));
     return await_wake(request);
 }
 
@@ -76,7 +90,8 @@ struct look {
 static void follower_tell(struct request *request, int64_t version, json_t *position)
 {
     struct follower *follower = request->state;
-    if (follower->version != version) {
+    /* Bids run out, and their drivers take other trips, with no event in this one. */
+    if (follower->version != version || follower->bids_hash) {
         stream_wake(request);
         return;
     }

@@ -2,18 +2,31 @@
 #pragma once
 
 #include "api/product.h"
+#include "api/vehicle.h"
 
 enum { CITY_ID_MAX = 40, SEARCH_RADIUS_MAX_M = 50000, GRAB_SIZE_MAX = 50 };
 
-/* In the currency's minor unit. */
+extern const char *const pricings[];
+enum pricing { PRICING_UPFRONT, PRICING_METERED };
+
+/* Money is in the currency's minor unit. */
 struct tariff {
     int64_t base;
     int64_t per_km;
     int64_t per_minute;
     int64_t minimum;
+    int pricing;
+    int64_t waiting_per_minute, free_waiting_s;
+    int64_t cancellation_fee, free_cancel_s;
 };
 
-enum dispatch_mode { DISPATCH_DIRECT, DISPATCH_GRAB };
+/* The tariff comes first, so that its fields fit this too. */
+struct class_tariff {
+    struct tariff tariff;
+    int vehicle_class;
+};
+
+enum dispatch_mode { DISPATCH_DIRECT, DISPATCH_GRAB, DISPATCH_BID };
 
 extern const char *const dispatch_policies[];
 enum dispatch_policy { POLICY_ASSIGNMENT, POLICY_NEAREST };
@@ -29,6 +42,9 @@ struct dispatch_rules {
     int64_t no_show_s;
     int64_t silence_s;
     double travel_factor; /* on every travel time */
+    int64_t lead_s;       /* before a booked time, when its search starts */
+    int64_t bid_s, bid_min_percent, bid_max_percent;
+    bool pin;
 };
 
 struct demand_rules {
@@ -44,23 +60,26 @@ enum { OUTLOOKS_PER_WINDOW = 20 };
 enum { MAP_PRECISION = 6, MAP_CELLS_MAX = 10000 };
 
 struct city_settings {
-    const char *id, *currency;
+    const char *id, *currency, *timezone;
     unsigned products;
     struct tariff tariff;
+    struct list class_tariffs;
     struct dispatch_rules dispatch;
     struct pool_terms pool;
     struct delivery_terms delivery;
     struct demand_rules demand;
 };
 
-#define CITY_RULES_FIELDS(type)                                                    \
-    FIELD(type, products, .optional = true, .choices = products,                   \
-          .fallback = (1 << PRODUCT_COUNT) - 1),                                   \
-        FIELD(type, tariff, .schema = &tariff_schema),                             \
-        FIELD(type, dispatch, .optional = true, .schema = &dispatch_rules_schema), \
-        FIELD(type, pool, .optional = true, .schema = &pool_terms_schema),         \
-        FIELD(type, delivery, .optional = true, .schema = &delivery_terms_schema), \
+#define CITY_RULES_FIELDS(type)                                                      \
+    FIELD(type, products, .optional = true, .choices = products,                     \
+          .fallback = (1 << PRODUCT_COUNT) - 1),                                     \
+        FIELD(type, tariff, .schema = &tariff_schema),                               \
+        FIELD(type, class_tariffs, .optional = true, .schema = &class_tariff_schema, \
+              .max = CLASS_COUNT),                                                   \
+        FIELD(type, dispatch, .optional = true, .schema = &dispatch_rules_schema),   \
+        FIELD(type, pool, .optional = true, .schema = &pool_terms_schema),           \
+        FIELD(type, delivery, .optional = true, .schema = &delivery_terms_schema),   \
         FIELD(type, demand, .optional = true, .schema = &demand_rules_schema)
 
-extern const struct schema tariff_schema, dispatch_rules_schema, demand_rules_schema,
-    city_settings_schema;
+extern const struct schema tariff_schema, class_tariff_schema, dispatch_rules_schema,
+    demand_rules_schema, city_settings_schema;

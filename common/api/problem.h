@@ -45,6 +45,7 @@
     X(invalid_boundary,      422, "The boundary is not an area.")                                  \
     X(idempotency_mismatch,  422, "The idempotency key was used for another request.")             \
     X(outside_service_area,  422, "No city serves this ride.")                                     \
+    X(pickup_forbidden,      422, "The pickup is in a zone that allows none.")                     \
     X(quote_invalid,         422, "The quote was not made for this rider and this ride.")          \
     X(quote_expired,         422, "The quote has run out. Ask for a new one.")                     \
     X(wrong_code,            422, "The code is not the customer's.")                               \

@@ -26,3 +26,10 @@ struct needs {
 
 extern const struct schema vehicle_schema;
 extern const struct schema needs_schema;
+
+static inline bool vehicle_meets(const struct vehicle *vehicle, const struct needs *needs)
+{
+    return (!needs->classes || needs->classes & 1U << vehicle->class) &&
+           vehicle->seats >= needs->seats &&
+           (vehicle->features & needs->features) == needs->features;
+}

@@ -1,4 +1,5 @@
-/* One assignment over all the waiters who want it, and then nearest-first for the rest. */
+/* First the queues, then one assignment over all the waiters who want it, and then nearest-first
+ * for the rest. */
 #include "core/match.h"
 
 #include "base/geohash.h"
@@ -14,9 +15,16 @@ enum { SHORTAGE_CELLS = 9 };
 /* As a share of the search. */
 static const double long_fetch = 0.4;
 
+static bool waiter_is_queued(const struct waiter *waiter)
+{
+    return waiter->candidates.count > 0 &&
+           ((const struct candidate *)waiter->candidates.items)->is_queued;
+}
+
 static bool waiter_is_assigned(const struct waiter *waiter)
 {
-    return waiter->dispatch.mode == DISPATCH_DIRECT && waiter->dispatch.policy == POLICY_ASSIGNMENT;
+    return !waiter_is_queued(waiter) && waiter->dispatch.mode == DISPATCH_DIRECT &&
+           waiter->dispatch.policy == POLICY_ASSIGNMENT;
 }
 
 /* The extra driving that is worth doing to serve this waiter and not a newcomer. When cars are
@@ -42,13 +50,14 @@ static bool waiter_spares(const struct waiter *waiter, const struct candidate *c
 }
 
 static struct assignment_row waiter_row(const struct waiter *waiter, const int *suitors,
-                                        struct arena *arena)
+                                        const int *loads, struct arena *arena)
 {
     const struct candidate *candidates = waiter->candidates.items;
     struct option *options = ARENA_NEW(arena, struct option, waiter->candidates.count);
     struct assignment_row row = { options };
     for (size_t i = 0; i < waiter->candidates.count && waiter_is_assigned(waiter); i++)
-        if (candidates[i].feasible && !waiter_spares(waiter, &candidates[i], suitors))
+        if (candidates[i].feasible && !loads[candidates[i].car->index] &&
+            !waiter_spares(waiter, &candidates[i], suitors))
             options[row.count++] =
                 (struct option){ candidates[i].car->index, candidates[i].placing.cost_s };
     return row;
@@ -77,7 +86,7 @@ static void round_assign(const struct round *round, int *loads, struct arena *ar
     const int *suitors = round_suitors(round, arena);
     double dearest_s = 0;
     for (size_t i = 0; i < round->waiter_count; i++) {
-        rows[i] = waiter_row(&round->waiters[i], suitors, arena);
+        rows[i] = waiter_row(&round->waiters[i], suitors, loads, arena);
         for (size_t j = 0; j < rows[i].count; j++)
             dearest_s = fmax(dearest_s, rows[i].options[j].cost);
     }
@@ -110,7 +119,7 @@ static struct candidate *waiter_nearest(const struct waiter *waiter, const int *
 
 static void waiter_take_nearest(const struct waiter *waiter, int *loads)
 {
-    bool grabbed = waiter->dispatch.mode == DISPATCH_GRAB;
+    bool grabbed = waiter->dispatch.mode != DISPATCH_DIRECT;
     int weight = grabbed ? 1 : GRAB_OFFERS_MAX;
     for (int64_t wanted = grabbed ? waiter->dispatch.grab_size : 1; wanted > 0; wanted--) {
         struct candidate *nearest = waiter_nearest(waiter, loads, weight);
@@ -127,8 +136,11 @@ void match_round(const struct round *round)
     int *loads = ARENA_NEW(&arena, int, round->car_count);
     for (size_t i = 0; i < round->waiter_count; i++)
         waiter_weigh(&round->waiters[i], round->roads);
+    for (size_t i = 0; i < round->waiter_count; i++)
+        if (waiter_is_queued(&round->waiters[i]))
+            waiter_take_nearest(&round->waiters[i], loads);
     round_assign(round, loads, &arena);
     for (size_t i = 0; i < round->waiter_count; i++)
-        if (!waiter_is_assigned(&round->waiters[i]))
+        if (!waiter_is_assigned(&round->waiters[i]) && !waiter_is_queued(&round->waiters[i]))
             waiter_take_nearest(&round->waiters[i], loads);
 }

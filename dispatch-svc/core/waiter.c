@@ -19,7 +19,7 @@ static double waiter_radius_m(const struct waiter *waiter)
 size_t waiter_searches(const struct waiter *waiter,
                        struct search_terms searches[static WAITER_SEARCHES_MAX])
 {
-    bool grabbed = waiter->dispatch.mode == DISPATCH_GRAB;
+    bool grabbed = waiter->dispatch.mode != DISPATCH_DIRECT;
     searches[0] = searches[1] = (struct search_terms){
         .point = waiter->pickup.point,
         .radius_m = waiter_radius_m(waiter),
@@ -56,15 +56,15 @@ static struct errand waiter_errand(const struct waiter *waiter, struct roads *ro
 }
 
 /* An empty courier is sent only when the best of them must leave to meet the food. Until then the
- * order goes to a busy one only if that is the cheaper way. */
-static void waiter_hold_back(struct waiter *waiter)
+ * order goes to a busy one only if that is the cheaper way. The same holds for a booked time. */
+static void waiter_hold_back(struct waiter *waiter, int64_t margin_s)
 {
     struct candidate *candidates = waiter->candidates.items;
     double soonest_s = INFINITY;
     for (size_t i = 0; i < waiter->candidates.count; i++)
         if (candidates[i].feasible && candidates[i].car->stops.count == 0)
             soonest_s = fmin(soonest_s, candidates[i].placing.arrival_s);
-    if (soonest_s + (double)waiter->dispatch.offer_s >= waiter->ready_s)
+    if (soonest_s + (double)margin_s >= waiter->ready_s)
         return;
     for (size_t i = 0; i < waiter->candidates.count; i++)
         candidates[i].feasible &= candidates[i].placing.cost_s < soonest_s;
@@ -85,5 +85,8 @@ void waiter_weigh(struct waiter *waiter, struct roads *roads)
         }
     }
     if (waiter->product == PRODUCT_DELIVERY && waiter->dispatch.policy != POLICY_NEAREST)
-        waiter_hold_back(waiter);
+        waiter_hold_back(waiter, waiter->dispatch.offer_s);
+    /* A rider minds lateness more than food does, so there is a whole search to spare. */
+    if (waiter->product == PRODUCT_RIDE && waiter->ready_s > 0)
+        waiter_hold_back(waiter, waiter->dispatch.search_s);
 }

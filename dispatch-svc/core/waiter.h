@@ -9,6 +9,7 @@ struct candidate {
     struct car *car;
     double distance_m;
 
+    bool is_queued; /* its turn has come, so it is the only one */
     bool feasible, chosen;
     struct placing placing; /* if feasible */
 };
@@ -23,8 +24,9 @@ struct waiter {
     struct delivery_terms delivery;
     double searched_s;
     double duration_s; /* of the direct way, as quoted */
-    double ready_s;    /* of a delivery's food; below 0 once it is waiting */
-    double patience_s; /* after which no car at all is of use; INFINITY if it is not known */
+    double ready_s; /* of the food, or of a rider who booked a time; below 0 once it is waiting */
+    double patience_s;        /* after which no car at all is of use; INFINITY if it is not known */
+    const char *city, *queue; /* the zone that serves it, if any */
     struct list excluded;
     struct list candidates; /* what its searches found: empty cars first, each kind nearest first */
 };

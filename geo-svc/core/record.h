@@ -9,13 +9,14 @@
 #include "base/point.h"
 
 enum { FIX_SIZE = 28, STATE_SIZE = 11, KIND_SIZE = 4, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
-enum { BUCKET_COARSEST = 4, BUCKET_FINEST = 6, NO_HEADING = 0xffff };
+enum { BUCKET_COARSEST = 4, BUCKET_FINEST = 6, NO_HEADING = 0xffff, NO_SPEED = 0xffff };
 
 struct fix {
     int64_t at_ms; /* by the phone's clock */
     int64_t arrived_ms;
     struct point point;
     uint16_t heading_deg;
+    uint16_t accuracy_m, speed_cmps; /* for trails alone; 0 and NO_SPEED if unknown */
 };
 
 enum driver_flag {

@@ -1,6 +1,7 @@
 /* Judges fixes, and words the reply. */
 #include "core/report.h"
 
+#include "base/digits.h"
 #include "base/timestamp.h"
 #include "core/fix_reader.h"
 
@@ -19,6 +20,7 @@ struct reading {
     struct fix_listener listener;
     struct report *report;
     int64_t now_ms;
+    struct arena *arena;
     struct given_fix last;
 };
 
@@ -30,6 +32,10 @@ static struct fix fix_from(const struct given_fix *given, int64_t now_ms)
         .arrived_ms = now_ms,
         .point = point_as_stored((struct point){ values[FIX_LAT], values[FIX_LON] }),
         .heading_deg = values[FIX_HEADING] >= 0 ? lround(values[FIX_HEADING]) % 360 : NO_HEADING,
+        .accuracy_m =
+            values[FIX_ACCURACY] > 0 ? lround(ceil(fmin(values[FIX_ACCURACY], UINT16_MAX))) : 0,
+        .speed_cmps =
+            values[FIX_SPEED] >= 0 ? lround(fmin(100 * values[FIX_SPEED], NO_SPEED)) : NO_SPEED,
     };
 }
 
@@ -61,8 +67,15 @@ static void reading_on_fix(const struct given_fix *given, void *context)
     struct fix fix = fix_from(given, reading->now_ms);
     enum fix_verdict verdict = given->wrong ? FIX_INVALID : fix_judge(&fix);
     report->verdicts[report->count - 1] = verdict;
-    if (verdict == FIX_ACCEPTED && (report->accepted++ == 0 || fix_outranks(&fix, &report->newest)))
+    if (verdict != FIX_ACCEPTED)
+        return;
+    if (report->accepted++ == 0 || fix_outranks(&fix, &report->newest))
         report->newest = fix;
+    if (reading->listener.is_backlog && !report->backlog)
+        report->backlog = ARENA_NEW(reading->arena, struct fix, REPORT_FIXES_MAX);
+    if (report->backlog)
+        report->backlog[report->believed] = fix;
+    report->believed++;
 }
 
 static json_t *fault_json(const char *field, const char *message)
@@ -86,7 +99,7 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
                                   struct arena *arena, struct report *report)
 {
     *report = (struct report){ 0 };
-    struct reading reading = { { reading_on_fix, &reading }, report, now_ms };
+    struct reading reading = { { reading_on_fix, &reading }, report, now_ms, arena };
     const char *malformed = fixes_read(text, length, &reading.listener, arena);
     json_t *faults = NULL;
     if (report->count > REPORT_FIXES_MAX)
@@ -118,6 +131,12 @@ const char *work_format(const json_t *offers, const json_t *trips, const json_t 
                         stops_text ? ",\"stops\":" : "", stops_text ?: "");
 }
 
+bool work_has_trips(const char *work)
+{
+    const char *newline = work ? strchr(work, '\n') : NULL;
+    return newline && !g_str_has_prefix(newline + 1, "[]");
+}
+
 /* trip-svc withdraws them too, but a moment later, and not at all while it is down. */
 static void reply_append_open_offers(GString *reply, const char *text, size_t length,
                                      int64_t now_ms)
@@ -133,24 +152,24 @@ static void reply_append_open_offers(GString *reply, const char *text, size_t le
     g_string_append(reply, open ? open : "[]");
 }
 
-const char *report_reply(const struct report *report, const char *work, const json_t *advice,
+const char *report_reply(const struct report *report, const char *work, const json_t *extras,
                          int64_t now_ms, struct arena *arena)
 {
     const char *newline = work ? strchr(work, '\n') : NULL;
-    if (report->count == 1 && report->accepted == 1 && !newline && !advice)
+    if (report->count == 1 && report->accepted == 1 && !newline && !extras)
         return "{\"accepted\":1,\"dropped\":[],\"offers\":[],\"trips\":[]}";
 
     GString *reply = g_string_sized_new(255);
-    g_string_printf(reply, "{\"accepted\":%zu,\"dropped\":[", report->accepted);
+    text_append_digits(g_string_append(reply, "{\"accepted\":"), report->accepted);
+    g_string_append(reply, ",\"dropped\":[");
     for (size_t i = 0, dropped = 0; i < report->count; i++)
         if (report->verdicts[i] != FIX_ACCEPTED)
             g_string_append_printf(reply, "%s{\"index\":%zu,\"reason\":\"%s\"}",
                                    dropped++ ? "," : "", i, verdict_names[report->verdicts[i]]);
     g_string_append(reply, "],\"offers\":");
     reply_append_open_offers(reply, work, newline ? newline - work : 0, now_ms);
-    g_autofree char *advice_text = advice ? json_text(advice) : NULL;
-    if (advice_text)
-        g_string_append_printf(reply, ",\"advice\":%s", advice_text);
-    g_string_append_printf(reply, ",\"trips\":%s}", newline ? newline + 1 : "[]");
+    g_string_append(g_string_append(reply, ",\"trips\":"), newline ? newline + 1 : "[]");
+    g_autofree char *members = extras ? json_text(extras) : NULL;
+    g_string_append(members ? g_string_append_c(reply, ',') : reply, members ? members + 1 : "}");
     return arena_own(arena, g_string_free(reply, false), g_free);
 }

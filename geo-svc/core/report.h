@@ -18,6 +18,8 @@ enum fix_verdict {
 struct report {
     struct fix newest; /* if any was accepted */
     size_t count, accepted;
+    size_t believed;     /* accepted, or only out of order */
+    struct fix *backlog; /* those, unless the report is a lone fix */
     uint8_t verdicts[REPORT_FIXES_MAX];
 };
 
@@ -35,11 +37,14 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
 /* The stored position has turned out to be newer than all of it. */
 void report_outranked(struct report *report);
 
-/* The reply's text. The driver's `work` and `advice` may each be NULL. */
-const char *report_reply(const struct report *report, const char *work, const json_t *advice,
+/* The reply's text. The driver's `work`, and an object of further members, may each be NULL. */
+const char *report_reply(const struct report *report, const char *work, const json_t *extras,
                          int64_t now_ms, struct arena *arena);
 
 /* A driver's offers, trips and stops as one text, ready to go into replies; empty if there are
  * none. */
 const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
                         struct arena *arena);
+
+/* Whether such a text, which may be NULL, has any trips. */
+bool work_has_trips(const char *work);

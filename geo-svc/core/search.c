@@ -33,10 +33,9 @@ static bool search_rules_out(const struct search *search, double south, double n
 
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
 {
-    const struct needs *needs = &search->terms->needs;
+    struct vehicle vehicle = { state->class, state->seats, state->features };
     return state->carrying == search->terms->joining &&
-           (!needs->classes || needs->classes & 1U << state->class) &&
-           state->seats >= needs->seats && (state->features & needs->features) == needs->features;
+           vehicle_meets(&vehicle, &search->terms->needs);
 }
 
 /* Cells too coarse to have buckets are split unread. When an ordinary car will do, so are those

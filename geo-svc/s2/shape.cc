@@ -1,6 +1,7 @@
 /* A shape is one indexed S2 polygon; this file builds it, stores it and asks it questions. */
 #include "s2/shape.h"
 
+#include <atomic>
 #include <glib.h>
 #include <s2/mutable_s2shape_index.h>
 #include <s2/s2closest_edge_query.h>
@@ -15,6 +16,7 @@ struct shape {
     const S2LaxPolygonShape *polygon; /* owned by the index */
     struct box box;
     double area_m2;
+    std::atomic<int> holders{ 1 };
 };
 
 /* No shape holds a pole, so its border's bounds are its own. */
@@ -58,9 +60,16 @@ struct shape *shape_build(const struct outline *outline, char **fault)
     return shape_new(std::move(polygon));
 }
 
+struct shape *shape_hold(struct shape *shape)
+{
+    shape->holders++;
+    return shape;
+}
+
 void shape_free(struct shape *shape)
 {
-    delete shape;
+    if (shape && --shape->holders == 0)
+        delete shape;
 }
 
 /* S2's decoder trusts its input, so a SHA-256 digest follows the encoding and is checked first. */
@@ -117,6 +126,15 @@ bool shape_border_is_near(const struct shape *shape, struct point point, double 
     S2ClosestEdgeQuery::PointTarget target(point_to_s2(point));
     S1Angle distance = S1Angle::Radians(fmin(distance_m / EARTH_RADIUS_M, M_PI));
     return query.IsDistanceLessOrEqual(&target, S1ChordAngle(distance));
+}
+
+bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m)
+{
+    S2ClosestEdgeQuery query(&one->index);
+    S2ClosestEdgeQuery::ShapeIndexTarget target(&other->index);
+    target.set_include_interiors(true);
+    return query.IsDistanceLessOrEqual(&target,
+                                       S1ChordAngle(S1Angle::Radians(distance_m / EARTH_RADIUS_M)));
 }
 
 struct box shape_box(const struct shape *shape)

@@ -22,6 +22,9 @@ struct shape *shape_build(const struct outline *outline, char **fault);
  * damaged bytes. The checksum is no signature: decode only what this program stored. */
 void *shape_encode(const struct shape *shape, size_t *size);
 struct shape *shape_decode(const void *bytes, size_t size);
+
+/* A shape lasts until each of its holders has freed it. */
+struct shape *shape_hold(struct shape *shape);
 void shape_free(struct shape *shape);
 
 /* This and the next are false for a point that is not valid. */
@@ -29,6 +32,9 @@ bool shape_contains(const struct shape *shape, struct point point);
 
 /* Whether the border passes within `distance_m` of the point, on either side. */
 bool shape_border_is_near(const struct shape *shape, struct point point, double distance_m);
+
+/* Whether they overlap, or come within `distance_m` of each other. Slow. */
+bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m);
 
 struct box shape_box(const struct shape *shape);
 double shape_area_m2(const struct shape *shape);

@@ -5,5 +5,5 @@ FROM (SELECT *, lag(status) OVER path AS from_status, lag(driver_id) OVER path A
       FROM trips.events WINDOW path AS (PARTITION BY trip_id ORDER BY version)) AS event
 WHERE version <> step
    OR (trips.has_driver(from_status) AND driver_id IS DISTINCT FROM from_driver)
-   OR CASE WHEN step = 1 THEN status NOT IN ('ordered', 'searching') ELSE (action, actor, from_status, status) NOT IN (
+   OR CASE WHEN step = 1 THEN status NOT IN ('ordered', 'scheduled', 'searching') ELSE (action, actor, from_status, status) NOT IN (
           SELECT action, actor, from_status, to_status FROM trips.rules) END

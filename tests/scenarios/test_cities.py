@@ -20,7 +20,7 @@ def test_a_city_reads_back_with_its_defaults_area_and_extent(stack):
             "currency": "VND", "timezone": "Asia/Ho_Chi_Minh"}
     city = stack.operator.put("/v1/cities/saigon", body).expect(201)
     assert stack.rider().get("/v1/cities/saigon").expect(200) == city
-    assert (city["name"], city["tariff"]) == (body["name"], TARIFF)
+    assert city["name"] == body["name"] and city["tariff"].items() >= TARIFF.items()
     assert [city["dispatch"][key] for key in ("mode", "offer_s", "search_s")] == ["direct", 20, 300]
     assert city["area_km2"] == pytest.approx(12157, abs=2)
     assert city["bbox"] == pytest.approx([106, 10, 107, 11], abs=1e-4)

@@ -209,5 +209,5 @@ def test_bad_orders_name_their_field(stack, town, merchant):
     for ready_at in ("soon", "2020-01-01T10:00:00", "2999-01-01T00:00:00Z"):
         refusal = merchant.act(trip, "confirm", {"ready_at": ready_at}).expect(422)
         assert refusal["errors"][0]["field"] == "ready_at"
-    confirmed = merchant.act(trip, "confirm", {"ready_at": "0001-01-01T00:00:00+23:00"}).expect(200)
+    confirmed = merchant.act(trip, "confirm", {"ready_at": "1971-01-01T00:00:00+23:00"}).expect(200)
     assert confirmed["ready_at"] >= trip["created_at"]

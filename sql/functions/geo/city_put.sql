@@ -12,7 +12,7 @@ BEGIN
     IF FOUND THEN
         RETURN flagfall.answer('ok');
     ELSIF new_shape IS NULL THEN
-        RETURN flagfall.answer('not_found');
+        RETURN flagfall.fault('boundary', 'is required for a new city');
     ELSIF (SELECT count(*) FROM geo.cities) >= 2000 THEN
         RETURN flagfall.refuse('limit_reached', 'There may be at most 2000 cities.');
     END IF;

@@ -10,8 +10,8 @@ BEGIN
         UPDATE trips.offers SET status = 'expired', refusal = 'offer_expired'
         WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
                               ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
-        RETURNING driver_id)
-    INSERT INTO trips.outbox (driver_id) SELECT driver_id FROM lapsed;
+        RETURNING driver_id, match)
+    INSERT INTO trips.outbox (driver_id, ends_turn) SELECT driver_id, match ->> 'reason' = 'queue' IS TRUE FROM lapsed;
     GET DIAGNOSTICS offers = ROW_COUNT;
 
     -- A driver who is looking at an offer gets the whole window, even past the search's end.
@@ -19,9 +19,7 @@ BEGIN
                WHERE deadline_at <= now() AND NOT trips.has_driver(status) AND trips.offers_pending(id, NULL) = '{}'
                LIMIT 200 FOR NO KEY UPDATE SKIP LOCKED LOOP
         CONTINUE WHEN trips.offers_pending(due.id, NULL) <> '{}';
-        steps := steps || ((trips.trip_apply(jsonb_build_object(
-            'action', (SELECT action FROM trips.rules WHERE actor = 'timer' AND from_status = due.status),
-            'trip_id', due.id, 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}');
+        steps := steps || trips.timer_apply(due.id, due.status);
     END LOOP;
 
     -- Those of cities that have gone. No demand window is longer.
@@ -31,7 +29,7 @@ BEGIN
 
     RETURN flagfall.answer('ok',
         jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200),
-        CASE WHEN offers > 0 OR steps <> '{}' THEN jsonb_build_object(
+        CASE WHEN offers > 0 OR array_remove(steps, NULL) <> '{}' THEN jsonb_build_object(
             'steps', array_remove(steps, NULL),
             'closed_offers', jsonb_build_object('expired', offers)) END);
 END

@@ -15,7 +15,7 @@ BEGIN
         PERFORM trips.offers_lock(NULL, driver.id);
         notes := trips.offers_close(NULL, driver.id, NULL, 'driver_unavailable');
     END IF;
-    INSERT INTO trips.outbox (driver_id) VALUES (driver.id);
+    INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (driver.id, NOT driver.online);
     RETURN flagfall.answer('ok', trips.driver_json(driver), notes);
 END
 $$;

@@ -6,6 +6,7 @@ RETURNS TABLE (offers jsonb[], trips jsonb[], product text) LANGUAGE sql STABLE 
     SELECT
         ARRAY(SELECT (trip.ride - '{note, order}'::text[]) || jsonb_strip_nulls(jsonb_build_object(
                   'id', offer.id, 'trip_id', trip.id, 'pickup_distance_m', offer.distance_m, 'stops', offer.stops,
+                  'bid', offer.bid,
                   'ready_at', flagfall.rfc3339(trip.ready_at), 'expires_at', flagfall.rfc3339(offer.expires_at)))
               FROM trips.offers AS offer JOIN trips.trips AS trip ON trip.id = offer.trip_id
               WHERE offer.driver_id = driver AND offer.status = 'pending' ORDER BY offer.id),

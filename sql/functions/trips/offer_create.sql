@@ -12,7 +12,7 @@ BEGIN
         RETURN false;
     END IF;
     offer := ROW(flagfall.new_id(), trip.id, driver.id, 'pending', NULL, is_direct, (candidate -> 'distance_m')::float8,
-                 now(), now() + flagfall.seconds(trip.dispatch -> 'offer_s'), candidate -> 'match', NULL, NULL);
+                 now(), now() + flagfall.seconds(trip.dispatch -> 'offer_s'), candidate -> 'match', NULL, NULL, NULL);
     IF spot IS NOT NULL THEN
         offer.stops_version := spot -> 'stops_version';
         offer.stops := trips.stops_with(driver.stops, trip, (spot -> 'pickup_index')::integer,

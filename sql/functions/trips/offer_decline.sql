@@ -15,7 +15,7 @@ BEGIN
         RETURN flagfall.answer((trips.offer_find(command)).refusal);
     END IF;
 
-    INSERT INTO trips.outbox (driver_id) VALUES (offer.driver_id);
+    INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (offer.driver_id, offer.match ->> 'reason' = 'queue' IS TRUE);
     RETURN trips.key_store(command, flagfall.answer('ok',
         jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status),
         '{"closed_offers": {"declined": 1}}'));

@@ -14,7 +14,8 @@ BEGIN
 
     RETURN flagfall.page(command, 'trips', ARRAY(
         SELECT jsonb_build_object(
-            'id', id, 'product', product, 'pickup', ride -> 'pickup', 'dropoff', ride -> 'dropoff',
+            'id', id, 'city', city, 'queue', ride -> 'queue',
+            'product', product, 'pickup', ride -> 'pickup', 'dropoff', ride -> 'dropoff',
             'needs', ride -> 'needs', 'duration_s', ride -> 'duration_s', 'dispatch', dispatch,
             'pool', ride -> 'pool', 'delivery', ride -> 'delivery', 'ready_s', extract(epoch FROM ready_at - now()),
             'searched_s', greatest(0, extract(epoch FROM now() - status_since)), 'excluded', trips.trip_excluded(id))

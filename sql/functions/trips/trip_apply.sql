@@ -41,8 +41,10 @@ BEGIN
     ELSIF rule.wait IS NOT NULL AND now() < trips.trip_wait_end(trip, rule) THEN
         RETURN flagfall.refuse('too_early', format('The wait ends at %s.',
                                                    flagfall.rfc3339(trips.trip_wait_end(trip, rule))));
-    ELSIF trip.product <> 'ride' THEN
-        hitch := trips.shared_step_refusal(trip, rule, command);
+    ELSIF rule.action = 'accept' AND (command ? 'amount' OR trip.ride ? 'bidding') THEN
+        RETURN trips.offer_bid(trip, command);
+    ELSIF trip.product <> 'ride' OR trip.code IS NOT NULL OR trip.billing ? 'varies' THEN
+        hitch := trips.step_refusal(trip, rule, command);
         IF hitch.outcome IS NOT NULL THEN
             RETURN hitch;
         END IF;

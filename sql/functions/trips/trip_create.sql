@@ -1,4 +1,5 @@
--- Books a trip that dispatch-svc has priced. A ride starts its search; an order waits for its merchant.
+-- Books a trip that dispatch-svc has priced. A ride starts its search, unless it is for later; an order
+-- waits for its merchant.
 CREATE OR REPLACE FUNCTION trips.trip_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first flagfall.result := trips.key_lookup(command);
@@ -12,11 +13,11 @@ BEGIN
     END IF;
 
     trip := trips.trip_of_booking(command);
-    IF trip.product = 'delivery' THEN
+    IF trip.status <> 'searching' THEN
         PERFORM pg_advisory_xact_lock(hashtextextended('orders of ' || trip.rider_id, 0));
         IF (SELECT count(*) >= 20 FROM trips.trips
-            WHERE rider_id = trip.rider_id AND trips.is_open(status) AND product = 'delivery') THEN
-            RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders open.');
+            WHERE rider_id = trip.rider_id AND trips.is_open(status) AND (product = 'delivery' OR status = 'scheduled')) THEN
+            RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders and bookings open.');
         END IF;
     END IF;
     IF trip.voucher IS NOT NULL THEN
@@ -24,7 +25,9 @@ BEGIN
         IF hitch.outcome IS NOT NULL THEN
             RETURN hitch;
         END IF;
-        trip.ride := trips.voucher_applied(trip);
+        trip.billing := coalesce(trip.billing, '{}')
+            || (SELECT jsonb_build_object('voucher', amount) FROM trips.vouchers WHERE code = trip.voucher);
+        trip := trips.trip_priced(trip);
     END IF;
     INSERT INTO trips.trips SELECT trip.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
@@ -33,8 +36,9 @@ BEGIN
 
     INSERT INTO trips.events (trip_id, version, at, status, action, actor, actor_id)
     VALUES (trip.id, 1, now(), trip.status, 'request', command #>> '{caller,role}', command #>> '{caller,id}');
-    INSERT INTO trips.recent_pickups VALUES (
-        trip.city, trip.rider_id, now(), (trip.ride #> '{pickup,lat}')::float8, (trip.ride #> '{pickup,lon}')::float8)
+    INSERT INTO trips.recent_pickups
+    SELECT trip.city, trip.rider_id, now(), (trip.ride #> '{pickup,lat}')::float8, (trip.ride #> '{pickup,lon}')::float8
+    WHERE trip.status <> 'scheduled'
     ON CONFLICT (city, rider_id) DO UPDATE SET at = excluded.at, lat = excluded.lat, lon = excluded.lon;
     RETURN trips.key_store(command, flagfall.answer('created', trips.trip_json(trip, command -> 'caller'),
         jsonb_build_object(

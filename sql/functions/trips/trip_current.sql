@@ -6,6 +6,7 @@ DECLARE
 BEGIN
     IF command #>> '{caller,role}' = 'rider' THEN
         SELECT * INTO trip FROM trips.trips WHERE rider_id = person AND trips.is_open(status)
+            AND (status <> 'scheduled' OR product = 'delivery')
         ORDER BY product = 'delivery', id DESC LIMIT 1;
     ELSIF command #>> '{caller,role}' = 'driver' THEN
         SELECT * INTO trip FROM trips.trips

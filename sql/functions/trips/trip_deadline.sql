@@ -6,6 +6,7 @@ CREATE OR REPLACE FUNCTION trips.trip_deadline(trip trips.trips) RETURNS timesta
         THEN greatest(now(), trip.ready_at) + flagfall.seconds(trip.dispatch -> 'search_s')
         WHEN trip.status = 'ordered' THEN now() + flagfall.seconds(trip.ride #> '{delivery,answer_s}')
         WHEN trip.status = 'scheduled'
-        THEN greatest(now(), trip.ready_at - flagfall.seconds(trip.ride #> '{delivery,lead_s}'))
+        THEN greatest(now(), trip.ready_at - flagfall.seconds(
+            coalesce(trip.ride #> '{delivery,lead_s}', trip.dispatch -> 'lead_s')))
     END
 $$;

@@ -9,6 +9,6 @@ BEGIN
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object('trip', jsonb_build_object(
         'id', trip.id, 'status', trip.status, 'rider_id', trip.rider_id, 'driver_id', trip.driver_id,
-        'due', trip.ride -> 'fare' || CASE WHEN trip.status = 'completed' THEN '{}' ELSE '{"amount": 0}'::jsonb END)));
+        'due', trip.ride -> 'fare' || jsonb_build_object('amount', trips.amount_due(trip)))));
 END
 $$;

@@ -20,6 +20,7 @@ BEGIN
         FROM trips.events WHERE trip_id = trip.id AND version > coalesce((command -> 'after')::integer, 0)
         ORDER BY version)),
         jsonb_build_object('version', trip.version, 'over', NOT trips.is_open(trip.status),
+                           'bids', CASE WHEN trip.status = 'searching' AND trip.ride ? 'bidding' THEN trips.bids_open(trip) END,
                            'car', CASE WHEN caller ->> 'role' = 'merchant' AND trip.status = 'in_progress' THEN NULL
                                        WHEN trips.has_driver(trip.status) THEN trip.driver_id END));
 END

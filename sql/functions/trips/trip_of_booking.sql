@@ -13,6 +13,11 @@ BEGIN
     IF trip.product = 'delivery' THEN
         trip.status := 'ordered';
         trip.merchant_id := trip.ride #>> '{order,merchant_id}';
+    ELSIF trip.ride ? 'pickup_at' THEN
+        trip.status := 'scheduled';
+        trip.ready_at := trip.ride ->> 'pickup_at';
+    END IF;
+    IF trip.product = 'delivery' OR trip.ride ? 'pin' THEN
         trip.code := to_char(('x' || left(gen_random_uuid()::text, 7))::bit(28)::integer % 10000, 'FM0000');
     END IF;
     trip.deadline_at := trips.trip_deadline(trip);

@@ -1,0 +1,158 @@
+/* Four passes: duplicates and poor fixes, jumps, spikes, and a standing car's jitter. */
+#include "core/meter.h"
+
+enum { ACCURACY_MAX_M = 100, CHAIN_LOOKBACK = 32, JITTER_LOOKAHEAD = 3, JITTER_RADII = 5 };
+enum { STANDING_CMPS = 50 };
+
+/* No taxi does 200 km/h, or turns right round while averaging 72. */
+static const double speed_max_mps = 55.5, turning_max_mps = 20;
+
+/* Fixes this near are one place, unless they admit to being worse. */
+static const double stay_radius_m = 35;
+
+static struct fix *fix_at(const GArray *fixes, size_t index)
+{
+    return &g_array_index(fixes, struct fix, index);
+}
+
+static double fixes_apart_m(const struct fix *one, const struct fix *other)
+{
+    return point_distance_m(one->point, other->point);
+}
+
+/* The radius is allowed for, as two good fixes a moment apart may differ by that much. */
+static bool step_is_within(const struct fix *from, const struct fix *to, double speed_mps)
+{
+    return fixes_apart_m(from, to) <=
+           stay_radius_m + speed_mps * (double)(to->at_ms - from->at_ms) / 1000;
+}
+
+/* Ties are broken too, so that the order of arrival changes nothing. */
+static int fix_earliest_first(const void *one, const void *other)
+{
+    const struct fix *a = one;
+    const struct fix *b = other;
+    const double differences[] = { (double)(a->at_ms - b->at_ms), a->accuracy_m - b->accuracy_m,
+                                   a->point.lat - b->point.lat, a->point.lon - b->point.lon };
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+static void fixes_drop_poor(GArray *fixes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->len; i++)
+        if (fix_at(fixes, i)->accuracy_m <= ACCURACY_MAX_M &&
+            (kept == 0 || fix_at(fixes, kept - 1)->at_ms != fix_at(fixes, i)->at_ms))
+            *fix_at(fixes, kept++) = *fix_at(fixes, i);
+    g_array_set_size(fixes, kept);
+}
+
+struct link {
+    size_t length, previous; /* of the longest drivable chain that ends at a fix */
+};
+
+static void link_try(struct link *links, const GArray *fixes, size_t from, size_t to)
+{
+    if (links[from].length >= links[to].length &&
+        step_is_within(fix_at(fixes, from), fix_at(fixes, to), speed_max_mps))
+        links[to] = (struct link){ links[from].length + 1, from };
+}
+
+/* Keeps the longest chain that a car could have driven. Trusting the first fix, and judging each
+ * by the one before, would throw a whole trip away for one bad start. */
+static void fixes_drop_jumps(GArray *fixes)
+{
+    if (fixes->len == 0)
+        return;
+    g_autofree struct link *links = g_new0(struct link, fixes->len);
+    size_t best = 0;
+    for (size_t i = 0; i < fixes->len; i++) {
+        links[i].length = 1;
+        for (size_t back = 1; back <= MIN(i, CHAIN_LOOKBACK); back++)
+            link_try(links, fixes, i - back, i);
+        if (i > 0)
+            link_try(links, fixes, best, i);
+        best = links[i].length > links[best].length ? i : best;
+    }
+    g_autofree struct fix *all = g_memdup2(fixes->data, fixes->len * sizeof *all);
+    g_array_set_size(fixes, links[best].length);
+    for (size_t i = fixes->len; i-- > 0; best = links[best].previous)
+        *fix_at(fixes, i) = all[best];
+}
+
+/* Fast out and fast back, to get nowhere much. */
+static bool fix_is_spike(const struct fix *before, const struct fix *fix, const struct fix *after)
+{
+    return !step_is_within(before, fix, turning_max_mps) &&
+           !step_is_within(fix, after, turning_max_mps) &&
+           fixes_apart_m(before, fix) + fixes_apart_m(fix, after) >
+               2 * fixes_apart_m(before, after);
+}
+
+static void fixes_drop_spikes(GArray *fixes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->len; i++)
+        if (kept == 0 || i + 1 == fixes->len ||
+            !fix_is_spike(fix_at(fixes, kept - 1), fix_at(fixes, i), fix_at(fixes, i + 1)))
+            *fix_at(fixes, kept++) = *fix_at(fixes, i);
+    g_array_set_size(fixes, kept);
+}
+
+static bool stay_holds(const struct fix *stay, const struct fix *fix, double radii)
+{
+    return fixes_apart_m(stay, fix) <= radii * fmax(stay_radius_m, 2 * fix->accuracy_m);
+}
+
+/* A fix that strays a little is no departure if it says that it stands, or the next are back. */
+static bool fix_is_jitter(const struct fix *stay, const GArray *fixes, size_t index)
+{
+    bool stands = fix_at(fixes, index)->speed_cmps < STANDING_CMPS;
+    bool returns = false;
+    for (size_t i = index + 1; i < MIN(fixes->len, index + 1 + JITTER_LOOKAHEAD); i++)
+        returns |= stay_holds(stay, fix_at(fixes, i), 1);
+    return stay_holds(stay, fix_at(fixes, index), returns ? JITTER_RADII : stands ? 2 : 1);
+}
+
+/* Each run of fixes about one place becomes their mean. */
+static void fixes_merge_stays(GArray *fixes)
+{
+    size_t kept = 0;
+    double merged = 0;
+    for (size_t i = 0; i < fixes->len; i++) {
+        const struct fix *fix = fix_at(fixes, i);
+        struct fix *stay = kept > 0 ? fix_at(fixes, kept - 1) : NULL;
+        if (stay && fix_is_jitter(stay, fixes, i)) {
+            merged++;
+            stay->point.lat += (fix->point.lat - stay->point.lat) / merged;
+            stay->point.lon = remainder(
+                stay->point.lon + remainder(fix->point.lon - stay->point.lon, 360) / merged, 360);
+        } else {
+            *fix_at(fixes, kept++) = *fix;
+            merged = 1;
+        }
+    }
+    g_array_set_size(fixes, kept);
+}
+
+size_t meter_filter(GArray *fixes)
+{
+    g_array_sort(fixes, fix_earliest_first);
+    fixes_drop_poor(fixes);
+    fixes_drop_jumps(fixes);
+    fixes_drop_spikes(fixes);
+    size_t believed = fixes->len;
+    fixes_merge_stays(fixes);
+    return believed;
+}
+
+double meter_distance_m(const GArray *fixes)
+{
+    double distance_m = 0;
+    for (size_t i = 1; i < fixes->len; i++)
+        distance_m += fixes_apart_m(fix_at(fixes, i - 1), fix_at(fixes, i));
+    return distance_m;
+}

@@ -1,0 +1,41 @@
+/* This copy's view of the queues at airports and ranks. PostgreSQL has the truth. */
+#pragma once
+
+#include "zoning.h"
+
+enum { QUEUE_MAX = 1000 };
+
+struct member {
+    struct queue *queue;
+    struct member *other; /* the same driver's, in another queue */
+    char *driver;
+    int64_t present_ms; /* when they were last known to be there, or on a trip */
+};
+
+struct queue {
+    char *name;
+    const char *city; /* interned */
+    const char *zone;
+    int64_t version;
+    struct member *members; /* the head first */
+    size_t length;
+};
+
+/* An empty one, if it is new. */
+struct queue *queue_of(const struct zone *zone);
+
+/* Drops those whose zones have gone, and lists the rest. Free the array, not them. */
+GPtrArray *queues_list(void);
+
+/* Takes {version, drivers}. */
+void queue_replace(const char *name, const json_t *state);
+
+const struct member *driver_memberships(const char *driver);
+struct member *queue_member(const char *name, const char *driver);
+
+/* {city, zone, place, length} */
+json_t *member_json(const struct member *member);
+
+/* For a driver without a trip who has reported from a city: they join any queue that they are in.
+ */
+void queues_note(const char *city, const char *driver, struct point point);

@@ -1,0 +1,141 @@
+/* A city has few enough zones that their boxes can be gone through in turn. */
+#include "zoning.h"
+
+struct district {
+    int64_t revision;
+    GArray *zones;
+    GArray *ranks; /* copies, side by side for the location path */
+};
+
+static GHashTable *districts;
+
+static void zone_clear(void *context)
+{
+    struct zone *zone = context;
+    json_decref(zone->settings);
+    shape_free(zone->shape);
+    g_free(zone->name);
+}
+
+static void district_free(void *context)
+{
+    struct district *district = context;
+    g_array_unref(district->zones);
+    g_array_unref(district->ranks);
+    g_free(district);
+}
+
+static struct district *district_find(const char *city)
+{
+    if (!districts)
+        districts = g_hash_table_new_full(NULL, NULL, NULL, district_free);
+    return g_hash_table_lookup(districts, city);
+}
+
+static struct district *district_for(const char *city)
+{
+    struct district *district = district_find(city);
+    if (district)
+        return district;
+    district = g_new(struct district, 1);
+    *district = (struct district){ 0, g_array_new(false, false, sizeof(struct zone)),
+                                   g_array_new(false, false, sizeof(struct zone)) };
+    g_array_set_clear_func(district->zones, zone_clear);
+    g_hash_table_insert(districts, (char *)city, district);
+    return district;
+}
+
+int64_t zoning_revision(const char *city)
+{
+    return district_find(city) ? district_find(city)->revision : 0;
+}
+
+void zoning_forget(const char *city)
+{
+    if (district_find(city))
+        g_hash_table_remove(districts, city);
+}
+
+static int zone_by_id(const void *one, const void *other)
+{
+    return strcmp(((const struct zone *)one)->terms.id, ((const struct zone *)other)->terms.id);
+}
+
+static void district_add(struct district *district, json_t *settings, struct shape *shape)
+{
+    auto_arena arena = { 0 };
+    struct zone zone = { shape_box(shape), .settings = json_incref(settings), .shape = shape };
+    schema_read(&zone_terms_schema, settings, SCHEMA_LENIENT, &arena, &zone.terms);
+    zone.name = g_strconcat(json_get_text(settings, "city"), "/", zone.terms.id, NULL);
+    g_array_append_val(district->zones, zone);
+    g_array_sort(district->zones, zone_by_id);
+}
+
+void zoning_apply(const json_t *change, struct shape *shape)
+{
+    struct district *district = district_for(g_intern_string(json_get_text(change, "city")));
+    json_t *settings = json_object_get(change, "settings");
+    if (json_get_integer(change, "revision") <= district->revision) {
+        shape_free(shape);
+        return;
+    }
+    district->revision = json_get_integer(change, "revision");
+    for (unsigned i = district->zones->len; i-- > 0;) {
+        const char *id = g_array_index(district->zones, struct zone, i).terms.id;
+        if (!json_object_get(json_object_get(change, "ids"), id) ||
+            g_strcmp0(id, json_get_text(settings, "id")) == 0)
+            g_array_remove_index(district->zones, i);
+    }
+    if (settings)
+        district_add(district, settings, shape);
+
+    g_array_set_size(district->ranks, 0);
+    for (unsigned i = 0; i < district->zones->len; i++)
+        if (zone_has_queue(&g_array_index(district->zones, struct zone, i).terms))
+            g_array_append_val(district->ranks, g_array_index(district->zones, struct zone, i));
+}
+
+static const struct zone *array_zones(const GArray *array, size_t *count)
+{
+    *count = array ? array->len : 0;
+    return array ? (const struct zone *)array->data : NULL;
+}
+
+const struct zone *zoning_list(const char *city, size_t *count)
+{
+    const struct district *district = district_find(city);
+    return array_zones(district ? district->zones : NULL, count);
+}
+
+const struct zone *zoning_ranks(const char *city, size_t *count)
+{
+    const struct district *district = district_find(city);
+    return array_zones(district ? district->ranks : NULL, count);
+}
+
+const struct zone *zoning_find(const char *city, const char *id)
+{
+    size_t count = 0;
+    const struct zone *zones = zoning_list(city, &count);
+    return count
+               ? bsearch(&(struct zone){ .terms.id = id }, zones, count, sizeof *zones, zone_by_id)
+               : NULL;
+}
+
+bool zone_holds(const struct zone *zone, struct point point)
+{
+    return point.lat >= zone->box.south && point.lat <= zone->box.north &&
+           box_overlaps(zone->box, (struct box){ point.lat, point.lon, point.lat, point.lon }) &&
+           shape_contains(zone->shape, point);
+}
+
+json_t *zoning_at(const char *city, struct point point)
+{
+    size_t count = 0;
+    const struct zone *zones = zoning_list(city, &count);
+    json_t *found = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (zone_holds(&zones[i], point))
+            json_array_append(found, zones[i].settings);
+    return found;
+}

@@ -1,0 +1,27 @@
+-- Stores a zone. Without a shape, one that exists keeps its own. It keeps its queue, if it still has one.
+CREATE OR REPLACE FUNCTION geo.zone_put(zone jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
+DECLARE
+    given  geo.zones := ROW(zone #>> '{settings,city}', zone #>> '{settings,id}', NULL, NULL, zone -> 'settings',
+                            decode(zone ->> 'shape', 'base64'));
+    stored geo.zones;
+BEGIN
+    given.revision := geo.zones_changed(given.city);
+    IF given.revision IS NULL THEN
+        RETURN flagfall.refuse('not_found', 'There is no such city.');
+    END IF;
+    SELECT * INTO stored FROM geo.zones WHERE city = given.city AND id = given.id;
+    given.shape := coalesce(given.shape, stored.shape);
+    given.queue_version := CASE WHEN given.settings ->> 'kind' IN ('airport', 'rank') THEN given.revision END;
+    IF given.shape IS NULL THEN
+        RETURN flagfall.fault('boundary', 'is required for a new zone');
+    ELSIF stored.id IS NULL AND (SELECT count(*) >= 10000 OR count(*) FILTER (WHERE city = given.city) >= 500
+                                 FROM geo.zones) THEN
+        RETURN flagfall.refuse('limit_reached', 'There may be 500 zones in a city, and 10000 in all.');
+    END IF;
+    INSERT INTO geo.zones SELECT given.* ON CONFLICT (city, id) DO UPDATE
+    SET (revision, queue_version, settings, shape) = (given.revision, given.queue_version, given.settings, given.shape);
+    DELETE FROM geo.queue_entries AS entry
+    WHERE given.queue_version IS NULL AND entry.city = given.city AND entry.zone = given.id;
+    RETURN flagfall.answer(CASE WHEN stored.id IS NULL THEN 'created' ELSE 'ok' END);
+END
+$$;
