@@ -3,6 +3,7 @@
 #include "cache.h"
 
 #include "base/clock.h"
+#include "inputs.h"
 #include "io/loop.h"
 #include "io/redis.h"
 #include "routes.h"
@@ -157,12 +158,22 @@ static struct next copy_on_redis(struct request *request, const redis_value *val
     return copy_answer(request, PROBLEM_none);
 }
 
+/* However an item's target is spelled, it must find the copy that writes replace. */
+static char *request_copy_name(const struct request *request)
+{
+    if (request->route->schema != &id_schema)
+        return g_strdup(request->http.head->str);
+    return item_name(g_str_has_prefix(request->route->path, "/v1/sales") ? "sales" : "auctions",
+                     ((const struct id_input *)request->input)->id);
+}
+
 /* Operators and merchants are few, are shown more, and must see their own changes. */
 struct next sql_browse(struct request *request, const void *input)
 {
     if (request->caller.role != ROLE_RIDER)
         return sql_read(request, input);
-    struct copy *copy = request->state = copy_named(request->http.head->str);
+    g_autofree char *name = request_copy_name(request);
+    struct copy *copy = request->state = copy_named(name);
     if (copy_is_fresh(copy)) {
         series_add(cache.reads[LEVEL_PROCESS], 1);
         return reply_json_text(request, 200, copy->text);

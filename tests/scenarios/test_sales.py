@@ -17,7 +17,9 @@ def outcomes(replies):
 def test_an_order_holds_stock_until_it_is_canceled(stack):
     sale, buyer = new_sale(stack, per_buyer_limit=3), stack.rider()
     assert (sale["stock"], sale["remaining"], remaining(buyer, sale)) == (10, 10, 10)
+    buyer.get(f"/v1/sales/{sale['id']}?").expect(200)
     held = order(buyer, sale, quantity=3).expect(201)
+    assert buyer.get(f"/v1/sales/{sale['id']}?").json["remaining"] == 7
     assert (held["status"], held["amount"], remaining(buyer, sale)) == ("held", 1500, 7)
     assert read_order(buyer, held) == held
     assert order(buyer, sale).refusal == (409, "buyer_limit")
