@@ -40,7 +40,7 @@ static bool migrations_apply(struct pg_conn *session, const json_t *applied)
  */
 static bool function_apply(struct pg_conn *session, const struct embedded *file)
 {
-    static const char *const owners[] = { "trips.", "market." };
+    static const char *const owners[] = { "geo.", "trips.", "market." };
     if (!g_str_has_prefix(file->name, "functions/each_owner/"))
         return statement_run(session, file->name, file->text, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {

@@ -37,6 +37,73 @@ paths:
           description: The newest accepted fix is the driver's position.
           content: { application/json: { schema: { $ref: "#/components/schemas/LocationReply" } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/track/{secret}:
+    post:
+      tags: [geo-svc]
+      summary: Report a fix from Traccar Client or OwnTracks
+      description: The address is a tracker's `url`, and stands for a token. trackers.md has the formats.
+      x-roles: []
+      security: []
+      parameters:
+        - { name: secret, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The message was taken or dropped.
+          content: { application/json: { schema: { type: array, maxItems: 0, items: {} } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trackers:
+    get:
+      tags: [geo-svc]
+      summary: List trackers, newest first
+      x-roles: [operator]
+      parameters:
+        - { name: driver_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [trackers, next]
+                properties:
+                  trackers: { type: array, items: { $ref: "#/components/schemas/Tracker" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [geo-svc]
+      summary: Make a secret address for a driver's phone tracker
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [driver_id]
+              properties:
+                driver_id: { $ref: "#/components/schemas/PersonId" }
+      responses:
+        "201":
+          description: The tracker, with its `url`.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Tracker" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trackers/{id}:
+    delete:
+      tags: [geo-svc]
+      summary: Revoke a tracker, within 2 s
+      x-roles: [operator]
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The tracker that was revoked.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Tracker" } } }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/nearby:
     get:
       tags: [geo-svc]
@@ -1178,6 +1245,14 @@ components:
         accuracy_m: { type: number }
         speed_mps: { type: number }
         heading_deg: { type: number }
+    Tracker:
+      type: object
+      required: [id, driver_id, created_at]
+      properties:
+        id: { type: string }
+        driver_id: { $ref: "#/components/schemas/PersonId" }
+        created_at: { type: string, format: date-time }
+        url: { type: string, description: Only in the reply that makes it. }
     LocationReply:
       type: object
       required: [accepted, dropped, offers, trips]

@@ -22,6 +22,12 @@ static json_t *location_extras(const struct request *request, const char *work)
     return advice ? json_pack("{s:O}", "advice", advice) : NULL;
 }
 
+/* OwnTracks wants an array, and Traccar Client reads only the status. */
+struct next reply_to_tracker(struct request *request)
+{
+    return reply_json_text(request, 200, "[]");
+}
+
 struct next location_reply(struct request *request, const char *work)
 {
     const struct location *location = request->state;
@@ -30,6 +36,8 @@ struct next location_reply(struct request *request, const char *work)
         trail_add(request->caller.id, report);
     else if (report->accepted > 0)
         queues_note(location->area, request->caller.id, report->newest.point);
+    if (location->from_tracker)
+        return reply_to_tracker(request);
     json_auto_t *extras = location_extras(request, work);
     return reply_json_text(request, 200,
                            report_reply(report, work, extras, clock_wall_ms(), &request->arena));
@@ -38,6 +46,13 @@ struct next location_reply(struct request *request, const char *work)
 static struct next location_on_home(struct request *request, const redis_value *values)
 {
     return location_reply(request, home_read(values[0], &request->arena).work);
+}
+
+struct next location_store(struct request *request)
+{
+    struct location *location = request->state;
+    location->area = atlas_area_at(location->report.newest.point);
+    return await_batch(request);
 }
 
 struct next location_post(struct request *request, const void *input)
@@ -52,10 +67,8 @@ struct next location_post(struct request *request, const void *input)
         return reply_problem(request, PROBLEM_malformed_json, refusal.malformed);
     if (refusal.faults)
         return reply_faults(request, refusal.faults);
-    if (location->report.accepted > 0) {
-        location->area = atlas_area_at(location->report.newest.point);
-        return await_batch(request);
-    }
+    if (location->report.accepted > 0)
+        return location_store(request);
 
     /* There is nothing to store, but the driver still wants to hear of offers. */
     struct redis_call *call = redis_call_new(request);

@@ -11,9 +11,16 @@ struct location {
     const char *left_area; /* on the slow path */
     const char *work;
     int restarts;
+    bool from_tracker;
 };
 
 struct next location_post(struct request *request, const void *input);
+
+/* For a report that has an accepted fix. */
+struct next location_store(struct request *request);
+
+/* A tracker is told nothing of its driver. */
+struct next reply_to_tracker(struct request *request);
 
 /* Stores the newest fix together with the others of this loop turn, then replies or arrives. */
 struct next await_batch(struct request *request);

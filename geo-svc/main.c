@@ -1,5 +1,6 @@
 /* geo-svc: where drivers are, and which city a point is in. */
 #include "api/page.h"
+#include "io/command.h"
 #include "io/daemon.h"
 #include "io/redis.h"
 #include "locations.h"
@@ -18,6 +19,8 @@ static const struct setting geo_settings[] = {
     SETTING("trail-days", settings.trail_days,
             "Days for which trails are kept, after the day that they were stored.",
             .fallback = "30", .min = 1, .max = 366),
+    SETTING("public-url", settings.public_url,
+            "This API's address as a phone sees it, for trackers' addresses.", .optional = true),
     { 0 },
 };
 
@@ -25,6 +28,11 @@ static const struct setting geo_settings[] = {
 static const struct route geo_routes[] = {
     { "POST",   "/v1/locations",       ROLE_DRIVER,                NULL,              location_post,
       .quiet = true },
+    { "POST",   "/v1/track/{secret}",  ROLE_NONE,                  NULL,              track_post,
+      .quiet = true },
+    { "POST",   "/v1/trackers",        ROLE_OPERATOR,              &tracker_schema,   tracker_post },
+    { "GET",    "/v1/trackers",        ROLE_OPERATOR,              &trackers_schema,  sql_read, "geo.tracker_list" },
+    { "DELETE", "/v1/trackers/{id}",   ROLE_OPERATOR,              &tracker_id_schema, tracker_delete },
     { "GET",    "/v1/nearby",          ROLE_RIDER | ROLE_OPERATOR, &nearby_schema,    nearby_get,
       .quiet = true, .at_once = 256 },
     { "GET",    "/v1/places",          ROLE_ANY,                   &point_schema,     place_get,
@@ -76,6 +84,7 @@ static void geo_start(void)
     job_start(&marshal_job);
     job_start(&outlooks_job);
     job_start(&sweep_job);
+    job_start(&trackers_job);
 }
 
 int main(int argc, char **argv)

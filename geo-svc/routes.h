@@ -26,6 +26,12 @@ struct next queue_head_post(struct request *request, const void *input);
 extern const struct schema span_schema;
 struct next trail_post(struct request *request, const void *input);
 
+extern const struct schema tracker_schema, tracker_id_schema, trackers_schema;
+extern struct job trackers_job;
+struct next tracker_post(struct request *request, const void *input);
+struct next tracker_delete(struct request *request, const void *input);
+struct next track_post(struct request *request, const void *input);
+
 extern const struct schema journey_schema;
 struct next place_get(struct request *request, const void *input);
 struct next place_city_post(struct request *request, const void *input);

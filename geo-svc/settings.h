@@ -5,4 +5,5 @@
 
 extern struct geo_settings {
     int64_t fresh_s, trail_days;
+    const char *public_url;
 } settings;

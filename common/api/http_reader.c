@@ -11,6 +11,7 @@ static const char *const header_names[HEADER_COUNT] = {
     [HEADER_LAST_EVENT_ID] = "last-event-id",
     [HEADER_REQUEST_ID] = "x-request-id",
     [HEADER_TRANSFER_ENCODING] = "transfer-encoding",
+    [HEADER_ORIGIN_SEEN] = "x-origin-seen",
     [HEADER_PREFER] = "prefer",
     [HEADER_REAL_IP] = "x-real-ip",
     [HEADER_STRIPE_SIGNATURE] = "stripe-signature",

@@ -15,6 +15,7 @@ enum header {
     HEADER_EXPECT,
     HEADER_IDEMPOTENCY_KEY,
     HEADER_LAST_EVENT_ID,
+    HEADER_ORIGIN_SEEN, /* the scheme and host that the client gave nginx */
     HEADER_PREFER,
     HEADER_REAL_IP,
     HEADER_REQUEST_ID,

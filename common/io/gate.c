@@ -93,17 +93,26 @@ static const char *request_identify(struct request *request)
     return fault;
 }
 
+enum problem gate_judge(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    if (caller_is_suspended(caller))
+        return PROBLEM_suspended;
+    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) &&
+        limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
+        return PROBLEM_rate_limited;
+    return PROBLEM_none;
+}
+
 struct refusal gate_admit(struct request *request, enum role roles)
 {
     const struct caller *caller = &request->caller;
     const char *fault = request_identify(request);
     if (fault)
         return (struct refusal){ PROBLEM_unauthenticated, fault };
-    if (caller_is_suspended(caller))
-        return (struct refusal){ PROBLEM_suspended };
-    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) &&
-        limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
-        return (struct refusal){ PROBLEM_rate_limited };
+    enum problem problem = gate_judge(request);
+    if (problem)
+        return (struct refusal){ problem };
     return (struct refusal){ caller->role & roles ? PROBLEM_none : PROBLEM_forbidden };
 }
 

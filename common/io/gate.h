@@ -17,6 +17,9 @@ void gate_start(void);
 /* Fills in the request's caller, if they may use a route that is open to `roles`. */
 struct refusal gate_admit(struct request *request, enum role roles);
 
+/* Suspension and the rate limit alone, for a caller whom the handler has identified. */
+enum problem gate_judge(const struct request *request);
+
 /* Whether a caller who was admitted some time ago still would be. */
 bool gate_still_admits(const struct caller *caller);
 

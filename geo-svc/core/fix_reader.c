@@ -79,10 +79,15 @@ static int on_boolean(void *reader, int value)
 }
 
 /* As milliseconds 1e11 is in 1973, and as seconds it is in 5138. */
+double fix_time_ms(double number)
+{
+    return number < 1e11 ? number * 1000 : number;
+}
+
 static int on_double(void *context, double value)
 {
     struct reader *reader = context;
-    return reader_take(reader, reader->field == FIX_AT && value < 1e11 ? value * 1000 : value);
+    return reader_take(reader, reader->field == FIX_AT ? fix_time_ms(value) : value);
 }
 
 static int on_integer(void *reader, long long value)

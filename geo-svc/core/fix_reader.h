@@ -29,6 +29,9 @@ struct fix_listener {
     bool is_backlog; /* set before the first fix */
 };
 
+/* Of a time in Unix seconds or milliseconds. */
+double fix_time_ms(double number);
+
 /* Returns NULL, or why the text is not JSON. */
 const char *fixes_read(const char *text, size_t length, struct fix_listener *listener,
                        struct arena *arena);

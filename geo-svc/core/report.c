@@ -110,6 +110,12 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
     return (struct report_refusal){ malformed, faults };
 }
 
+void report_of_fix(const struct given_fix *given, int64_t now_ms, struct report *report)
+{
+    *report = (struct report){ 0 };
+    reading_on_fix(given, &(struct reading){ .report = report, .now_ms = now_ms });
+}
+
 void report_outranked(struct report *report)
 {
     for (size_t i = 0; i < report->count; i++)

@@ -34,6 +34,10 @@ struct report_refusal {
 struct report_refusal report_read(const char *text, size_t length, int64_t now_ms,
                                   struct arena *arena, struct report *report);
 
+/* Of a lone fix that came in another format. */
+struct given_fix;
+void report_of_fix(const struct given_fix *given, int64_t now_ms, struct report *report);
+
 /* The stored position has turned out to be newer than all of it. */
 void report_outranked(struct report *report);
 

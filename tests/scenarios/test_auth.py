@@ -90,7 +90,7 @@ def test_a_token_that_is_in_the_cache_expires(stack):
 def test_each_route_admits_just_the_roles_that_the_openapi_file_lists(stack):
     for path, operations in SPEC["paths"].items():
         for method, operation in operations.items():
-            if "x-roles" not in operation:
+            if method == "parameters" or not operation.get("x-roles"):  # it takes no token
                 continue
             # The query or the body is invalid, so a caller who is let in changes nothing.
             call = method.upper(), re.sub(r"{\w+}", "x", path) + "?unknown=1", b"{"

@@ -1,0 +1,98 @@
+/* Tells the formats apart by their content, and reads each through its own table of names. */
+#include "core/tracker_message.h"
+
+#include "api/json.h"
+#include "base/timestamp.h"
+
+struct dialect {
+    const char *names[FIX_FIELDS]; /* in the order of enum fix_field */
+    double speed_unit_mps;
+};
+
+static const struct dialect traccar_form = {
+    { "lat", "lon", "timestamp", "accuracy", "speed", "bearing" }, 1852.0 / 3600
+};
+static const struct dialect traccar_json = {
+    { "latitude", "longitude", "timestamp", "accuracy", "speed", "heading" }, 1
+};
+static const struct dialect owntracks = { { "lat", "lon", "tst", "acc", "vel", "cog" }, 1 / 3.6 };
+
+/* NaN unless it is a number, or a text that is nothing else. */
+static double number_of(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (!text)
+        return json_is_number(value) ? json_number_value(value) : NAN;
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
+static double unix_ms_of(const json_t *value)
+{
+    int64_t at_ms = 0;
+    if (json_is_string(value) && timestamp_parse(json_string_value(value), &at_ms))
+        return (double)at_ms;
+    return fix_time_ms(number_of(value));
+}
+
+/* A senseless reading is only unknown. A senseless time spoils the fix, which might be days old. */
+static bool fields_read(const json_t *fields, const struct dialect *dialect, struct given_fix *fix)
+{
+    *fix = (struct given_fix){ .is_object = true };
+    for (enum fix_field field = 0; field < FIX_FIELDS; field++) {
+        const struct fix_field_rule *rule = &fix_field_rules[field];
+        const json_t *given = json_object_get(fields, dialect->names[field]);
+        double value = field == FIX_AT ? unix_ms_of(given) : number_of(given);
+        bool is_sound = value >= rule->min && value <= rule->max;
+        if (!is_sound && (field == FIX_LAT || field == FIX_LON || (field == FIX_AT && given)))
+            return false;
+        fix->values[field] = is_sound ? value : NAN;
+    }
+    fix->values[FIX_SPEED] *= dialect->speed_unit_mps;
+    return true;
+}
+
+/* Keeps only the names that matter, and passes over a pair that is not well formed. */
+static void form_add(json_t *fields, const char *text, size_t length)
+{
+    g_autofree char *form = g_strndup(text, length);
+    char *rest = NULL;
+    for (char *pair = strtok_r(form, "&", &rest); pair; pair = strtok_r(NULL, "&", &rest)) {
+        char *equals = strchr(pair, '=');
+        if (!equals)
+            continue;
+        *equals = '\0';
+        g_autofree char *value = g_uri_unescape_string(equals + 1, NULL);
+        for (enum fix_field field = 0; value && field < FIX_FIELDS; field++)
+            if (strcmp(pair, traccar_form.names[field]) == 0)
+                json_object_set_new(fields, pair, json_string(g_strchomp(value)));
+    }
+}
+
+static bool document_read(const json_t *document, struct given_fix *fix)
+{
+    const char *type = json_get_text(document, "_type");
+    if (type)
+        return strcmp(type, "location") == 0 && fields_read(document, &owntracks, fix);
+    const json_t *location = json_object_get(document, "location");
+    json_t *coords = json_object_get(location, "coords");
+    json_object_set(coords, "timestamp", json_object_get(location, "timestamp"));
+    return fields_read(coords, &traccar_json, fix);
+}
+
+bool tracker_message_read(const char *query, const char *body, size_t length, struct given_fix *fix)
+{
+    size_t start = json_mark_length(body, length);
+    while (start < length && g_ascii_isspace(body[start]))
+        start++;
+    if (start < length && body[start] == '{') {
+        g_autofree char *fault = NULL;
+        json_auto_t *document = json_parse(body, length, &fault);
+        return document_read(document, fix);
+    }
+    json_auto_t *fields = json_object();
+    form_add(fields, query, strlen(query));
+    form_add(fields, body + start, length - start);
+    return fields_read(fields, &traccar_form, fix);
+}

@@ -1,0 +1,173 @@
+/* Phone trackers: their secret addresses, this copy's list of them, and their reports. */
+#include "api/page.h"
+#include "base/clock.h"
+#include "core/tracker_message.h"
+#include "io/command.h"
+#include "locations.h"
+#include "routes.h"
+#include "settings.h"
+
+struct tracker_input {
+    const char *id, *driver_id, *after;
+    int64_t limit;
+};
+
+static const struct field tracker_fields[] = {
+    FIELD(struct tracker_input, driver_id, .min = 1, .max = PERSON_ID_MAX),
+};
+static const struct field tracker_id_fields[] = {
+    FIELD(struct tracker_input, id, .min = 1, .max = 64),
+};
+static const struct field trackers_fields[] = {
+    FIELD(struct tracker_input, driver_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
+    PAGE_FIELDS(struct tracker_input, .check = id_cursor_check),
+};
+const struct schema tracker_schema = SCHEMA(struct tracker_input, tracker_fields);
+const struct schema tracker_id_schema = SCHEMA(struct tracker_input, tracker_id_fields);
+const struct schema trackers_schema = SCHEMA(struct tracker_input, trackers_fields);
+
+static const char report_path[] = "/v1/track/";
+
+static struct {
+    json_t *list; /* {revision, drivers: {digest: driver}} */
+    uint64_t asked, heard;
+} roll;
+
+/* A reading of the list, and the reply that waits for it. */
+struct roll_call {
+    uint64_t number;
+    int status;
+    json_t *reply; /* NULL for the job */
+};
+
+static struct next await_roll(struct request *request, int status, json_t *reply);
+
+/* Readings can overtake each other, and an earlier one must not undo a later one. */
+static struct next roll_on_read(struct request *request, const struct row *row)
+{
+    const struct roll_call *call = request->state;
+    json_t *list = row_json(request, row);
+    if (call->number > roll.heard) {
+        if (json_is_object(json_object_get(list, "drivers"))) {
+            json_decref(roll.list);
+            roll.list = json_incref(list);
+        } else if (!json_equal(json_object_get(list, "revision"),
+                               json_object_get(roll.list, "revision"))) {
+            return await_roll(request, call->status, call->reply);
+        }
+        roll.heard = call->number;
+    }
+    return call->reply ? reply_json(request, call->status, json_incref(call->reply))
+                       : job_done(request);
+}
+
+static struct next change_on_unread(struct request *request, enum problem problem)
+{
+    return reply_problem(request, PROBLEM_outcome_unknown, NULL);
+}
+
+static struct next await_roll(struct request *request, int status, json_t *reply)
+{
+    struct roll_call *call = request->state = ARENA_NEW(&request->arena, struct roll_call, 1);
+    *call = (struct roll_call){ ++roll.asked, status, reply };
+    request->on_failure = reply ? change_on_unread : NULL;
+    json_t *known = json_pack("{s:s?}", "revision", json_get_text(roll.list, "revision"));
+    return await_pg(request, "geo.trackers_read", known, roll_on_read);
+}
+
+static struct next roll_poll(struct request *request)
+{
+    return await_roll(request, 0, NULL);
+}
+
+struct job trackers_job = { "trackers", 500, roll_poll, .before_serving = true };
+
+static const char *secret_of(const char *nonce, struct arena *arena)
+{
+    const char *signed_text = arena_own(arena, gate_sign("tracker", nonce), g_free);
+    return strrchr(signed_text, '.') + 1;
+}
+
+static const char *digest_of(const char *secret, size_t length, struct arena *arena)
+{
+    return arena_own(
+        arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, secret, (gssize)length), g_free);
+}
+
+/* Straight from the daemon's own port, and with no setting, this is only the path. */
+static json_t *url_of(struct request *request, const char *secret)
+{
+    const char *origin = settings.public_url ?: http_header(&request->http, HEADER_ORIGIN_SEEN);
+    g_autofree char *base = g_utf8_make_valid(origin ?: "", -1);
+    int length = (int)strlen(base) - g_str_has_suffix(base, "/");
+    return json_sprintf("%.*s%s%s", length, base, report_path, secret);
+}
+
+static struct next tracker_on_created(struct request *request, const struct row *row)
+{
+    if (row->problem)
+        return reply_row(request, row);
+    const json_t *made = row_json(request, row);
+    const char *secret = secret_of(json_get_text(made, "nonce"), &request->arena);
+    const char *digest = digest_of(secret, strlen(secret), &request->arena);
+    if (strcmp(digest, json_get_text(made, "digest")) != 0)
+        return reply_problem(request, PROBLEM_idempotency_mismatch,
+                             "The key was used under another token secret, so the address cannot "
+                             "be given again. Revoke that tracker, and use a new key.");
+    json_t *tracker = json_object_get(made, "tracker");
+    json_object_set_new(tracker, "url", url_of(request, secret));
+    return await_roll(request, row->status, tracker);
+}
+
+struct next tracker_post(struct request *request, const void *input)
+{
+    g_autofree char *nonce = g_uuid_string_random();
+    const char *secret = secret_of(nonce, &request->arena);
+    json_t *command = command_of(request);
+    json_object_set_new(command, "nonce", json_string(nonce));
+    json_object_set_new(command, "digest",
+                        json_string(digest_of(secret, strlen(secret), &request->arena)));
+    return await_pg(request, "geo.tracker_create", command, tracker_on_created);
+}
+
+static struct next tracker_on_deleted(struct request *request, const struct row *row)
+{
+    return row->problem ? reply_row(request, row)
+                        : await_roll(request, row->status, row_json(request, row));
+}
+
+struct next tracker_delete(struct request *request, const void *input)
+{
+    return await_pg(request, "geo.tracker_delete", command_of(request), tracker_on_deleted);
+}
+
+/* These apps send a refused message again for days, and hold back all behind it. So what will never
+ * be wanted is dropped with a 200, and only what a retry can cure is refused. */
+struct next track_post(struct request *request, const void *input)
+{
+    if (!jobs_are_ready())
+        return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
+    const char *secret = request->http.head->str + strlen(report_path);
+    size_t length = strcspn(secret, "?");
+    const char *driver = json_get_text(json_object_get(roll.list, "drivers"),
+                                       digest_of(secret, length, &request->arena));
+    if (!driver)
+        return reply_problem(request, PROBLEM_unauthenticated, "No tracker has this address.");
+
+    request->caller.role = ROLE_DRIVER;
+    g_strlcpy(request->caller.id, driver, sizeof request->caller.id);
+    enum problem problem = gate_judge(request);
+    if (problem == PROBLEM_rate_limited)
+        return reply_problem(request, problem, NULL);
+
+    const GString *body = request->http.body;
+    const char *query = secret[length] ? secret + length + 1 : "";
+    struct given_fix fix;
+    if (problem || !tracker_message_read(query, body ? body->str : "", body ? body->len : 0, &fix))
+        return reply_to_tracker(request);
+
+    struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
+    location->from_tracker = true;
+    report_of_fix(&fix, clock_wall_ms(), &location->report);
+    return location->report.accepted > 0 ? location_store(request) : reply_to_tracker(request);
+}

@@ -1,0 +1,171 @@
+"""Traccar Client and OwnTracks as a driver's GPS, with messages shaped like theirs."""
+import contextlib
+import datetime
+import json
+import time
+import urllib.parse
+
+import jwt
+import pytest
+
+from harness.client import Client
+from harness.geo import distance_m, sightings
+from harness.people import shifted
+from harness.stack import DAEMONS
+from harness.waiting import eventually
+from harness.wire import exchange, request
+
+
+def rfc3339(at):
+    return datetime.datetime.fromtimestamp(at, datetime.timezone.utc).isoformat()
+
+
+def form(point, at):
+    return urllib.parse.urlencode({"id": 481207, "timestamp": at, **point, "speed": 12.5,
+                                   "bearing": 90.0, "accuracy": 0.0, "batt": 76.0})
+
+
+def traccar_8(point, at):
+    return "?" + form(point, at), None
+
+
+def traccar_9(point, at):
+    coords = {"latitude": point["lat"], "longitude": point["lon"], "accuracy": 6, "speed": -1}
+    return "", {"device_id": "481207", "location": {"timestamp": rfc3339(at), "coords": coords}}
+
+
+def traccar_10(point, at):
+    return "", form(point, at).encode()
+
+
+def owntracks(point, at):
+    return "", {"_type": "location", **point, "tst": at, "acc": 6, "vel": 23, "cog": 90}
+
+
+FORMATS = [traccar_8, traccar_9, traccar_10, owntracks]
+
+
+class Phone:
+    def __init__(self, stack, driver=None, **options):
+        self.stack, self.driver = stack, driver or stack.driver()
+        self.tracker = stack.operator.post(
+            "/v1/trackers", {"driver_id": self.driver.id}, **options).expect(201)
+        self.origin, start, self.secret = self.tracker["url"].partition("/v1/track/")
+        self.path = start + self.secret
+
+    def send(self, query="", body=None, via=None):
+        return Client(via or self.origin).post(self.path + query, body)
+
+    def report(self, point, ago_s=0, app=owntracks, via=None):
+        return self.send(*app(point, int(time.time()) - ago_s), via)
+
+    def is_at(self, point):
+        return [distance_m(seen, point) < 1
+                for seen in sightings(self.stack, self.driver, point)] == [True]
+
+
+@pytest.mark.parametrize("app", FORMATS)
+def test_a_fix_moves_the_driver_and_a_dropped_one_gets_200(stack, town, app):
+    phone, there = Phone(stack), shifted(town, north_m=300)
+    assert phone.origin == stack.url()
+    for point, ago_s in ((town, 5), (there, 0)):
+        assert phone.report(point, ago_s, app).expect(200) == []
+        assert phone.is_at(point)
+    for point, ago_s in (({"lat": 0, "lon": 0}, 0), ({"lat": 91, "lon": 0}, 0), (town, 20),
+                         (town, -3600), (town, 30 * 86400)):
+        assert phone.report(point, ago_s, app).expect(200) == []
+    assert phone.is_at(there)
+
+
+def test_messages_without_a_fix_get_200(stack, town):
+    phone = Phone(stack)
+    for body in (None, b"", b"id=481207&timestamp=1767225600", b"{", b"\xff\0", [], {},
+                 {"_type": "lwt"}, {"_type": "waypoint", **town}, {"_type": "transition", **town}):
+        assert phone.send(body=body).expect(200) == []
+    assert not sightings(stack, phone.driver, town)
+
+
+def test_a_backlog_joins_the_trail_and_the_reply_hides_the_trip(stack, town):
+    phone = Phone(stack, stack.driver(town))
+    phone.driver.take(stack.rider().book(town), "arrive", "start")
+    eventually(lambda: phone.driver.report()["trips"])
+    start = int(time.time()) - 600
+    for step in range(8):
+        message = FORMATS[step % 4](shifted(town, north_m=100 * step), start + 15 * step)
+        assert phone.send(*message).expect(200) == []
+    service = Client(stack.url("geo-svc"), stack.token("service", "test"))
+    span = {"driver_id": phone.driver.id, "from": rfc3339(start - 1), "to": rfc3339(start + 200)}
+
+    def metered_m():
+        connection = service.send("POST", "/internal/trails", span)
+        with contextlib.closing(connection):
+            return json.load(connection.getresponse())["distance_m"]
+    eventually(lambda: metered_m() == pytest.approx(700, abs=5))
+
+
+def test_trackers_are_listed_and_revoked(stack, town):
+    old = Phone(stack)
+    new = Phone(stack, old.driver)
+    page = stack.operator.get("/v1/trackers", driver_id=old.driver.id, limit=1).expect(200)
+    rest = stack.operator.get("/v1/trackers", driver_id=old.driver.id, after=page["next"])
+    listed = page["trackers"] + rest.expect(200)["trackers"]
+    assert [each["id"] for each in listed] == [new.tracker["id"], old.tracker["id"]]
+    assert not any("url" in each for each in listed)
+
+    stack.operator.delete(f"/v1/trackers/{old.tracker['id']}").expect(200)
+    assert old.report(town).refusal == (401, "unauthenticated")
+    stack.operator.delete(f"/v1/trackers/{old.tracker['id']}").expect(404)
+    new.report(town).expect(200)
+    stack.sql("DELETE FROM geo.trackers WHERE driver_id = %s", new.driver.id)
+    eventually(lambda: new.report(town).status == 401)
+
+
+def test_a_retry_gets_the_same_address_which_is_not_stored(stack):
+    driver = stack.driver()
+    first, again = (Phone(stack, driver, key=driver.id) for _ in range(2))
+    assert first.tracker == again.tracker
+    stored = str(stack.sql("SELECT t::text FROM geo.trackers t "
+                           "UNION ALL SELECT k::text FROM geo.idempotency_keys k"))
+    assert driver.id in stored and first.secret not in stored
+
+
+def test_a_suspended_drivers_fixes_are_dropped(stack, town):
+    phone = Phone(stack)
+    stack.operator.put(f"/v1/suspensions/{phone.driver.id}", {"reason": "papers"}).expect(200)
+    eventually(lambda: phone.driver.get("/v1/places", **town).status == 403)
+    assert phone.report(shifted(town, north_m=500)).expect(200) == []
+    stack.operator.delete(f"/v1/suspensions/{phone.driver.id}").expect(200)
+    # Had the newer fix been kept, this one would be out of order.
+    eventually(lambda: phone.report(town, ago_s=20).status == 200 and phone.is_at(town))
+
+
+def test_another_copy_with_another_secret_follows_and_limits(own_stack):
+    stack, secret = own_stack, "a-new-secret-" * 3
+    town = stack.operator.new_town()
+    url, _ = stack.start_copy("geo-svc", token_secret=secret, rate_limit=1, rate_burst=3,
+                              public_url="https://taxi.example/")
+    phone = Phone(stack, key="before")
+    eventually(lambda: phone.report(town, via=url).status == 200)
+    eventually(lambda: phone.send(via=url).status == 429)
+
+    claims = {"sub": stack.operator.id, "role": "operator", "exp": int(time.time()) + 600}
+    operator, body = Client(url, jwt.encode(claims, secret)), {"driver_id": phone.driver.id}
+    assert operator.post("/v1/trackers", body, key="before").status == 422
+    made = operator.post("/v1/trackers", body).expect(201)
+    assert made["url"].startswith("https://taxi.example/v1/track/")
+
+    stack.operator.delete(f"/v1/trackers/{phone.tracker['id']}").expect(200)
+    eventually(lambda: phone.send(via=url).status == 401)
+
+
+def test_the_secret_opens_nothing_else_and_is_in_no_log(stack, town):
+    phone = Phone(stack)
+    phone.report(town, app=traccar_8).expect(200)
+    Client(stack.url(), phone.secret).get("/v1/drivers/me").expect(401)
+    Client(stack.url()).get(phone.path).expect(405)
+    Client(stack.url()).post(phone.path + "/more").expect(404)
+    exchange(stack.url(), request("POST", phone.path, "Content-Length: 99999"))
+    stack.operator.delete(f"/v1/trackers/{phone.tracker['id']}").expect(200)
+    phone.report(town).expect(401)
+    logs = "".join(map(stack.log, (*DAEMONS, "nginx", "postgres", "redis")))
+    assert "/v1/track/{secret}" in logs and phone.secret not in logs
