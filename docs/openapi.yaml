@@ -554,6 +554,193 @@ paths:
               properties:
                 trips: { type: array, items: { $ref: "#/components/schemas/Trip" } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/rating:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Rate the other side of a completed trip, once
+      x-roles: [rider, driver]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [stars]
+              properties:
+                stars: { type: integer, minimum: 1, maximum: 5 }
+                comment: { type: string, maxLength: 500 }
+      responses:
+        "201":
+          description: The rating.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Rating" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/ratings:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: Read your own rating of a trip, or as an operator both
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: The ratings.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Ratings" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/ratings/{person_id}:
+    parameters:
+      - { name: person_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: Read a person's averages, or your own as `me`
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: The averages.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Reputation" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/trips/{trip_id}/sos:
+    parameters:
+      - { name: trip_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Raise an alarm, or update your open one
+      x-roles: [rider, driver]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                position: { $ref: "#/components/schemas/Point" }
+                note: { type: string, maxLength: 500 }
+      responses:
+        "201":
+          description: The alarm.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Alarm" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/alarms:
+    get:
+      tags: [trip-svc]
+      summary: List alarms, newest first
+      x-roles: [operator]
+      parameters:
+        - { name: status, in: query, schema: { type: string, enum: [open, closed], default: open } }
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/After" }
+      responses:
+        "200":
+          description: One page.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Alarms" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/alarms/{alarm_id}/close:
+    parameters:
+      - { name: alarm_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Close an alarm
+      x-roles: [operator]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                resolution: { type: string, maxLength: 500 }
+      responses:
+        "200":
+          description: The alarm.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Alarm" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/statements/{driver_id}:
+    parameters:
+      - { name: driver_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: Total a driver's trips, or your own as `me`
+      x-roles: [driver, operator]
+      parameters:
+        - { name: city, in: query, required: true, schema: { type: string } }
+        - { name: from, in: query, required: true, schema: { type: string, format: date } }
+        - { name: to, in: query, required: true, schema: { type: string, format: date } }
+      responses:
+        "200":
+          description: The totals.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Statement" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/statements/{driver_id}/csv:
+    parameters:
+      - { name: driver_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: Export a driver's trips, or your own as `me`
+      x-roles: [driver, operator]
+      parameters:
+        - { name: city, in: query, required: true, schema: { type: string } }
+        - { name: from, in: query, required: true, schema: { type: string, format: date } }
+        - { name: to, in: query, required: true, schema: { type: string, format: date } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 1000 } }
+        - { $ref: "#/components/parameters/After" }
+      responses:
+        "200":
+          description: One page. See statements.md.
+          headers: { Next-After: { description: The `after` of the next page if there is one., schema: { type: string } } }
+          content: { text/csv: { schema: { type: string } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/exports/trips:
+    get:
+      tags: [trip-svc]
+      summary: Export a city's ended trips
+      x-roles: [operator]
+      parameters:
+        - { name: city, in: query, required: true, schema: { type: string } }
+        - { name: from, in: query, required: true, schema: { type: string, format: date } }
+        - { name: to, in: query, required: true, schema: { type: string, format: date } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 1000 } }
+        - { $ref: "#/components/parameters/After" }
+      responses:
+        "200":
+          description: One page. See statements.md.
+          headers: { Next-After: { description: The `after` of the next page if there is one., schema: { type: string } } }
+          content: { text/csv: { schema: { type: string } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/people/{person_id}/export:
+    parameters:
+      - { name: person_id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [market-svc]
+      summary: Export a person's data, or your own as `me`
+      x-roles: [rider, driver, merchant, operator]
+      parameters:
+        - name: part
+          in: query
+          schema:
+            type: string
+            default: profile
+            enum: [profile, trips, offers, alarms, trails, queues, trackers, orders, bids, auctions, payments]
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 50, default: 50 } }
+        - { $ref: "#/components/parameters/After" }
+      responses:
+        "200":
+          description: One page of one part.
+          content: { application/json: { schema: { $ref: "#/components/schemas/PersonExport" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/people/{person_id}/erase:
+    parameters:
+      - { name: person_id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Erase a person, and keep the accounts
+      x-roles: [operator]
+      responses:
+        "200":
+          description: The person is erased.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Erasure" } } }
+        "202":
+          description: There is more. Send it again.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Erasure" } } }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/suspensions:
     get:
       tags: [trip-svc]
@@ -1502,6 +1689,9 @@ components:
       description: "`pickup_by` and `dropoff_by` are the promises of a pooled ride or a delivery, once they are made."
       properties:
         id: { type: string }
+        driver_rating: { $ref: "#/components/schemas/Average" }
+        rider_rating: { $ref: "#/components/schemas/Average" }
+        erased: { type: boolean, description: "One of its people was erased, and its places are now 0, 0." }
         status: { $ref: "#/components/schemas/Status" }
         version: { type: integer, description: Rises by one with each event. }
         city: { type: string }
@@ -1534,6 +1724,91 @@ components:
         duration_s: { type: integer, description: As estimated on booking. }
         created_at: { $ref: "#/components/schemas/Time" }
         updated_at: { $ref: "#/components/schemas/Time" }
+    Rating:
+      type: object
+      required: [trip_id, given_by, stars, comment, created_at]
+      properties:
+        trip_id: { type: string }
+        given_by: { type: string, enum: [rider, driver] }
+        stars: { type: integer }
+        comment: { type: string, nullable: true }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Ratings:
+      type: object
+      required: [ratings]
+      properties:
+        ratings: { type: array, items: { $ref: "#/components/schemas/Rating" } }
+    Average:
+      type: object
+      required: [average, count]
+      properties:
+        average: { type: number, minimum: 1, maximum: 5 }
+        count: { type: integer }
+    Reputation:
+      type: object
+      properties:
+        rider: { $ref: "#/components/schemas/Average" }
+        driver: { $ref: "#/components/schemas/Average" }
+    Alarm:
+      type: object
+      required: [id, version, status, trip_id, raised_by, person_id, position, note, created_at, closed_at, closed_by, resolution]
+      properties:
+        id: { type: string }
+        version: { type: integer, description: Rises with each change. }
+        status: { type: string, enum: [open, closed] }
+        trip_id: { type: string }
+        raised_by: { type: string, enum: [rider, driver] }
+        person_id: { $ref: "#/components/schemas/PersonId" }
+        position: { type: object, nullable: true, properties: { lat: { type: number }, lon: { type: number } } }
+        note: { type: string, nullable: true }
+        created_at: { $ref: "#/components/schemas/Time" }
+        closed_at: { type: string, nullable: true }
+        closed_by: { type: string, nullable: true }
+        resolution: { type: string, nullable: true }
+    Alarms:
+      type: object
+      required: [alarms, next]
+      properties:
+        alarms: { type: array, items: { $ref: "#/components/schemas/Alarm" } }
+        next: { $ref: "#/components/schemas/Next" }
+    Statement:
+      type: object
+      required: [driver_id, city, from, to, timezone, totals]
+      properties:
+        driver_id: { $ref: "#/components/schemas/PersonId" }
+        city: { type: string }
+        from: { type: string }
+        to: { type: string }
+        timezone: { type: string }
+        totals: { type: array, items: { $ref: "#/components/schemas/StatementTotal" } }
+    StatementTotal:
+      type: object
+      required: [currency, completed, canceled, total, total_decimal, lines]
+      properties:
+        currency: { type: string }
+        completed: { type: integer }
+        canceled: { type: integer }
+        total: { type: integer }
+        total_decimal: { type: string }
+        lines: { type: array, items: { $ref: "#/components/schemas/StatementLine" } }
+    StatementLine:
+      type: object
+      required: [kind, amount, decimal]
+      properties:
+        kind: { type: string }
+        amount: { type: integer }
+        decimal: { type: string }
+    PersonExport:
+      type: object
+      required: [items, next]
+      properties:
+        items: { type: array, items: { type: object }, description: See safety.md. }
+        next: { $ref: "#/components/schemas/Next" }
+    Erasure:
+      type: object
+      required: [done]
+      properties:
+        done: { type: boolean }
     TripInHand:
       type: object
       required: [id, status, version]
@@ -1559,6 +1834,7 @@ components:
       required: [id, online, suspended, vehicle, offers, trips, stops, stops_version]
       properties:
         id: { $ref: "#/components/schemas/PersonId" }
+        rating: { $ref: "#/components/schemas/Average" }
         online: { type: boolean }
         suspended: { type: boolean }
         vehicle: { $ref: "#/components/schemas/Vehicle" }
@@ -1825,6 +2101,7 @@ components:
       required: [id, trip_id, driver_id, fare, vehicle, pickup_eta_s, expires_at]
       properties:
         id: { type: string }
+        driver_rating: { $ref: "#/components/schemas/Average" }
         trip_id: { type: string }
         driver_id: { $ref: "#/components/schemas/PersonId" }
         fare: { $ref: "#/components/schemas/Money" }
@@ -1890,6 +2167,7 @@ components:
                  vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, too_early,
                  limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
                  auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
+                 already_rated, person_busy,
                  body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
                  outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,
                  unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams,

@@ -126,3 +126,10 @@ struct next cities_get(struct request *request, const void *input)
     return reply_json(request, 200,
                       json_pack("{s:o, s:s?}", "cities", list, "next", last ? last->id : NULL));
 }
+
+struct timezone_input {
+    const char *city;
+};
+
+static const struct field timezone_fields[] = { FIELD(struct timezone_input, city, .max = 64) };
+const struct schema timezone_schema = SCHEMA(struct timezone_input, timezone_fields);

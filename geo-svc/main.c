@@ -1,5 +1,6 @@
 /* geo-svc: where drivers are, and which city a point is in. */
 #include "api/page.h"
+#include "api/person.h"
 #include "io/command.h"
 #include "io/daemon.h"
 #include "io/redis.h"
@@ -69,6 +70,9 @@ static const struct route geo_routes[] = {
       .quiet = true, .body_max = 2 * (size_t)INTERNAL_BODY_MAX },
     { "POST",   "/internal/outlooks/due", ROLE_SERVICE,            &no_input,         outlooks_due_post,
       .quiet = true },
+    { "POST",   "/internal/timezone",  ROLE_SERVICE,               &timezone_schema,  sql_read, "geo.city_timezone" },
+    { "POST",   "/internal/exports",   ROLE_SERVICE,               &export_schema,    sql_read, "geo.person_export" },
+    { "POST",   "/internal/erasures",  ROLE_SERVICE,               &erasure_schema,   erasure_post },
     { "POST",   "/internal/epoch",     ROLE_SERVICE,               &no_input,         epoch_post,
       .quiet = true },
     { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         census_get,

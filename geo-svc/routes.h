@@ -66,4 +66,7 @@ struct next atlas_delete(struct request *request, const void *input);
 /* Takes these drivers out of their queues: {driver: when their turn ended}, or NULL. */
 struct next reply_turns_ended(struct request *request, json_t *turns);
 
+extern const struct schema timezone_schema;
+struct next erasure_post(struct request *request, const void *input);
+
 extern struct job atlas_job, marshal_job, outlooks_job, sweep_job;

@@ -1,4 +1,5 @@
 /* market-svc: flash sales, auctions, and payments for those and for trips. */
+#include "api/person.h"
 #include "cache.h"
 #include "inputs.h"
 #include "io/daemon.h"
@@ -51,6 +52,9 @@ static const struct route market_routes[] = {
     { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &confirm_schema, sql_write, "market.payment_confirm" },
     { "POST",  "/v1/payments/{id}/refund",  OPERATOR, &id_schema,           sql_write, "market.payment_refund" },
     { "GET",   "/v1/ledger",                OPERATOR, &ledger_schema,       sql_read,  "market.ledger_list" },
+
+    { "GET",   "/v1/people/{person_id}/export", BROWSERS | ROLE_DRIVER, &export_schema, person_export, .at_once = 2 },
+    { "POST",  "/v1/people/{person_id}/erase",  OPERATOR, &person_schema, person_erase, .at_once = 2 },
 
     { "GET",   "/v1/payments/vnpay/ipn",      ROLE_NONE, NULL, vnpay_ipn },
     { "GET",   "/v1/payments/vnpay/return",   ROLE_NONE, NULL, vnpay_return },

@@ -25,6 +25,9 @@ struct next order_place(struct request *request, const void *input);
 struct next bid_place(struct request *request, const void *input);
 struct next auction_stream(struct request *request, const void *input);
 
+struct next person_export(struct request *request, const void *input);
+struct next person_erase(struct request *request, const void *input);
+
 struct next payment_create(struct request *request, const void *input);
 struct next vnpay_ipn(struct request *request, const void *input);
 struct next vnpay_return(struct request *request, const void *input);

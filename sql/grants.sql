@@ -27,6 +27,10 @@ BEGIN
                         GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA flagfall, %2$I TO %1$I;
                         REVOKE INSERT, UPDATE, DELETE ON trips.rules FROM %1$I;
                         REVOKE UPDATE, DELETE ON market.ledger FROM %1$I', daemon.role, daemon.schema);
+        IF daemon.schema = 'market' THEN
+            -- For erasure. A trigger allows nothing else.
+            EXECUTE format('GRANT UPDATE (actor_id) ON market.ledger TO %I', daemon.role);
+        END IF;
     END LOOP;
 END
 $$;

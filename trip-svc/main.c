@@ -1,5 +1,6 @@
 /* trip-svc: trips, offers and drivers, and the history of each. */
 #include "api/page.h"
+#include "api/person.h"
 #include "io/daemon.h"
 #include "news.h"
 #include "outcomes.h"
@@ -44,6 +45,17 @@ static const struct route trip_routes[] = {
     { "GET", "/v1/trips/{trip_id}/receipt", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.trip_receipt" },
     { "GET", "/v1/trips/{trip_id}/trail",   ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, trail_get, .at_once = 64 },
 
+    { "POST", "/v1/trips/{trip_id}/rating",  ROLE_RIDER | DRIVER, &rating_schema, sql_write, "trips.rating_put" },
+    { "GET",  "/v1/trips/{trip_id}/ratings", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.rating_list" },
+    { "GET",  "/v1/ratings/{person_id}",     ROLE_RIDER | DRIVER | OPERATOR, &person_schema, sql_read, "trips.reputation_get" },
+    { "POST", "/v1/trips/{trip_id}/sos",     ROLE_RIDER | DRIVER, &sos_schema, sos_post, .urgent = true },
+    { "GET",  "/v1/alarms",                  OPERATOR, &alarm_list_schema,  sql_read,  "trips.alarm_list", .urgent = true },
+    { "POST", "/v1/alarms/{alarm_id}/close", OPERATOR, &alarm_close_schema, sql_write, "trips.alarm_close" },
+
+    { "GET", "/v1/statements/{driver_id}",     DRIVER | OPERATOR, &statement_schema,     period_get, "trips.statement_get", .at_once = 4 },
+    { "GET", "/v1/statements/{driver_id}/csv", DRIVER | OPERATOR, &statement_csv_schema, period_get, "trips.period_csv", .at_once = 2 },
+    { "GET", "/v1/exports/trips",              OPERATOR,          &trips_csv_schema,     period_get, "trips.period_csv", .at_once = 2 },
+
     { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
     { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },
     { "GET", "/v1/drivers/me/stream",   DRIVER,   &no_input,          person_stream, "trips.driver_get" },
@@ -69,6 +81,8 @@ static const struct route trip_routes[] = {
     { "POST", "/internal/vouchers", ROLE_SERVICE, &vouchers_schema, sql_forward, "trips.vouchers_put",
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/dues",    ROLE_SERVICE, &due_schema,       sql_forward, "trips.trip_due" },
+    { "POST", "/internal/exports",  ROLE_SERVICE, &export_schema,   export_post },
+    { "POST", "/internal/erasures", ROLE_SERVICE, &erasure_schema,  erasure_post },
     { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_take,
       .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },

@@ -35,6 +35,16 @@ struct next trip_stream(struct request *request, const void *input);
 /* Streams what the SQL function that the route's variant names returns. */
 struct next person_stream(struct request *request, const void *input);
 
+extern const struct schema rating_schema, sos_schema, alarm_close_schema, alarm_list_schema;
+struct next sos_post(struct request *request, const void *input);
+
+/* Runs the SQL function that the route's variant names, with the city's time zone. */
+struct next period_get(struct request *request, const void *input);
+extern const struct schema statement_schema, statement_csv_schema, trips_csv_schema;
+
+struct next export_post(struct request *request, const void *input);
+struct next erasure_post(struct request *request, const void *input);
+
 extern const struct census trip_census;
 extern struct relay states_relay;
 extern struct job epoch_job, deadlines_job, silence_job, positions_job;

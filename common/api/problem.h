@@ -40,6 +40,8 @@
     X(checked_in,            409, "The booking has been checked in.")                              \
     X(already_paid,          409, "It has been paid for already.")                                 \
     X(nothing_due,           409, "There is nothing to pay for it.")                               \
+    X(already_rated,         409, "The caller has rated this trip already.")                       \
+    X(person_busy,           409, "The person has something under way.")                           \
     X(body_too_large,        413, "The body is over this route's limit.")                          \
     X(invalid_input,         422, "Some fields are wrong.")                                        \
     X(invalid_boundary,      422, "The boundary is not an area.")                                  \

@@ -244,6 +244,19 @@ tests:
             exp_annotations: {summary: "Some payers' money bought nothing, and is owed back."}
       - {alertname: FlagfallPaymentsUnclaimed, eval_time: 9m}
 
+  - name: an SOS, at once and until it is closed
+    interval: 1m
+    input_series:
+      - series: flagfall_alarms_open
+        values: 0x4 1x9 0x9
+    alert_rule_test:
+      - alertname: FlagfallAlarmOpen
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "A rider or driver has raised an SOS."}
+      - {alertname: FlagfallAlarmOpen, eval_time: 20m}
+
   - name: lagging vouchers though one copy cannot count, but not the copies' lags added up
     interval: 1m
     input_series:

@@ -135,6 +135,12 @@ groups:
         annotations:
           summary: "One booking in five finds no driver."
 
+      - alert: FlagfallAlarmOpen
+        expr: max(flagfall_alarms_open) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A rider or driver has raised an SOS."
+
   - name: flagfall-market
     rules:
       - alert: FlagfallPaymentsUnclaimed

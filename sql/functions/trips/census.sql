@@ -15,6 +15,7 @@ BEGIN
             'drivers_on_trips', coalesce(sum(driven), 0),
             'longest_wait_s', flagfall.age_s(min(waiting_since)),
             'offers_pending', (SELECT count(*) FROM trips.offers WHERE status = 'pending'),
+            'alarms_open', (SELECT count(*) FROM trips.alarms WHERE closed_at IS NULL),
             'outbox_backlog', (SELECT count(*) FROM (SELECT FROM trips.outbox LIMIT 100000) AS backlog),
             'outbox_lag_s', flagfall.age_s(least(
                 (SELECT created_at FROM trips.outbox WHERE NOT can_wait ORDER BY can_wait, id LIMIT 1),

@@ -4,6 +4,7 @@ BEGIN
     RETURN (SELECT to_jsonb(work) - 'product' || jsonb_build_object(
                 'id', driver.id, 'online', driver.online, 'suspended', trips.is_suspended(driver.id),
                 'vehicle', trips.vehicle_of(driver), 'stops', driver.stops, 'stops_version', driver.stops_version)
+                || trips.reputation('rating', driver.id, 'driver')
             FROM trips.driver_work(driver.id) AS work);
 END
 $$;

@@ -15,6 +15,6 @@ BEGIN
     IF trip.id IS NULL THEN
         RETURN flagfall.refuse('not_found', 'The caller has no trip under way.');
     END IF;
-    RETURN flagfall.answer('ok', trips.trip_json(trip, command -> 'caller'));
+    RETURN flagfall.answer('ok', trips.trip_json_rated(trip, command -> 'caller'));
 END
 $$;

@@ -7,6 +7,6 @@ BEGIN
     IF NOT trips.trip_is_for(trip, command -> 'caller') THEN
         RETURN flagfall.answer('not_found');
     END IF;
-    RETURN flagfall.answer('ok', trips.trip_json(trip, command -> 'caller'));
+    RETURN flagfall.answer('ok', trips.trip_json_rated(trip, command -> 'caller'));
 END
 $$;

@@ -1,0 +1,13 @@
+/* The inputs of export and erasure, which pass from market-svc to trip-svc to geo-svc. */
+#pragma once
+
+#include "api/schema.h"
+
+struct person_input {
+    const char *person_id, *pseudonym, *after;
+    json_t *spans;
+    int64_t limit;
+    int part;
+};
+
+extern const struct schema person_schema, export_schema, erasure_schema;

@@ -1,0 +1,29 @@
+-- Erases a person from the market, once the other daemons have, and forgets whose the pseudonym is.
+CREATE OR REPLACE FUNCTION market.erasure_finish(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
+DECLARE
+    person   text := command ->> 'person_id';
+    obstacle text := market.erasure_obstacle(person);
+    alias    text;
+BEGIN
+    IF obstacle IS NOT NULL THEN
+        RETURN flagfall.refuse('person_busy', obstacle);
+    END IF;
+    SELECT pseudonym INTO alias FROM market.erasures WHERE person_id = person FOR UPDATE;
+    IF FOUND THEN
+        UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.renamed(merchant_id, person, alias),
+            leader_id = flagfall.renamed(leader_id, person, alias), winner_id = flagfall.renamed(winner_id, person, alias)
+        WHERE id IN (SELECT auction_id FROM market.bids WHERE bidder_id = person
+                     UNION SELECT id FROM market.auctions WHERE merchant_id = person);
+        UPDATE market.bids SET bidder_id = alias WHERE bidder_id = person;
+        UPDATE market.orders SET buyer_id = alias WHERE buyer_id = person;
+        UPDATE market.passes SET checked_in_by = alias WHERE checked_in_by = person;
+        -- The address of a provider's page can hold the payer's own.
+        UPDATE market.payments SET payer_id = alias, url = NULL WHERE payer_id = person;
+        UPDATE market.payments SET driver_id = alias WHERE driver_id = person;
+        UPDATE market.ledger SET actor_id = alias WHERE actor_id = person;
+        PERFORM market.keys_erase(person, '{operator, driver, merchant}');
+        DELETE FROM market.erasures WHERE person_id = person;
+    END IF;
+    RETURN flagfall.answer('ok', '{"done": true}');
+END
+$$;

@@ -1,0 +1,36 @@
+-- A page of one part of a person's data. `accepted` asks for the body to be sent on to trip-svc.
+CREATE OR REPLACE FUNCTION market.person_export(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    person text := flagfall.person_named(command, 'person_id');
+    below  uuid := flagfall.page_end(command);
+    most   integer := (command -> 'limit')::integer + 1;
+    items  jsonb[];
+BEGIN
+    IF person IS NULL THEN
+        RETURN flagfall.answer('not_found');
+    END IF;
+    CASE command ->> 'part'
+    WHEN 'orders' THEN
+        items := ARRAY(SELECT market.order_json(o)::jsonb FROM market.orders AS o
+                       WHERE buyer_id = person AND id < below ORDER BY id DESC LIMIT most);
+    WHEN 'payments' THEN
+        items := ARRAY(SELECT market.payment_json(payment) - CASE WHEN payer_id = person THEN '{}' ELSE '{url, reference}' END::text[]
+                       FROM market.payments AS payment
+                       WHERE person IN (payer_id, driver_id) AND id < below ORDER BY id DESC LIMIT most);
+    WHEN 'auctions' THEN
+        items := ARRAY(SELECT to_jsonb(auction) - '{leader_id, winner_id}'::text[] FROM market.auctions AS auction
+                       WHERE merchant_id = person AND id < below ORDER BY id DESC LIMIT most);
+    WHEN 'bids' THEN
+        items := ARRAY(
+            SELECT to_jsonb(bid) || jsonb_build_object('id', auction_id || '.' || number, 'at', flagfall.rfc3339(at))
+            FROM market.bids AS bid
+            WHERE bidder_id = person AND (auction_id, number) < (
+                coalesce(flagfall.as_id(left(command ->> 'after', 36)), below),
+                coalesce(substring(command ->> 'after' FROM '\.([0-9]{1,9})$')::integer, 0))
+            ORDER BY auction_id DESC, number DESC LIMIT most);
+    ELSE
+        RETURN flagfall.answer('accepted', command - 'caller' || jsonb_build_object('person_id', person));
+    END CASE;
+    RETURN flagfall.page(command, 'items', items, 'id');
+END
+$$;

@@ -1,0 +1,43 @@
+/* trip-svc's share of export and erasure, and the passing on of geo-svc's. */
+#include "routes.h"
+
+static struct next erasure_on_trails_gone(struct request *request, int status, json_t *answer)
+{
+    json_t *batch = request->state;
+    if (!json_is_object(batch))
+        return reply_json(request, 200, json_pack("{s:b}", "more", false));
+    return await_pg(request, "trips.trips_erase", json_incref(batch), reply_row);
+}
+
+static struct next erasure_on_plan(struct request *request, const struct row *row)
+{
+    if (row->problem)
+        return reply_row(request, row);
+    request->state = row->notes ? row_notes(request, row) : NULL;
+    return await_peer(request, geo_svc, "/internal/erasures", json_incref(row_json(request, row)),
+                      erasure_on_trails_gone);
+}
+
+struct next erasure_post(struct request *request, const void *input)
+{
+    return await_pg(request, "trips.erasure_plan", command_of(request), erasure_on_plan);
+}
+
+static struct next export_on_answer(struct request *request, int status, json_t *page)
+{
+    return reply_json(request, 200, json_incref(page));
+}
+
+static struct next export_on_read(struct request *request, const struct row *row)
+{
+    if (row->problem || row->status != 202)
+        return reply_row(request, row);
+    return await_peer(request, geo_svc, "/internal/exports", json_incref(row_json(request, row)),
+                      export_on_answer);
+}
+
+struct next export_post(struct request *request, const void *input)
+{
+    return await_pg(request, "trips.person_export", schema_write(request->route->schema, input),
+                    export_on_read);
+}
