@@ -13,6 +13,7 @@ int check_main(int argc, char **argv);
 int status_main(int argc, char **argv);
 int token_main(int argc, char **argv);
 int city_import_main(int argc, char **argv);
+int zone_import_main(int argc, char **argv);
 
 /* Prints the message under the command's name, and returns the status of a failure. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

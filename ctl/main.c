@@ -17,6 +17,9 @@ static const struct command {
     { { "migrate" }, migrate_main, "Create the database's schema, or bring it up to date" },
     { { "token" }, token_main, "Print a bearer token" },
     { { "city", "import" }, city_import_main, "Add or replace a city, from a GeoJSON file" },
+    { { "zone", "import" },
+      zone_import_main,
+      "Add or replace zones of a city, from a GeoJSON file" },
     { { "status" }, status_main, "Show the daemons, stores, cities, drivers and backlogs" },
     { { "check" }, check_main, "Test the invariants against the live database" },
 };

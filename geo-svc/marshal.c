@@ -179,8 +179,9 @@ static struct next turns_on_ended(struct request *request, const struct row *row
 
 struct next reply_turns_ended(struct request *request, json_t *turns)
 {
-    g_autoptr(GPtrArray) queues = queues_list();
-    if (json_object_size(turns) == 0 || queues->len == 0)
+    /* By the zones, since a copy that has only just heard of one has no queue for it yet. */
+    g_autoptr(GPtrArray) queues = json_object_size(turns) > 0 ? queues_of_every_zone() : NULL;
+    if (!queues || queues->len == 0)
         return reply_empty(request);
     return await_pg(request, "geo.queues_change", json_pack("{s:O}", "turns", turns),
                     turns_on_ended);

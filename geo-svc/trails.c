@@ -33,7 +33,7 @@ static struct {
     GQueue turns;      /* of those that are not in a flush */
     size_t held;
     bool draining;
-    struct series *dropped;
+    struct series *dropped, *waiting;
 } trails;
 
 static struct job flush_job;
@@ -78,10 +78,13 @@ void trail_add(const char *driver, const struct report *report)
         return;
     }
     const struct fix *fixes = report->backlog ? report->backlog : &report->newest;
-    for (size_t i = 0; i < report->believed; i++)
+    bool is_late = false;
+    for (size_t i = 0; i < report->believed; i++) {
         trail_append(part->fixes, &fixes[i]);
+        is_late |= fixes[i].at_ms < fixes[i].arrived_ms - LATE_MS;
+    }
     trails.held += report->believed;
-    if (fixes[0].at_ms < fixes[0].arrived_ms - LATE_MS)
+    if (is_late)
         part_hurry(part);
 }
 
@@ -129,6 +132,7 @@ static struct next flush_on_failure(struct request *request, enum problem proble
 
 static struct next flush_run(struct request *request)
 {
+    series_set(trails.waiting, (double)trails.held);
     GQueue *flush = request->state = ARENA_NEW(&request->arena, GQueue, 1);
     json_auto_t *parts = json_object();
     for (size_t size = 0; trails.turns.length > 0 && size < FLUSH_SIZE_MAX &&
@@ -157,10 +161,13 @@ void trails_start(void)
         "flagfall_trail_fixes_dropped_total", METRIC_COUNTER,
         "Fixes left out of trails, since too many awaited PostgreSQL."
     };
+    static struct metric waiting = { "flagfall_trail_fixes_held", METRIC_GAUGE,
+                                     "Fixes of trails that this copy has yet to store." };
     static struct job rotation = { "trail_rotation", 600 * 1000, rotation_run,
                                    .before_serving = true };
     trails.parts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, part_free);
     trails.dropped = metric_series(&dropped);
+    trails.waiting = metric_series(&waiting);
     flush_job = (struct job){ "trails", FLUSH_MS, flush_run };
     job_start(&rotation);
     job_start(&flush_job);

@@ -59,7 +59,7 @@ def bodies(calls: list[Call], replies: list[Reply]) -> list[Any]:
     for call, reply in zip(calls, replies):
         if reply.status // 100 != 2:
             raise BenchError(f"{call.method} {call.path}: {reply.status} {reply.text}")
-    return [json.loads(reply.text) for reply in replies]
+    return [json.loads(reply.text or "null") for reply in replies]
 
 
 def fetch(target: Target, daemon: str, calls: list[Call]) -> list[Any]:

@@ -5,6 +5,7 @@ from typing import Callable
 
 import redis
 
+from . import busy_city
 from .crowd import Crowd, add_city
 from .options import Options
 from .processes import peak_memory_mb
@@ -138,6 +139,7 @@ def run(target: Target, options: Options, result: Result) -> None:
         result.add(
             "geo-svc peak memory", [peak_memory_mb(target.pid("geo-svc"))], "MB", at_most=150
         )
+        loads += busy_city.compare(crowd, options, result)
 
     loads.append(crowd.report_all())
     result.verdicts["Every report was answered 200"] = all(

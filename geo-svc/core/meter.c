@@ -33,7 +33,8 @@ static int fix_earliest_first(const void *one, const void *other)
     const struct fix *a = one;
     const struct fix *b = other;
     const double differences[] = { (double)(a->at_ms - b->at_ms), a->accuracy_m - b->accuracy_m,
-                                   a->point.lat - b->point.lat, a->point.lon - b->point.lon };
+                                   a->point.lat - b->point.lat, a->point.lon - b->point.lon,
+                                   a->speed_cmps - b->speed_cmps };
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;

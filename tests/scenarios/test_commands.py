@@ -20,7 +20,8 @@ def run(stack, program, *arguments, given=None, **settings):
 
 
 @pytest.mark.parametrize("command", [*DAEMONS, "flagfall", "flagfall token", "flagfall check",
-                                     "flagfall migrate", "flagfall city import"])
+                                     "flagfall migrate", "flagfall city import",
+                                     "flagfall zone import"])
 def test_help_and_version_need_no_settings(command):
     program, *words = command.split()
     for flag, start in (("--help", f"Usage: {command} "), ("--version", f"{command} ")):

@@ -1,0 +1,76 @@
+/* Reads a boundary's file, and sends it to the API with the settings that were given. */
+#include "import.h"
+
+#include <stdio.h>
+
+#include "client.h"
+#include "commands.h"
+
+json_t *number_given(int64_t number)
+{
+    return number == UNSET ? NULL : json_integer(number);
+}
+
+json_t *boundary_load(const char *file)
+{
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(strcmp(file, "-") == 0 ? "/dev/stdin" : file, &text, &length,
+                             &error)) {
+        command_fail("%s", error->message);
+        return NULL;
+    }
+    g_autofree char *fault = NULL;
+    json_t *boundary = json_parse(text, length, &fault);
+    if (!boundary)
+        command_fail("%s is not GeoJSON in UTF-8: %s", file, fault);
+    return boundary;
+}
+
+/* The API knows a wrong field as tariff.per_km, and the user as --per-km. */
+static void errors_name_options(json_t *errors, const struct setting *options)
+{
+    for (size_t i = 0; i < json_array_size(errors); i++) {
+        json_t *error = json_array_get(errors, i);
+        const char *field = json_get_text(error, "field") ?: "";
+        const char *dot = strchr(field, '.');
+        g_autofree char *name = g_strdelimit(g_strdup(dot ? dot + 1 : field), "_", '-');
+        for (const struct setting *option = options; option->name; option++)
+            if (strcmp(option->name, name) == 0)
+                json_object_set_new(error, "field", json_sprintf("--%s", name));
+    }
+}
+
+static int import_put(const char *path, const json_t *body, const struct setting *options)
+{
+    struct fetched reply = client_call("PUT", path, body);
+    json_auto_t *stored = reply.body;
+    errors_name_options(json_object_get(reply.body, "errors"), options);
+    if (reply.status != 200 && reply.status != 201)
+        return client_fail(&reply);
+    /* The extent shows at once a file whose latitudes and longitudes are swapped. */
+    double box[4] = { 0 };
+    json_unpack(json_object_get(stored, "bbox"), "[F, F, F, F]", &box[0], &box[1], &box[2],
+                &box[3]);
+    printf("%s %s: %.1f km2, latitude %.3f to %.3f, longitude %.3f to %.3f\n",
+           reply.status == 201 ? "created" : "replaced", json_get_text(stored, "id"),
+           json_get_number(stored, "area_km2"), box[1], box[3], box[0], box[2]);
+    return EXIT_SUCCESS;
+}
+
+int import_send(const char *path, const char *name, json_t *changes, const struct setting *options)
+{
+    static const char *const derived[] = { "id", "city", "area_km2", "bbox", "neighbours" };
+    struct fetched reply = client_call("GET", path, NULL);
+    json_auto_t *existing = reply.body;
+    if (reply.status != 200 && reply.status != 404)
+        return client_fail(&reply);
+
+    json_auto_t *body =
+        reply.status == 200 ? json_incref(existing) : json_pack("{s:s}", "name", name);
+    for (size_t i = 0; i < G_N_ELEMENTS(derived); i++)
+        json_object_del(body, derived[i]);
+    json_object_update_recursive(body, changes);
+    return import_put(path, body, options);
+}

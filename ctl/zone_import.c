@@ -1,0 +1,151 @@
+/* flagfall zone import: sends a GeoJSON file, or some of its features, to the API as zones. */
+#include "api/zone.h"
+#include "client.h"
+#include "commands.h"
+#include "import.h"
+
+static struct {
+    const char *where, *each, *name, *kind, *flat_fare_zone;
+    int64_t surcharge, dropoff_surcharge, flat_fare, grace_s;
+} given = { .surcharge = UNSET, .dropoff_surcharge = UNSET, .flat_fare = UNSET, .grace_s = UNSET };
+
+static const struct setting zone_settings[] = {
+    OPTION("where", given.where, "PROPERTY=VALUE: takes only the features that have it."),
+    OPTION("each", given.each, "A property, each value of which names a zone. Give no ID."),
+    OPTION("name", given.name, "The zone's name. A new zone's is its id, or its value of --each."),
+    OPTION("kind", given.kind, "airport, rank, no_pickup or area."),
+    OPTION("surcharge", given.surcharge, "Added for a pickup here, in the currency's minor unit."),
+    OPTION("dropoff-surcharge", given.dropoff_surcharge, "Added for a drop-off here."),
+    OPTION("flat-fare", given.flat_fare, "The fare of a ride from or to here."),
+    OPTION("flat-fare-zone", given.flat_fare_zone, "The zone that such a ride's other end is in."),
+    OPTION("grace-s", given.grace_s, "Seconds for which a queued driver may be away or silent."),
+    { 0 },
+};
+
+/* NULL if an option is not UTF-8. */
+static json_t *settings_given(void)
+{
+    return json_pack("{s:s*, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*}", "name", given.name, "kind",
+                     given.kind, "flat_fare_zone", given.flat_fare_zone, "surcharge",
+                     number_given(given.surcharge), "dropoff_surcharge",
+                     number_given(given.dropoff_surcharge), "flat_fare",
+                     number_given(given.flat_fare), "grace_s", number_given(given.grace_s));
+}
+
+/* For g_free(). NULL unless it is text or a number; 132 and 132.0 are the same. */
+static char *property_text(const json_t *feature, const char *property)
+{
+    const json_t *value = json_object_get(json_object_get(feature, "properties"), property);
+    if (json_is_number(value))
+        return g_strdup_printf("%.16g", json_number_value(value));
+    return json_is_string(value) ? g_strstrip(g_strdup(json_string_value(value))) : NULL;
+}
+
+/* The file without its features: the rest, such as a `crs`, is still the API's to judge. */
+static json_t *collection_emptied(json_t *file)
+{
+    json_t *collection = json_copy(file);
+    json_object_set_new(collection, "features", json_array());
+    return collection;
+}
+
+/* Returns whether any are left. */
+static bool features_keep_wanted(json_t *features)
+{
+    g_auto(GStrv) wanted = g_strsplit(given.where, "=", 2);
+    for (size_t i = json_array_size(features); i-- > 0;) {
+        g_autofree char *value = property_text(json_array_get(features, i), wanted[0]);
+        if (g_strcmp0(value, wanted[1]) != 0)
+            json_array_remove(features, i);
+    }
+    return json_array_size(features) > 0;
+}
+
+/* "JFK Airport" gives jfk-airport. */
+static char *id_of_name(const char *name)
+{
+    g_autofree char *ascii = g_str_to_ascii(name, "C");
+    GString *id = g_string_new(NULL);
+    for (const char *at = ascii; *at && id->len < ZONE_ID_MAX; at++)
+        if (g_ascii_isalnum(*at))
+            g_string_append_c(id, g_ascii_tolower(*at));
+        else if (id->len > 0 && !g_str_has_suffix(id->str, "-"))
+            g_string_append_c(id, '-');
+    return g_string_free(g_string_truncate(id, id->len - g_str_has_suffix(id->str, "-")), false);
+}
+
+/* Adds a feature to its zone in {id: {name, boundary}}. Returns the exit status. */
+static int zones_add(json_t *zones, json_t *file, size_t index)
+{
+    json_t *feature = json_array_get(json_object_get(file, "features"), index);
+    g_autofree char *name = property_text(feature, given.each);
+    if (!name)
+        return command_fail("a feature has no text or number in the property \"%s\"", given.each);
+    g_autofree char *id = id_of_name(name);
+    if (!*id)
+        return command_fail("\"%s\" gives no id; choose another property for --each", name);
+    if (!json_object_get(zones, id))
+        json_object_set_new(
+            zones, id, json_pack("{s:s, s:o}", "name", name, "boundary", collection_emptied(file)));
+    const json_t *zone = json_object_get(zones, id);
+    if (strcmp(json_get_text(zone, "name"), name) != 0)
+        return command_fail(
+            "\"%s\" and \"%s\" both give the id %s; choose another property for --each",
+            json_get_text(zone, "name"), name, id);
+    json_array_append(json_object_get(json_object_get(zone, "boundary"), "features"), feature);
+    return EXIT_SUCCESS;
+}
+
+static int zone_send(const char *city, const char *id, const char *name, json_t *boundary)
+{
+    json_auto_t *changes = settings_given();
+    if (!changes)
+        return command_fail("an option is not UTF-8");
+    json_object_set(changes, "boundary", boundary);
+    g_autofree char *city_part = g_uri_escape_string(city, NULL, false);
+    g_autofree char *zone_part = g_uri_escape_string(id, NULL, false);
+    g_autofree char *path = g_strconcat("/v1/cities/", city_part, "/zones/", zone_part, NULL);
+    return import_send(path, name, changes, zone_settings);
+}
+
+/* Every id is settled before the first zone is sent. */
+static int zones_send_each(const char *city, json_t *file)
+{
+    json_auto_t *zones = json_object();
+    for (size_t i = 0; i < json_array_size(json_object_get(file, "features")); i++)
+        if (zones_add(zones, file, i) != EXIT_SUCCESS)
+            return EXIT_FAILURE;
+    const char *id = NULL;
+    json_t *zone = NULL;
+    json_object_foreach (zones, id, zone)
+        if (zone_send(city, id, json_get_text(zone, "name"), json_object_get(zone, "boundary")))
+            return command_fail("stopped at the zone %s", id);
+    return EXIT_SUCCESS;
+}
+
+int zone_import_main(int argc, char **argv)
+{
+    static const struct program program = {
+        "flagfall zone import",
+        "Adds a zone whose boundary is the union of the polygons in FILE (- for standard input).\n"
+        "A new zone needs a kind. One that exists keeps the settings that are not given.",
+        "CITY [ID] FILE",
+        { zone_settings, client_settings },
+    };
+    char **operands = settings_load(&program, argc, argv);
+    unsigned count = given.each ? 2 : 3;
+    if (g_strv_length(operands) != count)
+        return command_fail("needs a city, either a zone's id or --each, and a file; try --help");
+    if (given.where && !strchr(given.where, '='))
+        return command_fail("--where needs PROPERTY=VALUE");
+    json_auto_t *file = boundary_load(operands[count - 1]);
+    if (!file)
+        return EXIT_FAILURE;
+    json_t *features = json_object_get(file, "features");
+    if ((given.where || given.each) && json_array_size(features) == 0)
+        return command_fail("--where and --each need a FeatureCollection with features in it");
+    if (given.where && !features_keep_wanted(features))
+        return command_fail("no feature has %s", given.where);
+    return given.each ? zones_send_each(operands[0], file)
+                      : zone_send(operands[0], operands[1], operands[1], file);
+}
