@@ -54,7 +54,8 @@ def test_fixes_count_in_the_order_of_their_times_and_null_island_not_at_all(stac
         ride.driver.post("/v1/locations", fix).expect(200)
     assert ride.distance_m() == 120
     assert ride.trail()["geometry"] == {
-        "type": "LineString", "coordinates": [[fixes[i]["lon"], fixes[i]["lat"]] for i in (0, 2, 1)]}
+        "type": "LineString",
+        "coordinates": [[fixes[i]["lon"], fixes[i]["lat"]] for i in (0, 2, 1)]}
 
 
 def test_jumps_duplicates_poor_fixes_and_standing_add_nothing(stack):

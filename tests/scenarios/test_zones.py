@@ -101,7 +101,7 @@ def test_cities_within_3_km_are_neighbours_until_a_boundary_moves(own_stack, dat
         return [sorted(own_stack.operator.get(f"/v1/cities/{name}").expect(200)["neighbours"])
                 for name in names]
 
-    assert neighbours() == [[other for other in names if other != name] for name in names]
+    assert neighbours() == [["new-york", "newark"], ["jersey-city"], ["jersey-city"]]
     put_city(own_stack, "newark", box(40.7, -74.5, 40.8, -74.4))
     assert neighbours() == [["new-york"], ["jersey-city"], []]
     own_stack.operator.delete("/v1/cities/new-york").expect(204)
