@@ -29,7 +29,7 @@ def zone(number: int) -> dict[str, object]:
 def set_trips(crowd: Crowd, on_trips: bool) -> None:
     """Tells geo-svc of every third driver, as trip-svc would."""
     trips = [{"id": str(uuid.uuid4()), "status": "in_progress", "version": 4}] * on_trips
-    state = {
+    state: dict[str, object] = {
         "version": time.time_ns() // 10**6,
         "available": not on_trips,
         "reserved": False,
@@ -37,7 +37,8 @@ def set_trips(crowd: Crowd, on_trips: bool) -> None:
         "offers": [],
         "trips": trips,
     }
-    states = [{"id": driver, **state} for driver in sorted(crowd.last_places())[::3]]
+    drivers = sorted(crowd.last_places())[::3]
+    states: list[dict[str, object]] = [{"id": driver, **state} for driver in drivers]
     batches = ({"drivers": states[first:][:200]} for first in range(0, len(states), 200))
     calls = [Call("POST", "/internal/states", "service", "bench", batch) for batch in batches]
     fetch(crowd.target, "geo", calls)
