@@ -28,7 +28,7 @@ if(FLAGFALL_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq libsystemd)
+foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq libsystemd rdkafka)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 include(cmake/embed.cmake)

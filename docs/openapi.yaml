@@ -1316,6 +1316,80 @@ paths:
           description: A GeoJSON feature.
           content: { application/geo+json: { schema: { $ref: "#/components/schemas/Trail" } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/webhooks:
+    get:
+      tags: [trip-svc]
+      summary: List who gets events
+      x-roles: [operator]
+      responses:
+        "200":
+          description: "The webhooks, and Kafka if it is set up."
+          content: { application/json: { schema: { type: object, required: [webhooks], properties: { webhooks: { type: array, items: { $ref: "#/components/schemas/Webhook" } } } } } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [trip-svc]
+      summary: Add a webhook
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [url], properties: { url: { type: string, maxLength: 2000 }, events: { $ref: "#/components/schemas/Subjects" } } } } }
+      responses:
+        "201":
+          description: "The webhook, with its `secret`, which is not shown again."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Webhook" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/webhooks/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    delete:
+      tags: [trip-svc]
+      summary: Remove a webhook
+      x-roles: [operator]
+      responses:
+        "200":
+          description: It has gone.
+          content: { application/json: { schema: { type: object } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/webhooks/{id}/failures:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [trip-svc]
+      summary: List the events that it has failed to take, oldest first
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [failures, next]
+                properties:
+                  failures: { type: array, items: { $ref: "#/components/schemas/Failure" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/webhooks/{id}/redeliver:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [trip-svc]
+      summary: Try its failures again now, and enable it
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { event_id: { type: string, description: Just this one. } } } } }
+      responses:
+        "200":
+          description: How many were queued.
+          content: { application/json: { schema: { type: object, required: [queued], properties: { queued: { type: integer } } } } }
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       tags: [health]
@@ -2140,6 +2214,30 @@ components:
         type: { type: string, enum: [Feature] }
         geometry: { type: object, nullable: true, description: "A LineString; a Point if the car never moved; null without fixes." }
         properties: { type: object, required: [distance_m, times], properties: { distance_m: { type: integer, nullable: true }, times: { type: array, items: { $ref: "#/components/schemas/Time" } } } }
+    Subjects: { type: array, items: { type: string, enum: [trip, order, auction, payment, sos] }, description: None means all. }
+    Webhook:
+      type: object
+      required: [id, kind, url, events, disabled, backlog, created_at]
+      properties:
+        id: { type: string }
+        kind: { type: string, enum: [webhook, kafka] }
+        url: { type: string, nullable: true }
+        events: { $ref: "#/components/schemas/Subjects" }
+        secret: { type: string }
+        disabled: { type: boolean, description: Its receiver answered 410. }
+        backlog: { type: integer, description: Counted up to 100000. }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Failure:
+      type: object
+      required: [id, event_id, type, attempts, error, created_at, next_attempt_at]
+      properties:
+        id: { type: string }
+        event_id: { type: string }
+        type: { type: string }
+        attempts: { type: integer }
+        error: { type: string }
+        created_at: { $ref: "#/components/schemas/Time" }
+        next_attempt_at: { type: string, nullable: true, description: Null once it has been given up. }
     Problem:
       type: object
       required: [type, title, status, code, detail]

@@ -3,6 +3,7 @@
 
 #include "atlas.h"
 #include "base/clock.h"
+#include "feed.h"
 #include "keys.h"
 #include "outlooks.h"
 #include "queues.h"
@@ -36,6 +37,7 @@ struct next location_reply(struct request *request, const char *work)
         trail_add(request->caller.id, report);
     else if (report->accepted > 0)
         queues_note(location->area, request->caller.id, report->newest.point);
+    feed_add(request->caller.id, report);
     if (location->from_tracker)
         return reply_to_tracker(request);
     json_auto_t *extras = location_extras(request, work);

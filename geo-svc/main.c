@@ -1,8 +1,10 @@
 /* geo-svc: where drivers are, and which city a point is in. */
 #include "api/page.h"
 #include "api/person.h"
+#include "feed.h"
 #include "io/command.h"
 #include "io/daemon.h"
+#include "io/kafka.h"
 #include "io/redis.h"
 #include "locations.h"
 #include "routes.h"
@@ -22,6 +24,8 @@ static const struct setting geo_settings[] = {
             .fallback = "30", .min = 1, .max = 366),
     SETTING("public-url", settings.public_url,
             "This API's address as a phone sees it, for trackers' addresses.", .optional = true),
+    SETTING("kafka-location-topic", settings.kafka_location_topic,
+            "A Kafka topic that gets every fix.", .optional = true),
     { 0 },
 };
 
@@ -84,6 +88,7 @@ static const struct route geo_routes[] = {
 static void geo_start(void)
 {
     job_start(&atlas_job);
+    feed_start();
     trails_start();
     job_start(&marshal_job);
     job_start(&outlooks_job);
@@ -99,6 +104,7 @@ int main(int argc, char **argv)
         .default_port = "8081",
         .default_connections = "4",
         .settings = geo_settings,
+        .more_settings = kafka_settings,
         .routes = geo_routes,
         .uses_redis = true,
         .is_ready = redis_is_up,

@@ -44,7 +44,7 @@ static struct next stripe_await_page(struct request *request, const struct charg
     g_autofree char *key = g_uuid_string_random();
     fetch_start(&(struct fetch){ "POST", url, .token = payment_settings.stripe_key,
                                  .idempotency_key = key, .timeout_ms = PROVIDER_TIMEOUT_MS,
-                                 .form = form, .is_distant = true },
+                                 .text = form, .is_distant = true },
                 session_on_fetched, call);
     return request_wait(request);
 }

@@ -1,7 +1,9 @@
 /* trip-svc: trips, offers and drivers, and the history of each. */
 #include "api/page.h"
 #include "api/person.h"
+#include "deliveries.h"
 #include "io/daemon.h"
+#include "io/kafka.h"
 #include "news.h"
 #include "outcomes.h"
 #include "routes.h"
@@ -12,6 +14,11 @@ static const char *geo_url;
 static const struct setting trip_settings[] = {
     SETTING("geo-url", geo_url, "The copies of geo-svc, separated by commas.",
             .fallback = "http://127.0.0.1:8081"),
+    SETTING("webhook-networks", webhook_networks,
+            "Private networks that webhooks may reach, such as 10.0.0.0/8, separated by commas.",
+            .optional = true),
+    SETTING("kafka-topic", kafka_topic, "The Kafka topic that gets every event.",
+            .fallback = "flagfall.events"),
     { 0 },
 };
 
@@ -68,6 +75,12 @@ static const struct route trip_routes[] = {
     { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, sql_write, "trips.suspension_put" },
     { "DELETE", "/v1/suspensions/{person_id}", OPERATOR, &suspension_schema,     sql_write, "trips.suspension_delete" },
 
+    { "POST",   "/v1/webhooks",                OPERATOR, &webhook_schema,    sql_write, "trips.webhook_create" },
+    { "GET",    "/v1/webhooks",                OPERATOR, &no_input,          sql_read,  "trips.sink_list" },
+    { "DELETE", "/v1/webhooks/{id}",           OPERATOR, &webhook_id_schema, sql_write, "trips.sink_delete" },
+    { "GET",    "/v1/webhooks/{id}/failures",  OPERATOR, &failures_schema,   sql_read,  "trips.failure_list" },
+    { "POST",   "/v1/webhooks/{id}/redeliver", OPERATOR, &redelivery_schema, sql_write, "trips.sink_redeliver" },
+
     { "POST", "/internal/trips",   ROLE_SERVICE, &booking_schema,   sql_forward, "trips.trip_create" },
     { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.key_replay" },
     { "POST", "/internal/rounds",  ROLE_SERVICE, &round_schema,     sql_forward, "trips.round_read",
@@ -94,6 +107,7 @@ static void trip_start(void)
     geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
     news_listen();
     outcomes_start();
+    deliveries_start();
     census_start(&trip_census);
     relay_start(&states_relay, geo_svc);
     job_start(&epoch_job);
@@ -110,6 +124,7 @@ int main(int argc, char **argv)
         .default_port = "8083",
         .default_connections = "16",
         .settings = trip_settings,
+        .more_settings = kafka_settings,
         .routes = trip_routes,
         .uses_redis = true,
         .is_ready = postgres_is_up,

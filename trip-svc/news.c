@@ -1,6 +1,7 @@
 /* Publishes the topics that have changed, and marks lost offers. */
 #include "news.h"
 
+#include "deliveries.h"
 #include "io/loop.h"
 #include "io/stream.h"
 #include "outcomes.h"
@@ -93,6 +94,7 @@ void news_spread(struct request *request, const struct row *row)
     if (!notes)
         return;
     outcomes_record(request, notes);
+    deliveries_wake();
     if (!json_is_false(json_object_get(notes, "outbox")))
         relay_wake(&states_relay);
 

@@ -26,16 +26,6 @@ static char *headers_word(const char *host, enum role role, const char *id)
         host, token);
 }
 
-/* To six places, without printf. */
-static void text_append_degrees(GString *text, double degrees)
-{
-    if (degrees < 0)
-        g_string_append_c(text, '-');
-    size_t millionths = lround(fabs(degrees) * 1e6);
-    size_t point = text_append_digits(text, millionths / 1000000)->len;
-    text_append_digits(text, 1000000 + millionths % 1000000)->str[point] = '.';
-}
-
 static void reports_prepare(const char *host)
 {
     for (int64_t i = 0; i < settings.drivers; i++) {
@@ -51,8 +41,8 @@ static void report_word(int64_t number, GString *request)
     struct point point = crowd_position(driver, number / settings.drivers);
     static GString *body;
     body = g_string_assign(body ? body : g_string_new(""), "{\"lat\":");
-    text_append_degrees(body, point.lat);
-    text_append_degrees(g_string_append(body, ",\"lon\":"), point.lon);
+    text_append_decimal(body, point.lat, 6);
+    text_append_decimal(g_string_append(body, ",\"lon\":"), point.lon, 6);
     text_append_digits(g_string_append(body, ",\"at\":"), clock_wall_ms());
     g_string_append_c(body, '}');
 

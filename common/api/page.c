@@ -14,5 +14,5 @@ const char *id_cursor_check(const char *text)
 
 const char *number_cursor_check(const char *text)
 {
-    return g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, NULL, NULL) ? NULL : bad_cursor;
+    return g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, NULL, NULL) ? NULL : bad_cursor;
 }

@@ -1,7 +1,8 @@
-/* A count in decimal. On the location path, printf would cost more than the work around it. */
+/* Numbers in decimal. On the location path, printf would cost more than the work around it. */
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 
 static inline GString *text_append_digits(GString *text, size_t count)
 {
@@ -11,4 +12,17 @@ static inline GString *text_append_digits(GString *text, size_t count)
         *--first = (char)('0' + count % 10);
     while (count /= 10);
     return g_string_append_len(text, first, digits + sizeof digits - first);
+}
+
+/* Rounded to so many places, from 1 to 9. */
+static inline GString *text_append_decimal(GString *text, double number, int places)
+{
+    size_t scale = 1;
+    while (places-- > 0)
+        scale *= 10;
+    size_t parts = lround(fabs(number) * (double)scale);
+    size_t point =
+        text_append_digits(number < 0 ? g_string_append_c(text, '-') : text, parts / scale)->len;
+    text_append_digits(text, scale + parts % scale)->str[point] = '.';
+    return text;
 }

@@ -2,6 +2,7 @@
 #include "io/fetch.h"
 
 #include <curl/curl.h>
+#include <netdb.h>
 
 #include "api/json.h"
 #include "io/loop.h"
@@ -13,6 +14,8 @@ struct transfer {
     GString *reply;
     void (*done)(const struct fetched *fetched, void *context);
     void *context;
+    bool (*may_reach)(const char *address);
+    bool was_barred;
 };
 
 static CURLM *multi;
@@ -29,6 +32,8 @@ static void transfer_finish(CURL *handle, CURLcode code)
     curl_easy_cleanup(handle);
 
     struct fetched fetched = { .fault = curl_easy_strerror(code), .sent = sent_bytes > 0 };
+    if (transfer->was_barred && !fetched.sent)
+        fetched.fault = "The address is not public, and has not been allowed";
     if (code == CURLE_OK)
         fetched = (struct fetched){ (int)status,
                                     json_loadb(transfer->reply->str, transfer->reply->len, 0, NULL),
@@ -89,6 +94,42 @@ static size_t transfer_on_bytes(char *bytes, size_t size, size_t length, void *r
     return g_string_append_len(reply, bytes, (gssize)length)->len > REPLY_MAX ? 0 : length;
 }
 
+static size_t transfer_on_unwanted(char *bytes, size_t size, size_t length, void *unused)
+{
+    return length;
+}
+
+static curl_socket_t transfer_open_socket(void *context, curlsocktype purpose,
+                                          struct curl_sockaddr *to)
+{
+    struct transfer *transfer = context;
+    char address[NI_MAXHOST];
+    if (getnameinfo(&to->addr, to->addrlen, address, sizeof address, NULL, 0, NI_NUMERICHOST) ==
+            0 &&
+        transfer->may_reach(address))
+        return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    transfer->was_barred = true;
+    return CURL_SOCKET_BAD;
+}
+
+/* A connection that was kept from a call to another daemon is not opened again. */
+static int transfer_on_connected(void *context, char *address, char *own, int port, int own_port)
+{
+    struct transfer *transfer = context;
+    bool may = transfer->may_reach(address);
+    transfer->was_barred = !may;
+    return may ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+static void transfer_guard(struct transfer *transfer, CURL *handle)
+{
+    curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, transfer_open_socket);
+    curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, transfer_on_connected);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_unwanted);
+}
+
 static void transfer_add_header(struct transfer *transfer, const char *start, const char *value)
 {
     if (!value)
@@ -103,7 +144,9 @@ void fetch_start(const struct fetch *fetch,
     if (!multi)
         multi_start();
     struct transfer *transfer = g_new(struct transfer, 1);
-    *transfer = (struct transfer){ NULL, g_string_new(""), done, context };
+    *transfer = (struct transfer){ NULL, g_string_new(""), done, context, fetch->may_reach };
+    for (const char *const *line = fetch->headers; line && *line; line++)
+        transfer_add_header(transfer, "", *line);
     transfer_add_header(transfer, "Authorization: Bearer ", fetch->token);
     transfer_add_header(transfer, "X-Request-Id: ", fetch->request_id);
     transfer_add_header(transfer, "Idempotency-Key: ", fetch->idempotency_key);
@@ -114,8 +157,8 @@ void fetch_start(const struct fetch *fetch,
         g_autofree char *text = json_text(fetch->body);
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, text);
     }
-    if (fetch->form)
-        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, fetch->form);
+    if (fetch->text)
+        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, fetch->text);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, fetch->method);
     curl_easy_setopt(handle, CURLOPT_URL, fetch->url);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -131,5 +174,7 @@ void fetch_start(const struct fetch *fetch,
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->reply);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    if (fetch->may_reach)
+        transfer_guard(transfer, handle);
     curl_multi_add_handle(multi, handle);
 }

@@ -14,8 +14,12 @@ struct fetch {
     const char *request_id;
     const char *idempotency_key;
     int64_t timeout_ms;
-    const char *form; /* a body that is form-encoded instead */
-    bool is_distant;  /* across the internet, so connecting may take all of the timeout */
+    const char *text; /* a body that is sent as it is: a form, unless the headers say otherwise */
+    const char *const *headers; /* further lines, ending with NULL */
+    bool is_distant;            /* across the internet, so connecting may take all of the timeout */
+    /* For an address that a user gave: judges each IP address that its name turns out to mean. The
+     * reply's body is then thrown away. */
+    bool (*may_reach)(const char *address);
 };
 
 /* Gone when the callback returns. */

@@ -12,7 +12,7 @@ BEGIN
         SELECT market.bid_json(bid)::jsonb
                - CASE WHEN command #>> '{caller,role}' = 'operator' OR bidder_id = rider THEN '' ELSE 'bidder_id' END
         FROM market.bids AS bid
-        WHERE auction_id = auction AND number < coalesce((command ->> 'after')::integer, 2147483647)
+        WHERE auction_id = auction AND number < coalesce((command ->> 'after')::bigint, 2147483647)
           AND (NOT (command -> 'mine')::boolean OR bidder_id = rider)
         ORDER BY number DESC LIMIT (command -> 'limit')::integer + 1), 'number');
 END

@@ -1,0 +1,22 @@
+/* A Kafka producer. Nothing here waits for a broker. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/settings.h"
+
+extern const struct setting kafka_settings[];
+
+enum kafka_care {
+    KAFKA_DURABLE, /* idempotent, and acknowledged by every replica */
+    KAFKA_FLEETING /* cheap; only failures are reported */
+};
+
+/* `error` is NULL for a message that was taken. */
+typedef void (*kafka_report)(void *context, const char *error);
+
+/* Returns false, and does nothing, if no brokers are set. */
+bool kafka_start(const char *topic, enum kafka_care care, kafka_report report);
+
+/* Copies the key and the value. A failure may be reported before it returns. */
+void kafka_send(const char *key, const char *value, size_t length, void *context);
