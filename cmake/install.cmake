@@ -20,7 +20,7 @@ install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATT
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)
 install(DIRECTORY deploy/monitoring DESTINATION ${data})
 install(FILES deploy/nginx/api.conf deploy/nginx/site.conf DESTINATION ${data}/nginx)
-install(FILES redis/redis.conf redis/users.acl DESTINATION ${data}/redis)
+install(FILES redis/redis.conf redis/cluster.conf redis/users.acl DESTINATION ${data}/redis)
 install(CODE "
     set(deploy [[${PROJECT_SOURCE_DIR}/deploy]])
     set(bin [[${CMAKE_INSTALL_BINDIR}]])

@@ -1,10 +1,46 @@
 # shellcheck shell=bash
-# The processes of a private stack, which deploy/up and deploy/down share. Needs $state.
-: "${state:?}"
+# The processes of a private stack, which deploy/up, down and promote share.
+state=${root:?}/state
 
 fail() {
     echo "${0##*/}: $*" >&2
     exit 1
+}
+
+# state_choose ARGUMENT...: for a command that takes only --state.
+state_choose() {
+    if [[ $# == 2 && $1 == --state ]]; then
+        state=$2
+    elif [[ $# == 1 && $1 == --state=?* ]]; then
+        state=${1#--state=}
+    elif (($#)); then
+        sed -n '2,/^set /s/^# //p' "$0"
+        [[ $1 == --help ]] || exit 2
+        exit 0
+    fi
+    [[ -e $state/secrets ]] || fail "there is no stack in $state"
+}
+
+state_lock() {
+    exec 8>"$state/lock"
+    flock 8
+}
+
+is_cluster() {
+    [[ -e $state/cluster ]]
+}
+
+# Those whose names end in a number run only in a cluster.
+declare -A offsets=([nginx]=0 [geo-svc]=1 [dispatch-svc]=2 [trip-svc]=3 [market-svc]=4 [redis]=5 [postgres]=6
+    [postgres-2]=7 [redis-bus]=8 [geo-svc-2]=16 [dispatch-svc-2]=17 [trip-svc-2]=18 [market-svc-2]=19)
+
+port_of() {
+    echo $(($(<"$state/port") + ${offsets[$1]}))
+}
+
+# copies_of DAEMON
+copies_of() {
+    if is_cluster; then echo "$1" "$1-2"; else echo "$1"; fi
 }
 
 # Tells a process from any that gets its id later. Prints nothing for one that has ended.
@@ -62,10 +98,22 @@ stop() {
     done
 }
 
+# configure NAME FILE TEXT: stops a server that was started with other settings.
+configure() {
+    [[ -e $2 && $(<"$2") == "$3" ]] && return
+    stop TERM "$1"
+    echo "$3" >"$2"
+}
+
 # Callers before the called.
+stop_daemons() {
+    stop TERM {dispatch,market}-svc{,-2}
+    stop TERM trip-svc{,-2}
+    stop TERM geo-svc{,-2}
+}
+
 stop_all() {
-    stop TERM demo-fleet nginx dispatch-svc market-svc
-    stop TERM trip-svc
-    stop TERM geo-svc
-    stop INT redis postgres
+    stop TERM demo-fleet nginx
+    stop_daemons
+    stop INT redis redis-{2..6} postgres{,-2}
 }

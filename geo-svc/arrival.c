@@ -3,6 +3,7 @@
  * The fix is stored already, in a record that no search sees. A state that trip-svc sends before
  * home has moved is read from home here, and one sent after finds the record, so none is missed.
  * If any step is cut short the record stays unsettled, and the next report comes this way again. */
+#include "areas.h"
 #include "base/clock.h"
 #include "keys.h"
 #include "locations.h"
@@ -37,7 +38,7 @@ static struct next arrival_on_left(struct request *request, const redis_value *v
 
     /* This was a late fix from before the driver crossed the border. */
     report_outranked(&location->report);
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     redis_leave_if_older(call, location->area, request);
     return await_redis(call, arrival_on_done);
 }
@@ -53,16 +54,32 @@ static struct next arrival_on_settled(struct request *request, const redis_value
     return await_batch(request);
 }
 
+/* With home's shard down, the driver is served from the area alone, and stays unsettled. If they
+ * are not as free as this says, trip-svc refuses the first offer and sends their state. */
+static struct next arrival_without_home(struct request *request)
+{
+    struct driver_state assumed = first_state;
+    assumed.flags &= ~DRIVER_SETTLED;
+    char state[STATE_SIZE];
+    state_pack(&assumed, state);
+    struct redis_call *call = redis_call_new(request);
+    redis_settle(call, ((const struct location *)request->state)->area, request->caller.id, state,
+                 "");
+    return await_redis(call, arrival_on_done);
+}
+
 static struct next arrival_on_home(struct request *request, const redis_value *values)
 {
     struct location *location = request->state;
     const char *driver = request->caller.id;
+    if (!values[0])
+        return arrival_without_home(request);
     struct home home = home_read(values[0], &request->arena);
     if (!home.state)
         return request_fail(request, PROBLEM_internal_error, "a home key is damaged");
     location->work = home.work;
 
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     bool from_elsewhere = *home.area && strcmp(home.area, location->area) != 0;
     if (from_elsewhere && g_strcmp0(home.area, location->left_area) != 0) {
         /* Home has not moved. It will once the old area agrees that its fix is the older. */
@@ -81,8 +98,9 @@ struct next location_arrive(struct request *request)
     const struct location *location = request->state;
     char state[STATE_SIZE];
     state_pack(&first_state, state);
+    area_note(location->area, true);
 
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     redis_script(call, "geo/home_move.lua", 1);
     redis_home_key(call, request->caller.id);
     redis_text(call, location->area);

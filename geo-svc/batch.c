@@ -27,9 +27,11 @@ static struct next report_resume(struct request *request, redis_value note)
     struct location *location = request->state;
     if (value_integer(value_item(note, 1)))
         report_outranked(&location->report);
-    if (!value_integer(value_item(note, 2)))
-        return location_arrive(request);
-    return location_reply(request, value_text(value_item(note, 3)) ?: "");
+    const char *work = value_text(value_item(note, 3)) ?: "";
+    if (value_integer(value_item(note, 2)))
+        return location_reply(request, work);
+    location->work = arena_printf(&request->arena, "%s", work);
+    return location_arrive(request);
 }
 
 static struct next batch_on_stored(struct request *request, const redis_value *values)

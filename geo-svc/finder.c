@@ -120,7 +120,11 @@ static struct next finder_on_read(struct request *request, const redis_value *va
     const struct finder *finder = request->state;
     for (unsigned i = 0; i < finder->readings->len; i++) {
         const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        for (size_t j = 0; j < reading->count; j++) {
+        /* A neighbour's shard may be down, but "nobody" would be a wrong answer for one's own. */
+        if (!values[i] && request->caller.role != ROLE_SERVICE &&
+            reading->area == atlas_area_at(finder->terms->point))
+            return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
+        for (size_t j = 0; values[i] && j < reading->count; j++) {
             redis_value bucket = value_item(values[i], j);
             if (reading->cells[j].precision < BUCKET_FINEST)
                 bucket_descend(reading->search, reading->cells[j], bucket);
@@ -145,7 +149,7 @@ static struct next finder_read_on(struct request *request)
     if (reading_now == 0)
         return finder->then(request, finder->searches, finder->count);
 
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     for (unsigned i = 0; i < finder->readings->len; i++)
         reading_ask(&g_array_index(finder->readings, struct reading, i), call);
     return await_redis(call, finder_on_read);

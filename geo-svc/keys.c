@@ -22,9 +22,13 @@ void redis_home_key(struct redis_call *call, const char *driver)
 
 void redis_area_script(struct redis_call *call, const char *script, const char *area)
 {
-    redis_script(call, script, 2);
+    redis_script(call, script, 4);
     redis_area_key(call, area, "drivers");
     redis_area_key(call, area, "work");
+    redis_area_key(call, area, "cursor");
+    /* While a slot is on the move, a cluster puts off any script that names a key which is not
+     * there. So none runs with its buckets split between two nodes. */
+    redis_area_key(call, area, "never");
 }
 
 void redis_settle(struct redis_call *call, const char *area, const char *driver, const char *state,

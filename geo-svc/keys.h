@@ -12,7 +12,7 @@
 void redis_area_key(struct redis_call *call, const char *area, const char *part);
 void redis_home_key(struct redis_call *call, const char *driver);
 
-/* Starts a script whose keys are an area's drivers and its work. */
+/* Starts a script whose keys are an area's drivers, its work and its cursor. */
 void redis_area_script(struct redis_call *call, const char *script, const char *area);
 
 /* Copies a packed state and work into the driver's record in an area. */

@@ -3,6 +3,7 @@
 #include "atlas.h"
 #include "base/clock.h"
 #include "io/postgres.h"
+#include "io/redis.h"
 #include "queues.h"
 #include "records.h"
 #include "routes.h"
@@ -151,7 +152,7 @@ static struct next marshal_run(struct request *request)
     json_auto_t *arrived = g_steal_pointer(&arrivals);
     if (queues->len == 0)
         return job_done(request);
-    if (marshal_job.failing)
+    if (marshal_job.failing || !redis_is_whole())
         queues_forgive(queues);
 
     struct round *round = request->state = ARENA_NEW(&request->arena, struct round, 1);

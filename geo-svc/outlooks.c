@@ -80,7 +80,7 @@ static struct next outlooks_poll(struct request *request)
 {
     size_t count = 0;
     const struct city *cities = cities_note(request, &count);
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
         redis_script(call, "geo/outlook_read.lua", 1);
         redis_area_key(call, cities[i].id, "outlook");
@@ -97,7 +97,7 @@ static struct next due_on_claimed(struct request *request, const redis_value *va
     json_t *due = json_array();
     const char *const *ids = request->state;
     for (size_t i = 0; ids[i]; i++)
-        if (value_length(values[i]) == 0 && atlas_find(ids[i]))
+        if (values[i] && value_length(values[i]) == 0 && atlas_find(ids[i]))
             json_array_append(due, atlas_find(ids[i])->settings);
     return reply_json(request, 200, json_pack("{s:o}", "cities", due));
 }
@@ -107,7 +107,7 @@ struct next outlooks_due_post(struct request *request, const void *input)
 {
     size_t count = 0;
     const struct city *cities = cities_note(request, &count);
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *part = g_strdup_printf("drawn:%" G_GINT64_FORMAT, cities[i].revision);
         redis_command(call, "SET");

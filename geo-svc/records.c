@@ -1,45 +1,116 @@
-/* Home says which area to ask. */
+/* Home says which area to ask. Failing that, all are asked. */
 #include "records.h"
 
+#include "areas.h"
 #include "keys.h"
 
 struct lookup {
     struct list drivers;
     records_step then;
     void *state; /* the caller's */
+    struct record *records;
+    json_t *areas;
 };
+
+static const char *lookup_id(const struct lookup *lookup, size_t index)
+{
+    return ((const char **)lookup->drivers.items)[index];
+}
+
+static struct lookup *lookup_begin(struct request *request, struct list drivers, records_step then)
+{
+    struct lookup *lookup = ARENA_NEW(&request->arena, struct lookup, 1);
+    *lookup = (struct lookup){ drivers, then, request->state,
+                               ARENA_NEW(&request->arena, struct record, drivers.count) };
+    return request->state = lookup;
+}
+
+static struct next lookup_end(struct request *request)
+{
+    const struct lookup *lookup = request->state;
+    request->state = lookup->state;
+    return lookup->then(request, lookup->records);
+}
+
+static bool lookup_lacks(const struct lookup *lookup, size_t index)
+{
+    return lookup->records[index].fix.arrived_ms == 0 || lookup->records[index].area;
+}
+
+/* One who has crossed a border meanwhile may be in two areas, of which the later counts. */
+static struct next lookup_on_areas(struct request *request, const redis_value *values)
+{
+    const struct lookup *lookup = request->state;
+    for (size_t area = 0; area < json_array_size(lookup->areas); area++) {
+        for (size_t i = 0, asked = 0;
+             i < lookup->drivers.count && asked < value_count(values[area]); i++) {
+            if (!lookup_lacks(lookup, i))
+                continue;
+            redis_value packed = value_item(values[area], asked++);
+            struct record record = { .area =
+                                         json_string_value(json_array_get(lookup->areas, area)) };
+            if (record_unpack(value_text(packed), value_length(packed), &record) &&
+                record.fix.arrived_ms > lookup->records[i].fix.arrived_ms)
+                lookup->records[i] = record;
+        }
+    }
+    return lookup_end(request);
+}
+
+static struct next lookup_everywhere(struct request *request)
+{
+    struct lookup *lookup = request->state;
+    bool lacks_any = false;
+    for (size_t i = 0; i < lookup->drivers.count; i++)
+        lacks_any |= lookup_lacks(lookup, i);
+    if (!lacks_any || !redis_has_shards())
+        return lookup_end(request);
+
+    lookup->areas = json_keep(&request->arena, areas_inhabited());
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t area = 0; area < json_array_size(lookup->areas); area++) {
+        redis_command(call, "HMGET");
+        redis_area_key(call, json_string_value(json_array_get(lookup->areas, area)), "drivers");
+        for (size_t i = 0; i < lookup->drivers.count; i++)
+            if (lookup_lacks(lookup, i))
+                redis_text(call, lookup_id(lookup, i));
+    }
+    return await_redis(call, lookup_on_areas);
+}
 
 static struct next lookup_on_records(struct request *request, const redis_value *values)
 {
     const struct lookup *lookup = request->state;
-    struct record *records = ARENA_NEW(&request->arena, struct record, lookup->drivers.count);
     for (size_t i = 0; i < lookup->drivers.count; i++)
-        record_unpack(value_text(values[i]), value_length(values[i]), &records[i]);
-    request->state = lookup->state;
-    return lookup->then(request, records);
+        record_unpack(value_text(values[i]), value_length(values[i]), &lookup->records[i]);
+    return lookup_everywhere(request);
 }
 
 static struct next lookup_on_homes(struct request *request, const redis_value *homes)
 {
-    const struct list *drivers = &((const struct lookup *)request->state)->drivers;
-    struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0; i < drivers->count; i++) {
+    const struct lookup *lookup = request->state;
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < lookup->drivers.count; i++) {
         redis_command(call, "HGET");
         redis_area_key(call, home_read(homes[i], &request->arena).area, "drivers");
-        redis_text(call, ((const char **)drivers->items)[i]);
+        redis_text(call, lookup_id(lookup, i));
     }
     return await_redis(call, lookup_on_records);
 }
 
 struct next await_records(struct request *request, struct list drivers, records_step then)
 {
-    struct lookup *lookup = ARENA_NEW(&request->arena, struct lookup, 1);
-    *lookup = (struct lookup){ drivers, then, request->state };
-    request->state = lookup;
-    struct redis_call *call = redis_call_new(request);
+    const struct lookup *lookup = lookup_begin(request, drivers, then);
+    struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < drivers.count; i++) {
         redis_command(call, "GET");
-        redis_home_key(call, ((const char **)drivers.items)[i]);
+        redis_home_key(call, lookup_id(lookup, i));
     }
     return await_redis(call, lookup_on_homes);
+}
+
+struct next await_strays(struct request *request, struct list drivers, records_step then)
+{
+    lookup_begin(request, drivers, then);
+    return lookup_everywhere(request);
 }

@@ -1,8 +1,10 @@
-/* Takes drivers' states from trip-svc, and tells it when they must all be sent again. */
+/* Takes drivers' states from trip-svc. */
 #include "api/product.h"
 #include "api/vehicle.h"
 #include "core/report.h"
+#include "epoch.h"
 #include "keys.h"
+#include "records.h"
 #include "routes.h"
 
 struct state_input {
@@ -40,12 +42,14 @@ const struct schema states_schema = SCHEMA(struct states_input, states_fields);
 
 struct packed {
     char state[STATE_SIZE];
-    const char *work;
+    const char *id, *work;
+    bool is_settled; /* in the area that home names, as far as is known yet */
 };
 
 static void state_input_pack(const struct state_input *input, struct arena *arena,
                              struct packed *packed)
 {
+    packed->id = input->id;
     packed->work = work_format(input->offers, input->trips, input->stops, arena);
     struct driver_state state = {
         .flags = DRIVER_SETTLED | (input->available ? DRIVER_AVAILABLE : 0) |
@@ -61,20 +65,59 @@ static void state_input_pack(const struct state_input *input, struct arena *aren
     state_pack(&state, packed->state);
 }
 
-static struct next states_on_settled(struct request *request, const redis_value *values)
+static const struct list *request_states(const struct request *request)
 {
+    return &((const struct states_input *)request->input)->drivers;
+}
+
+static struct next states_on_done(struct request *request, const redis_value *unused)
+{
+    if (!redis_is_whole())
+        epoch_spoil();
     return reply_turns_ended(request, ((const struct states_input *)request->input)->turns);
+}
+
+/* They are left unsettled, so that their next reports mend their homes. */
+static struct next states_on_strays(struct request *request, const struct record *records)
+{
+    struct packed *packed = request->state;
+    struct redis_call *call = redis_call_new(request);
+    for (size_t i = 0, stray = 0; i < request_states(request)->count; i++) {
+        const char *area = packed[i].is_settled ? NULL : records[stray++].area;
+        packed[i].state[0] &= ~DRIVER_SETTLED;
+        if (area)
+            redis_settle(call, area, packed[i].id, packed[i].state, packed[i].work);
+    }
+    return await_redis(call, states_on_done);
+}
+
+static struct next states_on_settled(struct request *request, const redis_value *absences)
+{
+    struct packed *packed = request->state;
+    const char **ids = ARENA_NEW(&request->arena, const char *, request_states(request)->count);
+    struct list strays = { ids };
+    for (size_t i = 0, sent = 0; i < request_states(request)->count; i++) {
+        redis_value absence = packed[i].is_settled ? absences[sent++] : NULL;
+        if (packed[i].is_settled && !absence)
+            epoch_spoil();
+        packed[i].is_settled = absence && !value_integer(absence);
+        if (!packed[i].is_settled)
+            ids[strays.count++] = packed[i].id;
+    }
+    return await_strays(request, strays, states_on_strays);
 }
 
 static struct next states_on_homes(struct request *request, const redis_value *areas)
 {
-    const struct list *drivers = &((const struct states_input *)request->input)->drivers;
-    const struct state_input *states = drivers->items;
-    const struct packed *packed = request->state;
-    struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0; i < drivers->count; i++)
-        if (value_length(areas[i]) > 0)
-            redis_settle(call, value_text(areas[i]), states[i].id, packed[i].state, packed[i].work);
+    struct packed *packed = request->state;
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < request_states(request)->count; i++) {
+        if (!areas[i])
+            epoch_spoil();
+        packed[i].is_settled = value_length(areas[i]) > 0;
+        if (packed[i].is_settled)
+            redis_settle(call, value_text(areas[i]), packed[i].id, packed[i].state, packed[i].work);
+    }
     return await_redis(call, states_on_settled);
 }
 
@@ -85,7 +128,7 @@ struct next states_post(struct request *request, const void *input)
     const struct state_input *states = drivers->items;
     struct packed *packed = request->state =
         ARENA_NEW(&request->arena, struct packed, drivers->count);
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < drivers->count; i++) {
         state_input_pack(&states[i], &request->arena, &packed[i]);
         redis_script(call, "geo/home_update.lua", 1);
@@ -94,19 +137,4 @@ struct next states_post(struct request *request, const void *input)
         redis_text(call, packed[i].work);
     }
     return await_redis(call, states_on_homes);
-}
-
-static struct next epoch_on_read(struct request *request, const redis_value *values)
-{
-    return reply_json(request, 200, json_pack("{s:s}", "epoch", value_text(values[0])));
-}
-
-struct next epoch_post(struct request *request, const void *input)
-{
-    g_autofree char *unused_name = g_uuid_string_random();
-    struct redis_call *call = redis_call_new(request);
-    redis_script(call, "geo/epoch.lua", 1);
-    redis_text(call, EPOCH_KEY);
-    redis_text(call, unused_name);
-    return await_redis(call, epoch_on_read);
 }

@@ -230,11 +230,20 @@ static void queue_expire(GQueue *queue)
 }
 
 /* One link at a time tries a server that is down. */
+/* The server may have been cut off and replaced, which each idle link would take as long to find.
+ */
+static void link_give_up(struct link *link)
+{
+    while (pool.idle.length > 0)
+        link_drop(g_queue_peek_head(&pool.idle), "no answer in time");
+    link_drop(link, "no answer in time");
+}
+
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
     for (struct link *link = pool.links; link < pool.links + pool.size; link++) {
         if (call_is_older(link->call, ANSWER_WAIT_MS))
-            link_drop(link, "no answer in time");
+            link_give_up(link);
         if (link->state == LINK_DOWN && (pool.links_up > 0 || link == pool.links)) {
             link->state = LINK_CONNECTING;
             worker_run(link_connect, link_on_connected, link);

@@ -1,223 +1,239 @@
-/* Pipelines calls over one connection, and matches the replies to them in order. */
+/* Sends each of a call's commands to the node that has its key, and matches each node's replies to
+ * its commands in order. */
 #include "io/redis.h"
 
-#include "base/assertion.h"
 #include "base/clock.h"
-#include "base/digits.h"
-#include "base/embedded.h"
 #include "io/dependency.h"
 #include "io/loop.h"
-#include "io/redis_link.h"
+#include "io/redis_call.h"
+#include "io/redis_nodes.h"
 
-enum { UNANSWERED_MAX = 32768, ANSWER_WAIT_MS = 2000, TICK_MS = 100 };
-
-extern const struct embedded redis_scripts[];
-
-struct script {
-    const char *text;
-    char *sha1;
-};
-
-struct command {
-    struct redis_call *call;
-    size_t index;
-    const struct script *script;
-    size_t start, end; /* of its arguments in the call's text */
-    size_t count;
-};
-
-struct redis_call {
-    struct request *request;
-    GString *text;
-    GArray *commands;
-    redisReply **replies;
-    size_t unanswered;
-    redis_step then;
-    int64_t sent_us;
-};
+enum { UNANSWERED_MAX = 32768, ANSWER_WAIT_MS = 2000, TICK_MS = 100, RESEND_MS = 10, MAP_MS = 500 };
 
 static struct {
-    struct redis_link link;
     struct dependency dependency;
-    GHashTable *scripts;
-    GQueue sent; /* commands, oldest first */
+    size_t unanswered;
+    GQueue delayed; /* commands whose slot is on the move */
+    struct event *resend;
+    int64_t map_asked_us; /* or 0 */
 } redis;
 
-static void text_append_count(GString *text, char kind, size_t count)
+/* These stand among a node's commands for replies that belong to no call. */
+static struct redis_command map_question, asking;
+
+static bool command_is_overdue(const struct redis_command *command)
 {
-    text_append_digits(g_string_append_c(text, kind), count);
-    g_string_append_c(g_string_append_c(text, '\r'), '\n');
+    int64_t sent_us = command->call              ? command->call->sent_us
+                      : command == &map_question ? redis.map_asked_us
+                                                 : 0;
+    return sent_us && clock_steady_us() - sent_us > ANSWER_WAIT_MS * INT64_C(1000);
 }
 
-static void text_append_argument(GString *text, const char *bytes, size_t length)
+static struct next call_fail(const struct redis_call *call, const redisReply *error)
 {
-    text_append_count(text, '$', length);
-    g_string_append_len(text, bytes, (gssize)length);
-    g_string_append_c(g_string_append_c(text, '\r'), '\n');
+    if (!error)
+        return dependency_failed(&redis.dependency, call->request,
+                                 call->may_have_run ? PROBLEM_outcome_unknown : PROBLEM_unavailable,
+                                 call->lost_cause);
+    bool bug = g_str_has_prefix(error->str, "ERR") || g_str_has_prefix(error->str, "WRONGTYPE");
+    return dependency_failed(&redis.dependency, call->request,
+                             bug ? PROBLEM_internal_error : PROBLEM_unavailable, error->str);
 }
 
-static void call_free(void *context)
+static struct next call_resume(const struct redis_call *call, const redis_value *replies)
 {
-    struct redis_call *call = context;
-    g_string_free(call->text, true);
-    g_array_free(call->commands, true);
+    for (size_t i = 0; i < call->commands->len; i++)
+        if (replies[i] ? replies[i]->type == REDIS_REPLY_ERROR
+                       : !call->is_partial || !redis_has_shards())
+            return call_fail(call, replies[i]);
+    call->request->on_failure = NULL;
+    if (redis_is_whole())
+        dependency_answered(&redis.dependency, call->request, call->sent_us);
+    return call->then(call->request, replies);
 }
 
-struct redis_call *redis_call_new(struct request *request)
+/* Returns what resuming the call did, if this was the last thing that it waited for. */
+static struct next call_count_down(struct redis_call *call)
 {
-    struct redis_call *call = ARENA_NEW(&request->arena, struct redis_call, 1);
-    call->request = request;
-    call->text = g_string_sized_new(1023);
-    call->commands = g_array_new(false, false, sizeof(struct command));
-    return arena_own(&request->arena, call, call_free);
-}
-
-static void call_add_command(struct redis_call *call, const struct script *script)
-{
-    struct command command = { call, call->commands->len, script, call->text->len };
-    g_array_append_val(call->commands, command);
-}
-
-void redis_command(struct redis_call *call, const char *name)
-{
-    call_add_command(call, NULL);
-    redis_text(call, name);
-}
-
-void redis_script(struct redis_call *call, const char *name, int key_count)
-{
-    const struct script *script = g_hash_table_lookup(redis.scripts, name);
-    ASSERT(script);
-    call_add_command(call, script);
-    redis_integer(call, key_count);
-}
-
-void redis_bytes(struct redis_call *call, const void *bytes, size_t length)
-{
-    struct command *command =
-        &g_array_index(call->commands, struct command, call->commands->len - 1);
-    text_append_argument(call->text, bytes, length);
-    command->end = call->text->len;
-    command->count++;
-}
-
-void redis_text(struct redis_call *call, const char *text)
-{
-    redis_bytes(call, text, strlen(text));
-}
-
-void redis_integer(struct redis_call *call, int64_t number)
-{
-    char text[24];
-    redis_bytes(call, text, g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, number));
-}
-
-static void command_send(struct command *command, bool with_source)
-{
-    g_autoptr(GString) head = g_string_sized_new(127);
-    text_append_count(head, '*', command->count + (command->script ? 2 : 0));
-    if (command->script) {
-        const char *verb = with_source ? "EVAL" : "EVALSHA";
-        const char *script = with_source ? command->script->text : command->script->sha1;
-        text_append_argument(head, verb, strlen(verb));
-        text_append_argument(head, script, strlen(script));
-    }
-    redis_link_append(&redis.link, head->str, head->len);
-    redis_link_append(&redis.link, command->call->text->str + command->start,
-                      command->end - command->start);
-    g_queue_push_tail(&redis.sent, command);
-}
-
-static void call_resume(struct redis_call *call, const redis_value *replies, const char *lost_cause)
-{
-    for (size_t i = 0; i < call->commands->len; i++) {
-        if (!replies[i]) {
-            dependency_failed(&redis.dependency, call->request, PROBLEM_outcome_unknown,
-                              lost_cause);
-            return;
-        }
-        if (replies[i]->type == REDIS_REPLY_ERROR) {
-            bool bug = g_str_has_prefix(replies[i]->str, "ERR") ||
-                       g_str_has_prefix(replies[i]->str, "WRONGTYPE");
-            dependency_failed(&redis.dependency, call->request,
-                              bug ? PROBLEM_internal_error : PROBLEM_unavailable, replies[i]->str);
-            return;
-        }
-    }
-    dependency_answered(&redis.dependency, call->request, call->sent_us);
-    call->then(call->request, replies);
-}
-
-/* Without a reply, the link was lost for that cause. */
-static void command_settle(const struct command *command, redisReply *reply, const char *cause)
-{
-    struct redis_call *call = command->call;
-    call->replies[command->index] = reply;
     if (--call->unanswered > 0)
-        return;
+        return request_wait(call->request);
     size_t count = call->commands->len;
     g_autofree redisReply **replies = call->replies;
-    call_resume(call, (const redis_value *)replies, cause);
+    struct next next = call_resume(call, (const redis_value *)replies);
     for (size_t i = 0; i < count; i++)
         freeReplyObject(replies[i]);
+    return next;
 }
 
-static void redis_on_reply(redisReply *reply)
+static void command_settle(const struct redis_command *command, redisReply *reply)
 {
-    struct command *command = g_queue_pop_head(&redis.sent);
-    bool unknown_script =
-        reply->type == REDIS_REPLY_ERROR && g_str_has_prefix(reply->str, "NOSCRIPT");
-    if (command && !unknown_script) {
-        command_settle(command, reply, NULL);
+    struct redis_call *call = command->call;
+    call->replies[command - (struct redis_command *)call->commands->data] = reply;
+    redis.unanswered--;
+    call_count_down(call);
+}
+
+static void command_lose(const struct redis_command *command, const char *cause)
+{
+    struct redis_call *call = command->call;
+    if (!call->lost_cause)
+        call->lost_cause = arena_printf(&call->request->arena, "%s", cause);
+    command_settle(command, NULL);
+}
+
+static void node_append(struct redis_node *node, struct redis_command *command, const char *text)
+{
+    redis_link_append(&node->link, text, strlen(text));
+    g_queue_push_tail(&node->sent, command);
+}
+
+/* A flush sends it. */
+static void command_send(struct redis_command *command, bool with_source)
+{
+    const char *text = command->call->text->str;
+    struct redis_node *node = command->asked ? command->asked
+                              : command->goes_anywhere
+                                  ? node_informant()
+                                  : node_for_key(text + command->key_start, command->key_length);
+    if (!node || !node->link.up) {
+        command_lose(command, "its shard is down");
         return;
+    }
+    if (command->asked)
+        node_append(node, &asking, "*1\r\n$6\r\nASKING\r\n");
+    g_autoptr(GString) head = command_head(command, with_source);
+    node_append(node, command, head->str);
+    redis_link_append(&node->link, text + command->start, command->end - command->start);
+}
+
+static void nodes_flush(void)
+{
+    for (unsigned i = 0; i < nodes_all()->len; i++)
+        redis_link_flush(&((struct redis_node *)nodes_all()->pdata[i])->link);
+}
+
+static void redis_on_resend(evutil_socket_t unused, short events, void *context)
+{
+    for (struct redis_command *command; (command = g_queue_pop_head(&redis.delayed));)
+        if (command_is_overdue(command))
+            command_lose(command, "its slot has been on the move for too long");
+        else
+            command_send(command, false);
+    nodes_flush();
+}
+
+/* Even a redirect waits a moment, since two nodes may for a while point at each other. */
+static void command_delay(struct redis_command *command, struct redis_node *asked)
+{
+    command->asked = asked;
+    if (redis.delayed.length == 0)
+        timer_start(redis.resend, RESEND_MS);
+    g_queue_push_tail(&redis.delayed, command);
+}
+
+/* Returns whether the error was the cluster's business, and not the caller's. */
+static bool command_on_error(struct redis_command *command, struct redis_node *node,
+                             const char *error)
+{
+    struct redis_node *elsewhere = nodes_redirect(node, error);
+    if (g_str_has_prefix(error, "NOSCRIPT")) {
+        command_send(command, true);
+        nodes_flush();
+    } else if (elsewhere || g_str_has_prefix(error, "TRYAGAIN")) {
+        command_delay(command, g_str_has_prefix(error, "ASK") ? elsewhere : NULL);
+    } else if (g_str_has_prefix(error, "CLUSTERDOWN")) {
+        node_distrust(node);
+        command_lose(command, error);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void node_on_reply(struct redis_link *link, redisReply *reply)
+{
+    struct redis_node *node = (struct redis_node *)link;
+    struct redis_command *command = g_queue_pop_head(&node->sent);
+    if (command && command->call &&
+        !(reply->type == REDIS_REPLY_ERROR && command_on_error(command, node, reply->str))) {
+        command_settle(command, reply);
+        return;
+    }
+    if (command == &map_question) {
+        redis.map_asked_us = 0;
+        nodes_map(node, reply);
+        if (redis_is_whole())
+            dependency_restored(&redis.dependency);
     }
     freeReplyObject(reply);
-    if (!command) {
-        redis_link_drop(&redis.link, "a reply to no command");
+    if (!command)
+        redis_link_drop(link, "a reply to no command");
+}
+
+static void map_ask(void)
+{
+    struct redis_node *node = node_informant();
+    if (redis.map_asked_us || !node->link.up)
         return;
+    redis.map_asked_us = clock_steady_us();
+    node_append(node, &map_question, "*2\r\n$7\r\nCLUSTER\r\n$5\r\nSLOTS\r\n");
+    redis_link_flush(&node->link);
+}
+
+static void node_on_up(struct redis_link *link)
+{
+    if (redis_is_whole())
+        dependency_restored(&redis.dependency);
+    map_ask();
+}
+
+static void node_on_down(struct redis_link *link, const char *cause)
+{
+    struct redis_node *node = (struct redis_node *)link;
+    if (!redis_is_whole())
+        dependency_lost(&redis.dependency, cause);
+    for (struct redis_command *command; (command = g_queue_pop_head(&node->sent));) {
+        if (command == &map_question)
+            redis.map_asked_us = 0;
+        if (!command->call)
+            continue;
+        command->call->may_have_run = true;
+        command_lose(command, cause);
     }
-    command_send(command, true);
-    redis_link_flush(&redis.link);
-}
-
-static void redis_on_up(void)
-{
-    dependency_restored(&redis.dependency);
-}
-
-static void redis_on_down(const char *cause)
-{
-    dependency_lost(&redis.dependency, cause);
-    for (struct command *command; (command = g_queue_pop_head(&redis.sent));)
-        command_settle(command, NULL, cause);
 }
 
 static void redis_on_tick(evutil_socket_t unused, short events, void *context)
 {
-    const struct command *oldest = g_queue_peek_head(&redis.sent);
-    if (oldest && clock_steady_us() - oldest->call->sent_us > ANSWER_WAIT_MS * INT64_C(1000))
-        redis_link_drop(&redis.link, "no answer in time");
+    static int64_t since_map_ms;
+    for (unsigned i = 0; i < nodes_all()->len; i++) {
+        struct redis_node *node = nodes_all()->pdata[i];
+        const GList *oldest = node->sent.head;
+        oldest = oldest && oldest->data == &asking ? oldest->next : oldest;
+        if (oldest && command_is_overdue(oldest->data))
+            redis_link_drop(&node->link, "no answer in time");
+    }
+    since_map_ms += TICK_MS;
+    if (nodes_are_cluster() && (since_map_ms >= MAP_MS || !redis_is_whole())) {
+        since_map_ms = 0;
+        map_ask();
+    }
 }
 
 void redis_start(void)
 {
-    redis.scripts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const struct embedded *file = redis_scripts; file->name; file++) {
-        struct script script = { file->text,
-                                 g_compute_checksum_for_string(G_CHECKSUM_SHA1, file->text, -1) };
-        g_hash_table_insert(redis.scripts, (char *)file->name, g_memdup2(&script, sizeof script));
-    }
+    redis_scripts_load();
     dependency_init(&redis.dependency, "redis");
-    redis.link = (struct redis_link){ redis_on_up, redis_on_reply, redis_on_down };
-    redis_link_start(&redis.link);
+    redis.resend = evtimer_new(loop_base(), redis_on_resend, NULL);
+    nodes_start(&(struct redis_link){ node_on_up, node_on_reply, node_on_down });
     timer_repeat(TICK_MS, redis_on_tick, NULL);
 }
 
 bool redis_is_up(void)
 {
-    return redis.link.up && !redis.dependency.in_outage;
+    return redis_has_shards() || (redis_is_whole() && !redis.dependency.in_outage);
 }
 
+/* One shard's failures must not shut out the others, so a cluster has no breaker. */
 struct next await_redis(struct redis_call *call, redis_step then)
 {
     size_t count = call->commands->len;
@@ -225,18 +241,19 @@ struct next await_redis(struct redis_call *call, redis_step then)
         call->request->on_failure = NULL;
         return then(call->request, NULL);
     }
-    if (!redis.link.up || !dependency_admits(&redis.dependency))
+    if (!redis_has_shards() && (!redis_is_whole() || !dependency_admits(&redis.dependency)))
         return dependency_refused(&redis.dependency, call->request, PROBLEM_unavailable);
-    if (redis.sent.length >= UNANSWERED_MAX && !call->request->urgent)
+    if (redis.unanswered >= UNANSWERED_MAX && !call->request->urgent)
         return dependency_refused(&redis.dependency, call->request, PROBLEM_overloaded);
 
     call->replies = g_new0(redisReply *, count);
-    call->unanswered = count;
     call->then = then;
     call->sent_us = clock_steady_us();
+    redis.unanswered += count;
+    /* The one more keeps the call from ending before all of it has been sent. */
+    call->unanswered = count + 1;
     for (size_t i = 0; i < count; i++)
-        command_send(&g_array_index(call->commands, struct command, i), false);
-    struct next next = request_wait(call->request);
-    redis_link_flush(&redis.link);
-    return next;
+        command_send(&g_array_index(call->commands, struct redis_command, i), false);
+    nodes_flush();
+    return call_count_down(call);
 }

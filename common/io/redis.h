@@ -13,12 +13,23 @@ typedef const struct redisReply *redis_value;
 typedef struct next (*redis_step)(struct request *request, const redis_value *values);
 
 void redis_start(void);
+
+/* Whether any of it answers; whether all of it does; whether it is a cluster of which any does. */
 bool redis_is_up(void);
+bool redis_is_whole(void);
+bool redis_has_shards(void);
+
+/* For each shard, a text that puts a key there when it ends it. */
+GPtrArray *redis_shard_tags(void);
 
 struct redis_call *redis_call_new(struct request *request);
 
+/* This one goes on without a cluster's shards that are down: their commands' values are NULL. */
+struct redis_call *redis_partial_call_new(struct request *request);
+
 /* Each starts the call's next command, to which the arguments that follow belong. A script is named
- * by its file under redis/, and its first `key_count` arguments are keys. */
+ * by its file under redis/, and its first `key_count` arguments are keys. A command goes to
+ * the shard of its first. */
 void redis_command(struct redis_call *call, const char *name);
 void redis_script(struct redis_call *call, const char *name, int key_count);
 
@@ -29,7 +40,8 @@ void redis_integer(struct redis_call *call, int64_t number);
 /* `then` gets a value for each command. If any of them fails, the call does. */
 struct next await_redis(struct redis_call *call, redis_step then);
 
-/* A value of another type reads as NULL or 0. Texts end with NUL, and may hold more of them. */
+/* A value of another type, or none, reads as NULL or 0. Texts end with NUL, and may hold more of
+ * them. */
 const char *value_text(redis_value value);
 size_t value_length(redis_value value);
 int64_t value_integer(redis_value value);

@@ -12,11 +12,42 @@ static const struct timeval connect_timeout = { .tv_sec = 2 };
 
 static const char *redis_url;
 const struct setting redis_settings[] = {
-    SETTING("redis-url", redis_url, "Redis's address: redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]."),
+    SETTING("redis-url", redis_url,
+            "Redis's address: redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]. For a cluster, list "
+            "several HOST:PORT with commas."),
     { 0 },
 };
 
-static GUri *address;
+/* The first has the user and the password. */
+static GPtrArray *seeds;
+
+static void seeds_parse(void)
+{
+    seeds = g_ptr_array_new();
+    const char *hosts = strrchr(redis_url, '@') ?: redis_url;
+    g_auto(GStrv) parts = g_strsplit(hosts, ",", 0);
+    for (size_t i = 0; i == 0 || parts[i]; i++) {
+        g_autofree char *url = i ? g_strconcat("redis://", g_strstrip(parts[i]), NULL)
+                                 : g_strndup(redis_url, hosts - redis_url + strcspn(hosts, ","));
+        GUri *seed = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD, NULL);
+        if (!seed || strcmp(g_uri_get_scheme(seed), "redis") != 0 || !g_uri_get_host(seed) ||
+            !*g_uri_get_host(seed))
+            settings_refuse("redis-url", "must look like redis://:PASSWORD@HOST:PORT");
+        g_ptr_array_add(seeds, seed);
+    }
+}
+
+bool redis_seed(size_t index, const char **host, int *port)
+{
+    if (!seeds)
+        seeds_parse();
+    if (index >= seeds->len)
+        return false;
+    *host = g_uri_get_host(seeds->pdata[index]);
+    *port = g_uri_get_port(seeds->pdata[index]) < 0 ? DEFAULT_PORT
+                                                    : g_uri_get_port(seeds->pdata[index]);
+    return true;
+}
 
 /* Returns the fault of a blocking command, or NULL. */
 static char *reply_fault_text(redisContext *context, redisReply *reply)
@@ -30,6 +61,7 @@ static char *reply_fault_text(redisContext *context, redisReply *reply)
 
 static char *context_greet(redisContext *context)
 {
+    GUri *address = seeds->pdata[0];
     const char *user = g_uri_get_user(address);
     const char *password = g_uri_get_password(address);
     const char *path = g_uri_get_path(address);
@@ -46,9 +78,7 @@ static char *context_greet(redisContext *context)
 static void link_connect(void *context)
 {
     struct redis_link *link = context;
-    int port = g_uri_get_port(address);
-    link->context = redisConnectWithTimeout(g_uri_get_host(address), port < 0 ? DEFAULT_PORT : port,
-                                            connect_timeout);
+    link->context = redisConnectWithTimeout(link->host, link->port, connect_timeout);
     if (link->context->err || redisSetTimeout(link->context, connect_timeout) != REDIS_OK ||
         redisEnableKeepAlive(link->context) != REDIS_OK)
         link->fault = g_strdup(link->context->errstr);
@@ -65,7 +95,7 @@ static void link_on_readable(evutil_socket_t unused, short events, void *context
         alive = redisGetReplyFromReader(link->context, &reply) == REDIS_OK;
         if (!reply)
             break;
-        link->on_reply(reply);
+        link->on_reply(link, reply);
     }
     if (!alive)
         redis_link_drop(link, link->context->errstr);
@@ -80,6 +110,7 @@ static void link_on_connected(void *context)
 {
     struct redis_link *link = context;
     g_autofree char *fault = g_steal_pointer(&link->fault);
+    link->is_connecting = false;
     if (fault) {
         redis_link_drop(link, fault);
         return;
@@ -91,35 +122,43 @@ static void link_on_connected(void *context)
     link->writable = event_new(loop_base(), socket, EV_WRITE, link_on_writable, link);
     event_add(link->readable, NULL);
     link->up = true;
-    link->on_up();
+    link->on_up(link);
 }
 
-static void link_on_retry(evutil_socket_t unused, short events, void *link)
+static void link_on_retry(evutil_socket_t unused, short events, void *context)
 {
+    struct redis_link *link = context;
+    if (!link->is_wanted || link->is_connecting || link->up)
+        return;
+    link->is_connecting = true;
     worker_run(link_connect, link_on_connected, link);
 }
 
-void redis_link_start(struct redis_link *link)
+void redis_link_want(struct redis_link *link, bool is_wanted)
 {
-    if (!address)
-        address = g_uri_parse(redis_url, G_URI_FLAGS_HAS_PASSWORD, NULL);
-    if (!address || strcmp(g_uri_get_scheme(address), "redis") != 0 || !g_uri_get_host(address))
-        settings_refuse("redis-url", "must look like redis://:PASSWORD@HOST:PORT");
-    link->retry = evtimer_new(loop_base(), link_on_retry, link);
-    timer_start(link->retry, 0);
+    if (!link->retry)
+        link->retry = evtimer_new(loop_base(), link_on_retry, link);
+    if (is_wanted && !link->is_wanted)
+        timer_start(link->retry, 0);
+    link->is_wanted = is_wanted;
 }
 
 void redis_link_append(struct redis_link *link, const char *bytes, size_t length)
 {
     redisAppendFormattedCommand(link->context, bytes, length);
+    link->has_unsent = true;
 }
 
 void redis_link_flush(struct redis_link *link)
 {
     int done = 0;
+    if (!link->has_unsent)
+        return;
     if (redisBufferWrite(link->context, &done) != REDIS_OK)
         redis_link_drop(link, link->context->errstr);
-    else if (!done)
+    else if (done)
+        link->has_unsent = false;
+    else
         event_add(link->writable, NULL);
 }
 
@@ -129,7 +168,7 @@ void redis_link_drop(struct redis_link *link, const char *cause)
     g_clear_pointer(&link->readable, event_free);
     g_clear_pointer(&link->writable, event_free);
     g_clear_pointer(&link->context, redisFree);
-    link->up = false;
+    link->up = link->has_unsent = false;
     timer_start(link->retry, RETRY_MS);
-    link->on_down(kept_cause);
+    link->on_down(link, kept_cause);
 }

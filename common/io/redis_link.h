@@ -5,17 +5,24 @@
 #include <stdbool.h>
 
 struct redis_link {
-    void (*on_up)(void);
-    void (*on_reply)(redisReply *reply); /* which it must free */
-    void (*on_down)(const char *cause);  /* also after each failed attempt to connect */
+    void (*on_up)(struct redis_link *link);
+    void (*on_reply)(struct redis_link *link, redisReply *reply); /* which it must free */
+    void (*on_down)(struct redis_link *link,
+                    const char *cause); /* also after each failed attempt */
+    const char *host;                   /* interned */
+    int port;
 
-    bool up;
+    bool is_wanted, is_connecting, up, has_unsent;
     redisContext *context;
     struct event *readable, *writable, *retry;
     char *fault;
 };
 
-void redis_link_start(struct redis_link *link);
+/* One of the addresses in the settings. False past the last. */
+bool redis_seed(size_t index, const char **host, int *port);
+
+/* A link connects, and connects again, for as long as it is wanted. */
+void redis_link_want(struct redis_link *link, bool is_wanted);
 
 /* Queues bytes of the protocol. A flush sends them at once, and may find the link dead. */
 void redis_link_append(struct redis_link *link, const char *bytes, size_t length);

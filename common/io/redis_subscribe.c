@@ -1,6 +1,10 @@
-/* A subscription, on a connection of its own. */
+/* A subscription, on a connection of its own. In a cluster every node hears every message, so it
+ * keeps to the informant, whose health is watched. */
+#include "io/loop.h"
 #include "io/redis.h"
-#include "io/redis_link.h"
+#include "io/redis_nodes.h"
+
+enum { FOLLOW_MS = 250 };
 
 static struct {
     struct redis_link link;
@@ -8,26 +12,39 @@ static struct {
     void (*on_message)(const char *message);
 } subscription;
 
-static void subscription_on_up(void)
+static void subscription_on_up(struct redis_link *link)
 {
     char *command = NULL;
     int length = redisFormatCommand(&command, "SUBSCRIBE %s", subscription.channel);
-    redis_link_append(&subscription.link, command, length);
+    redis_link_append(link, command, length);
     redisFreeCommand(command);
-    redis_link_flush(&subscription.link);
+    redis_link_flush(link);
 }
 
 /* The third item is the message, or a count when the subscription has just begun. */
-static void subscription_on_reply(redisReply *reply)
+static void subscription_on_reply(struct redis_link *link, redisReply *reply)
 {
     if (value_count(reply) == 3)
         subscription.on_message(value_text(value_item(reply, 2)));
     freeReplyObject(reply);
 }
 
-/* The connection for calls tells of the same outage. */
-static void subscription_on_down(const char *cause)
+/* The connections for calls tell of the same outage. */
+static void subscription_on_down(struct redis_link *link, const char *cause)
 {
+}
+
+static void subscription_follow(evutil_socket_t unused, short events, void *context)
+{
+    struct redis_link *link = &subscription.link;
+    const struct redis_link *informant = &node_informant()->link;
+    if (link->is_connecting || (link->host == informant->host && link->port == informant->port))
+        return;
+    link->host = informant->host;
+    link->port = informant->port;
+    if (link->up)
+        redis_link_drop(link, "another node is the informant");
+    redis_link_want(link, true);
 }
 
 void redis_subscribe(const char *channel, void (*on_message)(const char *message))
@@ -36,5 +53,6 @@ void redis_subscribe(const char *channel, void (*on_message)(const char *message
         (struct redis_link){ subscription_on_up, subscription_on_reply, subscription_on_down };
     subscription.channel = channel;
     subscription.on_message = on_message;
-    redis_link_start(&subscription.link);
+    subscription_follow(-1, 0, NULL);
+    timer_repeat(FOLLOW_MS, subscription_follow, NULL);
 }

@@ -6,22 +6,22 @@
 
 const char *value_text(redis_value value)
 {
-    return value->type == REDIS_REPLY_STRING ? value->str : NULL;
+    return value && value->type == REDIS_REPLY_STRING ? value->str : NULL;
 }
 
 size_t value_length(redis_value value)
 {
-    return value->type == REDIS_REPLY_STRING ? value->len : 0;
+    return value && value->type == REDIS_REPLY_STRING ? value->len : 0;
 }
 
 int64_t value_integer(redis_value value)
 {
-    return value->type == REDIS_REPLY_INTEGER ? value->integer : 0;
+    return value && value->type == REDIS_REPLY_INTEGER ? value->integer : 0;
 }
 
 size_t value_count(redis_value value)
 {
-    return value->type == REDIS_REPLY_ARRAY ? value->elements : 0;
+    return value && value->type == REDIS_REPLY_ARRAY ? value->elements : 0;
 }
 
 redis_value value_item(redis_value value, size_t index)

@@ -20,7 +20,7 @@ struct fix {
 };
 
 enum driver_flag {
-    DRIVER_SETTLED = 1,   /* the state came from home; until then the record is only a fix */
+    DRIVER_SETTLED = 1,   /* the state came from home; until then each report asks there */
     DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trip but shared ones */
     DRIVER_HAS_WORK = 4,  /* offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
@@ -39,6 +39,7 @@ struct driver_state {
 struct record {
     struct fix fix;
     struct driver_state state;
+    const char *area; /* only where a reader says so */
 };
 
 /* Of a driver whom trip-svc has never mentioned. */

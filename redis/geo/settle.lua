@@ -10,6 +10,9 @@ end
 local old_flags, old_version = decode(STATE_HEAD, record, FIX_SIZE + 1)
 local flags, version = decode(STATE_HEAD, state)
 if version < old_version then
+  -- Home has been heard from, though it had nothing new.
+  local settled = string.char(bit.bor(old_flags, band(flags, SETTLED)))
+  call('HSET', KEYS[1], id, sub(record, 1, FIX_SIZE) .. settled .. sub(record, FIX_SIZE + 2))
   return
 end
 

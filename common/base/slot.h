@@ -1,0 +1,8 @@
+/* Redis Cluster's hash slots. */
+#pragma once
+
+#include <stddef.h>
+
+enum { SLOT_COUNT = 16384 };
+
+unsigned key_slot(const char *key, size_t length);
