@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.cluster import Cluster  # noqa: E402
 from harness.rides import cancel_searches  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
@@ -30,8 +31,8 @@ def is_listening(port):
     return False
 
 
-def run_stack(folders, **settings):
-    stack = Stack(folders.mktemp("stack"), free_ports(), **settings)
+def run_stack(folders, kind=Stack, **settings):
+    stack = kind(folders.mktemp("stack"), free_ports(), **settings)
     try:
         stack.up()
         yield stack
@@ -57,10 +58,30 @@ def own_stack(module_stack):
     module_stack.up()
 
 
+@pytest.fixture
+def faulty_stack(module_stack):
+    """As own_stack, and the copies and searches that a test left are ended too."""
+    yield module_stack
+    module_stack.restore()
+
+
+@pytest.fixture(scope="session")
+def session_cluster(tmp_path_factory):
+    yield from run_stack(tmp_path_factory, Cluster, round_ms=100)
+
+
+@pytest.fixture
+def cluster(session_cluster):
+    """A stack from deploy/up --cluster, made whole again after each test."""
+    yield session_cluster
+    session_cluster.restore()
+
+
 @pytest.fixture(autouse=True)
 def no_searches_left(request):
     """A search that outlived its test would burden every matching round of the shared stack."""
-    is_shared = "stack" in request.fixturenames and "own_stack" not in request.fixturenames
+    names = set(request.fixturenames)
+    is_shared = "stack" in names and names.isdisjoint({"own_stack", "faulty_stack"})
     shared = is_shared and request.getfixturevalue("stack")
     yield
     if shared:

@@ -9,7 +9,7 @@ from harness.client import Client
 from harness.locks import holding_auction, holding_sale
 from harness.market import (await_close, await_order, bid, close, moment, new_auction, new_sale,
                             order, pay_by_hand, read_auction, remaining)
-from harness.rides import cancel_searches, ride_in, unix_time
+from harness.rides import ride_in, unix_time
 from harness.waiting import at_once, eventually
 
 SETTINGS = {"round_ms": 100}
@@ -22,13 +22,8 @@ QUEUE_ORDERS = """
 
 
 @pytest.fixture
-def stack(own_stack):
-    yield own_stack
-    own_stack.up()
-    cancel_searches(own_stack)
-    for copy in own_stack.copies:
-        copy.terminate()
-        copy.wait()
+def stack(faulty_stack):
+    return faulty_stack
 
 
 def await_passing(timestamp):

@@ -7,18 +7,15 @@ import pytest
 from harness.client import Client
 from harness.locks import postgres_frozen, holding_trip
 from harness.people import shifted
-from harness.rides import (await_round, cancel_searches, offered, ride_in, set_online, statuses,
-                           unix_time)
+from harness.rides import await_round, offered, ride_in, set_online, statuses, unix_time
 from harness.waiting import eventually
 
 SETTINGS = {"round_ms": 100}
 
 
 @pytest.fixture
-def stack(own_stack):
-    yield own_stack
-    own_stack.up()
-    cancel_searches(own_stack)
+def stack(faulty_stack):
+    return faulty_stack
 
 
 def readiness(stack, daemon):

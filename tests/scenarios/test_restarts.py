@@ -7,8 +7,7 @@ import pytest
 
 from harness.locks import holding_bookings, holding_trip, in_order
 from harness.market import new_sale, order
-from harness.rides import (assign, cancel_searches, idle_driver, offered, ride_in, statuses,
-                           unix_time)
+from harness.rides import assign, idle_driver, offered, ride_in, statuses, unix_time
 from harness.stack import process_lives
 from harness.waiting import eventually
 
@@ -16,14 +15,8 @@ SETTINGS = {"round_ms": 100}
 
 
 @pytest.fixture
-def stack(own_stack):
-    yield own_stack
-    own_stack.up()
-    cancel_searches(own_stack)
-    for copy in own_stack.copies:
-        copy.terminate()
-        copy.send_signal(signal.SIGCONT)
-        copy.wait()
+def stack(faulty_stack):
+    return faulty_stack
 
 
 def leader_port(stack, trip):

@@ -14,6 +14,7 @@ import redis
 
 from .contract import ROOT
 from .people import Driver, Merchant, Operator, Rider
+from .rides import cancel_searches
 from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
@@ -33,6 +34,8 @@ def process_lives(pid):
 
 class Stack:
     """Settings are FLAGFALL_* variables, given as fresh_s=2."""
+    options = ()
+    daemons, databases = DAEMONS, ("postgres",)
 
     def __init__(self, state, port, **settings):
         self.state, self.port, self.settings = state, port, settings
@@ -48,10 +51,17 @@ class Stack:
     def up(self):
         """Starts whatever is not running, and waits until all is ready."""
         subprocess.run([ROOT / "deploy/up", "--state", self.state, "--port", str(self.port),
-                        "--bin", BIN, "--empty", "--detach"], env=self.environment(), check=True)
+                        "--bin", BIN, "--empty", "--detach", *self.options],
+                       env=self.environment(), check=True)
         lines = (self.state / "env").read_text().splitlines()
         self.env = dict(line.split("=", 1) for line in lines)
         self.operator = self.person(Operator)
+
+    def restore(self):
+        """Undoes what a test did to the processes, and ends the searches that it left."""
+        self.stop_copies()
+        self.up()
+        cancel_searches(self)
 
     def down(self):
         """Stops everything, and fails if an invariant broke or a sanitizer spoke."""
@@ -59,16 +69,14 @@ class Stack:
             self.up()
             check = self.flagfall("check")
         finally:
-            for copy in self.copies:
-                copy.terminate()
-                copy.wait()
+            self.stop_copies()
             subprocess.run([ROOT / "deploy/down", "--state", self.state], check=True)
         assert check.returncode == 0, check.stdout
-        for name in DAEMONS:
+        for name in self.daemons:
             stray = re.search(r'^(?!time=|{"time":).+(\n.*){0,40}', self.log(name), re.MULTILINE)
             assert not stray, f"{name}: {stray[0]}"
             assert not re.search('code(=|":")internal_error', self.log(name))
-        assert "deadlock" not in self.log("postgres")
+        assert not any("deadlock" in self.log(name) for name in self.databases)
 
     def url(self, daemon=None):
         """nginx's address, or a daemon's own."""
@@ -105,6 +113,13 @@ class Stack:
         probe = ["curl", "-fso", "/dev/null", "--noproxy", "*", f"{url}/readyz"]
         eventually(lambda: subprocess.run(probe).returncode == 0)
         return url, process
+
+    def stop_copies(self):
+        while self.copies:
+            copy = self.copies.pop()
+            copy.terminate()
+            copy.send_signal(signal.SIGCONT)
+            copy.wait()
 
     def flagfall(self, *arguments, **settings):
         return subprocess.run([BIN / "flagfall", *arguments], env=self.environment(**settings),
