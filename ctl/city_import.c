@@ -4,12 +4,15 @@
 #include "import.h"
 
 static struct {
-    const char *name, *currency, *timezone, *mode;
-    int64_t base, per_km, per_minute, minimum, offer_s, search_s;
+    const char *name, *currency, *timezone, *pricing, *mode;
+    int64_t base, per_km, per_minute, minimum, waiting_per_minute, cancellation_fee, offer_s,
+        search_s;
 } given = { .base = UNSET,
             .per_km = UNSET,
             .per_minute = UNSET,
             .minimum = UNSET,
+            .waiting_per_minute = UNSET,
+            .cancellation_fee = UNSET,
             .offer_s = UNSET,
             .search_s = UNSET };
 
@@ -21,20 +24,32 @@ static const struct setting import_settings[] = {
     OPTION("per-km", given.per_km, "The fare for each kilometre."),
     OPTION("per-minute", given.per_minute, "The fare for each minute."),
     OPTION("minimum", given.minimum, "The least fare."),
+    OPTION("pricing", given.pricing, "upfront or metered."),
+    OPTION("waiting-per-minute", given.waiting_per_minute, "The fee for keeping a driver waiting."),
+    OPTION("cancellation-fee", given.cancellation_fee,
+           "The fee for a late cancellation or a no-show."),
     OPTION("mode", given.mode, "direct, grab or bid."),
     OPTION("offer-s", given.offer_s, "Seconds that a driver has to answer."),
     OPTION("search-s", given.search_s, "Seconds until a search gives up."),
     { 0 },
 };
 
+static json_t *tariff_given(void)
+{
+    return json_pack("{s:o*, s:o*, s:o*, s:o*, s:s*, s:o*, s:o*}", "base", number_given(given.base),
+                     "per_km", number_given(given.per_km), "per_minute",
+                     number_given(given.per_minute), "minimum", number_given(given.minimum),
+                     "pricing", given.pricing, "waiting_per_minute",
+                     number_given(given.waiting_per_minute), "cancellation_fee",
+                     number_given(given.cancellation_fee));
+}
+
 /* NULL if an option is not UTF-8. */
 static json_t *settings_given(void)
 {
-    return json_pack("{s:s*, s:s*, s:s*, s:{s:o*, s:o*, s:o*, s:o*}, s:{s:s*, s:o*, s:o*}}", "name",
-                     given.name, "currency", given.currency, "timezone", given.timezone, "tariff",
-                     "base", number_given(given.base), "per_km", number_given(given.per_km),
-                     "per_minute", number_given(given.per_minute), "minimum",
-                     number_given(given.minimum), "dispatch", "mode", given.mode, "offer_s",
+    return json_pack("{s:s*, s:s*, s:s*, s:o, s:{s:s*, s:o*, s:o*}}", "name", given.name,
+                     "currency", given.currency, "timezone", given.timezone, "tariff",
+                     tariff_given(), "dispatch", "mode", given.mode, "offer_s",
                      number_given(given.offer_s), "search_s", number_given(given.search_s));
 }
 

@@ -63,7 +63,7 @@ static struct next booking_on_appraisal(struct request *request, const struct ap
                                                   "must be from %" G_GINT64_FORMAT
                                                   " to %" G_GINT64_FORMAT,
                                                   least, most)
-                                   : "is only for a ride in a city that takes bids");
+                                   : "is only for a ride whose quote has `bidding`");
     if (bidding)
         price_name(appraisal->price, price);
     struct dispatch_rules rules = appraisal->city.dispatch;

@@ -25,6 +25,8 @@ static struct next erasure_on_home(struct request *request, const redis_value *v
         redis_text(call, person_of(request));
     }
     redis_command(call, "DEL");
+    redis_trip_end_key(call, person_of(request));
+    redis_command(call, "DEL");
     redis_home_key(call, person_of(request));
     return await_redis(call, erasure_on_forgotten);
 }

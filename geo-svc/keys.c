@@ -20,6 +20,11 @@ void redis_home_key(struct redis_call *call, const char *driver)
     redis_key(call, "geo:home:{", driver, "}", "");
 }
 
+void redis_trip_end_key(struct redis_call *call, const char *driver)
+{
+    redis_key(call, "geo:ended:{", driver, "}", "");
+}
+
 void redis_area_script(struct redis_call *call, const char *script, const char *area)
 {
     redis_script(call, script, 4);

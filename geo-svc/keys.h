@@ -11,6 +11,7 @@
  * like, or a geohash. */
 void redis_area_key(struct redis_call *call, const char *area, const char *part);
 void redis_home_key(struct redis_call *call, const char *driver);
+void redis_trip_end_key(struct redis_call *call, const char *driver);
 
 /* Starts a script whose keys are an area's drivers, its work and its cursor. */
 void redis_area_script(struct redis_call *call, const char *script, const char *area);

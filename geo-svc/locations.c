@@ -29,20 +29,49 @@ struct next reply_to_tracker(struct request *request)
     return reply_json_text(request, 200, "[]");
 }
 
-struct next location_reply(struct request *request, const char *work)
+static struct next location_answer(struct request *request, const char *work)
 {
     const struct location *location = request->state;
     const struct report *report = &location->report;
-    if (report->believed > 0 && work_has_trips(work))
-        trail_add(request->caller.id, report);
-    else if (report->accepted > 0)
-        queues_note(location->area, request->caller.id, report->newest.point);
     feed_add(request->caller.id, report);
     if (location->from_tracker)
         return reply_to_tracker(request);
     json_auto_t *extras = location_extras(request, work);
     return reply_json_text(request, 200,
                            report_reply(report, work, extras, clock_wall_ms(), &request->arena));
+}
+
+static struct next location_on_trip_end(struct request *request, const redis_value *values)
+{
+    const struct location *location = request->state;
+    if (value_length(values[0]) > 0)
+        trail_add(request->caller.id, &location->report,
+                  g_ascii_strtoll(value_text(values[0]), NULL, 10));
+    return location_answer(request, location->work);
+}
+
+/* A phone that was out of reach may send the last of a trip after that has been completed. */
+static struct next await_trip_end(struct request *request, const char *work)
+{
+    struct location *location = request->state;
+    location->work = work ? arena_printf(&request->arena, "%s", work) : NULL;
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "GET");
+    redis_trip_end_key(call, request->caller.id);
+    return await_redis(call, location_on_trip_end);
+}
+
+struct next location_reply(struct request *request, const char *work)
+{
+    const struct location *location = request->state;
+    const struct report *report = &location->report;
+    if (report->believed > 0 && work_has_trips(work)) {
+        trail_add(request->caller.id, report, INT64_MAX);
+        return location_answer(request, work);
+    }
+    if (report->accepted > 0)
+        queues_note(location->area, request->caller.id, report->newest.point);
+    return report_is_late(report) ? await_trip_end(request, work) : location_answer(request, work);
 }
 
 static struct next location_on_home(struct request *request, const redis_value *values)

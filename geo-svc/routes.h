@@ -25,6 +25,7 @@ struct next queue_head_post(struct request *request, const void *input);
 
 extern const struct schema span_schema;
 struct next trail_post(struct request *request, const void *input);
+struct next trail_held_post(struct request *request, const void *input);
 
 extern const struct schema tracker_schema, tracker_id_schema, trackers_schema;
 extern struct job trackers_job;

@@ -14,6 +14,7 @@ struct state_input {
     struct vehicle vehicle;
     int carrying;
     json_t *offers, *trips, *stops;
+    struct instant trip_ended_at; /* of a driver who has none now, if that was lately */
 };
 
 static const struct field state_fields[] = {
@@ -26,6 +27,7 @@ static const struct field state_fields[] = {
     FIELD(struct state_input, trips),
     FIELD(struct state_input, stops, .optional = true),
     FIELD(struct state_input, carrying, .optional = true, .choices = products),
+    FIELD(struct state_input, trip_ended_at, .optional = true),
 };
 static const struct schema state_schema = SCHEMA(struct state_input, state_fields);
 
@@ -121,6 +123,16 @@ static struct next states_on_homes(struct request *request, const redis_value *a
     return await_redis(call, states_on_settled);
 }
 
+/* For locations.c, and for as long as geo.trail_read() looks for a late backlog. */
+static void redis_note_trip_end(struct redis_call *call, const struct state_input *state)
+{
+    redis_command(call, "SET");
+    redis_trip_end_key(call, state->id);
+    redis_integer(call, state->trip_ended_at.unix_ms);
+    redis_text(call, "PXAT");
+    redis_integer(call, state->trip_ended_at.unix_ms + INT64_C(3600) * 1000);
+}
+
 /* Home first, then the area that home names: arrival.c relies on this order. */
 struct next states_post(struct request *request, const void *input)
 {
@@ -136,5 +148,8 @@ struct next states_post(struct request *request, const void *input)
         redis_bytes(call, packed[i].state, STATE_SIZE);
         redis_text(call, packed[i].work);
     }
+    for (size_t i = 0; i < drivers->count; i++)
+        if (states[i].trip_ended_at.unix_ms)
+            redis_note_trip_end(call, &states[i]);
     return await_redis(call, states_on_homes);
 }

@@ -70,21 +70,41 @@ static void part_hurry(struct part *part)
     job_wake(&flush_job, 0);
 }
 
-void trail_add(const char *driver, const struct report *report)
+static const struct fix *report_fixes(const struct report *report)
+{
+    return report->backlog ? report->backlog : &report->newest;
+}
+
+bool report_is_late(const struct report *report)
+{
+    const struct fix *fixes = report_fixes(report);
+    for (size_t i = 0; i < report->believed; i++)
+        if (fixes[i].at_ms < fixes[i].arrived_ms - LATE_MS)
+            return true;
+    return false;
+}
+
+/* Returns the part that has it, or NULL if there is no room. */
+static struct part *trail_hold(const char *driver, const struct fix *fix)
 {
     struct part *part = trails.held < HELD_MAX ? part_for(driver) : NULL;
     if (!part || part->fixes->len >= PART_SIZE_MAX) {
-        series_add(trails.dropped, (double)report->believed);
-        return;
+        series_add(trails.dropped, 1);
+        return NULL;
     }
-    const struct fix *fixes = report->backlog ? report->backlog : &report->newest;
-    bool is_late = false;
-    for (size_t i = 0; i < report->believed; i++) {
-        trail_append(part->fixes, &fixes[i]);
-        is_late |= fixes[i].at_ms < fixes[i].arrived_ms - LATE_MS;
-    }
-    trails.held += report->believed;
-    if (is_late)
+    trail_append(part->fixes, fix);
+    trails.held++;
+    return part;
+}
+
+void trail_add(const char *driver, const struct report *report, int64_t until_ms)
+{
+    const struct fix *fixes = report_fixes(report);
+    struct part *part = NULL;
+    for (size_t i = 0; i < report->believed; i++)
+        if (fixes[i].at_ms <= until_ms)
+            part = trail_hold(driver, &fixes[i]) ?: part;
+    if (part && report_is_late(report))
         part_hurry(part);
 }
 

@@ -1,16 +1,38 @@
 /* What trip-svc asks of a trip's trail, which geo-svc keeps: the meter's distance, and the way. */
 #include "routes.h"
 
-struct metering {
-    json_t *command;
-    row_step then;
+struct trail_call {
+    json_t *span;
+    answer_step then;
+    failure_step on_failure;
+    json_t *command; /* that waits for the meter, and its step */
+    row_step on_applied;
 };
+
+static struct next trail_on_held(struct request *request, int status, json_t *held)
+{
+    const struct trail_call *call = request->state;
+    json_object_set(call->span, "held", held);
+    request->on_failure = call->on_failure;
+    return await_peer(request, geo_svc, "/internal/trails", json_incref(call->span), call->then);
+}
+
+/* Any copy may hold some of the driver's last fixes. Each is asked before the stored ones are read,
+ * so a flush in between can repeat a fix but not hide one. */
+static struct next await_trail(struct request *request, struct trail_call call)
+{
+    request->state = memcpy(arena_alloc(&request->arena, sizeof call), &call, sizeof call);
+    if (peer_copies(geo_svc) == 1)
+        return trail_on_held(request, 0, json_keep(&request->arena, json_array()));
+    return await_each_copy(request, geo_svc, "/internal/trails/held", json_incref(call.span),
+                           trail_on_held);
+}
 
 static struct next meter_on_read(struct request *request, int status, json_t *reading)
 {
-    const struct metering *metering = request->state;
-    json_object_set_new(metering->command, "meter", reading ? json_incref(reading) : json_object());
-    return await_pg(request, "trips.trip_apply", json_incref(metering->command), metering->then);
+    const struct trail_call *call = request->state;
+    json_object_set_new(call->command, "meter", reading ? json_incref(reading) : json_object());
+    return await_pg(request, "trips.trip_apply", json_incref(call->command), call->on_applied);
 }
 
 /* A rider is not kept in the car for want of geo-svc: the fare then goes by the quote's distance.
@@ -22,11 +44,9 @@ static struct next meter_on_failure(struct request *request, enum problem proble
 
 struct next await_metered(struct request *request, json_t *command, json_t *span, row_step then)
 {
-    struct metering *metering = request->state = ARENA_NEW(&request->arena, struct metering, 1);
-    *metering = (struct metering){ json_keep(&request->arena, command), then };
-    request->on_failure = meter_on_failure;
     request->urgent = true;
-    return await_peer(request, geo_svc, "/internal/trails", json_incref(span), meter_on_read);
+    return await_trail(request, (struct trail_call){ span, meter_on_read, meter_on_failure,
+                                                     json_keep(&request->arena, command), then });
 }
 
 /* A line needs two positions. */
@@ -55,9 +75,9 @@ static struct next trail_on_span(struct request *request, const struct row *row)
 {
     if (row->problem)
         return reply_row(request, row);
-    json_t *span = json_incref(row_json(request, row));
+    json_t *span = row_json(request, row);
     json_object_set_new(span, "with_points", json_true());
-    return await_peer(request, geo_svc, "/internal/trails", span, trail_on_read);
+    return await_trail(request, (struct trail_call){ span, trail_on_read });
 }
 
 struct next trail_get(struct request *request, const void *input)

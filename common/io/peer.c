@@ -26,6 +26,7 @@ struct call {
     answer_step then;
     unsigned copy, tries;
     int64_t sent_us;
+    json_t *answers; /* of a call to each copy */
 };
 
 struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms)
@@ -65,7 +66,7 @@ static unsigned peer_next_copy(struct peer *peer)
     return peer->turn++ % peer->copies;
 }
 
-static void call_send(struct call *call);
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *));
 
 static void call_refused(struct call *call, const struct fetched *fetched)
 {
@@ -96,7 +97,7 @@ static void call_on_fetched(const struct fetched *fetched, void *context)
         !fetched->sent || g_strcmp0(json_get_text(fetched->body, "code"), "unavailable") == 0;
     if (untouched && ++call->tries < peer->copies) {
         call->copy = (call->copy + 1) % peer->copies;
-        call_send(call);
+        call_fetch(call, call_on_fetched);
     } else if (fetched->fault) {
         dependency_failed(&peer->dependency, call->request,
                           untouched ? PROBLEM_unavailable : PROBLEM_outcome_unknown,
@@ -109,7 +110,7 @@ static void call_on_fetched(const struct fetched *fetched, void *context)
     }
 }
 
-static void call_send(struct call *call)
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *))
 {
     struct peer *peer = call->peer;
     g_autofree char *url = g_strconcat(peer->urls[call->copy], call->path, NULL);
@@ -120,7 +121,7 @@ static void call_send(struct call *call)
                            call->request->id,
                            .timeout_ms = peer->timeout_ms };
     peer->in_flight++;
-    fetch_start(&fetch, call_on_fetched, call);
+    fetch_start(&fetch, on_fetched, call);
 }
 
 struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
@@ -136,6 +137,33 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
     *call = (struct call){
         request, peer, path, body, then, peer_next_copy(peer), .sent_us = clock_steady_us()
     };
-    call_send(call);
+    call_fetch(call, call_on_fetched);
     return request_wait(request);
+}
+
+static void call_on_one_of_all(const struct fetched *fetched, void *context)
+{
+    struct call *call = context;
+    call->peer->in_flight--;
+    if (!fetched->fault && fetched->status < 300)
+        json_array_append(call->answers, fetched->body);
+    if (++call->tries == call->peer->copies)
+        call->then(call->request, 200, call->answers);
+}
+
+struct next await_each_copy(struct request *request, struct peer *peer, const char *path,
+                            json_t *body, answer_step then)
+{
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){ request, peer,
+                           path,    json_keep(&request->arena, body),
+                           then,    .answers = json_keep(&request->arena, json_array()) };
+    for (; call->copy < peer->copies; call->copy++)
+        call_fetch(call, call_on_one_of_all);
+    return request_wait(request);
+}
+
+unsigned peer_copies(const struct peer *peer)
+{
+    return peer->copies;
 }

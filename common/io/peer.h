@@ -13,3 +13,10 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
  * client as it is, and anything else fails the request. */
 struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
                        answer_step then);
+
+/* Posts `body` to every copy at once, and takes its reference. `then` gets an array of the
+ * successes, which may be empty: this call does not fail. */
+struct next await_each_copy(struct request *request, struct peer *peer, const char *path,
+                            json_t *body, answer_step then);
+
+unsigned peer_copies(const struct peer *peer);

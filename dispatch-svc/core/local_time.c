@@ -11,12 +11,21 @@ static int64_t zone_offset_s(GTimeZone *zone, int64_t unix_s)
                                   g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s));
 }
 
-const char *local_time_read(const char *text, GTimeZone *zone, int64_t *unix_ms)
+/* For g_free(). */
+static char *text_with_seconds(const char *text)
 {
+    size_t minute_end = strlen("2000-01-01T00:00");
+    if (strlen(text) < minute_end || text[minute_end - 3] != ':' || text[minute_end] == ':')
+        return g_strdup(text);
+    return g_strdup_printf("%.*s:00%s", (int)minute_end, text, text + minute_end);
+}
+
+const char *local_time_read(const char *given, GTimeZone *zone, int64_t *unix_ms)
+{
+    g_autofree char *text = text_with_seconds(given);
     if (timestamp_parse(text, unix_ms))
         return NULL;
-    g_autofree char *as_utc =
-        g_strconcat(text, strlen(text) == strlen("2000-01-01T00:00") ? ":00Z" : "Z", NULL);
+    g_autofree char *as_utc = g_strconcat(text, "Z", NULL);
     int64_t wall_ms = 0;
     if (!timestamp_parse(as_utc, &wall_ms))
         return "must be like 2030-06-01T08:30 on the city's clock, or RFC 3339 with an offset";

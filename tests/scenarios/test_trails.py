@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness.people import METRES_PER_DEGREE, shifted
+from harness.people import METRES_PER_DEGREE, TARIFF, shifted
 from harness.rides import ride_in
 from harness.waiting import eventually
 
@@ -85,6 +85,36 @@ def test_a_late_backlog_counts_through_another_copy(own_stack):
     ride.send([ride.fix(140, 700, 1000), ride.fix(60, 700)], ride.driver.via(url))
     eventually(lambda: ride.distance_m() == 2400)
     copy.terminate()
+
+
+def test_a_backlog_after_the_trips_end_joins_its_trail_and_later_fixes_are_not_kept(stack):
+    ride = Ride(stack)
+    ride.send(ride.drive(0, 100))
+    ride.driver.act(ride.trip, "complete").expect(200)
+    eventually(lambda: ride.driver.report()["trips"] == [])
+    ride.send([*ride.drive(110, 200), {"lat": 12.5, "lon": 12.5, "at": time.time() + 5}])
+    assert ride.distance_m() == 2000
+    stored = "SELECT lat FROM geo.trails, geo.trail_fixes(fixes) WHERE driver_id = %s"
+    eventually(lambda: len(stack.sql(stored, ride.driver.id)) > 21)
+    assert (12.5,) not in stack.sql(stored, ride.driver.id)
+
+
+def test_the_meter_counts_what_every_copy_has_yet_to_store(own_stack):
+    ride = Ride(own_stack,
+                own_stack.operator.new_town({"tariff": {**TARIFF, "pricing": "metered"}}))
+    other, geo_copy = own_stack.start_copy("geo-svc")
+    gone = f"http://127.0.0.1:{own_stack.port + 19}"
+    url, trip_copy = own_stack.start_copy(
+        "trip-svc", geo_url=f"{own_stack.url('geo-svc')},{gone},{other}")
+    with own_stack.database() as database, database.cursor() as cursor:
+        cursor.execute("LOCK geo.trails IN SHARE MODE")
+        ride.send(ride.drive(0, 100))
+        ride.send(ride.drive(110, 300), ride.driver.via(other))
+        ride.driver.via(url).act(ride.trip, "complete").expect(200)
+    receipt = ride.rider.get(f"/v1/trips/{ride.trip['id']}/receipt").expect(200)
+    assert receipt["meter"]["distance_m"] == 3000
+    for copy in (trip_copy, geo_copy):
+        copy.terminate()
 
 
 def test_a_stopping_daemon_stores_all_that_it_holds(own_stack):

@@ -8,24 +8,9 @@ import shapely.geometry
 from harness.people import box, city_body, shifted
 from harness.rides import match_of, offered, set_online
 from harness.waiting import eventually
+from harness.zones import city_at, put_zone, square
 
 SETTINGS = {"round_ms": 100}
-
-
-def square(centre, half_m=500):
-    low, high = shifted(centre, -half_m, -half_m), shifted(centre, half_m, half_m)
-    return box(low["lat"], low["lon"], high["lat"], high["lon"])
-
-
-def city_at(stack, point):
-    return stack.operator.get("/v1/places", **point).expect(200)["city"]
-
-
-def put_zone(stack, centre, zone="airport", kind="airport", **terms):
-    path = f"/v1/cities/{city_at(stack, centre)}/zones/{zone}"
-    body = {"name": zone.title(), "kind": kind, "boundary": square(centre), **terms}
-    assert stack.operator.put(path, body).status in (200, 201)
-    return path
 
 
 def place(driver):

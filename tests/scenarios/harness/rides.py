@@ -1,5 +1,7 @@
 """Trips in a chosen status, and ways to know that something has not happened."""
+import collections
 import datetime
+import decimal
 
 from .waiting import eventually
 
@@ -39,6 +41,18 @@ def ride_in(stack, town, status, driver=None):
         rider.act(trip, "cancel").expect(200)
     rider.await_status(trip, status)
     return rider, driver, rider.trip(trip)
+
+
+def receipt_of(person, trip):
+    """As {kind: amount}. Its lines must add up to its total, in minor and in major units."""
+    receipt = person.get(f"/v1/trips/{trip['id']}/receipt").expect(200)
+    assert sum(line["amount"] for line in receipt["lines"]) == receipt["total"]
+    assert (sum(decimal.Decimal(line["decimal"]) for line in receipt["lines"])
+            == decimal.Decimal(receipt["total_decimal"]))
+    lines = collections.Counter()
+    for line in receipt["lines"]:
+        lines[line["kind"]] += line["amount"]
+    return dict(lines)
 
 
 def statuses(person, trip):
