@@ -250,7 +250,7 @@ paths:
                     quote_id: { type: string, description: "Without one, the fare is today's." }
                     note: { type: string, maxLength: 500, description: For the driver who accepts. }
                     voucher: { type: string, description: "The code of one of the rider's own, to be taken off the fare." }
-                    price: { type: integer, description: "The rider's own, in a city that takes bids." }
+                    price: { type: integer, description: "The rider's own, for a ride whose quote has `bidding`." }
                     pin: { type: boolean, description: Whether the ride needs the rider's code to start. }
                     order: { $ref: "#/components/schemas/Order" }
       responses:
