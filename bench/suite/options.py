@@ -18,6 +18,7 @@ class Options:
     bids: int
     watchers: int
     users: int
+    history: int
     quick: bool
 
 
@@ -36,4 +37,5 @@ SIZES = (
     ("bids", 100000, 2000, 10**6, "bids in each auction"),
     ("watchers", 10000, 100, 40000, "watchers of an auction's stream"),
     ("users", 20, 4, 1000, "virtual users of k6 and JMeter"),
+    ("history", 5000000, 20000, 10**8, "finished trips in history"),
 )

@@ -39,7 +39,7 @@ def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
         "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
-        "matching", "replay", "k6", "jmeter"]
+        "matching", "history", "replay", "k6", "jmeter"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
@@ -55,6 +55,11 @@ def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     figures = {figure["name"]: figure for figure in results["transitions"]["figures"]}
     assert figures["Transitions, against pgbench"]["met"] is None
     assert "<svg" in (tmp_path / "report.html").read_text()
+
+
+def test_no_hot_query_grows_with_history(own_stack, tmp_path):
+    status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "history")
+    assert status == 0 and list(results["history"]["verdicts"].values()) == [True]
 
 
 def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp_path):
