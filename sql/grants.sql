@@ -20,7 +20,7 @@ BEGIN
                                                   flagfall.suspended_people TO %1$I',
                        daemon.role, 'flagfall, geo, trips, market');
         CONTINUE WHEN daemon.schema IS NULL;
-        -- The shared functions run with their caller's rights, but for suspended_people.
+        -- The shared functions run with their caller's rights, but for suspended_people and those of events.
         EXECUTE format('GRANT USAGE ON SCHEMA %2$I TO %1$I;
                         GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %2$I TO %1$I;
                         GRANT USAGE, SELECT, UPDATE ON ALL SEQUENCES IN SCHEMA %2$I TO %1$I;

@@ -19,6 +19,9 @@ static struct gauge gauges[] = {
     { "outbox_lag_s",
       { "flagfall_outbox_lag_seconds", METRIC_GAUGE,
         "The age of the oldest change that geo-svc has yet to hear." REPEATED } },
+    { "event_lag_s",
+      { "flagfall_event_lag_seconds", METRIC_GAUGE,
+        "The age of the oldest event that a webhook or Kafka has yet to take." REPEATED } },
     { 0 },
 };
 

@@ -136,6 +136,7 @@ void deliveries_start(void)
     webhooks_start();
     outcome_count("delivered", 0);
     outcome_count("failed", 0);
+    outcome_count("lost", 0);
     claim_job = (struct job){ "deliveries", POLL_MS, claim_run };
     job_start(&tending);
     job_start(&claim_job);

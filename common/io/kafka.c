@@ -11,6 +11,7 @@ enum { POLL_MS = 10 };
 
 static struct {
     const char *brokers, *options, *topic_name;
+    rd_kafka_conf_t *conf;
     rd_kafka_t *producer;
     rd_kafka_topic_t *topic;
     kafka_report report;
@@ -56,10 +57,11 @@ static void kafka_on_log(const rd_kafka_t *producer, int level, const char *faci
     log_warning("kafka", "cause", text);
 }
 
-static void producer_open(const rd_kafka_conf_t *conf)
+static void producer_open(void)
 {
     static char fault[256];
-    kafka.producer = rd_kafka_new(RD_KAFKA_PRODUCER, rd_kafka_conf_dup(conf), fault, sizeof fault);
+    kafka.producer =
+        rd_kafka_new(RD_KAFKA_PRODUCER, rd_kafka_conf_dup(kafka.conf), fault, sizeof fault);
     if (!kafka.producer)
         settings_refuse("kafka-options", fault);
     rd_kafka_set_log_queue(kafka.producer, NULL);
@@ -68,7 +70,7 @@ static void producer_open(const rd_kafka_conf_t *conf)
 
 /* It is made once the loop runs, so that checking the settings connects to nothing, and made again
  * after a fatal error, which idempotence can raise. The outbox sends again what that loses. */
-static void kafka_on_tick(evutil_socket_t unused, short events, void *conf)
+static void kafka_on_tick(evutil_socket_t unused, short events, void *context)
 {
     char fault[256];
     if (kafka.producer && rd_kafka_fatal_error(kafka.producer, fault, sizeof fault)) {
@@ -78,7 +80,7 @@ static void kafka_on_tick(evutil_socket_t unused, short events, void *conf)
         rd_kafka_destroy(g_steal_pointer(&kafka.producer));
     }
     if (!kafka.producer)
-        producer_open(conf);
+        producer_open();
     rd_kafka_poll(kafka.producer, 0);
 }
 
@@ -88,7 +90,7 @@ bool kafka_start(const char *topic, enum kafka_care care, kafka_report report)
         return false;
     if (!g_regex_match_simple("\\A[\\w.-]{1,249}\\z", topic, G_REGEX_RAW, 0))
         settings_refuse("kafka-brokers", "needs a topic of letters, digits, dots, - and _");
-    rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    rd_kafka_conf_t *conf = kafka.conf = rd_kafka_conf_new();
     /* Keys go to the partitions that Kafka's own clients would choose. */
     conf_apply(conf, "log.queue=true log_level=4 partitioner=murmur2_random client.id=flagfall");
     conf_apply(conf, care_options[care]);
@@ -98,15 +100,15 @@ bool kafka_start(const char *topic, enum kafka_care care, kafka_report report)
     rd_kafka_conf_set_log_cb(conf, kafka_on_log);
     kafka.topic_name = topic;
     kafka.report = report;
-    timer_repeat(POLL_MS, kafka_on_tick, conf);
+    timer_repeat(POLL_MS, kafka_on_tick, NULL);
     return true;
 }
 
 void kafka_send(const char *key, const char *value, size_t length, void *context)
 {
-    if (!kafka.topic)
-        kafka.report(context, "the producer is starting");
-    else if (rd_kafka_produce(kafka.topic, RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
-                              (char *)value, length, key, strlen(key), context) != 0)
+    if (!kafka.producer)
+        producer_open();
+    if (rd_kafka_produce(kafka.topic, RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, (char *)value,
+                         length, key, strlen(key), context) != 0)
         kafka.report(context, rd_kafka_err2str(rd_kafka_last_error()));
 }

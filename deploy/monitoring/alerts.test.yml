@@ -271,3 +271,29 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Vouchers that were bought or voided are not reaching trip-svc."}
       - {alertname: FlagfallVouchersLagging, eval_time: 4m}
+
+  - name: an event that stays untaken, but not one that is taken at its fifth attempt
+    interval: 1m
+    input_series:
+      - series: flagfall_event_lag_seconds
+        values: 0+60x7 0+60x20
+    alert_rule_test:
+      - alertname: FlagfallEventsLagging
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A webhook or Kafka has not taken an event for ten minutes."}
+      - {alertname: FlagfallEventsLagging, eval_time: 7m}
+
+  - name: fixes that go on being dropped, but not one burst
+    interval: 1m
+    input_series:
+      - series: flagfall_location_feed_dropped_total
+        values: 0 500x9 500+100x15
+    alert_rule_test:
+      - alertname: FlagfallLocationFeedDropping
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Fixes are not reaching Kafka's location topic."}
+      - {alertname: FlagfallLocationFeedDropping, eval_time: 7m}

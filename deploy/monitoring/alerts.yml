@@ -141,6 +141,20 @@ groups:
         annotations:
           summary: "A rider or driver has raised an SOS."
 
+      - alert: FlagfallEventsLagging
+        expr: max(flagfall_event_lag_seconds) > 600
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A webhook or Kafka has not taken an event for ten minutes."
+
+      - alert: FlagfallLocationFeedDropping
+        expr: sum(rate(flagfall_location_feed_dropped_total[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Fixes are not reaching Kafka's location topic."
+
   - name: flagfall-market
     rules:
       - alert: FlagfallPaymentsUnclaimed

@@ -100,6 +100,11 @@ ROWS = {
         graph("Matching round", "s", spread("job_seconds", '{job_name="round"}')),
         graph("Outbox backlog", "short", {"changes": repeated("outbox_backlog")}),
         graph("Outbox lag", "s", {"oldest change": repeated("outbox_lag_seconds")}),
+        graph("Events for other systems", "ops",
+              {"{{outcome}}": rate("event_deliveries_total", "outcome")}),
+        graph("Event lag", "s", {"oldest event": repeated("event_lag_seconds")}),
+        graph("Fixes that Kafka did not get", "ops",
+              {"dropped": rate("location_feed_dropped_total")}),
     ],
     "Stores and other daemons": [
         graph("Calls, p99", "s", {"{{daemon}} to {{dependency}}":

@@ -108,7 +108,7 @@ def test_erasure_leaves_no_trace_and_whole_accounts_even_after_a_failure(stack, 
 
     assert len(exported(driver, "trackers")) == len(exported(driver, "payments")) == 1
     assert latitudes() >= {-11, 12}
-    eventually(lambda: not stack.sql("SELECT FROM trips.outbox WHERE driver_id = %s", driver.id))
+    eventually(lambda: not stack.sql("SELECT 1 FROM trips.outbox WHERE driver_id = %s", driver.id))
     with stack.database() as database, database.cursor() as cursor:
         cursor.execute("SELECT FROM market.payments WHERE id = %s FOR UPDATE", [payment["id"]])
         assert erase(stack, person).status == 503

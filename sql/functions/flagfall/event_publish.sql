@@ -7,6 +7,7 @@ DECLARE
     payload text := jsonb_build_object('id', name, 'type', type, 'timestamp', flagfall.rfc3339(now()), 'data', data);
 BEGIN
     INSERT INTO trips.deliveries (sink_id, event_id, subject_id, type, payload)
-    SELECT id, name, data ->> 'id', type, payload FROM trips.sinks WHERE events = '{}' OR subject = ANY (events);
+    SELECT id, name, (data ->> 'id')::uuid, type, payload
+    FROM trips.sinks WHERE events = '{}' OR subject = ANY (events);
 END
 $$;

@@ -5,8 +5,9 @@ BEGIN
         PERFORM flagfall.event_publish(
             'auction.' || CASE WHEN NEW.bid_count > OLD.bid_count THEN 'bid'
                                WHEN NEW.status <> OLD.status OR NEW.version = 1 THEN NEW.status ELSE 'updated' END,
-            market.auction_json(NEW) || jsonb_build_object('leader_id', NEW.leader_id, 'outbid_id',
-                                                           nullif(OLD.leader_id, NEW.leader_id)));
+            market.auction_json(NEW) || jsonb_build_object(
+                'leader_id', NEW.leader_id,
+                'outbid_id', CASE WHEN NEW.bid_count > OLD.bid_count THEN nullif(OLD.leader_id, NEW.leader_id) END));
     END IF;
     RETURN NULL;
 END

@@ -4,16 +4,19 @@ DECLARE
     person   text := command ->> 'person_id';
     obstacle text := market.erasure_obstacle(person);
     alias    text;
+    theirs   uuid[] := ARRAY(SELECT auction_id FROM market.bids WHERE bidder_id = person
+                             UNION SELECT id FROM market.auctions WHERE merchant_id = person);
 BEGIN
     IF obstacle IS NOT NULL THEN
         RETURN flagfall.refuse('person_busy', obstacle);
     END IF;
     SELECT pseudonym INTO alias FROM market.erasures WHERE person_id = person FOR UPDATE;
     IF FOUND THEN
+        PERFORM flagfall.events_redact(theirs || ARRAY(SELECT id FROM market.orders WHERE buyer_id = person
+                                                       UNION ALL SELECT id FROM market.payments WHERE payer_id = person));
         UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.renamed(merchant_id, person, alias),
             leader_id = flagfall.renamed(leader_id, person, alias), winner_id = flagfall.renamed(winner_id, person, alias)
-        WHERE id IN (SELECT auction_id FROM market.bids WHERE bidder_id = person
-                     UNION SELECT id FROM market.auctions WHERE merchant_id = person);
+        WHERE id = ANY (theirs);
         UPDATE market.bids SET bidder_id = alias WHERE bidder_id = person;
         UPDATE market.orders SET buyer_id = alias WHERE buyer_id = person;
         UPDATE market.passes SET checked_in_by = alias WHERE checked_in_by = person;

@@ -7,6 +7,7 @@ DECLARE
     claimed jsonb[] := '{}';
 BEGIN
     PERFORM flagfall.commit_lazily();
+    PERFORM pg_advisory_xact_lock_shared(hashtext('trips.deliveries')); -- see flagfall.events_redact()
     IF command -> 'results' <> '[]' THEN
         PERFORM trips.deliveries_settle(command -> 'results');
     END IF;

@@ -1,5 +1,7 @@
 -- Erases what is left of a person once they have no trips and no offers.
 CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS void LANGUAGE sql AS $$
+    SELECT flagfall.events_redact(ARRAY(SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = person
+                                        UNION SELECT id FROM trips.alarms WHERE person IN (person_id, closed_by)));
     DELETE FROM trips.idempotency_keys WHERE body ->> 'driver_id' = person AND caller = ANY (ARRAY(
         SELECT other.actor || ' ' || other.actor_id FROM trips.events AS taken JOIN trips.events AS other USING (trip_id)
         WHERE taken.status = 'accepted' AND taken.driver_id = person));

@@ -35,6 +35,7 @@ BEGIN
     UPDATE trips.alarms SET position = NULL, note = NULL, resolution = NULL, version = version + 1,
                             person_id = flagfall.renamed(person_id, person, alias)
     WHERE trip_id = ANY (batch) AND closed_at IS NOT NULL;
+    PERFORM flagfall.events_redact(batch || ARRAY(SELECT id FROM trips.alarms WHERE trip_id = ANY (batch)));
     RETURN flagfall.answer('ok', '{"more": true}');
 END
 $$;
