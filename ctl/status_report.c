@@ -72,6 +72,20 @@ static const char *store_state(const json_t *daemons, const char *store, const c
     return up ? "up" : "unknown";
 }
 
+/* An idle trip-svc never calls Redis, and would not know that it is frozen. A geo-svc that is ready
+ * without it has some of a cluster's shards. */
+static const char *redis_state(const json_t *daemons)
+{
+    const char *state = store_state(daemons, "redis", "geo-svc");
+    for (size_t i = 0; i < json_array_size(daemons) && strcmp(state, "down") == 0; i++) {
+        const json_t *copy = json_array_get(daemons, i);
+        if (strcmp(json_get_text(copy, "daemon"), "geo-svc") == 0 &&
+            json_is_true(json_object_get(copy, "ready")))
+            return "down in part";
+    }
+    return state;
+}
+
 /* Every copy gives the same figures, so any that has `figure` will do. Failing that, any at all. */
 static json_t *census_find(const struct copy *copies, size_t count, const char *daemon,
                            const char *figure)
@@ -151,8 +165,6 @@ static void stores_add(json_t *report, const struct copy *copies, size_t count, 
 {
     const json_t *daemons = json_object_get(report, "daemons");
     const char *postgres = store_state(daemons, "postgres", NULL);
-    /* An idle trip-svc never calls Redis, and would not know that it is frozen. */
-    const char *redis = store_state(daemons, "redis", "geo-svc");
     for (const struct copy *copy = copies; copy < copies + count; copy++) {
         if (strcmp(copy->daemon, "trip-svc") != 0 || !copy_is_genuine(copy) || counted ||
             strcmp(postgres, "up") != 0)
@@ -160,8 +172,9 @@ static void stores_add(json_t *report, const struct copy *copies, size_t count, 
         postgres = "stalled";
         problem_add(report, "trip-svc answers, but gets no figures from PostgreSQL.");
     }
-    json_object_set_new(report, "stores",
-                        json_pack("{s:s, s:s}", "postgres", postgres, "redis", redis));
+    json_object_set_new(
+        report, "stores",
+        json_pack("{s:s, s:s}", "postgres", postgres, "redis", redis_state(daemons)));
 }
 
 json_t *status_report(const struct copy *copies, size_t count)

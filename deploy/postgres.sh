@@ -28,8 +28,8 @@ server_sql() {
     for statement in "${@:2}"; do
         options+=(--command "$statement")
     done
-    with_database "$(database_url "flagfall:${database_password:?}" "$1")" psql --no-psqlrc --quiet --no-align \
-        --tuples-only --set ON_ERROR_STOP=1 "${options[@]}"
+    with_database "$(database_url "flagfall:${database_password:?}" "$1")?target_session_attrs=any" psql \
+        --no-psqlrc --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 "${options[@]}"
 }
 
 # PostgreSQL will not run as root, and its own user may be unable to reach the state folder by

@@ -1,6 +1,8 @@
 /* Arrivals add to the set, and the sweep keeps it true. */
 #include "areas.h"
 
+#include "atlas.h"
+
 static json_t *inhabited;
 
 void area_note(const char *area, bool is_inhabited)
@@ -10,6 +12,14 @@ void area_note(const char *area, bool is_inhabited)
         json_object_set(inhabited, area, json_true());
     else
         json_object_del(inhabited, area);
+}
+
+void areas_note_cities(void)
+{
+    size_t count = 0;
+    const struct city *cities = atlas_cities(&count);
+    for (size_t i = 0; i < count; i++)
+        area_note(cities[i].id, true);
 }
 
 json_t *areas_inhabited(void)

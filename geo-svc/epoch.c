@@ -5,8 +5,9 @@
 #include "routes.h"
 
 /* How often states have been missed, and how often that had been when the epochs were last renewed.
- */
-static uint64_t spoiled, renewed;
+ * The process that this one replaces may have missed some, and died before it could say so. */
+static uint64_t spoiled = 1, renewed;
+static bool was_whole; /* at the last poll */
 
 struct poll {
     size_t shards;
@@ -28,6 +29,7 @@ static struct next epoch_on_read(struct request *request, const redis_value *val
             g_string_append_printf(names, "%s%s", names->len ? " " : "", value_text(values[i]));
         else
             is_whole = false;
+    was_whole = is_whole;
     if (is_whole)
         renewed = MAX(renewed, poll->renewing);
     return reply_json(request, 200,
@@ -39,7 +41,8 @@ struct next epoch_post(struct request *request, const void *input)
 {
     g_autoptr(GPtrArray) tags = redis_shard_tags();
     struct poll *poll = request->state = ARENA_NEW(&request->arena, struct poll, 1);
-    *poll = (struct poll){ tags->len, spoiled > renewed && redis_is_whole() ? spoiled : 0 };
+    bool renews = spoiled > renewed && was_whole && redis_is_whole() && redis_has_shards();
+    *poll = (struct poll){ tags->len, renews ? spoiled : 0 };
     struct redis_call *call = redis_partial_call_new(request);
     for (unsigned i = 0; i < tags->len; i++) {
         g_autofree char *key = g_strconcat(EPOCH_KEY, tags->pdata[i], NULL);

@@ -1,4 +1,5 @@
 /* Where particular drivers are, for trip-svc. */
+#include "io/redis.h"
 #include "records.h"
 #include "routes.h"
 
@@ -27,10 +28,13 @@ static struct next positions_on_records(struct request *request, const struct re
         if (records[i].fix.arrived_ms)
             json_object_set_new(positions, ((const char **)drivers->items)[i],
                                 fix_json(&records[i].fix));
-    return reply_json(request, 200, json_pack("{s:o}", "positions", positions));
+    return reply_json(
+        request, 200,
+        json_pack("{s:o, s:b}", "positions", positions, "partial", !redis_is_whole()));
 }
 
-/* Drivers without a position are left out. */
+/* Drivers without a position are left out. If `partial`, so may be those of a shard that is down.
+ */
 struct next positions_post(struct request *request, const void *input)
 {
     return await_records(request, ((const struct positions_input *)input)->drivers,

@@ -35,7 +35,7 @@ static bool record_can_be_called(const struct record *record, const struct zone 
                                  const struct member *member)
 {
     int64_t now_ms = clock_wall_ms();
-    return member && record->state.flags == (DRIVER_SETTLED | DRIVER_AVAILABLE) &&
+    return member && state_is_idle(&record->state) &&
            fix_is_fresh(&record->fix, now_ms - settings.fresh_s * 1000) &&
            (record->fix.arrived_ms - member->present_ms < STRAY_MS ||
             zone_holds(zone, record->fix.point));

@@ -66,6 +66,7 @@ static struct next lookup_everywhere(struct request *request)
     if (!lacks_any || !redis_has_shards())
         return lookup_end(request);
 
+    areas_note_cities();
     lookup->areas = json_keep(&request->arena, areas_inhabited());
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t area = 0; area < json_array_size(lookup->areas); area++) {

@@ -45,7 +45,7 @@ static void supply_add(struct request *request, const char *id, redis_value pack
     struct supply *supply = request->state;
     struct record record;
     if (!record_unpack(value_text(packed), value_length(packed), &record) ||
-        record.state.flags != (DRIVER_SETTLED | DRIVER_AVAILABLE) ||
+        !state_is_idle(&record.state) ||
         !fix_is_fresh(&record.fix, clock_wall_ms() - settings.fresh_s * 1000))
         return;
     supply_count(supply, record.fix.point);

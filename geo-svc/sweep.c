@@ -2,7 +2,6 @@
  */
 #include "api/city.h"
 #include "areas.h"
-#include "atlas.h"
 #include "base/clock.h"
 #include "census.h"
 #include "keys.h"
@@ -55,10 +54,8 @@ static struct next sweep_on_roll_call(struct request *request, const redis_value
     for (size_t i = 0; i < value_count(values[0]); i++)
         if (value_length(value_item(values[0], i)) <= CITY_ID_MAX)
             area_note(value_text(value_item(values[0], i)), true);
-    size_t count = 0;
-    const struct city *cities = atlas_cities(&count);
-    for (size_t i = 0; i < count && redis_has_shards(); i++)
-        area_note(cities[i].id, true);
+    if (redis_has_shards())
+        areas_note_cities();
     return sweep_areas(request);
 }
 

@@ -229,7 +229,6 @@ static void queue_expire(GQueue *queue)
     }
 }
 
-/* One link at a time tries a server that is down. */
 /* The server may have been cut off and replaced, which each idle link would take as long to find.
  */
 static void link_give_up(struct link *link)
@@ -239,6 +238,7 @@ static void link_give_up(struct link *link)
     link_drop(link, "no answer in time");
 }
 
+/* One link at a time tries a server that is down. */
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
     for (struct link *link = pool.links; link < pool.links + pool.size; link++) {

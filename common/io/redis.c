@@ -15,18 +15,15 @@ static struct {
     size_t unanswered;
     GQueue delayed; /* commands whose slot is on the move */
     struct event *resend;
-    int64_t map_asked_us; /* or 0 */
+    bool is_map_asked;
 } redis;
 
 /* These stand among a node's commands for replies that belong to no call. */
 static struct redis_command map_question, asking;
 
-static bool command_is_overdue(const struct redis_command *command)
+static bool is_overdue(int64_t sent_us)
 {
-    int64_t sent_us = command->call              ? command->call->sent_us
-                      : command == &map_question ? redis.map_asked_us
-                                                 : 0;
-    return sent_us && clock_steady_us() - sent_us > ANSWER_WAIT_MS * INT64_C(1000);
+    return clock_steady_us() - sent_us > ANSWER_WAIT_MS * INT64_C(1000);
 }
 
 static struct next call_fail(const struct redis_call *call, const redisReply *error)
@@ -84,6 +81,7 @@ static void command_lose(const struct redis_command *command, const char *cause)
 static void node_append(struct redis_node *node, struct redis_command *command, const char *text)
 {
     redis_link_append(&node->link, text, strlen(text));
+    command->sent_us = clock_steady_us();
     g_queue_push_tail(&node->sent, command);
 }
 
@@ -115,7 +113,7 @@ static void nodes_flush(void)
 static void redis_on_resend(evutil_socket_t unused, short events, void *context)
 {
     for (struct redis_command *command; (command = g_queue_pop_head(&redis.delayed));)
-        if (command_is_overdue(command))
+        if (is_overdue(command->call->sent_us))
             command_lose(command, "its slot has been on the move for too long");
         else
             command_send(command, false);
@@ -131,6 +129,16 @@ static void command_delay(struct redis_command *command, struct redis_node *aske
     g_queue_push_tail(&redis.delayed, command);
 }
 
+/* Whether it is the node that is unfit, so that a partial call can go on without it. */
+static bool error_is_of_node(const char *error)
+{
+    static const char *const kinds[] = { "CLUSTERDOWN", "OOM", "LOADING", "BUSY", "MISCONF" };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_has_prefix(error, kinds[i]))
+            return true;
+    return false;
+}
+
 /* Returns whether the error was the cluster's business, and not the caller's. */
 static bool command_on_error(struct redis_command *command, struct redis_node *node,
                              const char *error)
@@ -141,13 +149,29 @@ static bool command_on_error(struct redis_command *command, struct redis_node *n
         nodes_flush();
     } else if (elsewhere || g_str_has_prefix(error, "TRYAGAIN")) {
         command_delay(command, g_str_has_prefix(error, "ASK") ? elsewhere : NULL);
-    } else if (g_str_has_prefix(error, "CLUSTERDOWN")) {
+    } else if (error_is_of_node(error)) {
         node_distrust(node);
         command_lose(command, error);
     } else {
         return false;
     }
     return true;
+}
+
+/* A server that is no cluster answers with an error, which is a fault only if several were named.
+ */
+static void map_on_reply(const struct redis_node *node, const redisReply *reply)
+{
+    redis.is_map_asked = false;
+    nodes_map(node, reply);
+    if (redis_is_whole()) {
+        dependency_restored(&redis.dependency);
+        return;
+    }
+    /* Another node may know better: one that is importing a slot ignores all news of it. */
+    node_distrust(node);
+    if (reply->type == REDIS_REPLY_ERROR)
+        dependency_lost(&redis.dependency, reply->str);
 }
 
 static void node_on_reply(struct redis_link *link, redisReply *reply)
@@ -159,12 +183,8 @@ static void node_on_reply(struct redis_link *link, redisReply *reply)
         command_settle(command, reply);
         return;
     }
-    if (command == &map_question) {
-        redis.map_asked_us = 0;
-        nodes_map(node, reply);
-        if (redis_is_whole())
-            dependency_restored(&redis.dependency);
-    }
+    if (command == &map_question)
+        map_on_reply(node, reply);
     freeReplyObject(reply);
     if (!command)
         redis_link_drop(link, "a reply to no command");
@@ -173,9 +193,9 @@ static void node_on_reply(struct redis_link *link, redisReply *reply)
 static void map_ask(void)
 {
     struct redis_node *node = node_informant();
-    if (redis.map_asked_us || !node->link.up)
+    if (redis.is_map_asked || !node->link.up)
         return;
-    redis.map_asked_us = clock_steady_us();
+    redis.is_map_asked = true;
     node_append(node, &map_question, "*2\r\n$7\r\nCLUSTER\r\n$5\r\nSLOTS\r\n");
     redis_link_flush(&node->link);
 }
@@ -194,7 +214,7 @@ static void node_on_down(struct redis_link *link, const char *cause)
         dependency_lost(&redis.dependency, cause);
     for (struct redis_command *command; (command = g_queue_pop_head(&node->sent));) {
         if (command == &map_question)
-            redis.map_asked_us = 0;
+            redis.is_map_asked = false;
         if (!command->call)
             continue;
         command->call->may_have_run = true;
@@ -209,7 +229,7 @@ static void redis_on_tick(evutil_socket_t unused, short events, void *context)
         struct redis_node *node = nodes_all()->pdata[i];
         const GList *oldest = node->sent.head;
         oldest = oldest && oldest->data == &asking ? oldest->next : oldest;
-        if (oldest && command_is_overdue(oldest->data))
+        if (oldest && is_overdue(((const struct redis_command *)oldest->data)->sent_us))
             redis_link_drop(&node->link, "no answer in time");
     }
     since_map_ms += TICK_MS;

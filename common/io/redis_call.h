@@ -16,6 +16,7 @@ struct redis_command {
     size_t key_start, key_length; /* of its second argument, which says where it goes */
     bool goes_anywhere;
     struct redis_node *asked; /* that a redirect has sent it to, for this once */
+    int64_t sent_us;          /* to the node that has it now */
 };
 
 struct redis_call {

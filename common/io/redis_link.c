@@ -33,6 +33,10 @@ static void seeds_parse(void)
         if (!seed || strcmp(g_uri_get_scheme(seed), "redis") != 0 || !g_uri_get_host(seed) ||
             !*g_uri_get_host(seed))
             settings_refuse("redis-url", "must look like redis://:PASSWORD@HOST:PORT");
+        if (i > 0 && strlen(g_uri_get_path(seed)) > 1)
+            settings_refuse("redis-url", "cannot have a /DB after several hosts");
+        if (i == NODES_MAX)
+            settings_refuse("redis-url", "has too many hosts");
         g_ptr_array_add(seeds, seed);
     }
 }

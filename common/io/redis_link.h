@@ -4,6 +4,8 @@
 #include <hiredis/hiredis.h>
 #include <stdbool.h>
 
+enum { NODES_MAX = 1000 };
+
 struct redis_link {
     void (*on_up)(struct redis_link *link);
     void (*on_reply)(struct redis_link *link, redisReply *reply); /* which it must free */

@@ -4,8 +4,6 @@
 #include "base/slot.h"
 #include "io/redis.h"
 
-enum { NODES_MAX = 1000 };
-
 static struct {
     struct redis_link model;
     GPtrArray *all;
@@ -92,29 +90,36 @@ void node_distrust(const struct redis_node *node)
         nodes.informant = (nodes.informant + 1) % nodes.all->len;
 }
 
+/* A map may be stale, so it cannot take a slot from a node that answers for one that does not.
+ * If it was right, that node's redirect will say so. */
+static void slot_offer(size_t slot, struct redis_node *node)
+{
+    const struct redis_node *owner = nodes.owners[slot];
+    if (!owner || !owner->link.up || (node && node->link.up))
+        slot_give(slot, node);
+}
+
 /* A range is its first and last slots, its primary, and then its replicas, each as {host, port}.
  * Replicas are connected to as well, so that a failover finds a link ready. */
 static void range_take(const struct redis_node *informant, redis_value range, GHashTable *named)
 {
+    struct redis_node *node = NULL;
     for (size_t i = value_count(range); i-- > 2;) {
         redis_value address = value_item(range, i);
-        struct redis_node *node = node_at(value_text(value_item(address, 0)),
-                                          (int)value_integer(value_item(address, 1)), informant);
+        node = node_at(value_text(value_item(address, 0)),
+                       (int)value_integer(value_item(address, 1)), informant);
         g_hash_table_add(named, node);
-        for (size_t slot = value_integer(value_item(range, 0));
-             i == 2 && slot < MIN(SLOT_COUNT, (size_t)value_integer(value_item(range, 1)) + 1);
-             slot++)
-            slot_give(slot, node);
     }
+    size_t last = MIN(SLOT_COUNT - 1, (size_t)value_integer(value_item(range, 1)));
+    for (size_t slot = value_integer(value_item(range, 0)); slot <= last; slot++)
+        slot_offer(slot, node);
 }
 
 /* An error means that it is no cluster. A slot that the map leaves out keeps its owner. */
 void nodes_map(const struct redis_node *informant, const redisReply *map)
 {
-    if (value_count(map) == 0) {
-        node_distrust(informant);
+    if (value_count(map) == 0)
         return;
-    }
     nodes.are_cluster = true;
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < value_count(map); i++)

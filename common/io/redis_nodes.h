@@ -27,7 +27,7 @@ struct redis_node *node_for_key(const char *key, size_t length);
 /* The one that is asked for the map, and that carries whatever has no key. It is up, if any is. */
 struct redis_node *node_informant(void);
 
-/* It has lost touch with the others, so its map may be out of date. */
+/* Its map may be out of date, so the next is asked for elsewhere. */
 void node_distrust(const struct redis_node *node);
 
 /* Takes a reply to CLUSTER SLOTS. */

@@ -8,6 +8,7 @@ enum { FOLLOW_MS = 250 };
 
 static struct {
     struct redis_link link;
+    const struct redis_node *node;
     const char *channel;
     void (*on_message)(const char *message);
 } subscription;
@@ -34,14 +35,21 @@ static void subscription_on_down(struct redis_link *link, const char *cause)
 {
 }
 
+/* While a shard is down the nodes take turns as the informant, and each move wakes every stream. */
+static bool subscription_should_stay(void)
+{
+    const struct redis_node *node = subscription.node;
+    return node && (node == node_informant() || (node->link.up && !redis_is_whole()));
+}
+
 static void subscription_follow(evutil_socket_t unused, short events, void *context)
 {
     struct redis_link *link = &subscription.link;
-    const struct redis_link *informant = &node_informant()->link;
-    if (link->is_connecting || (link->host == informant->host && link->port == informant->port))
+    if (link->is_connecting || subscription_should_stay())
         return;
-    link->host = informant->host;
-    link->port = informant->port;
+    subscription.node = node_informant();
+    link->host = subscription.node->link.host;
+    link->port = subscription.node->link.port;
     if (link->up)
         redis_link_drop(link, "another node is the informant");
     redis_link_want(link, true);

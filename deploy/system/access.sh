@@ -15,6 +15,7 @@ url_password() {
 }
 
 # with_database URL PROGRAM ARGUMENT...: the password stays off the command line, which all can see.
+# Of several hosts it takes the primary, as the daemons do.
 with_database() (
     local url=$1
     if [[ $url =~ ^([a-z]+://[^:@/]*):[^@/]*(@.*) ]]; then
@@ -22,7 +23,7 @@ with_database() (
         PGPASSWORD=$(url_password "$1")
         export PGPASSWORD
     fi
-    PGCONNECT_TIMEOUT=10 "$2" --no-password --dbname "$url" "${@:3}"
+    PGCONNECT_TIMEOUT=10 PGTARGETSESSIONATTRS=read-write "$2" --no-password --dbname "$url" "${@:3}"
 )
 
 # sql_run URL NAME: prints the rows of sql/setup/NAME.sql. Without a URL it runs as the

@@ -58,6 +58,11 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
     return true;
 }
 
+bool state_is_idle(const struct driver_state *state)
+{
+    return (state->flags & ~DRIVER_SETTLED) == DRIVER_AVAILABLE;
+}
+
 bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms)
 {
     return fix->at_ms >= fresh_since_ms && fix->arrived_ms >= fresh_since_ms;

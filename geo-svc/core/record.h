@@ -57,5 +57,8 @@ void kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state)
 /* False if the bytes are no record. */
 bool record_unpack(const char *bytes, size_t length, struct record *record);
 
+/* Available, with no offer and no trip, whether or not home has been heard from. */
+bool state_is_idle(const struct driver_state *state);
+
 /* Both the fix's time and its arrival count. */
 bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms);

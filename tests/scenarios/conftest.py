@@ -65,16 +65,16 @@ def faulty_stack(module_stack):
     module_stack.restore()
 
 
-@pytest.fixture(scope="session")
-def session_cluster(tmp_path_factory):
+@pytest.fixture(scope="module")
+def module_cluster(tmp_path_factory):
     yield from run_stack(tmp_path_factory, Cluster, round_ms=100)
 
 
 @pytest.fixture
-def cluster(session_cluster):
-    """A stack from deploy/up --cluster, made whole again after each test."""
-    yield session_cluster
-    session_cluster.restore()
+def cluster(module_cluster):
+    """One file's own stack from deploy/up --cluster, made whole again after each test."""
+    yield module_cluster
+    module_cluster.restore()
 
 
 @pytest.fixture(autouse=True)

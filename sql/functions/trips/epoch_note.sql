@@ -22,14 +22,18 @@ BEGIN
         RETURN flagfall.answer('ok');
     END IF;
 
+    -- One who is still waiting from the last time is not added again, however often epochs change.
     INSERT INTO trips.outbox (driver_id)
     SELECT driver_id FROM trips.trips WHERE trips.has_driver(status)
-    UNION SELECT driver_id FROM trips.offers WHERE status = 'pending';
+    UNION SELECT driver_id FROM trips.offers WHERE status = 'pending'
+    EXCEPT SELECT driver_id FROM trips.outbox WHERE claimed_until = '-infinity' AND NOT can_wait;
     INSERT INTO trips.outbox (can_wait, driver_id)
     SELECT true, id FROM trips.drivers WHERE NOT online OR vehicle IS NOT NULL
-    UNION ALL SELECT true, person_id FROM trips.suspensions;
+    UNION ALL SELECT true, person_id FROM trips.suspensions
+    EXCEPT SELECT true, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
     INSERT INTO trips.outbox (can_wait, driver_id)
-    SELECT true, id FROM trips.drivers WHERE online AND vehicle IS NULL;
+    SELECT true, id FROM trips.drivers WHERE online AND vehicle IS NULL
+    EXCEPT SELECT true, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
     RETURN flagfall.answer('ok', NULL, '{}');
 END
 $$;

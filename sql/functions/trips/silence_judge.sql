@@ -1,10 +1,11 @@
--- Takes trips from drivers who have long been silent: {trips: {id: version}, positions, epoch}.
+-- Takes trips from drivers who have long been silent: {trips: {id: version}, positions, partial, epoch}.
 -- Silence counts only while geo-svc has been there to hear them.
 CREATE OR REPLACE FUNCTION trips.silence_judge(look jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     listening timestamptz := coalesce((
         SELECT listening_since FROM trips.geo_watch
-        WHERE epoch = look ->> 'epoch' AND polled_at > now() - interval '2 s'), now());
+        WHERE epoch = look ->> 'epoch' AND look -> 'partial' IS DISTINCT FROM 'true'
+          AND polled_at > now() - interval '2 s'), now());
     trip  trips.trips;
     heard timestamptz;
     steps jsonb[] := '{}';

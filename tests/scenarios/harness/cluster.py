@@ -3,11 +3,14 @@ take: redis and redis-2 to redis-6, postgres and postgres-2, geo-svc and geo-svc
 import contextlib
 import subprocess
 import urllib.parse
+import uuid
 
 import redis
 import redis.crc
 
 from .contract import ROOT
+from .geo import city_at
+from .rides import cancel_searches
 from .stack import DAEMONS, Stack, process_lives
 from .waiting import eventually
 
@@ -25,6 +28,17 @@ class Cluster(Stack):
     daemons = DAEMONS + tuple(f"{daemon}-2" for daemon in DAEMONS)
     databases = ("postgres", "postgres-2")
 
+    def restore(self):
+        """Spares the second or two of a needless up()."""
+        names = (*NODES, *self.databases, *self.daemons, "nginx")
+        self.stop_copies()
+        if not all(map(self.lives, names)):
+            self.up()
+        cancel_searches(self)
+
+    def lives(self, name):
+        return (self.state / f"{name}.pid").exists() and process_lives(self.pid(name))
+
     def url(self, daemon=None):
         """nginx's address, or one copy's own."""
         if not daemon:
@@ -37,7 +51,7 @@ class Cluster(Stack):
         return redis.Redis(NODES[name], address.port, password=address.password, socket_timeout=5)
 
     def live_nodes(self):
-        return [name for name in NODES if process_lives(self.pid(name))]
+        return [name for name in NODES if self.lives(name)]
 
     def slot_ranges(self):
         """(first slot, last slot, the primary's name), as the first node that answers has it."""
@@ -55,6 +69,22 @@ class Cluster(Stack):
     def shard_of(self, tag):
         slot = slot_of(tag)
         return next(name for first, last, name in self.slot_ranges() if first <= slot <= last)
+
+    def name_on(self, shard):
+        """A new id, for a city or a driver, whose keys belong to that shard."""
+        names = iter(lambda: f"on-{uuid.uuid4().hex[:12]}", None)
+        return next(name for name in names if self.shard_of(name) == shard)
+
+    def await_city(self, point, name):
+        copies = [self.operator.via(self.url(copy)) for copy in ("geo-svc", "geo-svc-2")]
+        eventually(lambda: all(city_at(copy, point) == name for copy in copies))
+
+    def new_town(self, shard=None, **dispatch):
+        """The centre of a city that both copies of geo-svc have heard of."""
+        name = self.name_on(shard or self.shards()[0])
+        town = self.operator.new_town(name=name, **dispatch)
+        self.await_city(town, name)
+        return town
 
     def replica_of(self, shard):
         return NAMES[eventually(lambda: self.redis(shard).info("replication").get("slave0"))["ip"]]

@@ -103,12 +103,12 @@ class Operator(Person):
     role = "operator"
     plots = itertools.count()
 
-    def new_town(self, terms=None, **dispatch):
+    def new_town(self, terms=None, name=None, **dispatch):
         """Adds a city 20 km across, 100 km or more from any other. Returns its centre."""
         plot = next(self.plots)
         lat, lon = -35 + plot // 40 * 2, -140 + plot % 40 * 2
         body = city_body(box(lat - 0.1, lon - 0.1, lat + 0.1, lon + 0.1), **dispatch)
-        self.put(f"/v1/cities/town-{plot}", {**body, **(terms or {})}).expect(201)
+        self.put(f"/v1/cities/{name or f'town-{plot}'}", {**body, **(terms or {})}).expect(201)
         return {"lat": lat, "lon": lon}
 
     def nearby_ids(self, point, **query):

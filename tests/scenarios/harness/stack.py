@@ -135,7 +135,7 @@ class Stack:
     def sql(self, statement, *parameters):
         with self.database() as database, database, database.cursor() as cursor:
             cursor.execute(statement, parameters or None)
-            return cursor.fetchall() if cursor.description else None
+            return cursor.fetchall() if cursor.description is not None else None
 
     def token(self, role, sub, **claims):
         """Minted as a login service would, with a JWT library."""
