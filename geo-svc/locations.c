@@ -55,7 +55,7 @@ static struct next await_trip_end(struct request *request, const char *work)
 {
     struct location *location = request->state;
     location->work = work ? arena_printf(&request->arena, "%s", work) : NULL;
-    struct redis_call *call = redis_call_new(request);
+    struct redis_call *call = redis_partial_call_new(request);
     redis_command(call, "GET");
     redis_trip_end_key(call, request->caller.id);
     return await_redis(call, location_on_trip_end);

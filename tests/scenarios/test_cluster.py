@@ -11,6 +11,7 @@ from harness.people import box, shifted
 from harness.rides import match_of, ride_in, set_online
 from harness.traffic import repeating
 from harness.waiting import eventually
+from harness.zones import put_zone
 
 
 def status(cluster):
@@ -240,15 +241,8 @@ def test_a_frozen_primary_is_replaced_while_other_cities_report(cluster):
     eventually(lambda: cluster.operator.nearby_ids(town, seats=8) == [van.id])
 
 
-def add_rank(cluster, centre):
-    low, high = shifted(centre, -500, -500), shifted(centre, 500, 500)
-    path = f"/v1/cities/{city_at(cluster.operator, centre)}/zones/rank"
-    boundary = box(low["lat"], low["lon"], high["lat"], high["lon"])
-    cluster.operator.put(path, {"name": "Rank", "kind": "rank", "boundary": boundary}).expect(201)
-
-
-def ride_from_a_rank_with_a_trail(cluster, town, driver):
-    add_rank(cluster, town)
+def ride_from_a_queue_with_a_trail(cluster, town, driver):
+    put_zone(cluster, town)
     eventually(lambda: driver.report(town).get("queues"))
     cluster.driver(shifted(town, 1000))
     rider = cluster.rider()
@@ -260,8 +254,8 @@ def ride_from_a_rank_with_a_trail(cluster, town, driver):
     phone, path = Client(cluster.url()), urllib.parse.urlsplit(tracker["url"]).path
     point = shifted(town, 5)
     with rider.stream(f"/v1/trips/{trip['id']}/stream") as stream:
-        eventually(lambda: phone.post(path, {"_type": "location", **point, "tst": time.time()}).status
-                   == 200)
+        message = {"_type": "location", **point, "tst": int(time.time()) + 1}
+        eventually(lambda: phone.post(path, message).status == 200)
         stream.until(lambda event: event.name == "position" and event.data["lat"] == point["lat"])
     eventually(lambda: rider.get(f"/v1/trips/{trip['id']}/trail").expect(200)["geometry"])
     driver.act(trip, "complete").expect(200)
@@ -280,10 +274,11 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
         assert stranded.post("/v1/locations", dark).status == 503
         assert cluster.operator.get("/v1/nearby", **dark).refusal == (503, "unavailable")
         assert cluster.operator.nearby_ids(lit) == [homeless.id]
+        homeless.report(at=time.time() - 300)
         stranded.act(under_way, "complete").expect(200)
         cluster.rider().book(shifted(dark, east_m=-15000))
 
-        ride_from_a_rank_with_a_trail(cluster, empty_town, driver_of(cluster, lost, empty_town))
+        ride_from_a_queue_with_a_trail(cluster, empty_town, driver_of(cluster, lost, empty_town))
         eventually(lambda: cluster.redis(third).cluster("info")["cluster_slots_fail"] != "0")
         whole_ride(cluster, lit, homeless)
         report = status(cluster)

@@ -1,13 +1,17 @@
-"""`cmake --install` under a prefix of one's own, with one's own certificate and PostgreSQL."""
+"""`cmake --install` under a prefix of one's own, with one's own certificate and stores."""
 import subprocess
+import urllib.parse
 
 import pytest
 
 from harness.server import BUILD, bare_server, package
+from harness.waiting import eventually
 
 PREFIX = "/opt/ride service"
 FLAGFALL = f"{PREFIX}/bin/flagfall"
-ADMIN_URL = "postgresql://admin:it's%40secret@localhost:5544/postgres?connect_timeout=5"
+# The standby comes first.
+ADMIN_URL = ("postgresql://admin:it's%40secret@localhost:5545,localhost:5544/postgres"
+             "?connect_timeout=5")
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +25,10 @@ def server(tmp_path_factory):
         server.add_postgres("--port", "5544", "--start")
         server.run('runuser -u postgres -- psql -p 5544 -c "$1"',
                    "CREATE ROLE admin LOGIN CREATEROLE CREATEDB PASSWORD 'it''s@secret'")
+        server.run("""cd /var/lib/postgresql/15; pg_createcluster 15 standby --port 5545
+                      rm -r standby
+                      runuser -u postgres -- pg_basebackup -NR -c fast -p 5544 -D standby
+                      pg_ctlcluster 15 standby start""")
         yield server
 
 
@@ -48,3 +56,25 @@ def test_a_second_host_does_not_take_the_roles_of_the_first(server):
     server.run("rm -r /etc/flagfall; mv /etc/first /etc/flagfall")
     assert "another host" in said
     server.run('"$1" check', FLAGFALL)
+
+
+def test_it_serves_a_ride_from_a_redis_cluster_set_up_as_the_manual_says(server):
+    password = urllib.parse.urlsplit(server.settings("admin")["FLAGFALL_REDIS_URL"]).password
+    server.run("""
+        export REDISCLI_AUTH=$2
+        for port in 7001 7002 7003; do
+            cat "$1"/share/flagfall/redis/{redis,cluster}.conf >/root/$port.conf
+            systemd-run --property Type=notify redis-server /root/$port.conf --supervised systemd \\
+                --port $port --aclfile /etc/flagfall/redis.acl --cluster-config-file /root/$port
+        done
+        redis-cli --cluster create 127.0.0.1:700{1,2,3} --cluster-yes
+        for port in 7001 7002 7003; do
+            until redis-cli -p $port cluster info | grep cluster_state:ok; do sleep 0.1; done
+        done
+        sed -i '/REDIS_URL/s/@.*/@127.0.0.1:7001,127.0.0.1:7002/' /etc/flagfall/*.env
+        systemctl restart flagfall.target
+        "$1/bin/flagfall" setup
+        systemctl stop flagfall-redis""", PREFIX, password)
+    eventually(lambda: server.attempt('"$1" status', FLAGFALL).returncode == 0, 30)
+    with server.visited(8443):
+        server.serve_ride()
