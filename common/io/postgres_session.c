@@ -6,7 +6,9 @@
 
 static const char *database_url;
 const struct setting database_url_settings[] = {
-    SETTING("database-url", database_url, "PostgreSQL's address, in any form that libpq takes."),
+    SETTING("database-url", database_url,
+            "PostgreSQL's address, in any form that libpq takes. Of several hosts, the one that "
+            "takes writes is used."),
     { 0 },
 };
 

@@ -43,21 +43,6 @@ def test_it_serves_a_ride_from_a_database_whose_administrator_is_no_superuser(se
     server.run('"$1" setup; "$1" check', FLAGFALL)
 
 
-def test_a_certificate_of_ones_own_is_served(server):
-    server.run("""cd /root; openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=localhost \
-                      -keyout 'my key' -out 'my chain'
-                  "$1" setup --certificate 'my chain' --key 'my key'; "$1" setup""", FLAGFALL)
-    assert "not_found" in server.run("curl -sS --cacert '/root/my chain' https://localhost:8443/")
-
-
-def test_a_second_host_does_not_take_the_roles_of_the_first(server):
-    server.run("mv /etc/flagfall /etc/first")
-    said = server.refusal('"$1" setup --admin-database-url "$2"', FLAGFALL, ADMIN_URL)
-    server.run("rm -r /etc/flagfall; mv /etc/first /etc/flagfall")
-    assert "another host" in said
-    server.run('"$1" check', FLAGFALL)
-
-
 def test_it_serves_a_ride_from_a_redis_cluster_set_up_as_the_manual_says(server):
     password = urllib.parse.urlsplit(server.settings("admin")["FLAGFALL_REDIS_URL"]).password
     server.run("""
@@ -78,3 +63,18 @@ def test_it_serves_a_ride_from_a_redis_cluster_set_up_as_the_manual_says(server)
     eventually(lambda: server.attempt('"$1" status', FLAGFALL).returncode == 0, 30)
     with server.visited(8443):
         server.serve_ride()
+
+
+def test_a_certificate_of_ones_own_is_served(server):
+    server.run("""cd /root; openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=localhost \
+                      -keyout 'my key' -out 'my chain'
+                  "$1" setup --certificate 'my chain' --key 'my key'; "$1" setup""", FLAGFALL)
+    assert "not_found" in server.run("curl -sS --cacert '/root/my chain' https://localhost:8443/")
+
+
+def test_a_second_host_does_not_take_the_roles_of_the_first(server):
+    server.run("mv /etc/flagfall /etc/first")
+    said = server.refusal('"$1" setup --admin-database-url "$2"', FLAGFALL, ADMIN_URL)
+    server.run("rm -r /etc/flagfall; mv /etc/first /etc/flagfall")
+    assert "another host" in said
+    server.run('"$1" check', FLAGFALL)
