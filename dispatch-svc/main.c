@@ -22,7 +22,7 @@ static const struct setting dispatch_settings[] = {
 // clang-format off
 static const struct route dispatch_routes[] = {
     { "POST", "/v1/quotes",        ROLE_RIDER | ROLE_OPERATOR, &quote_schema,        quote_post,
-      .at_once = 128 },
+      .at_once = 128, .changes_nothing = true },
     { "POST", "/v1/ride-requests", ROLE_RIDER | ROLE_OPERATOR, &ride_request_schema, ride_request_post,
       .at_once = 256 },
     { 0 },
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
         .name = "dispatch-svc",
         .summary = "Quotes fares, takes ride requests, and offers them to drivers.",
         .default_port = "8082",
-        .default_connections = "1",
+        .default_connections = "2",
         .settings = dispatch_settings,
         .more_settings = osrm_settings,
         .routes = dispatch_routes,

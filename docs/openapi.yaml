@@ -401,6 +401,7 @@ paths:
         - $ref: "#/components/parameters/After"
         - { name: status, in: query, schema: { $ref: "#/components/schemas/Status" } }
         - { name: product, in: query, schema: { $ref: "#/components/schemas/Product" } }
+        - { name: stuck, in: query, description: Only those that have had their status for suspiciously long., schema: { type: boolean } }
         - { name: city, in: query, schema: { type: string } }
         - { name: merchant_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
         - { name: rider_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }
@@ -1390,6 +1391,68 @@ paths:
           description: How many were queued.
           content: { application/json: { schema: { type: object, required: [queued], properties: { queued: { type: integer } } } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/drivers:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [geo-svc]
+      summary: Where a city's drivers are
+      x-roles: [operator]
+      parameters:
+        - { name: south, in: query, schema: { type: number } }
+        - { name: west, in: query, schema: { type: number } }
+        - { name: north, in: query, schema: { type: number } }
+        - { name: east, in: query, schema: { type: number } }
+      responses:
+        "200":
+          description: "Up to 20000 of those within the bounds, and counts of the whole city."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Fleet" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/cities/{id}/outline:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [geo-svc]
+      summary: The borders of a city and its zones, thinned for drawing
+      x-roles: [rider, driver, merchant, operator, service]
+      responses:
+        "200":
+          description: "A FeatureCollection of MultiLineStrings whose lines are closed, the city's first. Each has an `id`, a `name` and a `kind`."
+          content: { application/geo+json: { schema: { type: object } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/activity:
+    get:
+      tags: [trip-svc]
+      summary: A city's last hour, by the minute of booking
+      x-roles: [operator]
+      parameters:
+        - { name: city, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: Minutes without a booking are left out.
+          content: { application/json: { schema: { type: object, required: [minutes], properties: { minutes: { type: array, items: { $ref: "#/components/schemas/Minute" } } } } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/audit:
+    get:
+      tags: [trip-svc]
+      summary: List what operators have asked to change, newest first
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: operator_id, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, next]
+                properties:
+                  entries: { type: array, items: { $ref: "#/components/schemas/AuditEntry" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       tags: [health]
@@ -2238,6 +2301,45 @@ components:
         error: { type: string }
         created_at: { $ref: "#/components/schemas/Time" }
         next_attempt_at: { type: string, nullable: true, description: Null once it has been given up. }
+    FleetDriver:
+      type: object
+      required: [id, lat, lon, state]
+      properties:
+        id: { $ref: "#/components/schemas/PersonId" }
+        lat: { $ref: "#/components/schemas/Lat" }
+        lon: { $ref: "#/components/schemas/Lon" }
+        heading_deg: { type: integer }
+        state: { type: string, enum: [idle, offered, busy, offline] }
+    Fleet:
+      type: object
+      required: [drivers, in_view, counts]
+      properties:
+        drivers: { type: array, items: { $ref: "#/components/schemas/FleetDriver" } }
+        in_view: { type: integer }
+        counts: { type: object, properties: { idle: { type: integer }, offered: { type: integer }, busy: { type: integer }, offline: { type: integer } } }
+    Minute:
+      type: object
+      required: [at, requested, completed, canceled, expired, fares]
+      properties:
+        at: { $ref: "#/components/schemas/Time" }
+        requested: { type: integer }
+        completed: { type: integer }
+        canceled: { type: integer }
+        expired: { type: integer }
+        fares: { type: integer, description: What those that have ended came to. }
+    AuditEntry:
+      type: object
+      required: [id, at, operator_id, method, path, body, request_id, status, code]
+      properties:
+        id: { type: string }
+        at: { $ref: "#/components/schemas/Time" }
+        operator_id: { $ref: "#/components/schemas/PersonId" }
+        method: { type: string }
+        path: { type: string }
+        body: { type: object, nullable: true, description: "Without outlines, addresses, notes and codes." }
+        request_id: { type: string }
+        status: { type: integer, nullable: true, description: Null if no reply is known. }
+        code: { type: string, nullable: true }
     Problem:
       type: object
       required: [type, title, status, code, detail]

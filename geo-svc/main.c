@@ -47,6 +47,8 @@ static const struct route geo_routes[] = {
     { "PUT",    "/v1/cities/{id}",     ROLE_OPERATOR,              &city_schema,      city_put,
       .body_max = BOUNDARY_BODY_MAX, .at_once = 4 },
     { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   atlas_delete, "geo.city_delete" },
+    { "GET",    "/v1/cities/{id}/drivers",      ROLE_OPERATOR, &fleet_schema,   fleet_get, .quiet = true, .at_once = 8 },
+    { "GET",    "/v1/cities/{id}/outline",      ROLE_ANY,      &city_id_schema, sketch_get },
     { "GET",    "/v1/cities/{id}/zones",        ROLE_ANY,      &city_id_schema, zones_get },
     { "GET",    "/v1/cities/{id}/zones/{zone}", ROLE_ANY,      &zone_id_schema, zone_get },
     { "PUT",    "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_schema,    zone_put,

@@ -23,6 +23,10 @@ struct next zones_get(struct request *request, const void *input);
 struct next queue_get(struct request *request, const void *input);
 struct next queue_head_post(struct request *request, const void *input);
 
+extern const struct schema fleet_schema;
+struct next fleet_get(struct request *request, const void *input);
+struct next sketch_get(struct request *request, const void *input);
+
 extern const struct schema span_schema;
 struct next trail_post(struct request *request, const void *input);
 struct next trail_held_post(struct request *request, const void *input);

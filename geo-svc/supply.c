@@ -1,14 +1,9 @@
-/* Surveys a city's idle drivers for its next outlook, a slice of them at a time. */
+/* Surveys a city's idle drivers for its next outlook. */
 #include "api/city.h"
 #include "atlas.h"
-#include "base/clock.h"
-#include "keys.h"
 #include "outlooks.h"
+#include "roll.h"
 #include "routes.h"
-#include "settings.h"
-
-/* Location reports wait behind one slice. */
-enum { SLICE = 500 };
 
 struct supply_input {
     const char *city;
@@ -26,7 +21,6 @@ struct supply {
     int64_t idle;
     json_t *cells;  /* {geohash: count} */
     json_t *idlers; /* the first to be found, which in a hash is a fair sample */
-    struct arena_entry *lasting;
 };
 
 static void supply_count(struct supply *supply, struct point point)
@@ -40,51 +34,26 @@ static void supply_count(struct supply *supply, struct point point)
         json_object_set_new(supply->cells, cell.text, json_integer(1));
 }
 
-static void supply_add(struct request *request, const char *id, redis_value packed)
+static void supply_add(struct request *request, const char *id, const struct record *record)
 {
     struct supply *supply = request->state;
-    struct record record;
-    if (!record_unpack(value_text(packed), value_length(packed), &record) ||
-        !state_is_idle(&record.state) ||
-        !fix_is_fresh(&record.fix, clock_wall_ms() - settings.fresh_s * 1000))
+    if (!state_is_idle(&record->state))
         return;
-    supply_count(supply, record.fix.point);
+    supply_count(supply, record->fix.point);
     if (supply->idle <= ((const struct supply_input *)request->input)->limit)
         json_array_append_new(supply->idlers,
                               json_pack("{s:s, s:o, s:O*}", "id", id, "place",
-                                        json_point(record.fix.point), "goal",
+                                        json_point(record->fix.point), "goal",
                                         outlook_advice(outlook_of(supply->area), id)));
 }
 
-static struct next supply_read(struct request *request, const char *cursor);
-
-static struct next supply_on_slice(struct request *request, const redis_value *values)
+static struct next supply_reply(struct request *request)
 {
     const struct supply *supply = request->state;
-    redis_value found = value_item(values[0], 1);
-    for (size_t i = 0; i + 1 < value_count(found); i += 2)
-        supply_add(request, value_text(value_item(found, i)), value_item(found, i + 1));
-
-    const char *cursor = value_text(value_item(values[0], 0));
-    if (strcmp(cursor, "0") != 0)
-        return supply_read(request, cursor);
     return reply_json(request, 200,
                       json_pack("{s:I, s:O, s:O, s:O*}", "idle", (json_int_t)supply->idle, "cells",
                                 supply->cells, "idlers", supply->idlers, "former_cells",
                                 json_object_get(outlook_of(supply->area), "cells")));
-}
-
-static struct next supply_read(struct request *request, const char *cursor)
-{
-    const struct supply *supply = request->state;
-    arena_rewind(&request->arena, supply->lasting);
-    struct redis_call *call = redis_call_new(request);
-    redis_command(call, "HSCAN");
-    redis_area_key(call, supply->area, "drivers");
-    redis_text(call, cursor);
-    redis_text(call, "COUNT");
-    redis_integer(call, SLICE);
-    return await_redis(call, supply_on_slice);
 }
 
 struct next supply_post(struct request *request, const void *input)
@@ -94,6 +63,5 @@ struct next supply_post(struct request *request, const void *input)
     supply->area = g_intern_string(((const struct supply_input *)input)->city);
     supply->cells = json_keep(arena, json_object());
     supply->idlers = json_keep(arena, json_array());
-    supply->lasting = arena_mark(arena);
-    return supply_read(request, "0");
+    return await_roll(request, supply->area, supply_add, supply_reply);
 }

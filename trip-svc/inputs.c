@@ -46,6 +46,7 @@ struct trip_list_input {
     int64_t limit;
     const char *after, *rider_id, *driver_id, *merchant_id, *city;
     int status, product;
+    bool stuck;
 };
 
 static const char *const statuses[] = { "ordered", "scheduled",   "searching", "accepted",
@@ -59,11 +60,27 @@ static const struct field trip_list_fields[] = {
     FIELD(struct trip_list_input, merchant_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, product, .optional = true, .fallback = NO_CHOICE,
           .choices = products),
+    FIELD(struct trip_list_input, stuck, .optional = true),
     FIELD(struct trip_list_input, city, .optional = true, .max = CITY_ID_MAX),
     FIELD(struct trip_list_input, status, .optional = true, .fallback = NO_CHOICE,
           .choices = statuses),
 };
 const struct schema trip_list_schema = SCHEMA(struct trip_list_input, trip_list_fields);
+
+static const struct field activity_fields[] = { FIELD(struct trip_list_input, city,
+                                                      .max = CITY_ID_MAX) };
+const struct schema activity_schema = SCHEMA(struct trip_list_input, activity_fields);
+
+struct audit_input {
+    int64_t limit;
+    const char *after, *operator_id;
+};
+
+static const struct field audit_fields[] = {
+    PAGE_FIELDS(struct audit_input, .check = number_cursor_check),
+    FIELD(struct audit_input, operator_id, .optional = true, .max = PERSON_ID_MAX),
+};
+const struct schema audit_schema = SCHEMA(struct audit_input, audit_fields);
 
 struct driver_input {
     const char *driver_id;

@@ -75,6 +75,9 @@ static const struct route trip_routes[] = {
     { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, sql_write, "trips.suspension_put" },
     { "DELETE", "/v1/suspensions/{person_id}", OPERATOR, &suspension_schema,     sql_write, "trips.suspension_delete" },
 
+    { "GET", "/v1/activity", OPERATOR, &activity_schema, sql_read, "trips.city_activity", .quiet = true, .at_once = 8 },
+    { "GET", "/v1/audit",    OPERATOR, &audit_schema,    sql_read, "trips.audit_list" },
+
     { "POST",   "/v1/webhooks",                OPERATOR, &webhook_schema,    sql_write, "trips.webhook_create" },
     { "GET",    "/v1/webhooks",                OPERATOR, &no_input,          sql_read,  "trips.sink_list" },
     { "DELETE", "/v1/webhooks/{id}",           OPERATOR, &webhook_id_schema, sql_write, "trips.sink_delete" },

@@ -12,7 +12,8 @@ extern const char *webhook_networks, *kafka_topic;
 
 extern const struct schema webhook_schema, webhook_id_schema, redelivery_schema, failures_schema;
 extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_coded_schema,
-    trip_confirm_schema, trip_list_schema, offer_schema, counter_schema;
+    trip_confirm_schema, trip_list_schema, offer_schema, counter_schema, activity_schema,
+    audit_schema;
 extern const struct schema driver_schema, driver_put_schema, suspension_schema,
     suspension_put_schema;
 extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,

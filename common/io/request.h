@@ -37,6 +37,7 @@ struct request {
     json_t *body;
     const void *input; /* the route's struct, checked */
     const char *reply_headers;
+    int64_t audit_id; /* of its entry, if it is an operator's change */
 
     void *state; /* for the handler's steps */
     bool urgent; /* others depend on it, so it goes first and is never shed */

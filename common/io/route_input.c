@@ -1,6 +1,7 @@
 /* Parses and checks what a request says, before its handler sees it. */
 #include "io/route_input.h"
 
+#include "io/audit.h"
 #include "io/worker.h"
 
 enum { IDEMPOTENCY_KEY_MAX = 255, PARSE_ON_LOOP_MAX = 256 * 1024 };
@@ -78,6 +79,11 @@ static const char *fields_add_query(json_t *fields, const struct request *reques
     return fault;
 }
 
+static struct next route_handle(struct request *request)
+{
+    return request->route->handle(request, request->input);
+}
+
 static struct next route_call(struct request *request)
 {
     const struct route *route = request->route;
@@ -99,7 +105,7 @@ static struct next route_call(struct request *request)
     if (faults)
         return reply_faults(request, faults);
     request->input = input;
-    return route->handle(request, input);
+    return await_audit(request, route_handle);
 }
 
 /* Leaves the fault, if any, in `state`. */

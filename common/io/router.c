@@ -4,6 +4,7 @@
 #include "api/metrics.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "io/audit.h"
 #include "io/job.h"
 #include "io/route_input.h"
 
@@ -134,6 +135,7 @@ void router_account(const struct request *request, const struct reply *reply)
         series_observe(tally->durations, (double)duration_us / 1e6);
     series_add(tally_outcome(tally ? tally : &unrouted, reply->problem), 1);
 
+    audit_end(request, reply);
     if (!reply_is_logged(route, reply))
         return;
     const struct caller *caller = request->caller.role ? &request->caller : NULL;

@@ -16,11 +16,12 @@ struct route {
     const struct schema *schema;
     struct next (*handle)(struct request *request, const void *input);
 
-    const char *variant; /* for a handler that serves several rows */
-    size_t body_max;     /* if not BODY_MAX */
-    int at_once;         /* for routes that take much memory or time */
-    bool urgent;         /* see struct request */
-    bool quiet;          /* neither a success nor a 409 is logged */
+    const char *variant;  /* for a handler that serves several rows */
+    size_t body_max;      /* if not BODY_MAX */
+    int at_once;          /* for routes that take much memory or time */
+    bool urgent;          /* see struct request */
+    bool changes_nothing; /* though it is no GET, so it is not audited */
+    bool quiet;           /* neither a success nor a 409 is logged */
 };
 
 /* For routes that take nothing. */

@@ -137,6 +137,22 @@ bool shapes_are_near(const struct shape *one, const struct shape *other, double 
                                        S1ChordAngle(S1Angle::Radians(distance_m / EARTH_RADIUS_M)));
 }
 
+size_t shape_ring_count(const struct shape *shape)
+{
+    return shape->polygon->num_loops();
+}
+
+size_t shape_ring_size(const struct shape *shape, size_t ring)
+{
+    return shape->polygon->num_loop_vertices(static_cast<int>(ring));
+}
+
+struct point shape_vertex(const struct shape *shape, size_t ring, size_t index)
+{
+    S2LatLng vertex(shape->polygon->loop_vertex(static_cast<int>(ring), static_cast<int>(index)));
+    return { vertex.lat().degrees(), vertex.lng().degrees() };
+}
+
 struct box shape_box(const struct shape *shape)
 {
     return shape->box;

@@ -36,6 +36,11 @@ bool shape_border_is_near(const struct shape *shape, struct point point, double 
 /* Whether they overlap, or come within `distance_m` of each other. Slow. */
 bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m);
 
+/* The closed lines of the border, holes among them. */
+size_t shape_ring_count(const struct shape *shape);
+size_t shape_ring_size(const struct shape *shape, size_t ring);
+struct point shape_vertex(const struct shape *shape, size_t ring, size_t index);
+
 struct box shape_box(const struct shape *shape);
 double shape_area_m2(const struct shape *shape);
 

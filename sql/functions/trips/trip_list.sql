@@ -15,6 +15,7 @@ BEGIN
           AND (NOT wanted ? 'product' OR product = wanted ->> 'product')
           AND (NOT wanted ? 'status' OR status = wanted ->> 'status')
           AND (NOT wanted ? 'city' OR city = wanted ->> 'city')
+          AND (NOT (wanted -> 'stuck')::boolean OR (trips.is_under_way(status) AND trips.trip_is_stuck(trip)))
           AND (NOT wanted ? 'after' OR id < flagfall.as_id(wanted ->> 'after'))
         ORDER BY id DESC LIMIT (command -> 'limit')::integer + 1), 'id');
 END

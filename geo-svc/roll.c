@@ -1,0 +1,57 @@
+/* Scans the area's hash. */
+#include "roll.h"
+
+#include "base/clock.h"
+#include "keys.h"
+#include "settings.h"
+
+/* Location reports wait behind one slice. */
+enum { SLICE = 500 };
+
+struct roll {
+    const char *area;
+    roll_visit visit;
+    request_step then;
+    void *state; /* the caller's */
+    struct arena_entry *lasting;
+};
+
+static struct next roll_read(struct request *request, struct roll *roll, const char *cursor);
+
+static struct next roll_on_slice(struct request *request, const redis_value *values)
+{
+    struct roll *roll = request->state;
+    request->state = roll->state;
+    int64_t fresh_since_ms = clock_wall_ms() - settings.fresh_s * 1000;
+    redis_value found = value_item(values[0], 1);
+    for (size_t i = 0; i + 1 < value_count(found); i += 2) {
+        redis_value packed = value_item(found, i + 1);
+        struct record record;
+        if (record_unpack(value_text(packed), value_length(packed), &record) &&
+            fix_is_fresh(&record.fix, fresh_since_ms))
+            roll->visit(request, value_text(value_item(found, i)), &record);
+    }
+    const char *cursor = value_text(value_item(values[0], 0));
+    return strcmp(cursor, "0") == 0 ? roll->then(request) : roll_read(request, roll, cursor);
+}
+
+static struct next roll_read(struct request *request, struct roll *roll, const char *cursor)
+{
+    arena_rewind(&request->arena, roll->lasting);
+    request->state = roll;
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "HSCAN");
+    redis_area_key(call, roll->area, "drivers");
+    redis_text(call, cursor);
+    redis_text(call, "COUNT");
+    redis_integer(call, SLICE);
+    return await_redis(call, roll_on_slice);
+}
+
+struct next await_roll(struct request *request, const char *area, roll_visit visit,
+                       request_step then)
+{
+    struct roll *roll = ARENA_NEW(&request->arena, struct roll, 1);
+    *roll = (struct roll){ area, visit, then, request->state, arena_mark(&request->arena) };
+    return roll_read(request, roll, "0");
+}
