@@ -6,18 +6,29 @@
 #include "base/settings.h"
 #include "commands.h"
 
+static const char *role_page(enum role role)
+{
+    if (role == ROLE_OPERATOR)
+        return "console";
+    return role & (ROLE_RIDER | ROLE_DRIVER) ? role_name(role) : NULL;
+}
+
 int token_main(int argc, char **argv)
 {
     const char *secret = NULL;
     const char *role = NULL;
     const char *subject = NULL;
+    const char *url = NULL;
     int64_t life_s = 0;
+    bool as_link = false;
     const struct setting settings[] = {
         SETTING("role", role, "rider, driver, merchant, operator or service.", .flag_only = true),
         SETTING("sub", subject, "Your own id for the person: up to 64 bytes.", .flag_only = true,
                 .min = 1),
         SETTING("ttl-s", life_s, "Seconds until it expires.", .fallback = "86400",
                 .flag_only = true, .min = 1, .max = 4e8),
+        SETTING("link", as_link, "Print a link that signs in to the role's page.", .flag_only = true),
+        SETTING("url", url, "Where a browser finds the service, for a link.", .fallback = "http://127.0.0.1:8080"),
         SETTING("token-secret", secret, "The key that tokens are signed with.",
                 .min = TOKEN_SECRET_MIN),
         { 0 },
@@ -30,10 +41,15 @@ int token_main(int argc, char **argv)
             "--role must be rider, driver, merchant, operator or service, not \"%s\"", role);
     if (strlen(subject) > PERSON_ID_MAX || !g_utf8_validate(subject, -1, NULL))
         return command_fail("--sub must be up to %d bytes of UTF-8", PERSON_ID_MAX);
+    const char *page = role_page(role_from_name(role));
+    if (as_link && !page)
+        return command_fail("only operators, riders and drivers have a page");
 
     struct signer *signer = signer_new(secret);
     g_autofree char *token =
         token_mint(signer, subject, role_from_name(role), clock_wall_ms() + life_s * 1000);
     signer_free(signer);
+    if (as_link)
+        printf("%s%s%s/#token=", url, g_str_has_suffix(url, "/") ? "" : "/", page);
     return puts(token) < 0;
 }

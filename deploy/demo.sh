@@ -6,9 +6,9 @@
 demo_lat=41.9951 demo_lon=-30.01395
 demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":42.00654,"lon":-29.98972}}'
 
-# demo_token ROLE ID
+# demo_token ROLE ID [OPTION]
 demo_token() {
-    "${bin:?}/flagfall" token --role "$1" --sub "$2" --ttl-s $((30 * 24 * 3600))
+    "${bin:?}/flagfall" token --role "$1" --sub "$2" --ttl-s $((30 * 24 * 3600)) "${@:3}"
 }
 
 # The token goes in by a pipe, where other users cannot see it.
@@ -51,7 +51,13 @@ pasteable() {
 print_demo_hint() {
     cat <<EOF
 
-Book a ride in Port Merrow, the demo city, and follow it to the end (half a minute):
+Open Port Merrow, the demo city:
+
+  Console  $(demo_token operator demo-operator --link)
+  Rider    $(demo_token rider you --link)
+  Driver   $(demo_token driver your-taxi --link)
+
+Or book a ride from here, and follow it to the end (half a minute):
 
   . $(pasteable "$state/demo.env")
   trip=\$(curl -s "\$URL/v1/ride-requests" -H "\$RIDER" --json "\$RIDE" | jq -r .id)
@@ -61,6 +67,7 @@ EOF
 }
 
 print_city_hint() {
+    echo "The console: $(demo_token operator operator --link)"
     echo "To add a city from a GeoJSON outline:  set -a; . $(pasteable "$state/env"); set +a"
     echo "  $(pasteable "$bin/flagfall") city import my-city FILE --currency USD --timezone America/New_York" \
         "--base 250 --per-km 150 --per-minute 30 --minimum 500"

@@ -1,0 +1,82 @@
+// The live map, under every tab: drivers by state, waiting riders, and demand.
+import { at, get, pause } from "../shared/api.js";
+import { L } from "../shared/chart.js";
+import { DOT_COLOURS, newDots } from "../shared/dots.js";
+import { h, set } from "../shared/dom.js";
+import { words } from "../shared/format.js";
+import { driverView } from "./drivers.js";
+import { tripView } from "./trip.js";
+
+/** @typedef {import("../shared/shell.js").Shell} Shell */
+
+const LOOK_MS = 1500, DEMAND_MS = 10000, CELLS_MAX = 1500;
+
+/** What the map shows now, for the panels. */
+export const fleet = { /** @type {Json[]} */ drivers: [], /** @type {Json[]} */ waiting: [], /** @type {Json} */ counts: null };
+
+/** @param {HTMLElement} toggle */
+function legend(toggle) {
+    const keys = Object.entries(DOT_COLOURS).map(([state, colour]) => {
+        const swatch = h(`i.${state}`);
+        swatch.style.background = colour;
+        return h("span", swatch, state === "waiting" ? "Rider waiting" : words(state));
+    });
+    const element = h("div.legend", keys, h("label", toggle, "Demand"));
+    L.DomEvent.disableClickPropagation(element);
+    return Object.assign(L.control({ position: "topright" }), { onAdd: () => element });
+}
+
+/** @param {Leaflet} map */
+function view(map) {
+    const bounds = map.getBounds().pad(0.25);
+    const [south, north] = [Math.max(-90, bounds.getSouth()), Math.min(90, bounds.getNorth())];
+    const isWhole = bounds.getWest() < -180 || bounds.getEast() > 180;
+    return isWhole ? { south, north } : { south, north, west: bounds.getWest(), east: bounds.getEast() };
+}
+
+/** @param {Leaflet} layer @param {Json[]} cells */
+function drawDemand(layer, cells) {
+    const busiest = cells.filter((cell) => cell.requests || cell.surge > 1).sort((one, other) => other.requests - one.requests);
+    layer.clearLayers();
+    for (const { bbox: [west, south, east, north], requests, drivers, surge } of busiest.slice(0, CELLS_MAX)) {
+        const style = { color: "#f97316", stroke: surge > 1, weight: 1, fillOpacity: 0.05 + (0.3 * requests) / Math.max(5, busiest[0].requests) };
+        const text = `${requests} recent requests, ${drivers} idle cars${surge > 1 ? `, surge ×${surge}` : ""}`;
+        L.rectangle([[south, west], [north, east]], style).bindTooltip(h("span", text), { sticky: true }).addTo(layer);
+    }
+}
+
+/** @param {Shell} shell @param {HTMLInputElement} toggle */
+async function watchDemand(shell, toggle) {
+    const layer = L.layerGroup().addTo(shell.chart.map);
+    async function look() {
+        const shown = toggle.checked && shell.city && await get(at`/v1/cities/${shell.city.id}/demand`).catch(() => null);
+        drawDemand(layer, shown && toggle.checked ? shown.cells : []);
+    }
+    toggle.addEventListener("change", look);
+    for (; ; await pause(DEMAND_MS)) await look();
+}
+
+/** @param {Shell} shell */
+export async function watchFleet(shell) {
+    const { map } = shell.chart;
+    const dots = newDots(map);
+    const toggle = /** @type {HTMLInputElement} */ (set(h("input"), { type: "checkbox", checked: true }));
+    legend(toggle).addTo(map);
+    watchDemand(shell, toggle);
+    map.on("click", (/** @type {Leaflet} */ event) => {
+        const dot = !map.getContainer().classList.contains("picking") && dots.near(event.containerPoint);
+        if (dot && dot.id) shell.show(dot.state === "waiting" ? tripView(dot.id) : driverView(dot.id));
+    });
+
+    // A large fleet takes longer to read, and is read less often.
+    for (let tookMs = 0; ; await pause(Math.max(LOOK_MS - tookMs, 3 * Math.min(tookMs, 2000)))) {
+        if (!shell.city || document.hidden) continue;
+        const began = Date.now();
+        const waiting = get("/v1/trips", { city: shell.city.id, status: "searching", limit: 500 });
+        const read = await Promise.all([get(at`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(() => null);
+        tookMs = Date.now() - began;
+        if (!read) continue;
+        Object.assign(fleet, read[0], { waiting: read[1].trips });
+        dots.show([...fleet.drivers, ...fleet.waiting.map((trip) => ({ ...trip.pickup, id: trip.id, state: "waiting" }))]);
+    }
+}

@@ -1,0 +1,29 @@
+// The dispatcher's console.
+import { h, set } from "../shared/dom.js";
+import { inCity, openShell } from "../shared/shell.js";
+import { watchAlarms } from "./alarms.js";
+import { audit } from "./audit.js";
+import { cities } from "./cities.js";
+import { drivers } from "./drivers.js";
+import { watchFleet } from "./fleet.js";
+import { market } from "./market.js";
+import { overview } from "./overview.js";
+import { trips } from "./trips.js";
+
+const tabs = {
+    /** @type {import("../shared/shell.js").View} */
+    Now: (shell, signal) => (shell.city ? overview : cities)(shell, signal),
+    Trips: inCity(trips),
+    Drivers: inCity(drivers),
+    Cities: cities,
+    Market: market,
+    Audit: audit,
+};
+
+openShell("operator", tabs, {
+    extras: set(h("a", "API reference"), { href: "/reference/", target: "_blank" }),
+    start(shell) {
+        watchFleet(shell);
+        watchAlarms(shell);
+    },
+});

@@ -1,0 +1,120 @@
+// Calls and streams of the public API, which ride out a restart or a lost connection.
+import { signOut, token } from "./session.js";
+
+const PATIENCE_MS = 20000;
+
+export class Refusal extends Error {
+    /** @param {Json} problem */
+    constructor(problem) {
+        const faults = (problem.errors || []).map((/** @type {Json} */ each) => `${each.field} ${each.message}.`);
+        super(faults.join(" ") || problem.detail || "The service cannot be reached.");
+        this.code = problem.code;
+    }
+}
+
+/** The calls and streams that are waiting to try again. */
+const troubled = new Set();
+
+/** @param {object} who @param {boolean} isTroubled */
+function noteTrouble(who, isTroubled) {
+    troubled[isTroubled ? "add" : "delete"](who);
+    document.body.classList.toggle("reconnecting", troubled.size > 0);
+}
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** For a path: each value stays one segment. @param {TemplateStringsArray} parts @param {string[]} values */
+export function at(parts, ...values) {
+    return parts.reduce((path, part, index) => path + encodeURIComponent(values[index - 1]) + part);
+}
+
+/** @param {string} path @param {RequestInit} options @returns {Promise<Response | null>} null if it may be retried */
+async function attempt(path, options) {
+    const headers = { Authorization: `Bearer ${token}`, ...options.headers };
+    const reply = await fetch(path, { ...options, headers, cache: "no-store" }).catch(() => null);
+    if (reply && reply.status === 401) signOut();
+    if (!reply || reply.status === 503 || reply.status === 429) return null;
+    if (!reply.ok) throw new Refusal(await reply.json().catch(() => ({})));
+    return reply;
+}
+
+/**
+ * A write is repeated under one key, so it happens once.
+ * @param {string} method @param {string} path @param {Json} [body] @param {number} [patienceMs]
+ */
+export async function send(method, path, body, patienceMs = PATIENCE_MS) {
+    const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const options = { method, headers, body: body === undefined ? undefined : JSON.stringify(body) };
+    try {
+        for (const end = Date.now() + patienceMs; ; await pause(500 + 500 * Math.random())) {
+            const reply = await attempt(path, options);
+            if (reply) return reply;
+            noteTrouble(options, true);
+            if (Date.now() > end) break;
+        }
+    } finally {
+        noteTrouble(options, false);
+    }
+    throw new Refusal(method === "GET" ? {} : { detail: "No answer came. Check whether it happened, then try again." });
+}
+
+/** @param {Parameters<typeof send>} what @returns {Promise<Json>} */
+export async function call(...what) {
+    const reply = await send(...what);
+    return reply.status === 204 ? null : reply.json();
+}
+
+/** Leaves out the empty values. @param {string} path @param {Record<string, Json>} query */
+export function withQuery(path, query) {
+    const pairs = Object.entries(query).filter(([, value]) => value || value === 0);
+    return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+/** @param {string} path @param {Record<string, Json>} [query] */
+export const get = (path, query = {}) => call("GET", withQuery(path, query));
+
+/** @param {string} path @param {Json} [body] */
+export const post = (path, body) => call("POST", path, body);
+
+/** For a catch(): what is not there is null. @param {Json} error */
+export function absent(error) {
+    if (error.code === "not_found") return null;
+    throw error;
+}
+
+/** @param {Response} reply @param {(fields: Record<string, string>) => void} onEvent */
+async function readEvents(reply, onEvent) {
+    const reader = /** @type {ReadableStream} */ (reply.body).pipeThrough(new TextDecoderStream()).getReader();
+    for (let text = "", part; !(part = await reader.read()).done; ) {
+        const blocks = (text + part.value).split("\n\n");
+        text = blocks.pop() || "";
+        for (const block of blocks) {
+            const lines = block.split("\n").map((line) => [line.split(":")[0], line.slice(line.indexOf(":") + 2)]);
+            if (block.includes("data: ")) onEvent(Object.fromEntries(lines));
+        }
+    }
+}
+
+/**
+ * Follows a stream until it has ended or the signal says so. EventSource could not send the token.
+ * @param {string} path @param {AbortSignal} signal @param {(name: string, data: Json) => void} onEvent
+ */
+export async function follow(path, signal, onEvent) {
+    /** @type {Record<string, string>} */
+    const headers = {};
+    try {
+        for (; !signal.aborted; await pause(500)) {
+            const reply = await attempt(path, { headers, signal });
+            noteTrouble(headers, !reply && !signal.aborted);
+            if (!reply) continue;
+            if (reply.status === 204) return;
+            await readEvents(reply, (fields) => {
+                if (fields.id) headers["Last-Event-ID"] = fields.id;
+                onEvent(fields.event, JSON.parse(fields.data));
+            }).catch(() => null);
+        }
+    } finally {
+        noteTrouble(headers, false);
+    }
+}

@@ -1,0 +1,113 @@
+// The map. Without tiles it is drawn from the city's border, its zones and any streets that come with it.
+import * as L from "/leaflet/leaflet.esm.min.js";
+import { at, get } from "./api.js";
+import { h, set } from "./dom.js";
+
+/** @typedef {ReturnType<typeof newChart>} Chart */
+
+/** @type {Record<string, string>} */
+const ZONE_COLOURS = { airport: "#2563eb", rank: "#0d9488", no_pickup: "#dc2626", area: "#94a3b8" };
+
+/** @param {Point} point */
+export const latLng = (point) => [point.lat, point.lon];
+
+/** @param {Leaflet} spot @returns {Point} */
+const pointOf = (spot) => ({ lat: Number(spot.lat.toFixed(6)), lon: Number(spot.wrap().lng.toFixed(6)) });
+
+const settings = fetch("/map.json").then((reply) => reply.json()).catch(() => ({}));
+
+/** @param {Json} feature @param {boolean} hasTiles */
+function borderLayer(feature, hasTiles) {
+    const { kind, name } = feature.properties;
+    const rings = L.GeoJSON.coordsToLatLngs(feature.geometry.coordinates, 1);
+    if (kind === "city") {
+        return L.polygon(rings, { color: "#8fa9bd", weight: 1.5, fill: !hasTiles, fillColor: "#f6f4ee", fillOpacity: 1, interactive: false });
+    }
+    const style = { color: ZONE_COLOURS[kind], weight: 1, fillOpacity: kind === "area" ? 0.03 : 0.12 };
+    // Leaflet takes a string for markup, and an element for what it is.
+    return L.polygon(rings, style).bindTooltip(h("span", name), { sticky: true });
+}
+
+/** @param {Json} city */
+async function streetLayers(city) {
+    const streets = await fetch(at`/streets/${city.id}.geojson`).then((reply) => reply.json()).catch(() => null);
+    /** @param {string} color @param {number} edge */
+    const coat = (color, edge) => L.geoJSON(streets, {
+        interactive: false,
+        style: (/** @type {Json} */ street) => ({ color, weight: edge + (street.properties.kind === "avenue" ? 4 : 2) }),
+    });
+    return streets ? [coat("#d9d4c7", 2), coat("#ffffff", 0)] : [];
+}
+
+/** @param {HTMLElement} element */
+export function newChart(element) {
+    const map = L.map(element, { zoomSnap: 0.25, attributionControl: false }).setView([20, 0], 2);
+    set(element, { "aria-label": "Map. The arrow keys move it.", role: "region" });
+    L.control.scale({ imperial: false }).addTo(map);
+    const ground = L.layerGroup().addTo(map);
+    map.createPane("marks").style.zIndex = 440;
+    new ResizeObserver(() => map.invalidateSize()).observe(element);
+    settings.then(({ tiles, attribution }) => {
+        if (tiles) L.tileLayer(tiles, { maxZoom: 19, referrerPolicy: "origin" }).addTo(map);
+        if (tiles && attribution) element.append(h("small.attribution", attribution));
+    });
+
+    return {
+        map,
+
+        /** @param {Json} city */
+        async showCity(city) {
+            const [outline, streets, { tiles }] = await Promise.all([get(at`/v1/cities/${city.id}/outline`), streetLayers(city), settings]);
+            const [border, ...zones] = outline.features.map((/** @type {Json} */ each) => borderLayer(each, tiles));
+            ground.clearLayers();
+            [border, ...streets, ...zones].forEach((layer) => layer.addTo(ground));
+            map.fitBounds(border.getBounds(), { padding: [12, 12], animate: false });
+        },
+
+        /** A group of marks that goes when its view does. @param {AbortSignal} signal */
+        sheet(signal) {
+            const group = L.layerGroup().addTo(map);
+            signal.addEventListener("abort", () => group.remove());
+            return group;
+        },
+
+        /** @param {Point[]} points */
+        frame(points) {
+            map.fitBounds(points.map(latLng), { padding: [48, 48], maxZoom: 16, animate: false });
+        },
+
+        centre: () => pointOf(map.getCenter()),
+
+        /** @param {AbortSignal} signal @param {(point: Point) => void} onPick */
+        onPick(signal, onPick) {
+            const listener = (/** @type {Leaflet} */ event) => onPick(pointOf(event.latlng));
+            map.on("click", listener);
+            element.classList.add("picking");
+            signal.addEventListener("abort", () => {
+                map.off("click", listener);
+                element.classList.remove("picking");
+            });
+        },
+    };
+}
+
+/** @param {Point} point @param {"pickup" | "dropoff" | "car" | "advice"} kind @param {string} [label] */
+export function pin(point, kind, label = { pickup: "A", dropoff: "B", car: "", advice: "★" }[kind]) {
+    const icon = L.divIcon({ className: `pin ${kind}`, html: h("span", label), iconSize: [26, 26] });
+    return L.marker(latLng(point), { icon, keyboard: false, interactive: false, zIndexOffset: kind === "car" ? 500 : 0 });
+}
+
+/** A dashed line is as the crow flies. @param {Point[]} points @param {boolean} [isDriven] */
+export function line(points, isDriven) {
+    const style = isDriven ? { color: "#2563eb", weight: 4 } : { color: "#16202c", weight: 2, dashArray: "2 7" };
+    return L.polyline(points.map(latLng), { ...style, pane: "marks", interactive: false });
+}
+
+/** @param {Leaflet} sheet @param {{pickup?: Point, dropoff?: Point}} ends */
+export function markEnds(sheet, { pickup, dropoff }) {
+    if (pickup && dropoff) line([pickup, dropoff]).addTo(sheet);
+    if (pickup) pin(pickup, "pickup").addTo(sheet);
+    if (dropoff) pin(dropoff, "dropoff").addTo(sheet);
+}
+
+export { L };

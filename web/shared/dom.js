@@ -1,0 +1,109 @@
+// Builds elements. Every string becomes a text node, so nobody's words are ever markup.
+import { pause } from "./api.js";
+
+/** @param {Content} content @returns {(Node | string)[]} */
+function nodes(content) {
+    if (Array.isArray(content)) return content.flatMap(nodes);
+    if (content instanceof Node) return [content];
+    return content || content === 0 ? [String(content)] : [];
+}
+
+/** @param {string} name a tag and its classes, as in "p.quiet" @param {Content[]} content */
+export function h(name, ...content) {
+    const [tag, ...classes] = name.split(".");
+    const element = document.createElement(tag);
+    element.classList.add(...classes);
+    element.append(...nodes(content));
+    return element;
+}
+
+/**
+ * @template {Element} T
+ * @param {T} element @param {Record<string, Json>} attributes those that are false or undefined are left out
+ */
+export function set(element, attributes) {
+    for (const [name, value] of Object.entries(attributes)) {
+        if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
+    }
+    return element;
+}
+
+/** Replaces what an element holds. The keyboard stays on the control that it was on, if that is still there.
+ * @param {HTMLElement} element @param {Content[]} content */
+export function fill(element, ...content) {
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    /** @param {HTMLElement} control */
+    const identity = (control) => control.dataset.key || control.textContent;
+    const wasInside = element.contains(focused);
+    element.replaceChildren(...nodes(content));
+    if (!wasInside) return;
+    const controls = /** @type {HTMLElement[]} */ ([...element.querySelectorAll("a, button, input, select")]);
+    const same = controls.find((control) => control === focused || identity(control) === identity(focused));
+    if (same) same.focus({ preventScroll: true });
+}
+
+/** @param {Json} error */
+export const failure = (error) => set(h("p.notice.bad", error.message), { role: "alert" });
+
+/** @param {string} text @param {boolean} [isBad] */
+export function toast(text, isBad) {
+    const note = h(isBad ? "p.toast.bad" : "p.toast", text);
+    /** @type {HTMLElement} */ (document.getElementById("toasts")).append(note);
+    setTimeout(() => note.remove(), 6000);
+}
+
+/** A button that cannot be pressed again until its action is over, and says if that failed.
+ * @param {Content} label @param {() => unknown} action @param {string} [kind] */
+export function button(label, action, kind = "plain") {
+    const element = set(h(`button.${kind}`, label), { type: "button" });
+    element.addEventListener("click", async () => {
+        if (element.hasAttribute("aria-busy")) return;
+        set(element, { "aria-busy": "true" });
+        try {
+            await action();
+        } catch (/** @type {Json} */ error) {
+            toast(error.message, true);
+        }
+        element.removeAttribute("aria-busy");
+    });
+    return element;
+}
+
+/**
+ * An element that keeps itself up to date until the signal, and is drawn again only when something has changed.
+ * @param {AbortSignal} signal @param {number} everyMs @param {() => Promise<Json>} load
+ * @param {(data: Json, refresh: () => Promise<void>) => Content} draw
+ */
+export function live(signal, everyMs, load, draw) {
+    const element = h("div.stack", h("p.notice", "Loading…"));
+    let [shown, asked] = ["", 0];
+    async function refresh() {
+        const turn = ++asked;
+        const outcome = await load().then((data) => ({ data, error: null }), (error) => ({ data: null, error }));
+        const text = JSON.stringify(outcome);
+        if (signal.aborted || turn !== asked || text === shown) return;
+        shown = text;
+        fill(element, outcome.error ? failure(outcome.error) : draw(outcome.data, refresh));
+    }
+    (async () => {
+        for (; !signal.aborted; await pause(everyMs)) if (!shown || !document.hidden) await refresh();
+    })();
+    return Object.assign(element, { refresh });
+}
+
+/** Shows one view at a time in an element, and tells each when it has been replaced. @param {HTMLElement} element */
+export function stage(element) {
+    let current = new AbortController();
+    return (/** @type {(signal: AbortSignal) => Content} */ view) => {
+        current.abort();
+        current = new AbortController();
+        fill(element, view(current.signal));
+    };
+}
+
+/** A signal that also fires when `signal` does. @param {AbortSignal} signal */
+export function within(signal) {
+    const inner = new AbortController();
+    signal.addEventListener("abort", () => inner.abort(), { signal: inner.signal });
+    return inner;
+}

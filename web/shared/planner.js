@@ -1,0 +1,84 @@
+// Picks a ride's two ends, compares quotes and books: for a rider, or for an operator with a caller on the line.
+import { post } from "./api.js";
+import { markEnds } from "./chart.js";
+import { button, failure, fill, h, set } from "./dom.js";
+import { distance, money, price, span, words } from "./format.js";
+import { ask } from "./forms.js";
+import { actions, entry, row } from "./parts.js";
+import { me } from "./session.js";
+
+/** @typedef {import("./shell.js").Shell} Shell @typedef {import("./forms.js").Field} Field */
+
+/** What can be had in a city: [name, what to ask for]. @param {Json} city @returns {[string, Json][]} */
+function choices(city) {
+    const classes = city.class_tariffs.map((/** @type {Json} */ { vehicle_class }) => [words(vehicle_class), { vehicle_class }]);
+    return [
+        ...(city.products.includes("ride") ? [["Taxi", {}], ...classes] : []),
+        ...(city.products.includes("pool") ? [["Shared", { product: "pool" }]] : []),
+    ];
+}
+
+/** @param {Json} quote @param {Json} wish @returns {Field[]} */
+function bookingFields(quote, wish) {
+    const { currency } = quote.fare;
+    const { bidding } = quote;
+    const bounds = bidding && `Your price, from ${money(bidding.min, currency)} to ${money(bidding.max, currency)}`;
+    return /** @type {Field[]} */ ([
+        me.role === "operator" && { name: "rider_id", label: "Caller's name or number" },
+        bidding && { name: "price", label: bounds, type: "money", currency, value: bidding.price },
+        { name: "note", label: "Note for the driver", optional: true },
+        { name: "seats", label: "Seats", type: "number", value: 1 },
+        !wish.product && { name: "pickup_at", label: "For later, at", type: "datetime-local", optional: true },
+        { name: "voucher", label: "Voucher code", optional: true },
+        { name: "pin", label: "Ask for a PIN at pickup", type: "checkbox" },
+    ].filter(Boolean));
+}
+
+/** A quote binds only the very ride that it was made for. @param {Json} ride @param {Json} quote @param {Json} values */
+function book(ride, quote, values) {
+    const isAsQuoted = me.role === "rider" && values.seats === 1 && !values.pickup_at;
+    return post("/v1/ride-requests", { ...ride, ...values, quote_id: isAsQuoted ? quote.id : undefined });
+}
+
+/** @param {string} name @param {Json} quote */
+function quoteContent(name, quote) {
+    const wait = quote.pickup_eta_s === null ? "No car is near" : `${span(quote.pickup_eta_s)} away`;
+    const notes = [wait, distance(quote.distance_m), span(quote.duration_s), quote.surge > 1 && `surge ×${quote.surge}`];
+    const fare = `${quote.pricing === "metered" || quote.bidding ? "about " : ""}${price(quote.fare)}`;
+    return [row(h("strong", name), h("strong", fare)), h("small", notes.filter(Boolean).join(" · "))];
+}
+
+/** @param {Shell} shell @param {AbortSignal} signal @param {(trip: Json) => void} onBooked */
+export function planner(shell, signal, onBooked) {
+    /** @type {{pickup?: Point, dropoff?: Point}} */
+    let ends = {};
+    const [sheet, prompt, quotes] = [shell.chart.sheet(signal), set(h("h2"), { "aria-live": "polite" }), h("div.stack")];
+
+    /** @param {[string, Json]} choice */
+    async function offer([name, wish]) {
+        const ride = { ...ends, ...wish };
+        const quote = await post("/v1/quotes", { ...ride, rider_id: me.role === "operator" ? me.sub : undefined });
+        return h("li", entry(name, quoteContent(name, quote), async () => {
+            const title = `${name}, ${price(quote.fare)}`;
+            const trip = await ask(title, bookingFields(quote, wish), "Book", (values) => book(ride, quote, values));
+            return trip ? onBooked(trip) : update(ends);
+        }));
+    }
+
+    /** @param {typeof ends} chosen */
+    async function update(chosen) {
+        ends = chosen;
+        markEnds(sheet.clearLayers(), ends);
+        fill(prompt, !ends.pickup ? "Where from?" : !ends.dropoff ? "Where to?" : "Choose a ride");
+        fill(quotes, h("p.notice", ends.dropoff ? "Getting quotes…" : "Tap the map, or move it and use its centre."));
+        if (!ends.dropoff) return;
+        const shown = await Promise.all(choices(shell.city).map(offer)).then((items) => h("ul.list", items), failure);
+        if (ends === chosen) fill(quotes, shown);
+    }
+
+    /** @param {Point} point */
+    const pick = (point) => update(ends.pickup ? { pickup: ends.pickup, dropoff: point } : { pickup: point });
+    shell.chart.onPick(signal, pick);
+    update({});
+    return [prompt, quotes, actions(button("Use the map's centre", () => pick(shell.chart.centre())), button("Start again", () => update({})))];
+}

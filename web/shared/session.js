@@ -1,0 +1,32 @@
+// Who is signed in. A link brings the token in its fragment, which no server or log ever sees.
+
+const name = `flagfall ${location.pathname}`;
+
+function tokenFromLink() {
+    const given = new URLSearchParams(location.hash.slice(1)).get("token");
+    if (given) {
+        sessionStorage.setItem(name, given);
+        history.replaceState(null, "", location.pathname);
+    }
+    return given;
+}
+
+export const token = tokenFromLink() || sessionStorage.getItem(name) || "";
+addEventListener("hashchange", () => tokenFromLink() && location.reload());
+
+/** For showing only: it is the server that checks them. @returns {{sub?: string, role?: string}} */
+function claims() {
+    try {
+        const bytes = atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/"));
+        return JSON.parse(new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
+    } catch (error) {
+        return {};
+    }
+}
+
+export const me = claims();
+
+export function signOut() {
+    sessionStorage.removeItem(name);
+    location.reload();
+}

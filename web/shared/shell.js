@@ -1,0 +1,85 @@
+// The frame of every page: its bar, its tabs, its panel, and its map.
+import { get } from "./api.js";
+import { button, failure, fill, h, set, stage } from "./dom.js";
+import { newChart } from "./chart.js";
+import { me, signOut } from "./session.js";
+
+/**
+ * @typedef {object} Shell
+ * @property {Json} city the chosen one, or undefined if there is none
+ * @property {import("./chart.js").Chart} chart
+ * @property {(view: View) => void} show puts a view in the panel
+ * @property {(id: string) => Promise<void>} choose reads the cities again, and shows that one
+ * @property {HTMLElement} banner
+ * @typedef {(shell: Shell, signal: AbortSignal) => Content} View
+ */
+
+/** @param {string} role */
+function signInNotice(role) {
+    const command = `flagfall token --role ${role} --sub NAME --link`;
+    const lead = me.role ? `This page is for the ${role} role, and your link is for another.` : "You are not signed in.";
+    return h("main.gate", h("h1", "Flagfall"), h("p", lead), h("p", "Open the link that this prints:"), h("code", command));
+}
+
+async function allCities() {
+    const cities = [];
+    for (let page = { next: "" }; page.next !== null; ) {
+        page = await get("/v1/cities", { limit: 500, after: page.next });
+        cities.push(.../** @type {Json} */ (page).cities);
+    }
+    return cities;
+}
+
+/** @param {Record<string, View>} tabs @param {(view: View) => void} open */
+function tabBar(tabs, open) {
+    const buttons = Object.entries(tabs).map(([name, view]) => button(name, () => {
+        buttons.forEach((each) => set(each, { "aria-current": String(each.textContent === name) }));
+        open(view);
+    }, "tab"));
+    set(buttons[0], { "aria-current": "true" });
+    return set(h("nav", buttons), { "aria-label": "Sections" });
+}
+
+/**
+ * @param {string} role @param {Record<string, View>} tabs
+ * @param {{extras?: Content, start?: (shell: Shell) => void}} [options]
+ */
+export async function openShell(role, tabs, { extras, start } = {}) {
+    if (me.role !== role) return fill(document.body, signInNotice(role));
+    const [panel, area, banner] = [h("div.panel.stack"), h("div.chart"), h("div.banner")];
+    const picker = /** @type {HTMLSelectElement} */ (set(h("select"), { "aria-label": "City" }));
+    const play = stage(panel);
+    let tab = Object.values(tabs)[0];
+    fill(document.body,
+         h("header", h("h1", "Flagfall"), picker, h("span.who", me.sub), extras, button("Sign out", signOut, "link")),
+         set(h("p.trouble", "Reconnecting…"), { role: "status" }), banner,
+         h("main", h("div.side", tabBar(tabs, (view) => shell.show((tab = view))), panel), area),
+         set(h("div"), { id: "toasts", "aria-live": "polite" }));
+
+    /** @type {Shell} */
+    const shell = {
+        city: undefined,
+        chart: newChart(area),
+        banner,
+        show: (view) => play((signal) => view(shell, signal)),
+        async choose(id) {
+            const cities = await allCities();
+            shell.city = cities.find((city) => city.id === id) || cities[0];
+            const option = (/** @type {Json} */ city) => set(h("option", city.name), { value: city.id, selected: city === shell.city });
+            fill(picker, cities.map(option));
+            picker.hidden = !shell.city;
+            if (shell.city) localStorage.setItem("flagfall city", shell.city.id);
+            if (shell.city) await shell.chart.showCity(shell.city);
+            shell.show(tab);
+        },
+    };
+    /** @param {string} id */
+    const choose = (id) => shell.choose(id).catch((error) => fill(panel, failure(error), button("Try again", () => choose(id))));
+    picker.addEventListener("change", () => choose(picker.value));
+    fill(panel, h("p.notice", "Loading…"));
+    await choose(localStorage.getItem("flagfall city") || "");
+    if (start) start(shell);
+}
+
+/** A view that has nothing to show without a city. @param {View} view @returns {View} */
+export const inCity = (view) => (shell, signal) => (shell.city ? view(shell, signal) : h("p.notice", "There is no city yet."));
