@@ -19,8 +19,11 @@ install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/backup 
 install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)
 install(DIRECTORY deploy/monitoring DESTINATION ${data})
-install(FILES deploy/nginx/api.conf deploy/nginx/site.conf DESTINATION ${data}/nginx)
+install(FILES deploy/nginx/site.conf DESTINATION ${data}/nginx)
 install(FILES redis/redis.conf redis/cluster.conf redis/users.acl DESTINATION ${data}/redis)
+install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/web/assemble]] [[${PROJECT_BINARY_DIR}/web]]
+                              COMMAND_ERROR_IS_FATAL ANY)")
+install(DIRECTORY ${PROJECT_BINARY_DIR}/web DESTINATION ${data})
 install(CODE "
     set(deploy [[${PROJECT_SOURCE_DIR}/deploy]])
     set(bin [[${CMAKE_INSTALL_BINDIR}]])
@@ -37,7 +40,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "curl, openssl, postgresql-client-15 | postgresql-client (>= 15), tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "curl, libjs-leaflet, openssl, postgresql-client-15 | postgresql-client (>= 15), tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nginx, postgresql (>= 15), redis-server (>= 5:7.0)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

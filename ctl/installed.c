@@ -59,4 +59,5 @@ void installed_settings_adopt(void)
     file_adopt(FOLDER "/admin.env");
     file_adopt(FOLDER "/flagfall.env");
     file_adopt(FOLDER "/copies.env");
+    file_adopt(FOLDER "/site.env");
 }

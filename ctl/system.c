@@ -35,7 +35,7 @@ static int script_run(const char *name)
 }
 
 static struct {
-    const char *admin_url, *server_name, *certificate, *key, *restore;
+    const char *admin_url, *server_name, *certificate, *key, *restore, *tile_url, *tile_attribution;
     int64_t copies, https_port;
 } given;
 
@@ -49,6 +49,9 @@ static const struct setting setup_settings[] = {
     OPTION("certificate", given.certificate,
            "A PEM file with your certificate and its chain. At first, a self-signed one."),
     OPTION("key", given.key, "A PEM file with that certificate's key."),
+    OPTION("tile-url", given.tile_url,
+           "Tiles for the pages' maps, as https://HOST/{z}/{x}/{y}.png. At first, none."),
+    OPTION("tile-attribution", given.tile_attribution, "The credit that those tiles ask for."),
     OPTION("restore", given.restore, "A file from flagfall backup, to fill an empty database."),
     SETTING("admin-database-url", given.admin_url,
             "postgresql://USER:PASSWORD@HOST/NAME, for a user who may create roles and databases. "
@@ -72,6 +75,8 @@ int setup_main(int argc, char **argv)
     option_pass("OPTION_SERVER_NAME", given.server_name);
     option_pass("OPTION_CERTIFICATE", given.certificate);
     option_pass("OPTION_KEY", given.key);
+    option_pass("OPTION_TILE_URL", given.tile_url);
+    option_pass("OPTION_TILE_ATTRIBUTION", given.tile_attribution);
     option_pass("OPTION_RESTORE", given.restore);
     option_pass("OPTION_ADMIN_URL", given.admin_url);
     return script_run("setup");

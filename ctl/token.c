@@ -19,6 +19,7 @@ int token_main(int argc, char **argv)
     const char *role = NULL;
     const char *subject = NULL;
     const char *url = NULL;
+    const char *public_url = NULL;
     int64_t life_s = 0;
     bool as_link = false;
     const struct setting settings[] = {
@@ -27,8 +28,11 @@ int token_main(int argc, char **argv)
                 .min = 1),
         SETTING("ttl-s", life_s, "Seconds until it expires.", .fallback = "86400",
                 .flag_only = true, .min = 1, .max = 4e8),
-        SETTING("link", as_link, "Print a link that signs in to the role's page.", .flag_only = true),
-        SETTING("url", url, "Where a browser finds the service, for a link.", .fallback = "http://127.0.0.1:8080"),
+        SETTING("link", as_link, "Print a link that signs in to the role's page.",
+                .flag_only = true),
+        SETTING("public-url", public_url, "Where a browser finds the service, for a link.",
+                .optional = true),
+        SETTING("url", url, "The same, if that is not set.", .fallback = "http://127.0.0.1:8080"),
         SETTING("token-secret", secret, "The key that tokens are signed with.",
                 .min = TOKEN_SECRET_MIN),
         { 0 },
@@ -49,6 +53,7 @@ int token_main(int argc, char **argv)
     g_autofree char *token =
         token_mint(signer, subject, role_from_name(role), clock_wall_ms() + life_s * 1000);
     signer_free(signer);
+    url = public_url ?: url;
     if (as_link)
         printf("%s%s%s/#token=", url, g_str_has_suffix(url, "/") ? "" : "/", page);
     return puts(token) < 0;

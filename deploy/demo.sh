@@ -4,7 +4,7 @@
 
 # Two junctions of sim/demo/streets.geojson.
 demo_lat=41.9951 demo_lon=-30.01395
-demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":42.00654,"lon":-29.98972}}'
+demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":41.99837,"lon":-30.00881}}'
 
 # demo_token ROLE ID [OPTION]
 demo_token() {
@@ -16,11 +16,18 @@ demo_get() {
     curl -sS --noproxy '*' --max-time 5 -H @- "$FLAGFALL_URL$1" <<<"Authorization: Bearer $operator_token"
 }
 
+# import_demo_zone ID OPTION...
+import_demo_zone() {
+    "$bin/flagfall" zone import --where "id=$1" --grace-s 10 "${@:2}" demo "$1" "$root/sim/demo/zones.geojson" >/dev/null
+}
+
 # A city that is there already may have been edited, and is left alone.
 import_demo_city() {
     [[ $(demo_get /v1/cities/demo | jq -r .code) == not_found ]] || return 0
     "$bin/flagfall" city import --name 'Port Merrow' --currency EUR --timezone Atlantic/Azores \
         --base 300 --per-km 120 --per-minute 25 --minimum 500 demo "$root/sim/demo/city.geojson" >/dev/null
+    import_demo_zone airfield --name 'Merrow Airfield' --kind airport --surcharge 200
+    import_demo_zone ferry --name 'Ferry Quay' --kind rank
 }
 
 demo_cars_show() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The certificate and the nginx site of an installed service. Needs host.sh, services.sh and files.sh.
+# The certificate and the nginx site of an installed service. Needs host.sh, services.sh, files.sh and web.sh.
 : "${etc:?}" "${root:?}" "${daemons:?}"
 
 # Named to come last, since the first site on a port is its default.
@@ -8,6 +8,7 @@ certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
 server_name=${OPTION_SERVER_NAME:-} https_port=${OPTION_HTTPS_PORT:-}
 
 proxy_options_check() {
+    tiles=$(tiles_conf "${OPTION_TILE_URL:-}" "${OPTION_TILE_ATTRIBUTION:-}")
     [[ $server_name =~ ^([A-Za-z0-9][A-Za-z0-9.-]*)?$ ]] ||
         fail "--server-name must be a host's name or an IPv4 address"
     [[ $certificate$key ]] || return 0
@@ -27,6 +28,12 @@ site_port() {
     sed -n 's/^ *listen \([0-9]*\) ssl.*/\1/p' "$site" | head -n 1
 }
 
+site_address() {
+    local address
+    address=https://$(site_name):$(site_port)
+    echo "${address%:443}"
+}
+
 # The site is the operator's. After the first time, only the lines of the options given change.
 site_write() {
     local text
@@ -39,6 +46,11 @@ site_write() {
     fi
     [[ -z $server_name ]] || sed -i "s/^\( *server_name \).*;/\1$server_name;/" "$site"
     [[ -z $https_port ]] || sed -i -E "s/^( *listen (\[::\]:)?)[0-9]+ ssl/\1$https_port ssl/" "$site"
+}
+
+pages_settings_write() {
+    printf '# %s\nFLAGFALL_PUBLIC_URL=%s\n' "${generated:?}" "$(site_address)" | write 644 "$etc/site.env"
+    [[ -z $tiles ]] || write 644 "$etc/tiles.conf" <<<"$tiles"
 }
 
 certificate_sign() {
@@ -84,7 +96,7 @@ upstreams_write() {
 }
 
 site_answers() {
-    answers --insecure --connect-to "::127.0.0.1:" "https://$(site_name):$(site_port)/" | grep -q urn:flagfall
+    answers --insecure --connect-to "::127.0.0.1:" "https://$(site_name):$(site_port)/v1" | grep -q urn:flagfall
 }
 
 # A site that nginx cannot serve would keep the host's other sites from starting. So from here until

@@ -7,7 +7,10 @@
 #include "fleet/rider.h"
 #include "io/loop.h"
 
-enum { RIDES_AT_ONCE = 5, RIDER_NAMES = 100, POOLED_ONE_IN = 4, DRIVE_MPS = 120 };
+enum { RIDES_AT_ONCE = 25, RIDER_NAMES = 100, POOLED_ONE_IN = 4 };
+
+/* Brisk, yet slow enough for the meter to believe. */
+enum { DRIVE_MPS = 45 };
 
 static struct {
     const char *url, *secret;
@@ -22,7 +25,7 @@ static const struct setting demo_settings[] = {
     SETTING("demo-cars", settings.cars, "How many cars there are.", .fallback = "60", .min = 1,
             .max = 1000),
     SETTING("demo-book-every-s", settings.book_every_s,
-            "Seconds between simulated riders, or 0 for none.", .fallback = "10", .max = 86400),
+            "Seconds between simulated riders, or 0 for none.", .fallback = "3", .max = 86400),
     { 0 },
 };
 
@@ -31,15 +34,14 @@ static double demo_drive_s(double length_m)
     return length_m / DRIVE_MPS;
 }
 
-/* With these spans, a solo ride is over 20 to 30 seconds after it was booked. */
 static struct fleet_plan plan = {
     .name = "demo",
     .place = streets_place,
     .route = streets_route,
     .drive_s = demo_drive_s,
     .cruise_mps = 25,
-    .approach = { 5000, 8000 },
-    .ride = { 13000, 17000 },
+    .approach = { 4000, 180000 },
+    .ride = { 8000, 180000 },
     .report_ms = 2000,
     .boarding_ms = 2000,
 };

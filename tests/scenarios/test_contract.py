@@ -58,7 +58,7 @@ def test_the_file_has_just_the_problems_of_the_table():
 
 
 def test_the_problems_of_nginx_are_in_the_table():
-    returns = re.findall(r"return (\d+) '(.+)';", (ROOT / "deploy/nginx/api.conf").read_text())
+    returns = re.findall(r"return ([45]\d+) '(.+)';", (ROOT / "deploy/nginx/api.conf").read_text())
     assert returns
     for status, text in returns:
         document = json.loads(text)

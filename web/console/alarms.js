@@ -9,11 +9,26 @@ import { tripView } from "./trip.js";
 export function watchAlarms(shell) {
     /** @param {Json} alarm @param {() => void} refresh */
     function strip(alarm, refresh) {
-        const close = () => ask("Close this alarm?", [{ name: "resolution", label: "What was done" }], "Close the alarm",
-                                (values) => post(at`/v1/alarms/${alarm.id}/close`, values)).then(refresh);
-        return set(h("div.alarm", h("strong", `SOS at ${when(alarm.created_at)}`), h("bdi", alarm.note),
-                     button("Open the trip", () => shell.show(tripView(alarm.trip_id))), button("Close it", close)), { role: "alert" });
+        const close = () =>
+            ask("Close this alarm?", [{ name: "resolution", label: "What was done" }], "Close the alarm", (values) =>
+                post(at`/v1/alarms/${alarm.id}/close`, values)
+            ).then(refresh);
+        return set(
+            h(
+                "div.alarm",
+                h("strong", `SOS at ${when(alarm.created_at)}`),
+                h("bdi", alarm.note),
+                button("Open the trip", () => shell.show(tripView(alarm.trip_id))),
+                button("Close it", close)
+            ),
+            { role: "alert" }
+        );
     }
     const load = () => get("/v1/alarms", { limit: 3 }).catch(() => ({ alarms: [] }));
-    fill(shell.banner, live(new AbortController().signal, 2000, load, ({ alarms }, refresh) => alarms.map((/** @type {Json} */ alarm) => strip(alarm, refresh))));
+    fill(
+        shell.banner,
+        live(new AbortController().signal, 2000, load, ({ alarms }, refresh) =>
+            alarms.map((/** @type {Json} */ alarm) => strip(alarm, refresh))
+        )
+    );
 }

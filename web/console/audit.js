@@ -7,9 +7,19 @@ import { paged } from "./paged.js";
 /** @param {Json} entry */
 function entryCard(entry) {
     const outcome = entry.status === null ? "unknown" : entry.code || "done";
-    const body = entry.body && Object.keys(entry.body).length > 0 && h("details", h("summary", "What was sent"), h("pre", JSON.stringify(entry.body, null, 1)));
-    return card(row(h("strong", h("bdi", entry.operator_id)), h("small", when(entry.at)), badge(outcome)), h("code", `${entry.method} ${entry.path}`), body);
+    const body =
+        entry.body &&
+        Object.keys(entry.body).length > 0 &&
+        h("details", h("summary", "What was sent"), h("pre", JSON.stringify(entry.body, null, 1)));
+    return card(
+        row(h("strong", h("bdi", entry.operator_id)), h("small", when(entry.at)), badge(outcome)),
+        h("code", `${entry.method} ${entry.path}`),
+        body
+    );
 }
 
 /** @type {import("../shared/shell.js").View} */
-export const audit = (shell, signal) => [h("h2", "What operators have done"), paged(signal, "/v1/audit", {}, "entries", "Nothing yet.", entryCard)];
+export const audit = (shell, signal) => [
+    h("h2", "What operators have done"),
+    paged(signal, "/v1/audit", {}, "entries", "Nothing yet.", entryCard),
+];

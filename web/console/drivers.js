@@ -20,15 +20,31 @@ export const driverView = (id) => (shell, signal) => {
         const seen = fleet.drivers.find((driver) => driver.id === id);
         sheet.clearLayers();
         if (seen) pin(seen, "car").addTo(sheet);
-        return { ...await get(at`/v1/drivers/${id}`), state: seen ? seen.state : "not_in_view" };
+        return { ...(await get(at`/v1/drivers/${id}`)), state: seen ? seen.state : "not_in_view" };
     }
     return [
         live(signal, 1500, load, (driver, refresh) => [
             row(h("h2", id), badge(driver.suspended ? "suspended" : driver.state)),
-            card(facts([["Car", vehicleText(driver.vehicle)], ["Seats", driver.vehicle.seats], ["Stops ahead", driver.stops.length],
-                        ["Rating", driver.rating && `★ ${driver.rating.average}`]])),
-            actions(driver.suspended ? button("Lift the suspension", () => call("DELETE", path).then(refresh))
-                : button("Suspend", () => ask("Suspend this driver?", [REASON], "Suspend", (values) => call("PUT", path, values)).then(refresh), "danger")),
+            card(
+                facts([
+                    ["Car", vehicleText(driver.vehicle)],
+                    ["Seats", driver.vehicle.seats],
+                    ["Stops ahead", driver.stops.length],
+                    ["Rating", driver.rating && `★ ${driver.rating.average}`],
+                ])
+            ),
+            actions(
+                driver.suspended
+                    ? button("Lift the suspension", () => call("DELETE", path).then(refresh))
+                    : button(
+                          "Suspend",
+                          () =>
+                              ask("Suspend this driver?", [REASON], "Suspend", (values) =>
+                                  call("PUT", path, values)
+                              ).then(refresh),
+                          "danger"
+                      )
+            ),
         ]),
         h("h2", "Trips"),
         paged(signal, "/v1/trips", { driver_id: id }, "trips", "None yet.", (trip) => tripEntry(shell, trip)),
@@ -39,11 +55,20 @@ export const driverView = (id) => (shell, signal) => {
 export function drivers(shell, signal) {
     /** @param {string} id @param {string} state */
     const item = (id, state) => entry(id, row(h("bdi", id), badge(state)), () => shell.show(driverView(id)));
-    const inView = async () => fleet.drivers.map(({ id, state }) => [id, state]).sort().slice(0, LISTED_MAX);
+    const inView = async () =>
+        fleet.drivers
+            .map(({ id, state }) => [id, state])
+            .sort()
+            .slice(0, LISTED_MAX);
     return [
         form([{ name: "id", label: "Driver's id" }], "Open", ({ id }) => shell.show(driverView(id))),
         h("h2", "Suspended"),
-        live(signal, 5000, () => get("/v1/suspensions"), ({ suspensions }) => listOf(suspensions, "Nobody.", (each) => item(each.person_id, "suspended"))),
+        live(
+            signal,
+            5000,
+            () => get("/v1/suspensions"),
+            ({ suspensions }) => listOf(suspensions, "Nobody.", (each) => item(each.person_id, "suspended"))
+        ),
         h("h2", `On the map, up to ${LISTED_MAX}`),
         live(signal, 1500, inView, (pairs) => listOf(pairs, "No driver is in view.", ([id, state]) => item(id, state))),
     ];

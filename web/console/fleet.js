@@ -9,10 +9,16 @@ import { tripView } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
 
-const LOOK_MS = 1500, DEMAND_MS = 10000, CELLS_MAX = 1500;
+const LOOK_MS = 1500,
+    DEMAND_MS = 10000,
+    CELLS_MAX = 1500;
 
 /** What the map shows now, for the panels. */
-export const fleet = { /** @type {Json[]} */ drivers: [], /** @type {Json[]} */ waiting: [], /** @type {Json} */ counts: null };
+export const fleet = {
+    /** @type {Json[]} */ drivers: [],
+    /** @type {Json[]} */ waiting: [],
+    /** @type {Json} */ counts: null,
+};
 
 /** @param {HTMLElement} toggle */
 function legend(toggle) {
@@ -36,12 +42,22 @@ function view(map) {
 
 /** @param {Leaflet} layer @param {Json[]} cells */
 function drawDemand(layer, cells) {
-    const busiest = cells.filter((cell) => cell.requests || cell.surge > 1).sort((one, other) => other.requests - one.requests);
+    const busiest = cells
+        .filter((cell) => cell.requests || cell.surge > 1)
+        .sort((one, other) => other.requests - one.requests);
     layer.clearLayers();
-    for (const { bbox: [west, south, east, north], requests, drivers, surge } of busiest.slice(0, CELLS_MAX)) {
-        const style = { color: "#f97316", stroke: surge > 1, weight: 1, fillOpacity: 0.05 + (0.3 * requests) / Math.max(5, busiest[0].requests) };
+    for (const {
+        bbox: [west, south, east, north],
+        requests,
+        drivers,
+        surge,
+    } of busiest.slice(0, CELLS_MAX)) {
+        const share = requests / Math.max(5, busiest[0].requests);
+        const cell = L.latLngBounds([south, west], [north, east]);
+        const radius = (0.4 + 0.6 * Math.sqrt(share)) * cell.getCenter().distanceTo([north, cell.getCenter().lng]);
+        const style = { radius, color: "#f97316", stroke: surge > 1, weight: 2, fillOpacity: 0.06 + 0.16 * share };
         const text = `${requests} recent requests, ${drivers} idle cars${surge > 1 ? `, surge ×${surge}` : ""}`;
-        L.rectangle([[south, west], [north, east]], style).bindTooltip(h("span", text), { sticky: true }).addTo(layer);
+        L.circle(cell.getCenter(), style).bindTooltip(h("span", text), { sticky: true }).addTo(layer);
     }
 }
 
@@ -49,7 +65,8 @@ function drawDemand(layer, cells) {
 async function watchDemand(shell, toggle) {
     const layer = L.layerGroup().addTo(shell.chart.map);
     async function look() {
-        const shown = toggle.checked && shell.city && await get(at`/v1/cities/${shell.city.id}/demand`).catch(() => null);
+        const shown =
+            toggle.checked && shell.city && (await get(at`/v1/cities/${shell.city.id}/demand`).catch(() => null));
         drawDemand(layer, shown && toggle.checked ? shown.cells : []);
     }
     toggle.addEventListener("change", look);
@@ -73,10 +90,15 @@ export async function watchFleet(shell) {
         if (!shell.city || document.hidden) continue;
         const began = Date.now();
         const waiting = get("/v1/trips", { city: shell.city.id, status: "searching", limit: 500 });
-        const read = await Promise.all([get(at`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(() => null);
+        const read = await Promise.all([get(at`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(
+            () => null
+        );
         tookMs = Date.now() - began;
         if (!read) continue;
         Object.assign(fleet, read[0], { waiting: read[1].trips });
-        dots.show([...fleet.drivers, ...fleet.waiting.map((trip) => ({ ...trip.pickup, id: trip.id, state: "waiting" }))]);
+        dots.show([
+            ...fleet.drivers,
+            ...fleet.waiting.map((trip) => ({ ...trip.pickup, id: trip.id, state: "waiting" })),
+        ]);
     }
 }

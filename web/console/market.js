@@ -12,64 +12,126 @@ import { paged } from "./paged.js";
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60000).toISOString();
 
 /** @param {string} currency */
-const startSale = (currency) => ask(`New sale, in ${currency}`, [
-    { name: "title", label: "Title" }, { name: "stock", label: "Stock", type: "number" },
-    { name: "price", label: "Price", type: "money", currency }, { name: "per_buyer_limit", label: "Limit for each buyer", type: "number", value: 1 },
-    { name: "voucher_amount", label: "As vouchers, each worth", type: "money", currency, optional: true },
-], "Start the sale", (values) => post("/v1/sales", { ...values, currency }));
+const startSale = (currency) =>
+    ask(
+        `New sale, in ${currency}`,
+        [
+            { name: "title", label: "Title" },
+            { name: "stock", label: "Stock", type: "number" },
+            { name: "price", label: "Price", type: "money", currency },
+            { name: "per_buyer_limit", label: "Limit for each buyer", type: "number", value: 1 },
+            { name: "voucher_amount", label: "As vouchers, each worth", type: "money", currency, optional: true },
+        ],
+        "Start the sale",
+        (values) => post("/v1/sales", { ...values, currency })
+    );
 
 /** @param {string} currency */
-const startAuction = (currency) => ask(`New auction, in ${currency}`, [
-    { name: "title", label: "Title" }, { name: "opening_price", label: "Opening price", type: "money", currency },
-    { name: "increment", label: "Increment", type: "money", currency }, { name: "reserve", label: "Reserve", type: "money", currency, optional: true },
-    { name: "minutes", label: "Minutes to run", type: "number", value: 60 }, { name: "extend_s", label: "Quiet seconds before it closes", type: "number", value: 30 },
-], "Start the auction", ({ minutes, ...values }) => post("/v1/auctions", { ...values, currency, closes_at: inMinutes(minutes) }));
+const startAuction = (currency) =>
+    ask(
+        `New auction, in ${currency}`,
+        [
+            { name: "title", label: "Title" },
+            { name: "opening_price", label: "Opening price", type: "money", currency },
+            { name: "increment", label: "Increment", type: "money", currency },
+            { name: "reserve", label: "Reserve", type: "money", currency, optional: true },
+            { name: "minutes", label: "Minutes to run", type: "number", value: 60 },
+            { name: "extend_s", label: "Quiet seconds before it closes", type: "number", value: 30 },
+        ],
+        "Start the auction",
+        ({ minutes, ...values }) => post("/v1/auctions", { ...values, currency, closes_at: inMinutes(minutes) })
+    );
 
 /** @param {Json} sale */
-const stockBar = (sale) => set(h("progress"), { max: sale.stock || 1, value: sale.stock - sale.remaining, "aria-label": "Taken" });
+const stockBar = (sale) =>
+    set(h("progress"), { max: sale.stock || 1, value: sale.stock - sale.remaining, "aria-label": "Taken" });
 
 /** @param {Json} order */
 function orderRow(order) {
-    const markPaid = async () => post(at`/v1/payments/${(await post("/v1/payments", { order_id: order.id })).id}/confirm`);
-    return card(row(h("bdi", order.buyer_id), money(order.amount, order.currency), badge(order.status),
-                    order.status === "held" && set(button("Mark paid", markPaid), { "data-key": order.id })));
+    const markPaid = async () =>
+        post(at`/v1/payments/${(await post("/v1/payments", { order_id: order.id })).id}/confirm`);
+    return card(
+        row(
+            h("bdi", order.buyer_id),
+            money(order.amount, order.currency),
+            badge(order.status),
+            order.status === "held" && set(button("Mark paid", markPaid), { "data-key": order.id })
+        )
+    );
 }
 
 /** @param {string} path @param {() => void} refresh */
-const closeNow = (path, refresh) => button("Close it now", () => ask("Close it now?", [], "Close it now", () => call("PATCH", path, { closes_at: inMinutes(0) })).then(refresh));
+const closeNow = (path, refresh) =>
+    button("Close it now", () =>
+        ask("Close it now?", [], "Close it now", () => call("PATCH", path, { closes_at: inMinutes(0) })).then(refresh)
+    );
 
 /** @param {string} id @returns {View} */
 const saleView = (id) => (shell, signal) => [
-    live(signal, 1000, () => get(at`/v1/sales/${id}`), (sale, refresh) => [
-        h("h2", sale.title),
-        card(stockBar(sale), facts([["Left", `${sale.remaining} of ${sale.stock}`], ["Price", money(sale.price, sale.currency)], ["Closes", sale.closes_at && when(sale.closes_at)]])),
-        !(Date.parse(sale.closes_at) < Date.now()) && actions(closeNow(at`/v1/sales/${id}`, refresh)),
-    ]),
-    h("h2", "Orders"), paged(signal, "/v1/orders", { sale_id: id }, "orders", "None yet.", orderRow),
+    live(
+        signal,
+        1000,
+        () => get(at`/v1/sales/${id}`),
+        (sale, refresh) => [
+            h("h2", sale.title),
+            card(
+                stockBar(sale),
+                facts([
+                    ["Left", `${sale.remaining} of ${sale.stock}`],
+                    ["Price", money(sale.price, sale.currency)],
+                    ["Closes", sale.closes_at && when(sale.closes_at)],
+                ])
+            ),
+            !(Date.parse(sale.closes_at) < Date.now()) && actions(closeNow(at`/v1/sales/${id}`, refresh)),
+        ]
+    ),
+    h("h2", "Orders"),
+    paged(signal, "/v1/orders", { sale_id: id }, "orders", "None yet.", orderRow),
 ];
 
 /** @param {string} id @returns {View} */
 const auctionView = (id) => (shell, signal) => {
     const path = at`/v1/auctions/${id}`;
     return [
-        live(signal, 1000, () => Promise.all([get(path), get(`${path}/bids`, { limit: 10 })]), ([lot, { bids }], refresh) => [
-            row(h("h2", lot.title), badge(lot.status)),
-            card(h("strong.large", money(lot.price, lot.currency)), facts([
-                ["Bids", lot.bid_count], ["Reserve", lot.reserve > 0 && money(lot.reserve, lot.currency)],
-                ["Closes in", lot.status === "open" && countdown(lot.closes_at)], ["Winner", lot.winner_id]])),
-            lot.status === "open" && actions(closeNow(path, refresh)),
-            h("h2", "Latest bids"),
-            listOf(bids, "None yet.", (bid) => row(h("bdi", bid.bidder_id), money(bid.amount, lot.currency), h("small", when(bid.at)))),
-        ]),
-        h("h2", "Orders"), paged(signal, "/v1/orders", { auction_id: id }, "orders", "None until it has closed.", orderRow),
+        live(
+            signal,
+            1000,
+            () => Promise.all([get(path), get(`${path}/bids`, { limit: 10 })]),
+            ([lot, { bids }], refresh) => [
+                row(h("h2", lot.title), badge(lot.status)),
+                card(
+                    h("strong.large", money(lot.price, lot.currency)),
+                    facts([
+                        ["Bids", lot.bid_count],
+                        ["Reserve", lot.reserve > 0 && money(lot.reserve, lot.currency)],
+                        ["Closes in", lot.status === "open" && countdown(lot.closes_at)],
+                        ["Winner", lot.winner_id],
+                    ])
+                ),
+                lot.status === "open" && actions(closeNow(path, refresh)),
+                h("h2", "Latest bids"),
+                listOf(bids, "None yet.", (bid) =>
+                    row(h("bdi", bid.bidder_id), money(bid.amount, lot.currency), h("small", when(bid.at)))
+                ),
+            ]
+        ),
+        h("h2", "Orders"),
+        paged(signal, "/v1/orders", { auction_id: id }, "orders", "None until it has closed.", orderRow),
     ];
 };
 
 /** @param {Json} payment */
 function owedRow(payment) {
-    const refund = () => ask("Has this been paid back?", [], "It has", () => post(at`/v1/payments/${payment.id}/refund`));
-    return card(row(h("bdi", payment.payer_id), money(payment.amount, payment.currency), set(button("Refunded", refund), { "data-key": payment.id })),
-                h("small", `${words(payment.reason)} · ${payment.provider} ${payment.reference || ""}`));
+    const refund = () =>
+        ask("Has this been paid back?", [], "It has", () => post(at`/v1/payments/${payment.id}/refund`));
+    return card(
+        row(
+            h("bdi", payment.payer_id),
+            money(payment.amount, payment.currency),
+            set(button("Refunded", refund), { "data-key": payment.id })
+        ),
+        h("small", `${words(payment.reason)} · ${payment.provider} ${payment.reference || ""}`)
+    );
 }
 
 /** @type {View} */
@@ -78,13 +140,24 @@ export function market(shell, signal) {
     /** @param {(currency: string) => Promise<Json>} make @param {(id: string) => View} view */
     const start = (make, view) => () => make(currency).then((made) => made && shell.show(view(made.id)));
     return [
-        actions(button("Start a sale", start(startSale, saleView), "primary"), button("Start an auction", start(startAuction, auctionView), "primary")),
+        actions(
+            button("Start a sale", start(startSale, saleView), "primary"),
+            button("Start an auction", start(startAuction, auctionView), "primary")
+        ),
         h("h2", "Sales"),
-        paged(signal, "/v1/sales", {}, "sales", "None yet.", (sale) => entry(
-            sale.id, [row(h("strong", sale.title), `${sale.remaining} of ${sale.stock} left`), stockBar(sale)], () => shell.show(saleView(sale.id)))),
+        paged(signal, "/v1/sales", {}, "sales", "None yet.", (sale) =>
+            entry(
+                sale.id,
+                [row(h("strong", sale.title), `${sale.remaining} of ${sale.stock} left`), stockBar(sale)],
+                () => shell.show(saleView(sale.id))
+            )
+        ),
         h("h2", "Auctions"),
-        paged(signal, "/v1/auctions", {}, "auctions", "None yet.", (lot) => entry(
-            lot.id, row(h("strong", lot.title), badge(lot.status), money(lot.price, lot.currency)), () => shell.show(auctionView(lot.id)))),
+        paged(signal, "/v1/auctions", {}, "auctions", "None yet.", (lot) =>
+            entry(lot.id, row(h("strong", lot.title), badge(lot.status), money(lot.price, lot.currency)), () =>
+                shell.show(auctionView(lot.id))
+            )
+        ),
         h("h2", "Money to give back"),
         paged(signal, "/v1/payments", { status: "unclaimed" }, "payments", "None.", owedRow),
     ];

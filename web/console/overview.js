@@ -18,8 +18,17 @@ function sparkline(values, label) {
     /** @param {string} name @param {Record<string, Json>} attributes */
     const svg = (name, attributes) => set(document.createElementNS("http://www.w3.org/2000/svg", name), attributes);
     const top = Math.max(1, ...values);
-    const chart = svg("svg", { viewBox: `0 0 ${values.length} 20`, preserveAspectRatio: "none", role: "img", "aria-label": label });
-    chart.append(...values.map((value, x) => svg("rect", { x, width: 0.8, y: 19.5 - (19 * value) / top, height: 0.5 + (19 * value) / top })));
+    const chart = svg("svg", {
+        viewBox: `0 0 ${values.length} 20`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": label,
+    });
+    chart.append(
+        ...values.map((value, x) =>
+            svg("rect", { x, width: 0.8, y: 19.5 - (19 * value) / top, height: 0.5 + (19 * value) / top })
+        )
+    );
     return chart;
 }
 
@@ -32,23 +41,40 @@ function hourFigures(minutes, now, currency) {
     /** @param {string} name @param {string} key @param {(sum: number) => string} [word] */
     function hour(name, key, word = (sum) => sum.toLocaleString()) {
         const values = Array.from({ length: 60 }, (_, index) => (byAge.get(59 - index) || {})[key] || 0);
-        return figure(name, word(values.reduce((one, other) => one + other)), sparkline(values, `${name} by the minute`));
+        return figure(
+            name,
+            word(values.reduce((one, other) => one + other)),
+            sparkline(values, `${name} by the minute`)
+        );
     }
-    return h("div.figures", hour("Booked", "requested"), hour("Completed", "completed"), hour("Found no car", "expired"),
-             hour("Fares", "fares", (sum) => money(sum, currency)));
+    return h(
+        "div.figures",
+        hour("Booked", "requested"),
+        hour("Completed", "completed"),
+        hour("Found no car", "expired"),
+        hour("Fares", "fares", (sum) => money(sum, currency))
+    );
 }
 
 /** @param {Json} city */
 async function loadQueues(city) {
     const { zones } = await get(at`/v1/cities/${city.id}/zones`);
-    const ranks = zones.filter((/** @type {Json} */ zone) => ["airport", "rank"].includes(zone.kind)).slice(0, QUEUES_MAX);
-    return Promise.all(ranks.map(async (/** @type {Json} */ zone) => ({ zone, ...await get(at`/v1/cities/${city.id}/zones/${zone.id}/queue`) })));
+    const ranks = zones
+        .filter((/** @type {Json} */ zone) => ["airport", "rank"].includes(zone.kind))
+        .slice(0, QUEUES_MAX);
+    return Promise.all(
+        ranks.map(async (/** @type {Json} */ zone) => ({
+            zone,
+            ...(await get(at`/v1/cities/${city.id}/zones/${zone.id}/queue`)),
+        }))
+    );
 }
 
 /** @param {Shell} shell @param {Json} queue */
-export function queueContent(shell, queue) {
+function queueContent(shell, queue) {
     /** @param {Json} driver */
-    const place = (driver) => entry(driver.id, [`${driver.place}. `, h("bdi", driver.id)], () => shell.show(driverView(driver.id)));
+    const place = (driver) =>
+        entry(driver.id, [`${driver.place}. `, h("bdi", driver.id)], () => shell.show(driverView(driver.id)));
     return listOf(queue.drivers, "Nobody is in this queue.", place);
 }
 
@@ -59,20 +85,50 @@ export const booking = (shell, signal) => planner(shell, signal, (trip) => shell
 export function overview(shell, signal) {
     const { city } = shell;
     const now = async () => fleet.counts && { ...fleet.counts, waiting: fleet.waiting.length };
-    const activity = async () => [(await get("/v1/activity", { city: city.id })).minutes, Math.floor(Date.now() / 60000)];
+    const activity = async () => [
+        (await get("/v1/activity", { city: city.id })).minutes,
+        Math.floor(Date.now() / 60000),
+    ];
     /** @param {Json} queue */
-    const queueEntry = (queue) => entry(queue.zone.id, row(h("strong", queue.zone.name), `${queue.length} waiting`), () => shell.show((_, inner) => [
-        h("h2", queue.zone.name), live(inner, 2000, () => get(at`/v1/cities/${city.id}/zones/${queue.zone.id}/queue`), (read) => queueContent(shell, read))]));
+    const queueEntry = (queue) =>
+        entry(queue.zone.id, row(h("strong", queue.zone.name), `${queue.length} waiting`), () =>
+            shell.show((_, inner) => [
+                h("h2", queue.zone.name),
+                live(
+                    inner,
+                    2000,
+                    () => get(at`/v1/cities/${city.id}/zones/${queue.zone.id}/queue`),
+                    (read) => queueContent(shell, read)
+                ),
+            ])
+        );
     return [
         actions(button("Book for a caller", () => shell.show(booking), "primary")),
-        live(signal, 500, now, (counts) => (!counts ? h("p.notice", "Loading…") : h("div.figures.three",
-            figure("Idle cars", (counts.idle + counts.offered).toLocaleString()), figure("On trips", counts.busy.toLocaleString()),
-            figure("Riders waiting", counts.waiting < 500 ? counts.waiting : "500+")))),
+        live(signal, 500, now, (counts) =>
+            !counts
+                ? h("p.notice", "Loading…")
+                : h(
+                      "div.figures.three",
+                      figure("Idle cars", (counts.idle + counts.offered).toLocaleString()),
+                      figure("On trips", counts.busy.toLocaleString()),
+                      figure("Riders waiting", counts.waiting < 500 ? counts.waiting : "500+")
+                  )
+        ),
         h("h2", "The last hour"),
         live(signal, 5000, activity, ([minutes, minute]) => hourFigures(minutes, minute, city.currency)),
         h("h2", "Stuck trips"),
-        live(signal, 5000, () => get("/v1/trips", { city: city.id, stuck: true }), ({ trips }) => listOf(trips, "None.", (trip) => tripEntry(shell, trip))),
+        live(
+            signal,
+            5000,
+            () => get("/v1/trips", { city: city.id, stuck: true }),
+            ({ trips }) => listOf(trips, "None.", (trip) => tripEntry(shell, trip))
+        ),
         h("h2", "Queues"),
-        live(signal, 5000, () => loadQueues(city), (queues) => listOf(queues, "The city has no airport or rank.", queueEntry)),
+        live(
+            signal,
+            5000,
+            () => loadQueues(city),
+            (queues) => listOf(queues, "The city has no airport or rank.", queueEntry)
+        ),
     ];
 }

@@ -10,9 +10,16 @@ import { actions, listOf } from "../shared/parts.js";
 export function paged(signal, path, query, member, none, draw) {
     /** @type {string[]} */
     const cursors = [];
-    return live(signal, 3000, () => get(path, { ...query, limit: 30, after: cursors[cursors.length - 1] }), (page, refresh) => [
-        listOf(page[member], none, draw),
-        actions(cursors.length > 0 && button("Newer", () => cursors.pop() && refresh()),
-                page.next && button("Older", () => cursors.push(page.next) && refresh())),
-    ]);
+    return live(
+        signal,
+        3000,
+        () => get(path, { ...query, limit: 30, after: cursors[cursors.length - 1] }),
+        (page, refresh) => [
+            listOf(page[member], none, draw),
+            actions(
+                cursors.length > 0 && button("Newer", () => cursors.pop() && refresh()),
+                page.next && button("Older", () => cursors.push(page.next) && refresh())
+            ),
+        ]
+    );
 }

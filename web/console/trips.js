@@ -1,19 +1,33 @@
 // Finding trips.
 import { button, h, stage } from "../shared/dom.js";
-import { price, short, when } from "../shared/format.js";
+import { price, when } from "../shared/format.js";
 import { form } from "../shared/forms.js";
 import { badge, entry, row } from "../shared/parts.js";
 import { booking } from "./overview.js";
 import { paged } from "./paged.js";
 import { tripView } from "./trip.js";
 
-const STATUSES = ["scheduled", "searching", "accepted", "arrived", "in_progress", "completed", "canceled", "expired", "ordered"];
+const STATUSES = [
+    "scheduled",
+    "searching",
+    "accepted",
+    "arrived",
+    "in_progress",
+    "completed",
+    "canceled",
+    "expired",
+    "ordered",
+];
 
 /** @param {import("../shared/shell.js").Shell} shell @param {Json} trip */
 export function tripEntry(shell, trip) {
-    const notes = [when(trip.pickup_at || trip.created_at, shell.city.timezone), price(trip.fare), short(trip.id)];
-    const people = h("strong", h("bdi", trip.rider_id), trip.driver_id && h("span.quiet", " with ", h("bdi", trip.driver_id)));
-    return entry(trip.id, [row(people, badge(trip.status)), h("small", notes.join(" · "))], () => shell.show(tripView(trip.id)));
+    const notes = [when(trip.pickup_at || trip.created_at), price(trip.fare)];
+    const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
+    return entry(
+        trip.id,
+        [row(h("strong", h("bdi", trip.rider_id)), badge(trip.status)), h("small", notes.join(" · "), driver)],
+        () => shell.show(tripView(trip.id))
+    );
 }
 
 /** @type {import("../shared/shell.js").View} */
@@ -25,12 +39,30 @@ export function trips(shell, signal) {
     function search({ text, by, status }) {
         if (text && by === "id") return shell.show(tripView(text.trim()));
         const query = { city: shell.city.id, [by]: text, ...(status === "stuck" ? { stuck: true } : { status }) };
-        return play((inner) => paged(inner, "/v1/trips", query, "trips", "No trip matches.", (trip) => tripEntry(shell, trip)));
+        return play((inner) =>
+            paged(inner, "/v1/trips", query, "trips", "No trip matches.", (trip) => tripEntry(shell, trip))
+        );
     }
     search({ by: "rider_id" });
-    return [form([
-        { name: "by", label: "Search by", choices: [["rider_id", "Rider"], ["driver_id", "Driver"], ["id", "Trip's id"]] },
-        { name: "status", label: "Status", choices: [["", "Any"], "stuck", ...STATUSES] },
-        { name: "text", label: "Whole id", optional: true },
-    ], "Search", search, button("Book for a caller", () => shell.show(booking))), results];
+    return [
+        form(
+            [
+                {
+                    name: "by",
+                    label: "Search by",
+                    choices: [
+                        ["rider_id", "Rider"],
+                        ["driver_id", "Driver"],
+                        ["id", "Trip's id"],
+                    ],
+                },
+                { name: "status", label: "Status", choices: [["", "Any"], "stuck", ...STATUSES] },
+                { name: "text", label: "The whole id, or nothing for all", optional: true },
+            ],
+            "Search",
+            search,
+            button("Book for a caller", () => shell.show(booking))
+        ),
+        results,
+    ];
 }

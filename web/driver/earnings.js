@@ -7,7 +7,11 @@ import { me } from "../shared/session.js";
 /** @param {Json} city @param {number} days @returns {Record<string, string>} */
 function period(city, days) {
     const today = new Date().toLocaleDateString("sv", { timeZone: city.timezone });
-    return { city: city.id, from: new Date(Date.parse(today) - (days - 1) * 86400000).toISOString().slice(0, 10), to: today };
+    return {
+        city: city.id,
+        from: new Date(Date.parse(today) - (days - 1) * 86400000).toISOString().slice(0, 10),
+        to: today,
+    };
 }
 
 /** @param {string} path */
@@ -21,9 +25,26 @@ async function download(path) {
 export function earnings({ city }, signal) {
     const path = at`/v1/statements/${me.sub || ""}`;
     /** @param {string} title @param {number} days */
-    const section = (title, days) => live(signal, 15000, () => get(path, period(city, days)), ({ totals }) => card(
-        row(h("h2", title), h("span.quiet", `${totals.reduce((/** @type {number} */ sum, /** @type {Json} */ each) => sum + each.completed, 0)} completed`)),
-        totals.length ? totals.map(billTable) : h("p.notice", "No fares yet.")));
-    return [section("Today", 1), section("The last seven days", 7),
-            actions(button("Download the week as CSV", () => download(withQuery(`${path}/csv`, period(city, 7)))))];
+    const section = (title, days) =>
+        live(
+            signal,
+            15000,
+            () => get(path, period(city, days)),
+            ({ totals }) =>
+                card(
+                    row(
+                        h("h2", title),
+                        h(
+                            "span.quiet",
+                            `${totals.reduce((/** @type {number} */ sum, /** @type {Json} */ each) => sum + each.completed, 0)} completed`
+                        )
+                    ),
+                    totals.length ? totals.map(billTable) : h("p.notice", "No fares yet.")
+                )
+        );
+    return [
+        section("Today", 1),
+        section("The last seven days", 7),
+        actions(button("Download the week as CSV", () => download(withQuery(`${path}/csv`, period(city, 7))))),
+    ];
 }

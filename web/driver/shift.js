@@ -1,5 +1,5 @@
 // What goes on whichever tab is open: following the driver's state, and reporting the position.
-import { call, follow, pause, post } from "../shared/api.js";
+import { call, follow, get, pause, post } from "../shared/api.js";
 import { latLng, pin } from "../shared/chart.js";
 import { toast } from "../shared/dom.js";
 
@@ -43,12 +43,20 @@ export function locate() {
     shift.isLocating = true;
     sessionStorage.setItem("flagfall locating", "yes");
     watch = navigator.geolocation.watchPosition(
-        ({ coords }) => take({ lat: coords.latitude, lon: coords.longitude, accuracy_m: coords.accuracy, speed_mps: coords.speed, heading_deg: coords.heading }),
+        ({ coords }) =>
+            take({
+                lat: coords.latitude,
+                lon: coords.longitude,
+                accuracy_m: coords.accuracy,
+                speed_mps: coords.speed,
+                heading_deg: coords.heading,
+            }),
         (error) => {
             shift.fault = `The browser gives no position: ${error.message}.`;
             tell();
         },
-        { enableHighAccuracy: true });
+        { enableHighAccuracy: true }
+    );
     const { wakeLock } = /** @type {Json} */ (navigator);
     if (wakeLock) wakeLock.request().catch(() => null);
 }
@@ -69,13 +77,20 @@ async function report() {
 }
 
 /** @param {import("../shared/shell.js").Shell} shell */
-export async function startShift({ chart }) {
+async function showOwnCity(shell) {
+    const { city } = await get("/v1/places", shift.position).catch(() => ({}));
+    if (city && !(shell.city && shell.city.id === city)) await shell.choose(city);
+    shell.chart.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
+}
+
+/** @param {import("../shared/shell.js").Shell} shell */
+export async function startShift(shell) {
     /** @type {Leaflet} */
     let car;
     shift.addEventListener("change", () => {
         if (!shift.position) return;
-        if (!car) chart.map.panInside(latLng(shift.position), { padding: [60, 60] });
-        car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(chart.map);
+        if (!car) showOwnCity(shell);
+        car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.chart.map);
     });
     follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
         if (shift.state && state.offers.length > shift.state.offers.length && navigator.vibrate) navigator.vibrate(300);

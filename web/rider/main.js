@@ -19,19 +19,34 @@ const plan = inCity((shell, signal) => {
 
 /** The trip under way, if there is one. @type {View} */
 function ride(shell, signal) {
-    get("/v1/trips/current").catch(absent).then(
-        (trip) => (trip ? tripView(trip.id, plan) : plan),
-        (error) => () => failure(error)
-    ).then((view) => signal.aborted || shell.show(view));
+    get("/v1/trips/current")
+        .catch(absent)
+        .then(
+            (trip) => (trip ? tripView(trip.id, plan) : plan),
+            (error) => () => failure(error)
+        )
+        .then((view) => signal.aborted || shell.show(view));
     return h("p.notice", "Loading…");
 }
 
 /** @type {View} */
 function history(shell, signal) {
     /** @param {Json} trip */
-    const item = (trip) => entry(trip.id, row(when(trip.pickup_at || trip.created_at), badge(trip.status), price(trip.fare)),
-                                 () => shell.show(tripView(trip.id, plan)));
-    return [h("h2", "Your trips"), live(signal, 5000, () => get("/v1/trips"), ({ trips }) => listOf(trips, "You have taken no trip yet.", item))];
+    const item = (trip) =>
+        entry(
+            trip.id,
+            row(h("span", when(trip.pickup_at || trip.created_at)), badge(trip.status), price(trip.fare)),
+            () => shell.show(tripView(trip.id, plan))
+        );
+    return [
+        h("h2", "Your trips"),
+        live(
+            signal,
+            5000,
+            () => get("/v1/trips"),
+            ({ trips }) => listOf(trips, "You have taken no trip yet.", item)
+        ),
+    ];
 }
 
 openShell("rider", { Ride: ride, Trips: history, Offers: shop, Purchases: purchases });

@@ -10,7 +10,9 @@ export async function showNearbyCars({ chart }, signal) {
     dots = dots || newDots(chart.map);
     signal.addEventListener("abort", () => dots.show([]));
     for (; !signal.aborted; await pause(3000)) {
-        const { drivers } = await get("/v1/nearby", { ...chart.centre(), radius_m: 10000, limit: 50 }).catch(() => ({ drivers: [] }));
+        const { drivers } = await get("/v1/nearby", { ...chart.centre(), radius_m: 10000, limit: 50 }).catch(() => ({
+            drivers: [],
+        }));
         if (!signal.aborted) dots.show(drivers.map((/** @type {Json} */ car) => ({ ...car, state: "idle" })));
     }
 }

@@ -4,13 +4,19 @@ import { button, toast } from "../shared/dom.js";
 import { ask } from "../shared/forms.js";
 
 /** @type {[string, string][]} */
-const PROVIDERS = [["manual", "Cash"], ["stripe", "Card, through Stripe"], ["vnpay", "VNPay"]];
+const PROVIDERS = [
+    ["manual", "Cash"],
+    ["stripe", "Card, through Stripe"],
+    ["vnpay", "VNPay"],
+];
 
 /** @param {{order_id?: string, trip_id?: string}} subject */
 export function payButton(subject) {
-    return button("Pay", () => ask("Pay", [{ name: "provider", label: "By", choices: PROVIDERS }], "Go on", async (values) => {
-        const { url } = await post("/v1/payments", { ...subject, ...values });
-        if (/^https?:/.test(url)) location.assign(url);
-        else toast(`Hand the money to ${subject.trip_id ? "your driver" : "the operator"}, who will mark it paid.`);
-    }));
+    return button("Pay", () =>
+        ask("Pay", [{ name: "provider", label: "By", choices: PROVIDERS }], "Go on", async (values) => {
+            const { url } = await post("/v1/payments", { ...subject, ...values });
+            if (/^https?:/.test(url)) location.assign(url);
+            else toast(`Hand the money to ${subject.trip_id ? "your driver" : "the operator"}, who will mark it paid.`);
+        })
+    );
 }

@@ -28,26 +28,39 @@ const hasEnded = (trip) => ["completed", "canceled", "expired"].includes(trip.st
 
 /** @param {Json} bid */
 function bidCard(bid) {
-    const notes = [vehicleText(bid.vehicle), bid.driver_rating && `★ ${bid.driver_rating.average}`, `${span(bid.pickup_eta_s)} away`];
-    const take = set(button("Take", () => post(at`/v1/bids/${bid.id}/accept`), "primary"), { "data-key": bid.id });
-    return card(row(h("strong.large", price(bid.fare)), countdown(bid.expires_at), take), h("small", notes.filter(Boolean).join(" · ")));
+    const notes = [
+        vehicleText(bid.vehicle),
+        bid.driver_rating && `★ ${bid.driver_rating.average}`,
+        `${span(bid.pickup_eta_s)} away`,
+    ];
+    const take = set(
+        button("Take", () => post(at`/v1/bids/${bid.id}/accept`), "primary"),
+        { "data-key": bid.id }
+    );
+    return card(
+        row(h("strong.large", price(bid.fare)), countdown(bid.expires_at), take),
+        h("small", notes.filter(Boolean).join(" · "))
+    );
 }
 
 /** @param {Json} trip */
 function underWay(trip) {
     const hasDriver = Boolean(trip.driver_id);
     const title = hasDriver ? "Cancel? There may be a fee." : "Cancel this trip?";
-    const cancel = () => ask(title, [REASON], "Cancel the trip", (values) => post(at`/v1/trips/${trip.id}/cancel`, values));
+    const cancel = () =>
+        ask(title, [REASON], "Cancel the trip", (values) => post(at`/v1/trips/${trip.id}/cancel`, values));
     return [
-        card(facts([
-            ["Pickup at", trip.pickup_at && when(trip.pickup_at)],
-            ["Car", trip.vehicle && vehicleText(trip.vehicle)],
-            ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
-            [trip.pricing === "metered" ? "Estimate" : "Fare", price(trip.fare)],
-            ["Voucher", trip.discount && `${money(trip.discount, trip.fare.currency)} off`],
-            ["Code to give", trip.code && h("strong.large", trip.code)],
-            ["Note", trip.note],
-        ])),
+        card(
+            facts([
+                ["Pickup at", trip.pickup_at && when(trip.pickup_at)],
+                ["Car", trip.vehicle && vehicleText(trip.vehicle)],
+                ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
+                [trip.pricing === "metered" ? "Estimate" : "Fare", price(trip.fare)],
+                ["Voucher", trip.discount && `${money(trip.discount, trip.fare.currency)} off`],
+                ["Code to give", trip.code && h("strong.large", trip.code)],
+                ["Note", trip.note],
+            ])
+        ),
         actions(trip.status !== "in_progress" && button("Cancel", cancel), hasDriver && sosButton(trip.id)),
     ];
 }
@@ -56,7 +69,10 @@ function underWay(trip) {
 async function load(id) {
     const trip = await get(at`/v1/trips/${id}`);
     if (!hasEnded(trip)) return { trip };
-    const [receipt, { payments }] = await Promise.all([get(at`/v1/trips/${id}/receipt`), get("/v1/payments", { trip_id: id, status: "paid" })]);
+    const [receipt, { payments }] = await Promise.all([
+        get(at`/v1/trips/${id}/receipt`),
+        get("/v1/payments", { trip_id: id, status: "paid" }),
+    ]);
     return { trip, receipt, isPaid: payments.length > 0 };
 }
 
@@ -76,7 +92,12 @@ export const tripView = (id, next) => (shell, signal) => {
         const headline = set(h("h2", HEADLINES[trip.status]), { role: "status" });
         if (!receipt) return [headline, trip.status === "searching" && bids, underWay(trip)];
         const bill = card(billTable(receipt), isPaid ? h("p.quiet", "Paid.") : payButton({ trip_id: id }));
-        return [headline, receipt.total > 0 && bill, rating, actions(button("Book another ride", () => shell.show(next), "primary"))];
+        return [
+            headline,
+            receipt.total > 0 && bill,
+            rating,
+            actions(button("Book another ride", () => shell.show(next), "primary")),
+        ];
     }
 
     const view = live(signal, 5000, () => load(id), draw);

@@ -33,7 +33,7 @@ export function at(parts, ...values) {
 async function attempt(path, options) {
     const headers = { Authorization: `Bearer ${token}`, ...options.headers };
     const reply = await fetch(path, { ...options, headers, cache: "no-store" }).catch(() => null);
-    if (reply && reply.status === 401) signOut();
+    if (reply && reply.status === 401) signOut(true);
     if (!reply || reply.status === 503 || reply.status === 429) return null;
     if (!reply.ok) throw new Refusal(await reply.json().catch(() => ({})));
     return reply;
@@ -77,6 +77,22 @@ export const get = (path, query = {}) => call("GET", withQuery(path, query));
 /** @param {string} path @param {Json} [body] */
 export const post = (path, body) => call("POST", path, body);
 
+/** @type {Map<string, Promise<string>>} */
+const names = new Map();
+
+/** The name or title of what is at a path, read once. @param {string} path @param {string} otherwise */
+export function nameOf(path, otherwise) {
+    if (!names.has(path))
+        names.set(
+            path,
+            get(path).then(
+                (item) => item.name || item.title,
+                () => otherwise
+            )
+        );
+    return names.get(path);
+}
+
 /** For a catch(): what is not there is null. @param {Json} error */
 export function absent(error) {
     if (error.code === "not_found") return null;
@@ -86,7 +102,7 @@ export function absent(error) {
 /** @param {Response} reply @param {(fields: Record<string, string>) => void} onEvent */
 async function readEvents(reply, onEvent) {
     const reader = /** @type {ReadableStream} */ (reply.body).pipeThrough(new TextDecoderStream()).getReader();
-    for (let text = "", part; !(part = await reader.read()).done; ) {
+    for (let text = "", part; !(part = await reader.read()).done;) {
         const blocks = (text + part.value).split("\n\n");
         text = blocks.pop() || "";
         for (const block of blocks) {

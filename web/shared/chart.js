@@ -14,14 +14,23 @@ export const latLng = (point) => [point.lat, point.lon];
 /** @param {Leaflet} spot @returns {Point} */
 const pointOf = (spot) => ({ lat: Number(spot.lat.toFixed(6)), lon: Number(spot.wrap().lng.toFixed(6)) });
 
-const settings = fetch("/map.json").then((reply) => reply.json()).catch(() => ({}));
+const settings = fetch("/map.json")
+    .then((reply) => reply.json())
+    .catch(() => ({}));
 
 /** @param {Json} feature @param {boolean} hasTiles */
 function borderLayer(feature, hasTiles) {
     const { kind, name } = feature.properties;
     const rings = L.GeoJSON.coordsToLatLngs(feature.geometry.coordinates, 1);
     if (kind === "city") {
-        return L.polygon(rings, { color: "#8fa9bd", weight: 1.5, fill: !hasTiles, fillColor: "#f6f4ee", fillOpacity: 1, interactive: false });
+        return L.polygon(rings, {
+            color: "#8fa9bd",
+            weight: 1.5,
+            fill: !hasTiles,
+            fillColor: "#f0ede3",
+            fillOpacity: 1,
+            interactive: false,
+        });
     }
     const style = { color: ZONE_COLOURS[kind], weight: 1, fillOpacity: kind === "area" ? 0.03 : 0.12 };
     // Leaflet takes a string for markup, and an element for what it is.
@@ -30,13 +39,19 @@ function borderLayer(feature, hasTiles) {
 
 /** @param {Json} city */
 async function streetLayers(city) {
-    const streets = await fetch(at`/streets/${city.id}.geojson`).then((reply) => reply.json()).catch(() => null);
+    const streets = await fetch(at`/streets/${city.id}.geojson`)
+        .then((reply) => reply.json())
+        .catch(() => null);
     /** @param {string} color @param {number} edge */
-    const coat = (color, edge) => L.geoJSON(streets, {
-        interactive: false,
-        style: (/** @type {Json} */ street) => ({ color, weight: edge + (street.properties.kind === "avenue" ? 4 : 2) }),
-    });
-    return streets ? [coat("#d9d4c7", 2), coat("#ffffff", 0)] : [];
+    const coat = (color, edge) =>
+        L.geoJSON(streets, {
+            interactive: false,
+            style: (/** @type {Json} */ street) => ({
+                color,
+                weight: edge + (street.properties.kind === "avenue" ? 4 : 2),
+            }),
+        });
+    return streets ? [coat("#cbc4b2", 2), coat("#ffffff", 0)] : [];
 }
 
 /** @param {HTMLElement} element */
@@ -57,7 +72,11 @@ export function newChart(element) {
 
         /** @param {Json} city */
         async showCity(city) {
-            const [outline, streets, { tiles }] = await Promise.all([get(at`/v1/cities/${city.id}/outline`), streetLayers(city), settings]);
+            const [outline, streets, { tiles }] = await Promise.all([
+                get(at`/v1/cities/${city.id}/outline`),
+                streetLayers(city),
+                settings,
+            ]);
             const [border, ...zones] = outline.features.map((/** @type {Json} */ each) => borderLayer(each, tiles));
             ground.clearLayers();
             [border, ...streets, ...zones].forEach((layer) => layer.addTo(ground));
@@ -74,6 +93,12 @@ export function newChart(element) {
         /** @param {Point[]} points */
         frame(points) {
             map.fitBounds(points.map(latLng), { padding: [48, 48], maxZoom: 16, animate: false });
+        },
+
+        /** Comes back to this part of the map when a view goes. @param {AbortSignal} signal */
+        returnOn(signal) {
+            const [centre, zoom] = [map.getCenter(), map.getZoom()];
+            signal.addEventListener("abort", () => map.setView(centre, zoom, { animate: false }));
         },
 
         centre: () => pointOf(map.getCenter()),
@@ -94,7 +119,12 @@ export function newChart(element) {
 /** @param {Point} point @param {"pickup" | "dropoff" | "car" | "advice"} kind @param {string} [label] */
 export function pin(point, kind, label = { pickup: "A", dropoff: "B", car: "", advice: "★" }[kind]) {
     const icon = L.divIcon({ className: `pin ${kind}`, html: h("span", label), iconSize: [26, 26] });
-    return L.marker(latLng(point), { icon, keyboard: false, interactive: false, zIndexOffset: kind === "car" ? 500 : 0 });
+    return L.marker(latLng(point), {
+        icon,
+        keyboard: false,
+        interactive: false,
+        zIndexOffset: kind === "car" ? 500 : 0,
+    });
 }
 
 /** A dashed line is as the crow flies. @param {Point[]} points @param {boolean} [isDriven] */

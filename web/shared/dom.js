@@ -79,7 +79,10 @@ export function live(signal, everyMs, load, draw) {
     let [shown, asked] = ["", 0];
     async function refresh() {
         const turn = ++asked;
-        const outcome = await load().then((data) => ({ data, error: null }), (error) => ({ data: null, error }));
+        const outcome = await load().then(
+            (data) => ({ data, error: null }),
+            (error) => ({ data: null, error })
+        );
         const text = JSON.stringify(outcome);
         if (signal.aborted || turn !== asked || text === shown) return;
         shown = text;

@@ -4,7 +4,13 @@ import { h } from "./dom.js";
 const GLIDE_MS = 1500;
 
 /** @type {Record<string, string>} */
-export const DOT_COLOURS = { offline: "#9aa5b1", idle: "#16a34a", offered: "#f59e0b", busy: "#2563eb", waiting: "#e11d48" };
+export const DOT_COLOURS = {
+    offline: "#9aa5b1",
+    idle: "#16a34a",
+    offered: "#f59e0b",
+    busy: "#2563eb",
+    waiting: "#e11d48",
+};
 
 /** @typedef {Point & {id?: string, state: string}} Dot */
 
@@ -26,7 +32,11 @@ export function newDots(map) {
         const [size, corner] = [map.getSize(), map.containerPointToLayerPoint([0, 0])];
         const [width, height] = [Math.round(size.x * devicePixelRatio), Math.round(size.y * devicePixelRatio)];
         if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-        Object.assign(canvas.style, { width: `${size.x}px`, height: `${size.y}px`, transform: `translate(${corner.x}px, ${corner.y}px)` });
+        Object.assign(canvas.style, {
+            width: `${size.x}px`,
+            height: `${size.y}px`,
+            transform: `translate(${corner.x}px, ${corner.y}px)`,
+        });
         pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
         pen.clearRect(0, 0, size.x, size.y);
     }
@@ -77,7 +87,13 @@ export function newDots(map) {
             const before = new Map(placed.map((each) => [each.dot.id, each]));
             placed = dots.map((dot) => {
                 const [to, old] = [project(dot), dot.id && share >= 0 && before.get(dot.id)];
-                return { dot, to, from: old ? old.from.map((from, axis) => from + (old.to[axis] - from) * share) : to, x: 0, y: 0 };
+                return {
+                    dot,
+                    to,
+                    from: old ? old.from.map((from, axis) => from + (old.to[axis] - from) * share) : to,
+                    x: 0,
+                    y: 0,
+                };
             });
             since = performance.now();
             redraw();

@@ -2,7 +2,11 @@
 
 /** ISO 4217's decimals, where they are not two. Browsers have others for a few. */
 const DECIMALS = [
-    /BIF|CLP|DJF|GNF|ISK|JPY|KMF|KRW|PYG|RWF|UGX|UYI|VND|VUV|XAF|XOF|XPF/, /^$/, /^$/, /BHD|IQD|JOD|KWD|LYD|OMR|TND/, /CLF|UYW/,
+    /BIF|CLP|DJF|GNF|ISK|JPY|KMF|KRW|PYG|RWF|UGX|UYI|VND|VUV|XAF|XOF|XPF/,
+    /^$/,
+    /^$/,
+    /BHD|IQD|JOD|KWD|LYD|OMR|TND/,
+    /CLF|UYW/,
 ];
 
 /** @param {string} currency */
@@ -33,14 +37,16 @@ export function span(seconds) {
 /** @param {number} metres */
 export const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 
-/** With its date, unless that is today's. @param {string} time @param {string} [timeZone] */
-export function when(time, timeZone) {
+/** Times are shown as the chosen city has them. @type {{timeZone?: string}} */
+export const local = {};
+
+/** With its date, unless that is today's. @param {string} time */
+export function when(time) {
+    const { timeZone } = local;
     const moment = new Date(time);
-    const day = (/** @type {Date} */ date) => date.toLocaleDateString(undefined, { timeZone, day: "numeric", month: "short" });
+    const day = (/** @type {Date} */ date) =>
+        date.toLocaleDateString(undefined, { timeZone, day: "numeric", month: "short" });
     const clock = moment.toLocaleTimeString(undefined, { timeZone });
     const isToday = day(moment) === day(new Date()) && Math.abs(+moment - Date.now()) < 86400000;
     return isToday ? clock : `${day(moment)}, ${clock}`;
 }
-
-/** The end of an id, which is the part that differs. @param {string} id */
-export const short = (id) => id.slice(-6);

@@ -25,8 +25,12 @@ function control(field) {
         const list = options.map(([each, label]) => set(h("option", label), { value: each, selected: each === value }));
         return /** @type {Json} */ (set(h("select", list), { name }));
     }
-    const kind = type === "money" ? { type: "number", min: 0, step: "any", value: value && value / scale(field) }
-        : type === "checkbox" ? { type, checked: Boolean(value) } : { type, value };
+    const kind =
+        type === "money"
+            ? { type: "number", min: 0, step: "any", value: value && value / scale(field) }
+            : type === "checkbox"
+              ? { type, checked: Boolean(value) }
+              : { type, value };
     return /** @type {Json} */ (set(h("input"), { name, required, autocomplete: "off", "data-key": name, ...kind }));
 }
 
@@ -75,7 +79,16 @@ export function ask(title, fields, label, submit) {
         outcome = await submit(values);
         dialog.close();
     };
-    fill(dialog, h("h2", title), form(fields, label, finish, button("Close", () => dialog.close())));
+    fill(
+        dialog,
+        h("h2", title),
+        form(
+            fields,
+            label,
+            finish,
+            button("Close", () => dialog.close())
+        )
+    );
     document.body.append(dialog);
     dialog.showModal();
     dialog.addEventListener("close", () => dialog.remove());

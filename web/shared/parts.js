@@ -16,12 +16,20 @@ export const actions = (...content) => h("div.actions", ...content);
 
 /** Pairs with no value are left out. @param {[string, Content][]} pairs */
 export function facts(pairs) {
-    return h("dl", pairs.filter(([, value]) => value || value === 0).map(([name, value]) => [h("dt", name), h("dd", value)]));
+    return h(
+        "dl",
+        pairs.filter(([, value]) => value || value === 0).map(([name, value]) => [h("dt", name), h("dd", value)])
+    );
 }
 
 /** @param {Json[]} items @param {string} none what to say of an empty list @param {(item: Json) => Content} draw */
 export function listOf(items, none, draw) {
-    return items.length ? h("ul.list", items.map((item) => h("li", draw(item)))) : h("p.notice", none);
+    return items.length
+        ? h(
+              "ul.list",
+              items.map((item) => h("li", draw(item)))
+          )
+        : h("p.notice", none);
 }
 
 /** A row of a list that opens something. @param {string} key @param {Content} content @param {() => unknown} open */
@@ -50,4 +58,5 @@ export function billTable(bill) {
 }
 
 /** @param {Json} vehicle */
-export const vehicleText = (vehicle) => [vehicle.description || words(vehicle.class), vehicle.plate].filter(Boolean).join(" · ");
+export const vehicleText = (vehicle) =>
+    [vehicle.description || words(vehicle.class), vehicle.plate].filter(Boolean).join(" · ");

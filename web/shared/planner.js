@@ -1,6 +1,6 @@
 // Picks a ride's two ends, compares quotes and books: for a rider, or for an operator with a caller on the line.
-import { post } from "./api.js";
-import { markEnds } from "./chart.js";
+import { at, get, post } from "./api.js";
+import { latLng, markEnds } from "./chart.js";
 import { button, failure, fill, h, set } from "./dom.js";
 import { distance, money, price, span, words } from "./format.js";
 import { ask } from "./forms.js";
@@ -11,27 +11,48 @@ import { me } from "./session.js";
 
 /** What can be had in a city: [name, what to ask for]. @param {Json} city @returns {[string, Json][]} */
 function choices(city) {
-    const classes = city.class_tariffs.map((/** @type {Json} */ { vehicle_class }) => [words(vehicle_class), { vehicle_class }]);
+    const classes = city.class_tariffs.map((/** @type {Json} */ { vehicle_class }) => [
+        words(vehicle_class),
+        { vehicle_class },
+    ]);
     return [
         ...(city.products.includes("ride") ? [["Taxi", {}], ...classes] : []),
         ...(city.products.includes("pool") ? [["Shared", { product: "pool" }]] : []),
     ];
 }
 
+/** Outside every city it is the quote that says so. @param {Point} pickup @param {Json} shown */
+async function cityAt(pickup, shown) {
+    const { city } = await get("/v1/places", pickup);
+    return city ? get(at`/v1/cities/${city}`) : shown;
+}
+
+/** @returns {Promise<Point>} */
+const here = () =>
+    new Promise((resolve, reject) =>
+        navigator.geolocation.getCurrentPosition(
+            ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude }),
+            reject,
+            { enableHighAccuracy: true, timeout: 15000 }
+        )
+    );
+
 /** @param {Json} quote @param {Json} wish @returns {Field[]} */
 function bookingFields(quote, wish) {
     const { currency } = quote.fare;
     const { bidding } = quote;
     const bounds = bidding && `Your price, from ${money(bidding.min, currency)} to ${money(bidding.max, currency)}`;
-    return /** @type {Field[]} */ ([
-        me.role === "operator" && { name: "rider_id", label: "Caller's name or number" },
-        bidding && { name: "price", label: bounds, type: "money", currency, value: bidding.price },
-        { name: "note", label: "Note for the driver", optional: true },
-        { name: "seats", label: "Seats", type: "number", value: 1 },
-        !wish.product && { name: "pickup_at", label: "For later, at", type: "datetime-local", optional: true },
-        { name: "voucher", label: "Voucher code", optional: true },
-        { name: "pin", label: "Ask for a PIN at pickup", type: "checkbox" },
-    ].filter(Boolean));
+    return /** @type {Field[]} */ (
+        [
+            me.role === "operator" && { name: "rider_id", label: "Caller's name or number" },
+            bidding && { name: "price", label: bounds, type: "money", currency, value: bidding.price },
+            { name: "note", label: "Note for the driver", optional: true },
+            { name: "seats", label: "Seats", type: "number", value: 1 },
+            { name: "voucher", label: "Voucher code", optional: true },
+            !wish.product && { name: "pickup_at", label: "For later, at", type: "datetime-local", optional: true },
+            { name: "pin", label: "Ask for a PIN at pickup", type: "checkbox" },
+        ].filter(Boolean)
+    );
 }
 
 /** A quote binds only the very ride that it was made for. @param {Json} ride @param {Json} quote @param {Json} values */
@@ -43,7 +64,12 @@ function book(ride, quote, values) {
 /** @param {string} name @param {Json} quote */
 function quoteContent(name, quote) {
     const wait = quote.pickup_eta_s === null ? "No car is near" : `${span(quote.pickup_eta_s)} away`;
-    const notes = [wait, distance(quote.distance_m), span(quote.duration_s), quote.surge > 1 && `surge ×${quote.surge}`];
+    const notes = [
+        wait,
+        distance(quote.distance_m),
+        span(quote.duration_s),
+        quote.surge > 1 && `surge ×${quote.surge}`,
+    ];
     const fare = `${quote.pricing === "metered" || quote.bidding ? "about " : ""}${price(quote.fare)}`;
     return [row(h("strong", name), h("strong", fare)), h("small", notes.filter(Boolean).join(" · "))];
 }
@@ -52,17 +78,27 @@ function quoteContent(name, quote) {
 export function planner(shell, signal, onBooked) {
     /** @type {{pickup?: Point, dropoff?: Point}} */
     let ends = {};
-    const [sheet, prompt, quotes] = [shell.chart.sheet(signal), set(h("h2"), { "aria-live": "polite" }), h("div.stack")];
+    const [sheet, prompt, quotes] = [
+        shell.chart.sheet(signal),
+        set(h("h2"), { "aria-live": "polite" }),
+        h("div.stack"),
+    ];
+    const controls = actions();
 
     /** @param {[string, Json]} choice */
     async function offer([name, wish]) {
         const ride = { ...ends, ...wish };
         const quote = await post("/v1/quotes", { ...ride, rider_id: me.role === "operator" ? me.sub : undefined });
-        return h("li", entry(name, quoteContent(name, quote), async () => {
-            const title = `${name}, ${price(quote.fare)}`;
-            const trip = await ask(title, bookingFields(quote, wish), "Book", (values) => book(ride, quote, values));
-            return trip ? onBooked(trip) : update(ends);
-        }));
+        return h(
+            "li",
+            entry(name, quoteContent(name, quote), async () => {
+                const title = `${name}, ${price(quote.fare)}`;
+                const trip = await ask(title, bookingFields(quote, wish), "Book", (values) =>
+                    book(ride, quote, values)
+                );
+                return trip ? onBooked(trip) : update(ends);
+            })
+        );
     }
 
     /** @param {typeof ends} chosen */
@@ -71,14 +107,29 @@ export function planner(shell, signal, onBooked) {
         markEnds(sheet.clearLayers(), ends);
         fill(prompt, !ends.pickup ? "Where from?" : !ends.dropoff ? "Where to?" : "Choose a ride");
         fill(quotes, h("p.notice", ends.dropoff ? "Getting quotes…" : "Tap the map, or move it and use its centre."));
-        if (!ends.dropoff) return;
-        const shown = await Promise.all(choices(shell.city).map(offer)).then((items) => h("ul.list", items), failure);
+        fill(
+            controls,
+            !ends.pickup && me.role === "rider" && button("From here", startHere),
+            !ends.dropoff && button("Map's centre", () => pick(shell.chart.centre())),
+            ends.pickup && button("Start again", () => update({}))
+        );
+        if (!ends.pickup || !ends.dropoff) return;
+        const shown = await cityAt(ends.pickup, shell.city)
+            .then((city) => Promise.all(choices(city).map(offer)))
+            .then((items) => h("ul.list", items), failure);
         if (ends === chosen) fill(quotes, shown);
     }
 
     /** @param {Point} point */
     const pick = (point) => update(ends.pickup ? { pickup: ends.pickup, dropoff: point } : { pickup: point });
+
+    async function startHere() {
+        const pickup = await here();
+        shell.chart.map.panTo(latLng(pickup));
+        update({ pickup });
+    }
+
     shell.chart.onPick(signal, pick);
     update({});
-    return [prompt, quotes, actions(button("Use the map's centre", () => pick(shell.chart.centre())), button("Start again", () => update({})))];
+    return [prompt, quotes, controls];
 }

@@ -26,7 +26,12 @@ function claims() {
 
 export const me = claims();
 
-export function signOut() {
-    sessionStorage.removeItem(name);
+/** Whether it was the server that ended the last sign-in. */
+export const wasRefused = sessionStorage.getItem(name) === "";
+
+/** @param {boolean} [isRefused] */
+export function signOut(isRefused) {
+    if (isRefused) sessionStorage.setItem(name, "");
+    else sessionStorage.removeItem(name);
     location.reload();
 }

@@ -2,7 +2,8 @@
 import { get } from "./api.js";
 import { button, failure, fill, h, set, stage } from "./dom.js";
 import { newChart } from "./chart.js";
-import { me, signOut } from "./session.js";
+import { local } from "./format.js";
+import { me, signOut, wasRefused } from "./session.js";
 
 /**
  * @typedef {object} Shell
@@ -17,28 +18,37 @@ import { me, signOut } from "./session.js";
 /** @param {string} role */
 function signInNotice(role) {
     const command = `flagfall token --role ${role} --sub NAME --link`;
-    const lead = me.role ? `This page is for the ${role} role, and your link is for another.` : "You are not signed in.";
-    return h("main.gate", h("h1", "Flagfall"), h("p", lead), h("p", "Open the link that this prints:"), h("code", command));
+    const lead = me.role
+        ? `This page is for the ${role} role, and your link is for another.`
+        : wasRefused
+          ? "Your sign-in has ended."
+          : "You are not signed in.";
+    return h(
+        "main.gate",
+        h("h1", "Flagfall"),
+        h("p", lead),
+        h("p", "Open the link that this prints:"),
+        h("code", command)
+    );
 }
 
 async function allCities() {
     const cities = [];
-    for (let page = { next: "" }; page.next !== null; ) {
+    for (let page = { next: "" }; page.next !== null;) {
         page = await get("/v1/cities", { limit: 500, after: page.next });
         cities.push(.../** @type {Json} */ (page).cities);
     }
     return cities;
 }
 
-/** @param {Record<string, View>} tabs @param {(view: View) => void} open */
-function tabBar(tabs, open) {
-    const buttons = Object.entries(tabs).map(([name, view]) => button(name, () => {
-        buttons.forEach((each) => set(each, { "aria-current": String(each.textContent === name) }));
-        open(view);
-    }, "tab"));
-    set(buttons[0], { "aria-current": "true" });
-    return set(h("nav", buttons), { "aria-label": "Sections" });
-}
+/** @param {Record<string, View>} tabs @param {View} current @param {(view: View) => void} open */
+const tabButtons = (tabs, current, open) =>
+    Object.entries(tabs).map(([name, view]) =>
+        set(
+            button(name, () => open(view), "tab"),
+            { "aria-current": String(view === current) }
+        )
+    );
 
 /**
  * @param {string} role @param {Record<string, View>} tabs
@@ -48,33 +58,51 @@ export async function openShell(role, tabs, { extras, start } = {}) {
     if (me.role !== role) return fill(document.body, signInNotice(role));
     const [panel, area, banner] = [h("div.panel.stack"), h("div.chart"), h("div.banner")];
     const picker = /** @type {HTMLSelectElement} */ (set(h("select"), { "aria-label": "City" }));
+    const bar = set(h("nav"), { "aria-label": "Sections" });
     const play = stage(panel);
     let tab = Object.values(tabs)[0];
-    fill(document.body,
-         h("header", h("h1", "Flagfall"), picker, h("span.who", me.sub), extras, button("Sign out", signOut, "link")),
-         set(h("p.trouble", "Reconnecting…"), { role: "status" }), banner,
-         h("main", h("div.side", tabBar(tabs, (view) => shell.show((tab = view))), panel), area),
-         set(h("div"), { id: "toasts", "aria-live": "polite" }));
+    fill(
+        document.body,
+        h("header", h("h1", "Flagfall"), picker, h("span.who", me.sub), extras, button("Sign out", signOut, "link")),
+        set(h("p.trouble", "Reconnecting…"), { role: "status" }),
+        banner,
+        h("main", h("div.side", bar, panel), area),
+        set(h("div"), { id: "toasts", "aria-live": "polite" })
+    );
 
     /** @type {Shell} */
     const shell = {
         city: undefined,
         chart: newChart(area),
         banner,
-        show: (view) => play((signal) => view(shell, signal)),
+        show(view) {
+            if (Object.values(tabs).includes(view)) fill(bar, tabButtons(tabs, (tab = view), shell.show));
+            play((signal) => view(shell, signal));
+            panel.scrollTop = 0;
+        },
         async choose(id) {
             const cities = await allCities();
             shell.city = cities.find((city) => city.id === id) || cities[0];
-            const option = (/** @type {Json} */ city) => set(h("option", city.name), { value: city.id, selected: city === shell.city });
+            const option = (/** @type {Json} */ city) =>
+                set(h("option", city.name), { value: city.id, selected: city === shell.city });
             fill(picker, cities.map(option));
+            local.timeZone = shell.city && shell.city.timezone;
             picker.hidden = !shell.city;
             if (shell.city) localStorage.setItem("flagfall city", shell.city.id);
+            play(() => h("p.notice", "Loading…"));
             if (shell.city) await shell.chart.showCity(shell.city);
             shell.show(tab);
         },
     };
     /** @param {string} id */
-    const choose = (id) => shell.choose(id).catch((error) => fill(panel, failure(error), button("Try again", () => choose(id))));
+    const choose = (id) =>
+        shell.choose(id).catch((error) =>
+            fill(
+                panel,
+                failure(error),
+                button("Try again", () => choose(id))
+            )
+        );
     picker.addEventListener("change", () => choose(picker.value));
     fill(panel, h("p.notice", "Loading…"));
     await choose(localStorage.getItem("flagfall city") || "");
@@ -82,4 +110,5 @@ export async function openShell(role, tabs, { extras, start } = {}) {
 }
 
 /** A view that has nothing to show without a city. @param {View} view @returns {View} */
-export const inCity = (view) => (shell, signal) => (shell.city ? view(shell, signal) : h("p.notice", "There is no city yet."));
+export const inCity = (view) => (shell, signal) =>
+    shell.city ? view(shell, signal) : h("p.notice", "There is no city yet.");

@@ -1,0 +1,134 @@
+"""The pages in Debian's Chromium, used by their words, as a person would."""
+import os
+import shutil
+
+from selenium import webdriver
+from selenium.common import exceptions
+from selenium.webdriver.chrome.service import Service
+
+from .waiting import eventually
+
+DESK, PHONE = (1280, 800), (390, 800)
+PAGES = {"operator": "console", "rider": "rider", "driver": "driver"}
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
+         "--disable-dev-shm-usage", "--lang=en-US"]
+# The pages redraw themselves, so an element may go between being found and being used.
+REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException,
+           exceptions.ElementNotInteractableException)
+
+# The first control with these words, in the open dialog if there is one.
+FIND = """
+const [selector, words] = arguments;
+const all = [...(document.querySelector("dialog[open]") || document).querySelectorAll(selector)];
+const name = (each) => each.getAttribute("aria-label") || each.innerText;
+return all.find((each) => name(each) === words) || all.find((each) => name(each).includes(words));
+"""
+
+
+class Browser:
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        self.chromium = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
+                                         options=options)
+        self.first = self.chromium.current_window_handle
+
+    def open(self, url, size=DESK):
+        self.chromium.switch_to.new_window("window")
+        page = Page(self.chromium, self.chromium.current_window_handle)
+        page.resize(size)
+        self.chromium.get(url)
+        return page
+
+    def sign_in(self, person, size=DESK):
+        return self.open(f"{person.url}/{PAGES[person.role]}/#token={person.token}", size)
+
+    def faults(self):
+        """Scripts' errors and breaches of the content security policy, since the last look."""
+        return [entry["message"] for entry in self.chromium.get_log("browser")
+                if entry["source"] != "network"]
+
+    def close_pages(self):
+        for window in set(self.chromium.window_handles) - {self.first}:
+            self.chromium.switch_to.window(window)
+            self.chromium.close()
+        self.chromium.switch_to.window(self.first)
+
+
+class Page:
+    def __init__(self, chromium, window):
+        self.chromium, self.window = chromium, window
+
+    @property
+    def front(self):
+        if self.chromium.current_window_handle != self.window:
+            self.chromium.switch_to.window(self.window)
+        return self.chromium
+
+    def run(self, script, *arguments):
+        return self.front.execute_script(script, *arguments)
+
+    def resize(self, size):
+        self.front.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False})
+
+    def move_to(self, point):
+        self.front.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["geolocation"]})
+        self.front.execute_cdp_cmd("Emulation.setGeolocationOverride", {
+            "latitude": point["lat"], "longitude": point["lon"], "accuracy": 5})
+
+    @property
+    def text(self):
+        return self.run("return document.body.innerText")
+
+    def until(self, probe):
+        try:
+            return eventually(probe, 25)
+        except AssertionError as error:
+            raise AssertionError(f"{error}; the page says:\n{self.text}") from None
+
+    def see(self, *texts):
+        self.until(lambda: all(text in self.text for text in texts))
+
+    def use(self, selector, words, action):
+        def attempt():
+            try:
+                element = self.run(FIND, selector, words)
+                return element and [action(element)]
+            except REDRAWN:
+                return False
+        self.until(attempt)
+
+    def press(self, *labels):
+        for label in labels:
+            self.use("button:not([aria-busy]), a, summary", label, lambda each: each.click())
+
+    def enter(self, label, value):
+        """Types into a field, or chooses from a list."""
+        def type_in(element):
+            control = element.find_element("css selector", "input, select")
+            if control.get_attribute("type") in ("text", "number"):
+                control.clear()
+            control.send_keys(value)
+        self.use("label", label, type_in)
+
+    def submit(self, label, values=()):
+        """Fills in the dialog that is opening, and waits for it to close."""
+        dialog = self.until(lambda: self.run("return document.querySelector('dialog[open]')"))
+        for field, value in dict(values).items():
+            self.enter(field, value)
+        self.press(label)
+        self.until(lambda: dialog not in self.run("return [...document.querySelectorAll('dialog')]"))
+
+    def tap_map(self, right=0, down=0):
+        """In pixels from its middle."""
+        chart = self.until(lambda: self.run("return document.querySelector('.chart.picking')"))
+        actions = webdriver.ActionChains(self.front, duration=0)
+        actions.move_to_element_with_offset(chart, right, down).click().perform()
+
+    def keys(self, *keys):
+        webdriver.ActionChains(self.front).send_keys(*keys).perform()

@@ -1,0 +1,323 @@
+"""The console, the rider's page and the driver's page, in Chromium."""
+import datetime
+import json
+
+import pytest
+from selenium.webdriver import Keys
+
+from harness.browser import PHONE, Browser
+from harness.client import CONNECTIONS
+from harness.people import TARIFF, box, city_body, shifted
+from harness.rides import assign, idle_driver, ride_in
+from harness.stack import DAEMONS
+from harness.waiting import eventually
+
+SETTINGS = {"round_ms": 100}
+TOWN = {"lat": 10, "lon": 20}
+BORDER = box(9.98, 19.98, 10.02, 20.02)
+HOSTILE = "<img src=x onerror=window.hit=1>\"'"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.chromium.quit()
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    faults = chromium.faults()
+    chromium.close_pages()
+    assert faults == []
+
+
+@pytest.fixture
+def stack(own_stack):
+    """With one city, and no driver left over from another test."""
+    put_town(own_stack)
+    yield own_stack
+    for driver in own_stack.operator.nearby_ids(TOWN, radius_m=10000):
+        own_stack.driver(name=driver).put("/v1/drivers/me", {"online": False}).expect(200)
+
+
+def put_town(stack, name="Testville", **dispatch):
+    reply = stack.operator.put("/v1/cities/a-town", {**city_body(BORDER, **dispatch), "name": name})
+    assert reply.status in (200, 201), reply
+
+
+def on_duty(browser, driver):
+    page = browser.sign_in(driver, PHONE)
+    page.move_to(shifted(TOWN, east_m=200))
+    page.press("Go online")
+    page.see("Waiting for an offer")
+    return page
+
+
+def choose_ride(page):
+    page.see("Where from?")
+    page.tap_map()
+    page.tap_map(60, -80)
+    page.see("Taxi", "Shared")
+    page.press("Taxi")
+
+
+def audited(stack):
+    entries = stack.operator.get("/v1/audit", operator_id=stack.operator.id).expect(200)["entries"]
+    return [(entry["method"], entry["path"], entry["status"]) for entry in entries]
+
+
+def test_one_ride_across_the_three_pages_and_a_restart(stack, browser):
+    rider, driver = stack.rider("ann"), stack.driver(name="bob")
+    console, phone = browser.sign_in(stack.operator), browser.sign_in(rider, PHONE)
+    cab = on_duty(browser, driver)
+
+    choose_ride(phone)
+    phone.submit("Book", {"Note": "Blue door", "PIN": Keys.SPACE})
+    cab.press("Accept")
+    phone.see("Your driver is on the way")
+    phone.until(lambda: phone.run("return document.querySelector('.pin.car')"))
+    console.press("Trips", "ann")
+    console.see("Accepted", "The soonest car", "Blue door")
+
+    for daemon in DAEMONS:
+        stack.kill(daemon)
+    cab.press("I have arrived")
+    for page in (phone, cab, console):
+        page.see("Reconnecting")
+    stack.up()
+
+    phone.see("Your driver is here")
+    trip = rider.get("/v1/trips/current").expect(200)
+    phone.see(trip["code"])
+    cab.press("Start")
+    cab.submit("Start", {"Code": trip["code"]})
+    console.see("In progress")
+    cab.press("Complete", "5 of 5", "Cash received")
+    fare = f"${trip['fare']['amount'] / 100:.2f}"
+    phone.press("4 of 5")
+    phone.see("You have arrived", fare, "Paid.", "You gave your driver 4 of 5")
+    console.see("Completed", "Receipt", fare)
+    cab.press("Earnings")
+    cab.see("1 completed", fare)
+
+    assert [event["status"] for event in rider.events(trip)] == [
+        "searching", "accepted", "arrived", "in_progress", "completed"]
+    for page, person in ((phone, rider), (cab, driver), (console, stack.operator)):
+        page.until(lambda: "Reconnecting" not in page.text)
+        addresses = page.run("return [location.href, ...performance.getEntriesByType('resource')"
+                             ".map((each) => each.name)]")
+        assert all(each.startswith(stack.url()) and person.token not in each for each in addresses)
+        assert not any(person.token in log.read_text() for log in stack.state.glob("*.log"))
+
+
+def test_a_rider_weighs_bids(stack, browser):
+    put_town(stack, mode="bid")
+    rider, driver = stack.rider(), stack.driver()
+    cab, phone = on_duty(browser, driver), browser.sign_in(rider, PHONE)
+    choose_ride(phone)
+    phone.submit("Book", {"Your price": "7"})
+    cab.press("Counter")
+    cab.submit("Bid", {"Fare": "8.25"})
+    phone.see("$8.25")
+    phone.press("Take")
+    cab.see("Pick up", "$8.25")
+    phone.press("Cancel")
+    phone.submit("Cancel the trip")
+    phone.see("The trip was canceled")
+    cab.see("Waiting for an offer")
+
+
+def test_an_operator_books_assigns_ends_and_suspends(stack, browser):
+    driver = stack.driver(name="carl")
+    driver.report(TOWN)
+    console = browser.sign_in(stack.operator)
+    console.press("Book for a caller")
+    choose_ride(console)
+    console.submit("Book", {"Caller": "555 0100"})
+    console.press("Assign a driver")
+    console.submit("Assign a driver", {"Driver": "carl"})
+    trip = eventually(lambda: driver.state()["trips"])[0]
+    for action in ("arrive", "start"):
+        driver.act(trip, action).expect(200)
+    console.press("Force an end")
+    console.submit("Force an end", {"Reason": "His phone died"})
+    console.see("Completed", "His phone died")
+    console.press("carl", "Suspend")
+    console.submit("Suspend")
+    console.see("Suspended")
+    console.press("Audit")
+    console.see("PUT /v1/suspensions/carl")
+
+    eventually(lambda: audited(stack)[:4] == [
+        ("PUT", "/v1/suspensions/carl", 200), ("POST", f"/v1/trips/{trip['id']}/complete", 200),
+        ("POST", f"/v1/trips/{trip['id']}/assign", 200), ("POST", "/v1/ride-requests", 201)])
+    stack.operator.delete("/v1/suspensions/carl")
+
+
+def test_an_operator_adds_a_zone_and_a_city_and_edits_a_tariff(stack, browser, tmp_path):
+    files = {"Station.geojson": json.dumps(box(9.999, 19.999, 10.001, 20.001)),
+             "Far Town.geojson": "\ufeff" + json.dumps(box(40, 40, 40.1, 40.1)), "bad.json": "{"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    console = browser.sign_in(stack.operator)
+    console.press("Cities", "Any car")
+    console.submit("Save", {"Per km": "1.75"})
+    assert stack.operator.get("/v1/cities/a-town").json["tariff"]["per_km"] == 175 != TARIFF["per_km"]
+
+    console.enter("GeoJSON", str(tmp_path / "bad.json"))
+    console.see("bad.json is not GeoJSON")
+    console.enter("GeoJSON", str(tmp_path / "Station.geojson"))
+    console.submit("Go on")
+    console.submit("Save", {"Kind": "Rank"})
+    assert stack.operator.get("/v1/places", **TOWN).json["zones"] == ["station"]
+    driver = stack.driver()
+    cab = browser.sign_in(driver, PHONE)
+    cab.move_to(TOWN)
+    cab.press("Go online")
+    cab.see("Number 1 of 1")
+
+    console.enter("GeoJSON", str(tmp_path / "Far Town.geojson"))
+    console.submit("Go on", {"Add it as": "A new city"})
+    console.submit("Add the city", {"Currency": "jpy", "Flagfall": "500", "Time zone": "Asia/Tokyo"})
+    city = stack.operator.get("/v1/cities/far-town").expect(200)
+    assert (city["name"], city["currency"], city["tariff"]["base"]) == ("Far Town", "JPY", 500)
+    for path in ("far-town", "a-town/zones/station"):
+        assert stack.operator.delete(f"/v1/cities/{path}").status < 300
+
+
+def test_a_sale_and_an_auction(stack, browser):
+    rider = stack.rider("dora")
+    console, phone = browser.sign_in(stack.operator), browser.sign_in(rider, PHONE)
+    console.press("Market", "Start a sale")
+    console.submit("Start the sale", {"Title": "Shuttle", "Stock": "3", "Price": "4.50"})
+    phone.press("Offers", "Buy")
+    phone.submit("Order")
+    console.see("2 of 3", "dora")
+    console.press("Mark paid")
+    phone.see("Paid", "Booking")
+
+    console.press("Market", "Start an auction")
+    console.submit("Start the auction", {"Title": "Midnight", "Opening": "10", "Increment": "1"})
+    phone.press("Offers", "Midnight", "Bid")
+    phone.submit("Place the bid")
+    lot = rider.get("/v1/auctions").json["auctions"][0]
+    stack.rider().post(f"/v1/auctions/{lot['id']}/bids", {"amount": 1200}).expect(201)
+    phone.see("$12.00", "You have been outbid")
+    phone.press("Bid")
+    phone.submit("Place the bid")
+    console.see("$13.00")
+    console.press("Close it now")
+    console.submit("Close it now")
+    phone.see("You have won")
+
+
+def test_hostile_text_stays_text(stack, browser):
+    def shows(page, *tags):
+        page.see(*(HOSTILE + tag for tag in tags))
+        assert page.run("return [window.hit, document.querySelector('img')]") == [None, None]
+
+    operator = stack.operator
+    put_town(stack, HOSTILE + "city")
+    zone = {"name": HOSTILE + "zone", "kind": "rank", "boundary": BORDER, "surcharge": 100}
+    operator.put("/v1/cities/a-town/zones/z", zone).expect(201)
+    closes_at = (datetime.datetime.now().astimezone() + datetime.timedelta(hours=1)).isoformat()
+    operator.post("/v1/auctions", {"title": HOSTILE + "lot", "opening_price": 1, "increment": 1,
+                                   "currency": "USD", "closes_at": closes_at}).expect(201)
+    rider, driver = stack.rider(HOSTILE + "rider"), idle_driver(stack, HOSTILE + "driver")
+    driver.put("/v1/drivers/me", {"online": True, "vehicle": {"description": HOSTILE + "car"}})
+    trip = rider.book(TOWN, note=HOSTILE + "note")
+    assign(stack, trip, driver, reason=HOSTILE + "why").expect(200)
+    alarm = rider.act(trip, "sos", {"note": HOSTILE + "sos"}).expect(201)
+
+    shows(browser.sign_in(driver, PHONE), "rider", "note", "car")
+    phone = browser.sign_in(rider, PHONE)
+    shows(phone, "car", "note")
+    phone.press("Offers")
+    shows(phone, "lot")
+    console = browser.sign_in(operator)
+    shows(console, "city", "sos", "zone")
+    console.run("document.querySelector('.leaflet-interactive')"
+                ".dispatchEvent(new MouseEvent('mouseover', {bubbles: true}))")
+    assert console.run("return document.querySelector('.leaflet-tooltip').innerText") == zone["name"]
+    console.press("Open the trip")
+    shows(console, "rider", "driver", "car", "note", "why")
+    console.press("driver", "Suspend")
+    console.submit("Suspend")
+    console.see("Suspended")
+
+    operator.post(f"/v1/alarms/{alarm['id']}/close", {"resolution": "A test"}).expect(200)
+    operator.act(trip, "cancel").expect(200)
+    operator.delete("/v1/cities/a-town/zones/z")
+
+
+def test_a_ride_is_booked_with_the_keyboard_alone(stack, browser):
+    def tab_to(words):
+        focus = "return document.activeElement.ariaLabel || document.activeElement.innerText"
+        page.until(lambda: page.run(focus).startswith(words) or page.keys(Keys.TAB))
+
+    rider = stack.rider()
+    page = browser.sign_in(rider)
+    tab_to("Map's centre")
+    page.keys(Keys.ENTER)
+    tab_to("Map.")
+    page.keys(Keys.ARROW_UP)
+    page.until(lambda: not page.run("return document.querySelector('.leaflet-pan-anim')"))
+    tab_to("Map's centre")
+    page.keys(Keys.ENTER)
+    tab_to("Taxi")
+    page.keys(Keys.ENTER)
+    tab_to("Book")
+    page.keys(Keys.ENTER)
+    page.see("Looking for a driver")
+    trip = rider.get("/v1/trips/current").expect(200)
+    assert trip["dropoff"]["lat"] > trip["pickup"]["lat"]
+    rider.act(trip, "cancel").expect(200)
+
+
+def test_a_stuck_trip_is_listed(stack, browser):
+    rider, _, trip = ride_in(stack, TOWN, "accepted")
+    console = browser.sign_in(stack.operator)
+    console.see("Stuck trips\n\nNone.")
+    stack.sql("UPDATE trips.trips SET status_since = now() - interval '1 hour' WHERE id = %s",
+              trip["id"])
+    console.press("Now")
+    console.see(rider.id)
+    rider.act(trip, "cancel").expect(200)
+
+
+def test_signing_in(stack, browser):
+    link = stack.flagfall("token", "--role", "rider", "--sub", "eve", "--link").stdout.strip()
+    page = browser.open(link)
+    page.see("eve", "Where from?")
+    assert page.front.current_url == f"{stack.url()}/rider/"
+    page.press("Sign out")
+    page.see("You are not signed in")
+    browser.open(link.replace("/rider/", "/console/")).see("This page is for the operator role")
+    browser.open(f"{stack.url()}/rider/#token={stack.token('rider', 'eve', exp=1)}").see("has ended")
+
+
+def test_the_reference_is_a_click_away(stack, browser):
+    console = browser.sign_in(stack.operator)
+    address = console.until(lambda: console.run("return document.querySelector('header a')?.href"))
+    page = browser.open(address)
+    page.press("/v1/ride-requests", "/v1/trips/{trip_id}/stream")
+    page.see("quote_id", "event: position")
+
+
+def test_the_policy_admits_only_the_operators_tile_host(stack):
+    def served(path):
+        connection = CONNECTIONS["http"](stack.url().removeprefix("http://"))
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        return reply.headers["Content-Security-Policy"], reply.read()
+
+    policy = served("/console/")[0]
+    assert "default-src 'none'" in policy and "http" not in policy and "unsafe" not in policy
+    tiles = "http://127.0.0.1:1/{z}/{x}/{y}.png"
+    stack.settings["tile_url"] = tiles
+    stack.up()
+    del stack.settings["tile_url"]
+    assert "img-src 'self' data: http://127.0.0.1:1;" in served("/console/")[0]
+    assert json.loads(served("/map.json")[1])["tiles"] == tiles
