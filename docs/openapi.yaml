@@ -2336,7 +2336,8 @@ components:
         operator_id: { $ref: "#/components/schemas/PersonId" }
         method: { type: string }
         path: { type: string }
-        body: { type: object, nullable: true, description: "Without outlines, addresses, notes and codes." }
+        body: { type: object, nullable: true, description: "Without outlines, addresses, notes, reasons and codes." }
+        person_id: { type: string, nullable: true, description: Whom the path or the body names. }
         request_id: { type: string }
         status: { type: integer, nullable: true, description: Null if no reply is known. }
         code: { type: string, nullable: true }

@@ -17,19 +17,23 @@ static struct next audit_on_failure(struct request *request, enum problem proble
                          problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem, NULL);
 }
 
-/* Outlines are too large to keep. The rest would be secrets, or would outlast a person's erasure.
- */
+/* An outline is too large to keep. The rest is secret, or would outlast a person's erasure. */
 static json_t *body_for_audit(json_t *body)
 {
-    static const char *const unkept[] = { "boundary", "url",     "code", "voucher",
-                                          "pickup",   "dropoff", "note", "order" };
+    static const char *const unkept[] = { "boundary", "url",  "code",  "voucher", "pickup",
+                                          "dropoff",  "note", "order", "reason",  "resolution" };
     json_t *kept = json_copy(body);
     for (size_t i = 0; i < G_N_ELEMENTS(unkept); i++)
         json_object_del(kept, unkept[i]);
     return kept;
 }
 
-struct next await_audit(struct request *request, request_step then)
+static const char *person_concerned(const json_t *fields)
+{
+    return json_get_text(fields, "person_id") ?: json_get_text(fields, "rider_id") ?: json_get_text(fields, "driver_id");
+}
+
+struct next await_audit(struct request *request, const json_t *fields, request_step then)
 {
     const struct route *route = request->route;
     if (request->caller.role != ROLE_OPERATOR || route->changes_nothing ||
@@ -39,9 +43,10 @@ struct next await_audit(struct request *request, request_step then)
     request->state = arena_own(&request->arena, g_memdup2(&then, sizeof then), g_free);
     request->on_failure = audit_on_failure;
     return await_pg(request, "flagfall.audit_begin",
-                    json_pack("{s:s, s:s, s:s%, s:o?, s:s}", "operator_id", request->caller.id,
-                              "method", route->method, "path", target, strcspn(target, "?"), "body",
-                              body_for_audit(request->body), "request_id", request->id),
+                    json_pack("{s:s, s:s, s:s%, s:o?, s:s?, s:s}", "operator_id",
+                              request->caller.id, "method", route->method, "path", target,
+                              strcspn(target, "?"), "body", body_for_audit(request->body),
+                              "person_id", person_concerned(fields), "request_id", request->id),
                     audit_on_begun);
 }
 

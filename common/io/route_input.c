@@ -105,7 +105,7 @@ static struct next route_call(struct request *request)
     if (faults)
         return reply_faults(request, faults);
     request->input = input;
-    return await_audit(request, route_handle);
+    return await_audit(request, fields, route_handle);
 }
 
 /* Leaves the fault, if any, in `state`. */

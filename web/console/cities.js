@@ -28,14 +28,21 @@ const ZONE_FARES = [
 const moneyFields = (names, currency, values) =>
     names.map(([name, label]) => ({ name, label, type: "money", currency, value: values[name] || 0 }));
 
-/** Without what the server works out. @param {Json} item */
+/**
+ * Without what the server works out.
+ * @param {Json} item
+ */
 function asInput(item) {
     const input = { ...item };
     ["id", "city", "area_km2", "bbox", "neighbours"].forEach((name) => delete input[name]);
     return input;
 }
 
-/** Reads the city afresh, so as to undo nobody else's change. @param {Shell} shell @param {(city: Json) => Json} change */
+/**
+ * Reads the city afresh, so as to undo nobody else's change.
+ * @param {Shell} shell
+ * @param {(city: Json) => Json} change
+ */
 async function editCity(shell, change) {
     const path = at`/v1/cities/${shell.city.id}`;
     const city = asInput(await get(path));
@@ -99,7 +106,10 @@ function editZone(shell, zone, boundary) {
     });
 }
 
-/** A new outline must not quietly replace an old one's settings. @param {string} path */
+/**
+ * A new outline must not quietly replace an old one's settings.
+ * @param {string} path
+ */
 async function refuseIfTaken(path) {
     if (await get(path).catch(() => null)) throw new Error("That id is taken. Choose another.");
 }

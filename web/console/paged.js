@@ -4,8 +4,12 @@ import { button, live } from "../shared/dom.js";
 import { actions, listOf } from "../shared/parts.js";
 
 /**
- * @param {AbortSignal} signal @param {string} path @param {Record<string, Json>} query
- * @param {string} member of the reply that has the items @param {string} none @param {(item: Json) => Content} draw
+ * @param {AbortSignal} signal
+ * @param {string} path
+ * @param {Record<string, Json>} query
+ * @param {string} member of the reply that has the items
+ * @param {string} none
+ * @param {(item: Json) => Content} draw
  */
 export function paged(signal, path, query, member, none, draw) {
     /** @type {string[]} */

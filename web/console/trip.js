@@ -46,7 +46,11 @@ function step(event) {
 
 /** @param {Json} trip @param {() => void} refresh */
 function controls(trip, refresh) {
-    /** @param {string} label @param {string} action @param {() => Promise<import("../shared/forms.js").Field[]>} [more] */
+    /**
+     * @param {string} label
+     * @param {string} action
+     * @param {() => Promise<import("../shared/forms.js").Field[]>} [more]
+     */
     const control = (label, action, more = async () => []) =>
         button(label, async () => {
             await ask(label, [...(await more()), REASON], label, (values) =>

@@ -21,6 +21,15 @@ async function download(path) {
     URL.revokeObjectURL(href);
 }
 
+/** @param {string} title @param {Json[]} totals one for each currency */
+function totalsCard(title, totals) {
+    const completed = totals.reduce((sum, each) => sum + each.completed, 0);
+    return card(
+        row(h("h2", title), h("span.quiet", `${completed} completed`)),
+        totals.length ? totals.map(billTable) : h("p.notice", "No fares yet.")
+    );
+}
+
 /** @type {import("../shared/shell.js").View} */
 export function earnings({ city }, signal) {
     const path = at`/v1/statements/${me.sub || ""}`;
@@ -30,17 +39,7 @@ export function earnings({ city }, signal) {
             signal,
             15000,
             () => get(path, period(city, days)),
-            ({ totals }) =>
-                card(
-                    row(
-                        h("h2", title),
-                        h(
-                            "span.quiet",
-                            `${totals.reduce((/** @type {number} */ sum, /** @type {Json} */ each) => sum + each.completed, 0)} completed`
-                        )
-                    ),
-                    totals.length ? totals.map(billTable) : h("p.notice", "No fares yet.")
-                )
+            ({ totals }) => totalsCard(title, totals)
         );
     return [
         section("Today", 1),

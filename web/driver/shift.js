@@ -6,9 +6,15 @@ import { toast } from "../shared/dom.js";
 const REPORT_MS = 3000;
 
 export const shift = Object.assign(new EventTarget(), {
-    /** As trip-svc has it. @type {Json} */
+    /**
+     * As trip-svc has it.
+     * @type {Json}
+     */
     state: null,
-    /** The last location reply, with any advice and places in queues. @type {Json} */
+    /**
+     * The last location reply, with any advice and places in queues.
+     * @type {Json}
+     */
     reply: {},
     /** @type {Point | undefined} */
     position: undefined,
@@ -32,7 +38,10 @@ function take(given) {
     if (isFirst) report();
 }
 
-/** For a desk, or a phone that cannot tell. @param {Point} point */
+/**
+ * For a desk, or a phone that cannot tell.
+ * @param {Point} point
+ */
 export function placeByHand(point) {
     navigator.geolocation.clearWatch(watch);
     take(point);

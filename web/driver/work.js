@@ -10,7 +10,10 @@ import { locate, placeByHand, setOnline, shift } from "./shift.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
 
-/** The trip that was completed last, until the driver has done with it. @type {Json} */
+/**
+ * The trip that was completed last, until the driver has done with it.
+ * @type {Json}
+ */
 let finished = null;
 
 /** @param {Json} offer */
@@ -170,7 +173,10 @@ function mark(sheet, { state, advice }) {
     if (advice) pin(advice, "advice").addTo(sheet);
 }
 
-/** By id and version, since a trip is read again only when it has changed. @type {Map<string, Json>} */
+/**
+ * By id and version, since a trip is read again only when it has changed.
+ * @type {Map<string, Json>}
+ */
 let known = new Map();
 
 /** @param {Json} queue */

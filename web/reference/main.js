@@ -13,7 +13,10 @@ function resolve(node) {
     return spec.components[kind][name];
 }
 
-/** Its `names` are set as code. @param {string | undefined} text */
+/**
+ * Its `names` are set as code.
+ * @param {string | undefined} text
+ */
 const prose = (text) => (text || "").split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 
 /** @param {Json} node @returns {string} */
@@ -34,20 +37,34 @@ function typeText(node) {
         .join(" ");
 }
 
-/** The object that a schema is, or is a list of, or may be. @param {Json} node @returns {Json} */
+/**
+ * The object that a schema is, or is a list of, or may be.
+ * @param {Json} node
+ * @returns {Json}
+ */
 function objectOf(node) {
     const schema = resolve(node);
     return schema.properties ? schema : schema.items || schema.oneOf ? objectOf(schema.items || schema.oneOf[0]) : null;
 }
 
-/** What is inside is drawn when it is first opened. @param {Content} summary @param {() => Content} draw */
+/**
+ * What is inside is drawn when it is first opened.
+ * @param {Content} summary
+ * @param {() => Content} draw
+ */
 function fold(summary, draw) {
     const element = h("details", h("summary", summary));
     element.addEventListener("toggle", () => element.append(h("div.stack", draw())), { once: true });
     return element;
 }
 
-/** @param {string} name @param {Json} node @param {boolean} isRequired @param {string} [description] @returns {HTMLElement} */
+/**
+ * @param {string} name
+ * @param {Json} node
+ * @param {boolean} isRequired
+ * @param {string} [description]
+ * @returns {HTMLElement}
+ */
 function field(name, node, isRequired, description = resolve(node).description) {
     const line = [
         h("code", name),

@@ -17,7 +17,10 @@ const plan = inCity((shell, signal) => {
     return planner(shell, signal, (trip) => shell.show(tripView(trip.id, plan)));
 });
 
-/** The trip under way, if there is one. @type {View} */
+/**
+ * The trip under way, if there is one.
+ * @type {View}
+ */
 function ride(shell, signal) {
     get("/v1/trips/current")
         .catch(absent)

@@ -24,7 +24,11 @@ function noteTrouble(who, isTroubled) {
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** For a path: each value stays one segment. @param {TemplateStringsArray} parts @param {string[]} values */
+/**
+ * For a path: each value stays one segment.
+ * @param {TemplateStringsArray} parts
+ * @param {string[]} values
+ */
 export function at(parts, ...values) {
     return parts.reduce((path, part, index) => path + encodeURIComponent(values[index - 1]) + part);
 }
@@ -41,7 +45,10 @@ async function attempt(path, options) {
 
 /**
  * A write is repeated under one key, so it happens once.
- * @param {string} method @param {string} path @param {Json} [body] @param {number} [patienceMs]
+ * @param {string} method
+ * @param {string} path
+ * @param {Json} [body]
+ * @param {number} [patienceMs]
  */
 export async function send(method, path, body, patienceMs = PATIENCE_MS) {
     const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
@@ -65,7 +72,11 @@ export async function call(...what) {
     return reply.status === 204 ? null : reply.json();
 }
 
-/** Leaves out the empty values. @param {string} path @param {Record<string, Json>} query */
+/**
+ * Leaves out the empty values.
+ * @param {string} path
+ * @param {Record<string, Json>} query
+ */
 export function withQuery(path, query) {
     const pairs = Object.entries(query).filter(([, value]) => value || value === 0);
     return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
@@ -80,7 +91,11 @@ export const post = (path, body) => call("POST", path, body);
 /** @type {Map<string, Promise<string>>} */
 const names = new Map();
 
-/** The name or title of what is at a path, read once. @param {string} path @param {string} otherwise */
+/**
+ * The name or title of what is at a path, read once.
+ * @param {string} path
+ * @param {string} otherwise
+ */
 export function nameOf(path, otherwise) {
     if (!names.has(path))
         names.set(
@@ -93,7 +108,10 @@ export function nameOf(path, otherwise) {
     return names.get(path);
 }
 
-/** For a catch(): what is not there is null. @param {Json} error */
+/**
+ * For a catch(): what is not there is null.
+ * @param {Json} error
+ */
 export function absent(error) {
     if (error.code === "not_found") return null;
     throw error;
@@ -114,7 +132,9 @@ async function readEvents(reply, onEvent) {
 
 /**
  * Follows a stream until it has ended or the signal says so. EventSource could not send the token.
- * @param {string} path @param {AbortSignal} signal @param {(name: string, data: Json) => void} onEvent
+ * @param {string} path
+ * @param {AbortSignal} signal
+ * @param {(name: string, data: Json) => void} onEvent
  */
 export async function follow(path, signal, onEvent) {
     /** @type {Record<string, string>} */

@@ -83,7 +83,10 @@ export function newChart(element) {
             map.fitBounds(border.getBounds(), { padding: [12, 12], animate: false });
         },
 
-        /** A group of marks that goes when its view does. @param {AbortSignal} signal */
+        /**
+         * A group of marks that goes when its view does.
+         * @param {AbortSignal} signal
+         */
         sheet(signal) {
             const group = L.layerGroup().addTo(map);
             signal.addEventListener("abort", () => group.remove());
@@ -95,7 +98,10 @@ export function newChart(element) {
             map.fitBounds(points.map(latLng), { padding: [48, 48], maxZoom: 16, animate: false });
         },
 
-        /** Comes back to this part of the map when a view goes. @param {AbortSignal} signal */
+        /**
+         * Comes back to this part of the map when a view goes.
+         * @param {AbortSignal} signal
+         */
         returnOn(signal) {
             const [centre, zoom] = [map.getCenter(), map.getZoom()];
             signal.addEventListener("abort", () => map.setView(centre, zoom, { animate: false }));
@@ -127,13 +133,17 @@ export function pin(point, kind, label = { pickup: "A", dropoff: "B", car: "", a
     });
 }
 
-/** A dashed line is as the crow flies. @param {Point[]} points @param {boolean} [isDriven] */
+/**
+ * A dashed line is as the crow flies.
+ * @param {Point[]} points
+ * @param {boolean} [isDriven]
+ */
 export function line(points, isDriven) {
     const style = isDriven ? { color: "#2563eb", weight: 4 } : { color: "#16202c", weight: 2, dashArray: "2 7" };
     return L.polyline(points.map(latLng), { ...style, pane: "marks", interactive: false });
 }
 
-/** @param {Leaflet} sheet @param {{pickup?: Point, dropoff?: Point}} ends */
+/** @param {Leaflet} sheet @param {Ends} ends */
 export function markEnds(sheet, { pickup, dropoff }) {
     if (pickup && dropoff) line([pickup, dropoff]).addTo(sheet);
     if (pickup) pin(pickup, "pickup").addTo(sheet);

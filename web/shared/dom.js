@@ -19,7 +19,8 @@ export function h(name, ...content) {
 
 /**
  * @template {Element} T
- * @param {T} element @param {Record<string, Json>} attributes those that are false or undefined are left out
+ * @param {T} element
+ * @param {Record<string, Json>} attributes those that are false or undefined are left out
  */
 export function set(element, attributes) {
     for (const [name, value] of Object.entries(attributes)) {
@@ -28,8 +29,11 @@ export function set(element, attributes) {
     return element;
 }
 
-/** Replaces what an element holds. The keyboard stays on the control that it was on, if that is still there.
- * @param {HTMLElement} element @param {Content[]} content */
+/**
+ * Replaces what an element holds. The keyboard stays on the control that it was on, if that is still there.
+ * @param {HTMLElement} element
+ * @param {Content[]} content
+ */
 export function fill(element, ...content) {
     const focused = /** @type {HTMLElement} */ (document.activeElement);
     /** @param {HTMLElement} control */
@@ -52,8 +56,12 @@ export function toast(text, isBad) {
     setTimeout(() => note.remove(), 6000);
 }
 
-/** A button that cannot be pressed again until its action is over, and says if that failed.
- * @param {Content} label @param {() => unknown} action @param {string} [kind] */
+/**
+ * A button that cannot be pressed again until its action is over, and says if that failed.
+ * @param {Content} label
+ * @param {() => unknown} action
+ * @param {string} [kind]
+ */
 export function button(label, action, kind = "plain") {
     const element = set(h(`button.${kind}`, label), { type: "button" });
     element.addEventListener("click", async () => {
@@ -71,7 +79,9 @@ export function button(label, action, kind = "plain") {
 
 /**
  * An element that keeps itself up to date until the signal, and is drawn again only when something has changed.
- * @param {AbortSignal} signal @param {number} everyMs @param {() => Promise<Json>} load
+ * @param {AbortSignal} signal
+ * @param {number} everyMs
+ * @param {() => Promise<Json>} load
  * @param {(data: Json, refresh: () => Promise<void>) => Content} draw
  */
 export function live(signal, everyMs, load, draw) {
@@ -94,7 +104,10 @@ export function live(signal, everyMs, load, draw) {
     return Object.assign(element, { refresh });
 }
 
-/** Shows one view at a time in an element, and tells each when it has been replaced. @param {HTMLElement} element */
+/**
+ * Shows one view at a time in an element, and tells each when it has been replaced.
+ * @param {HTMLElement} element
+ */
 export function stage(element) {
     let current = new AbortController();
     return (/** @type {(signal: AbortSignal) => Content} */ view) => {
@@ -104,7 +117,10 @@ export function stage(element) {
     };
 }
 
-/** A signal that also fires when `signal` does. @param {AbortSignal} signal */
+/**
+ * A signal that also fires when `signal` does.
+ * @param {AbortSignal} signal
+ */
 export function within(signal) {
     const inner = new AbortController();
     signal.addEventListener("abort", () => inner.abort(), { signal: inner.signal });

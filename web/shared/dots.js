@@ -14,7 +14,10 @@ export const DOT_COLOURS = {
 
 /** @typedef {Point & {id?: string, state: string}} Dot */
 
-/** Web Mercator, from 0 to 1. @param {Point} point */
+/**
+ * Web Mercator, from 0 to 1.
+ * @param {Point} point
+ */
 function project({ lat, lon }) {
     return [lon / 360 + 0.5, 0.5 - Math.atanh(Math.sin((lat * Math.PI) / 180)) / (2 * Math.PI)];
 }
@@ -41,7 +44,10 @@ export function newDots(map) {
         pen.clearRect(0, 0, size.x, size.y);
     }
 
-    /** Past a few thousand, plain squares look the same and cost far less. @param {string} state */
+    /**
+     * Past a few thousand, plain squares look the same and cost far less.
+     * @param {string} state
+     */
     function paint(state) {
         const radius = placed.length > 2000 ? 1.5 : placed.length > 300 ? 3.5 : 5.5;
         Object.assign(pen, { fillStyle: DOT_COLOURS[state], strokeStyle: "#ffffff", lineWidth: 1.5 });
@@ -81,7 +87,10 @@ export function newDots(map) {
     });
 
     return {
-        /** Those with an id glide from where they were. @param {Dot[]} dots */
+        /**
+         * Those with an id glide from where they were.
+         * @param {Dot[]} dots
+         */
         show(dots) {
             const share = matchMedia("(prefers-reduced-motion)").matches ? NaN : progress();
             const before = new Map(placed.map((each) => [each.dot.id, each]));
@@ -99,7 +108,10 @@ export function newDots(map) {
             redraw();
         },
 
-        /** The one nearest to a spot on the screen, if any is near. @param {{x: number, y: number}} spot */
+        /**
+         * The one nearest to a spot on the screen, if any is near.
+         * @param {{x: number, y: number}} spot
+         */
         near(spot) {
             const away = (/** @type {{x: number, y: number}} */ each) => Math.hypot(each.x - spot.x, each.y - spot.y);
             const [nearest] = placed.filter((each) => away(each) < 12).sort((one, other) => away(one) - away(other));

@@ -37,10 +37,16 @@ export function span(seconds) {
 /** @param {number} metres */
 export const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 
-/** Times are shown as the chosen city has them. @type {{timeZone?: string}} */
+/**
+ * Times are shown as the chosen city has them.
+ * @type {{timeZone?: string}}
+ */
 export const local = {};
 
-/** With its date, unless that is today's. @param {string} time */
+/**
+ * With its date, unless that is today's.
+ * @param {string} time
+ */
 export function when(time) {
     const { timeZone } = local;
     const moment = new Date(time);

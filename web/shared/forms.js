@@ -44,7 +44,9 @@ function valueOf(field, input) {
 }
 
 /**
- * @param {Field[]} fields @param {string} label of its button @param {(values: Json) => unknown} submit
+ * @param {Field[]} fields
+ * @param {string} label of its button
+ * @param {(values: Json) => unknown} submit
  * @param {Content} [more] further buttons
  */
 export function form(fields, label, submit, more) {
@@ -68,9 +70,14 @@ export function form(fields, label, submit, more) {
     return Object.assign(element, { values });
 }
 
-/** A form in a dialog, which stays open if it is refused. Gives what `submit` did, or undefined if it was closed.
- * @param {string} title @param {Field[]} fields @param {string} label @param {(values: Json) => Json} submit
- * @returns {Promise<Json>} */
+/**
+ * A form in a dialog, which stays open if it is refused. Gives what `submit` did, or undefined if it was closed.
+ * @param {string} title
+ * @param {Field[]} fields
+ * @param {string} label
+ * @param {(values: Json) => Json} submit
+ * @returns {Promise<Json>}
+ */
 export function ask(title, fields, label, submit) {
     const dialog = /** @type {HTMLDialogElement} */ (set(h("dialog"), { "aria-label": title }));
     /** @type {Json} */

@@ -14,7 +14,10 @@ export const card = (...content) => h("section.card", ...content);
 /** @param {Content[]} content */
 export const actions = (...content) => h("div.actions", ...content);
 
-/** Pairs with no value are left out. @param {[string, Content][]} pairs */
+/**
+ * Pairs with no value are left out.
+ * @param {[string, Content][]} pairs
+ */
 export function facts(pairs) {
     return h(
         "dl",
@@ -32,10 +35,18 @@ export function listOf(items, none, draw) {
         : h("p.notice", none);
 }
 
-/** A row of a list that opens something. @param {string} key @param {Content} content @param {() => unknown} open */
+/**
+ * A row of a list that opens something.
+ * @param {string} key
+ * @param {Content} content
+ * @param {() => unknown} open
+ */
 export const entry = (key, content, open) => set(button(content, open, "entry"), { "data-key": key });
 
-/** Seconds until a time, counting down for as long as it is on the page. @param {string} time */
+/**
+ * Seconds until a time, counting down for as long as it is on the page.
+ * @param {string} time
+ */
 export function countdown(time) {
     const element = set(h("span.countdown"), { role: "timer" });
     const tick = () => {

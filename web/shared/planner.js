@@ -9,7 +9,11 @@ import { me } from "./session.js";
 
 /** @typedef {import("./shell.js").Shell} Shell @typedef {import("./forms.js").Field} Field */
 
-/** What can be had in a city: [name, what to ask for]. @param {Json} city @returns {[string, Json][]} */
+/**
+ * What can be had in a city: [name, what to ask for].
+ * @param {Json} city
+ * @returns {[string, Json][]}
+ */
 function choices(city) {
     const classes = city.class_tariffs.map((/** @type {Json} */ { vehicle_class }) => [
         words(vehicle_class),
@@ -21,7 +25,11 @@ function choices(city) {
     ];
 }
 
-/** Outside every city it is the quote that says so. @param {Point} pickup @param {Json} shown */
+/**
+ * Outside every city it is the quote that says so.
+ * @param {Point} pickup
+ * @param {Json} shown
+ */
 async function cityAt(pickup, shown) {
     const { city } = await get("/v1/places", pickup);
     return city ? get(at`/v1/cities/${city}`) : shown;
@@ -55,7 +63,12 @@ function bookingFields(quote, wish) {
     );
 }
 
-/** A quote binds only the very ride that it was made for. @param {Json} ride @param {Json} quote @param {Json} values */
+/**
+ * A quote binds only the very ride that it was made for.
+ * @param {Json} ride
+ * @param {Json} quote
+ * @param {Json} values
+ */
 function book(ride, quote, values) {
     const isAsQuoted = me.role === "rider" && values.seats === 1 && !values.pickup_at;
     return post("/v1/ride-requests", { ...ride, ...values, quote_id: isAsQuoted ? quote.id : undefined });
@@ -76,7 +89,7 @@ function quoteContent(name, quote) {
 
 /** @param {Shell} shell @param {AbortSignal} signal @param {(trip: Json) => void} onBooked */
 export function planner(shell, signal, onBooked) {
-    /** @type {{pickup?: Point, dropoff?: Point}} */
+    /** @type {Ends} */
     let ends = {};
     const [sheet, prompt, quotes] = [
         shell.chart.sheet(signal),
@@ -101,7 +114,7 @@ export function planner(shell, signal, onBooked) {
         );
     }
 
-    /** @param {typeof ends} chosen */
+    /** @param {Ends} chosen */
     async function update(chosen) {
         ends = chosen;
         markEnds(sheet.clearLayers(), ends);

@@ -14,7 +14,10 @@ function tokenFromLink() {
 export const token = tokenFromLink() || sessionStorage.getItem(name) || "";
 addEventListener("hashchange", () => tokenFromLink() && location.reload());
 
-/** For showing only: it is the server that checks them. @returns {{sub?: string, role?: string}} */
+/**
+ * For showing only: it is the server that checks them.
+ * @returns {{sub?: string, role?: string}}
+ */
 function claims() {
     try {
         const bytes = atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/"));

@@ -51,8 +51,9 @@ const tabButtons = (tabs, current, open) =>
     );
 
 /**
- * @param {string} role @param {Record<string, View>} tabs
- * @param {{extras?: Content, start?: (shell: Shell) => void}} [options]
+ * @param {string} role
+ * @param {Record<string, View>} tabs
+ * @param {{extras?: Content, start?: (shell: Shell) => void}} options
  */
 export async function openShell(role, tabs, { extras, start } = {}) {
     if (me.role !== role) return fill(document.body, signInNotice(role));
@@ -94,7 +95,7 @@ export async function openShell(role, tabs, { extras, start } = {}) {
             shell.show(tab);
         },
     };
-    /** @param {string} id */
+    /** @param {string} id @returns {Promise<void>} */
     const choose = (id) =>
         shell.choose(id).catch((error) =>
             fill(
@@ -109,6 +110,10 @@ export async function openShell(role, tabs, { extras, start } = {}) {
     if (start) start(shell);
 }
 
-/** A view that has nothing to show without a city. @param {View} view @returns {View} */
+/**
+ * A view that has nothing to show without a city.
+ * @param {View} view
+ * @returns {View}
+ */
 export const inCity = (view) => (shell, signal) =>
     shell.city ? view(shell, signal) : h("p.notice", "There is no city yet.");

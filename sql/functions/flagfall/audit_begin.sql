@@ -5,8 +5,8 @@ RETURNS flagfall.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_c
 DECLARE
     made bigint;
 BEGIN
-    INSERT INTO trips.audit (operator_id, method, path, body, request_id)
-    SELECT operator_id, method, path, body, request_id FROM jsonb_populate_record(NULL::trips.audit, entry)
+    INSERT INTO trips.audit (operator_id, method, path, body, person_id, request_id)
+    SELECT operator_id, method, path, body, person_id, request_id FROM jsonb_populate_record(NULL::trips.audit, entry)
     RETURNING id INTO made;
     PERFORM flagfall.commit_lazily();
     RETURN flagfall.answer('ok', to_jsonb(made));

@@ -14,6 +14,7 @@ CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS v
     UPDATE trips.alarms SET closed_by = alias, version = version + 1 WHERE closed_by = person;
     UPDATE trips.vouchers SET rider_id = alias WHERE rider_id = person;
     UPDATE trips.suspensions SET suspended_by = alias WHERE suspended_by = person;
+    SELECT trips.audit_erase(person, alias);
     DELETE FROM trips.suspensions WHERE person_id = person;
     DELETE FROM trips.reputations WHERE person_id = person;
     DELETE FROM trips.recent_pickups WHERE rider_id = person;
