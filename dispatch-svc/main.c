@@ -51,7 +51,7 @@ int main(int argc, char **argv)
         .name = "dispatch-svc",
         .summary = "Quotes fares, takes ride requests, and offers them to drivers.",
         .default_port = "8082",
-        .default_connections = "2",
+        .default_connections = "1",
         .settings = dispatch_settings,
         .more_settings = osrm_settings,
         .routes = dispatch_routes,

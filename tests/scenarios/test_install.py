@@ -239,7 +239,7 @@ def test_setup_leaves_nginx_and_its_other_sites_as_they_were(server, options):
         assert server.run("cat /etc/flagfall/nginx-site.conf") == site
         server.run("systemctl restart nginx")
         assert server.run("curl -sk https://127.0.0.1/") == "the shop"
-        assert "urn:flagfall" in server.run("curl -sk -H 'Host: rides.test' https://127.0.0.1/")
+        assert "urn:flagfall" in server.run("curl -sk -H 'Host: rides.test' https://127.0.0.1/v1")
     finally:
         server.run("rm /etc/nginx/sites-enabled/shop && systemctl restart nginx")
 

@@ -69,7 +69,16 @@ def test_a_certificate_of_ones_own_is_served(server):
     server.run("""cd /root; openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=localhost \
                       -keyout 'my key' -out 'my chain'
                   "$1" setup --certificate 'my chain' --key 'my key'; "$1" setup""", FLAGFALL)
-    assert "not_found" in server.run("curl -sS --cacert '/root/my chain' https://localhost:8443/")
+    fetch = "curl -sSfL --cacert '/root/my chain' https://localhost:8443"
+    assert "<title>Console" in server.run(fetch)
+    assert "Leaflet" in server.run(f"{fetch}/leaflet/leaflet.esm.min.js")
+
+
+def test_a_link_has_the_public_address_and_the_map_its_tiles(server):
+    link = server.run('"$1" token --role rider --sub ann --link', FLAGFALL)
+    assert link.startswith("https://") and ":8443/rider/#token=" in link
+    server.run('"$1" setup --tile-url "https://tiles.test/{z}/{x}/{y}.png"', FLAGFALL)
+    eventually(lambda: "tiles.test" in server.run("curl -sk https://localhost:8443/map.json"))
 
 
 def test_a_second_host_does_not_take_the_roles_of_the_first(server):
