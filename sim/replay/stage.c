@@ -52,7 +52,7 @@ static struct city_settings rules_read(json_t *city)
     struct city_settings rules = { 0 };
     if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &arena, &rules))
         replay_fail("the city's settings cannot be read");
-    rules.id = rules.currency = NULL;
+    rules.id = rules.currency = rules.timezone = NULL;
     return rules;
 }
 
@@ -93,10 +93,10 @@ static void rules_make_baseline(struct city_settings *rules)
 /* Fares play no part in the figures, so one tariff does for any city. */
 static json_t *rules_json(void)
 {
-    json_auto_t *given =
-        json_pack("{s:s, s:s, s:{s:i, s:i, s:i, s:i}, s:{s:s*, s:s*}}", "id", OWN_CITY, "currency",
-                  "USD", "tariff", "base", 250, "per_km", 155, "per_minute", 20, "minimum", 500,
-                  "dispatch", "mode", settings.mode, "policy", settings.policy);
+    json_auto_t *given = json_pack("{s:s, s:s, s:s, s:{s:i, s:i, s:i, s:i}, s:{s:s*, s:s*}}", "id",
+                                   OWN_CITY, "timezone", "UTC", "currency", "USD", "tariff", "base",
+                                   250, "per_km", 155, "per_minute", 20, "minimum", 500, "dispatch",
+                                   "mode", settings.mode, "policy", settings.policy);
     struct city_settings rules = rules_read(given);
     if (rules.dispatch.policy == POLICY_NEAREST)
         rules_make_baseline(&rules);

@@ -107,7 +107,7 @@ def checkout_of(user):
     """A copy, since the real one may lie where that user cannot read."""
     with tempfile.TemporaryDirectory() as folder:
         root = pathlib.Path(folder)
-        for part in ("deploy", "redis", "sql"):
+        for part in ("deploy", "docs", "redis", "sim/demo", "sql", "web"):
             shutil.copytree(ROOT / part, root / part)
         (root / "bin").mkdir()
         for program in (*DAEMONS, "flagfall"):

@@ -6,6 +6,7 @@ import pytest
 
 from harness.server import BUILD, bare_server, package
 from harness.waiting import eventually
+from harness.waiting import eventually
 
 PREFIX = "/opt/ride service"
 FLAGFALL = f"{PREFIX}/bin/flagfall"
