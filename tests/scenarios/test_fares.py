@@ -166,6 +166,23 @@ def test_receipts_add_up_to_the_quote_in_every_kind_of_currency(stack, currency,
         assert sum(receipt_of(rider, drive(stack, trip, driver)).values()) == trip["fare"]["amount"]
 
 
+def test_lines_with_surge_and_a_discount_are_rounded_as_a_quote_is(stack):
+    chance, trips, fares = random.Random(6), [], []
+    for _ in range(2000):
+        tariff = {name: chance.randrange(chance.choice((200, 10**9))) for name in TARIFF}
+        metres, seconds = chance.randrange(10**6), chance.randrange(10**5)
+        surge, discount = chance.randrange(100, 501), chance.choice((0, 25, 33))
+        parts = 3 * tariff["per_km"] * metres + 50 * tariff["per_minute"] * seconds
+        whole = max(tariff["minimum"], tariff["base"] + (parts + 1500) // 3000)
+        fares.append(((whole * surge * (100 - discount) + 5000) // 10000,))
+        trips.append({"status": "completed", "billing": {"tariff": tariff}, "ride": {
+            "distance_m": metres, "duration_s": seconds, "surge": surge / 100,
+            "pool": {"discount_percent": discount}}})
+    assert fares == stack.sql("""SELECT (SELECT sum(amount) FROM trips.trip_lines(trip))
+                                 FROM jsonb_populate_recordset(NULL::trips.trips, %s) AS trip""",
+                              json.dumps(trips))
+
+
 def test_a_voucher_comes_off_what_the_meter_says_and_never_below_nothing(stack):
     town, rider = town_with(stack, pricing="metered", per_km=0, minimum=0), stack.rider()
     code = order(rider, new_sale(stack, price=0, voucher_amount=400)).json["passes"][0]["code"]
