@@ -2,7 +2,16 @@
 #include "crowd.h"
 
 static const struct point centre = { 45, -30 }; /* mid-Atlantic, far from any real fleet */
-static const double side_m = 40000, circle_m = 500, lap_m = 40;
+static const double city_m = 40000, downtown_m = 10000, circle_m = 500, lap_m = 40;
+
+static bool downtown;
+
+const struct setting crowd_settings[] = {
+    SETTING("downtown", downtown,
+            "Keep every other driver, and every other search, to the central 10 by 10 km.",
+            .optional = true, .flag_only = true),
+    { 0 },
+};
 
 /* SplitMix64, scaled to [0, 1). */
 static double fraction(uint64_t seed)
@@ -22,6 +31,7 @@ static struct point point_shift(struct point point, double north_m, double east_
 
 struct point crowd_spot(uint64_t number)
 {
+    double side_m = downtown && number % 2 ? downtown_m : city_m;
     return point_shift(centre, side_m * (fraction(3 * number) - 0.5),
                        side_m * (fraction(3 * number + 1) - 0.5));
 }

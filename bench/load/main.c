@@ -1,6 +1,7 @@
 /* load: an HTTP load generator light enough to share two cores with what it measures. */
 #include "api/token.h"
 #include "base/settings.h"
+#include "crowd.h"
 #include "load.h"
 
 struct load_settings settings;
@@ -9,7 +10,8 @@ static const struct setting load_settings[] = {
     SETTING("url", settings.url, "Where to send: http://HOST:PORT, or copies separated by commas."),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
-    SETTING("workload", settings.workload, "reports, searches, or file.", .flag_only = true),
+    SETTING("workload", settings.workload,
+            "reports, searches, mixed (100 reports to a search), or file.", .flag_only = true),
     SETTING("file", settings.file,
             "Requests to send once each, a line of METHOD PATH ROLE ID [BODY] apiece.",
             .optional = true, .flag_only = true),
@@ -62,12 +64,12 @@ int main(int argc, char **argv)
 {
     static const struct program program = {
         "load", "Sends HTTP load for a bounded time, and prints what it measured as JSON.",
-        .tables = { load_settings }
+        .tables = { load_settings, crowd_settings }
     };
     settings_load(&program, argc, argv);
     const struct workload *workload = workload_find(settings.workload);
     if (!workload)
-        settings_refuse("workload", "must be reports, searches or file");
+        settings_refuse("workload", "must be reports, searches, mixed or file");
     g_autoptr(GPtrArray) urls = urls_parse();
     if (settings.volley > settings.connections)
         settings_refuse("volley", "must be at most the number of connections");

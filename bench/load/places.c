@@ -16,9 +16,9 @@ int main(int argc, char **argv)
                 .max = 1e15),
         { 0 },
     };
-    settings_load(
-        &(struct program){ "crowd-places", "Prints {driver: {lat, lon}}.", .tables = { settings } },
-        argc, argv);
+    settings_load(&(struct program){ "crowd-places", "Prints {driver: {lat, lon}}.",
+                                     .tables = { settings, crowd_settings } },
+                  argc, argv);
 
     int64_t first = reports > drivers ? reports - drivers : 0;
     for (int64_t number = first; number < reports; number++) {

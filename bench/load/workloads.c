@@ -8,6 +8,8 @@
 #include "crowd.h"
 #include "load.h"
 
+enum { REPORTS_PER_SEARCH = 100 };
+
 static GPtrArray *texts;
 
 static char *headers_word(const char *host, enum role role, const char *id)
@@ -60,7 +62,24 @@ static void search_word(int64_t number, GString *request)
 {
     struct point point = crowd_spot(settings.drivers + number);
     g_string_append_printf(request, "GET /v1/nearby?lat=%.6f&lon=%.6f&radius_m=3000&limit=10%s\r\n",
-                           point.lat, point.lon, (char *)texts->pdata[0]);
+                           point.lat, point.lon, (char *)texts->pdata[texts->len - 1]);
+}
+
+static void mixed_prepare(const char *host)
+{
+    reports_prepare(host);
+    searches_prepare(host);
+}
+
+/* --first is the first report's number, and searches use up none. */
+static void mixed_word(int64_t number, GString *request)
+{
+    int64_t sent = number - settings.first;
+    int64_t searches = sent / (REPORTS_PER_SEARCH + 1);
+    if (sent % (REPORTS_PER_SEARCH + 1) == REPORTS_PER_SEARCH)
+        search_word(settings.first + searches, request);
+    else
+        report_word(number - searches, request);
 }
 
 /* As scattered as a UUID, and the same when a later run retries the line. */
@@ -106,6 +125,7 @@ const struct workload *workload_find(const char *name)
     static const struct workload workloads[] = {
         { "reports", reports_prepare, report_word },
         { "searches", searches_prepare, search_word },
+        { "mixed", mixed_prepare, mixed_word },
         { "file", file_prepare, file_word },
     };
     texts = g_ptr_array_new();

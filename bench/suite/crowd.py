@@ -9,6 +9,7 @@ from .target import Load, Target
 
 CITY = "bench"
 CENTRE = {"lat": 45, "lon": -30}
+REPORTS_PER_SEARCH = 100
 
 
 def add_city(target: Target, **dispatch: object) -> None:
@@ -44,12 +45,20 @@ class Crowd:
     url: str
     drivers: int
     reports: int = 0
+    downtown: bool = False
+
+    def load(self, workload: str, watch: Optional[list[int]] = None, **options: object) -> Load:
+        shape = {"drivers": self.drivers, "first": self.reports, "downtown": self.downtown}
+        return self.target.load(self.url, workload, watch, **shape, **options)
 
     def report(self, watch: Optional[list[int]] = None, **options: object) -> Load:
-        load = self.target.load(
-            self.url, "reports", watch, drivers=self.drivers, first=self.reports, **options
-        )
+        load = self.load("reports", watch, **options)
         self.reports += load.sent
+        return load
+
+    def report_and_search(self, watch: list[int], searches: int) -> Load:
+        load = self.load("mixed", watch, count=searches * (REPORTS_PER_SEARCH + 1), seconds=600)
+        self.reports += load.sent - load.sent // (REPORTS_PER_SEARCH + 1)
         return load
 
     def report_all(self) -> Load:
@@ -57,9 +66,7 @@ class Crowd:
 
     def last_places(self) -> dict[str, dict[str, float]]:
         """Where each driver last said they were."""
-        places: dict[str, dict[str, float]] = json.loads(
-            self.target.run(
-                "crowd-places", f"--drivers={self.drivers}", f"--reports={self.reports}"
-            )
-        )
+        flags = [f"--drivers={self.drivers}", f"--reports={self.reports}"]
+        flags += ["--downtown"] * self.downtown
+        places: dict[str, dict[str, float]] = json.loads(self.target.run("crowd-places", *flags))
         return places

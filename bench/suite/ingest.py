@@ -62,7 +62,7 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
         "Reports, against the straightforward build",
         result.add("Reports", (load.rate for load in ours), "/s"),
         result.add("Reports, straightforward build", (load.rate for load in loads["plain"]), "/s"),
-        at_least=3,
+        at_least=4,
     )
     result.compare(
         "geo-svc CPU, against doing nothing",
@@ -70,14 +70,14 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
         result.add(
             "CPU of a server that does nothing", (load.cpu_us(0) for load in loads["idle"]), "us"
         ),
-        at_most=2,
+        at_most=1.5,
     )
     result.compare(
         "Redis CPU, less than a call each",
         result.add("Redis CPU, a script call each", unbatched, "us"),
         result.add("Redis CPU a report", (load.cpu_us(1) for load in ours), "us"),
         inverse=True,
-        at_least=2.5,
+        at_least=3,
     )
     return ours
 
@@ -127,7 +127,7 @@ def run(target: Target, options: Options, result: Result) -> None:
     if target.state:
         loads.append(crowd.report_all())
         driver_bytes = (redis_figure(target, "used_memory") - empty_bytes) / crowd.drivers
-        result.add("Redis memory a driver", [driver_bytes], "B", at_most=400)
+        result.add("Redis memory a driver", [driver_bytes], "B", at_most=300)
         loads += against_baselines(crowd, options, result)
     else:
         loads += in_turns(options, flagfall=lambda: crowd.report(seconds=options.seconds))[

@@ -79,7 +79,7 @@ def race_baseline(
 
     name = f"pgbench, locking a row for each {thing}"
     theirs = result.add(name, baselines, "/s") if baselines else None
-    for how, rushes, least in (("", plain, 10), (" with keys", keyed, None)):
+    for how, rushes, least in (("", plain, 15), (" with keys", keyed, None)):
         ours = result.add(f"Accepted {thing}s{how}", (each.load.rate for each in rushes), "/s")
         shares = (100 * each.load.succeeded / each.load.sent for each in rushes)
         result.add("  of those sent", shares, "%")

@@ -104,7 +104,9 @@ class Target:
         self, url: str, workload: str, watch: Optional[list[int]] = None, **options: object
     ) -> Load:
         flags = [
-            f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()
+            f"--{name}" if value is True else f"--{name}={value}"
+            for name, value in options.items()
+            if value is not False
         ]
         pids = ",".join(map(str, watch or []))
         load = Load(

@@ -104,7 +104,7 @@ def add_figures(result: Result, turns: list[Turn], baselines: list[tuple[float, 
     if baselines:
         rates, cpu_us = zip(*baselines)
         theirs = result.add(f"pgbench, {CLIENTS} clients", rates, "/s")
-        result.compare("Transitions, against pgbench", ours, theirs, at_least=0.25)
+        result.compare("Transitions, against pgbench", ours, theirs, at_least=0.5)
         result.add("CPU a transition", (turn.cpu_us(*PROCESSES) for turn in turns), "us")
         result.add("  trip-svc", (turn.cpu_us("trip-svc") for turn in turns), "us")
         result.add("  geo-svc and Redis", (t.cpu_us("geo-svc", "redis") for t in turns), "us")
