@@ -9,6 +9,10 @@ target_link_libraries(geo-shape PUBLIC geo-core PRIVATE ${S2_LIBRARY} PkgConfig:
 # Abseil's B-tree changes its layout when it sees ASan, and would no longer match the library's.
 # This hides the macro; the code is still instrumented.
 target_compile_options(geo-shape PRIVATE -U__SANITIZE_ADDRESS__)
+if(FLAGFALL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_compile_options(geo-shape PRIVATE "-D__has_feature(name)=0" -Wno-builtin-macro-redefined
+                                             -Wno-unknown-warning-option)
+endif()
 
 # GCC 12 sees a fault that is not there in Abseil's inlined vector.
 target_compile_options(geo-shape PRIVATE -Wno-maybe-uninitialized)
