@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <libpq-fe.h>
+#include <stdbool.h>
 
 static const char *database_url;
 const struct setting database_url_settings[] = {
@@ -25,20 +26,60 @@ static void notice_ignore(void *context, const char *message)
 {
 }
 
-/* What comes before dbname is a default, which the address may override. */
-struct pg_conn *postgres_connect(const char *application, const char *options)
+/* What comes before dbname is a default, which the address may override. A host and a port that are
+ * not NULL override the address. */
+static PGconn *server_connect(const char *application, const char *options, const char *host,
+                              const char *port)
 {
-    const char *keys[] = { "connect_timeout",
-                           "target_session_attrs",
-                           "application_name",
-                           "options",
-                           "dbname",
-                           "client_encoding",
-                           NULL };
-    const char *values[] = { "2", "read-write", application, options, database_url, "UTF8", NULL };
+    // clang-format off
+    const char *keys[] = { "connect_timeout", "target_session_attrs", "application_name", "options",
+                           "dbname", "client_encoding", "host", "port", NULL };
+    const char *values[] = { "2", "read-write", application, options,
+                             database_url, "UTF8", host, port, NULL };
+    // clang-format on
     PGconn *connection = PQconnectdbParams(keys, values, true);
     PQsetNoticeProcessor(connection, notice_ignore, NULL);
     return connection;
+}
+
+static char **connection_list(PGconn *connection, const char *keyword)
+{
+    PQconninfoOption *options = PQconninfo(connection), *option = options;
+    while (strcmp(option->keyword, keyword) != 0)
+        option++;
+    char **list = g_strsplit(option->val ?: "", ",", 0);
+    PQconninfoFree(options);
+    return list;
+}
+
+/* libpq tries no further host once one has taken the connection and dropped it, as a proxy does in
+ * front of a dead server. Returns NULL unless one of those that it left out will do. */
+static PGconn *untried_connect(PGconn *failed, const char *application, const char *options)
+{
+    g_auto(GStrv) hosts = connection_list(failed, "host");
+    g_auto(GStrv) ports = connection_list(failed, "port");
+    bool is_untried = false;
+    for (size_t i = 0; hosts[i] && ports[0]; i++) {
+        const char *port = ports[i < g_strv_length(ports) ? i : 0];
+        PGconn *other = is_untried
+                            ? server_connect(application, options, hosts[i], *port ? port : "5432")
+                            : NULL;
+        if (PQstatus(other) == CONNECTION_OK)
+            return other;
+        PQfinish(other);
+        is_untried |= strcmp(hosts[i], PQhost(failed)) == 0 && g_strcmp0(port, PQport(failed)) == 0;
+    }
+    return NULL;
+}
+
+struct pg_conn *postgres_connect(const char *application, const char *options)
+{
+    PGconn *first = server_connect(application, options, NULL, NULL);
+    PGconn *other =
+        PQstatus(first) == CONNECTION_OK ? NULL : untried_connect(first, application, options);
+    if (other)
+        PQfinish(first);
+    return other ?: first;
 }
 
 struct pg_conn *session_open(const char *application, char **fault)

@@ -1,6 +1,8 @@
 """The command lines of `flagfall` and the daemons, and what they say of bad settings."""
 import json
+import socketserver
 import subprocess
+import threading
 import time
 
 import jwt
@@ -45,6 +47,17 @@ def test_an_address_that_is_none_is_named(stack, setting):
     result = run(stack, "geo-svc", **{setting: "hunter2 %"})
     assert result.returncode == 2, result.stderr
     assert f"FLAGFALL_{setting.upper()}" in result.stderr and "hunter2" not in result.stderr
+
+
+def test_a_database_host_that_hangs_up_is_passed_over_for_the_next(stack):
+    """As a proxy does whose server has died."""
+    with socketserver.TCPServer(("127.0.0.1", 0), socketserver.BaseRequestHandler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01]).start()
+        hosts = f"@127.0.0.1:{proxy.server_address[1]},"
+        result = stack.flagfall("migrate",
+                                database_url=stack.env["FLAGFALL_DATABASE_URL"].replace("@", hosts))
+        proxy.shutdown()
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_daemon_whose_port_is_taken_says_so(stack):
