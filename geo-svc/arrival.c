@@ -5,6 +5,7 @@
  * If any step is cut short the record stays unsettled, and the next report comes this way again. */
 #include "areas.h"
 #include "base/clock.h"
+#include "epoch.h"
 #include "keys.h"
 #include "locations.h"
 
@@ -33,6 +34,8 @@ static struct next arrival_on_done(struct request *request, const redis_value *v
 static struct next arrival_on_left(struct request *request, const redis_value *values)
 {
     struct location *location = request->state;
+    if (!values[0])
+        epoch_spoil(); /* the old area still has the driver */
     if (!value_integer(values[0]))
         return location_arrive(request);
 

@@ -1,6 +1,7 @@
 /* Takes drivers' states from trip-svc. */
 #include "api/product.h"
 #include "api/vehicle.h"
+#include "areas.h"
 #include "core/report.h"
 #include "epoch.h"
 #include "keys.h"
@@ -34,11 +35,13 @@ static const struct schema state_schema = SCHEMA(struct state_input, state_field
 struct states_input {
     struct list drivers;
     json_t *turns;
+    bool resent;
 };
 
 static const struct field states_fields[] = {
     FIELD(struct states_input, drivers, .schema = &state_schema, .max = 1000),
     FIELD(struct states_input, turns, .optional = true),
+    FIELD(struct states_input, resent, .optional = true),
 };
 const struct schema states_schema = SCHEMA(struct states_input, states_fields);
 
@@ -109,6 +112,22 @@ static struct next states_on_settled(struct request *request, const redis_value 
     return await_strays(request, strays, states_on_strays);
 }
 
+/* A crossing that met a shard's fault can leave a settled record in an area that home does not
+ * name. No state reaches it, and a driver who reported there would never hear of an offer. */
+static void redis_doubt_elsewhere(struct redis_call *call, const struct request *request,
+                                  const redis_value *home_areas)
+{
+    const struct packed *packed = request->state;
+    json_auto_t *areas = areas_inhabited();
+    for (size_t index = 0; index < json_array_size(areas); index++) {
+        const char *area = json_string_value(json_array_get(areas, index));
+        redis_area_script(call, "geo/doubt.lua", area);
+        for (size_t i = 0; i < request_states(request)->count; i++)
+            if (g_strcmp0(value_text(home_areas[i]), area) != 0)
+                redis_text(call, packed[i].id);
+    }
+}
+
 static struct next states_on_homes(struct request *request, const redis_value *areas)
 {
     struct packed *packed = request->state;
@@ -120,6 +139,8 @@ static struct next states_on_homes(struct request *request, const redis_value *a
         if (packed[i].is_settled)
             redis_settle(call, value_text(areas[i]), packed[i].id, packed[i].state, packed[i].work);
     }
+    if (((const struct states_input *)request->input)->resent && redis_has_shards())
+        redis_doubt_elsewhere(call, request, areas);
     return await_redis(call, states_on_settled);
 }
 

@@ -127,6 +127,20 @@ def test_a_driver_crosses_between_shards_with_their_state_and_a_search_merges_bo
     assert not cluster.redis(second).hexists(f"geo:{{{city_at(van, east)}}}:drivers", van.id)
 
 
+def test_a_driver_who_returns_to_a_city_that_missed_their_leaving_hears_of_offers(cluster):
+    first, second, third = cluster.shards()
+    west, east = twin_towns(cluster, first, second)
+    van, other = new_van(cluster, third, west), new_van(cluster, third, shifted(west, 9000))
+    await_relay(cluster)
+    with cluster.frozen("trip-svc"), cluster.frozen("trip-svc-2"):
+        cluster.redis(third).flushall()
+        van.report(east)
+    eventually(lambda: cluster.redis(third).exists(f"geo:home:{{{other.id}}}"))
+    await_relay(cluster)
+    van.report(west)
+    van.take(cluster.rider().book(west), "arrive", "start", "complete")
+
+
 def test_a_city_moves_to_another_shard_while_its_drivers_report(cluster):
     source, target, _ = cluster.shards()
     town = cluster.new_town(source)
