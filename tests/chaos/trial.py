@@ -1,0 +1,104 @@
+"""One run, from its first fault to its verdicts."""
+
+import argparse
+import asyncio
+import collections
+import pathlib
+import random
+import time
+
+from suite.target import progress
+
+from .checks import CHECKS
+from .cluster import COPIES, Cluster, Stuck
+from .evidence import Evidence
+from .faults import Fault, Saboteur, schedule
+from .person import World
+from .report import print_recoveries, print_verdicts, print_work
+from .wire import Wire
+from .workload import Workload
+
+CHECK_EVERY = 50
+CONVERGE_S = 10
+
+
+class Trial:
+    def __init__(self, cluster: Cluster, options: argparse.Namespace) -> None:
+        self.cluster, self.options = cluster, options
+        secret = cluster.env["FLAGFALL_TOKEN_SECRET"]
+        self.world = World(options.seed, secret, Wire(cluster.port))
+        self.workload = Workload(self.world, options.riders)
+        self.recoveries: dict[str, list[float]] = collections.defaultdict(list)
+        self.broken: list[str] = []
+        self.ghosts: list[str] = []
+        self.stuck: list[str] = []
+
+    async def run(self) -> bool:
+        """Whether every invariant held."""
+        await self.prepare()
+        try:
+            async with asyncio.TaskGroup() as group:
+                await self.workload.start(group)
+                await self.sabotage()
+                await self.wind_down()
+        except* Stuck as errors:
+            self.stuck = list(map(str, errors.exceptions))
+        progress("Checking")
+        self.broken += await self.cluster.broken_invariants()
+        return await asyncio.to_thread(self.judge)
+
+    async def prepare(self) -> None:
+        if self.options.without_guard:
+            self.cluster.sql(pathlib.Path(__file__).with_name("without_guard.sql").read_text())
+        await self.workload.found_towns()
+        await self.cluster.lay_links()
+
+    async def sabotage(self) -> None:
+        options, history = self.options, self.world.history
+        saboteur = Saboteur(self.cluster, random.Random(options.seed), options.longest_s)
+        await self.time_recovery("no fault")
+        for count, fault in enumerate(schedule(random.Random(options.seed))):
+            if count >= options.faults and history.trips >= options.trips:
+                break
+            if options.faults:
+                await self.inflict(count + 1, fault, saboteur)
+            if count % CHECK_EVERY == CHECK_EVERY - 1:
+                self.broken += await self.cluster.broken_invariants()
+            if count % 10 == 9 or not options.faults:
+                await self.time_recovery("no fault")
+
+    async def inflict(self, number: int, fault: Fault, saboteur: Saboteur) -> None:
+        name = fault.__name__.replace("_", " ")
+        async for victim in fault(saboteur):
+            seconds = await self.time_recovery(name)
+            trips = self.world.history.trips
+            progress(f"{number}. {name} ({victim}): well in {seconds:.1f} s; {trips:,} trips")
+        if dead := [name for name in COPIES if not self.cluster.is_running(name)]:
+            raise Stuck(f"{', '.join(dead)} died unbidden")
+
+    async def time_recovery(self, name: str) -> float:
+        self.world.recovery.begin()
+        seconds = await self.world.recovery.seconds()
+        self.recoveries[name].append(seconds)
+        return seconds
+
+    async def wind_down(self) -> None:
+        self.broken += await self.cluster.broken_invariants()
+        await self.workload.finish(self.cluster)
+        deadline = time.time() + CONVERGE_S
+        while (ghosts := await self.workload.ghosts()) and time.time() < deadline:
+            await asyncio.sleep(0.2)
+        self.ghosts = ghosts
+
+    def judge(self) -> bool:
+        evidence = Evidence(self.world.history, self.cluster)
+        verdicts = {
+            "The service recovered from every fault, and every search and trip ended": self.stuck,
+            "`flagfall check` passed, under load and at rest": self.broken,
+            "Redis came to agree with PostgreSQL, with each driver in it once": self.ghosts,
+            **{str(check.__doc__): list(check(evidence)) for check in CHECKS},
+        }
+        print_work(evidence)
+        print_recoveries(self.recoveries)
+        print_verdicts(verdicts)
+        return not any(verdicts.values())
