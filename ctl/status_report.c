@@ -161,16 +161,20 @@ static void market_add(json_t *report, const json_t *market)
 
 /* A daemon takes seconds to give up on a stalled PostgreSQL. A census that fails shows it sooner.
  */
-static void stores_add(json_t *report, const struct copy *copies, size_t count, bool counted)
+static void stores_add(json_t *report, const struct copy *copies, size_t count, const json_t *trips)
 {
     const json_t *daemons = json_object_get(report, "daemons");
     const char *postgres = store_state(daemons, "postgres", NULL);
     for (const struct copy *copy = copies; copy < copies + count; copy++) {
-        if (strcmp(copy->daemon, "trip-svc") != 0 || !copy_is_genuine(copy) || counted ||
+        if (strcmp(copy->daemon, "trip-svc") != 0 || !copy_is_genuine(copy) || trips ||
             strcmp(postgres, "up") != 0)
             continue;
         postgres = "stalled";
         problem_add(report, "trip-svc answers, but gets no figures from PostgreSQL.");
+    }
+    if (json_is_true(json_object_get(trips, "lacks_standby"))) {
+        postgres = "stalled";
+        problem_add(report, "PostgreSQL's writes are waiting for a standby, and it has none.");
     }
     json_object_set_new(
         report, "stores",
@@ -186,7 +190,7 @@ json_t *status_report(const struct copy *copies, size_t count)
         json_array_append_new(json_object_get(report, "daemons"), copy);
     }
     const json_t *trips = census_find(copies, count, "trip-svc", "trips_waiting");
-    stores_add(report, copies, count, trips != NULL);
+    stores_add(report, copies, count, trips);
     figures_add(report, census_find(copies, count, "geo-svc", "drivers_reporting"), trips);
     market_add(report, census_find(copies, count, "market-svc", "orders_queued"));
     bool healthy = json_array_size(json_object_get(report, "problems")) == 0;

@@ -72,6 +72,12 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_rides_and_streams_go_on(clu
     assert cluster.flagfall("check").returncode == 0
     assert [cluster.pid(daemon) for daemon in cluster.daemons] == pids
 
+    with cluster.database() as database:
+        database.autocommit = True
+        database.cursor().execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        database.cursor().execute("SELECT pg_reload_conf()")
+    eventually(lambda: "waiting for a standby" in cluster.flagfall("status").stdout)
+
 
 def test_writes_cut_short_before_and_after_their_commit_are_settled_by_a_retry(cluster):
     town = cluster.new_town()

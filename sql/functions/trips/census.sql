@@ -21,6 +21,9 @@ BEGIN
                 (SELECT created_at FROM trips.outbox WHERE NOT can_wait ORDER BY can_wait, id LIMIT 1),
                 (SELECT created_at FROM trips.outbox WHERE can_wait ORDER BY can_wait, id LIMIT 1))),
             'event_lag_s', flagfall.age_s((SELECT min(trips.sink_waiting_since(id)) FROM trips.sinks)),
+            'lacks_standby', current_setting('synchronous_standby_names') <> ''
+                AND current_setting('synchronous_commit') NOT IN ('off', 'local')
+                AND NOT EXISTS (SELECT FROM pg_stat_replication),
             'cities', coalesce(jsonb_object_agg(
                 city, jsonb_build_object('trips_waiting', waiting, 'drivers_on_trips', driven)), '{}'))
         FROM cities));
