@@ -11,7 +11,7 @@ import traceback
 from typing import Any
 
 from . import auction, flash_sale, grab, ingest, jmeter, k6, matching, nearby, overload, replay
-from . import history, transitions
+from . import feed, history, transitions
 from .arguments import options_of, parse_arguments
 from .options import Options
 from .record import circumstances, result_json
@@ -24,7 +24,7 @@ from .target import BenchError, open_target, progress
 BENCHMARKS = {
     module.__name__.rpartition(".")[2].replace("_", "-"): module
     for module in (ingest, nearby, transitions, grab, flash_sale, auction, overload, matching)
-    + (history, replay, k6, jmeter)
+    + (history, feed, replay, k6, jmeter)
 }
 
 
