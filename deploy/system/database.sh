@@ -81,7 +81,9 @@ role_provide() {
 database_provide() {
     [[ -z $admin_url ]] && roles_can_connect 2>/dev/null && return
     database_make
-    roles_can_connect || fail "PostgreSQL refuses Flagfall's roles; its pg_hba.conf must let them in by password"
+    # A standby that is listed first refuses the new roles until it has heard of them.
+    await 15 roles_can_connect || roles_can_connect ||
+        fail "PostgreSQL refuses Flagfall's roles; its pg_hba.conf must let them in by password"
 }
 
 # connections_of DAEMON

@@ -6,11 +6,10 @@ import pytest
 
 from harness.server import BUILD, bare_server, package
 from harness.waiting import eventually
-from harness.waiting import eventually
 
 PREFIX = "/opt/ride service"
 FLAGFALL = f"{PREFIX}/bin/flagfall"
-# The standby comes first.
+# The standby, which lags, comes first.
 ADMIN_URL = ("postgresql://admin:it's%40secret@localhost:5545,localhost:5544/postgres"
              "?connect_timeout=5")
 
@@ -26,7 +25,8 @@ def server(tmp_path_factory):
         server.add_postgres("--port", "5544", "--start")
         server.run('runuser -u postgres -- psql -p 5544 -c "$1"',
                    "CREATE ROLE admin LOGIN CREATEROLE CREATEDB PASSWORD 'it''s@secret'")
-        server.run("""cd /var/lib/postgresql/15; pg_createcluster 15 standby --port 5545
+        server.run("""cd /var/lib/postgresql/15
+                      pg_createcluster 15 standby --port 5545 -o recovery_min_apply_delay=2s
                       rm -r standby
                       runuser -u postgres -- pg_basebackup -NR -c fast -p 5544 -D standby
                       pg_ctlcluster 15 standby start""")
