@@ -69,6 +69,17 @@ def test_prices_and_bids_keep_within_the_citys_bounds_and_a_driver_bids_once(sta
     assert driver.answer(offer).refusal == (409, "offer_answered")
 
 
+def test_the_retry_of_a_bid_gets_its_first_answer_after_another_has_won(stack, bazaar):
+    rider, (winner, loser, silent) = stack.rider(), [stack.driver(bazaar) for _ in range(3)]
+    trip = rider.book(bazaar)
+    offer, unanswered = loser.await_offer(trip), silent.await_offer(trip)
+    first = loser.answer(offer, key="bid").expect(202)
+    take(rider, bid(winner, trip)).expect(200)
+    eventually(lambda: stack.redis().exists(f"trip:taken:{unanswered['id']}"))
+    assert loser.answer(offer, key="bid").expect(202) == first
+    assert loser.answer(offer).refusal == (409, "offer_taken")
+
+
 def test_a_fixed_fare_cannot_be_named_or_countered(stack, town):
     rider, driver = stack.rider(), stack.driver(town)
     assert "bidding" in rider.post("/v1/ride-requests", rider.ride(town, price=900)).text
