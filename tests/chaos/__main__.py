@@ -12,7 +12,7 @@ import tempfile
 from suite.target import ROOT, free_ports, progress
 
 from .cluster import Cluster, Stuck
-from .trial import Trial
+from .trial import GUARDS, Trial
 
 
 def read_options() -> argparse.Namespace:
@@ -26,7 +26,7 @@ def read_options() -> argparse.Namespace:
     add("--trips", type=int, default=0, help="go on until this many have been completed")
     add("--riders", type=int, default=160, help="at once, from 16 to 2000; drivers are in step")
     add("--longest-s", type=float, default=7, help="for which anything is frozen or cut")
-    add("--without-guard", action="store_true", help="drop the guard against double booking")
+    add("--without", choices=sorted(GUARDS), help="remove this from the private database")
     add("--port", type=int, default=23000, help="where to look for twenty free ports")
     add("--bin", type=pathlib.Path, default=ROOT / "build/bin", help="the binaries to run")
     options = parser.parse_args()
@@ -57,8 +57,8 @@ def main() -> None:
     try:
         if not asyncio.run(run(cluster, options)):
             sys.exit(f"The history, the logs and the data are in {state}")
-    except Stuck as error:
-        sys.exit(f"{error}\nThe logs are in {state}")
+    except (Stuck, TimeoutError, KeyboardInterrupt, asyncio.CancelledError) as error:
+        sys.exit(f"{str(error) or 'The run was cut short.'}\nThe logs are in {state}")
     shutil.rmtree(state)
 
 

@@ -7,6 +7,8 @@ import random
 import signal
 from typing import AsyncIterator, Callable, Iterator
 
+from suite.processes import family_stopped, send_signal
+
 from .cluster import COPIES, DAEMONS, REDISES, Cluster, until
 
 
@@ -81,11 +83,12 @@ async def break_redis_connections(saboteur: Saboteur) -> AsyncIterator[str]:
 
 
 async def promote_standby(saboteur: Saboteur) -> AsyncIterator[str]:
-    """The standby is behind when the primary crashes, so that there is something to lose."""
+    """The primary has stopped sending to it before it crashes, so there is something to lose."""
     primary, standby = saboteur.cluster.postgres_names()
-    with saboteur.cluster.frozen(standby):
+    senders = [pid for pid, in saboteur.cluster.sql("SELECT pid FROM pg_stat_replication")]
+    with family_stopped(senders[0]):
         await asyncio.sleep(0.3)
-        await saboteur.cluster.kill(primary, signal.SIGQUIT)
+        send_signal([saboteur.cluster.pid(primary), *senders], signal.SIGQUIT)
     promoting = asyncio.create_task(saboteur.cluster.deploy("promote"))
     yield standby
     await promoting

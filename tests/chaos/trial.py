@@ -10,7 +10,7 @@ import time
 from suite.target import progress
 
 from .checks import CHECKS
-from .cluster import COPIES, Cluster, Stuck
+from .cluster import COPIES, WITHIN_S, Cluster, Stuck
 from .evidence import Evidence
 from .faults import Fault, Saboteur, schedule
 from .person import World
@@ -18,6 +18,7 @@ from .report import print_recoveries, print_verdicts, print_work
 from .wire import Wire
 from .workload import Workload
 
+GUARDS = {file.stem: file for file in pathlib.Path(__file__).parent.glob("without/*.sql")}
 CHECK_EVERY = 50
 CONVERGE_S = 10
 
@@ -38,7 +39,7 @@ class Trial:
         await self.prepare()
         try:
             async with asyncio.TaskGroup() as group:
-                await self.workload.start(group)
+                await asyncio.wait_for(self.workload.start(group), WITHIN_S)
                 await self.sabotage()
                 await self.wind_down()
         except* Stuck as errors:
@@ -48,9 +49,9 @@ class Trial:
         return await asyncio.to_thread(self.judge)
 
     async def prepare(self) -> None:
-        if self.options.without_guard:
-            self.cluster.sql(pathlib.Path(__file__).with_name("without_guard.sql").read_text())
-        await self.workload.found_towns()
+        if self.options.without:
+            self.cluster.sql(GUARDS[self.options.without].read_text())
+        await asyncio.wait_for(self.workload.found_towns(), WITHIN_S)
         await self.cluster.lay_links()
 
     async def sabotage(self) -> None:
