@@ -54,7 +54,7 @@ static struct next arrival_on_settled(struct request *request, const redis_value
     if (!value_integer(values[0]) || location->restarts++ == RESTARTS_MAX)
         return arrival_on_done(request, values);
     location->left_area = NULL;
-    return await_batch(request);
+    return await_report_batch(request);
 }
 
 /* With home's shard down, the driver is served from the area alone, and stays unsettled. If they

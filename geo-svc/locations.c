@@ -83,7 +83,7 @@ struct next location_store(struct request *request)
 {
     struct location *location = request->state;
     location->area = atlas_area_at(location->report.newest.point);
-    return await_batch(request);
+    return await_report_batch(request);
 }
 
 struct next location_post(struct request *request, const void *input)

@@ -1,4 +1,4 @@
-/* Location reports: the fast path in locations.c and batch.c, the slow one in arrival.c. */
+/* Location reports: the fast path in locations.c and report_batch.c, the slow one in arrival.c. */
 #pragma once
 
 #include "core/report.h"
@@ -23,7 +23,7 @@ struct next location_store(struct request *request);
 struct next reply_to_tracker(struct request *request);
 
 /* Stores the newest fix together with the others of this loop turn, then replies or arrives. */
-struct next await_batch(struct request *request);
+struct next await_report_batch(struct request *request);
 
 /* For a driver whom the area did not know: a first report, or one from across a border. */
 struct next location_arrive(struct request *request);

@@ -1,9 +1,9 @@
 /* The way of a bid into its batch. */
 #include "base/clock.h"
 #include "base/timestamp.h"
-#include "batch.h"
 #include "cache.h"
 #include "inputs.h"
+#include "io/batch.h"
 #include "routes.h"
 
 /* The price only rises and an end is final, so a copy of any age refuses nothing that could
@@ -22,10 +22,11 @@ static enum problem auction_refusal(const json_t *auction, int64_t amount)
 
 struct next bid_place(struct request *request, const void *input)
 {
+    static const struct batching bids = { "market.bids_place", 512, changes_follow };
     const struct bid_input *bid = input;
     enum problem refusal = auction_refusal(cache_for_shedding(request, bid->id), bid->amount);
     if (refusal)
         return reply_problem(request, refusal, NULL);
-    return await_batch(request, "market.bids_place", bid->id,
+    return await_batch(request, &bids, bid->id,
                        json_pack("{s:I}", "amount", (json_int_t)bid->amount), reply_row);
 }

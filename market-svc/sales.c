@@ -1,7 +1,7 @@
 /* Sales as operators set them, and the way of an order into its batch. */
-#include "batch.h"
 #include "cache.h"
 #include "inputs.h"
+#include "io/batch.h"
 #include "routes.h"
 
 static const char *const ticket_members[] = { "stock", "price", "voucher_amount", "voucher_days" };
@@ -96,11 +96,13 @@ static struct next order_on_placed(struct request *request, const struct row *ro
 
 struct next order_place(struct request *request, const void *input)
 {
+    /* An order's id has three hexadecimal digits for its place in its batch. */
+    static const struct batching orders = { "market.orders_place", 512, changes_follow };
     const struct order_input *order = input;
     bool queued = request_prefers_async(request);
     if (!queued && sale_is_short(cache_for_shedding(request, order->id), order))
         return reply_problem(request, PROBLEM_sold_out, NULL);
     json_t *entry = json_pack("{s:s?, s:I, s:b}", "ticket_type", order->ticket_type, "quantity",
                               (json_int_t)order->quantity, "queued", queued);
-    return await_batch(request, "market.orders_place", order->id, entry, order_on_placed);
+    return await_batch(request, &orders, order->id, entry, order_on_placed);
 }

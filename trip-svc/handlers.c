@@ -1,6 +1,7 @@
 /* Hands requests to SQL, where the rules are. */
 #include "base/clock.h"
 #include "inputs.h"
+#include "io/batch.h"
 #include "io/command.h"
 #include "news.h"
 #include "routes.h"
@@ -52,6 +53,22 @@ static struct next action_on_applied(struct request *request, const struct row *
 struct next trip_act(struct request *request, const void *input)
 {
     return await_pg(request, "trips.trip_apply", action_of(request), action_on_applied);
+}
+
+static struct next step_on_batched(struct request *request, const struct row *row)
+{
+    return row->problem == PROBLEM_overloaded ? trip_act(request, request->input)
+                                              : action_on_applied(request, row);
+}
+
+/* For steps that seldom meet another on the same trip. While one line waits for the disk, the other
+ * has the processor. */
+struct next trip_step(struct request *request, const void *input)
+{
+    static const struct batching steps = { "trips.trips_apply", 32 };
+    const char *line = g_str_hash(((const struct trip_input *)input)->trip_id) % 2 ? "odd" : "even";
+    return await_batch(request, &steps, line, json_pack("{s:o}", "commands", action_of(request)),
+                       step_on_batched);
 }
 
 struct next trip_confirm(struct request *request, const void *input)

@@ -25,6 +25,7 @@ struct next sql_forward(struct request *request, const void *input);
 
 /* These apply the rule that the route's variant names. */
 struct next trip_act(struct request *request, const void *input);
+struct next trip_step(struct request *request, const void *input);
 struct next trip_assign(struct request *request, const void *input);
 struct next trip_confirm(struct request *request, const void *input);
 struct next offer_accept(struct request *request, const void *input);

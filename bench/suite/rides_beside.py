@@ -38,7 +38,7 @@ def book_beside_sale(
     target: Target, database: Database, seconds: int, orders: list[Call]
 ) -> tuple[Spell, Load]:
     def batches() -> float:
-        return target.metrics("market")["flagfall_market_batch_size_count"]
+        return target.metrics("market")["flagfall_batch_size_count"]
 
     before = batches()
     pace = {"connections": min(CONNECTIONS, len(orders) // 8 + 1), "seconds": seconds + 0.5}

@@ -80,7 +80,7 @@ ROWS = {
     "Market": [
         graph("Orders queued", "short", {"orders": repeated("orders_queued")}),
         graph("Orders or bids in a transaction", "short",
-              {"mean": f"{rate('market_batch_size_sum')} / {rate('market_batch_size_count')}"}),
+              {"mean": f"{rate('batch_size_sum')} / {rate('batch_size_count')}"}),
         graph("Reads of sales and auctions", "reqps",
               {"{{level}}": rate("cache_reads_total", "level")}),
         graph("Payments unclaimed", "short", {"payments": repeated("payments_unclaimed")}),

@@ -126,7 +126,7 @@ static bool batch_has_room(const struct batch *batch, unsigned driver_hash)
     return batch->count < BATCH_MAX;
 }
 
-struct next await_batch(struct request *request)
+struct next await_report_batch(struct request *request)
 {
     if (!batches.filling)
         batches_start();

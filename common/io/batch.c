@@ -1,14 +1,14 @@
-/* Keeps a line of requests for each item that has any, with one batch of each out at a time. */
-#include "batch.h"
+/* Keeps each line for as long as it has requests, with one batch of it out at a time. */
+#include "io/batch.h"
 
 #include <math.h>
 
+#include "api/metrics.h"
 #include "base/clock.h"
+#include "io/command.h"
 #include "io/loop.h"
-#include "routes.h"
 
-/* An order's id has three hexadecimal digits for its place in its batch. */
-enum { BATCH_MAX = 512, WAITING_MAX = 16384, WAIT_MAX_MS = 3000 };
+enum { WAITING_MAX = 16384, WAIT_MAX_MS = 3000 };
 
 struct turn {
     GList link;
@@ -18,8 +18,8 @@ struct turn {
 };
 
 struct line {
-    char *name; /* its function, a space, and the item's id */
-    const char *function;
+    char *name; /* its function, a space, and its id */
+    const struct batching *batching;
     GQueue waiting;
     struct event *start;
 };
@@ -49,7 +49,8 @@ static void batch_fill(struct batch *batch)
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int64_t too_old_us = clock_steady_us() - WAIT_MAX_MS * INT64_C(1000);
     GQueue *waiting = &batch->line->waiting;
-    for (GList *link = waiting->head, *next; link && batch->turns.length < BATCH_MAX; link = next) {
+    unsigned most = batch->line->batching->size_max;
+    for (GList *link = waiting->head, *next; link && batch->turns.length < most; link = next) {
         next = link->next;
         struct turn *turn = link->data;
         bool is_late = turn->request->started_us < too_old_us;
@@ -106,8 +107,10 @@ static void line_send(struct line *line);
 static struct next batch_on_committed(struct request *request, const struct row *row)
 {
     struct batch *batch = request->state;
+    const struct batching *batching = batch->line->batching;
     line_send(batch->line);
-    changes_follow(request, row);
+    if (batching->on_committed)
+        batching->on_committed(request, row);
     const json_t *answer = row_json(request, row);
     const json_t *outcomes = json_array_get(answer, 0);
     const json_t *bodies = json_array_get(answer, 1);
@@ -115,6 +118,7 @@ static struct next batch_on_committed(struct request *request, const struct row 
         const struct turn *turn = g_queue_pop_head_link(&batch->turns)->data;
         struct row own = row_of(json_string_value(json_array_get(outcomes, i)),
                                 json_string_value(json_array_get(bodies, i)));
+        own.notes = json_string_value(json_array_get(json_array_get(answer, 2), i));
         turn->then(turn->request, &own);
     }
     return reply_empty(request);
@@ -134,9 +138,9 @@ static struct next batch_on_failure(struct request *request, enum problem proble
 /* A line that has nothing to send is gone afterwards. */
 static void line_send(struct line *line)
 {
-    static const double bounds[] = { 1, 4, 16, 64, 256, BATCH_MAX, INFINITY };
-    static struct metric sizes = { "flagfall_market_batch_size", METRIC_HISTOGRAM,
-                                   "Orders or bids decided by one transaction.", bounds };
+    static const double bounds[] = { 1, 4, 16, 64, 256, 512, INFINITY };
+    static struct metric sizes = { "flagfall_batch_size", METRIC_HISTOGRAM,
+                                   "Requests decided by one transaction.", bounds };
     struct batch batch = { line };
     batch_fill(&batch);
     if (batch.turns.length == 0) {
@@ -147,7 +151,7 @@ static void line_send(struct line *line)
     struct request *request = request_new();
     request->state = arena_own(&request->arena, g_memdup2(&batch, sizeof batch), g_free);
     request->on_failure = batch_on_failure;
-    await_pg(request, line->function, batch_columns(&batch), batch_on_committed);
+    await_pg(request, line->batching->function, batch_columns(&batch), batch_on_committed);
 }
 
 static void line_on_start(evutil_socket_t unused, short events, void *line)
@@ -164,31 +168,31 @@ static void line_free(void *context)
 }
 
 /* A new line's first batch leaves after the sockets that are ready now have been read. */
-static struct line *line_for(const char *function, const char *id)
+static struct line *line_for(const struct batching *batching, const char *id)
 {
     if (!lines)
         lines = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, line_free);
-    g_autofree char *name = g_strconcat(function, " ", id, NULL);
+    g_autofree char *name = g_strconcat(batching->function, " ", id, NULL);
     struct line *line = g_hash_table_lookup(lines, name);
     if (line)
         return line;
     line = g_new(struct line, 1);
-    *line = (struct line){ g_steal_pointer(&name), function,
+    *line = (struct line){ g_steal_pointer(&name), batching,
                            .start = evtimer_new(loop_base(), line_on_start, line) };
     g_hash_table_insert(lines, line->name, line);
     event_active(line->start, 0, 0);
     return line;
 }
 
-struct next await_batch(struct request *request, const char *function, const char *id,
-                        json_t *entry, row_step then)
+struct next await_batch(struct request *request, const struct batching *batching,
+                        const char *line_id, json_t *entry, row_step then)
 {
     json_keep(&request->arena, entry);
     if (all_waiting >= WAITING_MAX)
         return reply_problem(request, PROBLEM_overloaded, NULL);
     struct turn *turn = ARENA_NEW(&request->arena, struct turn, 1);
     *turn = (struct turn){ { turn }, request, entry, then };
-    g_queue_push_tail_link(&line_for(function, id)->waiting, &turn->link);
+    g_queue_push_tail_link(&line_for(batching, line_id)->waiting, &turn->link);
     all_waiting++;
     return request_wait(request);
 }
