@@ -1,4 +1,6 @@
-/* Reads the cells that searches ask for, from every area that may have drivers in them. */
+/* Reads the cells that searches ask for, from every area that may have drivers in them: first who
+ * is in each, then their records. A script could save a round trip, but costs Redis three times as
+ * much. */
 #include "finder.h"
 
 #include "atlas.h"
@@ -9,12 +11,12 @@
 /* Location reports wait behind one round trip's reading. */
 enum { SIDE_BY_SIDE_MAX = 16 };
 
-/* One script call: some of a search's cells, in one area. */
+/* One of a search's cells, in one area. */
 struct reading {
     struct search *search;
     const char *area;
-    size_t count;
-    struct geohash cells[SEARCH_CELLS_MAX];
+    struct geohash cell;
+    GString *ids; /* of the drivers in a finest one, if it has any, each with its NUL */
 };
 
 struct finder {
@@ -27,18 +29,17 @@ struct finder {
     found_step then;
 };
 
-static void readings_add(GArray *readings, size_t first, struct search *search, const char *area,
+static void readings_add(GArray *readings, struct search *search, const char *area,
                          struct geohash cell)
 {
-    size_t i = first;
-    while (i < readings->len && g_array_index(readings, struct reading, i).area != area)
-        i++;
-    if (i == readings->len)
-        g_array_append_vals(readings, &(struct reading){ search, area }, 1);
+    g_array_append_vals(readings, &(struct reading){ search, area, cell }, 1);
+}
 
-    struct reading *reading = &g_array_index(readings, struct reading, i);
-    if (reading->count == 0 || !geohash_equals(reading->cells[reading->count - 1], cell))
-        reading->cells[reading->count++] = cell;
+static void reading_clear(void *context)
+{
+    struct reading *reading = context;
+    if (reading->ids)
+        g_string_free(reading->ids, true);
 }
 
 static void finder_begin(struct finder *finder, size_t index)
@@ -56,83 +57,95 @@ static bool finder_plan(struct finder *finder, size_t index)
         finder_begin(finder, index);
     struct search *search = finder->searches[index];
     const GArray *cities = finder->cities[index];
-    size_t first = finder->readings->len;
 
     struct geohash cells[SEARCH_CELLS_MAX];
     size_t count = search_next_cells(search, cells);
     for (size_t i = 0; i < count; i++) {
-        readings_add(finder->readings, first, search, atlas_outside_area(cells[i]), cells[i]);
+        readings_add(finder->readings, search, atlas_outside_area(cells[i]), cells[i]);
         for (unsigned j = 0; j < cities->len; j++) {
             const struct area_reach *city = &g_array_index(cities, struct area_reach, j);
             if (box_overlaps(city->box, geohash_box(cells[i])))
-                readings_add(finder->readings, first, search, city->area, cells[i]);
+                readings_add(finder->readings, search, city->area, cells[i]);
         }
     }
     return count > 0;
 }
 
-static void reading_ask(const struct reading *reading, struct redis_call *call)
+/* Each field is the last character of a part of the cell, then a kind of vehicle in it. */
+static void reading_descend(const struct reading *reading, redis_value fields)
 {
-    redis_script(call, "geo/read_cells.lua", 1 + (int)reading->count);
-    redis_area_key(call, reading->area, "drivers");
-    for (size_t i = 0; i < reading->count; i++)
-        redis_area_key(call, reading->area, geohash_name(reading->cells[i]).text);
-    for (size_t i = 0; i < reading->count; i++)
-        redis_integer(call, reading->cells[i].precision == BUCKET_FINEST);
-}
-
-/* `bucket` is {fields}: each is the last character of a part, then a kind of vehicle in it. */
-static void bucket_descend(struct search *search, struct geohash cell, redis_value bucket)
-{
-    redis_value fields = value_item(bucket, 0);
     bool added[UCHAR_MAX + 1] = { 0 };
     for (size_t i = 0; i < value_count(fields); i++) {
         const char *field = value_text(value_item(fields, i));
         struct driver_state vehicle;
         kind_unpack(field + 1, &vehicle);
-        if (added[(unsigned char)*field] || !search_wants_vehicle(search, &vehicle))
+        if (added[(unsigned char)*field] || !search_wants_vehicle(reading->search, &vehicle))
             continue;
         added[(unsigned char)*field] = true;
-        search_add_cell(search, geohash_child_named(cell, *field));
+        search_add_cell(reading->search, geohash_child_named(reading->cell, *field));
     }
 }
 
-/* `bucket` is {ids, records, records...}. */
-static void bucket_consider(struct search *search, redis_value bucket)
+static void reading_ask_records(struct reading *reading, redis_value ids, struct redis_call *call)
 {
-    size_t next_id = 0;
-    for (size_t part = 1; part < value_count(bucket); part++) {
-        redis_value records = value_item(bucket, part);
-        for (size_t i = 0; i < value_count(records); i++) {
-            const char *id = value_text(value_item(value_item(bucket, 0), next_id++));
-            redis_value packed = value_item(records, i);
-            struct record record;
-            if (record_unpack(value_text(packed), value_length(packed), &record))
-                search_consider(search, id, &record);
-        }
+    reading->ids = g_string_sized_new(16 * value_count(ids));
+    redis_command(call, "HMGET");
+    redis_area_key(call, reading->area, "drivers");
+    for (size_t i = 0; i < value_count(ids); i++) {
+        redis_value id = value_item(ids, i);
+        redis_bytes(call, value_text(id), value_length(id));
+        g_string_append_len(reading->ids, value_text(id), (gssize)value_length(id) + 1);
     }
+}
+
+static void reading_consider(const struct reading *reading, redis_value records)
+{
+    const char *id = reading->ids->str;
+    for (size_t i = 0; i < value_count(records); i++, id += strlen(id) + 1) {
+        redis_value packed = value_item(records, i);
+        struct record record;
+        if (record_unpack(value_text(packed), value_length(packed), &record))
+            search_consider(reading->search, id, &record);
+    }
+}
+
+/* A neighbour's shard may be down, but "nobody" would be a wrong answer for one's own. */
+static bool reading_is_missed(const struct request *request, const struct reading *reading,
+                              redis_value value)
+{
+    return !value && request->caller.role != ROLE_SERVICE &&
+           reading->area == atlas_area_at(((const struct finder *)request->state)->terms->point);
 }
 
 static struct next finder_read_on(struct request *request);
 
-static struct next finder_on_read(struct request *request, const redis_value *values)
+static struct next finder_on_records(struct request *request, const redis_value *values)
 {
     const struct finder *finder = request->state;
     for (unsigned i = 0; i < finder->readings->len; i++) {
         const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        /* A neighbour's shard may be down, but "nobody" would be a wrong answer for one's own. */
-        if (!values[i] && request->caller.role != ROLE_SERVICE &&
-            reading->area == atlas_area_at(finder->terms->point))
+        if (reading->ids && reading_is_missed(request, reading, *values))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
-        for (size_t j = 0; values[i] && j < reading->count; j++) {
-            redis_value bucket = value_item(values[i], j);
-            if (reading->cells[j].precision < BUCKET_FINEST)
-                bucket_descend(reading->search, reading->cells[j], bucket);
-            else
-                bucket_consider(reading->search, bucket);
-        }
+        if (reading->ids)
+            reading_consider(reading, *values++);
     }
     return finder_read_on(request);
+}
+
+static struct next finder_on_buckets(struct request *request, const redis_value *values)
+{
+    const struct finder *finder = request->state;
+    struct redis_call *call = NULL;
+    for (unsigned i = 0; i < finder->readings->len; i++) {
+        struct reading *reading = &g_array_index(finder->readings, struct reading, i);
+        if (reading_is_missed(request, reading, values[i]))
+            return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
+        if (reading->cell.precision < BUCKET_FINEST)
+            reading_descend(reading, values[i]);
+        else if (value_count(values[i]) > 0)
+            reading_ask_records(reading, values[i], call = call ?: redis_partial_call_new(request));
+    }
+    return call ? await_redis(call, finder_on_records) : finder_read_on(request);
 }
 
 static struct next finder_read_on(struct request *request)
@@ -150,9 +163,12 @@ static struct next finder_read_on(struct request *request)
         return finder->then(request, finder->searches, finder->count);
 
     struct redis_call *call = redis_partial_call_new(request);
-    for (unsigned i = 0; i < finder->readings->len; i++)
-        reading_ask(&g_array_index(finder->readings, struct reading, i), call);
-    return await_redis(call, finder_on_read);
+    for (unsigned i = 0; i < finder->readings->len; i++) {
+        const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
+        redis_command(call, "HKEYS");
+        redis_area_key(call, reading->area, geohash_name(reading->cell).text);
+    }
+    return await_redis(call, finder_on_buckets);
 }
 
 static void finder_free(void *context)
@@ -178,6 +194,7 @@ struct next await_searches(struct request *request, const struct search_terms *t
         .readings = g_array_new(false, false, sizeof(struct reading)),
         .then = then,
     };
+    g_array_set_clear_func(finder->readings, reading_clear);
     request->state = arena_own(arena, finder, finder_free);
     finder->lasting = arena_mark(arena);
     return finder_read_on(request);
