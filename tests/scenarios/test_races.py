@@ -152,3 +152,20 @@ def test_a_hang_up_cancels_nothing(stack, town):
         direct.state()
     rider.await_status(trip, "accepted")
     assert driver.answer(offer, key="k").expect(200) == rider.trip(trip)
+
+
+def test_a_step_that_waits_for_a_lock_holds_up_no_other_of_its_batch(stack, town):
+    (_, slow, held), *others = (ride_in(stack, town, "accepted") for _ in range(12))
+    with holding_trip(stack, held) as queue:
+        waiting = queue(lambda: slow.act(held, "arrive"))
+        replies = at_once([functools.partial(driver.act, trip, "arrive")
+                           for _, driver, trip in others])
+    assert [reply.expect(200)["id"] for reply in replies] == [trip["id"] for _, _, trip in others]
+    assert waiting.result().expect(200)["status"] == "arrived"
+
+
+def test_one_step_sent_many_times_at_once_is_taken_once(stack, town):
+    _, driver, trip = ride_in(stack, town, "accepted")
+    replies = at_once([functools.partial(driver.act, trip, "arrive")] * 20)
+    assert collections.Counter(reply.status for reply in replies) == {200: 1, 409: 19}
+    assert statuses(driver, trip) == ["searching", "accepted", "arrived"]
