@@ -32,13 +32,14 @@ CREATE INDEX deliveries_by_age ON trips.deliveries (created_at);
 CREATE INDEX deliveries_by_subject ON trips.deliveries (subject_id);
 
 -- sql/functions gives these their bodies.
-CREATE FUNCTION trips.trip_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
+CREATE FUNCTION trips.trips_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
 CREATE FUNCTION trips.alarm_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
 CREATE FUNCTION market.orders_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
 CREATE FUNCTION market.auction_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
 CREATE FUNCTION market.payment_announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';
 
-CREATE TRIGGER announce AFTER INSERT ON trips.events FOR EACH ROW EXECUTE FUNCTION trips.trip_announce();
+CREATE TRIGGER announce AFTER INSERT ON trips.events REFERENCING NEW TABLE AS steps
+EXECUTE FUNCTION trips.trips_announce();
 CREATE TRIGGER announce_new AFTER INSERT ON trips.alarms FOR EACH ROW EXECUTE FUNCTION trips.alarm_announce();
 CREATE TRIGGER announce AFTER UPDATE ON trips.alarms FOR EACH ROW WHEN (OLD.closed_at IS NULL)
 EXECUTE FUNCTION trips.alarm_announce();
