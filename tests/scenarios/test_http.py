@@ -189,7 +189,8 @@ def test_a_large_upload_without_a_token_is_refused_before_it_is_read(either_url)
 
 
 def test_unknown_paths_and_methods_are_problem_documents(either_url):
-    for target in ("/nothing", "/v1", "/v1/nothing", "/v1/places/", "/v1/cities/", "/v1/cities/a/b"):
+    for target in ("/nothing", "/v1", "/v1/nothing", "/v1/places/", "/v1/cities/",
+                   "/v1/cities/a/b"):
         assert exchange(either_url, request("GET", target)).refusal == (404, "not_found")
     assert exchange(either_url, request("TRACE", "/v1/places")).status == 405
     assert exchange(either_url, request("BREW", "/v1/places")).status == 400

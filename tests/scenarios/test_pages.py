@@ -164,7 +164,8 @@ def test_an_operator_adds_a_zone_and_a_city_and_edits_a_tariff(stack, browser, t
     console = browser.sign_in(stack.operator)
     console.press("Cities", "Any car")
     console.submit("Save", {"Per km": "1.75"})
-    assert stack.operator.get("/v1/cities/a-town").json["tariff"]["per_km"] == 175 != TARIFF["per_km"]
+    tariff = stack.operator.get("/v1/cities/a-town").json["tariff"]
+    assert tariff["per_km"] == 175 != TARIFF["per_km"]
 
     console.enter("GeoJSON", str(tmp_path / "bad.json"))
     console.see("bad.json is not GeoJSON")
@@ -180,7 +181,8 @@ def test_an_operator_adds_a_zone_and_a_city_and_edits_a_tariff(stack, browser, t
 
     console.enter("GeoJSON", str(tmp_path / "Far Town.geojson"))
     console.submit("Go on", {"Add it as": "A new city"})
-    console.submit("Add the city", {"Currency": "jpy", "Flagfall": "500", "Time zone": "Asia/Tokyo"})
+    console.submit("Add the city",
+                   {"Currency": "jpy", "Flagfall": "500", "Time zone": "Asia/Tokyo"})
     city = stack.operator.get("/v1/cities/far-town").expect(200)
     assert (city["name"], city["currency"], city["tariff"]["base"]) == ("Far Town", "JPY", 500)
     for path in ("far-town", "a-town/zones/station"):
@@ -240,7 +242,8 @@ def test_hostile_text_stays_text(stack, browser):
     shows(console, "city", "sos", "zone")
     console.run("document.querySelector('.leaflet-interactive')"
                 ".dispatchEvent(new MouseEvent('mouseover', {bubbles: true}))")
-    assert console.run("return document.querySelector('.leaflet-tooltip').innerText") == zone["name"]
+    tooltip = console.run("return document.querySelector('.leaflet-tooltip').innerText")
+    assert tooltip == zone["name"]
     console.press("Open the trip")
     shows(console, "rider", "driver", "car", "note", "why")
     console.press("driver", "Suspend")
@@ -295,7 +298,8 @@ def test_signing_in(stack, browser):
     page.press("Sign out")
     page.see("You are not signed in")
     browser.open(link.replace("/rider/", "/console/")).see("This page is for the operator role")
-    browser.open(f"{stack.url()}/rider/#token={stack.token('rider', 'eve', exp=1)}").see("has ended")
+    expired = stack.token("rider", "eve", exp=1)
+    browser.open(f"{stack.url()}/rider/#token={expired}").see("has ended")
 
 
 def test_the_reference_is_a_click_away(stack, browser):

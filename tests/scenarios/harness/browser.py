@@ -122,7 +122,8 @@ class Page:
         for field, value in dict(values).items():
             self.enter(field, value)
         self.press(label)
-        self.until(lambda: dialog not in self.run("return [...document.querySelectorAll('dialog')]"))
+        self.until(lambda: dialog not in self.run(
+            "return [...document.querySelectorAll('dialog')]"))
 
     def tap_map(self, right=0, down=0):
         """In pixels from its middle."""
