@@ -5,7 +5,6 @@
 
 #include "api/json.h"
 #include "api/token.h"
-#include "base/clock.h"
 #include "commands.h"
 #include "io/loop.h"
 
@@ -29,11 +28,7 @@ static void client_on_reply(const struct fetched *fetched, void *reply)
 
 struct fetched client_call(const char *method, const char *path, const json_t *body)
 {
-    struct signer *signer = signer_new(secret);
-    g_autofree char *token =
-        token_mint(signer, "flagfall-command", ROLE_OPERATOR, clock_wall_ms() + CALL_WAIT_MS);
-    signer_free(signer);
-
+    g_autofree char *token = command_token(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
     g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
     struct fetched reply = { 0 };
     fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS },

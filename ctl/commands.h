@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "api/token.h"
 #include "base/settings.h"
 
 int setup_main(int argc, char **argv);
@@ -18,6 +19,8 @@ int zone_import_main(int argc, char **argv);
 /* Prints the message under the command's name, and returns the status of a failure. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Loads the program's settings, and opens its database. NULL, once it has said why, on a failure.
- */
+/* Loads the settings, and opens the database. NULL, once it has said why, on a failure. */
 struct pg_conn *command_connect(const struct program *program, int argc, char **argv);
+
+/* A bearer token, for g_free(). */
+char *command_token(const char *secret, const char *id, enum role role, int64_t life_ms);

@@ -36,8 +36,7 @@ static bool migrations_apply(struct pg_conn *session, const json_t *applied)
     return json_array_size(applied) <= index;
 }
 
-/* A function that is the same but for whose tables it uses is written once, for the schema OWNER.
- */
+/* A function that differs only in whose tables it uses is written once, for the schema OWNER. */
 static bool function_apply(struct pg_conn *session, const struct embedded *file)
 {
     static const char *const owners[] = { "geo.", "trips.", "market." };

@@ -5,11 +5,11 @@
 
 #include "api/json.h"
 #include "api/token.h"
-#include "base/clock.h"
 #include "base/settings.h"
 #include "commands.h"
 #include "io/fetch.h"
 #include "io/loop.h"
+#include "io/peer.h"
 
 enum { TOKEN_LIFE_MS = 5 * 60 * 1000 };
 
@@ -20,15 +20,10 @@ static struct {
 } settings;
 
 static const struct setting status_settings[] = {
-    SETTING("geo-url", settings.geo_url, "The copies of geo-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8081"),
-    SETTING("trip-url", settings.trip_url, "The copies of trip-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8083"),
-    SETTING("dispatch-url", settings.dispatch_url,
-            "The copies of dispatch-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8082"),
-    SETTING("market-url", settings.market_url, "The copies of market-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8084"),
+    PEER_SETTING("geo", settings.geo_url, "8081"),
+    PEER_SETTING("trip", settings.trip_url, "8083"),
+    PEER_SETTING("dispatch", settings.dispatch_url, "8082"),
+    PEER_SETTING("market", settings.market_url, "8084"),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     SETTING("timeout-ms", settings.timeout_ms, "How long to wait for the daemons.",
@@ -51,15 +46,9 @@ static void copy_clear(void *item)
 
 static void copies_add(GArray *copies, const char *daemon, const char *setting, const char *list)
 {
-    g_auto(GStrv) urls = g_strsplit(*list ? list : ",", ",", 0);
-    for (char **url = urls; *url; url++) {
-        if (g_str_has_suffix(g_strstrip(*url), "/"))
-            *strrchr(*url, '/') = '\0';
-        if (!g_str_is_ascii(*url) || !g_regex_match_simple("^https?://[^/?#@\\s]+$", *url, 0, 0))
-            settings_refuse(setting,
-                            "must be addresses like http://HOST:PORT, separated by commas");
+    g_auto(GStrv) urls = settings_split_addresses(setting, list);
+    for (char **url = urls; *url; url++)
         g_array_append_vals(copies, &(struct copy){ daemon, g_strdup(*url) }, 1);
-    }
 }
 
 static char *fault_describe(const struct fetched *fetched)
@@ -97,10 +86,8 @@ static void answer_ask(struct answer *answer, const char *url, const char *path,
 
 static void copies_ask(struct copy *copies, size_t count)
 {
-    struct signer *signer = signer_new(settings.secret);
     g_autofree char *token =
-        token_mint(signer, "flagfall-status", ROLE_SERVICE, clock_wall_ms() + TOKEN_LIFE_MS);
-    signer_free(signer);
+        command_token(settings.secret, "flagfall-status", ROLE_SERVICE, TOKEN_LIFE_MS);
     for (struct copy *copy = copies; copy < copies + count; copy++) {
         answer_ask(&copy->status, copy->url, "/internal/status", token);
         if (strcmp(copy->daemon, "dispatch-svc") != 0) /* which owns no data */

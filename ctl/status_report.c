@@ -159,8 +159,7 @@ static void market_add(json_t *report, const json_t *market)
         problem_add(report, "market-svc answers, but gets no figures from PostgreSQL.");
 }
 
-/* A daemon takes seconds to give up on a stalled PostgreSQL. A census that fails shows it sooner.
- */
+/* A daemon takes seconds to give up on a stalled PostgreSQL. A failed census shows it sooner. */
 static void stores_add(json_t *report, const struct copy *copies, size_t count, const json_t *trips)
 {
     const json_t *daemons = json_object_get(report, "daemons");

@@ -1,5 +1,4 @@
-/* flagfall setup, restart and backup: reads their options, and runs the scripts of deploy/system.
- */
+/* flagfall setup, restart and backup: passes their options to the scripts of deploy/system. */
 #include <errno.h>
 #include <unistd.h>
 

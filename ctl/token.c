@@ -6,6 +6,14 @@
 #include "base/settings.h"
 #include "commands.h"
 
+char *command_token(const char *secret, const char *id, enum role role, int64_t life_ms)
+{
+    struct signer *signer = signer_new(secret);
+    char *token = token_mint(signer, id, role, clock_wall_ms() + life_ms);
+    signer_free(signer);
+    return token;
+}
+
 static const char *role_page(enum role role)
 {
     if (role == ROLE_OPERATOR)
@@ -49,10 +57,7 @@ int token_main(int argc, char **argv)
     if (as_link && !page)
         return command_fail("only operators, riders and drivers have a page");
 
-    struct signer *signer = signer_new(secret);
-    g_autofree char *token =
-        token_mint(signer, subject, role_from_name(role), clock_wall_ms() + life_s * 1000);
-    signer_free(signer);
+    g_autofree char *token = command_token(secret, subject, role_from_name(role), life_s * 1000);
     url = public_url ?: url;
     if (as_link)
         printf("%s%s%s/#token=", url, g_str_has_suffix(url, "/") ? "" : "/", page);

@@ -33,8 +33,7 @@ static struct next appraisal_on_leg(struct request *request, struct leg leg)
     journey->vehicle_class = ride->vehicle_class;
     journey->distance_m = llround(leg.distance_m);
     journey->duration_s = llround(leg.duration_s * city->dispatch.travel_factor);
-    /* A cap that has just been lowered holds at once. Today's shortage says nothing of a later day.
-     */
+    /* A lowered cap holds at once. Today's shortage says nothing of a later day. */
     journey->surge = appraising->appraisal.is_for_later
                          ? 1
                          : surge_capped(journey->surge, city->demand.surge_max);
@@ -124,13 +123,6 @@ static struct next appraisal_on_city(struct request *request, int status, json_t
     return appraisal_judge(request);
 }
 
-/* Nothing has been written yet, whatever became of the question. */
-static struct next appraisal_on_failure(struct request *request, enum problem problem)
-{
-    return reply_problem(request,
-                         problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem, NULL);
-}
-
 struct next await_appraisal(struct request *request, appraisal_step then)
 {
     const struct ride_input *ride = request->input;
@@ -150,6 +142,6 @@ struct next await_appraisal(struct request *request, appraisal_step then)
     appraising->then = then;
     json_t *question = json_point(ride->pickup);
     json_object_set_new(question, "dropoff", json_point(ride->dropoff));
-    request->on_failure = appraisal_on_failure;
+    request->on_failure = reply_unchanged;
     return await_peer(request, geo_svc, "/internal/city", question, appraisal_on_city);
 }

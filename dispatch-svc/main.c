@@ -8,10 +8,8 @@ struct peer *geo_svc, *trip_svc;
 struct dispatch_settings settings;
 
 static const struct setting dispatch_settings[] = {
-    SETTING("geo-url", settings.geo_url, "The copies of geo-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8081"),
-    SETTING("trip-url", settings.trip_url, "The copies of trip-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8083"),
+    PEER_SETTING("geo", settings.geo_url, "8081"),
+    PEER_SETTING("trip", settings.trip_url, "8083"),
     SETTING("quote-s", settings.quote_s, "Seconds for which a quote holds.", .fallback = "120",
             .min = 1, .max = 3600),
     SETTING("round-ms", settings.round_ms, "The longest pause between matching rounds.",

@@ -1,5 +1,4 @@
-/* Draws up the outlook of each city that is due one: its map, its surge, and advice to idle cars.
- */
+/* Draws up the outlook of each city that is due one: its map, surge, and advice to idle cars. */
 #include "base/clock.h"
 #include "core/surge.h"
 #include "io/worker.h"

@@ -1,5 +1,4 @@
-/* A round's choice for one waiter, as trip-svc takes it, with the reasons for the trip's history.
- */
+/* A round's choice for one waiter, as trip-svc takes it, with its reasons for the history. */
 #pragma once
 
 #include "core/waiter.h"

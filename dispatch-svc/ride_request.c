@@ -18,7 +18,7 @@ static json_t *envelope_of(const struct request *request)
 static struct next booking_on_stored(struct request *request, int status, json_t *trip)
 {
     job_wake(&round_job, ROUND_GATHER_MS);
-    return reply_json(request, status, json_incref(trip));
+    return reply_answer(request, status, trip);
 }
 
 static json_t *booked_ride_json(const struct ride_input *input, const struct appraisal *appraisal,
@@ -91,7 +91,7 @@ static struct next booking_begin(struct request *request)
 
 static struct next booking_on_replay(struct request *request, int status, json_t *trip)
 {
-    return status == 201 ? reply_json(request, status, json_incref(trip)) : booking_begin(request);
+    return status == 201 ? reply_answer(request, status, trip) : booking_begin(request);
 }
 
 /* The key comes first: a retry must succeed though its quote has expired, or its city has gone. */

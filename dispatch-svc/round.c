@@ -1,6 +1,5 @@
 /* A matching round: read the waiting trips, find their candidates, decide on a worker, and offer.
- * Each stage is a series of calls small enough that reading one answer does not hold up the loop.
- */
+ * Each stage is a series of calls so small that reading one answer does not hold up the loop. */
 #include "io/server.h"
 #include "lineup.h"
 #include "proposal.h"

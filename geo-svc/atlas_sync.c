@@ -103,17 +103,11 @@ static struct next atlas_poll(struct request *request)
 
 struct job atlas_job = { "atlas", 500, atlas_poll, .before_serving = true };
 
-/* The change is stored, so "nothing was changed" would be untrue. */
-static struct next stored_on_load_failure(struct request *request, enum problem problem)
-{
-    return reply_problem(request, PROBLEM_outcome_unknown, NULL);
-}
-
 struct next await_stored(struct request *request, const struct row *row, request_step then)
 {
     if (row->problem)
         return reply_row(request, row);
-    request->on_failure = stored_on_load_failure;
+    request->on_failure = reply_outcome_unknown;
     return await_atlas(request, then);
 }
 

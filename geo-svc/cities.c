@@ -5,15 +5,10 @@
 #include "boundary.h"
 #include "routes.h"
 
+/* The settings come first, so that their fields fit this too. */
 struct city_input {
-    const char *id, *name, *currency, *timezone;
-    unsigned products;
-    struct tariff tariff;
-    struct list class_tariffs;
-    struct dispatch_rules dispatch;
-    struct pool_terms pool;
-    struct delivery_terms delivery;
-    struct demand_rules demand;
+    struct city_settings settings;
+    const char *name;
     json_t *boundary;
 };
 
@@ -25,15 +20,22 @@ static const char *timezone_check(const char *name)
 }
 
 static const struct field city_fields[] = {
-    FIELD(struct city_input, id, .max = CITY_ID_MAX, .check = slug_check),
+    FIELD(struct city_settings, id, .max = CITY_ID_MAX, .check = slug_check),
     FIELD(struct city_input, name, .max = 200),
-    FIELD(struct city_input, currency, .max = 64, .check = currency_check),
-    FIELD(struct city_input, timezone, .max = 64, .check = timezone_check),
-    CITY_RULES_FIELDS(struct city_input),
+    FIELD(struct city_settings, currency, .max = 64, .check = currency_check),
+    FIELD(struct city_settings, timezone, .max = 64, .check = timezone_check),
+    CITY_RULES_FIELDS,
     FIELD(struct city_input, boundary, .optional = true),
 };
 const struct schema city_schema = SCHEMA(struct city_input, city_fields);
 const struct schema city_id_schema = { city_fields, 1, sizeof(struct city_input) };
+
+struct timezone_input {
+    const char *city;
+};
+
+static const struct field timezone_fields[] = { FIELD(struct timezone_input, city, .max = 64) };
+const struct schema timezone_schema = SCHEMA(struct timezone_input, timezone_fields);
 
 json_t *extent_add(json_t *json, const struct shape *shape)
 {
@@ -53,7 +55,7 @@ static json_t *city_json(const struct city *city)
 
 const struct city *city_named(const struct request *request)
 {
-    return atlas_find(((const struct city_input *)request->input)->id);
+    return atlas_find(((const struct city_input *)request->input)->settings.id);
 }
 
 static struct next city_reply(struct request *request, int status)
@@ -89,9 +91,10 @@ static struct next city_store(struct request *request, json_t *shape)
 struct next city_put(struct request *request, const void *input)
 {
     const struct city_input *city = input;
-    const struct class_tariff *tariffs = city->class_tariffs.items;
+    const struct class_tariff *tariffs = city->settings.class_tariffs.items;
     unsigned classes = 0;
-    for (size_t i = 0; i < city->class_tariffs.count; classes |= 1U << tariffs[i++].vehicle_class)
+    for (size_t i = 0; i < city->settings.class_tariffs.count;
+         classes |= 1U << tariffs[i++].vehicle_class)
         if (classes & 1U << tariffs[i].vehicle_class)
             return reply_fault(request, "class_tariffs",
                                "must have each vehicle_class at most once");
@@ -126,10 +129,3 @@ struct next cities_get(struct request *request, const void *input)
     return reply_json(request, 200,
                       json_pack("{s:o, s:s?}", "cities", list, "next", last ? last->id : NULL));
 }
-
-struct timezone_input {
-    const char *city;
-};
-
-static const struct field timezone_fields[] = { FIELD(struct timezone_input, city, .max = 64) };
-const struct schema timezone_schema = SCHEMA(struct timezone_input, timezone_fields);

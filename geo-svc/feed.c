@@ -52,5 +52,5 @@ static void fix_send(const char *driver, const struct fix *fix)
 void feed_add(const char *driver, const struct report *report)
 {
     for (size_t i = 0; message && i < report->believed; i++)
-        fix_send(driver, report->backlog ? &report->backlog[i] : &report->newest);
+        fix_send(driver, &report_fixes(report)[i]);
 }

@@ -1,5 +1,4 @@
-/* Keeps outlooks in Redis, and every copy's memory, so that a location reply costs no more for it.
- */
+/* Keeps outlooks in Redis and in every copy's memory, so that they cost a report no call. */
 #include "outlooks.h"
 
 #include "api/city.h"
@@ -46,14 +45,9 @@ static const struct city *cities_note(struct request *request, size_t *count)
     return cities;
 }
 
-static void outlook_free(void *outlook)
-{
-    json_decref(outlook);
-}
-
 static struct next outlooks_on_read(struct request *request, const redis_value *values)
 {
-    GHashTable *current = g_hash_table_new_full(NULL, NULL, NULL, outlook_free);
+    GHashTable *current = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
     const char *const *ids = request->state;
     for (size_t i = 0; ids[i]; i++) {
         if (value_count(values[i]) == 0)

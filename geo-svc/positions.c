@@ -33,8 +33,7 @@ static struct next positions_on_records(struct request *request, const struct re
         json_pack("{s:o, s:b}", "positions", positions, "partial", !redis_is_whole()));
 }
 
-/* Drivers without a position are left out. If `partial`, so may be those of a shard that is down.
- */
+/* Drivers without a position are left out. If `partial`, so may be those of a lost shard. */
 struct next positions_post(struct request *request, const void *input)
 {
     return await_records(request, ((const struct positions_input *)input)->drivers,

@@ -6,8 +6,7 @@
 #include "routes.h"
 #include "settings.h"
 
-/* One who has been outside for longer than a stray fix or two keeps the place, but is passed over.
- */
+/* One who has been outside for more than a stray fix or two keeps the place, but is passed over. */
 enum { HEAD_MAX = 300, STRAY_MS = 30 * 1000 };
 
 static const struct queue *queue_named(const struct request *request)

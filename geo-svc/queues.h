@@ -36,6 +36,5 @@ struct member *queue_member(const char *name, const char *driver);
 /* {city, zone, place, length} */
 json_t *member_json(const struct member *member);
 
-/* For a driver without a trip who has reported from a city: they join any queue that they are in.
- */
+/* For a driver without a trip who has reported from a city: they join any queue at that spot. */
 void queues_note(const char *city, const char *driver, struct point point);

@@ -1,5 +1,4 @@
-/* Frees the memory of silent drivers, a slice at a time. Searches have already stopped seeing them.
- */
+/* Frees the memory of silent drivers, a slice at a time. Searches already pass them over. */
 #include "api/city.h"
 #include "areas.h"
 #include "base/clock.h"
@@ -47,8 +46,7 @@ static struct next sweep_areas(struct request *request)
     return await_redis(call, sweep_on_swept);
 }
 
-/* Finds the areas that other copies have seen. The list of them may have been lost with its shard.
- */
+/* Finds the areas that other copies have seen. Their list may have been lost with its shard. */
 static struct next sweep_on_roll_call(struct request *request, const redis_value *values)
 {
     for (size_t i = 0; i < value_count(values[0]); i++)

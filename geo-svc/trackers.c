@@ -31,56 +31,52 @@ static const char report_path[] = "/v1/track/";
 static struct {
     json_t *list; /* {revision, drivers: {digest: driver}} */
     uint64_t asked, heard;
-} roll;
+} directory;
 
 /* A reading of the list, and the reply that waits for it. */
-struct roll_call {
+struct directory_call {
     uint64_t number;
     int status;
     json_t *reply; /* NULL for the job */
 };
 
-static struct next await_roll(struct request *request, int status, json_t *reply);
+static struct next await_directory(struct request *request, int status, json_t *reply);
 
 /* Readings can overtake each other, and an earlier one must not undo a later one. */
-static struct next roll_on_read(struct request *request, const struct row *row)
+static struct next directory_on_read(struct request *request, const struct row *row)
 {
-    const struct roll_call *call = request->state;
+    const struct directory_call *call = request->state;
     json_t *list = row_json(request, row);
-    if (call->number > roll.heard) {
+    if (call->number > directory.heard) {
         if (json_is_object(json_object_get(list, "drivers"))) {
-            json_decref(roll.list);
-            roll.list = json_incref(list);
+            json_decref(directory.list);
+            directory.list = json_incref(list);
         } else if (!json_equal(json_object_get(list, "revision"),
-                               json_object_get(roll.list, "revision"))) {
-            return await_roll(request, call->status, call->reply);
+                               json_object_get(directory.list, "revision"))) {
+            return await_directory(request, call->status, call->reply);
         }
-        roll.heard = call->number;
+        directory.heard = call->number;
     }
     return call->reply ? reply_json(request, call->status, json_incref(call->reply))
                        : job_done(request);
 }
 
-static struct next change_on_unread(struct request *request, enum problem problem)
+static struct next await_directory(struct request *request, int status, json_t *reply)
 {
-    return reply_problem(request, PROBLEM_outcome_unknown, NULL);
+    struct directory_call *call = request->state =
+        ARENA_NEW(&request->arena, struct directory_call, 1);
+    *call = (struct directory_call){ ++directory.asked, status, reply };
+    request->on_failure = reply ? reply_outcome_unknown : NULL;
+    json_t *known = json_pack("{s:s?}", "revision", json_get_text(directory.list, "revision"));
+    return await_pg(request, "geo.trackers_read", known, directory_on_read);
 }
 
-static struct next await_roll(struct request *request, int status, json_t *reply)
+static struct next directory_poll(struct request *request)
 {
-    struct roll_call *call = request->state = ARENA_NEW(&request->arena, struct roll_call, 1);
-    *call = (struct roll_call){ ++roll.asked, status, reply };
-    request->on_failure = reply ? change_on_unread : NULL;
-    json_t *known = json_pack("{s:s?}", "revision", json_get_text(roll.list, "revision"));
-    return await_pg(request, "geo.trackers_read", known, roll_on_read);
+    return await_directory(request, 0, NULL);
 }
 
-static struct next roll_poll(struct request *request)
-{
-    return await_roll(request, 0, NULL);
-}
-
-struct job trackers_job = { "trackers", 500, roll_poll, .before_serving = true };
+struct job trackers_job = { "trackers", 500, directory_poll, .before_serving = true };
 
 static const char *secret_of(const char *nonce, struct arena *arena)
 {
@@ -116,7 +112,7 @@ static struct next tracker_on_created(struct request *request, const struct row 
                              "be given again. Revoke that tracker, and use a new key.");
     json_t *tracker = json_object_get(made, "tracker");
     json_object_set_new(tracker, "url", url_of(request, secret));
-    return await_roll(request, row->status, tracker);
+    return await_directory(request, row->status, tracker);
 }
 
 struct next tracker_post(struct request *request, const void *input)
@@ -133,7 +129,7 @@ struct next tracker_post(struct request *request, const void *input)
 static struct next tracker_on_deleted(struct request *request, const struct row *row)
 {
     return row->problem ? reply_row(request, row)
-                        : await_roll(request, row->status, row_json(request, row));
+                        : await_directory(request, row->status, row_json(request, row));
 }
 
 struct next tracker_delete(struct request *request, const void *input)
@@ -149,7 +145,7 @@ struct next track_post(struct request *request, const void *input)
         return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
     const char *secret = request->http.head->str + strlen(report_path);
     size_t length = strcspn(secret, "?");
-    const char *driver = json_get_text(json_object_get(roll.list, "drivers"),
+    const char *driver = json_get_text(json_object_get(directory.list, "drivers"),
                                        digest_of(secret, length, &request->arena));
     if (!driver)
         return reply_problem(request, PROBLEM_unauthenticated, "No tracker has this address.");

@@ -70,11 +70,6 @@ static void part_hurry(struct part *part)
     job_wake(&flush_job, 0);
 }
 
-static const struct fix *report_fixes(const struct report *report)
-{
-    return report->backlog ? report->backlog : &report->newest;
-}
-
 bool report_is_late(const struct report *report)
 {
     const struct fix *fixes = report_fixes(report);

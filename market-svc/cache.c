@@ -1,5 +1,4 @@
-/* Looks in each level in turn. However many requests miss one copy, one of them goes to fetch it.
- */
+/* Looks in each level in turn. However many requests miss one copy, one of them fetches it. */
 #include "cache.h"
 
 #include "base/clock.h"
@@ -72,11 +71,6 @@ static void redis_copy_key(struct redis_call *call, const struct copy *copy)
     redis_text(call, key);
 }
 
-static struct next copy_on_shared(struct request *request, const redis_value *values)
-{
-    return reply_empty(request);
-}
-
 /* A page has no version, and no write replaces it, so it lives less long. */
 static void copy_share(const struct copy *copy)
 {
@@ -87,7 +81,7 @@ static void copy_share(const struct copy *copy)
     redis_integer(call, version);
     redis_text(call, copy->text);
     redis_integer(call, version ? REDIS_LIFE_MS : PAGE_LIFE_MS);
-    await_redis(call, copy_on_shared);
+    await_redis(call, redis_done);
 }
 
 /* Copies are named by the target that gets them. */
@@ -128,7 +122,7 @@ static struct next copy_answer(struct request *fetcher, enum problem problem)
 
 static struct next copy_on_failure(struct request *request, enum problem problem)
 {
-    return copy_answer(request, problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem);
+    return copy_answer(request, problem_of_reading(problem));
 }
 
 static struct next copy_on_row(struct request *request, const struct row *row)

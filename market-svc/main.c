@@ -11,8 +11,7 @@ struct relay voucher_relay = { "market.outbox_claim", "/internal/vouchers", "mar
 static const char *trip_url;
 
 static const struct setting market_settings[] = {
-    SETTING("trip-url", trip_url, "The copies of trip-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8083"),
+    PEER_SETTING("trip", trip_url, "8083"),
     { 0 },
 };
 
@@ -65,25 +64,12 @@ static const struct route market_routes[] = {
 };
 // clang-format on
 
-static struct gauge gauges[] = {
-    { "orders_queued",
-      { "flagfall_orders_queued", METRIC_GAUGE, "Orders that await their stock." REPEATED } },
-    { "payments_unclaimed",
-      { "flagfall_payments_unclaimed", METRIC_GAUGE,
-        "Payments whose money bought nothing, and is owed back." REPEATED } },
-    { "voucher_lag_s",
-      { "flagfall_voucher_lag_seconds", METRIC_GAUGE,
-        "The age of the oldest voucher that trip-svc has yet to hear of." REPEATED } },
-    { 0 },
-};
-
 static void market_start(void)
 {
-    static const struct census census = { "market.census", gauges };
     trip_svc = peer_new("trip-svc", "trip-url", trip_url, 5000);
     providers_check();
     cache_start();
-    census_start(&census);
+    census_start(&market_census);
     relay_start(&voucher_relay, trip_svc);
     job_start(&queue_job);
     job_start(&holds_job);

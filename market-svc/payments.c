@@ -65,12 +65,6 @@ static struct next payment_begin(struct request *request, int status, json_t *du
     return await_pg(request, "market.payment_begin", command, payment_on_begun);
 }
 
-static struct next payment_on_failure(struct request *request, enum problem problem)
-{
-    return reply_problem(request,
-                         problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem, NULL);
-}
-
 struct next payment_create(struct request *request, const void *input)
 {
     const struct payment_input *payment = input;
@@ -85,7 +79,7 @@ struct next payment_create(struct request *request, const void *input)
         return payment_begin(request, 0, NULL);
 
     json_auto_t *command = command_of(request);
-    request->on_failure = payment_on_failure;
+    request->on_failure = reply_unchanged;
     return await_peer(request, trip_svc, "/internal/dues",
                       json_pack("{s:O, s:s}", "caller", json_object_get(command, "caller"),
                                 "trip_id", payment->trip_id),

@@ -8,12 +8,16 @@
 #include "io/router.h"
 
 extern struct peer *trip_svc;
+extern const struct census market_census;
 extern struct relay voucher_relay;
 extern struct job queue_job, holds_job, auctions_job, watchers_job, vnpay_job;
 
 /* Acts on the notes of a write, if it has any: caches its `item`, and wakes the jobs that it may
  * have made work for. */
 void changes_follow(struct request *request, const struct row *row);
+
+/* The step that does so, and hands the row to the client. */
+struct next reply_written(struct request *request, const struct row *row);
 
 /* These run the SQL function that the route's variant names. */
 struct next sql_write(struct request *request, const void *input);

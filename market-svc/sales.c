@@ -20,12 +20,6 @@ static bool ids_repeat(const json_t *ticket_types)
     return json_object_size(ids) < json_array_size(ticket_types);
 }
 
-static struct next sale_on_written(struct request *request, const struct row *row)
-{
-    changes_follow(request, row);
-    return reply_row(request, row);
-}
-
 /* Takes the reference. */
 static struct next sale_write(struct request *request, json_t *command)
 {
@@ -35,7 +29,7 @@ static struct next sale_write(struct request *request, json_t *command)
             return reply_fault(request, ticket_members[i], "belongs in each of the ticket_types");
     if (ids_repeat(json_object_get(command, "ticket_types")))
         return reply_fault(request, "ticket_types", "must each have an id of their own");
-    return await_pg(request, request->route->variant, json_incref(command), sale_on_written);
+    return await_pg(request, request->route->variant, json_incref(command), reply_written);
 }
 
 struct next sale_create(struct request *request, const void *input)

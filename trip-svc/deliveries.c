@@ -118,7 +118,7 @@ static struct next tending_on_done(struct request *request, const struct row *ro
     outcome_count("lost", json_get_number(done, "lost"));
     if (json_get_integer(done, "lost") > 0)
         log_error("events_lost", "count", LOG_NUMBER(json_get_integer(done, "lost")));
-    return json_is_true(json_object_get(done, "more")) ? job_again(request) : job_done(request);
+    return job_again_if_more(request, done);
 }
 
 static struct next tending_run(struct request *request)

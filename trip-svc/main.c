@@ -12,8 +12,7 @@ struct peer *geo_svc;
 static const char *geo_url;
 
 static const struct setting trip_settings[] = {
-    SETTING("geo-url", geo_url, "The copies of geo-svc, separated by commas.",
-            .fallback = "http://127.0.0.1:8081"),
+    PEER_SETTING("geo", geo_url, "8081"),
     SETTING("webhook-networks", webhook_networks,
             "Private networks that webhooks may reach, such as 10.0.0.0/8, separated by commas.",
             .optional = true),

@@ -52,11 +52,6 @@ static struct {
     struct redis_call *call;
 } gathering;
 
-static struct next news_on_sent(struct request *request, const redis_value *values)
-{
-    return reply_empty(request);
-}
-
 /* Without Redis, this copy's streams at least are told. The relay cannot deliver then either, so
  * every copy comes to claim the same news in its turn. */
 static struct next news_on_failure(struct request *request, enum problem problem)
@@ -72,7 +67,7 @@ static void news_send(evutil_socket_t unused, short events, void *context)
     redis_command(gathering.call, "PUBLISH");
     redis_text(gathering.call, NEWS_CHANNEL);
     redis_text(gathering.call, message);
-    await_redis(gathering.call, news_on_sent);
+    await_redis(gathering.call, redis_done);
 }
 
 static void news_add(const char *(*topic)(struct arena *, const char *), const char *id)

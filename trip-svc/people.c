@@ -23,17 +23,12 @@ struct next erasure_post(struct request *request, const void *input)
     return await_pg(request, "trips.erasure_plan", command_of(request), erasure_on_plan);
 }
 
-static struct next export_on_answer(struct request *request, int status, json_t *page)
-{
-    return reply_json(request, 200, json_incref(page));
-}
-
 static struct next export_on_read(struct request *request, const struct row *row)
 {
     if (row->problem || row->status != 202)
         return reply_row(request, row);
     return await_peer(request, geo_svc, "/internal/exports", json_incref(row_json(request, row)),
-                      export_on_answer);
+                      reply_answer);
 }
 
 struct next export_post(struct request *request, const void *input)

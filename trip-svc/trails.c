@@ -35,8 +35,7 @@ static struct next meter_on_read(struct request *request, int status, json_t *re
     return await_pg(request, "trips.trip_apply", json_incref(call->command), call->on_applied);
 }
 
-/* A rider is not kept in the car for want of geo-svc: the fare then goes by the quote's distance.
- */
+/* A rider is not kept in the car for want of geo-svc: the fare goes by the quote's distance. */
 static struct next meter_on_failure(struct request *request, enum problem problem)
 {
     return meter_on_read(request, 0, NULL);

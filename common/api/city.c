@@ -56,6 +56,6 @@ static const struct field city_settings_fields[] = {
     FIELD(struct city_settings, id, .max = CITY_ID_MAX),
     FIELD(struct city_settings, currency, .max = 3),
     FIELD(struct city_settings, timezone, .max = 64),
-    CITY_RULES_FIELDS(struct city_settings),
+    CITY_RULES_FIELDS,
 };
 const struct schema city_settings_schema = SCHEMA(struct city_settings, city_settings_fields);

@@ -70,16 +70,16 @@ struct city_settings {
     struct demand_rules demand;
 };
 
-#define CITY_RULES_FIELDS(type)                                                      \
-    FIELD(type, products, .optional = true, .choices = products,                     \
-          .fallback = (1 << PRODUCT_COUNT) - 1),                                     \
-        FIELD(type, tariff, .schema = &tariff_schema),                               \
-        FIELD(type, class_tariffs, .optional = true, .schema = &class_tariff_schema, \
-              .max = CLASS_COUNT),                                                   \
-        FIELD(type, dispatch, .optional = true, .schema = &dispatch_rules_schema),   \
-        FIELD(type, pool, .optional = true, .schema = &pool_terms_schema),           \
-        FIELD(type, delivery, .optional = true, .schema = &delivery_terms_schema),   \
-        FIELD(type, demand, .optional = true, .schema = &demand_rules_schema)
+#define CITY_RULES_FIELDS                                                                          \
+    FIELD(struct city_settings, products, .optional = true, .choices = products,                   \
+          .fallback = (1 << PRODUCT_COUNT) - 1),                                                   \
+        FIELD(struct city_settings, tariff, .schema = &tariff_schema),                             \
+        FIELD(struct city_settings, class_tariffs, .optional = true,                               \
+              .schema = &class_tariff_schema, .max = CLASS_COUNT),                                 \
+        FIELD(struct city_settings, dispatch, .optional = true, .schema = &dispatch_rules_schema), \
+        FIELD(struct city_settings, pool, .optional = true, .schema = &pool_terms_schema),         \
+        FIELD(struct city_settings, delivery, .optional = true, .schema = &delivery_terms_schema), \
+        FIELD(struct city_settings, demand, .optional = true, .schema = &demand_rules_schema)
 
 extern const struct schema tariff_schema, class_tariff_schema, dispatch_rules_schema,
     demand_rules_schema, city_settings_schema;

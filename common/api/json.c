@@ -77,6 +77,16 @@ struct point json_get_point(const json_t *object, const char *key)
     return (struct point){ json_get_number(point, "lat"), json_get_number(point, "lon") };
 }
 
+double json_number_spelled(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (!text)
+        return json_is_number(value) ? json_number_value(value) : NAN;
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
 json_t *json_point(struct point point)
 {
     return json_pack("{s:f, s:f}", "lat", point.lat, "lon", point.lon);

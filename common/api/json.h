@@ -29,5 +29,8 @@ int64_t json_get_integer(const json_t *object, const char *key);
 double json_get_number(const json_t *object, const char *key);
 struct point json_get_point(const json_t *object, const char *key);
 
+/* Of a number, or of a text that is nothing else. NaN for any other value. */
+double json_number_spelled(const json_t *value);
+
 json_t *json_point(struct point point);
 json_t *json_timestamp(int64_t unix_ms);

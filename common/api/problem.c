@@ -31,6 +31,11 @@ enum problem problem_from_code(const char *code)
     return PROBLEM_internal_error;
 }
 
+enum problem problem_of_reading(enum problem problem)
+{
+    return problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem;
+}
+
 json_t *problem_document(enum problem problem, const char *detail)
 {
     /* A parser's message can quote the very bytes that it could not read. */

@@ -77,5 +77,8 @@ int problem_status(enum problem problem);
 /* An unknown code is an internal error. */
 enum problem problem_from_code(const char *code);
 
+/* What a failed call comes to if it cannot have changed anything: its outcome is never unknown. */
+enum problem problem_of_reading(enum problem problem);
+
 /* An RFC 9457 document. Without a detail, it repeats the title. */
 json_t *problem_document(enum problem problem, const char *detail);

@@ -83,22 +83,12 @@ static void read_text(struct reader *reader, const struct field *field, const st
     *target = json_string_value(value);
 }
 
-/* NaN for what is no number. */
-static double number_of(const struct reader *reader, const json_t *value)
-{
-    const char *text = json_string_value(value);
-    if (reader->mode != SCHEMA_QUERY || !text)
-        return json_is_number(value) ? json_number_value(value) : NAN;
-    char *end = NULL;
-    double number = g_ascii_strtod(text, &end);
-    return end != text && !*end ? number : NAN;
-}
-
 static double read_number(struct reader *reader, const struct field *field, const struct path *path,
                           const json_t *value)
 {
     bool whole = field->kind == FIELD_INTEGER;
-    double number = number_of(reader, value);
+    bool is_readable = json_is_number(value) || reader->mode == SCHEMA_QUERY;
+    double number = is_readable ? json_number_spelled(value) : NAN;
     if (number >= field->min && number <= field->max && (!whole || number == floor(number)))
         return number;
     reader_fault(reader, path, "must be a %snumber from %.15g to %.15g", whole ? "whole " : "",

@@ -9,7 +9,7 @@ const char *const vehicle_features[] = { "wheelchair",    "child_seat", "pets", 
 
 static const struct field vehicle_fields[] = {
     FIELD(struct vehicle, class, .optional = true, .choices = vehicle_classes),
-    FIELD(struct vehicle, seats, .optional = true, .fallback = 4, .min = 1, .max = SEATS_MAX),
+    DEFAULTED(struct vehicle, seats, SEATS_DEFAULT, 1, SEATS_MAX),
     FIELD(struct vehicle, features, .optional = true, .choices = vehicle_features),
     FIELD(struct vehicle, description, .optional = true, .max = 100),
     FIELD(struct vehicle, plate, .optional = true, .max = 32),

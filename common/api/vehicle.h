@@ -3,7 +3,8 @@
 
 #include "api/schema.h"
 
-enum { SEATS_MAX = 60 };
+/* The default car is standard, with no features. trips.vehicle_of() spells it out too. */
+enum { SEATS_DEFAULT = 4, SEATS_MAX = 60 };
 
 /* Redis stores positions in these lists: only ever append to them. */
 extern const char *const vehicle_classes[];

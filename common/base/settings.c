@@ -38,6 +38,18 @@ void settings_refuse(const char *name, const char *fault)
     exit(EXIT_USAGE);
 }
 
+char **settings_split_addresses(const char *name, const char *list)
+{
+    char **urls = g_strsplit(*list ? list : ",", ",", 0);
+    for (char **url = urls; *url; url++) {
+        if (g_str_has_suffix(g_strstrip(*url), "/"))
+            *strrchr(*url, '/') = '\0';
+        if (!g_str_is_ascii(*url) || !g_regex_match_simple("^https?://[^/?#@\\s]+$", *url, 0, 0))
+            settings_refuse(name, "must be addresses like http://HOST:PORT, separated by commas");
+    }
+    return urls;
+}
+
 static bool setting_is_required(const struct setting *setting)
 {
     return !setting->fallback && !setting->optional && setting->kind != SETTING_SWITCH;

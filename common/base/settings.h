@@ -39,3 +39,6 @@ char **settings_load(const struct program *program, int argc, char **argv);
 
 /* For a fault that the table cannot express: prints it as settings_load() would, and exits. */
 _Noreturn void settings_refuse(const char *name, const char *fault);
+
+/* Splits a setting's http://HOST:PORT addresses, for g_strfreev(). Exits on a bad one. */
+char **settings_split_addresses(const char *name, const char *list);

@@ -11,12 +11,6 @@ static struct next audit_on_begun(struct request *request, const struct row *row
     return then(request);
 }
 
-static struct next audit_on_failure(struct request *request, enum problem problem)
-{
-    return reply_problem(request,
-                         problem == PROBLEM_outcome_unknown ? PROBLEM_unavailable : problem, NULL);
-}
-
 /* An outline is too large to keep. The rest is secret, or would outlast a person's erasure. */
 static json_t *body_for_audit(json_t *body)
 {
@@ -41,7 +35,7 @@ struct next await_audit(struct request *request, const json_t *fields, request_s
         return then(request);
     const char *target = request->http.head->str;
     request->state = arena_own(&request->arena, g_memdup2(&then, sizeof then), g_free);
-    request->on_failure = audit_on_failure;
+    request->on_failure = reply_unchanged;
     return await_pg(request, "flagfall.audit_begin",
                     json_pack("{s:s, s:s, s:s%, s:o?, s:s?, s:s}", "operator_id",
                               request->caller.id, "method", route->method, "path", target,

@@ -1,5 +1,4 @@
-/* What is known of a store or another daemon: a circuit breaker, metrics, and the log of outages.
- */
+/* What is known of a store or another daemon: a breaker, metrics, and the log of outages. */
 #pragma once
 
 #include "api/breaker.h"

@@ -91,6 +91,11 @@ struct next job_again(struct request *request)
     return job_done(request);
 }
 
+struct next job_again_if_more(struct request *request, const json_t *result)
+{
+    return json_is_true(json_object_get(result, "more")) ? job_again(request) : job_done(request);
+}
+
 bool jobs_are_ready(void)
 {
     return awaited_jobs == 0;

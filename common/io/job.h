@@ -27,6 +27,9 @@ struct next job_done(struct request *request);
 /* Ends a run that has left work for the next. */
 struct next job_again(struct request *request);
 
+/* Ends a run in either way, by whether `result` says that there is `more`. */
+struct next job_again_if_more(struct request *request, const json_t *result);
+
 bool jobs_are_ready(void);
 
 /* The names of those whose last run failed, as a new array. */

@@ -33,19 +33,10 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
 {
     struct peer *peer = g_new0(struct peer, 1);
     dependency_init(&peer->dependency, name);
-    peer->urls = g_strsplit(urls, ",", 0);
+    peer->urls = settings_split_addresses(setting, urls);
     peer->copies = g_strv_length(peer->urls);
     peer->rests_until_ms = g_new0(int64_t, peer->copies);
     peer->timeout_ms = timeout_ms;
-    bool valid = peer->copies > 0;
-    for (char **url = peer->urls; *url; url++) {
-        g_strstrip(*url);
-        if (g_str_has_suffix(*url, "/"))
-            *strrchr(*url, '/') = '\0';
-        valid &= g_regex_match_simple("^https?://[^/?# ]+$", *url, 0, 0);
-    }
-    if (!valid)
-        settings_refuse(setting, "must be addresses like http://HOST:PORT, separated by commas");
     return peer;
 }
 
@@ -139,6 +130,11 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
     };
     call_fetch(call, call_on_fetched);
     return request_wait(request);
+}
+
+struct next reply_answer(struct request *request, int status, json_t *answer)
+{
+    return reply_json(request, status, json_incref(answer));
 }
 
 static void call_on_one_of_all(const struct fetched *fetched, void *context)

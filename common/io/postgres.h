@@ -1,17 +1,7 @@
 /* Calls to PostgreSQL. Each runs one function of sql/functions as one transaction. */
 #pragma once
 
-#include "io/request.h"
-
-/* What every function returns. */
-struct row {
-    int status;           /* 200, 201 or 202, unless it refused */
-    enum problem problem; /* why it refused */
-    const char *body;     /* JSON; a refusal may have a `detail` in it */
-    const char *notes;    /* JSON for the daemon alone, or NULL */
-};
-
-typedef struct next (*row_step)(struct request *request, const struct row *row);
+#include "io/row.h"
 
 void postgres_start(const char *application, int64_t connections);
 bool postgres_is_up(void);
@@ -22,13 +12,3 @@ bool postgres_is_swamped(void);
 /* Takes the reference to `argument`. `then` runs once the transaction has committed. */
 struct next await_pg(struct request *request, const char *function, json_t *argument,
                      row_step then);
-
-/* Of an outcome as SQL names it. The body may be NULL. */
-struct row row_of(const char *outcome, const char *body);
-
-/* The step that hands a row to the client as it is. */
-struct next reply_row(struct request *request, const struct row *row);
-
-/* Parsed, and owned by the request. */
-json_t *row_json(struct request *request, const struct row *row);
-json_t *row_notes(struct request *request, const struct row *row);

@@ -158,8 +158,7 @@ static bool command_on_error(struct redis_command *command, struct redis_node *n
     return true;
 }
 
-/* A server that is no cluster answers with an error, which is a fault only if several were named.
- */
+/* A server that is no cluster answers with an error, a fault only if several were named. */
 static void map_on_reply(const struct redis_node *node, const redisReply *reply)
 {
     redis.is_map_asked = false;
@@ -276,4 +275,9 @@ struct next await_redis(struct redis_call *call, redis_step then)
         command_send(&g_array_index(call->commands, struct redis_command, i), false);
     nodes_flush();
     return call_count_down(call);
+}
+
+struct next redis_done(struct request *request, const redis_value *values)
+{
+    return reply_empty(request);
 }

@@ -1,5 +1,4 @@
-/* Calls to Redis. A call is one or more commands or scripts, sent together and answered together.
- */
+/* Calls to Redis. A call is one or more commands or scripts, sent and answered together. */
 #pragma once
 
 #include "base/settings.h"
@@ -39,6 +38,9 @@ void redis_integer(struct redis_call *call, int64_t number);
 
 /* `then` gets a value for each command. If any of them fails, the call does. */
 struct next await_redis(struct redis_call *call, redis_step then);
+
+/* Ends a request of the daemon's own, once a call whose values nobody wants has been answered. */
+struct next redis_done(struct request *request, const redis_value *values);
 
 /* A value of another type, or none, reads as NULL or 0. Texts end with NUL, and may hold more of
  * them. */

@@ -12,8 +12,7 @@ static struct relay *relay_of(const struct request *request)
 
 static struct next relay_on_cleared(struct request *request, const struct row *row)
 {
-    return json_is_true(json_object_get(request->state, "more")) ? job_again(request)
-                                                                 : job_done(request);
+    return job_again_if_more(request, request->state);
 }
 
 static struct next relay_on_delivered(struct request *request, int status, json_t *answer)

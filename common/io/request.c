@@ -51,8 +51,8 @@ struct next request_fail(struct request *request, enum problem problem, const ch
     request->on_failure = NULL;
     if (on_failure)
         return on_failure(request, problem);
-    if (problem == PROBLEM_outcome_unknown && g_strcmp0(request->http.method, "GET") == 0)
-        problem = PROBLEM_unavailable;
+    if (g_strcmp0(request->http.method, "GET") == 0)
+        return reply_unchanged(request, problem);
     return reply_problem(request, problem, NULL);
 }
 
@@ -118,6 +118,16 @@ struct next reply_problem(struct request *request, enum problem problem, const c
         plain[problem] = document_opening(problem_document(problem, NULL));
     g_autofree char *detailed = detail ? document_opening(problem_document(problem, detail)) : NULL;
     return reply_document(request, problem, detailed ? detailed : plain[problem]);
+}
+
+struct next reply_unchanged(struct request *request, enum problem problem)
+{
+    return reply_problem(request, problem_of_reading(problem), NULL);
+}
+
+struct next reply_outcome_unknown(struct request *request, enum problem problem)
+{
+    return reply_problem(request, PROBLEM_outcome_unknown, NULL);
 }
 
 struct next reply_faults(struct request *request, json_t *faults)

@@ -79,6 +79,10 @@ struct next reply_json(struct request *request, int status, json_t *body);
 
 struct next reply_problem(struct request *request, enum problem problem, const char *detail);
 
+/* For `on_failure`: of a call before the request's change, and of one after it. */
+struct next reply_unchanged(struct request *request, enum problem problem);
+struct next reply_outcome_unknown(struct request *request, enum problem problem);
+
 /* `faults` as schema_read() gives them. */
 struct next reply_faults(struct request *request, json_t *faults);
 struct next reply_fault(struct request *request, const char *field, const char *message);

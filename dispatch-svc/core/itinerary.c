@@ -130,7 +130,7 @@ static void trial_pick_up(struct trial *trial, struct drive drive, size_t first,
         double added_s = trial_finish_s(trial, drive, next, times_s) - unchanged_s;
         double cost_s = errand->wait_weight * wait_s + (1 - errand->wait_weight) * added_s;
         if (cost_s < best->cost_s)
-            *best = (struct placing){ first, next + 1, arrival_s, added_s, cost_s };
+            *best = (struct placing){ first, next + 1, arrival_s, cost_s };
         kept = next < trial->held && drive_on(trial, &drive, next, times_s);
     }
 }
@@ -163,5 +163,5 @@ struct placing itinerary_begin(const struct car *car, const struct errand *erran
     if (isfinite(errand->dropoff.due_s))
         late_s += fmax(0, fmax(arrival_s, errand->pickup.ready_s) - errand->dropoff.due_s +
                               errand_leg_s(errand, errand->pickup.place, errand->dropoff.place));
-    return (struct placing){ 0, 1, arrival_s, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
+    return (struct placing){ 0, 1, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
 }

@@ -36,7 +36,6 @@ struct errand {
 struct placing {
     size_t pickup_index, dropoff_index; /* in the new list */
     double arrival_s;                   /* at the pickup, if the driver accepts at once */
-    double added_s;                     /* to the car's work, beyond the trip's direct way */
     double cost_s;
 };
 

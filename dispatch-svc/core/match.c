@@ -39,8 +39,7 @@ static double waiter_urgency_s(const struct waiter *waiter)
 }
 
 /* A car that is wanted from all over will soon have a rider close by, and a long drive to fetch one
- * would only deepen the shortage. Once the search has no more than that drive left, anything goes.
- */
+ * would only deepen the shortage. Once the search has only that drive left, anything goes. */
 static bool waiter_spares(const struct waiter *waiter, const struct candidate *candidate,
                           const int *suitors)
 {

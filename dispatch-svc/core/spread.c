@@ -3,8 +3,8 @@
 #include "core/spread.h"
 
 #include "base/geohash.h"
-#include "core/auction.h"
 #include "core/forecast.h"
+#include "core/rough_assignment.h"
 
 /* In windows. A pickup's worth falls to nothing as it ages, and so steeply that when cars are few
  * they cover the latest demand wherever it is, and not the nearest. */
@@ -72,7 +72,7 @@ static struct assignment_row *survey_pair(const struct survey *survey,
         if (arrivals[i].in_s < survey->window_s)
             rows[count++] = idler_row(&coming, ticket, survey, forecast, arena);
     }
-    auction_solve(rows, count, survey->pickups.count, bid_step * survey->window_s);
+    rough_assignment_solve(rows, count, survey->pickups.count, bid_step * survey->window_s);
     return rows;
 }
 

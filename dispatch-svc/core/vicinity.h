@@ -27,7 +27,6 @@ struct spot spot_of(struct point point, size_t item);
 /* Reorders the spots, and borrows them. */
 struct vicinity vicinity_of(struct spot *spots, size_t count);
 
-/* Up to `limit` within the radius, nearest first, and of equals the lowest item. Returns how many.
- */
+/* Up to `limit` within the radius, nearest first, ties to the lowest item. Returns how many. */
 size_t vicinity_nearest(struct vicinity vicinity, struct spot centre, double radius_m, size_t limit,
                         struct neighbour *found);

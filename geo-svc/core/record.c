@@ -6,7 +6,7 @@
 #include "core/packing.h"
 
 const struct driver_state first_state = { DRIVER_SETTLED | DRIVER_AVAILABLE,
-                                          .class = CLASS_STANDARD, .seats = 4 };
+                                          .class = CLASS_STANDARD, .seats = SEATS_DEFAULT };
 
 struct point point_as_stored(struct point point)
 {

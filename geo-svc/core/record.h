@@ -1,6 +1,5 @@
-/* A driver's packed record in Redis: the last fix, then the state. redis/geo/prelude.lua reads it
- * too.
- */
+/* A driver's packed record in Redis: the last fix, then the state.
+ * redis/geo/prelude.lua reads it too. */
 #pragma once
 
 #include <stddef.h>

@@ -23,6 +23,12 @@ struct report {
     uint8_t verdicts[REPORT_FIXES_MAX];
 };
 
+/* Those that were believed. */
+static inline const struct fix *report_fixes(const struct report *report)
+{
+    return report->backlog ? report->backlog : &report->newest;
+}
+
 /* Both are NULL for a report that can be taken. */
 struct report_refusal {
     const char *malformed; /* why it is not JSON */

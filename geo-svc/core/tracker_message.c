@@ -17,23 +17,12 @@ static const struct dialect traccar_json = {
 };
 static const struct dialect owntracks = { { "lat", "lon", "tst", "acc", "vel", "cog" }, 1 / 3.6 };
 
-/* NaN unless it is a number, or a text that is nothing else. */
-static double number_of(const json_t *value)
-{
-    const char *text = json_string_value(value);
-    if (!text)
-        return json_is_number(value) ? json_number_value(value) : NAN;
-    char *end = NULL;
-    double number = g_ascii_strtod(text, &end);
-    return end > text && !*end ? number : NAN;
-}
-
 static double unix_ms_of(const json_t *value)
 {
     int64_t at_ms = 0;
     if (json_is_string(value) && timestamp_parse(json_string_value(value), &at_ms))
         return (double)at_ms;
-    return fix_time_ms(number_of(value));
+    return fix_time_ms(json_number_spelled(value));
 }
 
 /* A senseless reading is only unknown. A senseless time spoils the fix, which might be days old. */
@@ -43,7 +32,7 @@ static bool fields_read(const json_t *fields, const struct dialect *dialect, str
     for (enum fix_field field = 0; field < FIX_FIELDS; field++) {
         const struct fix_field_rule *rule = &fix_field_rules[field];
         const json_t *given = json_object_get(fields, dialect->names[field]);
-        double value = field == FIX_AT ? unix_ms_of(given) : number_of(given);
+        double value = field == FIX_AT ? unix_ms_of(given) : json_number_spelled(given);
         bool is_sound = value >= rule->min && value <= rule->max;
         if (!is_sound && (field == FIX_LAT || field == FIX_LON || (field == FIX_AT && given)))
             return false;

@@ -45,8 +45,7 @@ void driver_on_step_due(evutil_socket_t unused, short events, void *context);
 
 bool driver_chance(const struct car *car, double chance);
 
-/* The trip of the first stop in a driver's work, as {id, status, version}. NULL if there is none.
- */
+/* The trip of the first stop in a driver's work, as {id, status, version}. NULL without one. */
 const json_t *work_first_trip(const json_t *work);
 
 /* Sets off for the first stop, and chooses the next step. Returns how soon that is due. */

@@ -105,8 +105,7 @@ static int offset_read_s(const GMatchInfo *match)
     return minutes * (part_initial(match, "sign") == '-' ? -60 : 60);
 }
 
-/* A spreadsheet's time that has lost its format is a count of days, in which 1970 begins at this.
- */
+/* A spreadsheet's time without its format is a count of days, in which 1970 begins at this. */
 static enum time_verdict serial_read(const char *text, struct wall_time *time)
 {
     enum { SERIAL_OF_1970 = 25569, SERIAL_MAX = 99999 };

@@ -1,5 +1,4 @@
-/* The city that a replay plays in: its own, with timers scaled to the speed, unless one is there.
- */
+/* The city of a replay: its own, with timers scaled to the speed, unless one is there. */
 #include <stdio.h>
 
 #include "api/json.h"

@@ -18,6 +18,15 @@ def test_a_driver_is_online_in_a_default_car_until_they_say_otherwise(stack):
     assert driver.put("/v1/drivers/me", {"online": True, "vehicle": None}).json["vehicle"] == van
 
 
+def test_the_default_car_is_the_same_to_both_daemons_and_to_sql(stack, town):
+    driver = stack.driver(town)
+    car = driver.state()["vehicle"]
+    fitting = {"vehicle_class": car["class"], "seats": car["seats"]}
+    assert len(stack.operator.nearby(town, **fitting)) == 1
+    assert stack.operator.nearby(town, seats=car["seats"] + 1) == []
+    assert driver.put("/v1/drivers/me", {"online": True, "vehicle": {}}).json["vehicle"] == car
+
+
 def test_a_wrong_state_is_refused(stack):
     driver = stack.driver()
     before = driver.state()

@@ -1,4 +1,5 @@
 """Checking settings, their reference page, rotating the secret, and what systemd is told."""
+import re
 import socket
 import subprocess
 
@@ -23,6 +24,13 @@ def test_the_reference_page_is_what_the_tables_give():
     assert (ROOT / "docs/settings.md").read_text() == generated
 
 
+def test_the_manual_adds_up_the_connections_that_a_copy_takes():
+    defaults = re.findall(r"--database-connections.*Default: (\d+)",
+                          (ROOT / "docs/settings.md").read_text())
+    stated = re.search(r"the four takes\s+(\d+)", (ROOT / "docs/operations.md").read_text())
+    assert int(stated[1]) == sum(map(int, defaults))
+
+
 @pytest.mark.parametrize("daemon", DAEMONS)
 def test_check_config_connects_to_nothing_and_takes_no_port(stack, daemon):
     with socket.create_server(("127.0.0.1", 0)) as store:
@@ -37,6 +45,7 @@ def test_check_config_connects_to_nothing_and_takes_no_port(stack, daemon):
 
 @pytest.mark.parametrize("name, value", [
     ("listen", "everywhere"), ("geo_url", "geo:8081"), ("redis_url", "localhost"),
+    ("geo_url", "http://user:secret@127.0.0.1:1"),
     ("database_url", "nonsense"), ("second_token_secret", "short"), ("rate_limit", "0")])
 def test_check_config_names_a_bad_setting(stack, name, value):
     result = check_config(stack, "trip-svc", **{name: value})

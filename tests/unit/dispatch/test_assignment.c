@@ -1,7 +1,7 @@
 /* Both solvers against brute force, and the nearest-point search against a scan. */
 #include "unit.h"
 
-#include "core/auction.h"
+#include "core/rough_assignment.h"
 #include "core/vicinity.h"
 
 enum { ROWS = 6, COLUMNS = 6 };
@@ -67,14 +67,14 @@ static void the_solver_finds_the_least_cost(void **state)
     }
 }
 
-static void the_auction_is_within_a_step_for_each_row(void **state)
+static void a_rough_assignment_is_within_a_step_for_each_row(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int i = 0; i < 3000; i++) {
         struct puzzle puzzle;
         puzzle_draw(&puzzle, random);
         double step = i % 2 ? 0.125 : 5;
-        auction_solve(puzzle.rows, puzzle.count, COLUMNS, step);
+        rough_assignment_solve(puzzle.rows, puzzle.count, COLUMNS, step);
         assert_true(puzzle_excess(&puzzle) <= step * (double)puzzle.count);
     }
 }
@@ -119,7 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_solver_finds_the_least_cost),
-        cmocka_unit_test(the_auction_is_within_a_step_for_each_row),
+        cmocka_unit_test(a_rough_assignment_is_within_a_step_for_each_row),
         cmocka_unit_test(a_vicinity_passes_over_nothing_nearer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
