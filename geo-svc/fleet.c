@@ -2,7 +2,7 @@
 #include "api/city.h"
 #include "atlas.h"
 #include "base/digits.h"
-#include "base/printable.h"
+#include "core/listing.h"
 #include "roll.h"
 #include "routes.h"
 
@@ -24,7 +24,6 @@ static const struct field fleet_fields[] = {
 };
 const struct schema fleet_schema = SCHEMA(struct fleet_input, fleet_fields);
 
-/* The reply is worded as it goes, since a tree of this size would hold up the loop. */
 struct fleet {
     GString *text;
     size_t in_view, counts[ACTIVITIES];
@@ -47,13 +46,11 @@ static void fleet_add(struct request *request, const char *id, const struct reco
     enum activity activity = state_activity(&record->state);
     fleet->counts[activity]++;
     if (!box_overlaps((struct box){ view->south, view->west, view->north, view->east },
-                      (struct box){ at.lat, at.lon, at.lat, at.lon }) ||
+                      box_of(at)) ||
         fleet->in_view++ >= SHOWN_MAX)
         return;
-    GString *text = g_string_append(fleet->text, fleet->in_view > 1 ? ",{\"id\":\"" : "{\"id\":\"");
-    printable_append(text, id, "\"\\");
-    text_append_decimal(g_string_append(text, "\",\"lat\":"), at.lat, 6);
-    text_append_decimal(g_string_append(text, ",\"lon\":"), at.lon, 6);
+    GString *text = fleet->text;
+    listing_add(text, id, at);
     if (record->fix.heading_deg != NO_HEADING)
         text_append_digits(g_string_append(text, ",\"heading_deg\":"), record->fix.heading_deg);
     g_string_append(g_string_append(g_string_append(text, ",\"state\":\""), activities[activity]),

@@ -1,6 +1,8 @@
 /* The nearest available drivers, for people and for dispatch-svc. */
 #include "api/city.h"
 #include "base/clock.h"
+#include "base/digits.h"
+#include "core/listing.h"
 #include "finder.h"
 #include "routes.h"
 
@@ -34,28 +36,28 @@ static const struct field searches_fields[] = {
 };
 const struct schema searches_schema = SCHEMA(struct searches_input, searches_fields);
 
-static json_t *drivers_json(const struct search *search, bool with_ids)
+static GString *drivers_append(GString *text, const struct search *search, bool with_ids)
 {
     size_t count = 0;
     const struct found *found = search_results(search, &count);
     int64_t now_ms = clock_wall_ms();
-    json_t *drivers = json_array();
+    g_string_append_c(text, '[');
     for (size_t i = 0; i < count; i++) {
         const struct fix *fix = &found[i].fix;
-        json_int_t age_s = MAX(0, now_ms - MIN(fix->at_ms, fix->arrived_ms)) / 1000;
-        json_array_append_new(
-            drivers, json_pack("{s:s*, s:f, s:f, s:f, s:I}", "id", with_ids ? found[i].id : NULL,
-                               "lat", fix->point.lat, "lon", fix->point.lon, "distance_m",
-                               round(found[i].distance_m * 10) / 10, "age_s", age_s));
+        int64_t age_s = MAX(0, now_ms - MIN(fix->at_ms, fix->arrived_ms)) / 1000;
+        listing_add(text, with_ids ? found[i].id : NULL, fix->point);
+        text_append_decimal(g_string_append(text, ",\"distance_m\":"), found[i].distance_m, 1);
+        g_string_append_c(text_append_digits(g_string_append(text, ",\"age_s\":"), age_s), '}');
     }
-    return drivers;
+    return g_string_append_c(text, ']');
 }
 
 static struct next nearby_on_found(struct request *request, struct search *const *searches,
                                    size_t count)
 {
-    json_t *drivers = drivers_json(searches[0], request->caller.role != ROLE_RIDER);
-    return reply_json(request, 200, json_pack("{s:o}", "drivers", drivers));
+    g_autoptr(GString) text = g_string_new("{\"drivers\":");
+    drivers_append(text, searches[0], request->caller.role != ROLE_RIDER);
+    return reply_json_text(request, 200, g_string_append_c(text, '}')->str);
 }
 
 struct next nearby_get(struct request *request, const void *input)
@@ -79,10 +81,10 @@ struct next nearby_get(struct request *request, const void *input)
 static struct next searches_on_found(struct request *request, struct search *const *searches,
                                      size_t count)
 {
-    json_t *results = json_array();
+    g_autoptr(GString) text = g_string_new("{\"results\":[");
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(results, drivers_json(searches[i], true));
-    return reply_json(request, 200, json_pack("{s:o}", "results", results));
+        drivers_append(g_string_append(text, i ? "," : ""), searches[i], true);
+    return reply_json_text(request, 200, g_string_append(text, "]}")->str);
 }
 
 struct next searches_post(struct request *request, const void *input)

@@ -111,6 +111,24 @@ struct point geohash_centre(struct geohash cell)
     return (struct point){ (box.south + box.north) / 2, (box.west + box.east) / 2 };
 }
 
+struct box box_of(struct point point)
+{
+    return (struct box){ point.lat, point.lon, point.lat, point.lon };
+}
+
+struct box box_around(struct point point, double radius_m)
+{
+    double arc = radius_m / METRES_PER_DEGREE;
+    struct box box = { point.lat - arc, -180, point.lat + arc, 180 };
+    if (box.south <= -90 || box.north >= 90)
+        return box;
+    double sideways =
+        asin(fmin(1, sin(arc * RADIANS_PER_DEGREE) / cos(point.lat * RADIANS_PER_DEGREE)));
+    box.west = remainder(point.lon - sideways / RADIANS_PER_DEGREE, 360);
+    box.east = remainder(point.lon + sideways / RADIANS_PER_DEGREE, 360);
+    return box;
+}
+
 static bool box_spans(struct box box, double lon)
 {
     return box.west <= box.east ? lon >= box.west && lon <= box.east

@@ -35,6 +35,11 @@ struct geohash_name geohash_name(struct geohash cell);
 struct box geohash_box(struct geohash cell);
 struct point geohash_centre(struct geohash cell);
 
+struct box box_of(struct point point);
+
+/* The least that holds everything within so many metres of a point. */
+struct box box_around(struct point point, double radius_m);
+
 /* To the box's nearest point; 0 inside it. */
 double box_distance_m(struct box box, struct point point);
 bool box_overlaps(struct box one, struct box other);

@@ -13,6 +13,7 @@ struct search {
     int64_t fresh_since_ms;
     GArray *frontier; /* together with what was read, it covers the whole circle */
     double ring_m;
+    struct box reach; /* around the bound, to rule out most things with no trigonometry */
     struct found *found;
     size_t count;
 };
@@ -24,11 +25,9 @@ static double search_bound_m(const struct search *search)
     return full ? search->found[search->count - 1].distance_m : search->terms->radius_m;
 }
 
-/* No way is shorter than its gap in latitude, which needs no trigonometry. */
-static bool search_rules_out(const struct search *search, double south, double north)
+static void search_narrow(struct search *search)
 {
-    double lat = search->terms->point.lat;
-    return MAX(south - lat, lat - north) * METRES_PER_DEGREE > search_bound_m(search) + 1;
+    search->reach = box_around(search->terms->point, search_bound_m(search) + 1);
 }
 
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
@@ -43,7 +42,7 @@ bool search_wants_vehicle(const struct search *search, const struct driver_state
 void search_add_cell(struct search *search, struct geohash cell)
 {
     struct box box = geohash_box(cell);
-    if (search_rules_out(search, box.south, box.north))
+    if (!box_overlaps(search->reach, box))
         return;
     struct unread unread = { cell, box_distance_m(box, search->terms->point) };
     if (unread.distance_m > search_bound_m(search))
@@ -62,6 +61,7 @@ struct search *search_new(const struct search_terms *terms, int64_t fresh_since_
     *search = (struct search){ terms, fresh_since_ms,
                                .frontier = g_array_new(false, false, sizeof(struct unread)),
                                .found = g_new0(struct found, terms->limit + 1) };
+    search_narrow(search);
     search_add_cell(search, (struct geohash){ 0 });
     return search;
 }
@@ -147,6 +147,7 @@ static void search_insert(struct search *search, const struct found *candidate)
         search->found[place] = search->found[place - 1];
     search->found[place] = *candidate;
     search->count = MIN(search->count + 1, (size_t)search->terms->limit);
+    search_narrow(search);
 }
 
 void search_consider(struct search *search, const char *id, const struct record *record)
@@ -157,7 +158,7 @@ void search_consider(struct search *search, const char *id, const struct record 
     struct point point = search->terms->blurred
                              ? geohash_centre(geohash_encode(record->fix.point, BLUR_PRECISION))
                              : record->fix.point;
-    if (search_rules_out(search, point.lat, point.lat))
+    if (!box_overlaps(search->reach, box_of(point)))
         return;
 
     struct found candidate = { .fix = record->fix,

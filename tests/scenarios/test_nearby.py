@@ -139,7 +139,7 @@ def test_a_rider_gets_no_ids_and_only_snapped_positions(stack, town):
 
     cells = sorted((snapped(driver.at) for driver in fleet), key=lambda at: distance_m(town, at))
     cells = [cell for cell in cells if distance_m(town, cell) <= 1200]
-    assert [point_of(each) for each in found] == [pytest.approx(cell, abs=1e-9) for cell in cells]
+    assert [point_of(each) for each in found] == [pytest.approx(cell, abs=1e-7) for cell in cells]
     assert [each["distance_m"] for each in found] == pytest.approx(
         [distance_m(town, cell) for cell in cells], abs=0.06)
 
