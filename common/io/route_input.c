@@ -33,11 +33,12 @@ bool path_matches(const char *pattern, const char *target)
     return path_walk(pattern, target, NULL);
 }
 
-/* Unescapes one name or value. NULL if it is not text. */
+/* Unescapes one name or value. NULL unless it is text, both before and after. */
 static char *part_unescape(const char *escaped)
 {
     g_autofree char *text = g_uri_unescape_string(escaped, NULL);
-    return text && g_utf8_validate(text, -1, NULL) ? g_steal_pointer(&text) : NULL;
+    bool is_text = text && g_utf8_validate(escaped, -1, NULL) && g_utf8_validate(text, -1, NULL);
+    return is_text ? g_steal_pointer(&text) : NULL;
 }
 
 /* Each of these adds members to `fields`, and returns the fault or NULL. */

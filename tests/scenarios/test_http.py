@@ -188,6 +188,11 @@ def test_a_large_upload_without_a_token_is_refused_before_it_is_read(either_url)
     assert exchange(either_url, head + b" " * 100000).refusal == (401, "unauthenticated")
 
 
+def test_a_character_that_is_half_escaped_is_refused(stack):
+    sent = request("PUT", "/v1/suspensions/\xc3%a9", token=stack.operator.token, body={})
+    assert exchange(stack.url("trip-svc"), sent).refusal == (400, "malformed_request")
+
+
 def test_unknown_paths_and_methods_are_problem_documents(either_url):
     for target in ("/nothing", "/v1", "/v1/nothing", "/v1/places/", "/v1/cities/",
                    "/v1/cities/a/b"):
