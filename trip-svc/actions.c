@@ -1,4 +1,4 @@
-/* Hands requests to SQL, where the rules are. */
+/* Hands a trip's steps to SQL, where the rules are. */
 #include "base/clock.h"
 #include "inputs.h"
 #include "io/batch.h"
@@ -7,34 +7,6 @@
 #include "routes.h"
 
 enum { READY_WITHIN_MS = 4 * 3600 * 1000 };
-
-/* The driver is freed from the outbox row that committed with the change.
- * Doing it here would be lost if we crashed on this line. */
-static struct next reply_written(struct request *request, const struct row *row)
-{
-    news_spread(request, row);
-    return reply_row(request, row);
-}
-
-struct next sql_write(struct request *request, const void *input)
-{
-    return await_pg(request, request->route->variant, command_of(request), reply_written);
-}
-
-struct next sql_forward(struct request *request, const void *input)
-{
-    return await_pg(request, request->route->variant, schema_write(request->route->schema, input),
-                    reply_written);
-}
-
-struct next driver_put(struct request *request, const void *input)
-{
-    json_t *command = command_of(request);
-    /* No vehicle means the one that the driver has, not the default. */
-    if (!json_is_object(json_object_get(request->body, "vehicle")))
-        json_object_del(command, "vehicle");
-    return await_pg(request, "trips.driver_put", command, reply_written);
-}
 
 static json_t *action_of(const struct request *request)
 {
@@ -92,8 +64,7 @@ static struct next assign_on_position(struct request *request, int status, json_
     return await_pg(request, "trips.trip_apply", command, reply_written);
 }
 
-/* A driver who has only ever reported is known to geo-svc alone. A mistyped id is known to nobody.
- */
+/* A driver who has only ever reported is known to geo-svc alone. A mistyped id is unknown. */
 struct next trip_assign(struct request *request, const void *input)
 {
     json_t *question =

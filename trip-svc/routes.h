@@ -19,6 +19,9 @@ extern const struct schema driver_schema, driver_put_schema, suspension_schema,
 extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,
     plans_schema, demand_schema, vouchers_schema, due_schema;
 
+/* The step that spreads the news of a write, and hands its row to the client. */
+struct next reply_written(struct request *request, const struct row *row);
+
 /* These run the SQL function that the route's variant names. */
 struct next sql_write(struct request *request, const void *input);
 struct next sql_forward(struct request *request, const void *input);

@@ -47,8 +47,9 @@ def test_a_frozen_copy_is_named_and_another_gives_the_figures(own_stack):
     url, _ = own_stack.start_copy("trip-svc")
     with own_stack.frozen("trip-svc"):
         started = time.monotonic()
-        report = status(own_stack, trip_url=f"{own_stack.url('trip-svc')}, {url}/")
-        assert time.monotonic() - started < 3.9  # one timeout, for its two calls
+        report = status(own_stack, "--timeout-ms", "4000",
+                        trip_url=f"{own_stack.url('trip-svc')}, {url}/")
+        assert time.monotonic() - started < 7.9  # one timeout, for its two calls
     frozen, other = report["daemons"][1:3]
     assert "does not answer" in frozen["why_unready"] and frozen["version"] is None
     assert other["ready"] and other["version"] and report["trips_waiting"] is not None
