@@ -2,8 +2,17 @@ add_library(crowd STATIC load/crowd.c)
 target_include_directories(crowd PUBLIC load)
 target_link_libraries(crowd PUBLIC base)
 
+pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
+add_library(caller STATIC load/counts.c load/link.c load/wire.c load/words.c)
+target_link_libraries(caller PUBLIC crowd api http_parser PkgConfig::openssl)
+
 add_executable(load load/engine.c load/main.c load/replies.c load/tally.c load/workloads.c)
-target_link_libraries(load PRIVATE crowd api http_parser)
+target_link_libraries(load PRIVATE caller)
+
+add_executable(load-city
+    load/city/drivers.c load/city/ledger.c load/city/main.c load/city/riders.c
+    load/city/switchboard.c)
+target_link_libraries(load-city PRIVATE caller)
 
 add_executable(crowd-places load/places.c)
 target_link_libraries(crowd-places PRIVATE crowd)
@@ -27,4 +36,4 @@ add_executable(solver-round solver/round.c)
 target_link_libraries(solver-round PRIVATE dispatch-core)
 
 add_custom_target(benchmarks DEPENDS
-    load crowd-places baseline-plain baseline-idle baseline-unbatched solver-round)
+    load load-city crowd-places baseline-plain baseline-idle baseline-unbatched solver-round)

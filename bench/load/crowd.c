@@ -4,12 +4,17 @@
 static const struct point centre = { 45, -30 }; /* mid-Atlantic, far from any real fleet */
 static const double city_m = 40000, downtown_m = 10000, circle_m = 500, lap_m = 40;
 
+static const double city_to_city_deg = 0.75;
+
 static bool downtown;
+static int64_t cities = 1;
 
 const struct setting crowd_settings[] = {
     SETTING("downtown", downtown,
             "Keep every other driver, and every other search, to the central 10 by 10 km.",
             .optional = true, .flag_only = true),
+    SETTING("cities", cities, "Deal the crowd out to so many cities, in a row to the east.",
+            .fallback = "1", .flag_only = true, .min = 1, .max = 250),
     { 0 },
 };
 
@@ -32,7 +37,9 @@ static struct point point_shift(struct point point, double north_m, double east_
 struct point crowd_spot(uint64_t number)
 {
     double side_m = downtown && number % 2 ? downtown_m : city_m;
-    return point_shift(centre, side_m * (fraction(3 * number) - 0.5),
+    uint64_t city = number / 2 % cities;
+    struct point middle = { centre.lat, centre.lon + city_to_city_deg * (double)city };
+    return point_shift(middle, side_m * (fraction(3 * number) - 0.5),
                        side_m * (fraction(3 * number + 1) - 0.5));
 }
 

@@ -15,14 +15,14 @@ extern struct load_settings {
 
 struct workload {
     const char *name;
-    void (*prepare)(const char *host);
+    void (*prepare)(void);
     void (*word)(int64_t number, GString *request);
 };
 
 const struct workload *workload_find(const char *name);
 
 /* Connections are dealt to the copies in turn. One that its copy refuses goes to the next. */
-void engine_run(const struct workload *workload, const GPtrArray *urls);
+void engine_run(const struct workload *workload, const GArray *servers);
 
 /* These do nothing unless --replies names a file. */
 void replies_open(void);

@@ -3,11 +3,14 @@
 #include "base/settings.h"
 #include "crowd.h"
 #include "load.h"
+#include "wire.h"
+#include "words.h"
 
 struct load_settings settings;
 
 static const struct setting load_settings[] = {
-    SETTING("url", settings.url, "Where to send: http://HOST:PORT, or copies separated by commas."),
+    SETTING("url", settings.url,
+            "Where to send: http[s]://HOST:PORT, or copies separated by commas.", .min = 1),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     SETTING("workload", settings.workload,
@@ -46,18 +49,15 @@ static const struct setting load_settings[] = {
     { 0 },
 };
 
-static GPtrArray *urls_parse(void)
+static GArray *servers_find(void)
 {
-    GPtrArray *urls = g_ptr_array_new_with_free_func((GDestroyNotify)g_uri_unref);
-    g_auto(GStrv) texts = g_strsplit(settings.url, ",", 0);
-    for (char **text = texts; *text; text++) {
-        GUri *url = g_uri_parse(*text, G_URI_FLAGS_NONE, NULL);
-        if (!url || strcmp(g_uri_get_scheme(url), "http") != 0 || !g_uri_get_host(url))
-            settings_refuse("url",
-                            "must look like http://HOST:PORT; this generator does not speak TLS");
-        g_ptr_array_add(urls, url);
+    GArray *servers = g_array_new(false, false, sizeof(struct server));
+    g_auto(GStrv) urls = g_strsplit(settings.url, ",", 0);
+    for (char **url = urls; *url; url++) {
+        struct server server = server_find("url", *url);
+        g_array_append_val(servers, server);
     }
-    return urls;
+    return servers;
 }
 
 int main(int argc, char **argv)
@@ -70,13 +70,14 @@ int main(int argc, char **argv)
     const struct workload *workload = workload_find(settings.workload);
     if (!workload)
         settings_refuse("workload", "must be reports, searches, mixed or file");
-    g_autoptr(GPtrArray) urls = urls_parse();
+    const GArray *servers = servers_find();
     if (settings.volley > settings.connections)
         settings_refuse("volley", "must be at most the number of connections");
 
-    workload->prepare(g_uri_get_host(urls->pdata[0]));
+    words_open(g_array_index(servers, struct server, 0).host, settings.secret);
+    workload->prepare();
     replies_open();
-    engine_run(workload, urls);
+    engine_run(workload, servers);
     replies_close();
     return EXIT_SUCCESS;
 }

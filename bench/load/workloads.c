@@ -1,61 +1,32 @@
 /* The requests that can be sent. Whatever takes time is worded before the clock starts. */
-#include <stdio.h>
-
-#include "api/token.h"
-#include "base/clock.h"
-#include "base/digits.h"
 #include "base/settings.h"
 #include "crowd.h"
 #include "load.h"
+#include "words.h"
 
 enum { REPORTS_PER_SEARCH = 100 };
 
 static GPtrArray *texts;
 
-static char *headers_word(const char *host, enum role role, const char *id)
+/* Only for those who will report, since millions of tokens take seconds to sign. */
+static void reports_prepare(void)
 {
-    static struct signer *signer;
-    static int64_t expires_at_ms;
-    if (!signer) {
-        /* The same all day, as a phone's token is from one run to the next. */
-        const int64_t day_ms = INT64_C(86400000);
-        expires_at_ms = (clock_wall_ms() / day_ms + 2) * day_ms;
-        signer = signer_new(settings.secret);
-    }
-    g_autofree char *token = token_mint(signer, id, role, expires_at_ms);
-    return g_strdup_printf(
-        " HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n",
-        host, token);
-}
-
-static void reports_prepare(const char *host)
-{
-    for (int64_t i = 0; i < settings.drivers; i++) {
-        char id[32];
-        snprintf(id, sizeof id, CROWD_ID_PREFIX "%" G_GINT64_FORMAT, i);
-        g_ptr_array_add(texts, headers_word(host, ROLE_DRIVER, id));
+    g_ptr_array_set_size(texts, (int)settings.drivers);
+    for (int64_t i = 0; i < MIN(settings.drivers, settings.count); i++) {
+        int64_t driver = (settings.first + i) % settings.drivers;
+        texts->pdata[driver] = driver_headers_word(driver);
     }
 }
 
 static void report_word(int64_t number, GString *request)
 {
     int64_t driver = number % settings.drivers;
-    struct point point = crowd_position(driver, number / settings.drivers);
-    static GString *body;
-    body = g_string_assign(body ? body : g_string_new(""), "{\"lat\":");
-    text_append_decimal(body, point.lat, 6);
-    text_append_decimal(g_string_append(body, ",\"lon\":"), point.lon, 6);
-    text_append_digits(g_string_append(body, ",\"at\":"), clock_wall_ms());
-    g_string_append_c(body, '}');
-
-    g_string_append(g_string_append(request, "POST /v1/locations"), texts->pdata[driver]);
-    text_append_digits(g_string_append(request, "Content-Length: "), body->len);
-    g_string_append(g_string_append(request, "\r\n\r\n"), body->str);
+    report_append(request, texts->pdata[driver], crowd_position(driver, number / settings.drivers));
 }
 
-static void searches_prepare(const char *host)
+static void searches_prepare(void)
 {
-    g_ptr_array_add(texts, headers_word(host, ROLE_OPERATOR, "bench"));
+    g_ptr_array_add(texts, headers_word(ROLE_OPERATOR, "bench"));
 }
 
 static void search_word(int64_t number, GString *request)
@@ -65,10 +36,10 @@ static void search_word(int64_t number, GString *request)
                            point.lat, point.lon, (char *)texts->pdata[texts->len - 1]);
 }
 
-static void mixed_prepare(const char *host)
+static void mixed_prepare(void)
 {
-    reports_prepare(host);
-    searches_prepare(host);
+    reports_prepare();
+    searches_prepare();
 }
 
 /* --first is the first report's number, and searches use up none. */
@@ -89,19 +60,19 @@ static char *key_word(const char *line)
     return g_strdup_printf("Idempotency-Key: %.36s\r\n", digest);
 }
 
-static char *line_word(const char *host, const char *line)
+static char *line_word(const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 5);
     if (g_strv_length(parts) < 4 || !role_from_name(parts[2]) || !g_utf8_validate(line, -1, NULL))
         settings_refuse("file", "must have a line of METHOD PATH ROLE ID [BODY] for each request");
     const char *body = parts[4] ? parts[4] : "";
-    g_autofree char *headers = headers_word(host, role_from_name(parts[2]), parts[3]);
+    g_autofree char *headers = headers_word(role_from_name(parts[2]), parts[3]);
     g_autofree char *key = settings.keyed ? key_word(line) : g_strdup("");
     return g_strdup_printf("%s %s%s%sContent-Length: %zu\r\n\r\n%s", parts[0], parts[1], headers,
                            key, strlen(body), body);
 }
 
-static void file_prepare(const char *host)
+static void file_prepare(void)
 {
     g_autofree char *text = NULL;
     if (!settings.file || !g_file_get_contents(settings.file, &text, NULL, NULL) ||
@@ -109,7 +80,7 @@ static void file_prepare(const char *host)
         settings_refuse("file", "must name a file of requests");
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     for (char **line = lines; *line; line++) {
-        g_ptr_array_add(texts, line_word(host, *line));
+        g_ptr_array_add(texts, line_word(*line));
     }
     if (!settings.repeat)
         settings.count = MIN(settings.count, texts->len - settings.first);

@@ -11,7 +11,7 @@ import traceback
 from typing import Any
 
 from . import auction, flash_sale, grab, ingest, jmeter, k6, matching, nearby, overload, replay
-from . import feed, history, transitions
+from . import city, console, feed, history, scaling, soak, transitions
 from .arguments import options_of, parse_arguments
 from .options import Options
 from .record import circumstances, result_json
@@ -19,13 +19,15 @@ from .results import Result, table
 from .rides import clear_away
 from .target import BenchError, open_target, progress
 
-# Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it.
+# Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it,
+# and STACK_SETTINGS for its private stack.
 # One that needs no stack has run_alone(programs, options, result) instead.
 BENCHMARKS = {
     module.__name__.rpartition(".")[2].replace("_", "-"): module
     for module in (ingest, nearby, transitions, grab, flash_sale, auction, overload, matching)
-    + (history, feed, replay, k6, jmeter)
+    + (history, feed, city, scaling, console, replay, k6, jmeter, soak)
 }
+USUAL = [name for name in BENCHMARKS if name != "soak"]
 
 
 def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:
@@ -34,12 +36,12 @@ def measure(arguments: argparse.Namespace, options: Options, result: Result) -> 
         module.run_alone(arguments.bin, options, result)
         return
     result.skipped = module.obstacle(arguments.url) if hasattr(module, "obstacle") else ""
-    if str(arguments.url).startswith("https:") and module not in (k6, jmeter):
-        result.skipped = "its generator speaks no TLS; on the server, use http://127.0.0.1:8100"
     if result.skipped:
         return
     with contextlib.ExitStack() as stack:
-        target = stack.enter_context(open_target(arguments.url, arguments.bin, arguments.port))
+        settings = getattr(module, "STACK_SETTINGS", {})
+        opening = open_target(arguments.url, arguments.bin, arguments.port, **settings)
+        target = stack.enter_context(opening)
         if arguments.url:
             clear_away(target)  # whatever a run that was killed has left
             stack.callback(clear_away, target)
@@ -68,9 +70,11 @@ def publish(out: pathlib.Path, run: dict[str, Any], results: list[Result]) -> No
     record = {**run, "benchmarks": list(map(result_json, results))}
     (out / "results.json").write_text(json.dumps(record, indent=1) + "\n")
     from .report import page  # matplotlib takes a second to load, which --list need not
+    from .plots import save_all
 
     (out / "report.html").write_text(page(run, results), encoding="utf-8")
-    print(f"See {out / 'report.html'}, and results.json beside it.")
+    save_all(out / "plots", results)
+    print(f"See {out / 'report.html'}, and results.json and plots/ beside it.")
 
 
 def main() -> int:
@@ -81,7 +85,7 @@ def main() -> int:
         return 0
 
     arguments.out.mkdir(parents=True, exist_ok=True)
-    options, names = options_of(arguments), dict.fromkeys(arguments.names or BENCHMARKS)
+    options, names = options_of(arguments), dict.fromkeys(arguments.names or USUAL)
     run, results = circumstances(arguments.url, options), []
     try:
         for number, name in enumerate(names, 1):

@@ -28,7 +28,7 @@ def new_parser() -> argparse.ArgumentParser:
         "docs/load-testing.md is the manual.",
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="which ones (default: all)")
+    add("names", nargs="*", metavar="NAME", help="which ones (default: all but soak)")
     add("--list", action="store_true", help="say what there is, and run nothing")
     add("--quick", action="store_true", help="run small, and judge no targets")
     add("--url", help="load this stack, whose FLAGFALL_TOKEN_SECRET must be set, not a private one")

@@ -5,28 +5,34 @@ import math
 from dataclasses import dataclass
 from typing import Optional
 
-from .target import Load, Target
+from .target import Load, Target, flags_of
 
 CITY = "bench"
 CENTRE = {"lat": 45, "lon": -30}
 REPORTS_PER_SEARCH = 100
+PEAK_RATE = 150000
+
+
+def city_id(number: int) -> str:
+    return f"{CITY}-{number}" if number else CITY
 
 
 def add_city(target: Target, **dispatch: object) -> None:
-    west, east, south, north = -30.3, -29.7, 44.8, 45.2
+    put_city(target, 0, dispatch=dispatch)
+
+
+def put_city(target: Target, number: int, **rules: object) -> None:
+    middle = CENTRE["lon"] + 0.75 * number
+    west, east, south, north = middle - 0.3, middle + 0.3, 44.8, 45.2
     corners = [[west, south], [east, south], [east, north], [west, north], [west, south]]
-    target.call(
-        "PUT",
-        f"/v1/cities/{CITY}",
-        {
-            "name": "Benchmark",
-            "currency": "USD",
-            "timezone": "UTC",
-            "dispatch": dispatch,
-            "tariff": {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500},
-            "boundary": {"type": "Polygon", "coordinates": [corners]},
-        },
-    )
+    city: dict[str, object] = {
+        "name": "Benchmark",
+        "currency": "USD",
+        "timezone": "UTC",
+        "tariff": {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500},
+        "boundary": {"type": "Polygon", "coordinates": [corners]},
+    }
+    target.call("PUT", f"/v1/cities/{city_id(number)}", city | rules)
 
 
 def distance_m(one: dict[str, float], other: dict[str, float]) -> float:
@@ -46,10 +52,16 @@ class Crowd:
     drivers: int
     reports: int = 0
     downtown: bool = False
+    cities: int = 1
+
+    @property
+    def shape(self) -> dict[str, object]:
+        return {"drivers": self.drivers, "downtown": self.downtown, "cities": self.cities}
 
     def load(self, workload: str, watch: Optional[list[int]] = None, **options: object) -> Load:
-        shape = {"drivers": self.drivers, "first": self.reports, "downtown": self.downtown}
-        return self.target.load(self.url, workload, watch, **shape, **options)
+        return self.target.load(
+            self.url, workload, watch, first=self.reports, **self.shape, **options
+        )
 
     def report(self, watch: Optional[list[int]] = None, **options: object) -> Load:
         load = self.load("reports", watch, **options)
@@ -66,7 +78,6 @@ class Crowd:
 
     def last_places(self) -> dict[str, dict[str, float]]:
         """Where each driver last said they were."""
-        flags = [f"--drivers={self.drivers}", f"--reports={self.reports}"]
-        flags += ["--downtown"] * self.downtown
+        flags = flags_of(reports=self.reports, **self.shape)
         places: dict[str, dict[str, float]] = json.loads(self.target.run("crowd-places", *flags))
         return places

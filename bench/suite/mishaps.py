@@ -9,18 +9,10 @@ import redis
 
 from .calls import Call, Reply, exchange, in_order, send
 from .results import Result
-from .target import DIRECT, Target, environment_of, progress, wait_for
+from .target import Target, environment_of, is_ready, progress, wait_for
 
 LABEL = "Two copies, one killed: "
 CONNECTIONS = 128
-
-
-def is_ready(url: str) -> bool:
-    try:
-        DIRECT.open(f"{url}/readyz", timeout=5).close()
-    except OSError:
-        return False
-    return True
 
 
 def with_mishaps(target: Target, victim: int, lines: Iterable[str], count: int) -> Iterator[str]:

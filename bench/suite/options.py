@@ -19,6 +19,13 @@ class Options:
     watchers: int
     users: int
     history: int
+    fleet: int
+    streams: int
+    searches: int
+    rides: int
+    cities: int
+    minutes: int
+    cars: int
     quick: bool
 
 
@@ -38,4 +45,11 @@ SIZES = (
     ("watchers", 10000, 100, 40000, "watchers of an auction's stream"),
     ("users", 20, 4, 1000, "virtual users of k6 and JMeter"),
     ("history", 5000000, 20000, 10**8, "finished trips in history"),
+    ("fleet", 20000, 400, 10**6, "drivers in city and soak, who each report every 4 s"),
+    ("streams", 5000, 200, 40000, "those of the fleet who hold a stream open"),
+    ("searches", 100, 10, 10**5, "searches a second in city and soak"),
+    ("rides", 30, 5, 2000, "rides a second in city; soak takes half"),
+    ("cities", 200, 3, 250, "cities in scaling"),
+    ("minutes", 20, 1, 1440, "length of soak; with --quick, each lasts 3 s"),
+    ("cars", 10000, 2500, 20000, "cars on the console's map"),
 )

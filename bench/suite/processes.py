@@ -27,6 +27,24 @@ def family_cpu_s(parent: int) -> float:
     return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
 
+def family_memory_mb(parent: int) -> float:
+    """Resident and private, so without PostgreSQL's shared buffers."""
+    total_kb = 0
+    for pid in [parent, *children(parent)]:
+        with contextlib.suppress(OSError):
+            status = pathlib.Path(f"/proc/{pid}/status").read_text()
+            total_kb += sum(map(int, re.findall(r"RssAnon:\s+(\d+)", status)))
+    return total_kb * 1024 / 1e6
+
+
+def family_descriptors(parent: int) -> int:
+    total = 0
+    for pid in [parent, *children(parent)]:
+        with contextlib.suppress(OSError):
+            total += len(os.listdir(f"/proc/{pid}/fd"))
+    return total
+
+
 def peak_memory_mb(pid: int) -> float:
     status = pathlib.Path(f"/proc/{pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6

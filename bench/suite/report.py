@@ -55,7 +55,7 @@ def section(result: Result) -> Markup:
         tag("li", badge("true" if holds else "false"), " ", claim)
         for claim, holds in result.verdicts.items()
     )
-    plots = (tag("figure", tag("figcaption", p.title), Markup(svg(p))) for p in result.plots)
+    plots = (tag("figure", Markup(svg(plot))) for plot in result.plots)
     return tag(
         "section",
         tag("h2", result.benchmark, " ", badge(result.outcome)),

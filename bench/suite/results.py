@@ -32,20 +32,37 @@ class Figure:
         return None if self.at_most is None else self.value <= self.at_most
 
 
-@dataclass
+@dataclass(eq=False)
 class Bars:
-    """Figures of one unit, side by side. The first is the one that matters."""
+    """Figures of one unit, side by side. The first is the one that matters, if any is."""
 
     title: str
     figures: list[Figure]
+    against_first: bool = True
 
 
-@dataclass
+@dataclass(eq=False)
 class Curves:
     """Milliseconds by percentile: for each label, one set a turn."""
 
     title: str
     turns: dict[str, list[Percentiles]]
+
+
+@dataclass(eq=False)
+class Lines:
+    """For each label, a value at every x."""
+
+    title: str
+    x_label: str
+    unit: str
+    xs: list[float]
+    values: dict[str, list[float]]
+    log_x: bool = False
+    log_y: bool = False
+
+
+Plot = Bars | Curves | Lines
 
 
 @dataclass
@@ -55,7 +72,7 @@ class Result:
     skipped: str = ""
     error: str = ""
     notes: list[str] = field(default_factory=list)
-    plots: list[Bars | Curves] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     verdicts: dict[str, bool] = field(default_factory=dict)
 
@@ -117,7 +134,7 @@ class Result:
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 or value == int(value) else f"{value:.3g}"
 
 
 def rows(result: Result) -> list[tuple[str, str, str, str]]:

@@ -54,25 +54,14 @@ def on_duty(target: Target, drivers: list[str]) -> Iterator[None]:
             set_online(target, drivers, False)
 
 
-def cancel_each(target: Target, paths: list[str]) -> int:
-    """Returns how many were canceled. The generator is quicker, but speaks no TLS."""
-    if not target.url().startswith("https:"):
-        return exchange(target, "trip", [as_operator("POST", path) for path in paths])[0].succeeded
-    canceled = 0
-    for path in paths:
-        with contextlib.suppress(BenchError):
-            target.call("POST", path, {})
-            canceled += 1
-    return canceled
-
-
 def cancel_trips(target: Target) -> None:
     """All that are under way in the benchmarks' city."""
     for status in UNDER_WAY:
         while trips := target.call("GET", "/v1/trips", city=CITY, status=status, limit=500)[
             "trips"
         ]:
-            if not cancel_each(target, [f"/v1/trips/{trip['id']}/cancel" for trip in trips]):
+            calls = [as_operator("POST", f"/v1/trips/{trip['id']}/cancel") for trip in trips]
+            if not exchange(target, "trip", calls)[0].succeeded:
                 break
 
 

@@ -43,6 +43,26 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def is_ready(url: str) -> bool:
+    try:
+        DIRECT.open(f"{url}/readyz", timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+def port_of(url: str) -> int:
+    return int(url.rpartition(":")[2])
+
+
+def flags_of(**options: object) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in options.items()
+        if value is not False
+    ]
+
+
 @dataclass
 class Load:
     """One run of the load generator."""
@@ -103,11 +123,7 @@ class Target:
     def load(
         self, url: str, workload: str, watch: Optional[list[int]] = None, **options: object
     ) -> Load:
-        flags = [
-            f"--{name}" if value is True else f"--{name}={value}"
-            for name, value in options.items()
-            if value is not False
-        ]
+        flags = flags_of(**options)
         pids = ",".join(map(str, watch or []))
         load = Load(
             **json.loads(
@@ -156,15 +172,29 @@ class Target:
     @contextlib.contextmanager
     def beside(self, program: str, **env: str) -> Iterator[tuple[str, int]]:
         """Runs one more server beside a private stack. Gives its address and process id."""
-        first = int(self.url().rpartition(":")[2])
-        port = next(port for port in range(first + 19, first, -1) if not is_listening(port))
+        port = self.spare_port()
         command = [str(self.programs / program), f"--port={port}"]
-        with open(f"{self.state}/{program}.log", "a") as log:
+        with self.serving(command, port, env) as pid:
+            yield f"http://127.0.0.1:{port}", pid
+
+    def spare_port(self) -> int:
+        first = port_of(self.url())
+        return next(port for port in range(first + 19, first, -1) if not is_listening(port))
+
+    @contextlib.contextmanager
+    def serving(
+        self, command: list[str], port: int, env: dict[str, str]
+    ) -> Iterator[int]:
+        """Gives the server's process id, once it listens."""
+        name = pathlib.Path(command[0]).name
+        with open(f"{self.state}/{name}.log", "a") as log:
             server = subprocess.Popen(command, env={**self.env, **env}, stderr=log)
         with server:
             try:
-                wait_for(program, lambda: is_listening(port))
-                yield f"http://127.0.0.1:{port}", server.pid
+                wait_for(name, lambda: server.poll() is not None or is_listening(port))
+                if server.returncode is not None:
+                    raise BenchError(pathlib.Path(log.name).read_text()[-500:])
+                yield server.pid
             finally:
                 server.terminate()
 
@@ -191,7 +221,7 @@ def geo_login(state: pathlib.Path) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
+def private_stack(programs: pathlib.Path, first_port: int, **settings: str) -> Iterator[Target]:
     with tempfile.TemporaryDirectory(prefix="flagfall-bench-") as folder:
         state = pathlib.Path(folder)
         env = {
@@ -210,7 +240,7 @@ def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
                     "--empty",
                     "--detach",
                 ],
-                env=env,
+                env={**env, **settings},
                 stdout=subprocess.DEVNULL,
                 check=True,
             )
@@ -227,11 +257,16 @@ def private_stack(programs: pathlib.Path, first_port: int) -> Iterator[Target]:
             subprocess.run([ROOT / "deploy/down", "--state", state], stdout=subprocess.DEVNULL)
 
 
+def private_only(url: Optional[str]) -> str:
+    """The obstacle of a benchmark that cannot run on the tester's stack."""
+    return "it needs a private stack" if url else ""
+
+
 def open_target(
-    url: Optional[str], programs: pathlib.Path, first_port: int
+    url: Optional[str], programs: pathlib.Path, first_port: int, **settings: str
 ) -> contextlib.AbstractContextManager[Target]:
     if url:
         return contextlib.nullcontext(
             Target({**os.environ, "FLAGFALL_URL": url.rstrip("/")}, None, programs)
         )
-    return private_stack(programs, first_port)
+    return private_stack(programs, first_port, **settings)

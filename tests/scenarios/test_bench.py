@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -11,9 +12,13 @@ from harness.stack import BIN
 
 sys.path.insert(0, str(ROOT / "bench"))
 
-from suite import auction, flash_sale, grab, report  # noqa: E402
+from suite import auction, city, console, flash_sale, gauges, grab, plots, report  # noqa: E402
+from suite import scaling, soak  # noqa: E402
 from suite.calls import Call, Reply  # noqa: E402
+from suite.options import SIZES, Options  # noqa: E402
 from suite.results import Result  # noqa: E402
+from suite.target import private_stack  # noqa: E402
+from suite.traffic import Outcome, Timing  # noqa: E402
 
 TINY = ("--quick --drivers=200 --rate=100 --connections=50 --trips=20 --races=2 --racers=3 "
         "--users=2 --buyers=1200 --bids=1200 --watchers=20").split()
@@ -39,7 +44,8 @@ def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
         "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
-        "matching", "history", "feed", "replay", "k6", "jmeter"]
+        "matching", "history", "feed", "city", "scaling", "console", "replay", "k6", "jmeter",
+        "soak"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
@@ -71,6 +77,51 @@ def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp
         results["flash-sale"]["verdicts"])
     assert {"Two copies, one killed: The highest bid won, and has the only order",
             "Every watcher was told the winner"} <= set(results["auction"]["verdicts"])
+
+
+def test_a_city_is_played_soaked_watched_and_scaled(own_stack, tmp_path):
+    """On one stack, to save time. scaling takes its geo-svc away, so it comes last."""
+    sizes = {name: quick for name, _, quick, _, _ in SIZES}
+    # The console's cars stay fresh, so any beyond the fleet would get offers and never answer.
+    sizes.update(fleet=60, streams=60, drivers=100, rate=200, cars=60)
+    results = []
+    with private_stack(BIN, own_stack.port + 100, **soak.STACK_SETTINGS) as target:
+        for module in (console, city, soak, scaling):
+            results.append(Result(module.__name__.removeprefix("suite.")))
+            module.run(target, Options(**sizes, quick=True), results[-1])
+            assert results[-1].verdicts and false_claims(results[-1]) == [], results[-1].notes
+    figures = {figure.name: figure.value for result in results for figure in result.figures}
+    assert figures["Through TLS: offers seen on a stream"] > 0
+    assert figures["  nginx CPU a report"] > 0
+    plots.save_all(tmp_path, results)
+    for name in ("scaling-cpu-a-report", "soak-backlogs", "city-location-reports"):
+        assert ElementTree.parse(tmp_path / f"{name}.svg").getroot().tag.endswith("}svg")
+
+
+@pytest.mark.parametrize("values, level", [
+    ([1, 50, 100, 100, 100, 100, 100, 100], True),
+    ([100] * 13 + [900, 100, 100], True),
+    ([100, 105, 110, 115, 120, 125, 130, 135], False),
+    ([100] * 6 + [120] * 2, False),
+])
+def test_a_soak_forgives_a_warm_up_and_a_spike_but_not_growth(values, level):
+    result = Result("soak")
+    steady = {(gauges.MEMORY, "redis"): 5}
+    soak.judge_gauges(result, [{(gauges.MEMORY, "geo-svc"): mb, **steady} for mb in values], 1)
+    assert list(result.verdicts.values()) == [level]
+    assert result.notes == ([] if level else ["Memory grew: geo-svc."])
+
+
+@pytest.mark.parametrize("statuses, completed, cut_off, false", [
+    ({"201": 2}, 2, 0, []),
+    ({"201": 1, "0": 1}, 2, 0, [0]),
+    ({"201": 2}, 1, 0, [1]),
+    ({"201": 2}, 2, 1, [2]),
+])
+def test_a_citys_traffic_is_judged(statuses, completed, cut_off, false):
+    result = Result("city")
+    Outcome({"book": Timing(2, {}, statuses)}, {}, 0, 2, completed, cut_off).judge(result)
+    assert false_claims(result) == false
 
 
 def test_a_testers_stack_is_loaded_and_left_tidy(own_stack, tmp_path):

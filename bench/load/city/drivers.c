@@ -1,0 +1,111 @@
+/* Drivers' apps: they report, accept each offer at once, and take a step every --step-s. */
+#include "api/json.h"
+#include "base/clock.h"
+#include "city.h"
+#include "crowd.h"
+#include "words.h"
+
+struct driver {
+    char *headers;
+    char *last_offer; /* which a report's reply may still show after it is answered */
+};
+
+/* An offer, from its acceptance to the end of its trip. */
+struct work {
+    const struct driver *driver;
+    enum call_kind step;
+    char trip_id[];
+};
+
+static struct driver *drivers;
+static int64_t busy, cut_off;
+
+static void work_on_reply(void *context, const char *body);
+
+static void work_step(struct work *work, const char *path, int64_t due_us)
+{
+    switchboard_place((struct call){
+        work->step, due_us, post_word(path, work->driver->headers, NULL), work, work_on_reply });
+}
+
+static void work_on_reply(void *context, const char *body)
+{
+    static const char *const actions[] = {
+        [CALL_ARRIVE] = "arrive", [CALL_START] = "start", [CALL_COMPLETE] = "complete"
+    };
+    struct work *work = context;
+    if (!body || work->step == CALL_COMPLETE) {
+        busy--;
+        g_free(work);
+        return;
+    }
+    g_autofree char *path =
+        g_strdup_printf("/v1/trips/%s/%s", work->trip_id, actions[++work->step]);
+    work_step(work, path, clock_steady_us() + (int64_t)(settings.step_s * G_USEC_PER_SEC));
+}
+
+static void driver_accept(struct driver *driver, const char *offer_id, const char *trip_id)
+{
+    g_free(driver->last_offer);
+    driver->last_offer = g_strdup(offer_id);
+    rider_note_offer(trip_id, driver - drivers < settings.streams);
+
+    struct work *work = g_malloc(sizeof *work + strlen(trip_id) + 1);
+    *work = (struct work){ driver, CALL_ACCEPT };
+    stpcpy(work->trip_id, trip_id);
+    busy++;
+    g_autofree char *path = g_strdup_printf("/v1/offers/%s/accept", offer_id);
+    work_step(work, path, clock_steady_us());
+}
+
+/* A report's reply and a stream's event list offers alike. Few are worth parsing. */
+static void driver_on_news(void *context, const char *text)
+{
+    struct driver *driver = context;
+    if (!text || !strstr(text, "\"trip_id\""))
+        return;
+    json_auto_t *news = json_loads(text, 0, NULL);
+    const json_t *offer = json_array_get(json_object_get(news, "offers"), 0);
+    if (offer && g_strcmp0(json_get_text(offer, "id"), driver->last_offer) != 0)
+        driver_accept(driver, json_get_text(offer, "id"), json_get_text(offer, "trip_id"));
+}
+
+static void driver_on_cut_off(void *context, const char *body)
+{
+    cut_off++;
+}
+
+void drivers_open(void)
+{
+    drivers = g_new0(struct driver, settings.drivers);
+    for (int64_t i = 0; i < settings.drivers; i++)
+        drivers[i].headers = driver_headers_word(i);
+}
+
+void driver_report(int64_t number, int64_t due_us)
+{
+    int64_t report = settings.first + number;
+    struct driver *driver = &drivers[report % settings.drivers];
+    GString *request = g_string_sized_new(500);
+    report_append(request, driver->headers,
+                  crowd_position(driver - drivers, report / settings.drivers));
+    switchboard_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
+}
+
+void driver_listen(int64_t number)
+{
+    struct driver *driver = &drivers[number];
+    switchboard_place((struct call){ CALL_DRIVER_STREAM, clock_steady_us(),
+                                     get_word("/v1/drivers/me/stream", driver->headers), driver,
+                                     driver_on_cut_off, driver_on_news });
+}
+
+int64_t drivers_busy(void)
+{
+    return busy;
+}
+
+int64_t drivers_cut_off(void)
+{
+    return cut_off;
+}

@@ -1,0 +1,155 @@
+/* Sockets, and OpenSSL over them. Every connection makes a full handshake. */
+#include "wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/settings.h"
+
+enum { PATIENCE_S = 10 };
+
+void server_fail(const struct server *server, const char *doing, const char *cause)
+{
+    fprintf(stderr, "load: cannot %s %s: %s\n", doing, server->url, cause);
+    exit(EXIT_FAILURE);
+}
+
+struct server server_find(const char *setting, const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    if (!uri || !g_uri_get_host(uri) ||
+        !g_strv_contains((const char *[]){ "http", "https", NULL }, g_uri_get_scheme(uri)))
+        settings_refuse(setting, "must look like http://HOST:PORT or https://HOST:PORT");
+    struct server server = { g_intern_string(url), g_intern_string(g_uri_get_host(uri)),
+                             .secure = strcmp(g_uri_get_scheme(uri), "https") == 0 };
+    int usual_port = server.secure ? 443 : 80;
+    g_autofree char *port =
+        g_strdup_printf("%d", g_uri_get_port(uri) < 0 ? usual_port : g_uri_get_port(uri));
+    int error = getaddrinfo(server.host, port, &(struct addrinfo){ .ai_socktype = SOCK_STREAM },
+                            &server.address);
+    if (error)
+        server_fail(&server, "find", gai_strerror(error));
+    return server;
+}
+
+/* Returns the socket, or -1 with errno set. */
+static int socket_connect(const struct addrinfo *address)
+{
+    int made = socket(address->ai_family, SOCK_STREAM, 0);
+    setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = PATIENCE_S },
+               sizeof(struct timeval));
+    setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    if (made < 0 || connect(made, address->ai_addr, address->ai_addrlen) == 0)
+        return made;
+    int cause = errno;
+    close(made);
+    errno = cause;
+    return -1;
+}
+
+static SSL_CTX *tls_context(void)
+{
+    static SSL_CTX *context;
+    if (context)
+        return context;
+    signal(SIGPIPE, SIG_IGN);
+    context = SSL_CTX_new(TLS_client_method());
+    SSL_CTX_set_default_verify_paths(context);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    SSL_CTX_set_read_ahead(context, true);
+    return context;
+}
+
+static void tls_send(struct wire *wire, const GString *bytes)
+{
+    struct pollfd room = { wire->socket, POLLOUT };
+    while (SSL_write(wire->tls, bytes->str, (int)bytes->len) <= 0 && SSL_want_write(wire->tls) &&
+           poll(&room, 1, PATIENCE_S * 1000) > 0)
+        continue;
+}
+
+static void tls_greet(struct wire *wire)
+{
+    ERR_clear_error();
+    int outcome = SSL_connect(wire->tls);
+    if (outcome == 1) {
+        g_autoptr(GString) held = g_steal_pointer(&wire->held);
+        if (held->len > 0)
+            tls_send(wire, held);
+    } else if (SSL_get_error(wire->tls, outcome) != SSL_ERROR_WANT_READ) {
+        server_fail(wire->server, "agree on TLS with",
+                    ERR_reason_error_string(ERR_get_error()) ?: "it hung up");
+    }
+}
+
+static void tls_open(struct wire *wire)
+{
+    fcntl(wire->socket, F_SETFL, O_NONBLOCK);
+    wire->tls = SSL_new(tls_context());
+    wire->held = g_string_new("");
+    SSL_set_fd(wire->tls, wire->socket);
+    SSL_set1_host(wire->tls, wire->server->host);
+    if (!g_hostname_is_ip_address(wire->server->host))
+        SSL_set_tlsext_host_name(wire->tls, wire->server->host);
+    tls_greet(wire);
+}
+
+static ssize_t tls_receive(struct wire *wire, char *bytes, size_t size)
+{
+    if (wire->held) {
+        tls_greet(wire);
+        return WIRE_NOTHING_YET;
+    }
+    int length = SSL_read(wire->tls, bytes, (int)size);
+    if (length > 0)
+        return length;
+    bool waits = SSL_get_error(wire->tls, length) == SSL_ERROR_WANT_READ;
+    ERR_clear_error();
+    return waits ? WIRE_NOTHING_YET : 0;
+}
+
+bool wire_open(struct wire *wire, const struct server *server)
+{
+    int socket = socket_connect(server->address);
+    if (socket < 0)
+        return false;
+    *wire = (struct wire){ server, socket };
+    if (server->secure)
+        tls_open(wire);
+    return true;
+}
+
+void wire_close(struct wire *wire)
+{
+    SSL_free(wire->tls);
+    close(wire->socket);
+    *wire = (struct wire){ 0 };
+}
+
+void wire_send(struct wire *wire, const GString *bytes)
+{
+    if (wire->held)
+        g_string_append_len(wire->held, bytes->str, (gssize)bytes->len);
+    else if (wire->tls)
+        tls_send(wire, bytes);
+    else
+        send(wire->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
+}
+
+ssize_t wire_receive(struct wire *wire, char *bytes, size_t size)
+{
+    if (wire->tls)
+        return tls_receive(wire, bytes, size);
+    ssize_t length = recv(wire->socket, bytes, size, MSG_DONTWAIT);
+    return length < 0 && errno == EAGAIN ? WIRE_NOTHING_YET : MAX(length, 0);
+}
+
+bool wire_has_more(const struct wire *wire)
+{
+    return wire->tls && SSL_has_pending(wire->tls);
+}

@@ -1,0 +1,42 @@
+/* Bytes to and from a server, in the clear or through TLS. Only connecting and a full socket block.
+ */
+#pragma once
+
+#include <glib.h>
+#include <netdb.h>
+#include <openssl/ssl.h>
+#include <stdbool.h>
+
+struct server {
+    const char *url, *host;
+    struct addrinfo *address;
+    bool secure;
+};
+
+/* For a setting's http://HOST:PORT or https://HOST:PORT. Exits if it is neither, or is unknown. */
+struct server server_find(const char *setting, const char *url);
+
+_Noreturn void server_fail(const struct server *server, const char *doing, const char *cause);
+
+/* Zeroed, it is closed. */
+struct wire {
+    const struct server *server; /* while it is open */
+    int socket;
+    SSL *tls;
+    GString *held; /* what was sent, for as long as the handshake lasts */
+};
+
+enum { WIRE_NOTHING_YET = -1 };
+
+/* Sets errno if it fails. The certificate must be one that the system trusts, or SSL_CERT_FILE. */
+bool wire_open(struct wire *wire, const struct server *server);
+void wire_close(struct wire *wire);
+
+/* A send that fails shows as the end of the connection. */
+void wire_send(struct wire *wire, const GString *bytes);
+
+/* Returns the length, 0 at the end, or WIRE_NOTHING_YET. */
+ssize_t wire_receive(struct wire *wire, char *bytes, size_t size);
+
+/* Whether there is more to receive than the socket shows. */
+bool wire_has_more(const struct wire *wire);
