@@ -1,4 +1,4 @@
-/* Sockets, and OpenSSL over them. Every connection makes a full handshake. */
+/* Sockets, and OpenSSL over them. */
 #include "wire.h"
 
 #include <errno.h>
@@ -12,6 +12,10 @@
 #include "base/settings.h"
 
 enum { PATIENCE_S = 10 };
+
+/* Later connections resume the first, as a phone's do. Reading a certificate is slow enough to
+ * hold up every other call. */
+static SSL_SESSION *first_session;
 
 void server_fail(const struct server *server, const char *doing, const char *cause)
 {
@@ -93,6 +97,11 @@ static void tls_open(struct wire *wire)
     wire->tls = SSL_new(tls_context());
     wire->held = g_string_new("");
     SSL_set_fd(wire->tls, wire->socket);
+    if (first_session) {
+        SSL_SESSION *copy = SSL_SESSION_dup(first_session); /* which a hang-up may spoil */
+        SSL_set_session(wire->tls, copy);
+        SSL_SESSION_free(copy);
+    }
     SSL_set1_host(wire->tls, wire->server->host);
     if (!g_hostname_is_ip_address(wire->server->host))
         SSL_set_tlsext_host_name(wire->tls, wire->server->host);
@@ -106,6 +115,8 @@ static ssize_t tls_receive(struct wire *wire, char *bytes, size_t size)
         return WIRE_NOTHING_YET;
     }
     int length = SSL_read(wire->tls, bytes, (int)size);
+    if (!first_session && SSL_SESSION_is_resumable(SSL_get_session(wire->tls)))
+        first_session = SSL_SESSION_dup(SSL_get_session(wire->tls));
     if (length > 0)
         return length;
     bool waits = SSL_get_error(wire->tls, length) == SSL_ERROR_WANT_READ;

@@ -59,12 +59,13 @@ def measure(
 
 
 def reports_alone(crowd: Crowd, options: Options, result: Result, nginx: int) -> None:
-    """With handshakes left out of nginx's share, as on connections that last."""
+    """On connections that last, so without their handshakes."""
     watch = [*children(nginx), crowd.target.pid("geo-svc"), crowd.target.pid("redis")]
+    # No more than a driver's rate limit allows.
+    size = {"count": 40 * crowd.drivers, "connections": min(256, crowd.drivers // 16 + 1)}
 
     def turn() -> Load:
-        # No faster than a driver's rate limit allows.
-        return crowd.report(watch, seconds=options.seconds, count=40 * crowd.drivers)
+        return crowd.report(watch, seconds=options.seconds, **size)
 
     loads = in_turns(options, reports_through_tls=turn)["reports_through_tls"]
     result.add("Reports alone, through TLS", (load.rate for load in loads), "/s")

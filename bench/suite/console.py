@@ -91,6 +91,7 @@ def watch(browser: Any, options: Options) -> dict[str, list[Spell]]:
 def run(target: Target, options: Options, result: Result) -> None:
     add_city(target)
     with moving(Crowd(target, target.url("geo"), options.cars)), chromium() as browser:
+        progress(f"Opening the console on {options.cars:,} cars")
         browser.get(f"{target.url()}/console/#token={target.token}")
         wait_for("the cars", lambda: browser.execute_async_script(CARS_SHOWN) == options.cars)
         # They glide from their second reading on.

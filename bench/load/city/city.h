@@ -68,7 +68,7 @@ json_t *ledger_offers_json(void);
 
 void drivers_open(void);
 void driver_report(int64_t number, int64_t due_us);
-void driver_listen(int64_t number);
+void driver_listen(int64_t number, int64_t due_us);
 int64_t drivers_busy(void);
 int64_t drivers_cut_off(void);
 

@@ -92,10 +92,10 @@ void driver_report(int64_t number, int64_t due_us)
     switchboard_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
 }
 
-void driver_listen(int64_t number)
+void driver_listen(int64_t number, int64_t due_us)
 {
     struct driver *driver = &drivers[number];
-    switchboard_place((struct call){ CALL_DRIVER_STREAM, clock_steady_us(),
+    switchboard_place((struct call){ CALL_DRIVER_STREAM, due_us,
                                      get_word("/v1/drivers/me/stream", driver->headers), driver,
                                      driver_on_cut_off, driver_on_news });
 }

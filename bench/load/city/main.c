@@ -8,7 +8,7 @@
 #include "city.h"
 #include "crowd.h"
 
-enum { REPORT_EVERY_S = 4, STREAMS_OPENING_MAX = 32, LAST_REPLY_WAIT_S = 15 };
+enum { REPORT_EVERY_S = 4, OPENING_MAX = 32, LAST_REPLY_WAIT_S = 15 };
 
 struct city_settings settings;
 
@@ -60,15 +60,14 @@ static int64_t seconds_after(int64_t from_us, double seconds)
     return from_us + (int64_t)(seconds * G_USEC_PER_SEC);
 }
 
-static void streams_open(void)
+/* Makes calls a few at a time, so that their handshakes are over before the open loops begin. */
+static void connections_open(enum call_kind kind, struct arrivals *calls, int64_t count)
 {
-    int64_t opened = 0;
     int64_t give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
-    while ((opened < settings.streams || switchboard_unanswered(CALL_DRIVER_STREAM) > 0) &&
+    while ((calls->count < count || switchboard_unanswered(kind) > 0) &&
            clock_steady_us() < give_up_us) {
-        while (opened < settings.streams &&
-               switchboard_unanswered(CALL_DRIVER_STREAM) < STREAMS_OPENING_MAX) {
-            driver_listen(opened++);
+        while (calls->count < count && switchboard_unanswered(kind) < OPENING_MAX) {
+            calls->begin(calls->count++, clock_steady_us());
             give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
         }
         switchboard_turn();
@@ -144,7 +143,8 @@ int main(int argc, char **argv)
     switchboard_open();
     drivers_open();
     riders_open();
-    streams_open();
+    connections_open(CALL_DRIVER_STREAM, &(struct arrivals){ driver_listen }, settings.streams);
+    connections_open(CALL_REPORT, &reports, settings.connections);
     city_run();
     outcome_print();
     return EXIT_SUCCESS;
