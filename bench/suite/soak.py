@@ -17,7 +17,7 @@ from .rides import check_invariants
 from .target import Target, private_only, progress, wait_for
 from .traffic import PROCESSES, Outcome, found_city, traffic
 
-SAMPLES, QUICK_SAMPLES, BUYERS_A_SAMPLE = 120, 4, 20
+SAMPLE_EVERY_S, SAMPLES_MIN, BUYERS_A_SAMPLE = 10, 4, 20
 STEPS_A_RIDE = 5
 STACK_SETTINGS = {"FLAGFALL_WEBHOOK_NETWORKS": "127.0.0.1"}
 obstacle = private_only
@@ -32,12 +32,13 @@ def open_shop(target: Target, hold_s: int) -> Callable[[], bool]:
     return lambda: send(target, "", calls, connections=4).all_succeeded
 
 
-def watch(
-    target: Target, database: Database, result: Result, seconds: float, count: int
-) -> dict[float, Sample]:
+def watch(target: Target, database: Database, result: Result, seconds: int) -> dict[float, Sample]:
     """Gives the samples by their minute."""
+    count = max(seconds // SAMPLE_EVERY_S, SAMPLES_MIN)
     sell, samples, began = open_shop(target, hold_s=30), {}, time.monotonic()
     for number in range(count):
+        if number >= SAMPLES_MIN and time.monotonic() > began + seconds:
+            break  # the load is over, and an idle stack would hide growth
         time.sleep(max(0, began + seconds * number / count - time.monotonic()))
         samples[(time.monotonic() - began) / 60] = gauges.sample(target, database)
         result.judge("Every buyer got an order", sell())
@@ -58,8 +59,7 @@ def endure(
         pids = [*map(target.pid, (*PROCESSES, "nginx")), running.generator.pid]
         running.next_line()
         before_s = sum(map(family_cpu_s, pids))
-        count = QUICK_SAMPLES if options.quick else SAMPLES
-        samples = watch(target, database, result, seconds, count)
+        samples = watch(target, database, result, seconds)
         running.next_line()
         used_s = sum(map(family_cpu_s, pids)) - before_s
         result.add("CPU, the generator's too", [100 * used_s / seconds], "% of a core")

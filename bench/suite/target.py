@@ -188,7 +188,10 @@ class Target:
         """Gives the server's process id, once it listens."""
         name = pathlib.Path(command[0]).name
         with open(f"{self.state}/{name}.log", "a") as log:
-            server = subprocess.Popen(command, env={**self.env, **env}, stderr=log)
+            # As the stack's own are, since Linux shares out the CPU by session.
+            server = subprocess.Popen(
+                command, env={**self.env, **env}, stderr=log, start_new_session=True
+            )
         with server:
             try:
                 wait_for(name, lambda: server.poll() is not None or is_listening(port))
