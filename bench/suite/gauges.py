@@ -21,7 +21,7 @@ class Kind(NamedTuple):
     log: bool = False
 
 
-MEMORY = Kind("Memory", "MB", 3)
+MEMORY = Kind("Memory", "MB", 3, log=True)
 DESCRIPTORS = Kind("Descriptors", "descriptors", 30, log=True)
 KEYS = Kind("Redis keys", "keys", 50)
 BACKLOGS = Kind("Backlogs", "items", 50)
