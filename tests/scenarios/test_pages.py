@@ -1,6 +1,7 @@
 """The console, the rider's page and the driver's page, in Chromium."""
 import datetime
 import json
+import re
 
 import pytest
 from selenium.webdriver import Keys
@@ -16,6 +17,17 @@ SETTINGS = {"round_ms": 100}
 TOWN = {"lat": 10, "lon": 20}
 BORDER = box(9.98, 19.98, 10.02, 20.02)
 HOSTILE = "<img src=x onerror=window.hit=1>\"'"
+# The booking is made, but the page hears nothing for longer than it is willing to wait.
+LOSE_A_BOOKINGS_REPLY = """
+const [realFetch, realNow] = [fetch, performance.now.bind(performance)];
+window.fetch = async (path, options) => {
+    const reply = await realFetch(path, options);
+    if (path !== "/v1/ride-requests") return reply;
+    window.fetch = realFetch;
+    performance.now = () => realNow() + 60000;
+    throw new TypeError("lost");
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -113,11 +125,15 @@ def test_one_ride_across_the_three_pages_and_a_restart(stack, browser):
 
 
 def test_a_rider_weighs_bids(stack, browser):
+    """The offer finds the driver on another tab, with a clock that is an hour fast."""
     put_town(stack, mode="bid")
     rider, driver = stack.rider(), stack.driver()
     cab, phone = on_duty(browser, driver), browser.sign_in(rider, PHONE)
+    cab.run("const right = Date.now; Date.now = () => right() + 3600000")
+    cab.press("Earnings")
     choose_ride(phone)
     phone.submit("Book", {"Your price": "7"})
+    cab.until(lambda: re.search(r"\n0:(0[1-9]|1\d)\nPickup", cab.text))
     cab.press("Counter")
     cab.submit("Bid", {"Fare": "8.25"})
     phone.see("$8.25")
@@ -127,6 +143,30 @@ def test_a_rider_weighs_bids(stack, browser):
     phone.submit("Cancel the trip")
     phone.see("The trip was canceled")
     cab.see("Waiting for an offer")
+
+
+def test_a_booking_is_made_once_and_at_the_fare_shown(stack, browser):
+    rider = stack.rider()
+    phone = browser.sign_in(rider, PHONE)
+    choose_ride(phone)
+    dearer = {**city_body(BORDER), "tariff": {**TARIFF, "minimum": 9900}}
+    stack.operator.put("/v1/cities/a-town", dearer).expect(200)
+    day = datetime.date.today() + datetime.timedelta(days=2)
+    phone.until(lambda: phone.run("return document.querySelector('dialog')"))
+    phone.run("document.querySelector('[name=pickup_at]').value = arguments[0]",
+              f"{day}T08:30")
+    phone.press("Book")
+    phone.see("The fare is now $99.00")
+    assert rider.get("/v1/trips").json["trips"] == []
+
+    phone.run(LOSE_A_BOOKINGS_REPLY)
+    phone.press("Book")
+    phone.see("No answer came")
+    phone.submit("Book")
+    phone.see("Booked for later", "8:30")
+    trip, = rider.get("/v1/trips").json["trips"]
+    assert trip["fare"]["amount"] == 9900
+    rider.act(trip, "cancel").expect(200)
 
 
 def test_an_operator_books_assigns_ends_and_suspends(stack, browser):
@@ -160,12 +200,14 @@ def test_an_operator_adds_a_zone_and_a_city_and_edits_a_tariff(stack, browser, t
     files = {"Station.geojson": json.dumps(box(9.999, 19.999, 10.001, 20.001)),
              "Far Town.geojson": "\ufeff" + json.dumps(box(40, 40, 40.1, 40.1)), "bad.json": "{"}
     for name, text in files.items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, "utf-16" if "Station" in name else "utf-8")
     console = browser.sign_in(stack.operator)
     console.press("Cities", "Any car")
+    console.enter("Per km", "1.750")
+    console.press("Save")
+    console.see("which has 2 decimals")
     console.submit("Save", {"Per km": "1.75"})
-    tariff = stack.operator.get("/v1/cities/a-town").json["tariff"]
-    assert tariff["per_km"] == 175 != TARIFF["per_km"]
+    assert stack.operator.get("/v1/cities/a-town").json["tariff"]["per_km"] == 175
 
     console.enter("GeoJSON", str(tmp_path / "bad.json"))
     console.see("bad.json is not GeoJSON")

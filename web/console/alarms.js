@@ -24,7 +24,7 @@ export function watchAlarms(shell) {
             { role: "alert" }
         );
     }
-    const load = () => get("/v1/alarms", { limit: 3 }).catch(() => ({ alarms: [] }));
+    const load = () => get("/v1/alarms", { limit: 3 });
     fill(
         shell.banner,
         live(new AbortController().signal, 2000, load, ({ alarms }, refresh) =>

@@ -12,7 +12,7 @@ function entryCard(entry) {
         Object.keys(entry.body).length > 0 &&
         h("details", h("summary", "What was sent"), h("pre", JSON.stringify(entry.body, null, 1)));
     return card(
-        row(h("strong", h("bdi", entry.operator_id)), h("small", when(entry.at)), badge(outcome)),
+        row(h("strong", h("bdi", entry.operator_id)), h("small", when(entry.at, "medium")), badge(outcome)),
         h("code", `${entry.method} ${entry.path}`),
         body
     );

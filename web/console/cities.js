@@ -70,7 +70,7 @@ function editTariff(shell, tariff, isOfClass) {
             );
             return isOfClass
                 ? { class_tariffs: [...others, { ...tariff, ...values }] }
-                : { tariff: { ...tariff, ...values } };
+                : { tariff: { ...city.tariff, ...values } };
         })
     );
 }
@@ -144,24 +144,36 @@ function addCity(shell, named, boundary) {
     );
 }
 
+/**
+ * Windows saves text as UTF-16, with a mark that says which way round.
+ * @param {File} file
+ */
+async function readJson(file) {
+    if (file.size > FILE_MAX) throw new Error(`${file.name} is over 16 MiB.`);
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
+    try {
+        return JSON.parse(new TextDecoder(encoding).decode(bytes));
+    } catch (/** @type {Json} */ error) {
+        throw new Error(`${file.name} is not GeoJSON: ${error.message}`);
+    }
+}
+
+/** @param {string} name */
+const idFrom = (name) =>
+    name
+        .normalize("NFD")
+        .replace(/\p{Mark}/gu, "")
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, "-")
+        .slice(0, 40)
+        .replace(/^-|-$/g, "");
+
 /** @param {Shell} shell @param {File} file */
 async function takeFile(shell, file) {
-    if (file.size > FILE_MAX) throw new Error(`${file.name} is over 16 MiB.`);
-    const boundary = await file
-        .text()
-        .then(JSON.parse)
-        .catch((error) => {
-            throw new Error(`${file.name} is not GeoJSON in UTF-8: ${error.message}`);
-        });
-    const name = file.name.replace(/\.[^.]*$/, "");
-    const named = {
-        name,
-        id: name
-            .toLowerCase()
-            .replace(/[^a-z0-9]+/g, "-")
-            .replace(/^-|-$/g, "")
-            .slice(0, 40),
-    };
+    const boundary = await readJson(file);
+    const name = file.name.replace(/\.[^.]*$/, "").replace(/_/g, " ");
+    const named = { name, id: idFrom(name) };
     /** @type {[string, string][]} */
     const choices = [["city", "A new city"]];
     if (shell.city) choices.unshift(["zone", `A zone of ${shell.city.name}`]);

@@ -1,5 +1,6 @@
 // Starting and watching sales and auctions, and the money that needs an operator.
 import { at, call, get, post } from "../shared/api.js";
+import { hasPassed, now } from "../shared/clock.js";
 import { button, h, live, set } from "../shared/dom.js";
 import { money, when, words } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
@@ -9,7 +10,7 @@ import { paged } from "./paged.js";
 /** @typedef {import("../shared/shell.js").View} View */
 
 /** @param {number} minutes */
-const inMinutes = (minutes) => new Date(Date.now() + minutes * 60000).toISOString();
+const inMinutes = (minutes) => new Date(now() + minutes * 60000).toISOString();
 
 /** @param {string} currency */
 const startSale = (currency) =>
@@ -82,7 +83,7 @@ const saleView = (id) => (shell, signal) => [
                     ["Closes", sale.closes_at && when(sale.closes_at)],
                 ])
             ),
-            !(Date.parse(sale.closes_at) < Date.now()) && actions(closeNow(at`/v1/sales/${id}`, refresh)),
+            !hasPassed(sale.closes_at) && actions(closeNow(at`/v1/sales/${id}`, refresh)),
         ]
     ),
     h("h2", "Orders"),
@@ -111,7 +112,7 @@ const auctionView = (id) => (shell, signal) => {
                 lot.status === "open" && actions(closeNow(path, refresh)),
                 h("h2", "Latest bids"),
                 listOf(bids, "None yet.", (bid) =>
-                    row(h("bdi", bid.bidder_id), money(bid.amount, lot.currency), h("small", when(bid.at)))
+                    row(h("bdi", bid.bidder_id), money(bid.amount, lot.currency), h("small", when(bid.at, "medium")))
                 ),
             ]
         ),

@@ -1,5 +1,6 @@
 // How the city is doing now: headline figures, stuck trips, and queues.
 import { at, get } from "../shared/api.js";
+import { now } from "../shared/clock.js";
 import { button, h, live, set } from "../shared/dom.js";
 import { money } from "../shared/format.js";
 import { actions, entry, listOf, row } from "../shared/parts.js";
@@ -35,9 +36,9 @@ function sparkline(values, label) {
 /** @param {string} name @param {Content} value @param {Content} [chart] */
 const figure = (name, value, chart) => h("div.figure", h("small", name), h("strong", value), chart);
 
-/** @param {Json[]} minutes @param {number} now the minute that it is @param {string} currency */
-function hourFigures(minutes, now, currency) {
-    const byAge = new Map(minutes.map((minute) => [now - Date.parse(minute.at) / 60000, minute]));
+/** @param {Json[]} minutes @param {number} latest the minute that it is @param {string} currency */
+function hourFigures(minutes, latest, currency) {
+    const byAge = new Map(minutes.map((minute) => [latest - Date.parse(minute.at) / 60000, minute]));
     /** @param {string} name @param {string} key @param {(sum: number) => string} [word] */
     function hour(name, key, word = (sum) => sum.toLocaleString()) {
         const values = Array.from({ length: 60 }, (_, index) => (byAge.get(59 - index) || {})[key] || 0);
@@ -84,11 +85,8 @@ export const booking = (shell, signal) => planner(shell, signal, (trip) => shell
 /** @type {View} */
 export function overview(shell, signal) {
     const { city } = shell;
-    const now = async () => fleet.counts && { ...fleet.counts, waiting: fleet.waiting.length };
-    const activity = async () => [
-        (await get("/v1/activity", { city: city.id })).minutes,
-        Math.floor(Date.now() / 60000),
-    ];
+    const tally = async () => fleet.counts && { ...fleet.counts, waiting: fleet.waiting.length };
+    const activity = async () => [(await get("/v1/activity", { city: city.id })).minutes, Math.floor(now() / 60000)];
     /** @param {Json} queue */
     const queueEntry = (queue) =>
         entry(queue.zone.id, row(h("strong", queue.zone.name), `${queue.length} waiting`), () =>
@@ -104,7 +102,7 @@ export function overview(shell, signal) {
         );
     return [
         actions(button("Book for a caller", () => shell.show(booking), "primary")),
-        live(signal, 500, now, (counts) =>
+        live(signal, 500, tally, (counts) =>
             !counts
                 ? h("p.notice", "Loading…")
                 : h(

@@ -4,7 +4,7 @@ import { line, markEnds } from "../shared/chart.js";
 import { button, h, live } from "../shared/dom.js";
 import { distance, price, span, when, words } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
-import { actions, badge, billTable, card, facts, row, vehicleText } from "../shared/parts.js";
+import { actions, badge, billTable, card, facts, orderText, row, vehicleText } from "../shared/parts.js";
 import { driverView } from "./drivers.js";
 
 /** @type {Record<string, string>} */
@@ -36,7 +36,7 @@ function step(event) {
     const { match } = event;
     return h(
         "li",
-        row(h("strong", words(event.status)), h("small", when(event.at))),
+        row(h("strong", words(event.status)), h("small", when(event.at, "medium"))),
         h("small", `By the ${event.actor} `, h("bdi", event.actor_id)),
         event.reason && h("q", event.reason),
         match &&
@@ -107,6 +107,7 @@ export const tripView = (id) => (shell, signal) => {
                         ["Fare", price(trip.fare)],
                         ["Estimate", `${distance(trip.distance_m)}, ${span(trip.duration_s)}`],
                         ["Driven", trail && trail.properties.distance_m && distance(trail.properties.distance_m)],
+                        ["Order", trip.order && orderText(trip.order)],
                         ["Code", trip.code],
                         ["Note", trip.note],
                         ["Id", h("code", trip.id)],

@@ -1,12 +1,13 @@
 // What the driver has taken, by the city's own days.
 import { at, get, send, withQuery } from "../shared/api.js";
+import { now } from "../shared/clock.js";
 import { button, h, live, set } from "../shared/dom.js";
 import { actions, billTable, card, row } from "../shared/parts.js";
 import { me } from "../shared/session.js";
 
 /** @param {Json} city @param {number} days @returns {Record<string, string>} */
 function period(city, days) {
-    const today = new Date().toLocaleDateString("sv", { timeZone: city.timezone });
+    const today = new Date(now()).toLocaleDateString("sv", { timeZone: city.timezone });
     return {
         city: city.id,
         from: new Date(Date.parse(today) - (days - 1) * 86400000).toISOString().slice(0, 10),

@@ -4,4 +4,18 @@ import { earnings } from "./earnings.js";
 import { startShift } from "./shift.js";
 import { work } from "./work.js";
 
-openShell("driver", { Work: work, Earnings: inCity(earnings) }, { start: startShift });
+/**
+ * An offer lasts for seconds, so it comes before whatever the driver was reading.
+ * @param {import("../shared/shell.js").Shell} shell
+ */
+function announceOffer(shell) {
+    shell.show(work);
+    const { userActivation } = /** @type {Json} */ (navigator);
+    if (navigator.vibrate && (!userActivation || userActivation.hasBeenActive)) navigator.vibrate(300);
+}
+
+openShell(
+    "driver",
+    { Work: work, Earnings: inCity(earnings) },
+    { start: (shell) => startShift(shell, () => announceOffer(shell)) }
+);

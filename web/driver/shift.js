@@ -1,7 +1,8 @@
 // What goes on whichever tab is open: following the driver's state, and reporting the position.
-import { call, follow, get, pause, post } from "../shared/api.js";
+import { call, follow, get, pause } from "../shared/api.js";
 import { latLng, pin } from "../shared/chart.js";
 import { toast } from "../shared/dom.js";
+import { whyNoPosition } from "../shared/position.js";
 
 const REPORT_MS = 3000;
 
@@ -28,6 +29,7 @@ const tell = () => shift.dispatchEvent(new Event("change"));
 /** @type {Json} */
 let fix;
 let watch = 0;
+let isByHand = false;
 
 /** @param {Json} given */
 function take(given) {
@@ -44,12 +46,20 @@ function take(given) {
  */
 export function placeByHand(point) {
     navigator.geolocation.clearWatch(watch);
+    isByHand = true;
     take(point);
+}
+
+/** The browser lets go of the lock whenever the page is left. */
+function keepScreenOn() {
+    const { wakeLock } = /** @type {Json} */ (navigator);
+    if (wakeLock && shift.isLocating && !document.hidden) wakeLock.request().catch(() => null);
 }
 
 export function locate() {
     navigator.geolocation.clearWatch(watch);
     shift.isLocating = true;
+    isByHand = false;
     sessionStorage.setItem("flagfall locating", "yes");
     watch = navigator.geolocation.watchPosition(
         ({ coords }) =>
@@ -61,13 +71,12 @@ export function locate() {
                 heading_deg: coords.heading,
             }),
         (error) => {
-            shift.fault = `The browser gives no position: ${error.message}.`;
+            shift.fault = whyNoPosition(error);
             tell();
         },
         { enableHighAccuracy: true }
     );
-    const { wakeLock } = /** @type {Json} */ (navigator);
-    if (wakeLock) wakeLock.request().catch(() => null);
+    keepScreenOn();
 }
 
 /** @param {boolean} online @param {Json} [vehicle] */
@@ -77,11 +86,15 @@ export async function setOnline(online, vehicle) {
     tell();
 }
 
-/** A browser tells of a position only when it changes, so a standing car's is sent again as it is. */
+/**
+ * A browser tells of a position only when it changes, so a standing car's is sent again as it is.
+ * A hidden page is told of none, and must not pass the last one off as new.
+ */
 async function report() {
     const { state } = shift;
     if (!fix || shift.fault || !state || (!state.online && state.trips.length === 0)) return;
-    shift.reply = await post("/v1/locations", fix).catch(() => ({}));
+    if (document.hidden && !isByHand) return;
+    shift.reply = await call("POST", "/v1/locations", fix, 0).catch(() => ({}));
     tell();
 }
 
@@ -92,20 +105,25 @@ async function showOwnCity(shell) {
     shell.chart.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
 }
 
-/** @param {import("../shared/shell.js").Shell} shell */
-export async function startShift(shell) {
+/** @param {import("../shared/shell.js").Shell} shell @param {() => void} onOffer */
+export async function startShift(shell, onOffer) {
     /** @type {Leaflet} */
     let car;
+    /** @type {string[]} */
+    let offered = [];
     shift.addEventListener("change", () => {
         if (!shift.position) return;
         if (!car) showOwnCity(shell);
         car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.chart.map);
     });
     follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
-        if (shift.state && state.offers.length > shift.state.offers.length && navigator.vibrate) navigator.vibrate(300);
+        const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
+        offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
         shift.state = state;
         tell();
+        if (isNews) onOffer();
     }).catch((error) => toast(error.message, true));
+    document.addEventListener("visibilitychange", keepScreenOn);
     if (sessionStorage.getItem("flagfall locating")) locate();
     for (; ; await pause(REPORT_MS)) await report();
 }

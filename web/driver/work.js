@@ -5,7 +5,7 @@ import { line, markEnds, pin } from "../shared/chart.js";
 import { button, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
 import { REASON, VEHICLE_CLASSES, ask } from "../shared/forms.js";
-import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/parts.js";
+import { actions, badge, card, countdown, facts, orderText, row, vehicleText } from "../shared/parts.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
@@ -46,7 +46,8 @@ function offerCard(offer) {
                 ["Pickup", `${distance(offer.pickup_distance_m)} away`],
                 ["Booked for", offer.pickup_at && when(offer.pickup_at)],
                 ["Trip", `${distance(offer.distance_m)}, ${span(offer.duration_s)}`],
-                ["Seats", offer.needs.seats],
+                ["Ready at", offer.ready_at && when(offer.ready_at)],
+                ["Seats", offer.product !== "delivery" && offer.needs.seats],
             ]),
             actions(answers)
         ),
@@ -54,8 +55,8 @@ function offerCard(offer) {
     );
 }
 
-/** @param {Json} stop @param {Json} trip */
-function stopActions(stop, trip) {
+/** @param {Json} stop @param {Json} trip @param {boolean} isNext */
+function stopActions(stop, trip, isNext) {
     /** @param {string} action @param {Json} [body] */
     async function act(action, body) {
         const after = await post(at`/v1/trips/${trip.id}/${action}`, body);
@@ -72,7 +73,7 @@ function stopActions(stop, trip) {
                           act(action, values)
                       )
                     : act(action),
-            "primary"
+            isNext ? "primary" : "plain"
         );
     const sos = sosButton(trip.id, () => shift.position);
     if (stop.kind !== "pickup")
@@ -93,17 +94,18 @@ function stopActions(stop, trip) {
 /** @param {Json} stop @param {number} index @param {Json} trip */
 function stopCard(stop, index, trip) {
     const isPickup = stop.kind === "pickup";
-    const items =
-        trip.order && trip.order.items.map((/** @type {Json} */ item) => `${item.quantity} × ${item.name}`).join(", ");
+    const whom = isPickup && trip.order ? trip.order.merchant_id : trip.rider_id;
     const navigate = set(h("a", "Navigate"), { href: `geo:${Number(stop.lat)},${Number(stop.lon)}` });
     return card(
-        row(h("h3", `${index + 1}. ${isPickup ? "Pick up" : "Drop off"} `, h("bdi", trip.rider_id)), navigate),
+        row(h("h3", `${index + 1}. ${isPickup ? "Pick up" : "Drop off"} `, h("bdi", whom)), navigate),
         facts([
             ["Fare", price(trip.fare) + (trip.pricing === "metered" ? ", by the meter" : "")],
-            ["Order", items],
+            ["Order", trip.order && orderText(trip.order)],
+            ["Ready at", isPickup && trip.ready_at && when(trip.ready_at)],
+            ["Booked for", isPickup && trip.pickup_at && when(trip.pickup_at)],
             ["Note", trip.note],
         ]),
-        stopActions(stop, trip)
+        stopActions(stop, trip, index === 0)
     );
 }
 
@@ -112,12 +114,17 @@ function finishedCard(trip, done) {
     async function takeCash() {
         const payment = await post("/v1/payments", { trip_id: trip.id });
         await post(at`/v1/payments/${payment.id}/confirm`);
-        toast("Marked as paid in cash.");
+        finished = { ...trip, isPaid: true };
+        shift.dispatchEvent(new Event("change"));
     }
     return card(
         row(h("h3", "Trip completed"), h("strong.large", price(trip.fare))),
         ratingBox(trip.id, "rider"),
-        actions(trip.fare.amount > 0 && button("Cash received", takeCash), button("Done", done, "primary"))
+        trip.isPaid && h("p.quiet", "Paid in cash."),
+        actions(
+            trip.fare.amount > 0 && !trip.isPaid && button("Cash received", takeCash),
+            button("Done", done, "primary")
+        )
     );
 }
 

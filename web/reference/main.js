@@ -6,11 +6,19 @@ const METHODS = ["get", "post", "put", "patch", "delete"];
 /** @type {Json} */
 let spec;
 
-/** @param {Json} node */
+/** @param {Json[]} parts objects' schemas */
+const merged = (parts) => ({
+    type: "object",
+    properties: Object.assign({}, ...parts.map((part) => part.properties)),
+    required: parts.flatMap((part) => part.required || []),
+});
+
+/** @param {Json} node @returns {Json} */
 function resolve(node) {
+    if (node.allOf) return node.allOf.length > 1 ? merged(node.allOf.map(resolve)) : resolve(node.allOf[0]);
     if (!node.$ref) return node;
     const [kind, name] = node.$ref.split("/").slice(2);
-    return spec.components[kind][name];
+    return resolve(spec.components[kind][name]);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Sales and auctions, and what the rider has got from them.
 import { at, follow, get, nameOf, post } from "../shared/api.js";
+import { hasPassed } from "../shared/clock.js";
 import { button, fill, h, live, set, toast } from "../shared/dom.js";
 import { money, when } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
@@ -37,7 +38,7 @@ function saleCard(shell, sale) {
                   )
                 : badge("sold_out")
         );
-    const isLater = Date.parse(sale.opens_at) > Date.now();
+    const isLater = sale.opens_at && !hasPassed(sale.opens_at);
     return card(
         h("h3", sale.title),
         isLater && h("small", `Opens at ${when(sale.opens_at)}`),
@@ -97,7 +98,7 @@ export function shop(shell, signal) {
     return live(signal, 2000, load, ([{ sales }, { auctions }]) => [
         h("h2", "Sales"),
         listOf(
-            sales.filter((/** @type {Json} */ sale) => !(Date.parse(sale.closes_at) < Date.now())),
+            sales.filter((/** @type {Json} */ sale) => !hasPassed(sale.closes_at)),
             "Nothing is on sale.",
             (sale) => saleCard(shell, sale)
         ),

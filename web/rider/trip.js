@@ -5,7 +5,7 @@ import { latLng, markEnds, pin } from "../shared/chart.js";
 import { button, fill, h, live, set } from "../shared/dom.js";
 import { money, price, span, when } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
-import { actions, billTable, card, countdown, facts, listOf, row, vehicleText } from "../shared/parts.js";
+import { actions, billTable, card, countdown, facts, listOf, orderText, row, vehicleText } from "../shared/parts.js";
 import { payButton } from "./pay.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
@@ -46,6 +46,7 @@ function bidCard(bid) {
 /** @param {Json} trip */
 function underWay(trip) {
     const hasDriver = Boolean(trip.driver_id);
+    const fareName = trip.bidding && !hasDriver ? "Your price" : trip.pricing === "metered" ? "Estimate" : "Fare";
     const title = hasDriver ? "Cancel? There may be a fee." : "Cancel this trip?";
     const cancel = () =>
         ask(title, [REASON], "Cancel the trip", (values) => post(at`/v1/trips/${trip.id}/cancel`, values));
@@ -55,8 +56,9 @@ function underWay(trip) {
                 ["Pickup at", trip.pickup_at && when(trip.pickup_at)],
                 ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                 ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
-                [trip.pricing === "metered" ? "Estimate" : "Fare", price(trip.fare)],
+                [fareName, price(trip.fare)],
                 ["Voucher", trip.discount && `${money(trip.discount, trip.fare.currency)} off`],
+                ["Order", trip.order && orderText(trip.order)],
                 ["Code to give", trip.code && h("strong.large", trip.code)],
                 ["Note", trip.note],
             ])
@@ -81,9 +83,11 @@ export const tripView = (id, next) => (shell, signal) => {
     const [sheet, bids, rating] = [shell.chart.sheet(signal), h("div.stack"), h("div")];
     /** @type {Leaflet} */
     let car;
+    let isMarked = false;
     /** @param {Json} state */
     function draw({ trip, receipt, isPaid }) {
-        if (sheet.getLayers().length === 0) {
+        if (!isMarked) {
+            isMarked = true;
             markEnds(sheet, trip);
             shell.chart.frame([trip.pickup, trip.dropoff]);
         }

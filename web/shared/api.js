@@ -1,7 +1,13 @@
 // Calls and streams of the public API, which ride out a restart or a lost connection.
+import { setClock } from "./clock.js";
 import { signOut, token } from "./session.js";
 
 const PATIENCE_MS = 20000;
+/** A connection that says nothing for so long is dead, as after a change of network. A stream's heartbeat is 15 s. */
+const SILENCE_MS = 35000;
+/** Only a city's outline is put slowly. */
+const PUT_SILENCE_MS = 130000;
+const KEY_KEPT_MS = 600000;
 
 export class Refusal extends Error {
     /** @param {Json} problem */
@@ -33,14 +39,51 @@ export function at(parts, ...values) {
     return parts.reduce((path, part, index) => path + encodeURIComponent(values[index - 1]) + part);
 }
 
+/**
+ * Its signal fires when it has not been fed for a time.
+ * @param {number} ms
+ */
+function watchdog(ms) {
+    const controller = new AbortController();
+    let timer = 0;
+    function feed() {
+        clearTimeout(timer);
+        timer = setTimeout(() => controller.abort(), ms);
+    }
+    feed();
+    return { signal: controller.signal, feed, bite: () => controller.abort() };
+}
+
 /** @param {string} path @param {RequestInit} options @returns {Promise<Response | null>} null if it may be retried */
 async function attempt(path, options) {
     const headers = { Authorization: `Bearer ${token}`, ...options.headers };
+    const beganAt = Date.now();
     const reply = await fetch(path, { ...options, headers, cache: "no-store" }).catch(() => null);
+    if (reply) setClock(reply, beganAt);
     if (reply && reply.status === 401) signOut(true);
     if (!reply || reply.status === 503 || reply.status === 429) return null;
     if (!reply.ok) throw new Refusal(await reply.json().catch(() => ({})));
     return reply;
+}
+
+/**
+ * The keys of the POSTs that got no answer, for when a person tries one again.
+ * @type {Map<string, string>}
+ */
+const unanswered = new Map();
+
+/** @param {string} path @param {RequestInit} options @param {number} patienceMs */
+async function persist(path, options, patienceMs) {
+    try {
+        for (const end = performance.now() + patienceMs; ; await pause(500 + 500 * Math.random())) {
+            const { signal } = watchdog(options.method === "PUT" ? PUT_SILENCE_MS : SILENCE_MS);
+            const reply = await attempt(path, { ...options, signal });
+            if (reply || performance.now() > end) return reply;
+            noteTrouble(options, true);
+        }
+    } finally {
+        noteTrouble(options, false);
+    }
 }
 
 /**
@@ -51,19 +94,17 @@ async function attempt(path, options) {
  * @param {number} [patienceMs]
  */
 export async function send(method, path, body, patienceMs = PATIENCE_MS) {
-    const headers = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const options = { method, headers, body: body === undefined ? undefined : JSON.stringify(body) };
-    try {
-        for (const end = Date.now() + patienceMs; ; await pause(500 + 500 * Math.random())) {
-            const reply = await attempt(path, options);
-            if (reply) return reply;
-            noteTrouble(options, true);
-            if (Date.now() > end) break;
-        }
-    } finally {
-        noteTrouble(options, false);
+    const text = JSON.stringify(body);
+    const request = `${method} ${path} ${text}`;
+    const key = unanswered.get(request) || crypto.getRandomValues(new Uint32Array(4)).join("-");
+    unanswered.delete(request);
+    const reply = await persist(path, { method, headers: { "Idempotency-Key": key }, body: text }, patienceMs);
+    if (reply) return reply;
+    if (method === "POST") {
+        unanswered.set(request, key);
+        setTimeout(() => unanswered.delete(request), KEY_KEPT_MS);
     }
-    throw new Refusal(method === "GET" ? {} : { detail: "No answer came. Check whether it happened, then try again." });
+    throw new Refusal(method === "GET" ? {} : { detail: "No answer came, so it may have happened. Try again." });
 }
 
 /** @param {Parameters<typeof send>} what @returns {Promise<Json>} */
@@ -102,7 +143,10 @@ export function nameOf(path, otherwise) {
             path,
             get(path).then(
                 (item) => item.name || item.title,
-                () => otherwise
+                (error) => {
+                    if (!error.code) names.delete(path);
+                    return otherwise;
+                }
             )
         );
     return names.get(path);
@@ -117,10 +161,11 @@ export function absent(error) {
     throw error;
 }
 
-/** @param {Response} reply @param {(fields: Record<string, string>) => void} onEvent */
-async function readEvents(reply, onEvent) {
+/** @param {Response} reply @param {() => void} onBytes @param {(fields: Record<string, string>) => void} onEvent */
+async function readEvents(reply, onBytes, onEvent) {
     const reader = /** @type {ReadableStream} */ (reply.body).pipeThrough(new TextDecoderStream()).getReader();
     for (let text = "", part; !(part = await reader.read()).done;) {
+        onBytes();
         const blocks = (text + part.value).split("\n\n");
         text = blocks.pop() || "";
         for (const block of blocks) {
@@ -139,13 +184,17 @@ async function readEvents(reply, onEvent) {
 export async function follow(path, signal, onEvent) {
     /** @type {Record<string, string>} */
     const headers = {};
+    let hangUp = () => {};
+    signal.addEventListener("abort", () => hangUp());
     try {
         for (; !signal.aborted; await pause(500)) {
-            const reply = await attempt(path, { headers, signal });
+            const dog = watchdog(SILENCE_MS);
+            hangUp = dog.bite;
+            const reply = await attempt(path, { headers, signal: dog.signal });
             noteTrouble(headers, !reply && !signal.aborted);
             if (!reply) continue;
             if (reply.status === 204) return;
-            await readEvents(reply, (fields) => {
+            await readEvents(reply, dog.feed, (fields) => {
                 if (fields.id) headers["Last-Event-ID"] = fields.id;
                 onEvent(fields.event, JSON.parse(fields.data));
             }).catch(() => null);

@@ -95,7 +95,12 @@ export function newChart(element) {
 
         /** @param {Point[]} points */
         frame(points) {
-            map.fitBounds(points.map(latLng), { padding: [48, 48], maxZoom: 16, animate: false });
+            map.fitBounds(points.map(latLng), {
+                paddingTopLeft: [48, 64],
+                paddingBottomRight: [48, 40],
+                maxZoom: 16,
+                animate: false,
+            });
         },
 
         /**

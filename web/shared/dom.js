@@ -1,5 +1,5 @@
 // Builds elements. Every string becomes a text node, so nobody's words are ever markup.
-import { pause } from "./api.js";
+import { Refusal, pause } from "./api.js";
 
 /** @param {Content} content @returns {(Node | string)[]} */
 function nodes(content) {
@@ -95,6 +95,8 @@ export function live(signal, everyMs, load, draw) {
         );
         const text = JSON.stringify(outcome);
         if (signal.aborted || turn !== asked || text === shown) return;
+        // What was last known, such as a pickup code or an alarm, is of more use than news of an outage.
+        if (shown && outcome.error instanceof Refusal && !outcome.error.code) return;
         shown = text;
         fill(element, outcome.error ? failure(outcome.error) : draw(outcome.data, refresh));
     }

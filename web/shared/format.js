@@ -1,4 +1,5 @@
 // Money, times and distances as people read them.
+import { now } from "./clock.js";
 
 /** ISO 4217's decimals, where they are not two. Browsers have others for a few. */
 const DECIMALS = [
@@ -46,13 +47,14 @@ export const local = {};
 /**
  * With its date, unless that is today's.
  * @param {string} time
+ * @param {"medium" | "short"} [timeStyle] with seconds, or without
  */
-export function when(time) {
+export function when(time, timeStyle = "short") {
     const { timeZone } = local;
     const moment = new Date(time);
     const day = (/** @type {Date} */ date) =>
         date.toLocaleDateString(undefined, { timeZone, day: "numeric", month: "short" });
-    const clock = moment.toLocaleTimeString(undefined, { timeZone });
-    const isToday = day(moment) === day(new Date()) && Math.abs(+moment - Date.now()) < 86400000;
+    const clock = moment.toLocaleTimeString(undefined, { timeZone, timeStyle });
+    const isToday = day(moment) === day(new Date(now())) && Math.abs(+moment - now()) < 86400000;
     return isToday ? clock : `${day(moment)}, ${clock}`;
 }

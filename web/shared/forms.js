@@ -14,7 +14,19 @@ import { decimals, words } from "./format.js";
  */
 
 /** @param {Field} field */
-const scale = (field) => 10 ** decimals(typeof field.currency === "function" ? field.currency() : field.currency || "");
+const places = (field) => decimals(typeof field.currency === "function" ? field.currency() : field.currency || "");
+
+/**
+ * Nothing is rounded: 25.000 dong is likelier to mean thousands than 25.
+ * @param {Field} field
+ * @param {string} text
+ */
+function minorUnits(field, text) {
+    const most = places(field);
+    if (!/^\d*(\.\d*)?$/.test(text) || (text.split(".")[1] || "").length > most)
+        throw new Error(`${text} is not an amount in this currency, which has ${most || "no"} decimals.`);
+    return Math.round(Number(text) * 10 ** most);
+}
 
 /** @param {Field} field @returns {HTMLInputElement} */
 function control(field) {
@@ -27,7 +39,12 @@ function control(field) {
     }
     const kind =
         type === "money"
-            ? { type: "number", min: 0, step: "any", value: value && value / scale(field) }
+            ? {
+                  type: "number",
+                  min: 0,
+                  step: "any",
+                  value: value && (value / 10 ** places(field)).toFixed(places(field)),
+              }
             : type === "checkbox"
               ? { type, checked: Boolean(value) }
               : { type, value };
@@ -39,7 +56,7 @@ function valueOf(field, input) {
     if (field.type === "checkbox") return input.checked;
     if (input.value === "") return undefined;
     if (field.type === "file") return /** @type {FileList} */ (input.files)[0];
-    if (field.type === "money") return Math.round(Number(input.value) * scale(field));
+    if (field.type === "money") return minorUnits(field, input.value);
     return field.type === "number" ? Number(input.value) : input.value;
 }
 

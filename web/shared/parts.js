@@ -1,4 +1,5 @@
 // Small pieces that every page uses.
+import { now } from "./clock.js";
 import { button, h, set } from "./dom.js";
 import { money, words } from "./format.js";
 
@@ -50,7 +51,7 @@ export const entry = (key, content, open) => set(button(content, open, "entry"),
 export function countdown(time) {
     const element = set(h("span.countdown"), { role: "timer" });
     const tick = () => {
-        const seconds = Math.max(0, Math.ceil((Date.parse(time) - Date.now()) / 1000));
+        const seconds = Math.max(0, Math.ceil((Date.parse(time) - now()) / 1000));
         const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
         const clock = `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
         element.textContent = hours ? `${hours} h ${minutes} min` : clock;
@@ -71,3 +72,9 @@ export function billTable(bill) {
 /** @param {Json} vehicle */
 export const vehicleText = (vehicle) =>
     [vehicle.description || words(vehicle.class), vehicle.plate].filter(Boolean).join(" · ");
+
+/** @param {Json} order a delivery's */
+export function orderText({ merchant_id, reference, items = [] }) {
+    const list = items.map((/** @type {Json} */ item) => `${item.quantity} × ${item.name}`).join(", ");
+    return [merchant_id, reference, list].filter(Boolean).join(" · ");
+}

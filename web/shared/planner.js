@@ -5,6 +5,7 @@ import { button, failure, fill, h, set } from "./dom.js";
 import { distance, money, price, span, words } from "./format.js";
 import { ask } from "./forms.js";
 import { actions, entry, row } from "./parts.js";
+import { here } from "./position.js";
 import { me } from "./session.js";
 
 /** @typedef {import("./shell.js").Shell} Shell @typedef {import("./forms.js").Field} Field */
@@ -35,16 +36,6 @@ async function cityAt(pickup, shown) {
     return city ? get(at`/v1/cities/${city}`) : shown;
 }
 
-/** @returns {Promise<Point>} */
-const here = () =>
-    new Promise((resolve, reject) =>
-        navigator.geolocation.getCurrentPosition(
-            ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude }),
-            reject,
-            { enableHighAccuracy: true, timeout: 15000 }
-        )
-    );
-
 /** @param {Json} quote @param {Json} wish @returns {Field[]} */
 function bookingFields(quote, wish) {
     const { currency } = quote.fare;
@@ -57,21 +48,40 @@ function bookingFields(quote, wish) {
             { name: "note", label: "Note for the driver", optional: true },
             { name: "seats", label: "Seats", type: "number", value: 1 },
             { name: "voucher", label: "Voucher code", optional: true },
-            !wish.product && { name: "pickup_at", label: "For later, at", type: "datetime-local", optional: true },
+            !wish.product && {
+                name: "pickup_at",
+                label: "For later, on the city's clock",
+                type: "datetime-local",
+                optional: true,
+            },
             { name: "pin", label: "Ask for a PIN at pickup", type: "checkbox" },
         ].filter(Boolean)
     );
 }
 
 /**
- * A quote binds only the very ride that it was made for.
- * @param {Json} ride
+ * Books at no fare but the one last shown. A quote binds only the very ride that it was made for, and not for long,
+ * so another is got when the rider, the seats or the time differ, or when it has run out.
+ * @param {Json} ride as quoted
  * @param {Json} quote
- * @param {Json} values
  */
-function book(ride, quote, values) {
-    const isAsQuoted = me.role === "rider" && values.seats === 1 && !values.pickup_at;
-    return post("/v1/ride-requests", { ...ride, ...values, quote_id: isAsQuoted ? quote.id : undefined });
+function booker(ride, quote) {
+    /** @param {Json} wanted */
+    async function quoteAgain(wanted) {
+        const shown = price(quote.fare);
+        [ride, quote] = [wanted, await post("/v1/quotes", wanted)];
+        if (price(quote.fare) === shown) return;
+        throw new Error(`The fare is now ${price(quote.fare)}, not ${shown}. Press Book again to take it.`);
+    }
+    return async (/** @type {Json} */ { rider_id, seats, pickup_at, ...extras }) => {
+        const wanted = { ...ride, rider_id, seats, pickup_at };
+        const book = () => post("/v1/ride-requests", { ...wanted, ...extras, quote_id: quote.id });
+        if (rider_id !== ride.rider_id || seats !== ride.seats || pickup_at !== ride.pickup_at)
+            await quoteAgain(wanted);
+        return book().catch((error) =>
+            error.code === "quote_expired" ? quoteAgain(wanted).then(book) : Promise.reject(error)
+        );
+    };
 }
 
 /** @param {string} name @param {Json} quote */
@@ -100,15 +110,13 @@ export function planner(shell, signal, onBooked) {
 
     /** @param {[string, Json]} choice */
     async function offer([name, wish]) {
-        const ride = { ...ends, ...wish };
-        const quote = await post("/v1/quotes", { ...ride, rider_id: me.role === "operator" ? me.sub : undefined });
+        const ride = { ...ends, ...wish, seats: 1, rider_id: me.role === "operator" ? me.sub : undefined };
+        const quote = await post("/v1/quotes", ride);
         return h(
             "li",
             entry(name, quoteContent(name, quote), async () => {
                 const title = `${name}, ${price(quote.fare)}`;
-                const trip = await ask(title, bookingFields(quote, wish), "Book", (values) =>
-                    book(ride, quote, values)
-                );
+                const trip = await ask(title, bookingFields(quote, wish), "Book", booker(ride, quote));
                 return trip ? onBooked(trip) : update(ends);
             })
         );

@@ -89,6 +89,7 @@ export async function openShell(role, tabs, { extras, start } = {}) {
             fill(picker, cities.map(option));
             local.timeZone = shell.city && shell.city.timezone;
             picker.hidden = !shell.city;
+            area.classList.toggle("empty", !shell.city);
             if (shell.city) localStorage.setItem("flagfall city", shell.city.id);
             play(() => h("p.notice", "Loading…"));
             if (shell.city) await shell.chart.showCity(shell.city);
