@@ -63,9 +63,9 @@ struct next queue_head_post(struct request *request, const void *input)
 {
     const struct queue *queue = queue_named(request);
     struct list *drivers = request->state = ARENA_NEW(&request->arena, struct list, 1);
-    drivers->count = queue ? MIN(queue->length, HEAD_MAX) : 0;
-    const char **ids = drivers->items = ARENA_NEW(&request->arena, const char *, drivers->count);
-    for (size_t i = 0; i < drivers->count; i++)
+    size_t count = drivers->count = queue ? MIN(queue->length, HEAD_MAX) : 0;
+    const char **ids = drivers->items = ARENA_NEW(&request->arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
         ids[i] = arena_printf(&request->arena, "%s", queue->members[i].driver);
     return await_records(request, *drivers, head_on_records);
 }

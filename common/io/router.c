@@ -118,10 +118,11 @@ struct refusal router_admit(struct request *request)
 /* Under a flood, logging each refusal would add to it. The metrics have them. */
 static bool reply_is_logged(const struct route *route, const struct reply *reply)
 {
-    if (reply->problem && !(reply->status == 409 && route->quiet))
+    bool is_quiet = route && route->quiet;
+    if (reply->problem && !(reply->status == 409 && is_quiet))
         return reply->problem != PROBLEM_rate_limited && reply->problem != PROBLEM_overloaded &&
                reply->problem != PROBLEM_unavailable;
-    return route && !route->quiet;
+    return route && !is_quiet;
 }
 
 /* The route's pattern is logged, not the target, which may hold coordinates. */

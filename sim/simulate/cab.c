@@ -100,7 +100,7 @@ static bool cab_can_keep(const struct world *world, const struct cab *cab, const
         times_s[i] = (i ? times_s[i - 1] : cab->arrives_s) +
                      graph_time_s(world->graph, from, call_place(plan->calls[i]).node);
         size_t first = 0;
-        while (plan->calls[first].rider != rider)
+        while (first < i && plan->calls[first].rider != rider)
             first++;
         double boarded_s = plan->calls[first].is_pickup ? times_s[first] : rider->picked_up_s;
         double direct_s = graph_time_s(world->graph, rider->pickup.node, rider->dropoff.node);
