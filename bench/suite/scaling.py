@@ -57,6 +57,7 @@ def settings_for(scene: Scene, options: Options) -> dict[str, str]:
     fresh_s = REPORTS_WHILE_FRESH * scene.drivers // steady_rate(options)
     return {
         "FLAGFALL_FRESH_S": str(min(max(fresh_s, FRESH_S), 3600)),
+        "FLAGFALL_CACHED_TOKENS": str(max(2 * scene.drivers, 500000)),
         "FLAGFALL_RATE_LIMIT": "1000000",
     }
 

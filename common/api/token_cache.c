@@ -1,7 +1,7 @@
 /* A set-associative cache: bounded, and with no pause to grow or sweep. */
 #include "api/token_cache.h"
 
-enum { SETS = 1 << 17, WAYS = 4, TOKEN_MAX = 1024 };
+enum { WAYS = 4, TOKEN_MAX = 1024 };
 
 struct entry {
     int64_t expires_at_ms;
@@ -17,7 +17,8 @@ struct set {
 };
 
 struct token_cache {
-    struct set sets[SETS];
+    size_t set_count;
+    struct set *sets;
 };
 
 /* A token ends with its signature, which is as good as a hash. */
@@ -28,9 +29,9 @@ static uint64_t token_tag(const char *token, size_t length)
     return tail * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static size_t tag_set(uint64_t tag)
+static struct set *set_for(const struct token_cache *cache, uint64_t tag)
 {
-    return (tag >> 40) % SETS;
+    return &cache->sets[(tag >> 32) * cache->set_count >> 32];
 }
 
 /* In constant time, and a word at a time where the compiler can. */
@@ -42,16 +43,20 @@ static bool texts_equal(const char *one, const char *other, size_t length)
     return difference == 0;
 }
 
-struct token_cache *token_cache_new(void)
+struct token_cache *token_cache_new(size_t tokens)
 {
-    return g_new0(struct token_cache, 1);
+    struct token_cache *cache = g_new(struct token_cache, 1);
+    cache->set_count = (tokens + WAYS - 1) / WAYS;
+    cache->sets = g_new0(struct set, cache->set_count);
+    return cache;
 }
 
 void token_cache_free(struct token_cache *cache)
 {
-    for (size_t i = 0; i < SETS; i++)
+    for (size_t i = 0; i < cache->set_count; i++)
         for (size_t way = 0; way < WAYS; way++)
             g_free(cache->sets[i].entries[way]);
+    g_free(cache->sets);
     g_free(cache);
 }
 
@@ -62,7 +67,7 @@ bool token_cache_find(const struct token_cache *cache, const char *token, int64_
     if (length < sizeof(uint64_t))
         return false;
     uint64_t tag = token_tag(token, length);
-    const struct set *set = &cache->sets[tag_set(tag)];
+    const struct set *set = set_for(cache, tag);
     for (size_t way = 0; way < WAYS; way++) {
         const struct entry *entry = set->entries[way];
         if (set->tags[way] != tag || !entry || entry->length != length ||
@@ -101,7 +106,7 @@ void token_cache_add(struct token_cache *cache, const char *token, const struct 
     stpcpy(stpcpy(entry->text, token), caller->id);
 
     uint64_t tag = token_tag(token, length);
-    struct set *set = &cache->sets[tag_set(tag)];
+    struct set *set = set_for(cache, tag);
     size_t way = set_victim(set);
     g_free(set->entries[way]);
     set->entries[way] = entry;

@@ -3,7 +3,7 @@
 
 #include "api/token.h"
 
-struct token_cache *token_cache_new(void);
+struct token_cache *token_cache_new(size_t tokens);
 void token_cache_free(struct token_cache *cache);
 
 /* True, with `caller` filled, if this very token was added and has not expired. */

@@ -11,7 +11,7 @@ enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
 
 static struct {
     const char *secret, *second_secret;
-    int64_t rate, burst;
+    int64_t rate, burst, cached_tokens;
 } settings;
 
 const struct setting gate_settings[] = {
@@ -20,6 +20,10 @@ const struct setting gate_settings[] = {
     SETTING("second-token-secret", settings.second_secret,
             "Another key whose tokens and quotes are accepted, during a rotation.",
             .optional = true, .min = TOKEN_SECRET_MIN),
+    SETTING(
+        "cached-tokens", settings.cached_tokens,
+        "Verified tokens to remember, at about 200 bytes each. Allow geo-svc two for each driver.",
+        .fallback = "500000", .min = 1, .max = 1e8),
     SETTING("rate-limit", settings.rate,
             "Requests a second that one rider or driver may make of one copy.", .fallback = "20",
             .min = 1, .max = 1e6),
@@ -59,7 +63,7 @@ void gate_start(void)
                                       .before_serving = true };
     gate.signer = signer_new(settings.secret);
     gate.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
-    gate.tokens = token_cache_new();
+    gate.tokens = token_cache_new(settings.cached_tokens);
     gate.limiter = limiter_new(settings.rate, settings.burst);
     job_start(&suspensions);
 }

@@ -9,12 +9,13 @@
 #include "io/redis_nodes.h"
 
 enum { UNANSWERED_MAX = 32768, ANSWER_WAIT_MS = 2000, TICK_MS = 100, RESEND_MS = 10, MAP_MS = 500 };
+enum { LARGE_CALL_BYTES = 2048 };
 
 static struct {
     struct dependency dependency;
     size_t unanswered;
     GQueue delayed; /* commands whose slot is on the move */
-    struct event *resend;
+    struct event *resend, *end_of_turn;
     bool is_map_asked;
 } redis;
 
@@ -108,6 +109,20 @@ static void nodes_flush(void)
 {
     for (unsigned i = 0; i < nodes_all()->len; i++)
         redis_link_flush(&((struct redis_node *)nodes_all()->pdata[i])->link);
+}
+
+static void redis_on_end_of_turn(evutil_socket_t unused, short events, void *context)
+{
+    nodes_flush();
+}
+
+/* The small calls of one turn share a write. A large one goes at once, so that Redis can start. */
+static void call_flush(const struct redis_call *call)
+{
+    if (call->text->len >= LARGE_CALL_BYTES)
+        nodes_flush();
+    else
+        event_active(redis.end_of_turn, 0, 0);
 }
 
 static void redis_on_resend(evutil_socket_t unused, short events, void *context)
@@ -243,6 +258,7 @@ void redis_start(void)
     redis_scripts_load();
     dependency_init(&redis.dependency, "redis");
     redis.resend = evtimer_new(loop_base(), redis_on_resend, NULL);
+    redis.end_of_turn = event_new(loop_base(), -1, 0, redis_on_end_of_turn, NULL);
     nodes_start(&(struct redis_link){ node_on_up, node_on_reply, node_on_down });
     timer_repeat(TICK_MS, redis_on_tick, NULL);
 }
@@ -273,7 +289,7 @@ struct next await_redis(struct redis_call *call, redis_step then)
     call->unanswered = count + 1;
     for (size_t i = 0; i < count; i++)
         command_send(&g_array_index(call->commands, struct redis_command, i), false);
-    nodes_flush();
+    call_flush(call);
     return call_count_down(call);
 }
 

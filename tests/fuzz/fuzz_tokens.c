@@ -57,7 +57,7 @@ static char *message_of(const uint8_t *bytes, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     signer = signer ?: signer_new("a secret that no seed is signed with");
-    cache = cache ?: token_cache_new();
+    cache = cache ?: token_cache_new(64);
     g_autofree char *text = g_strndup((const char *)bytes, size);
     g_autofree char *message = message_of(bytes, size);
     check_is_refused(text);

@@ -77,7 +77,7 @@ static void a_minted_token_gives_back_its_caller(void **state)
 
 static void the_cache_knows_only_the_very_token_and_only_until_it_expires(void **state)
 {
-    struct token_cache *cache = token_cache_new();
+    struct token_cache *cache = token_cache_new(500000);
     char token[] = "header.claims.signature";
     struct caller found = { 0 };
     token_cache_add(cache, token, &(struct caller){ NOW_MS, ROLE_DRIVER, "dora" });
@@ -96,7 +96,7 @@ static void the_cache_knows_only_the_very_token_and_only_until_it_expires(void *
 
 static void tokens_that_collide_are_forgotten_rather_than_confused(void **state)
 {
-    struct token_cache *cache = token_cache_new();
+    struct token_cache *cache = token_cache_new(500000);
     for (int i = 0; i < 20; i++) {
         struct caller caller = { NOW_MS + i, ROLE_RIDER };
         g_snprintf(caller.id, sizeof caller.id, "%02d.the-same-tail", i);
