@@ -10,6 +10,21 @@ from harness.cluster import Cluster  # noqa: E402
 from harness.rides import cancel_searches  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
+# Each takes a minute or more. Started late, one would keep a core waiting at the end.
+LONGEST = ("install", "chaos", "pages", "restarts", "install_prefix", "backup")
+
+
+def pytest_collection_modifyitems(items):
+    """Files that never use the shared stack go before the rest, so that it does not idle."""
+    sharing = {item.path for item in items if item.module.__dict__.get("stack") is None
+               and "stack" in item.fixturenames}
+
+    def turn(item):
+        name = item.path.stem.removeprefix("test_")
+        return LONGEST.index(name) if name in LONGEST else len(LONGEST) + (item.path in sharing)
+
+    items.sort(key=turn)
+
 
 def free_ports():
     """Twenty in a row, below the kernel's own range, and apart from other workers'."""
@@ -55,7 +70,7 @@ def module_stack(request, tmp_path_factory):
 def own_stack(module_stack):
     """One file's own, with that file's SETTINGS. Whatever a test stopped is started again."""
     yield module_stack
-    module_stack.up()
+    module_stack.mend()
 
 
 @pytest.fixture

@@ -55,6 +55,7 @@ def test_a_bad_option_is_named(words):
     assert done.returncode == 2 and words.split()[0] in done.stderr.splitlines()[-1]
 
 
+@pytest.mark.benchmarks
 def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "transitions")
     assert status == 0 and results["transitions"]["verdicts"][CHECKED]
@@ -63,11 +64,13 @@ def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     assert "<svg" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.benchmarks
 def test_no_hot_query_grows_with_history(own_stack, tmp_path):
     status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "history")
     assert status == 0 and list(results["history"]["verdicts"].values()) == [True]
 
 
+@pytest.mark.benchmarks
 def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp_path):
     status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "flash-sale",
                             "auction")
@@ -79,6 +82,7 @@ def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp
             "Every watcher was told the winner"} <= set(results["auction"]["verdicts"])
 
 
+@pytest.mark.benchmarks
 def test_a_city_is_played_soaked_watched_and_scaled(own_stack, tmp_path):
     """On one stack, to save time. scaling takes its geo-svc away, so it comes last."""
     sizes = {name: quick for name, _, quick, _, _ in SIZES}
@@ -134,6 +138,7 @@ def test_a_testers_stack_is_loaded_and_left_tidy(own_stack, tmp_path):
     assert_tidy(own_stack)
 
 
+@pytest.mark.benchmarks
 @pytest.mark.parametrize("tool", ["k6", "jmeter"])
 def test_the_scripts_of_other_tools_run(own_stack, tmp_path, tool):
     status, results = bench(own_stack, tmp_path, "--url", own_stack.url(), tool)
@@ -147,13 +152,15 @@ def test_a_lost_event_makes_verdicts_false_and_the_next_benchmark_still_runs(own
     own_stack.sql("""
         CREATE TABLE public.lost (LIKE trips.events);
         GRANT INSERT ON public.lost TO PUBLIC;
-        CREATE RULE lose AS ON INSERT TO trips.events WHERE NEW.status = 'arrived'
-        DO INSTEAD INSERT INTO public.lost VALUES (NEW.*)""")
+        CREATE FUNCTION public.lose() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN INSERT INTO public.lost VALUES (NEW.*); RETURN NULL; END';
+        CREATE TRIGGER lose BEFORE INSERT ON trips.events FOR EACH ROW
+        WHEN (NEW.status = 'arrived') EXECUTE FUNCTION public.lose()""")
     try:
         status, results = bench(own_stack, tmp_path, "--url", own_stack.url(), "transitions",
                                 "nearby")
     finally:
-        own_stack.sql("""DROP RULE lose ON trips.events;
+        own_stack.sql("""DROP FUNCTION public.lose CASCADE;
                          INSERT INTO trips.events TABLE public.lost; DROP TABLE public.lost""")
     assert status == 1 and results["nearby"]["outcome"] == "passed"
     assert results["transitions"]["verdicts"] == {

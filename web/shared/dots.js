@@ -104,7 +104,8 @@ export function newDots(map) {
                     y: 0,
                 };
             });
-            since = performance.now();
+            const isStill = placed.every(({ from, to }) => from[0] === to[0] && from[1] === to[1]);
+            since = isStill ? -Infinity : performance.now();
             redraw();
         },
 

@@ -12,7 +12,7 @@ DESK, PHONE = (1280, 800), (390, 800)
 PAGES = {"operator": "console", "rider": "rider", "driver": "driver"}
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-         "--disable-dev-shm-usage", "--lang=en-US"]
+         "--disable-dev-shm-usage", "--lang=en-US", "--force-prefers-reduced-motion"]
 # The pages redraw themselves, so an element may go between being found and being used.
 REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException,
            exceptions.ElementNotInteractableException)

@@ -10,8 +10,7 @@ import redis.crc
 
 from .contract import ROOT
 from .geo import city_at
-from .rides import cancel_searches
-from .stack import DAEMONS, Stack, process_lives
+from .stack import DAEMONS, Stack
 from .waiting import eventually
 
 NODES = {"redis": "127.0.0.1", **{f"redis-{n}": f"127.0.0.{n}" for n in range(2, 7)}}
@@ -27,17 +26,7 @@ class Cluster(Stack):
     options = ("--cluster",)
     daemons = DAEMONS + tuple(f"{daemon}-2" for daemon in DAEMONS)
     databases = ("postgres", "postgres-2")
-
-    def restore(self):
-        """Spares the second or two of a needless up()."""
-        names = (*NODES, *self.databases, *self.daemons, "nginx")
-        self.stop_copies()
-        if not all(map(self.lives, names)):
-            self.up()
-        cancel_searches(self)
-
-    def lives(self, name):
-        return (self.state / f"{name}.pid").exists() and process_lives(self.pid(name))
+    caches = tuple(NODES)
 
     def url(self, daemon=None):
         """nginx's address, or one copy's own."""

@@ -16,7 +16,7 @@ from .rides import set_online
 from .stack import BIN, Stack
 from .waiting import eventually
 
-# The sanitizers cannot run in the units' sandbox, so these tests have a Release build.
+# The sanitizers cannot run in the units' sandbox, so these tests have a build of their own.
 BUILD = BIN.parent / "package"
 CLONE_NEWNET = 0x40000000
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8"}

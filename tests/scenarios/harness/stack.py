@@ -12,6 +12,7 @@ import jwt
 import psycopg2
 import redis
 
+from .client import Client
 from .contract import ROOT
 from .people import Driver, Merchant, Operator, Rider
 from .rides import cancel_searches
@@ -32,10 +33,17 @@ def process_lives(pid):
     return False
 
 
+def is_ready(url):
+    with contextlib.suppress(OSError):
+        reply = Client(url).get("/readyz")
+        return reply.status == 200 and "down" not in reply.json.values()
+    return False
+
+
 class Stack:
     """Settings are FLAGFALL_* variables, given as fresh_s=2."""
     options = ()
-    daemons, databases = DAEMONS, ("postgres",)
+    daemons, databases, caches = DAEMONS, ("postgres",), ("redis",)
 
     def __init__(self, state, port, **settings):
         self.state, self.port, self.settings = state, port, settings
@@ -57,10 +65,19 @@ class Stack:
         self.env = dict(line.split("=", 1) for line in lines)
         self.operator = self.person(Operator)
 
+    def lives(self, name):
+        return (self.state / f"{name}.pid").exists() and process_lives(self.pid(name))
+
+    def mend(self):
+        """up(), unless all is well, which is far cheaper to find out."""
+        names = (*self.caches, *self.databases, *self.daemons, "nginx")
+        if not (all(map(self.lives, names)) and all(map(is_ready, map(self.url, self.daemons)))):
+            self.up()
+
     def restore(self):
         """Undoes what a test did to the processes, and ends the searches that it left."""
         self.stop_copies()
-        self.up()
+        self.mend()
         cancel_searches(self)
 
     def down(self):
@@ -110,8 +127,7 @@ class Stack:
                                        env=self.environment(**settings))
         self.copies.append(process)
         url = f"http://127.0.0.1:{port}"
-        probe = ["curl", "-fso", "/dev/null", "--noproxy", "*", f"{url}/readyz"]
-        eventually(lambda: subprocess.run(probe).returncode == 0)
+        eventually(lambda: is_ready(url))
         return url, process
 
     def stop_copies(self):
