@@ -51,7 +51,9 @@ def stack(own_stack):
     put_town(own_stack)
     yield own_stack
     for driver in own_stack.operator.nearby_ids(TOWN, radius_m=10000):
-        own_stack.driver(name=driver).put("/v1/drivers/me", {"online": False}).expect(200)
+        cab = own_stack.driver(name=driver)
+        # A suspension that has just been lifted still holds for a moment.
+        eventually(lambda: cab.put("/v1/drivers/me", {"online": False}).status == 200)
 
 
 def put_town(stack, name="Testville", **dispatch):

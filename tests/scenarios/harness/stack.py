@@ -33,11 +33,17 @@ def process_lives(pid):
     return False
 
 
-def is_ready(url):
+def readiness(url):
+    """What a daemon says of itself and its stores, or nothing if it is not ready."""
     with contextlib.suppress(OSError):
         reply = Client(url).get("/readyz")
-        return reply.status == 200 and "down" not in reply.json.values()
-    return False
+        return reply.json if reply.status == 200 else None
+    return None
+
+
+def is_whole(url):
+    said = readiness(url)
+    return said and "down" not in said.values()
 
 
 class Stack:
@@ -71,7 +77,7 @@ class Stack:
     def mend(self):
         """up(), unless all is well, which is far cheaper to find out."""
         names = (*self.caches, *self.databases, *self.daemons, "nginx")
-        if not (all(map(self.lives, names)) and all(map(is_ready, map(self.url, self.daemons)))):
+        if not (all(map(self.lives, names)) and all(map(is_whole, map(self.url, self.daemons)))):
             self.up()
 
     def restore(self):
@@ -127,7 +133,7 @@ class Stack:
                                        env=self.environment(**settings))
         self.copies.append(process)
         url = f"http://127.0.0.1:{port}"
-        eventually(lambda: is_ready(url))
+        eventually(lambda: readiness(url))
         return url, process
 
     def stop_copies(self):
