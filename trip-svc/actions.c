@@ -33,13 +33,12 @@ static struct next step_on_batched(struct request *request, const struct row *ro
                                               : action_on_applied(request, row);
 }
 
-/* For steps that seldom meet another on the same trip. While one line waits for the disk, the other
- * has the processor. */
+/* For steps that seldom meet another on the same trip. More lines than one make smaller batches,
+ * and were no faster. */
 struct next trip_step(struct request *request, const void *input)
 {
-    static const struct batching steps = { "trips.trips_apply", 32 };
-    const char *line = g_str_hash(((const struct trip_input *)input)->trip_id) % 2 ? "odd" : "even";
-    return await_batch(request, &steps, line, json_pack("{s:o}", "commands", action_of(request)),
+    static const struct batching steps = { "trips.trips_apply", 64 };
+    return await_batch(request, &steps, "all", json_pack("{s:o}", "commands", action_of(request)),
                        step_on_batched);
 }
 
