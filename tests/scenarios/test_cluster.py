@@ -257,7 +257,9 @@ def test_a_frozen_primary_is_replaced_while_other_cities_report(cluster):
 
 def ride_from_a_queue_with_a_trail(cluster, town, driver):
     put_zone(cluster, town)
-    eventually(lambda: driver.report(town).get("queues"))
+    copies = [driver.via(cluster.url(name)) for name in ("geo-svc", "geo-svc-2")]
+    driver.report(town)
+    eventually(lambda: all(copy.report(town).get("queues") for copy in copies))
     cluster.driver(shifted(town, 1000))
     rider = cluster.rider()
     trip = driver.take(rider.book(town), "arrive", "start")
