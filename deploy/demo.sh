@@ -64,7 +64,7 @@ Open Port Merrow, the demo city:
   Rider    $(demo_token rider you --link)
   Driver   $(demo_token driver your-taxi --link)
 
-Or book a ride from here, and follow it to the end (half a minute):
+Or book a ride from here, and follow it to the end (about a minute):
 
   . $(pasteable "$state/demo.env")
   trip=\$(curl -s "\$URL/v1/ride-requests" -H "\$RIDER" --json "\$RIDE" | jq -r .id)
