@@ -1,6 +1,6 @@
 /* Reads the cells that searches ask for, from every area that may have drivers in them: first who
- * is in each, then their records. A script could save a round trip, but costs Redis three times as
- * much. */
+ * is in each, then their records. A script could save a round trip, but would have to copy every
+ * record through Lua. */
 #include "finder.h"
 
 #include "atlas.h"
