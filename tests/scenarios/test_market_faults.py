@@ -110,7 +110,8 @@ def test_sales_and_auctions_need_nothing_of_redis(stack, harm):
     assert order(first, sale, key="k").expect(201) == held
     assert bid(stack.rider(), auction, 100).refusal == (409, "bid_too_low")
     fetched = cache_reads(stack, "postgres")
-    assert first.get("/v1/sales", limit=1).expect(200)["sales"][0]["id"] == sale["id"]
+    # The process may still hold the page that the case before this one read.
+    eventually(lambda: first.get("/v1/sales", limit=1).expect(200)["sales"][0]["id"] == sale["id"])
     assert cache_reads(stack, "postgres") == fetched + 1
     assert remaining(first, sale) == 0 and close(stack, auction)["winner_id"] == first.id
 
