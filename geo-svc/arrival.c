@@ -2,79 +2,81 @@
  *
  * The fix is stored already, in a record that no search sees. A state that trip-svc sends before
  * home has moved is read from home here, and one sent after finds the record, so none is missed.
- * If any step is cut short the record stays unsettled, and the next report comes this way again. */
+ * If any step is cut short the record stays unsettled, and the next report comes this way again.
+ *
+ * Reports of one driver may race through several areas, and still leave one record, with the
+ * newest fix: an older fix takes no record away, and whoever takes one asks home again. */
 #include "areas.h"
 #include "base/clock.h"
 #include "epoch.h"
 #include "keys.h"
 #include "locations.h"
 
-enum { RESTARTS_MAX = 4 };
+/* A crossing takes three, and six racing reports up to ten each. */
+enum { HOME_VISITS_MAX = 16 };
 
-static void redis_leave(struct redis_call *call, const char *area, const char *driver)
-{
-    redis_area_script(call, "geo/leave.lua", area);
-    redis_text(call, driver);
-}
+static struct next await_home(struct request *request);
+static struct next await_rival(struct request *request);
 
-/* Leaves, unless the area has a newer fix than the report's. */
-static void redis_leave_if_older(struct redis_call *call, const char *area,
-                                 const struct request *request)
-{
-    redis_leave(call, area, request->caller.id);
-    redis_integer(call, clock_wall_ms());
-    redis_integer(call, ((const struct location *)request->state)->report.newest.at_ms);
-}
-
-static struct next arrival_on_done(struct request *request, const redis_value *values)
+static struct next arrival_on_done(struct request *request, const redis_value *unused)
 {
     return location_reply(request, ((const struct location *)request->state)->work);
 }
 
-static struct next arrival_on_left(struct request *request, const redis_value *values)
+/* If the rival's fix is the newer, the two change places: that one arrives, and this one leaves. */
+static struct next arrival_on_rival(struct request *request, const redis_value *values)
 {
     struct location *location = request->state;
+    struct arrival *arrival = &location->arrival;
     if (!values[0])
-        epoch_spoil(); /* the old area still has the driver */
+        epoch_spoil(); /* the rival still has the driver */
     if (!value_integer(values[0]))
-        return location_arrive(request);
-
-    /* This was a late fix from before the driver crossed the border. */
+        return await_home(request);
     report_outranked(&location->report);
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_leave_if_older(call, location->area, request);
-    return await_redis(call, arrival_on_done);
+    *arrival = (struct arrival){ arrival->rival, value_integer(values[0]), .rival = arrival->area };
+    return await_rival(request);
 }
 
-/* Another report of this driver's, crossing the other way, may have taken the record away.
- * Starting again lets the times of the two fixes decide, where both would have been lost. */
-static struct next arrival_on_settled(struct request *request, const redis_value *values)
+/* Takes the driver out of the rival area, unless its fix is newer. At first the caller wins a tie.
+ * After that the areas' names decide, or two reports could take turns for ever. */
+static struct next await_rival(struct request *request)
 {
-    struct location *location = request->state;
-    if (!value_integer(values[0]) || location->restarts++ == RESTARTS_MAX)
-        return arrival_on_done(request, values);
-    location->left_area = NULL;
-    return await_report_batch(request);
+    const struct location *location = request->state;
+    const struct arrival *arrival = &location->arrival;
+    bool loses_tie = location->home_visits > 1 && strcmp(arrival->area, arrival->rival) < 0;
+    struct redis_call *call = redis_partial_call_new(request);
+    redis_area_script(call, "geo/leave.lua", arrival->rival);
+    redis_text(call, request->caller.id);
+    redis_integer(call, clock_wall_ms());
+    redis_integer(call, arrival->at_ms - loses_tie);
+    return await_redis(call, arrival_on_rival);
+}
+
+/* Two fixes that tie, or are dated ahead of the clock, can each take the other's record away. */
+static struct next arrival_on_settled(struct request *request, const redis_value *absences)
+{
+    return value_integer(absences[0]) ? await_report_batch(request)
+                                      : arrival_on_done(request, NULL);
 }
 
 /* With home's shard down, the driver is served from the area alone, and stays unsettled. If they
  * are not as free as this says, trip-svc refuses the first offer and sends their state. */
 static struct next arrival_without_home(struct request *request)
 {
+    const struct location *location = request->state;
     struct driver_state assumed = first_state;
     assumed.flags &= ~DRIVER_SETTLED;
     char state[STATE_SIZE];
     state_pack(&assumed, state);
     struct redis_call *call = redis_call_new(request);
-    redis_settle(call, ((const struct location *)request->state)->area, request->caller.id, state,
-                 "");
+    redis_settle(call, location->arrival.area, request->caller.id, state, "");
     return await_redis(call, arrival_on_done);
 }
 
 static struct next arrival_on_home(struct request *request, const redis_value *values)
 {
     struct location *location = request->state;
-    const char *driver = request->caller.id;
+    struct arrival *arrival = &location->arrival;
     if (!values[0])
         return arrival_without_home(request);
     struct home home = home_read(values[0], &request->arena);
@@ -82,35 +84,41 @@ static struct next arrival_on_home(struct request *request, const redis_value *v
         return request_fail(request, PROBLEM_internal_error, "a home key is damaged");
     location->work = home.work;
 
-    struct redis_call *call = redis_partial_call_new(request);
-    bool from_elsewhere = *home.area && strcmp(home.area, location->area) != 0;
-    if (from_elsewhere && g_strcmp0(home.area, location->left_area) != 0) {
-        /* Home has not moved. It will once the old area agrees that its fix is the older. */
-        location->left_area = home.area;
-        redis_leave_if_older(call, home.area, request);
-        return await_redis(call, arrival_on_left);
+    /* Even if home has just moved, a report may have come to the old area since it was left. */
+    if (*home.area && strcmp(home.area, arrival->area) != 0) {
+        arrival->rival = home.area;
+        return await_rival(request);
     }
-    redis_settle(call, location->area, driver, home.state, home.work);
-    if (from_elsewhere)
-        redis_leave(call, home.area, driver);
+    struct redis_call *call = redis_partial_call_new(request);
+    redis_settle(call, arrival->area, request->caller.id, home.state, home.work);
     return await_redis(call, arrival_on_settled);
 }
 
-struct next location_arrive(struct request *request)
+/* Home moves only from the area that has just let the driver go. */
+static struct next await_home(struct request *request)
 {
-    const struct location *location = request->state;
+    struct location *location = request->state;
+    if (location->home_visits++ == HOME_VISITS_MAX)
+        return arrival_on_done(request, NULL);
     char state[STATE_SIZE];
     state_pack(&first_state, state);
-    area_note(location->area, true);
 
     struct redis_call *call = redis_partial_call_new(request);
     redis_script(call, "geo/home_move.lua", 1);
     redis_home_key(call, request->caller.id);
-    redis_text(call, location->area);
-    redis_text(call, location->left_area ? location->left_area : "");
+    redis_text(call, location->arrival.area);
+    redis_text(call, location->arrival.rival);
     redis_bytes(call, state, sizeof state);
     redis_command(call, "SADD");
     redis_text(call, AREAS_KEY);
     redis_text(call, location->area);
     return await_redis(call, arrival_on_home);
+}
+
+struct next location_arrive(struct request *request)
+{
+    struct location *location = request->state;
+    location->arrival = (struct arrival){ location->area, location->report.newest.at_ms, "" };
+    area_note(location->area, true);
+    return await_home(request);
 }

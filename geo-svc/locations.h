@@ -4,13 +4,20 @@
 #include "core/report.h"
 #include "io/request.h"
 
+/* On the slow path: the newest fix met so far, and the other area that may have the driver. */
+struct arrival {
+    const char *area;
+    int64_t at_ms;
+    const char *rival;
+};
+
 /* A report's request keeps this as its state. */
 struct location {
     struct report report;
     const char *area;
-    const char *left_area; /* on the slow path */
     const char *work;
-    int restarts;
+    struct arrival arrival;
+    int home_visits;
     bool from_tracker;
 };
 

@@ -12,7 +12,8 @@ struct roll {
     const char *area;
     roll_visit visit;
     request_step then;
-    void *state; /* the caller's */
+    void *state;      /* the caller's */
+    GHashTable *seen; /* a scan names some drivers twice if the hash shrinks meanwhile */
     struct arena_entry *lasting;
 };
 
@@ -25,11 +26,12 @@ static struct next roll_on_slice(struct request *request, const redis_value *val
     int64_t fresh_since_ms = clock_wall_ms() - settings.fresh_s * 1000;
     redis_value found = value_item(values[0], 1);
     for (size_t i = 0; i + 1 < value_count(found); i += 2) {
+        const char *id = value_text(value_item(found, i));
         redis_value packed = value_item(found, i + 1);
         struct record record;
         if (record_unpack(value_text(packed), value_length(packed), &record) &&
-            fix_is_fresh(&record.fix, fresh_since_ms))
-            roll->visit(request, value_text(value_item(found, i)), &record);
+            fix_is_fresh(&record.fix, fresh_since_ms) && g_hash_table_add(roll->seen, g_strdup(id)))
+            roll->visit(request, id, &record);
     }
     const char *cursor = value_text(value_item(values[0], 0));
     return strcmp(cursor, "0") == 0 ? roll->then(request) : roll_read(request, roll, cursor);
@@ -52,6 +54,8 @@ struct next await_roll(struct request *request, const char *area, roll_visit vis
                        request_step then)
 {
     struct roll *roll = ARENA_NEW(&request->arena, struct roll, 1);
-    *roll = (struct roll){ area, visit, then, request->state, arena_mark(&request->arena) };
+    GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    arena_own(&request->arena, seen, (GDestroyNotify)g_hash_table_unref);
+    *roll = (struct roll){ area, visit, then, request->state, seen, arena_mark(&request->arena) };
     return roll_read(request, roll, "0");
 }

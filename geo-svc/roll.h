@@ -6,6 +6,6 @@
 
 typedef void (*roll_visit)(struct request *request, const char *id, const struct record *record);
 
-/* A driver may be visited twice. What a visit puts in the request's arena does not last. */
+/* What a visit puts in the request's arena does not last. */
 struct next await_roll(struct request *request, const char *area, roll_visit visit,
                        request_step then);

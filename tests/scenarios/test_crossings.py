@@ -108,6 +108,18 @@ def test_crossing_while_turning_back_leaves_one_record(stack, sides, back_later_
         assert_one_van(stack, driver, west)
 
 
+@pytest.mark.parametrize("places", ["eew", "owo", "oow", "weo"])
+def test_three_racing_reports_leave_one_record_with_the_newest_fix(stack, sides, places):
+    driver, points = new_van(stack, sides[0]), [sides["weo".index(place)] for place in places]
+    for lags in itertools.product((0, 3, 5), repeat=3):
+        eventually(lambda: driver.report(sides[0])["accepted"])
+        at_ms = now_ms() + 1
+        fixes = [{**point, "at": at_ms + i} for i, point in enumerate(points)]
+        race(stack, driver, *zip(lags, fixes))
+        assert sightings(stack, driver, sides[0]) == points[-1:], lags
+        assert traces(stack, driver).count("drivers") == 1
+
+
 def test_reports_in_two_cities_through_two_copies_leave_one_record_that_follows_the_state(
         stack, sides):
     choose = random.Random(1)
