@@ -37,13 +37,12 @@ static struct next arrival_on_rival(struct request *request, const redis_value *
     return await_rival(request);
 }
 
-/* Takes the driver out of the rival area, unless its fix is newer. At first the caller wins a tie.
- * After that the areas' names decide, or two reports could take turns for ever. */
+/* Takes the driver out of the rival area, unless its fix is newer. The areas' names settle a tie,
+ * or two reports could take turns for ever. */
 static struct next await_rival(struct request *request)
 {
-    const struct location *location = request->state;
-    const struct arrival *arrival = &location->arrival;
-    bool loses_tie = location->home_visits > 1 && strcmp(arrival->area, arrival->rival) < 0;
+    const struct arrival *arrival = &((const struct location *)request->state)->arrival;
+    bool loses_tie = strcmp(arrival->area, arrival->rival) < 0;
     struct redis_call *call = redis_partial_call_new(request);
     redis_area_script(call, "geo/leave.lua", arrival->rival);
     redis_text(call, request->caller.id);
@@ -52,7 +51,7 @@ static struct next await_rival(struct request *request)
     return await_redis(call, arrival_on_rival);
 }
 
-/* Two fixes that tie, or are dated ahead of the clock, can each take the other's record away. */
+/* The record can be gone, as when its fix is dated ahead of the clock and so outranks none. */
 static struct next arrival_on_settled(struct request *request, const redis_value *absences)
 {
     return value_integer(absences[0]) ? await_report_batch(request)
