@@ -125,7 +125,7 @@ static uint32_t answer_for_cell(struct geohash cell)
 
 const struct city *atlas_city_at(struct point point)
 {
-    struct geohash cell = geohash_encode(point, BUCKET_FINEST);
+    struct geohash cell = geohash_encode(point, BUCKET_FINE);
     struct memo *memo = &memos[(cell.bits ^ cell.bits >> 18) % MEMO_SIZE];
     if (memo->cell != cell.bits || memo->answer == MEMO_UNKNOWN)
         *memo = (struct memo){ cell.bits, answer_for_cell(cell) };

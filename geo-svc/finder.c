@@ -16,7 +16,7 @@ struct reading {
     struct search *search;
     const char *area;
     struct geohash cell;
-    GString *ids; /* of the drivers in a finest one, if it has any, each with its NUL */
+    GString *ids; /* of the drivers in a fine one, if it has any, each with its NUL */
 };
 
 struct finder {
@@ -86,6 +86,7 @@ static void reading_descend(const struct reading *reading, redis_value fields)
     }
 }
 
+/* The empty name stands for the drivers in a crowded cell's parts, and has no record. */
 static void reading_ask_records(struct reading *reading, redis_value ids, struct redis_call *call)
 {
     reading->ids = g_string_sized_new(16 * value_count(ids));
@@ -93,6 +94,8 @@ static void reading_ask_records(struct reading *reading, redis_value ids, struct
     redis_area_key(call, reading->area, "drivers");
     for (size_t i = 0; i < value_count(ids); i++) {
         redis_value id = value_item(ids, i);
+        if (value_length(id) == 0)
+            search_add_parts(reading->search, reading->cell);
         redis_bytes(call, value_text(id), value_length(id));
         g_string_append_len(reading->ids, value_text(id), (gssize)value_length(id) + 1);
     }
@@ -140,7 +143,7 @@ static struct next finder_on_buckets(struct request *request, const redis_value 
         struct reading *reading = &g_array_index(finder->readings, struct reading, i);
         if (reading_is_missed(request, reading, values[i]))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
-        if (reading->cell.precision < BUCKET_FINEST)
+        if (reading->cell.precision < BUCKET_FINE)
             reading_descend(reading, values[i]);
         else if (value_count(values[i]) > 0)
             reading_ask_records(reading, values[i], call = call ?: redis_partial_call_new(request));

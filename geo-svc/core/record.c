@@ -16,10 +16,10 @@ struct point point_as_stored(struct point point)
 
 void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE])
 {
-    struct geohash_name cell = geohash_name(geohash_encode(fix->point, BUCKET_FINEST));
+    struct geohash_name cell = geohash_name(geohash_encode(fix->point, BUCKET_FINE));
     integer_put(&bytes, fix->at_ms, TIME_SIZE);
     integer_put(&bytes, fix->arrived_ms, TIME_SIZE);
-    bytes = mempcpy(bytes, cell.text, BUCKET_FINEST);
+    bytes = mempcpy(bytes, cell.text, BUCKET_FINE);
     point_put(&bytes, fix->point);
     integer_put(&bytes, fix->heading_deg, 2);
 }
@@ -48,7 +48,7 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
         return false;
     record->fix.at_ms = integer_take(&bytes, TIME_SIZE);
     record->fix.arrived_ms = integer_take(&bytes, TIME_SIZE);
-    bytes += BUCKET_FINEST;
+    bytes += BUCKET_FINE;
     record->fix.point = point_take(&bytes);
     record->fix.heading_deg = integer_take(&bytes, 2);
 
@@ -60,7 +60,7 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
 
 bool state_is_idle(const struct driver_state *state)
 {
-    return (state->flags & ~DRIVER_SETTLED) == DRIVER_AVAILABLE;
+    return (state->flags & ~(DRIVER_SETTLED | DRIVER_IN_PART)) == DRIVER_AVAILABLE;
 }
 
 bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms)

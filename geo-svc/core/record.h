@@ -8,7 +8,8 @@
 #include "base/point.h"
 
 enum { FIX_SIZE = 28, STATE_SIZE = 11, KIND_SIZE = 4, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
-enum { BUCKET_COARSEST = 4, BUCKET_FINEST = 6, NO_HEADING = 0xffff, NO_SPEED = 0xffff };
+enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7 /* in a crowd */ };
+enum { NO_HEADING = 0xffff, NO_SPEED = 0xffff };
 
 struct fix {
     int64_t at_ms; /* by the phone's clock */
@@ -24,6 +25,7 @@ enum driver_flag {
     DRIVER_HAS_WORK = 4,  /* offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
     DRIVER_RESERVED = 16, /* may hold no further one */
+    DRIVER_IN_PART = 32,  /* is in a finest bucket; the scripts alone set this */
 };
 
 struct driver_state {

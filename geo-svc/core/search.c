@@ -1,7 +1,7 @@
 /* A frontier of unread cells, fine around the point and coarser further out, read ring by ring. */
 #include "core/search.h"
 
-enum { BLUR_PRECISION = 7, FIRST_RING_M = 300, RING_GROWTH = 3 };
+enum { FIRST_RING_M = 300, FIRST_RING_IN_CROWD_M = 60, RING_GROWTH = 3 };
 
 struct unread {
     struct geohash cell;
@@ -48,11 +48,16 @@ void search_add_cell(struct search *search, struct geohash cell)
     if (unread.distance_m > search_bound_m(search))
         return;
     bool likely = unread.distance_m == 0 && search_wants_vehicle(search, &first_state);
-    if (cell.precision >= (likely ? BUCKET_FINEST : BUCKET_COARSEST))
+    if (cell.precision >= (likely ? BUCKET_FINE : BUCKET_COARSEST))
         g_array_append_val(search->frontier, unread);
     else
-        for (int i = 0; i < GEOHASH_CHILDREN; i++)
-            search_add_cell(search, geohash_child(cell, i));
+        search_add_parts(search, cell);
+}
+
+void search_add_parts(struct search *search, struct geohash cell)
+{
+    for (int i = 0; i < GEOHASH_CHILDREN; i++)
+        search_add_cell(search, geohash_child(cell, i));
 }
 
 struct search *search_new(const struct search_terms *terms, int64_t fresh_since_ms)
@@ -90,8 +95,10 @@ size_t search_next_cells(struct search *search, struct geohash cells[static SEAR
         if (nearest->distance_m > search_bound_m(search) ||
             (nearest->distance_m > search->ring_m && count > 0))
             break;
+        bool is_crowded = nearest->cell.precision == BUCKET_FINEST;
         while (nearest->distance_m > search->ring_m)
-            search->ring_m = MAX(FIRST_RING_M, search->ring_m * RING_GROWTH);
+            search->ring_m = MAX(is_crowded ? FIRST_RING_IN_CROWD_M : FIRST_RING_M,
+                                 search->ring_m * RING_GROWTH);
         /* Two areas can name the same cell. */
         if (count == 0 || !geohash_equals(cells[count - 1], nearest->cell))
             cells[count++] = nearest->cell;
@@ -156,7 +163,7 @@ void search_consider(struct search *search, const char *id, const struct record 
         return;
     /* A blurred point stays inside its bucket's cell, so the frontier's bounds still hold. */
     struct point point = search->terms->blurred
-                             ? geohash_centre(geohash_encode(record->fix.point, BLUR_PRECISION))
+                             ? geohash_centre(geohash_encode(record->fix.point, BUCKET_FINEST))
                              : record->fix.point;
     if (!box_overlaps(search->reach, box_of(point)))
         return;

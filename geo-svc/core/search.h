@@ -23,8 +23,10 @@ size_t search_next_cells(struct search *search, struct geohash cells[static SEAR
 
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state);
 
-/* What reading found: in a coarse cell, a part with a wanted vehicle; in a finest one, a driver. */
+/* What reading found: in a coarse cell, a part with a wanted vehicle; in a fine one, a driver,
+ * or that its parts hold more. */
 void search_add_cell(struct search *search, struct geohash cell);
+void search_add_parts(struct search *search, struct geohash cell);
 void search_consider(struct search *search, const char *id, const struct record *record);
 
 /* Nearest first. */

@@ -5,47 +5,103 @@
 local FIX_SIZE, STATE_SIZE, KIND_SIZE = 28, 11, 4
 local FIX_HEAD = '<I6I6I6' -- the fix's own time, its arrival, and its geohash's text as a number
 local STATE_HEAD = '<BI6' -- flags, version
-local COARSEST, FINEST = 4, 6
-local SETTLED, AVAILABLE, HAS_WORK = 1, 2, 4
+local SETTLED, AVAILABLE, HAS_WORK, IN_PART = 1, 2, 4, 32
+local COARSEST, FINE = 4, 6
+
+-- Those who enter a cell after so many of their kind are filed under its parts, of precision 7. They
+-- then move six times as often, which pays only where a search would read this many.
+local CROWD = 128
 
 local call, band, byte, sub, decode = redis.call, bit.band, string.byte, string.sub, struct.unpack
 
--- Where a driver is filed: the fix's cell, then the kind of vehicle, which ends a state or a record.
--- Only the available are filed at all.
-local function bucketed(fix, flags, state)
-  return band(flags, AVAILABLE) ~= 0 and sub(fix, 13, 18) .. sub(state, -KIND_SIZE)
+-- KEYS[1] is the area's drivers, whose hash tag the buckets share.
+local function bucket(cell)
+  return sub(KEYS[1], 1, -1 - #'drivers') .. cell
 end
 
--- A finest bucket holds drivers. A coarser one has a count for each part of its cell and each kind
--- of vehicle there, so a search never opens a cell that has nothing for it.
-local function tally(prefix, place, change)
-  for precision = FINEST - 1, COARSEST, -1 do
-    local key = prefix .. sub(place, 1, precision)
-    local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
-    local count = call('HINCRBY', key, field, change)
-    if count == 0 then
-      call('HDEL', key, field)
-    elseif count > 1 or change ~= '1' then
-      return
+local function flags_of(record)
+  return byte(record, FIX_SIZE + 1)
+end
+
+local function with_flag(record, flag, is_set)
+  local flags = flags_of(record)
+  local wanted = flags - band(flags, flag) + (is_set and flag or 0)
+  return wanted == flags and record or sub(record, 1, FIX_SIZE) .. string.char(wanted) .. sub(record, FIX_SIZE + 2)
+end
+
+-- Where a driver is filed: the fix's cell, then the kind of vehicle. Only the available are filed at all.
+local function place_of(record)
+  return band(flags_of(record), AVAILABLE) ~= 0 and sub(record, 13, 18) .. sub(record, -KIND_SIZE)
+end
+
+-- The seventh character of the geohash. Parts lie in four rows of eight, from the south-west.
+local function part_of(record)
+  local side = 180e7 / 2 ^ 17
+  local lat, lon = decode('<i4i4', record, 19)
+  local row, column = lat < 90e7 and lat / side % 4 or 3, lon < 180e7 and lon / side % 8 or 7
+  local index = (row - row % 1) * 8 + (column - column % 1) + 1
+  return sub('0145hjnp2367kmqr89destwxbcfguvyz', index, index)
+end
+
+local function count_in(key, field, change)
+  local count = call('HINCRBY', key, field, change)
+  if count == 0 then
+    call('HDEL', key, field)
+  end
+  return count
+end
+
+-- A coarse bucket has a count for each part of its cell and each kind of vehicle there, so a search
+-- never opens a cell that has nothing for it. Returns how many of this kind the place's cell has.
+local function tally(place, precision, change)
+  local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
+  local count = count_in(bucket(sub(place, 1, precision)), field, change)
+  if precision > COARSEST and count == (change == '1' and 1 or 0) then
+    tally(place, precision - 1, change)
+  end
+  return count
+end
+
+-- A fine bucket holds drivers, and under the empty name counts those that its parts hold.
+-- Returns whether the driver went into a part.
+local function file(id, record, place)
+  local key = bucket(sub(place, 1, FINE))
+  local in_part = tally(place, FINE - 1, '1') > CROWD
+  if in_part then
+    count_in(key, '', '1')
+  end
+  call('HSET', in_part and key .. part_of(record) or key, id, '')
+  return in_part
+end
+
+local function unfile(id, record, place)
+  local key = bucket(sub(place, 1, FINE))
+  local in_part = band(flags_of(record), IN_PART) ~= 0
+  if call('HDEL', in_part and key .. part_of(record) or key, id) == 1 then
+    tally(place, FINE - 1, '-1')
+    if in_part then
+      count_in(key, '', '-1')
     end
   end
 end
 
--- Moves a driver between two places, either of which may be false.
--- KEYS[1] is the area's drivers, whose hash tag the buckets share.
-local function rebucket(id, from, to)
-  local prefix = sub(KEYS[1], 1, -1 - #'drivers')
-  if from and from ~= to and call('HDEL', prefix .. sub(from, 1, FINEST), id) == 1 then
-    tally(prefix, from, '-1')
+-- Moves a driver to where their new record belongs. Returns that record as it is to be stored.
+local function refile(id, old, new)
+  local from, to = place_of(old), place_of(new)
+  if from == to then
+    return with_flag(new, IN_PART, band(flags_of(old), IN_PART) ~= 0)
+  elseif from then
+    unfile(id, old, from)
   end
-  if to and to ~= from and call('HSET', prefix .. sub(to, 1, FINEST), id, '') == 1 then
-    tally(prefix, to, '1')
-  end
+  return with_flag(new, IN_PART, to and file(id, new, to))
 end
 
 -- KEYS[2] is the area's work.
 local function forget(id, record)
-  rebucket(id, bucketed(record, byte(record, FIX_SIZE + 1), record), false)
+  local place = place_of(record)
+  if place then
+    unfile(id, record, place)
+  end
   call('HDEL', KEYS[1], id)
   call('HDEL', KEYS[2], id)
 end

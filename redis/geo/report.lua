@@ -7,27 +7,38 @@ local now, fixes = tonumber(ARGV[1]), ARGV[2]
 local records = call('HMGET', KEYS[1], unpack(ARGV, 3))
 local writes, written, notes = {}, 0, {}
 
+local function change_part(id, old, new)
+  local from, to = part_of(old), part_of(new)
+  if from ~= to then
+    local key = bucket(sub(new, 13, 18))
+    call('HDEL', key .. from, id)
+    call('HSET', key .. to, id, '')
+  end
+end
+
 for i = 1, #records do
-  local id, record = ARGV[i + 2], records[i]
+  local id, old = ARGV[i + 2], records[i]
   local fix = sub(fixes, (i - 1) * FIX_SIZE + 1, i * FIX_SIZE)
+  local new = fix .. (old and sub(old, FIX_SIZE + 1) or ('\0'):rep(STATE_SIZE))
   local flags, outranked = 0, false
 
-  if record then
+  if old then
     local at, _, cell = decode(FIX_HEAD, fix)
-    local stored_at, _, stored_cell = decode(FIX_HEAD, record)
-    flags = byte(record, FIX_SIZE + 1)
+    local stored_at, _, stored_cell = decode(FIX_HEAD, old)
+    flags = byte(old, FIX_SIZE + 1)
     outranked = stored_at > at and outranks(stored_at, at, now)
     if cell ~= stored_cell and not outranked then
-      rebucket(id, bucketed(record, flags, record), bucketed(fix, flags, record))
+      new = refile(id, old, new)
+    elseif flags >= IN_PART and not outranked then
+      change_part(id, old, new)
     end
   end
 
   if not outranked then
-    writes[written + 1] = id
-    writes[written + 2] = fix .. (record and sub(record, FIX_SIZE + 1) or ('\0'):rep(STATE_SIZE))
+    writes[written + 1], writes[written + 2] = id, new
     written = written + 2
   end
-  if outranked or flags ~= SETTLED + AVAILABLE then
+  if outranked or flags % IN_PART ~= SETTLED + AVAILABLE then
     local work = band(flags, HAS_WORK) ~= 0 and call('HGET', KEYS[2], id)
     notes[#notes + 1] = { i - 1, outranked and 1 or 0, band(flags, SETTLED), work }
   end

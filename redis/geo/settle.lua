@@ -7,17 +7,17 @@ if not record then
   return 1
 end
 
-local old_flags, old_version = decode(STATE_HEAD, record, FIX_SIZE + 1)
+local _, old_version = decode(STATE_HEAD, record, FIX_SIZE + 1)
 local flags, version = decode(STATE_HEAD, state)
 if version < old_version then
   -- Home has been heard from, though it had nothing new.
-  local settled = string.char(bit.bor(old_flags, band(flags, SETTLED)))
-  call('HSET', KEYS[1], id, sub(record, 1, FIX_SIZE) .. settled .. sub(record, FIX_SIZE + 2))
+  if band(flags, SETTLED) ~= 0 then
+    call('HSET', KEYS[1], id, with_flag(record, SETTLED, true))
+  end
   return
 end
 
-rebucket(id, bucketed(record, old_flags, record), bucketed(record, flags, state))
-call('HSET', KEYS[1], id, sub(record, 1, FIX_SIZE) .. state)
+call('HSET', KEYS[1], id, refile(id, record, sub(record, 1, FIX_SIZE) .. state))
 if work == '' then
   call('HDEL', KEYS[2], id)
 else

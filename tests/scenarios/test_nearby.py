@@ -1,11 +1,13 @@
 """The search for the nearest drivers, against brute force."""
 import concurrent.futures
+import math
 import random
 
 import pytest
 
-from harness.geo import add_city, add_neighbour, distance_m, point_of
+from harness.geo import add_city, add_neighbour, distance_m, point_of, traces
 from harness.people import box, shifted
+from harness.rides import set_online
 from harness.waiting import eventually
 
 CLASSES = ["standard", "comfort", "van"]
@@ -78,6 +80,35 @@ def test_a_crowd_in_one_coarse_cell_is_searched_exactly_from_afar(stack, town):
     for north_m, east_m in ((0, 0), (6000, 0), (0, -9000), (-30000, 0), (20000, 38000)):
         for limit in (1, 150, 500):
             assert assert_exact(stack, fleet, shifted(town, north_m, east_m), 50000, limit)
+
+
+@pytest.mark.parametrize("near", [(40.75, -73.98), (-33.87, 151.21), (-16.8, 180)])
+def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, near):
+    stack, choose, store = own_stack, random.Random(5), own_stack.redis()
+    south, east = (math.ceil(degrees / side) * side
+                   for degrees, side in zip(near, (4 * GRID_DEGREES, 8 * GRID_DEGREES)))
+
+    def in_cell():
+        return {"lat": round(south + choose.uniform(0.001, 3.999) * GRID_DEGREES, 7),
+                "lon": round(east - choose.uniform(0.001, 7.999) * GRID_DEGREES, 7)}
+
+    fleet = [stack.driver(in_cell()) for _ in range(220)]
+    cell, = (name for name in traces(stack, fleet[0]) if len(name) == 6)
+    assert sum(map(store.hlen, store.keys(f"geo:*:{cell}?"))) == 220 - 128
+
+    for driver in fleet[100:]:
+        driver.report(in_cell())
+    fleet[-1].report({**in_cell(), "lon": 180 if east == 180 else in_cell()["lon"]})
+    for number, driver in enumerate(fleet[120:140]):
+        set_online(driver, number % 2 == 1)
+    present = [driver for driver in fleet if driver not in fleet[120:140:2]]
+    eventually(lambda: len(stack.operator.nearby(in_cell(), radius_m=1500, limit=500)) == 210)
+    for driver in present[-60:]:
+        assert assert_exact(stack, present, driver.at, 1500, choose.choice([1, 3, 10, 500]))
+
+    for driver in fleet:
+        driver.report({"lat": -70, "lon": 10})
+    assert [store.keys(f"geo:*:{cell[:length]}*") for length in (4, 5, 6)] == [[]] * 3
 
 
 def test_filters_pick_what_brute_force_picks(stack, town):

@@ -8,7 +8,7 @@ enum { FLEET = 150, FRESH_SINCE_MS = 1000 };
 struct driver {
     char id[8];
     struct record record;
-    struct geohash cell;
+    struct geohash cell; /* where it is filed */
 };
 
 /* Along a great circle, so that it works at the poles. Near points are the likelier. */
@@ -35,7 +35,7 @@ static void fleet_scatter(GRand *random, struct point centre, double reach_m, st
               g_rand_int(random) % CLASS_COUNT, g_rand_int_range(random, 1, 8),
               g_rand_int(random) % 8, i % 7 < 2 ? 1 + i % 7 : 0 },
         };
-        fleet[i].cell = geohash_encode(point, BUCKET_FINEST);
+        fleet[i].cell = geohash_encode(point, i % 3 ? BUCKET_FINE : BUCKET_FINEST);
         g_snprintf(fleet[i].id, sizeof fleet[i].id, "%d", i);
     }
 }
@@ -97,22 +97,33 @@ static size_t oracle_search(const struct driver *fleet, const struct search_term
     return MIN(count, (size_t)terms->limit);
 }
 
+static bool driver_is_in(const struct driver *driver, struct geohash cell)
+{
+    return driver->cell.precision >= cell.precision &&
+           geohash_ancestor(driver->cell, cell.precision).bits == cell.bits;
+}
+
 static void bucket_read(struct search *search, const struct driver *fleet, struct geohash cell)
 {
     assert_in_range(cell.precision, BUCKET_COARSEST, BUCKET_FINEST);
     bool named[GEOHASH_CHILDREN] = { 0 };
+    bool is_crowded = false;
     for (const struct driver *driver = fleet; driver < fleet + FLEET; driver++) {
-        if (geohash_ancestor(driver->cell, cell.precision).bits != cell.bits)
+        if (!driver_is_in(driver, cell))
             continue;
-        if (cell.precision == BUCKET_FINEST) {
+        if (cell.precision == driver->cell.precision) {
             search_consider(search, driver->id, &driver->record);
-            continue;
+        } else if (cell.precision == BUCKET_FINE) {
+            is_crowded = true;
+        } else {
+            struct geohash part = geohash_ancestor(driver->cell, cell.precision + 1);
+            if (!named[part.bits % GEOHASH_CHILDREN])
+                search_add_cell(search, part);
+            named[part.bits % GEOHASH_CHILDREN] = true;
         }
-        struct geohash part = geohash_ancestor(driver->cell, cell.precision + 1);
-        if (!named[part.bits % GEOHASH_CHILDREN])
-            search_add_cell(search, part);
-        named[part.bits % GEOHASH_CHILDREN] = true;
     }
+    if (is_crowded)
+        search_add_parts(search, cell);
 }
 
 /* Returns how many cells it read. */
