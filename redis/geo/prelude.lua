@@ -14,10 +14,8 @@ local CROWD = 128
 
 local call, band, byte, sub, decode = redis.call, bit.band, string.byte, string.sub, struct.unpack
 
--- KEYS[1] is the area's drivers, whose hash tag the buckets share.
-local function bucket(cell)
-  return sub(KEYS[1], 1, -1 - #'drivers') .. cell
-end
+-- In a script that files drivers, KEYS[1] is the area's drivers, whose hash tag the buckets share.
+local BUCKETS = sub(KEYS[1], 1, -1 - #'drivers')
 
 local function flags_of(record)
   return byte(record, FIX_SIZE + 1)
@@ -55,7 +53,7 @@ end
 -- never opens a cell that has nothing for it. Returns how many of this kind the place's cell has.
 local function tally(place, precision, change)
   local field = sub(place, precision + 1, precision + 1) .. sub(place, -KIND_SIZE)
-  local count = count_in(bucket(sub(place, 1, precision)), field, change)
+  local count = count_in(BUCKETS .. sub(place, 1, precision), field, change)
   if precision > COARSEST and count == (change == '1' and 1 or 0) then
     tally(place, precision - 1, change)
   end
@@ -65,7 +63,7 @@ end
 -- A fine bucket holds drivers, and under the empty name counts those that its parts hold.
 -- Returns whether the driver went into a part.
 local function file(id, record, place)
-  local key = bucket(sub(place, 1, FINE))
+  local key = BUCKETS .. sub(place, 1, FINE)
   local in_part = tally(place, FINE - 1, '1') > CROWD
   if in_part then
     count_in(key, '', '1')
@@ -75,7 +73,7 @@ local function file(id, record, place)
 end
 
 local function unfile(id, record, place)
-  local key = bucket(sub(place, 1, FINE))
+  local key = BUCKETS .. sub(place, 1, FINE)
   local in_part = band(flags_of(record), IN_PART) ~= 0
   if call('HDEL', in_part and key .. part_of(record) or key, id) == 1 then
     tally(place, FINE - 1, '-1')

@@ -10,7 +10,7 @@ local writes, written, notes = {}, 0, {}
 local function change_part(id, old, new)
   local from, to = part_of(old), part_of(new)
   if from ~= to then
-    local key = bucket(sub(new, 13, 18))
+    local key = BUCKETS .. sub(new, 13, 18)
     call('HDEL', key .. from, id)
     call('HSET', key .. to, id, '')
   end

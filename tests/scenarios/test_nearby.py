@@ -1,5 +1,6 @@
 """The search for the nearest drivers, against brute force."""
 import concurrent.futures
+import itertools
 import math
 import random
 
@@ -103,8 +104,8 @@ def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, 
         set_online(driver, number % 2 == 1)
     present = [driver for driver in fleet if driver not in fleet[120:140:2]]
     eventually(lambda: len(stack.operator.nearby(in_cell(), radius_m=1500, limit=500)) == 210)
-    for driver in present[-60:]:
-        assert assert_exact(stack, present, driver.at, 1500, choose.choice([1, 3, 10, 500]))
+    for driver, limit in zip(present[:-61:-1], itertools.cycle([1, 3, 10, 500])):
+        assert assert_exact(stack, present, driver.at, 1500, limit)
 
     for driver in fleet:
         driver.report({"lat": -70, "lon": 10})
