@@ -13,8 +13,12 @@ add_custom_target(installable ALL DEPENDS man/man1/flagfall.1.gz)
 
 install(TARGETS ${programs})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ TYPE MAN)
-install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+# The pages keep their places, so that the links between them hold.
+install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
+foreach(part geo-svc trip-svc dispatch-svc market-svc redis)
+    install(FILES ${part}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/${part})
+endforeach()
 install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/backup DESTINATION ${data}/scripts)
 install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)
@@ -28,7 +32,7 @@ install(CODE "
     set(deploy [[${PROJECT_SOURCE_DIR}/deploy]])
     set(bin [[${CMAKE_INSTALL_BINDIR}]])
     set(data [[${data}]])
-    set(docs [[${CMAKE_INSTALL_DOCDIR}]])
+    set(docs [[${CMAKE_INSTALL_DOCDIR}/docs]])
     include([[${PROJECT_SOURCE_DIR}/cmake/install_units.cmake]])")
 
 set(CPACK_GENERATOR DEB)

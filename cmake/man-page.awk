@@ -25,5 +25,5 @@ BEGIN {
 }
 END {
     print ".SH FILES\n.TP\n.I /etc/flagfall/*.env\nThe settings of an installed service."
-    print ".SH SEE ALSO\n" roff(see_also) "\n.PP\noperations.md and settings.md, in share/doc/flagfall."
+    print ".SH SEE ALSO\n" roff(see_also) "\n.PP\noperations.md and settings.md, in share/doc/flagfall/docs."
 }
