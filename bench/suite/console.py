@@ -3,20 +3,18 @@
 import contextlib
 import importlib.util
 import math
-import os
 import pathlib
 import shutil
 import subprocess
 from dataclasses import dataclass
 from typing import Any, Iterator, Optional
 
+from .chromium import start_chromium
 from .crowd import Crowd, add_city
 from .options import Options
 from .results import Percentiles, Result
 from .target import Target, flags_of, private_only, progress, wait_for
 
-FLAGS = """--headless --window-size=1280,940 --disable-gpu --disable-dev-shm-usage --no-first-run
-    --disable-background-networking --disable-component-update --disable-sync --no-proxy-server"""
 CARS_SHOWN = "import('/console/fleet.js').then(({ fleet }) => arguments[0](fleet.drivers.length))"
 REPORT_EVERY_S = 4
 
@@ -44,21 +42,6 @@ def obstacle(url: Optional[str]) -> str:
     if shutil.which("chromedriver") and importlib.util.find_spec("selenium"):
         return private_only(url)
     return "it needs Chromium and Selenium: deploy/packages browser"
-
-
-@contextlib.contextmanager
-def chromium() -> Iterator[Any]:
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-
-    options: Any = webdriver.ChromeOptions()
-    options.binary_location = str(shutil.which("chromium"))
-    for flag in FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    service = Service(str(shutil.which("chromedriver")))
-    with webdriver.Chrome(service=service, options=options) as browser:
-        browser.set_script_timeout(3700)
-        yield browser
 
 
 @contextlib.contextmanager
@@ -90,7 +73,9 @@ def watch(browser: Any, options: Options) -> dict[str, list[Spell]]:
 
 def run(target: Target, options: Options, result: Result) -> None:
     add_city(target)
-    with moving(Crowd(target, target.url("geo"), options.cars)), chromium() as browser:
+    crowd = Crowd(target, target.url("geo"), options.cars)
+    with moving(crowd), start_chromium("--window-size=1280,940") as browser:
+        browser.set_script_timeout(3700)
         progress(f"Opening the console on {options.cars:,} cars")
         browser.get(f"{target.url()}/console/#token={target.token}")
         wait_for("the cars", lambda: browser.execute_async_script(CARS_SHOWN) == options.cars)

@@ -2,23 +2,19 @@
 import json
 import os
 import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from harness.contract import ROOT
 from harness.stack import BIN
-
-sys.path.insert(0, str(ROOT / "bench"))
-
-from suite import auction, city, console, flash_sale, gauges, grab, plots, report  # noqa: E402
-from suite import scaling, soak  # noqa: E402
-from suite.calls import Call, Reply  # noqa: E402
-from suite.options import SIZES, Options  # noqa: E402
-from suite.results import Result  # noqa: E402
-from suite.target import private_stack  # noqa: E402
-from suite.traffic import Outcome, Timing  # noqa: E402
+from suite import auction, city, console, flash_sale, gauges, grab, plots, report
+from suite import scaling, soak
+from suite.calls import Call, Reply
+from suite.options import SIZES, Options
+from suite.results import Result
+from suite.target import private_stack
+from suite.traffic import Outcome, Timing
 
 TINY = ("--quick --drivers=200 --rate=100 --connections=50 --trips=20 --races=2 --racers=3 "
         "--users=2 --buyers=1200 --bids=1200 --watchers=20").split()

@@ -1,18 +1,12 @@
 """The pages in Debian's Chromium, used by their words, as a person would."""
-import os
-import shutil
-
 from selenium import webdriver
 from selenium.common import exceptions
-from selenium.webdriver.chrome.service import Service
+from suite.chromium import start_chromium
 
 from .waiting import eventually
 
 DESK, PHONE = (1280, 800), (390, 800)
 PAGES = {"operator": "console", "rider": "rider", "driver": "driver"}
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-         "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-         "--disable-dev-shm-usage", "--lang=en-US", "--force-prefers-reduced-motion"]
 # The pages redraw themselves, so an element may go between being found and being used.
 REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException,
            exceptions.ElementNotInteractableException)
@@ -28,13 +22,7 @@ return all.find((each) => name(each) === words) || all.find((each) => name(each)
 
 class Browser:
     def __init__(self):
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.chromium = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
-                                         options=options)
+        self.chromium = start_chromium("--force-prefers-reduced-motion")
         self.first = self.chromium.current_window_handle
 
     def open(self, url, size=DESK):
