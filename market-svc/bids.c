@@ -22,7 +22,8 @@ static enum problem auction_refusal(const json_t *auction, int64_t amount)
 
 struct next bid_place(struct request *request, const void *input)
 {
-    static const struct batching bids = { "market.bids_place", 512, changes_follow };
+    static const struct batching bids = { "market.bids_place", 512, .lists_callers = true,
+                                          .on_committed = changes_follow };
     const struct bid_input *bid = input;
     enum problem refusal = auction_refusal(cache_for_shedding(request, bid->id), bid->amount);
     if (refusal)

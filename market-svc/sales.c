@@ -91,7 +91,8 @@ static struct next order_on_placed(struct request *request, const struct row *ro
 struct next order_place(struct request *request, const void *input)
 {
     /* An order's id has three hexadecimal digits for its place in its batch. */
-    static const struct batching orders = { "market.orders_place", 512, changes_follow };
+    static const struct batching orders = { "market.orders_place", 512, .lists_callers = true,
+                                            .on_committed = changes_follow };
     const struct order_input *order = input;
     bool queued = request_prefers_async(request);
     if (!queued && sale_is_short(cache_for_shedding(request, order->id), order))

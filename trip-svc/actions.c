@@ -4,6 +4,7 @@
 #include "io/batch.h"
 #include "io/command.h"
 #include "news.h"
+#include "outcomes.h"
 #include "routes.h"
 
 enum { READY_WITHIN_MS = 4 * 3600 * 1000 };
@@ -29,8 +30,10 @@ struct next trip_act(struct request *request, const void *input)
 
 static struct next step_on_batched(struct request *request, const struct row *row)
 {
-    return row->problem == PROBLEM_overloaded ? trip_act(request, request->input)
-                                              : action_on_applied(request, row);
+    if (row->status != 202 || !json_object_get(row_notes(request, row), "alone"))
+        return action_on_applied(request, row);
+    outcomes_note_unbatched();
+    return trip_act(request, request->input);
 }
 
 /* For steps that seldom meet another on the same trip. More lines than one make smaller batches,

@@ -11,6 +11,8 @@ static const double wait_bounds_s[] = { 0.05, 0.1, 0.25, 0.5, 1,   2.5, 5,
 
 static struct metric steps = { "flagfall_trip_steps_total", METRIC_COUNTER,
                                "Steps that trips have taken, by outcome." };
+static struct metric unbatched = { "flagfall_trip_steps_unbatched_total", METRIC_COUNTER,
+                                   "Steps sent again alone, since their batch was undone." };
 static struct metric offers = { "flagfall_offers_made_total", METRIC_COUNTER,
                                 "Offers made to drivers." };
 static struct metric closed_offers = { "flagfall_offers_closed_total", METRIC_COUNTER,
@@ -32,6 +34,7 @@ void outcomes_start(void)
         metric_series(&steps, "outcome", step_outcomes[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(offer_outcomes); i++)
         metric_series(&closed_offers, "outcome", offer_outcomes[i]);
+    metric_series(&unbatched);
     metric_series(&offers);
     metric_series(&first_offers);
     metric_series(&matches);
@@ -75,4 +78,9 @@ void outcomes_record(const struct request *request, const json_t *notes)
         offered_record(request, note);
     json_object_foreach (json_object_get(notes, "closed_offers"), outcome, note)
         series_add(metric_series(&closed_offers, "outcome", outcome), json_number_value(note));
+}
+
+void outcomes_note_unbatched(void)
+{
+    series_add(metric_series(&unbatched), 1);
 }

@@ -73,13 +73,16 @@ static void column_append(json_t *columns, const char *name, json_t *value)
     json_array_append_new(column, value);
 }
 
-static void columns_add_keys(json_t *columns, const struct batch *batch)
+static void columns_add_callers(json_t *columns, const struct batch *batch)
 {
     const GList *keyed = batch->turns.head;
     while (keyed && !turn_key(keyed->data))
         keyed = keyed->next;
-    for (const GList *link = keyed ? batch->turns.head : NULL; link; link = link->next) {
+    for (const GList *link = batch->turns.head; link; link = link->next) {
         const struct turn *turn = link->data;
+        column_append(columns, "callers", json_string(turn->request->caller.id));
+        if (!keyed)
+            continue;
         g_autofree char *fingerprint = turn_key(turn) ? request_fingerprint(turn->request) : NULL;
         column_append(columns, "keys", json_pack("s?", turn_key(turn)));
         column_append(columns, "fingerprints", json_pack("s?", fingerprint));
@@ -91,13 +94,13 @@ static json_t *batch_columns(const struct batch *batch)
     json_t *columns = json_pack("{s:s}", "id", strchr(batch->line->name, ' ') + 1);
     for (const GList *link = batch->turns.head; link; link = link->next) {
         const struct turn *turn = link->data;
-        column_append(columns, "callers", json_string(turn->request->caller.id));
         const char *name = NULL;
         json_t *value = NULL;
         json_object_foreach (turn->entry, name, value)
             column_append(columns, name, json_incref(value));
     }
-    columns_add_keys(columns, batch);
+    if (batch->line->batching->lists_callers)
+        columns_add_callers(columns, batch);
     return columns;
 }
 

@@ -5,10 +5,11 @@
 #include "io/postgres.h"
 
 struct batching {
-    /* Takes {id, callers}, a list for each member of the entries, and `keys` and `fingerprints` if
-     * any request has a key. Returns [outcomes, bodies], and perhaps a third list, of notes. */
+    /* Takes {id}, and a list for each member of the entries. Returns [outcomes, bodies], and
+     * perhaps a third list, of notes. */
     const char *function;
     unsigned size_max;
+    bool lists_callers; /* as `callers`, with `keys` and `fingerprints` if any request has a key */
     void (*on_committed)(struct request *batch, const struct row *row); /* may be NULL */
 };
 

@@ -8,8 +8,9 @@ import time
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.locks import holding_trip, in_order
 from harness.market import new_sale, order
-from harness.rides import assign, idle_driver, set_online
+from harness.rides import assign, idle_driver, ride_in, set_online
 from harness.stack import DAEMONS
 from harness.waiting import eventually
 
@@ -147,3 +148,10 @@ def test_the_census_reads_no_finished_trip(own_stack):
         cursor.execute("EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT trips.census('{}')")
         plan = cursor.fetchone()[0][0]["Plan"]
     assert plan["Shared Hit Blocks"] + plan["Shared Read Blocks"] < 60
+
+
+def test_a_step_that_leaves_its_batch_is_counted(own_stack):
+    _, driver, trip = ride_in(own_stack, own_stack.operator.new_town(), "accepted")
+    before = scrape(own_stack)["trip_steps_unbatched_total"]
+    in_order(holding_trip(own_stack, trip), lambda: driver.act(trip, "arrive").expect(200))
+    assert scrape(own_stack)["trip_steps_unbatched_total"] == before + 1

@@ -5,6 +5,7 @@
 CREATE OR REPLACE FUNCTION trips.trips_apply(batch jsonb)
 RETURNS flagfall.result LANGUAGE plpgsql SET lock_timeout = '2ms' SET synchronous_commit = on AS $$
 DECLARE
+    size   integer := jsonb_array_length(batch -> 'commands');
     answer jsonb;
     moved  trips.trips[];
     events trips.events[];
@@ -18,6 +19,6 @@ BEGIN
     RETURN flagfall.answer('ok', answer);
 EXCEPTION WHEN OTHERS THEN
     RETURN flagfall.answer('ok', jsonb_build_array(
-        array_fill('overloaded'::text, ARRAY[jsonb_array_length(batch -> 'commands')])));
+        array_fill('accepted'::text, ARRAY[size]), NULL, array_fill('{"alone": true}'::text, ARRAY[size])));
 END
 $$;
