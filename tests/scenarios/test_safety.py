@@ -1,4 +1,6 @@
 """Ratings and alarms."""
+import re
+
 from harness.rides import idle_driver, ride_in
 from harness.waiting import eventually
 
@@ -46,7 +48,8 @@ def test_an_alarm_reaches_operators_and_not_the_other_party(stack, town):
     assert driver.get("/v1/people/me/export", part="alarms").expect(200)["items"] == []
     assert again in stack.operator.get("/v1/alarms").expect(200)["alarms"]
     eventually(lambda: first["id"] in stack.log("trip-svc"))
-    assert "12.345" not in stack.log("trip-svc")
+    # Times and durations have three decimals, so any of them may read 12.345.
+    assert not re.search(r"12\.345[67]|23\.456[78]", stack.log("trip-svc"))
 
     path = f"/v1/alarms/{first['id']}/close"
     closed = stack.operator.post(path, {"resolution": "Safe"}).expect(200)
