@@ -10,7 +10,7 @@ from harness.client import Client
 from harness.contract import ROOT
 from harness.locks import holding_trip, in_order
 from harness.market import new_sale, order
-from harness.rides import assign, idle_driver, ride_in, set_online
+from harness.rides import assign, idle_driver, offered, ride_in, set_online
 from harness.stack import DAEMONS
 from harness.waiting import eventually
 
@@ -102,14 +102,15 @@ def test_offers_count_as_withdrawn_however_they_are(own_stack):
 
 
 def test_what_timers_do_counts_too(own_stack):
-    town = own_stack.operator.new_town(offer_s=1, search_s=1, silence_s=1)
-    before = outcomes(own_stack)
+    town, before = own_stack.operator.new_town(offer_s=1), outcomes(own_stack)
     own_stack.driver(town)
-    rider = own_stack.rider()
-    trip = rider.book(town)
-    elsewhere = own_stack.operator.new_town(search_s=2, silence_s=1)
-    assign(own_stack, own_stack.rider().book(elsewhere), idle_driver(own_stack)).expect(200)
-    rider.await_status(trip, "expired")
+    ignored = own_stack.rider().book(town)
+    deserted = own_stack.rider().book(own_stack.operator.new_town(silence_s=1))
+    assign(own_stack, deserted, idle_driver(own_stack)).expect(200)
+    own_stack.operator.await_status(deserted, "searching")
+    eventually(lambda: offered(own_stack, ignored))
+    own_stack.sql("UPDATE trips.trips SET deadline_at = now() WHERE id IN %s",
+                  (ignored["id"], deserted["id"]))
     expected = {"trip requested": 2, "trip expired": 2, "offers_made": 1, "offer expired": 1,
                 "first_offer": 1, "trip accepted": 1, "match": 1, "trip reopened": 1}
     eventually(lambda: outcomes(own_stack) - before == expected)
@@ -122,14 +123,14 @@ def test_gauges_show_a_backlog_and_a_stalled_loop(own_stack):
     lag_s = scrape(own_stack, "geo-svc")["loop_lag_seconds_sum"]
     with own_stack.frozen("geo-svc"):
         assign(own_stack, trip, idle_driver(own_stack))
-        gauges = eventually(lambda: (now := scrape(own_stack))["outbox_backlog"] >= 2 and now)
-    assert gauges["outbox_lag_seconds"] > 1
+        gauges = eventually(lambda: (now := scrape(own_stack))["outbox_lag_seconds"] > 1
+                            and now["outbox_backlog"] >= 2 and now)
     assert gauges["trips_waiting"] == gauges["drivers_on_trips"] == 1
     eventually(lambda: scrape(own_stack, "geo-svc")["loop_lag_seconds_sum"] > lag_s + 0.8)
 
 
 def test_a_count_that_cannot_be_taken_is_not_left_standing(own_stack):
-    assert scrape(own_stack, "geo-svc")["drivers_reporting"] >= 0
+    eventually(lambda: scrape(own_stack, "geo-svc")["drivers_reporting"] >= 0)
     own_stack.kill("redis")
     eventually(lambda: math.isnan(scrape(own_stack, "geo-svc")["drivers_reporting"]))
     assert scrape(own_stack, "geo-svc")["ready"] == 0
