@@ -93,13 +93,15 @@ def cluster(module_cluster):
 
 
 @pytest.fixture(autouse=True)
-def no_searches_left(request):
-    """A search that outlived its test would burden every matching round of the shared stack."""
+def nothing_left_running(request):
+    """On the shared stack, a search that outlived its test would burden every matching round, and
+    a copy of a daemon would take over work that later tests expect of the first."""
     names = set(request.fixturenames)
     is_shared = "stack" in names and names.isdisjoint({"own_stack", "faulty_stack"})
     shared = is_shared and request.getfixturevalue("stack")
     yield
     if shared:
+        shared.stop_copies()
         cancel_searches(shared)
 
 
