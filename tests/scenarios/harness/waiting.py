@@ -5,13 +5,14 @@ import time
 
 
 def eventually(probe, within_s=15):
-    """The first true value that the probe gives."""
+    """The first true value that the probe gives. Only a probe begun after the time can fail."""
     deadline = time.monotonic() + within_s
     while True:
+        is_last = time.monotonic() >= deadline
         value = probe()
         if value:
             return value
-        assert time.monotonic() < deadline, f"still {value!r} after {within_s} s"
+        assert not is_last, f"still {value!r} after {within_s} s"
         time.sleep(0.06)
 
 
