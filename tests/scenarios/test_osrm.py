@@ -16,7 +16,7 @@ from harness.rides import cancel_searches, offered
 from harness.stack import BIN
 from harness.waiting import at_once, eventually
 
-TIMEOUT_S = 0.6
+TIMEOUT_S = 0.75  # the most that is allowed
 SETTINGS = {"round_ms": 100, "osrm_timeout_ms": int(1000 * TIMEOUT_S)}
 LOGIN = "maps:hunter2"
 SERVICES = ("osrm-route", "osrm-table")
@@ -139,6 +139,7 @@ def test_a_crowd_is_packed_into_few_tables(stack, server, manhattan):
     random = np.random.default_rng(1)
     uptown = random.permutation(np.flatnonzero(manhattan.junctions[:, 0] > 40.78))
     trips = [stack.rider().book(manhattan.point(junction)) for junction in uptown[:30]]
+    manhattan.times_s(uptown, uptown[:30])  # beforehand, so that the fake answers in time
     before = failures(stack), metric(stack, "travel_legs_total", source="estimate")
     with stack.frozen("dispatch-svc"):
         for junction in uptown[30:180]:

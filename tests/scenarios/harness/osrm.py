@@ -1,7 +1,9 @@
 """A stand-in for osrm-routed, written from its HTTP API's documentation, over any road graph."""
 import collections
+import functools
 import http.server
 import json
+import math
 import re
 import threading
 import urllib.parse
@@ -32,6 +34,7 @@ class Roads:
         quickest = {(a, b): max(seconds, 0.1) for a, b, seconds in sorted(streets, reverse=True)}
         self.graph = csr_matrix((list(quickest.values()), tuple(zip(*quickest))),
                                 shape=(len(junctions), len(junctions)))
+        self.times_to = functools.cache(lambda end: dijkstra(self.graph.T, indices=end))
 
     @classmethod
     def manhattan(cls, data):
@@ -51,7 +54,7 @@ class Roads:
         return int(self.straight_m(place).argmin())
 
     def times_s(self, sources, destinations):
-        return dijkstra(self.graph.T, indices=destinations)[:, sources].T
+        return np.array([self.times_to(int(end))[sources] for end in destinations]).T
 
     def leg(self, start, end):
         """Metres and seconds along the quickest way."""
@@ -93,8 +96,8 @@ def table(roads, places, options):
     (starts, sources), (ends, destinations) = (
         waypoints(roads, chosen(places, options.get(side, "all")))
         for side in ("sources", "destinations"))
-    durations = [[None if np.isinf(time_s) else round(time_s, 1) for time_s in row]
-                 for row in roads.times_s(starts, ends)]
+    durations = [[None if math.isinf(time_s) else time_s for time_s in row]
+                 for row in roads.times_s(starts, ends).round(1).tolist()]
     return {"durations": durations, "sources": sources, "destinations": destinations}
 
 
