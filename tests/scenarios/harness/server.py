@@ -24,8 +24,9 @@ ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "
 
 @functools.cache
 def package():
+    """Its bytes, since another worker will be writing the same file later."""
     said = subprocess.check_output([ROOT / "deploy/package", BUILD], text=True)
-    return pathlib.Path(said.strip())
+    return pathlib.Path(said.strip()).read_bytes()
 
 
 def children(pid):
@@ -77,7 +78,7 @@ class Server:
         self.run("systemctl daemon-reload")
 
     def install_package(self):
-        self.path("/root/flagfall.deb").write_bytes(package().read_bytes())
+        self.path("/root/flagfall.deb").write_bytes(package())
         return self.run("dpkg --install /root/flagfall.deb")
 
     def url(self):
@@ -128,7 +129,8 @@ def require_containers():
         pytest.skip("systemd-nspawn needs root")
     if os.path.exists("/etc/flagfall"):
         pytest.skip("this machine has a Flagfall of its own, which the container would inherit")
-    subprocess.run([ROOT / "deploy/packages", "container"], check=True)
+    # One worker at a time: apt-get update does not wait for another.
+    subprocess.run(["flock", BIN, ROOT / "deploy/packages", "container"], check=True)
 
 
 @contextlib.contextmanager
