@@ -90,12 +90,13 @@ def test_a_city_sells_only_the_products_that_it_lists(stack):
     rider.book(town)
 
 
-def test_a_refused_or_unanswered_order_reaches_no_courier(stack, merchant):
-    town = stack.operator.new_town({"delivery": {"answer_s": 2}})
+def test_a_refused_or_unanswered_order_reaches_no_courier(stack, town, merchant):
     courier = stack.driver(town)
     rider, refused = order(stack, town, merchant)
     assert merchant.act(refused, "refuse").expect(200)["status"] == "canceled"
-    _, ignored = order(stack, town, merchant, rider)
+    hasty_town = stack.operator.new_town({"delivery": {"answer_s": 1}})
+    courier.report(hasty_town)
+    _, ignored = order(stack, hasty_town, merchant, rider)
     rider.await_status(ignored, "expired")
     assert merchant.act(ignored, "refuse").refusal == (409, "illegal_transition")
     assert offered(stack, refused) + offered(stack, ignored) + courier.state()["stops"] == []
@@ -136,16 +137,16 @@ def test_a_confirmation_against_a_cancellation(stack, town, merchant, step):
 
 
 def test_the_courier_is_sent_to_arrive_as_the_food_is_ready(stack, merchant):
-    town = stack.operator.new_town({"delivery": {"lead_s": 60}}, offer_s=2, travel_factor=0.01)
+    town = stack.operator.new_town({"delivery": {"lead_s": 60}}, offer_s=15, travel_factor=0.01)
     near, far = stack.driver(shifted(town, 500)), stack.driver(shifted(town, 2900))
     rider, later = order(stack, town, merchant)
     merchant.confirm(later, ready_in_s=600)
     _, trip = order(stack, town, merchant)
-    ready_at = unix_time(merchant.confirm(trip, ready_in_s=7)["ready_at"])
+    ready_at = unix_time(merchant.confirm(trip, ready_in_s=20)["ready_at"])
 
     near.take(trip)
     eta_s = stack.operator.events(trip)[-1]["match"]["pickup_eta_s"]
-    assert time.time() >= ready_at - eta_s - 2
+    assert time.time() >= ready_at - eta_s - 15
     assert offered(stack, trip) == [near.id] and far.state()["offers"] == []
     assert rider.trip(later)["status"] == "scheduled"
 

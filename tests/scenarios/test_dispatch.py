@@ -57,6 +57,7 @@ def test_a_round_weighs_everybodys_wait_and_the_history_says_why(stack, policy, 
     town = stack.operator.new_town(policy=policy, radius_m=5000)
     riders = [stack.rider(), stack.rider()]
     trips = [riders[0].book(town), riders[1].book(shifted(town, 1000))]
+    await_round(stack)  # or the round that is frozen might have read only the first trip
     with stack.frozen("dispatch-svc"):
         south, north = stack.driver(shifted(town, -600)), stack.driver(shifted(town, 400))
     takers = [south, north] if policy == "assignment" else [north, south]

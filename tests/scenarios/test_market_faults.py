@@ -140,6 +140,7 @@ def test_a_stream_on_one_copy_follows_bids_on_another(stack):
 
 def test_a_crowd_of_reads_after_expiry_makes_one_query(stack):
     sale, rider = new_sale(stack), stack.rider().via(stack.url("market-svc"))
+    await_passing(moment(1))  # by when the process's copy is stale, and Redis has been sent its own
     eventually(lambda: not stack.redis().exists(f"market:cache:/v1/sales/{sale['id']}"))
     fetched, shared = cache_reads(stack, "postgres"), cache_reads(stack, "process")
     with stack.database() as database:

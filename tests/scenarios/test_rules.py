@@ -152,10 +152,10 @@ def test_history_shows_each_party_only_what_is_theirs(stack, town):
 
 def test_a_silent_driver_loses_the_trip_until_the_rider_is_aboard(stack):
     town = stack.operator.new_town(silence_s=3)
-    _, talker, heard = ride_in(stack, town, "accepted", stack.driver(shifted(town, 40000)))
     _, _, aboard = ride_in(stack, town, "in_progress")
-    talker.report()
-    silent = [ride_in(stack, town, status)[2] for status in ("accepted", "arrived")]
+    _, talker, heard = ride_in(stack, town, "accepted", stack.driver(shifted(town, 40000)))
+    silent = [talker.report() and ride_in(stack, town, status)[2]
+              for status in ("accepted", "arrived")]
 
     eventually(lambda: talker.report() and all(
         stack.operator.trip(trip)["status"] == "searching" for trip in silent))

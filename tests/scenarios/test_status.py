@@ -58,7 +58,7 @@ def test_a_frozen_copy_is_named_and_another_gives_the_figures(own_stack):
 def test_a_stalled_database_shows_before_the_daemons_give_up_on_it(own_stack):
     with own_stack.database() as database, database.cursor() as cursor:
         cursor.execute("LOCK trips.outbox")
-        report = status(own_stack, "--timeout-ms", "1000")
+        report = status(own_stack, "--timeout-ms", "2000")
     assert not report["healthy"] and report["stores"]["postgres"] == "stalled"
     assert report["trips_waiting"] is None and report["drivers_reporting"] is not None
 

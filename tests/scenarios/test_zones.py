@@ -152,8 +152,10 @@ def test_a_head_whose_car_is_too_small_is_passed_over_and_stays_the_head(stack, 
 
 def test_a_place_outlasts_silence_or_absence_only_for_the_grace(stack, town):
     patient = put_zone(stack, town, "patient")
-    strict = put_zone(stack, town, "strict", "rank", grace_s=2)
     silent, away, present = drivers = queue_up(stack, town, town, town)
+    strict = put_zone(stack, town, "strict", "rank", grace_s=2)
+    eventually(lambda: [driver.report() for driver in drivers]
+               and len(queue(stack.operator, strict)) == 3)
     away.report(shifted(town, 2000))
     eventually(lambda: away.report() and present.report()
                and queue(stack.operator, strict) == [present.id])
