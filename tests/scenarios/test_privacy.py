@@ -139,3 +139,13 @@ def test_a_history_of_several_batches_gets_one_pseudonym(stack, town):
     assert erase(stack, rider).expect(200) == {"done": True}
     pseudonym, = {stack.operator.trip(trip)["rider_id"] for trip in trips}
     assert pseudonym.startswith("erased-") and rider.id not in all_stored(stack)
+
+
+def test_erasure_reaches_the_bookings_that_a_person_checked_in(stack):
+    driver = stack.driver(name=f"d-{uuid.uuid4()}")
+    booking, = market.order(stack.rider(), market.new_sale(stack, price=0)).expect(201)["passes"]
+    driver.post("/v1/check-ins", {"code": booking["code"]}).expect(200)
+    assert erase(stack, driver).expect(200) == {"done": True}
+    (checker,), = stack.sql("SELECT checked_in_by FROM market.passes WHERE code = %s",
+                            booking["code"])
+    assert checker.startswith("erased-")

@@ -23,7 +23,7 @@ BEGIN
     ELSIF pass.checked_in_at IS NOT NULL THEN
         RETURN flagfall.refuse('checked_in', format('It was checked in at %s.', flagfall.rfc3339(pass.checked_in_at)));
     END IF;
-    UPDATE market.passes SET checked_in_at = now(), checked_in_by = flagfall.key_owner(command) WHERE code = given;
+    UPDATE market.passes SET checked_in_at = now(), checked_in_by = command #>> '{caller,id}' WHERE code = given;
     UPDATE market.orders SET version = version + 1 WHERE id = o.id;
     RETURN market.key_store(command, flagfall.answer('ok', jsonb_build_object(
         'order_id', o.id, 'sale_id', o.sale_id, 'auction_id', o.auction_id, 'ticket_type', o.ticket_type,
