@@ -79,15 +79,18 @@ bool report_is_late(const struct report *report)
     return false;
 }
 
-/* Returns the part that has it, or NULL if there is no room. */
-static struct part *trail_hold(const char *driver, const struct fix *fix)
+/* Returns the part that has it, or NULL if there is no room. By a clock that is ahead, the drive to
+ * a pickup, or the ride before, would fall within the ride. */
+static struct part *trail_hold(const char *driver, struct fix fix)
 {
     struct part *part = trails.held < HELD_MAX ? part_for(driver) : NULL;
     if (!part || part->fixes->len >= PART_SIZE_MAX) {
         series_add(trails.dropped, 1);
         return NULL;
     }
-    trail_append(part->fixes, fix);
+    if (fix_is_ahead(&fix))
+        fix.at_ms = fix.arrived_ms;
+    trail_append(part->fixes, &fix);
     trails.held++;
     return part;
 }
@@ -98,7 +101,7 @@ void trail_add(const char *driver, const struct report *report, int64_t until_ms
     struct part *part = NULL;
     for (size_t i = 0; i < report->believed; i++)
         if (fixes[i].at_ms <= until_ms)
-            part = trail_hold(driver, &fixes[i]) ?: part;
+            part = trail_hold(driver, fixes[i]) ?: part;
     if (part && report_is_late(report))
         part_hurry(part);
 }

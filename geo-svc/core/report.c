@@ -49,12 +49,16 @@ static enum fix_verdict fix_judge(const struct fix *fix)
     return fix->at_ms < fix->arrived_ms - AGE_MAX_MS ? FIX_TOO_OLD : FIX_ACCEPTED;
 }
 
+bool fix_is_ahead(const struct fix *fix)
+{
+    return fix->at_ms > fix->arrived_ms + FUTURE_TRUSTED_MS;
+}
+
 /* As in redis/geo/prelude.lua, a date well ahead of the clock gives way to one that is not. */
 static bool fix_outranks(const struct fix *fix, const struct fix *other)
 {
-    bool ahead = fix->at_ms > fix->arrived_ms + FUTURE_TRUSTED_MS;
-    bool other_ahead = other->at_ms > other->arrived_ms + FUTURE_TRUSTED_MS;
-    return ahead == other_ahead ? fix->at_ms >= other->at_ms : other_ahead;
+    bool other_ahead = fix_is_ahead(other);
+    return fix_is_ahead(fix) == other_ahead ? fix->at_ms >= other->at_ms : other_ahead;
 }
 
 static void reading_on_fix(const struct given_fix *given, void *context)

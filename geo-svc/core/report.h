@@ -29,6 +29,9 @@ static inline const struct fix *report_fixes(const struct report *report)
     return report->backlog ? report->backlog : &report->newest;
 }
 
+/* Dated well after it arrived, by a clock that must be wrong. */
+bool fix_is_ahead(const struct fix *fix);
+
 /* Both are NULL for a report that can be taken. */
 struct report_refusal {
     const char *malformed; /* why it is not JSON */

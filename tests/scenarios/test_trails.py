@@ -210,3 +210,21 @@ def test_porto_taxis_measure_what_a_plain_sum_does_with_or_without_dirt(own_stac
     assert share(sound) > 0.97 and statistics.median(errors) < 0.02
     assert jumpy and all(metered < plain for metered, plain in jumpy)
     assert max(changes) < 0.01
+
+
+def test_a_clock_that_is_ahead_does_not_put_the_drive_to_the_pickup_on_the_trail(stack, town):
+    rider, driver, trip = ride_in(stack, town, "accepted")
+    eventually(lambda: driver.report(shifted(town, -900), at=time.time() - 3600)["trips"])
+    for north_m in (-900, -600, -300):
+        driver.report(shifted(town, north_m), at=time.time() + 240 + north_m / 10)
+    for action in ("arrive", "start"):
+        driver.act(trip, action).expect(200)
+    driver.report(town, at=time.time() + 240)
+    driver.act(trip, "complete").expect(200)
+    # The ride lasts until that clock's times have come.
+    stack.sql("UPDATE trips.trips SET status_since = status_since + interval '5 minutes' "
+              "WHERE id = %s", trip["id"])
+    trail = rider.get(f"/v1/trips/{trip['id']}/trail").expect(200)
+    stack.sql("UPDATE trips.trips SET status_since = status_since - interval '5 minutes' "
+              "WHERE id = %s", trip["id"])
+    assert trail["geometry"] == {"type": "Point", "coordinates": [town["lon"], town["lat"]]}
