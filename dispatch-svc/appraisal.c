@@ -19,6 +19,7 @@ static const struct field journey_fields[] = {
     FIELD(struct journey, surge, .max = INFINITY),
     FIELD(struct journey, pickup_zones, .schema = &zone_terms_schema, .max = INFINITY),
     FIELD(struct journey, dropoff_zones, .schema = &zone_terms_schema, .max = INFINITY),
+    FIELD(struct journey, rank, .optional = true, .max = ZONE_ID_MAX),
     FIELD(struct journey, ends_in_city),
 };
 static const struct schema journey_schema = SCHEMA(struct journey, journey_fields);
@@ -75,10 +76,10 @@ static const char *appraisal_set_time(struct appraisal *appraisal, const char *g
     return NULL;
 }
 
-static const struct zone_terms *zones_find(struct list zones, unsigned kinds)
+static const struct zone_terms *zones_find(struct list zones, int kind)
 {
     for (size_t i = 0; i < zones.count; i++)
-        if (kinds & 1U << ((const struct zone_terms *)zones.items)[i].kind)
+        if (((const struct zone_terms *)zones.items)[i].kind == kind)
             return (const struct zone_terms *)zones.items + i;
     return NULL;
 }
@@ -88,10 +89,7 @@ static struct next appraisal_judge(struct request *request)
     const struct ride_input *ride = request->input;
     struct appraising *appraising = request->state;
     struct appraisal *appraisal = &appraising->appraisal;
-    const struct zone_terms *closed =
-        zones_find(appraising->journey.pickup_zones, 1U << ZONE_NO_PICKUP);
-    const struct zone_terms *rank =
-        zones_find(appraising->journey.pickup_zones, 1U << ZONE_AIRPORT | 1U << ZONE_RANK);
+    const struct zone_terms *closed = zones_find(appraising->journey.pickup_zones, ZONE_NO_PICKUP);
     const char *fault =
         ride->pickup_at ? appraisal_set_time(appraisal, ride->pickup_at, &request->arena) : NULL;
     if (fault)
@@ -106,7 +104,7 @@ static struct next appraisal_judge(struct request *request)
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
-    appraisal->rank = rank && ride->product == PRODUCT_RIDE ? rank->id : NULL;
+    appraisal->rank = ride->product == PRODUCT_DELIVERY ? NULL : appraising->journey.rank;
     return ride->quote_id ? appraisal_by_quote(request)
                           : await_leg(request, ride->pickup, ride->dropoff, appraisal_on_leg);
 }

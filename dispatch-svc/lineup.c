@@ -162,6 +162,22 @@ static bool waiter_can_have(const struct waiter *waiter, const json_t *driver, s
            vehicle_meets(&vehicle, &waiter->needs);
 }
 
+/* The called car comes first. Only the cars that a pooled rider could join stay beside it. */
+static struct list waiter_candidates_with(const struct waiter *waiter, struct car *called,
+                                          struct arena *arena)
+{
+    const struct candidate *found = waiter->candidates.items;
+    struct candidate *kept = ARENA_NEW(arena, struct candidate, 1 + waiter->candidates.count);
+    size_t count = 0;
+    kept[count++] =
+        (struct candidate){ called, point_distance_m(called->place.point, waiter->pickup.point),
+                            .is_queued = true };
+    for (size_t i = 0; i < waiter->candidates.count && waiter->product == PRODUCT_POOL; i++)
+        if (((const struct known_car *)found[i].car)->is_sharer && found[i].car != called)
+            kept[count++] = found[i];
+    return (struct list){ kept, count };
+}
+
 /* With nobody in the queue for it, a waiter keeps the candidates that any other would have. A rider
  * who has booked for later takes nobody's turn yet. */
 static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, json_t *drivers)
@@ -173,12 +189,11 @@ static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, json_
     if (place == json_array_size(drivers))
         return;
     struct car *car = &lineup_car(lineup, json_array_get(drivers, place))->car;
-    struct candidate *called = ARENA_NEW(lineup->arena, struct candidate, 1);
-    *called = (struct candidate){ car, point_distance_m(car->place.point, waiter->pickup.point),
-                                  .is_queued = true };
     bool is_due = waiter->ready_s <= (double)waiter->dispatch.search_s;
-    waiter->candidates = (struct list){ called, is_due };
-    if (is_due)
+    waiter->candidates =
+        is_due ? waiter_candidates_with(waiter, car, lineup->arena) : (struct list){ 0 };
+    /* A rider who may yet join another car leaves the head for the next to call as well. */
+    if (waiter->candidates.count == 1)
         json_array_remove(drivers, place);
 }
 

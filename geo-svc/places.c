@@ -36,11 +36,12 @@ struct next place_city_post(struct request *request, const void *input)
     const struct city *city = atlas_city_at(pickup);
     if (!city)
         return reply_problem(request, PROBLEM_outside_service_area, "The pickup is in no city.");
-    json_t *answer =
-        json_pack("{s:f, s:o, s:o, s:b}", "surge", outlook_surge(outlook_of(city->id), pickup),
-                  "pickup_zones", zoning_at(city->id, pickup), "dropoff_zones",
-                  zoning_at(city->id, journey->dropoff), "ends_in_city",
-                  shape_contains(city->shape, journey->dropoff));
+    const struct zone *rank = zoning_rank_at(city->id, pickup);
+    json_t *answer = json_pack(
+        "{s:f, s:s*, s:o, s:o, s:b}", "surge", outlook_surge(outlook_of(city->id), pickup), "rank",
+        rank ? rank->terms.id : NULL, "pickup_zones", zoning_at(city->id, pickup), "dropoff_zones",
+        zoning_at(city->id, journey->dropoff), "ends_in_city",
+        shape_contains(city->shape, journey->dropoff));
     json_object_update(answer, city->settings);
     return reply_json(request, 200, answer);
 }

@@ -129,6 +129,18 @@ bool zone_holds(const struct zone *zone, struct point point)
            shape_contains(zone->shape, point);
 }
 
+const struct zone *zoning_rank_at(const char *city, struct point point)
+{
+    size_t count = 0;
+    const struct zone *ranks = zoning_ranks(city, &count);
+    const struct zone *smallest = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (zone_holds(&ranks[i], point) &&
+            (!smallest || shape_area_m2(ranks[i].shape) < shape_area_m2(smallest->shape)))
+            smallest = &ranks[i];
+    return smallest;
+}
+
 json_t *zoning_at(const char *city, struct point point)
 {
     size_t count = 0;

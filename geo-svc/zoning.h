@@ -27,5 +27,8 @@ const struct zone *zoning_ranks(const char *city, size_t *count);
 const struct zone *zoning_find(const char *city, const char *id);
 bool zone_holds(const struct zone *zone, struct point point);
 
+/* The smallest with a queue that holds the point, as a terminal's rank in its airport; or NULL. */
+const struct zone *zoning_rank_at(const char *city, struct point point);
+
 /* The settings of those that hold the point, as a new array. */
 json_t *zoning_at(const char *city, struct point point);

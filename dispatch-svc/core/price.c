@@ -20,14 +20,6 @@ static bool zones_include(struct list zones, const char *id)
     return false;
 }
 
-static bool zones_have_queue(struct list zones)
-{
-    for (size_t i = 0; i < zones.count; i++)
-        if (zone_has_queue((const struct zone_terms *)zones.items + i))
-            return true;
-    return false;
-}
-
 /* The lowest that a zone at this end has for a ride to or from the other, or INT64_MAX. */
 static int64_t end_flat_fare(struct list here, struct list there, bool there_is_in_city)
 {
@@ -78,8 +70,7 @@ json_t *price_json(const struct city_settings *city, const struct journey *journ
     bool pooled = journey->product == PRODUCT_POOL;
     bool alone = journey->product == PRODUCT_RIDE;
     /* Bids would let any driver jump a queue. */
-    bool bid_for =
-        alone && city->dispatch.mode == DISPATCH_BID && !zones_have_queue(journey->pickup_zones);
+    bool bid_for = alone && city->dispatch.mode == DISPATCH_BID && !journey->rank;
     int64_t flat = journey_flat_fare(journey);
     bool metered = alone && !bid_for && !flat && tariff->pricing == PRICING_METERED;
     double surge = flat ? 1 : journey->surge;

@@ -9,6 +9,7 @@ struct journey {
     int64_t distance_m, duration_s;
     double surge;
     struct list pickup_zones, dropoff_zones; /* of struct zone_terms */
+    const char *rank;                        /* the zone whose queue serves the pickup, if any */
     bool ends_in_city;
 };
 

@@ -203,3 +203,31 @@ def test_a_second_copy_has_the_same_zones_and_queues(own_stack):
     eventually(lambda: zones_at(there, town) == ["rank"])
     eventually(lambda: [(each["zone"], each["place"])
                         for each in drivers[2].report().get("queues", [])] == [("rank", 1)])
+
+
+def test_a_pooled_ride_takes_the_head_of_the_queue_and_the_next_may_share_that_car(stack, town):
+    put_zone(stack, town)
+    kerb = shifted(town, 300)
+    head, second, nearest = queue_up(stack, shifted(town, 280), shifted(town, -400), kerb)
+    first = stack.rider().book(kerb, product="pool")
+    assert eventually(lambda: offered(stack, first)) == [head.id]
+    head.take(first)
+    eventually(lambda: (reply := head.report())["trips"] and not reply["offers"])
+    joining = stack.rider().book(kerb, product="pool")
+    assert eventually(lambda: offered(stack, joining)) == [head.id]
+    head.take(joining)
+    crowd = stack.rider().book(kerb, product="pool", seats=4)
+    assert eventually(lambda: offered(stack, crowd)) == [second.id]
+    assert place(nearest) == 3
+
+
+@pytest.mark.parametrize("inner", ["a-terminal", "terminal"])
+def test_a_rank_inside_an_airport_serves_its_own_pickups(stack, town, inner):
+    put_zone(stack, town)
+    put_zone(stack, town, inner, "rank", boundary=square(town, 100))
+    in_car_park, = queue_up(stack, shifted(town, 400))
+    at_rank = stack.driver(town)
+    eventually(lambda: len(at_rank.report().get("queues", [])) == 2)
+    trip = stack.rider().book(town)
+    assert (trip["queue"], eventually(lambda: offered(stack, trip))) == (inner, [at_rank.id])
+    in_car_park.take(stack.rider().book(shifted(town, 200)))
