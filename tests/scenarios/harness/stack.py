@@ -46,6 +46,12 @@ def is_whole(url):
     return said and "down" not in said.values()
 
 
+def shuns_a_peer(url):
+    """A breaker stays open for a moment after the daemon behind it is back."""
+    return re.search(r'^flagfall_breaker_open{dependency="\w+-svc"} 1',
+                     Client(url).get("/metrics").text, re.MULTILINE)
+
+
 class Stack:
     """Settings are FLAGFALL_* variables, given as fresh_s=2."""
     options = ()
@@ -70,6 +76,13 @@ class Stack:
         lines = (self.state / "env").read_text().splitlines()
         self.env = dict(line.split("=", 1) for line in lines)
         self.operator = self.person(Operator)
+        eventually(self.is_in_touch)
+
+    def is_in_touch(self):
+        """market-svc's breaker may stay open, since it calls only when it has vouchers."""
+        callers = [name for name in self.daemons if not name.startswith("market")]
+        return (all(map(is_whole, map(self.url, self.daemons)))
+                and not any(map(shuns_a_peer, map(self.url, callers))))
 
     def lives(self, name):
         return (self.state / f"{name}.pid").exists() and process_lives(self.pid(name))
@@ -77,7 +90,7 @@ class Stack:
     def mend(self):
         """up(), unless all is well, which is far cheaper to find out."""
         names = (*self.caches, *self.databases, *self.daemons, "nginx")
-        if not (all(map(self.lives, names)) and all(map(is_whole, map(self.url, self.daemons)))):
+        if not (all(map(self.lives, names)) and self.is_in_touch()):
             self.up()
 
     def restore(self):
