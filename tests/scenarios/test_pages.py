@@ -4,8 +4,9 @@ import json
 import re
 
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
+from harness import market
 from harness.browser import PHONE, Browser
 from harness.client import CONNECTIONS
 from harness.people import TARIFF, box, city_body, shifted
@@ -369,3 +370,68 @@ def test_the_policy_admits_only_the_operators_tile_host(stack):
     del stack.settings["tile_url"]
     assert "img-src 'self' data: http://127.0.0.1:1;" in served("/console/")[0]
     assert json.loads(served("/map.json")[1])["tiles"] == tiles
+
+
+def test_a_driver_is_told_of_a_suspension_and_works_on_after_it(stack, browser):
+    rider, driver = stack.rider(), stack.driver()
+    cab = on_duty(browser, driver)
+    stack.operator.put(f"/v1/suspensions/{driver.id}", {})
+    cab.until(lambda: "suspended you" in cab.text and "You are online" not in cab.text)
+    stack.operator.delete(f"/v1/suspensions/{driver.id}")
+    trip = rider.book(TOWN)
+    eventually(lambda: driver.put("/v1/drivers/me", {"online": True}).status == 200)
+    assign(stack, trip, driver).expect(200)
+    cab.see("Pick up")
+    rider.act(trip, "cancel").expect(200)
+
+
+def test_a_busy_auction_neither_hides_being_outbid_nor_swallows_a_press(stack, browser):
+    rider, rival = stack.rider(), stack.rider()
+    lot = market.new_auction(stack.operator, title="Busy lot")
+    phone = browser.sign_in(rider, PHONE)
+    phone.press("Offers", "Busy lot")
+    market.bid(rider, lot, 100).expect(201)
+    for dollars in 2, 3:
+        market.bid(rival, lot, 100 * dollars).expect(201)
+        phone.see(f"${dollars}.00", "You have been outbid")
+
+    phone.run("""const parse = JSON.parse;
+                 JSON.parse = (text) => (window.heard = parse(text))""")
+    phone.use("button", "Bid", lambda bid: ActionChains(phone.front).click_and_hold(bid).perform())
+    market.bid(rival, lot, 400).expect(201)
+    phone.until(lambda: phone.run("return window.heard?.price") == 400)
+    ActionChains(phone.front).release().perform()
+    phone.submit("Place the bid", {"Your bid": "5"})
+    phone.until(lambda: "$5.00" in phone.text and "outbid" not in phone.text)
+
+
+def test_a_rider_reaches_an_old_voucher(stack, browser):
+    rider = stack.rider()
+    sale = market.new_sale(stack, stock=31, per_buyer_limit=31, price=0, voucher_amount=300)
+    oldest, *_ = [market.order(rider, sale).expect(201) for _ in range(31)]
+    stack.operator.patch(f"/v1/sales/{sale['id']}", {"closes_at": market.moment(0)}).expect(200)
+    phone = browser.sign_in(rider, PHONE)
+    phone.press("Purchases", "Older")
+    phone.see(oldest["passes"][0]["code"])
+
+
+def test_a_payer_comes_back_to_the_receipt_and_an_operator_marks_it_paid(stack, browser):
+    rider, _, trip = ride_in(stack, TOWN, "completed")
+    payment = rider.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
+    phone = browser.sign_in(rider, PHONE)
+    phone.see("Where from?")
+    phone.front.get(f"{stack.url()}/rider/?payment_id={payment['id']}")
+    phone.see("You have arrived", "Total")
+    console = browser.sign_in(stack.operator)
+    console.press("Trips", rider.id, "Mark paid")
+    for page in console, phone:
+        page.see("Paid.")
+
+
+def test_alarms_say_whose_they_are_and_that_there_are_more(stack, browser):
+    rides = [ride_in(stack, TOWN, "canceled") for _ in range(4)]
+    alarms = [rider.act(trip, "sos").expect(201) for rider, _, trip in rides]
+    console = browser.sign_in(stack.operator)
+    console.see(f"From the rider {alarms[-1]['person_id']}", "Older alarms are open too")
+    for alarm in alarms:
+        stack.operator.post(f"/v1/alarms/{alarm['id']}/close").expect(200)

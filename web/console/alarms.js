@@ -13,11 +13,12 @@ export function watchAlarms(shell) {
             ask("Close this alarm?", [{ name: "resolution", label: "What was done" }], "Close the alarm", (values) =>
                 post(at`/v1/alarms/${alarm.id}/close`, values)
             ).then(refresh);
+        const who = [`From the ${alarm.raised_by} `, h("bdi", alarm.person_id)];
         return set(
             h(
                 "div.alarm",
                 h("strong", `SOS at ${when(alarm.created_at)}`),
-                h("bdi", alarm.note),
+                h("p", who, alarm.note && [": ", h("bdi", alarm.note)]),
                 button("Open the trip", () => shell.show(tripView(alarm.trip_id))),
                 button("Close it", close)
             ),
@@ -27,8 +28,9 @@ export function watchAlarms(shell) {
     const load = () => get("/v1/alarms", { limit: 3 });
     fill(
         shell.banner,
-        live(new AbortController().signal, 2000, load, ({ alarms }, refresh) =>
-            alarms.map((/** @type {Json} */ alarm) => strip(alarm, refresh))
-        )
+        live(new AbortController().signal, 2000, load, ({ alarms, next }, refresh) => [
+            alarms.map((/** @type {Json} */ alarm) => strip(alarm, refresh)),
+            next && h("strong.alarm", "Older alarms are open too. They appear as these are closed."),
+        ])
     );
 }

@@ -1,8 +1,8 @@
 // What operators have done.
 import { h } from "../shared/dom.js";
 import { when } from "../shared/format.js";
+import { paged } from "../shared/paged.js";
 import { badge, card, row } from "../shared/parts.js";
-import { paged } from "./paged.js";
 
 /** @param {Json} entry */
 function entryCard(entry) {

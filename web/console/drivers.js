@@ -3,9 +3,9 @@ import { at, call, get } from "../shared/api.js";
 import { pin } from "../shared/chart.js";
 import { button, h, live } from "../shared/dom.js";
 import { REASON, ask, form } from "../shared/forms.js";
+import { paged } from "../shared/paged.js";
 import { actions, badge, card, entry, facts, listOf, row, vehicleText } from "../shared/parts.js";
 import { fleet } from "./fleet.js";
-import { paged } from "./paged.js";
 import { tripEntry } from "./trips.js";
 
 /** @typedef {import("../shared/shell.js").View} View */

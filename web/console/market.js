@@ -4,8 +4,9 @@ import { hasPassed, now } from "../shared/clock.js";
 import { button, h, live, set } from "../shared/dom.js";
 import { money, when, words } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
+import { paged } from "../shared/paged.js";
+import { markPaid } from "../shared/paid.js";
 import { actions, badge, card, countdown, entry, facts, listOf, row } from "../shared/parts.js";
-import { paged } from "./paged.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
 
@@ -47,16 +48,23 @@ const startAuction = (currency) =>
 const stockBar = (sale) =>
     set(h("progress"), { max: sale.stock || 1, value: sale.stock - sale.remaining, "aria-label": "Taken" });
 
-/** @param {Json} order */
-function orderRow(order) {
-    const markPaid = async () =>
-        post(at`/v1/payments/${(await post("/v1/payments", { order_id: order.id })).id}/confirm`);
+/** @param {Json} sale */
+const saleRow = (sale) =>
+    row(
+        h("strong", sale.title),
+        hasPassed(sale.closes_at) && badge("closed"),
+        `${sale.remaining} of ${sale.stock} left`
+    );
+
+/** @param {Json} order @param {() => void} refresh */
+function orderRow(order, refresh) {
+    const take = () => markPaid({ order_id: order.id }).then(refresh);
     return card(
         row(
             h("bdi", order.buyer_id),
             money(order.amount, order.currency),
             badge(order.status),
-            order.status === "held" && set(button("Mark paid", markPaid), { "data-key": order.id })
+            order.status === "held" && set(button("Mark paid", take), { "data-key": order.id })
         )
     );
 }
@@ -79,7 +87,7 @@ const saleView = (id) => (shell, signal) => [
                 stockBar(sale),
                 facts([
                     ["Left", `${sale.remaining} of ${sale.stock}`],
-                    ["Price", money(sale.price, sale.currency)],
+                    [sale.ticket_types.length > 1 ? "Lowest price" : "Price", money(sale.price, sale.currency)],
                     ["Closes", sale.closes_at && when(sale.closes_at)],
                 ])
             ),
@@ -147,11 +155,7 @@ export function market(shell, signal) {
         ),
         h("h2", "Sales"),
         paged(signal, "/v1/sales", {}, "sales", "None yet.", (sale) =>
-            entry(
-                sale.id,
-                [row(h("strong", sale.title), `${sale.remaining} of ${sale.stock} left`), stockBar(sale)],
-                () => shell.show(saleView(sale.id))
-            )
+            entry(sale.id, [saleRow(sale), stockBar(sale)], () => shell.show(saleView(sale.id)))
         ),
         h("h2", "Auctions"),
         paged(signal, "/v1/auctions", {}, "auctions", "None yet.", (lot) =>

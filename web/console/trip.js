@@ -4,6 +4,7 @@ import { line, markEnds } from "../shared/chart.js";
 import { button, h, live } from "../shared/dom.js";
 import { distance, price, span, when, words } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
+import { fareStanding, markPaid } from "../shared/paid.js";
 import { actions, badge, billTable, card, facts, orderText, row, vehicleText } from "../shared/parts.js";
 import { driverView } from "./drivers.js";
 
@@ -75,10 +76,21 @@ function controls(trip, refresh) {
     );
 }
 
+/** @param {AbortSignal} signal @param {string} id */
+const payment = (signal, id) =>
+    fareStanding(signal, id, (refresh) =>
+        row(
+            h("p.quiet", "Not paid."),
+            button("Mark paid", () => markPaid({ trip_id: id }).then(refresh))
+        )
+    );
+
 /** @param {string} id @returns {import("../shared/shell.js").View} */
 export const tripView = (id) => (shell, signal) => {
     const sheet = shell.chart.sheet(signal);
     shell.chart.returnOn(signal);
+    /** @type {Content} */
+    let standing;
     return live(
         signal,
         1500,
@@ -92,6 +104,7 @@ export const tripView = (id) => (shell, signal) => {
                     true
                 ).addTo(sheet);
             }
+            if (receipt && receipt.total > 0 && !standing) standing = payment(signal, id);
             return [
                 row(h("h2", trip.product === "ride" ? "Ride" : words(trip.product)), badge(trip.status)),
                 card(
@@ -116,7 +129,7 @@ export const tripView = (id) => (shell, signal) => {
                 controls(trip, refresh),
                 h("h2", "Timeline"),
                 h("ol.timeline", events.map(step)),
-                receipt && receipt.total > 0 && [h("h2", "Receipt"), card(billTable(receipt))],
+                standing && [h("h2", "Receipt"), card(billTable(receipt), standing)],
             ];
         }
     );

@@ -2,9 +2,9 @@
 import { button, h, stage } from "../shared/dom.js";
 import { price, when } from "../shared/format.js";
 import { form } from "../shared/forms.js";
+import { paged } from "../shared/paged.js";
 import { badge, entry, row } from "../shared/parts.js";
 import { booking } from "./overview.js";
-import { paged } from "./paged.js";
 import { tripView } from "./trip.js";
 
 const STATUSES = [

@@ -1,7 +1,6 @@
 // What goes on whichever tab is open: following the driver's state, and reporting the position.
 import { call, follow, get, pause } from "../shared/api.js";
 import { latLng, pin } from "../shared/chart.js";
-import { toast } from "../shared/dom.js";
 import { whyNoPosition } from "../shared/position.js";
 
 const REPORT_MS = 3000;
@@ -22,6 +21,8 @@ export const shift = Object.assign(new EventTarget(), {
     isLocating: false,
     /** Why there is no position. */
     fault: "",
+    /** Why the service will tell nothing, as during a suspension. */
+    refusal: "",
 });
 
 const tell = () => shift.dispatchEvent(new Event("change"));
@@ -105,24 +106,35 @@ async function showOwnCity(shell) {
     shell.chart.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
 }
 
+/**
+ * A suspension ends the stream, and may be lifted.
+ * @param {() => void} onOffer
+ */
+async function followState(onOffer) {
+    /** @type {string[]} */
+    let offered = [];
+    for (; ; await pause(REPORT_MS)) {
+        await follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
+            const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
+            offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
+            Object.assign(shift, { state, refusal: "" });
+            tell();
+            if (isNews) onOffer();
+        }).catch((error) => (shift.refusal = error.message));
+        tell();
+    }
+}
+
 /** @param {import("../shared/shell.js").Shell} shell @param {() => void} onOffer */
 export async function startShift(shell, onOffer) {
     /** @type {Leaflet} */
     let car;
-    /** @type {string[]} */
-    let offered = [];
     shift.addEventListener("change", () => {
         if (!shift.position) return;
         if (!car) showOwnCity(shell);
         car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.chart.map);
     });
-    follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
-        const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
-        offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
-        shift.state = state;
-        tell();
-        if (isNews) onOffer();
-    }).catch((error) => toast(error.message, true));
+    followState(onOffer);
     document.addEventListener("visibilitychange", keepScreenOn);
     if (sessionStorage.getItem("flagfall locating")) locate();
     for (; ; await pause(REPORT_MS)) await report();

@@ -2,9 +2,10 @@
 import { ratingBox, sosButton } from "../shared/aboard.js";
 import { at, get, nameOf, post } from "../shared/api.js";
 import { line, markEnds, pin } from "../shared/chart.js";
-import { button, h, live, set, toast, within } from "../shared/dom.js";
+import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
 import { REASON, VEHICLE_CLASSES, ask } from "../shared/forms.js";
+import { markPaid } from "../shared/paid.js";
 import { actions, badge, card, countdown, facts, orderText, row, vehicleText } from "../shared/parts.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 
@@ -112,8 +113,7 @@ function stopCard(stop, index, trip) {
 /** @param {Json} trip @param {() => void} done */
 function finishedCard(trip, done) {
     async function takeCash() {
-        const payment = await post("/v1/payments", { trip_id: trip.id });
-        await post(at`/v1/payments/${payment.id}/confirm`);
+        await markPaid({ trip_id: trip.id });
         finished = { ...trip, isPaid: true };
         shift.dispatchEvent(new Event("change"));
     }
@@ -193,7 +193,8 @@ const named = async (queue) => ({
 });
 
 async function load() {
-    const { state, reply, fault } = shift;
+    const { state, reply, fault, refusal } = shift;
+    if (refusal) return { refusal };
     if (!state) return null;
     const read = async (/** @type {Json} */ { id, version }) => [
         id + version,
@@ -225,6 +226,7 @@ export function work(shell, signal) {
     }
     const element = live(signal, 5000, load, (view, refresh) => {
         if (!view) return h("p.notice", "Loading…");
+        if (view.refusal) return failure({ message: view.refusal });
         const { offers, stops } = view.state;
         mark(sheet, view);
         const ahead = [...stops, ...offers.flatMap((/** @type {Json} */ offer) => [offer.pickup, offer.dropoff])];

@@ -1,8 +1,9 @@
 // The rider's page.
-import { absent, get } from "../shared/api.js";
-import { failure, h, live } from "../shared/dom.js";
+import { absent, at, get } from "../shared/api.js";
+import { failure, h, toast } from "../shared/dom.js";
 import { price, when } from "../shared/format.js";
-import { badge, entry, listOf, row } from "../shared/parts.js";
+import { paged } from "../shared/paged.js";
+import { badge, entry, row } from "../shared/parts.js";
 import { planner } from "../shared/planner.js";
 import { inCity, openShell } from "../shared/shell.js";
 import { showNearbyCars } from "./nearby.js";
@@ -41,15 +42,21 @@ function history(shell, signal) {
             row(h("span", when(trip.pickup_at || trip.created_at)), badge(trip.status), price(trip.fare)),
             () => shell.show(tripView(trip.id, plan))
         );
-    return [
-        h("h2", "Your trips"),
-        live(
-            signal,
-            5000,
-            () => get("/v1/trips"),
-            ({ trips }) => listOf(trips, "You have taken no trip yet.", item)
-        ),
-    ];
+    return [h("h2", "Your trips"), paged(signal, "/v1/trips", {}, "trips", "You have taken no trip yet.", item)];
 }
 
-openShell("rider", { Ride: ride, Trips: history, Offers: shop, Purchases: purchases });
+/**
+ * A payer who comes back from a provider's page is shown what they went to pay for.
+ * @param {import("../shared/shell.js").Shell} shell
+ */
+function showPaidFor(shell) {
+    const id = new URLSearchParams(location.search).get("payment_id");
+    if (!id) return;
+    window.history.replaceState(null, "", location.pathname);
+    get(at`/v1/payments/${id}`).then(
+        ({ trip_id }) => shell.show(trip_id ? tripView(trip_id, plan) : purchases),
+        (error) => toast(error.message, true)
+    );
+}
+
+openShell("rider", { Ride: ride, Trips: history, Offers: shop, Purchases: purchases }, { start: showPaidFor });

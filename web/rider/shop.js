@@ -1,10 +1,11 @@
 // Sales and auctions, and what the rider has got from them.
-import { at, follow, get, nameOf, post } from "../shared/api.js";
+import { at, follow, nameOf, post } from "../shared/api.js";
 import { hasPassed } from "../shared/clock.js";
-import { button, fill, h, live, set, toast } from "../shared/dom.js";
+import { button, fill, h, redraw, set, toast } from "../shared/dom.js";
 import { money, when } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
-import { actions, badge, card, countdown, entry, facts, listOf, row } from "../shared/parts.js";
+import { paged } from "../shared/paged.js";
+import { actions, badge, card, countdown, entry, facts, row } from "../shared/parts.js";
 import { me } from "../shared/session.js";
 import { payButton } from "./pay.js";
 
@@ -29,6 +30,7 @@ function saleCard(shell, sale) {
             h(
                 "span",
                 `${kind.name}, ${money(kind.price, sale.currency)}`,
+                kind.voucher_amount > 0 && h("small", `${money(kind.voucher_amount, sale.currency)} off a ride`),
                 h("small", `${kind.remaining} of ${kind.stock} left`)
             ),
             kind.remaining
@@ -46,13 +48,14 @@ function saleCard(shell, sale) {
     );
 }
 
-/** @param {Json} auction @param {string} standing */
-function auctionContent(auction, standing) {
+/** @param {Json} auction @param {boolean} isOutbid @param {(number: number) => void} onBid */
+function auctionContent(auction, isOutbid, onBid) {
     const { currency, status } = auction;
     const field = { name: "amount", label: "Your bid", type: "money", currency, value: auction.minimum_bid };
     const bid = () =>
         ask(auction.title, [field], "Place the bid", async (values) => {
-            await post(at`/v1/auctions/${auction.id}/bids`, values);
+            const { number } = await post(at`/v1/auctions/${auction.id}/bids`, values);
+            onBid(number);
             toast("Yours is the highest bid.");
         });
     const outcome = auction.winner_id === me.sub ? "You have won. Your order is under Purchases." : "";
@@ -67,7 +70,7 @@ function auctionContent(auction, standing) {
                 ["Reserve", auction.bid_count > 0 && !auction.reserve_met && "Not met"],
             ])
         ),
-        set(h("p", status === "open" ? standing : outcome), { role: "status" }),
+        set(h("p", status === "open" ? isOutbid && "You have been outbid." : outcome), { role: "status" }),
         status === "open" && actions(button("Bid", bid, "primary")),
     ];
 }
@@ -75,42 +78,47 @@ function auctionContent(auction, standing) {
 /** @param {string} id @returns {View} */
 const auctionView = (id) => (shell, signal) => {
     const view = h("div.stack", h("p.notice", "Loading…"));
-    let standing = "";
+    /** @type {Json} */
+    let auction;
+    // The numbers of the rider's own bids. News of one may come before the reply to it.
+    let [latest, beaten] = [0, 0];
+    /** @param {number} number */
+    function onBid(number) {
+        latest = number;
+        draw();
+    }
+    const draw = () => redraw(view, () => auctionContent(auction, beaten > 0 && beaten >= latest, onBid));
     follow(at`/v1/auctions/${id}/stream`, signal, (name, data) => {
-        if (name === "outbid") {
-            standing = "You have been outbid.";
-        } else {
-            fill(view, auctionContent(data, standing));
-            standing = "";
-        }
+        if (name === "outbid") beaten = data.number;
+        else auction = data;
+        if (auction) draw();
     }).catch((error) => toast(error.message, true));
     return view;
 };
 
 /** @type {View} */
 export function shop(shell, signal) {
-    const load = () => Promise.all([get("/v1/sales"), get("/v1/auctions")]);
+    /** @param {Json} sale */
+    const saleEntry = (sale) => !hasPassed(sale.closes_at) && saleCard(shell, sale);
     /** @param {Json} lot */
     const lotEntry = (lot) =>
         entry(lot.id, row(h("strong", lot.title), badge(lot.status), money(lot.price, lot.currency)), () =>
             shell.show(auctionView(lot.id))
         );
-    return live(signal, 2000, load, ([{ sales }, { auctions }]) => [
+    return [
         h("h2", "Sales"),
-        listOf(
-            sales.filter((/** @type {Json} */ sale) => !hasPassed(sale.closes_at)),
-            "Nothing is on sale.",
-            (sale) => saleCard(shell, sale)
-        ),
+        paged(signal, "/v1/sales", {}, "sales", "Nothing is on sale.", saleEntry),
         h("h2", "Auctions"),
-        listOf(auctions, "There is no auction.", lotEntry),
-    ]);
+        paged(signal, "/v1/auctions", {}, "auctions", "There is no auction.", lotEntry),
+    ];
 }
 
 /** @param {Json} order */
-async function titled(order) {
+function orderTitle(order) {
+    const title = h("h3");
     const path = order.sale_id ? at`/v1/sales/${order.sale_id}` : at`/v1/auctions/${order.auction_id}`;
-    return { ...order, title: await nameOf(path, "Order") };
+    nameOf(path, "Order").then((name) => fill(title, name));
+    return title;
 }
 
 /** @param {Json} order @param {() => void} refresh */
@@ -119,10 +127,10 @@ function orderCard(order, refresh) {
     /** @param {Json} pass @returns {[string, Content]} */
     const passFact = (pass) => [
         pass.amount ? `${money(pass.amount, order.currency)} off` : pass.checked_in_at ? "Used" : "Booking",
-        h("code", pass.code),
+        [h("code", pass.code), pass.expires_at && h("small", `Until ${when(pass.expires_at)}`)],
     ];
     return card(
-        row(h("h3", order.title), badge(order.status)),
+        row(orderTitle(order), badge(order.status)),
         facts([
             ["Quantity", order.quantity],
             ["Price", money(order.amount, order.currency)],
@@ -135,11 +143,8 @@ function orderCard(order, refresh) {
 
 /** @type {View} */
 export function purchases(shell, signal) {
-    const load = () => get("/v1/orders", { limit: 20 }).then(({ orders }) => Promise.all(orders.map(titled)));
     return [
         h("h2", "Your purchases"),
-        live(signal, 2000, load, (orders, refresh) =>
-            listOf(orders, "You have bought nothing yet.", (order) => orderCard(order, refresh))
-        ),
+        paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", orderCard),
     ];
 }

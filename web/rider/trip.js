@@ -2,9 +2,10 @@
 import { ratingBox, sosButton } from "../shared/aboard.js";
 import { at, follow, get, post } from "../shared/api.js";
 import { latLng, markEnds, pin } from "../shared/chart.js";
-import { button, fill, h, live, set } from "../shared/dom.js";
+import { button, fill, h, live, redraw, set } from "../shared/dom.js";
 import { money, price, span, when } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
+import { fareStanding } from "../shared/paid.js";
 import { actions, billTable, card, countdown, facts, listOf, orderText, row, vehicleText } from "../shared/parts.js";
 import { payButton } from "./pay.js";
 
@@ -70,12 +71,7 @@ function underWay(trip) {
 /** @param {string} id */
 async function load(id) {
     const trip = await get(at`/v1/trips/${id}`);
-    if (!hasEnded(trip)) return { trip };
-    const [receipt, { payments }] = await Promise.all([
-        get(at`/v1/trips/${id}/receipt`),
-        get("/v1/payments", { trip_id: id, status: "paid" }),
-    ]);
-    return { trip, receipt, isPaid: payments.length > 0 };
+    return { trip, receipt: hasEnded(trip) && (await get(at`/v1/trips/${id}/receipt`)) };
 }
 
 /** @param {string} id @param {View} next what to show for another ride @returns {View} */
@@ -83,9 +79,11 @@ export const tripView = (id, next) => (shell, signal) => {
     const [sheet, bids, rating] = [shell.chart.sheet(signal), h("div.stack"), h("div")];
     /** @type {Leaflet} */
     let car;
+    /** @type {Content} */
+    let standing;
     let isMarked = false;
     /** @param {Json} state */
-    function draw({ trip, receipt, isPaid }) {
+    function draw({ trip, receipt }) {
         if (!isMarked) {
             isMarked = true;
             markEnds(sheet, trip);
@@ -95,10 +93,10 @@ export const tripView = (id, next) => (shell, signal) => {
         if (trip.status === "completed" && !rating.hasChildNodes()) fill(rating, ratingBox(id, "driver"));
         const headline = set(h("h2", HEADLINES[trip.status]), { role: "status" });
         if (!receipt) return [headline, trip.status === "searching" && bids, underWay(trip)];
-        const bill = card(billTable(receipt), isPaid ? h("p.quiet", "Paid.") : payButton({ trip_id: id }));
+        if (receipt.total > 0 && !standing) standing = fareStanding(signal, id, () => payButton({ trip_id: id }));
         return [
             headline,
-            receipt.total > 0 && bill,
+            standing && card(billTable(receipt), standing),
             rating,
             actions(button("Book another ride", () => shell.show(next), "primary")),
         ];
@@ -107,7 +105,7 @@ export const tripView = (id, next) => (shell, signal) => {
     const view = live(signal, 5000, () => load(id), draw);
     follow(at`/v1/trips/${id}/stream`, signal, (name, data) => {
         if (name === "status") view.refresh();
-        if (name === "bids") fill(bids, listOf(data.bids, "Drivers' bids will appear here.", bidCard));
+        if (name === "bids") redraw(bids, () => listOf(data.bids, "Drivers' bids will appear here.", bidCard));
         if (name !== "position") return;
         car = car ? car.setLatLng(latLng(data)) : pin(data, "car").addTo(sheet);
         shell.chart.map.panInside(latLng(data), { padding: [40, 40] });

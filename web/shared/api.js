@@ -1,5 +1,6 @@
 // Calls and streams of the public API, which ride out a restart or a lost connection.
 import { setClock } from "./clock.js";
+import { words } from "./format.js";
 import { signOut, token } from "./session.js";
 
 const PATIENCE_MS = 20000;
@@ -12,8 +13,11 @@ const KEY_KEPT_MS = 600000;
 export class Refusal extends Error {
     /** @param {Json} problem */
     constructor(problem) {
-        const faults = (problem.errors || []).map((/** @type {Json} */ each) => `${each.field} ${each.message}.`);
-        super(faults.join(" ") || problem.detail || "The service cannot be reached.");
+        const faults = (problem.errors || []).map(
+            (/** @type {Json} */ each) => `${words(each.field || "it")} ${each.message}.`
+        );
+        const detail = problem.code === "suspended" ? "An operator has suspended you." : problem.detail;
+        super(faults.join(" ") || detail || "The service cannot be reached.");
         this.code = problem.code;
     }
 }
@@ -149,7 +153,7 @@ export function nameOf(path, otherwise) {
                 }
             )
         );
-    return names.get(path);
+    return /** @type {Promise<string>} */ (names.get(path));
 }
 
 /**

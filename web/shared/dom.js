@@ -46,6 +46,20 @@ export function fill(element, ...content) {
     if (same) same.focus({ preventScroll: true });
 }
 
+/** @type {WeakMap<HTMLElement, () => Content>} */
+const latestDraws = new WeakMap();
+
+/**
+ * As fill(), for news that comes unasked. It waits while a control is held down, whose click would be lost with it.
+ * @param {HTMLElement} element
+ * @param {() => Content} draw
+ */
+export async function redraw(element, draw) {
+    latestDraws.set(element, draw);
+    while (element.querySelector("a:active, button:active")) await pause(50);
+    if (latestDraws.get(element) === draw) fill(element, draw());
+}
+
 /** @param {Json} error */
 export const failure = (error) => set(h("p.notice.bad", error.message), { role: "alert" });
 
@@ -98,7 +112,7 @@ export function live(signal, everyMs, load, draw) {
         // What was last known, such as a pickup code or an alarm, is of more use than news of an outage.
         if (shown && outcome.error instanceof Refusal && !outcome.error.code) return;
         shown = text;
-        fill(element, outcome.error ? failure(outcome.error) : draw(outcome.data, refresh));
+        await redraw(element, () => (outcome.error ? failure(outcome.error) : draw(outcome.data, refresh)));
     }
     (async () => {
         for (; !signal.aborted; await pause(everyMs)) if (!shown || !document.hidden) await refresh();

@@ -1,0 +1,32 @@
+// A list that can be paged back through, and keeps its page up to date.
+import { get } from "./api.js";
+import { button, live } from "./dom.js";
+import { actions, listOf } from "./parts.js";
+
+/**
+ * @param {AbortSignal} signal
+ * @param {string} path
+ * @param {Record<string, Json>} query
+ * @param {string} member of the reply that has the items
+ * @param {string} none
+ * @param {(item: Json, refresh: () => Promise<void>) => Content} draw gives false to leave one out
+ */
+export function paged(signal, path, query, member, none, draw) {
+    /** @type {string[]} */
+    const cursors = [];
+    return live(
+        signal,
+        3000,
+        () => get(path, { ...query, limit: 30, after: cursors[cursors.length - 1] }),
+        (page, refresh) => {
+            const drawn = page[member].map((/** @type {Json} */ item) => draw(item, refresh)).filter(Boolean);
+            return [
+                listOf(drawn, none, (each) => each),
+                actions(
+                    cursors.length > 0 && button("Newer", () => cursors.pop() && refresh()),
+                    page.next && button("Older", () => cursors.push(page.next) && refresh())
+                ),
+            ];
+        }
+    );
+}
