@@ -231,3 +231,17 @@ def test_a_rank_inside_an_airport_serves_its_own_pickups(stack, town, inner):
     trip = stack.rider().book(town)
     assert (trip["queue"], eventually(lambda: offered(stack, trip))) == (inner, [at_rank.id])
     in_car_park.take(stack.rider().book(shifted(town, 200)))
+
+
+def test_a_flat_fare_cannot_be_set_to_a_zone_that_the_city_lacks(stack, town):
+    path, centre = put_zone(stack, town), shifted(town, 3000)
+    terms = {"name": "Airport", "kind": "airport", "flat_fare": 7000, "flat_fare_zone": "centre"}
+    assert stack.operator.put(path, terms).expect(422)["errors"] == [
+        {"field": "flat_fare_zone", "message": "must name a zone of this city"}]
+    assert stack.operator.get(path).expect(200)["flat_fare"] == 0
+
+    centre_path = put_zone(stack, centre, "centre", "area", flat_fare=900, flat_fare_zone="centre")
+    stack.operator.put(path, terms).expect(200)
+    assert stack.rider().book(town)["fare"]["amount"] == 7000
+    assert stack.operator.delete(centre_path).status < 300
+    stack.operator.put(path, {**terms, "surcharge": 500}).expect(200)

@@ -3,6 +3,7 @@ CREATE OR REPLACE FUNCTION geo.zone_put(zone jsonb) RETURNS flagfall.result LANG
 DECLARE
     given  geo.zones := ROW(zone #>> '{settings,city}', zone #>> '{settings,id}', NULL, NULL, zone -> 'settings',
                             decode(zone ->> 'shape', 'base64'));
+    other  text := zone #>> '{settings,flat_fare_zone}';
     stored geo.zones;
 BEGIN
     given.revision := geo.zones_changed(given.city);
@@ -14,6 +15,9 @@ BEGIN
     given.queue_version := CASE WHEN given.settings ->> 'kind' IN ('airport', 'rank') THEN given.revision END;
     IF given.shape IS NULL THEN
         RETURN flagfall.fault('boundary', 'is required for a new zone');
+    ELSIF other <> given.id AND other IS DISTINCT FROM stored.settings ->> 'flat_fare_zone'
+      AND NOT EXISTS (SELECT FROM geo.zones WHERE city = given.city AND id = other) THEN
+        RETURN flagfall.fault('flat_fare_zone', 'must name a zone of this city');
     ELSIF stored.id IS NULL AND (SELECT count(*) >= 10000 OR count(*) FILTER (WHERE city = given.city) >= 500
                                  FROM geo.zones) THEN
         RETURN flagfall.refuse('limit_reached', 'There may be 500 zones in a city, and 10000 in all.');
