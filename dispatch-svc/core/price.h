@@ -9,8 +9,8 @@ struct journey {
     int64_t distance_m, duration_s;
     double surge;
     struct list pickup_zones, dropoff_zones; /* of struct zone_terms */
-    const char *rank;                        /* the zone whose queue serves the pickup, if any */
     bool ends_in_city;
+    const char *rank; /* the zone whose queue serves the pickup, if any */
 };
 
 /* {fare, surge, pricing, distance_m, duration_s}, a shared product's terms, the bounds of `bidding`
