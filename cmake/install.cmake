@@ -44,7 +44,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "curl, libjs-leaflet, openssl, postgresql-client-15 | postgresql-client (>= 15), tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, curl, libjs-leaflet, openssl, postgresql-client-15 | postgresql-client (>= 15), tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nginx, postgresql (>= 15), redis-server (>= 5:7.0)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
