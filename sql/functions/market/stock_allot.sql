@@ -15,6 +15,7 @@ BEGIN
     IF 0 = ALL (remaining) THEN
         RETURN array_replace(outcomes, NULL, 'sold_out');
     END IF;
+    -- No status sorts between these two, and a range is one descent of the index.
     SELECT array_agg(held ORDER BY place), array_agg(before ORDER BY place) INTO holdings, earlier FROM (
         SELECT place, lag(place) OVER (PARTITION BY buyer COLLATE "C" ORDER BY place) AS before,
                (SELECT coalesce(sum(quantity), 0) FROM market.orders
