@@ -7,7 +7,7 @@ import pytest
 
 from harness.geo import add_city, add_neighbour, now_ms, sightings, traces
 from harness.people import box, shifted
-from harness.waiting import at_once, eventually
+from harness.waiting import at_once, await_next_millisecond, eventually
 from harness.wire import Wire, request
 
 VAN = {"online": True, "vehicle": {"class": "van", "seats": 7}}
@@ -75,6 +75,7 @@ def race(stack, driver, *lagged_fixes):
     def report(body):
         return request("POST", "/v1/locations", token=driver.token, body=body)
 
+    await_next_millisecond()
     with contextlib.ExitStack() as wires:
         with stack.frozen("geo-svc"):
             sent = [(lag, wires.enter_context(

@@ -4,7 +4,7 @@ import itertools
 import math
 
 from .client import Client
-from .waiting import eventually
+from .waiting import await_next_millisecond, eventually
 
 METRES_PER_DEGREE = 6371008.8 * math.pi / 180
 TARIFF = {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500}
@@ -68,6 +68,8 @@ class Driver(Person):
 
     def report(self, point=None, **extras):
         """Reports from a point, or from the last one again."""
+        if point and self.at:
+            await_next_millisecond()
         self.at = point or self.at
         return self.post("/v1/locations", {**self.at, **extras}).expect(200)
 

@@ -16,6 +16,11 @@ def eventually(probe, within_s=15):
         time.sleep(0.06)
 
 
+def await_next_millisecond():
+    """Of two fixes in one millisecond, either side of a border, the later one may lose."""
+    time.sleep(0.001)
+
+
 def at_once(calls):
     """Each call's result, all of them having been let go at the same moment."""
     barrier = threading.Barrier(len(calls))
