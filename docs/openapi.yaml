@@ -1061,7 +1061,8 @@ paths:
     get:
       tags: [market-svc]
       summary: List the caller's payments, newest first
-      x-roles: [rider, operator]
+      description: A driver gets their trips' paid fares, with `url` and `reference` null.
+      x-roles: [rider, driver, operator]
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/After"
@@ -1094,6 +1095,22 @@ paths:
         "201":
           description: "The attempt. Send the payer to its `url`, if it has one."
           content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/providers:
+    get:
+      tags: [market-svc]
+      summary: List the ways to pay that this server has set up
+      x-roles: [rider, driver, operator]
+      responses:
+        "200":
+          description: The providers.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [providers]
+                properties:
+                  providers: { type: array, items: { type: string, enum: [manual, vnpay, stripe] } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/payments/{id}:
     parameters:

@@ -46,7 +46,8 @@ static const struct route market_routes[] = {
     { "POST",  "/v1/auctions/{id}/cancel", SELLERS,  &id_schema,           sql_write, "market.auction_cancel" },
 
     { "POST",  "/v1/payments",              PAYERS,   &payment_schema,      payment_create, .at_once = 256 },
-    { "GET",   "/v1/payments",              BUYERS,   &payment_list_schema, sql_read,  "market.payment_list" },
+    { "GET",   "/v1/payments",              PAYERS,   &payment_list_schema, sql_read,  "market.payment_list" },
+    { "GET",   "/v1/payments/providers",    PAYERS,   &no_input,            providers_get },
     { "GET",   "/v1/payments/{id}",         PAYERS,   &id_schema,           sql_read,  "market.payment_get" },
     { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &confirm_schema, sql_write, "market.payment_confirm" },
     { "POST",  "/v1/payments/{id}/refund",  OPERATOR, &id_schema,           sql_write, "market.payment_refund" },

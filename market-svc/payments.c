@@ -19,6 +19,20 @@ static const struct provider *request_provider(const struct request *request)
     return providers[((const struct payment_input *)request->input)->provider];
 }
 
+static bool provider_is_set_up(const struct provider *provider)
+{
+    return !provider->is_configured || provider->is_configured();
+}
+
+struct next providers_get(struct request *request, const void *input)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
+        if (provider_is_set_up(providers[i]))
+            json_array_append_new(names, json_string(provider_names[i]));
+    return reply_json(request, 200, json_pack("{s:o}", "providers", names));
+}
+
 static struct next payment_on_page(struct request *request, const char *url)
 {
     json_t *command = command_of(request);
@@ -73,7 +87,7 @@ struct next payment_create(struct request *request, const void *input)
         return reply_fault(request, "order_id", "or else trip_id is required");
     if (provider->await_page && request->caller.role == ROLE_DRIVER)
         return reply_fault(request, "provider", "must be manual for a driver");
-    if (provider->is_configured && !provider->is_configured())
+    if (!provider_is_set_up(provider))
         return reply_fault(request, "provider", "is not set up on this server");
     if (payment->order_id)
         return payment_begin(request, 0, NULL);

@@ -41,7 +41,7 @@ CREATE INDEX offers_by_driver ON trips.offers (driver_id, id);
 CREATE INDEX acceptances_by_driver ON trips.events (driver_id) WHERE status = 'accepted';
 CREATE INDEX events_by_operator ON trips.events (actor_id) WHERE actor = 'operator';
 CREATE INDEX vouchers_by_rider ON trips.vouchers (rider_id);
-CREATE INDEX payments_by_driver ON market.payments (driver_id) WHERE driver_id IS NOT NULL;
+CREATE INDEX payments_by_driver ON market.payments (driver_id, id) WHERE driver_id IS NOT NULL;
 CREATE INDEX ledger_by_actor ON market.ledger (actor_id) WHERE actor_id IS NOT NULL;
 CREATE INDEX passes_by_checker ON market.passes (checked_in_by) WHERE checked_in_by IS NOT NULL;
 

@@ -109,7 +109,13 @@ def test_one_ride_across_the_three_pages_and_a_restart(stack, browser):
     cab.press("Start")
     cab.submit("Start", {"Code": trip["code"]})
     console.see("In progress")
-    cab.press("Complete", "5 of 5", "Cash received")
+    cab.press("Complete", "5 of 5")
+    phone.press("Pay")
+    choices = "return [...document.querySelectorAll('dialog option')].map((each) => each.text)"
+    assert phone.until(lambda: phone.run(choices)) == ["Cash"]
+    phone.submit("Go on")
+    cab.press("Cash received")
+    cab.see("Paid.")
     fare = f"${trip['fare']['amount'] / 100:.2f}"
     phone.press("4 of 5")
     phone.see("You have arrived", fare, "Paid.", "You gave your driver 4 of 5")

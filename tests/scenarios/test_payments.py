@@ -124,6 +124,30 @@ def test_a_driver_takes_cash_for_a_completed_trip(shop):
     assert moves(shop, payment) == [("manual", "trips", fare), ("trips", "manual", fare)]
 
 
+def test_a_driver_sees_that_a_fare_is_paid_by_card_and_no_more(shop, stripe):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
+    assert driver.get("/v1/payments").json["payments"] == []
+    stripe.pay(card)
+    paid = rider.get(f"/v1/payments/{card['id']}").expect(200)
+    assert paid["url"] and paid["reference"]
+    assert driver.get("/v1/payments", trip_id=trip["id"]).json["payments"] \
+        == [{**paid, "url": None, "reference": None}]
+    for stranger in (shop.driver(), shop.rider()):
+        assert stranger.get("/v1/payments", payer_id=rider.id).json["payments"] == []
+
+
+def test_a_riders_spent_attempts_do_not_stop_the_driver_taking_cash(shop):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
+    assert [payer.post("/v1/payments", {"trip_id": trip["id"]}).status
+            for payer in [rider] * 21 + [driver] * 6] == [201] * 20 + [409] + [201] * 5 + [409]
+
+
+def test_only_the_providers_that_are_set_up_are_listed(shop, stack):
+    assert [each.rider().get("/v1/payments/providers").expect(200)["providers"]
+            for each in (shop, stack)] == [["manual", "vnpay", "stripe"], ["manual"]]
+
+
 def test_a_trip_paid_by_card_and_in_cash_at_once_is_paid_once(shop, stripe):
     rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
     card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)

@@ -5,7 +5,7 @@ import { line, markEnds, pin } from "../shared/chart.js";
 import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
 import { REASON, VEHICLE_CLASSES, ask } from "../shared/forms.js";
-import { markPaid } from "../shared/paid.js";
+import { fareStanding, markPaid } from "../shared/paid.js";
 import { actions, badge, card, countdown, facts, orderText, row, vehicleText } from "../shared/parts.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 
@@ -110,21 +110,18 @@ function stopCard(stop, index, trip) {
     );
 }
 
-/** @param {Json} trip @param {() => void} done */
-function finishedCard(trip, done) {
-    async function takeCash() {
-        await markPaid({ trip_id: trip.id });
-        finished = { ...trip, isPaid: true };
-        shift.dispatchEvent(new Event("change"));
-    }
+/** @param {AbortSignal} signal @param {Json} trip @param {() => void} done */
+function finishedCard(signal, trip, done) {
+    const takeCash = (/** @type {() => Promise<void>} */ refresh) =>
+        row(
+            h("p.quiet", "Not paid yet."),
+            button("Cash received", () => markPaid({ trip_id: trip.id }).then(refresh))
+        );
     return card(
         row(h("h3", "Trip completed"), h("strong.large", price(trip.fare))),
+        trip.fare.amount > 0 && fareStanding(signal, trip.id, takeCash),
         ratingBox(trip.id, "rider"),
-        trip.isPaid && h("p.quiet", "Paid in cash."),
-        actions(
-            trip.fare.amount > 0 && !trip.isPaid && button("Cash received", takeCash),
-            button("Done", done, "primary")
-        )
+        actions(button("Done", done, "primary"))
     );
 }
 
@@ -224,7 +221,10 @@ export function work(shell, signal) {
             placeByHand(point);
         });
     }
+    let drawing = within(signal);
     const element = live(signal, 5000, load, (view, refresh) => {
+        drawing.abort();
+        drawing = within(signal);
         if (!view) return h("p.notice", "Loading…");
         if (view.refusal) return failure({ message: view.refusal });
         const { offers, stops } = view.state;
@@ -237,7 +237,7 @@ export function work(shell, signal) {
             offers.map(offerCard),
             stops.map((/** @type {Json} */ stop, /** @type {number} */ index) => stopCard(stop, index, tripOf(stop))),
             finished &&
-                finishedCard(finished, () => {
+                finishedCard(drawing.signal, finished, () => {
                     finished = null;
                     refresh();
                 }),

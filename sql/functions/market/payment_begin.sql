@@ -6,6 +6,8 @@ DECLARE
     o       market.orders := market.order_find(command ->> 'order_id', command -> 'caller');
     trip    jsonb := command -> 'trip';
     state   text := coalesce(o.status, trip ->> 'status');
+    -- The driver can still record cash after the rider's attempts have run out.
+    most    integer := CASE command #>> '{caller,role}' WHEN 'rider' THEN 20 WHEN 'driver' THEN 25 END;
     payment market.payments := ROW(
         flagfall.new_id(), 1, 'pending', NULL, coalesce(o.id, (trip ->> 'id')::uuid),
         CASE WHEN o.id IS NULL THEN 'trip' ELSE 'order' END, coalesce(o.buyer_id, trip ->> 'rider_id'),
@@ -25,9 +27,8 @@ BEGIN
         RETURN flagfall.fault('provider', format('does not take %s', payment.currency));
     ELSIF payment.amount > nullif((command -> 'amount_max')::bigint, 0) THEN
         RETURN flagfall.fault('provider', format('takes at most %s', command -> 'amount_max'));
-    ELSIF command #>> '{caller,role}' <> 'operator'
-          AND (SELECT count(*) >= 20 FROM market.payments WHERE subject_id = payment.subject_id) THEN
-        RETURN flagfall.refuse('limit_reached', 'There have been 20 attempts to pay for this.');
+    ELSIF (SELECT count(*) >= most FROM market.payments WHERE subject_id = payment.subject_id) THEN
+        RETURN flagfall.refuse('limit_reached', format('There have been %s attempts to pay for this.', most));
     END IF;
     payment.inquire_at := CASE payment.provider WHEN 'vnpay' THEN payment.expires_at + interval '15 min' END;
     INSERT INTO market.payments SELECT payment.*;
