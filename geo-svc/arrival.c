@@ -23,17 +23,27 @@ static struct next arrival_on_done(struct request *request, const redis_value *u
     return location_reply(request, ((const struct location *)request->state)->work);
 }
 
+/* As within one area, a fix replaces an earlier report's of the same time. */
+static struct next arrival_break_tie(struct request *request)
+{
+    ((struct location *)request->state)->report.newest.at_ms++;
+    return await_report_batch(request);
+}
+
 /* If the rival's fix is the newer, the two change places: that one arrives, and this one leaves. */
 static struct next arrival_on_rival(struct request *request, const redis_value *values)
 {
     struct location *location = request->state;
     struct arrival *arrival = &location->arrival;
+    int64_t kept_ms = value_integer(values[0]);
     if (!values[0])
         epoch_spoil(); /* the rival still has the driver */
-    if (!value_integer(values[0]))
+    if (!kept_ms)
         return await_home(request);
+    if (kept_ms == location->report.newest.at_ms && location->home_visits == 1)
+        return arrival_break_tie(request);
     report_outranked(&location->report);
-    *arrival = (struct arrival){ arrival->rival, value_integer(values[0]), .rival = arrival->area };
+    *arrival = (struct arrival){ arrival->rival, kept_ms, .rival = arrival->area };
     return await_rival(request);
 }
 

@@ -21,17 +21,23 @@ static struct {
     struct series *sizes;
 } batches;
 
+/* A report that has begun to arrive sees it through, even if another has settled the record. */
+static struct next report_finish(struct request *request, const char *work, bool is_settled)
+{
+    struct location *location = request->state;
+    if (is_settled && !location->home_visits)
+        return location_reply(request, work);
+    location->work = arena_printf(&request->arena, "%s", work ?: "");
+    return location_arrive(request);
+}
+
 /* `note` is {index, outranked, settled, work}. */
 static struct next report_resume(struct request *request, redis_value note)
 {
-    struct location *location = request->state;
     if (value_integer(value_item(note, 1)))
-        report_outranked(&location->report);
-    const char *work = value_text(value_item(note, 3)) ?: "";
-    if (value_integer(value_item(note, 2)))
-        return location_reply(request, work);
-    location->work = arena_printf(&request->arena, "%s", work);
-    return location_arrive(request);
+        report_outranked(&((struct location *)request->state)->report);
+    return report_finish(request, value_text(value_item(note, 3)) ?: "",
+                         value_integer(value_item(note, 2)));
 }
 
 static struct next batch_on_stored(struct request *request, const redis_value *values)
@@ -44,7 +50,7 @@ static struct next batch_on_stored(struct request *request, const redis_value *v
             report_resume(batch->reports[i], note);
             noted++;
         } else {
-            location_reply(batch->reports[i], NULL);
+            report_finish(batch->reports[i], NULL, true);
         }
     }
     return reply_empty(request);

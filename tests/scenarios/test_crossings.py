@@ -70,6 +70,15 @@ def test_fixes_at_100_108_104_across_a_border_leave_the_position_of_108(stack, s
     assert traces(stack, driver).count("drivers") == 1
 
 
+@pytest.mark.parametrize("places", ["we", "ew", "wo", "ow"])
+def test_of_two_fixes_with_one_time_the_later_report_counts(stack, sides, places):
+    driver, at_ms = stack.driver(), now_ms()
+    points = [sides["weo".index(place)] for place in places]
+    assert [driver.report(point, at=at_ms)["accepted"] for point in points] == [1, 1]
+    assert sightings(stack, driver, sides[0]) == points[-1:]
+    assert traces(stack, driver).count("drivers") == 1
+
+
 def race(stack, driver, *lagged_fixes):
     """Lets the reports go together, each after a lag of so many round trips to Redis."""
     def report(body):
