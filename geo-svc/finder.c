@@ -64,7 +64,7 @@ static bool finder_plan(struct finder *finder, size_t index)
         readings_add(finder->readings, search, atlas_outside_area(cells[i]), cells[i]);
         for (unsigned j = 0; j < cities->len; j++) {
             const struct area_reach *city = &g_array_index(cities, struct area_reach, j);
-            if (box_overlaps(city->box, geohash_box(cells[i])))
+            if (box_overlaps(city->box, bucket_box(cells[i])))
                 readings_add(finder->readings, search, city->area, cells[i]);
         }
     }

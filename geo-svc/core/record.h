@@ -8,7 +8,8 @@
 #include "base/point.h"
 
 enum { FIX_SIZE = 28, STATE_SIZE = 11, KIND_SIZE = 4, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
-enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7 /* in a crowd */ };
+/* Geohash precisions. Only a crowd has finest buckets, each of two by two cells. */
+enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7, FINEST_CELLS = 4 };
 enum { NO_HEADING = 0xffff, NO_SPEED = 0xffff };
 
 struct fix {

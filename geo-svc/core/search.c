@@ -1,7 +1,7 @@
 /* A frontier of unread cells, fine around the point and coarser further out, read ring by ring. */
 #include "core/search.h"
 
-enum { FIRST_RING_M = 300, FIRST_RING_IN_CROWD_M = 60, RING_GROWTH = 3 };
+enum { FIRST_RING_M = 300, RING_GROWTH = 3 };
 
 struct unread {
     struct geohash cell;
@@ -37,11 +37,21 @@ bool search_wants_vehicle(const struct search *search, const struct driver_state
            vehicle_meets(&vehicle, &search->terms->needs);
 }
 
+/* A finest bucket is named by the first of its cells, which is the south-western. */
+struct box bucket_box(struct geohash cell)
+{
+    struct box box = geohash_box(cell);
+    if (cell.precision < BUCKET_FINEST)
+        return box;
+    struct box last = geohash_box((struct geohash){ cell.bits + FINEST_CELLS - 1, cell.precision });
+    return (struct box){ box.south, box.west, last.north, last.east };
+}
+
 /* Cells too coarse to have buckets are split unread. When an ordinary car will do, so are those
  * around the point itself, which saves two round trips. */
 void search_add_cell(struct search *search, struct geohash cell)
 {
-    struct box box = geohash_box(cell);
+    struct box box = bucket_box(cell);
     if (!box_overlaps(search->reach, box))
         return;
     struct unread unread = { cell, box_distance_m(box, search->terms->point) };
@@ -56,7 +66,7 @@ void search_add_cell(struct search *search, struct geohash cell)
 
 void search_add_parts(struct search *search, struct geohash cell)
 {
-    for (int i = 0; i < GEOHASH_CHILDREN; i++)
+    for (int i = 0; i < GEOHASH_CHILDREN; i += cell.precision == BUCKET_FINE ? FINEST_CELLS : 1)
         search_add_cell(search, geohash_child(cell, i));
 }
 
@@ -95,10 +105,8 @@ size_t search_next_cells(struct search *search, struct geohash cells[static SEAR
         if (nearest->distance_m > search_bound_m(search) ||
             (nearest->distance_m > search->ring_m && count > 0))
             break;
-        bool is_crowded = nearest->cell.precision == BUCKET_FINEST;
         while (nearest->distance_m > search->ring_m)
-            search->ring_m = MAX(is_crowded ? FIRST_RING_IN_CROWD_M : FIRST_RING_M,
-                                 search->ring_m * RING_GROWTH);
+            search->ring_m = MAX(FIRST_RING_M, search->ring_m * RING_GROWTH);
         /* Two areas can name the same cell. */
         if (count == 0 || !geohash_equals(cells[count - 1], nearest->cell))
             cells[count++] = nearest->cell;

@@ -21,6 +21,9 @@ void search_free(struct search *search);
 /* The cells to read next, nearest first. None means that the search is over. */
 size_t search_next_cells(struct search *search, struct geohash cells[static SEARCH_CELLS_MAX]);
 
+/* The ground that the bucket of such a cell covers. */
+struct box bucket_box(struct geohash cell);
+
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state);
 
 /* What reading found: in a coarse cell, a part with a wanted vehicle; in a fine one, a driver,

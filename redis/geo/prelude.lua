@@ -8,9 +8,9 @@ local STATE_HEAD = '<BI6' -- flags, version
 local SETTLED, AVAILABLE, HAS_WORK, IN_PART = 1, 2, 4, 32
 local COARSEST, FINE = 4, 6
 
--- Those who enter a cell after so many of their kind are filed under its parts, of precision 7. They
--- then move six times as often, which pays only where a search would read this many.
-local CROWD = 128
+-- Those who enter a cell after so many of their kind are filed under its eight parts. They then
+-- change bucket three times as often, which pays only where a search would read this many.
+local CROWD = 96
 
 local call, band, byte, sub, decode = redis.call, bit.band, string.byte, string.sub, struct.unpack
 
@@ -32,13 +32,17 @@ local function place_of(record)
   return band(flags_of(record), AVAILABLE) ~= 0 and sub(record, 13, 18) .. sub(record, -KIND_SIZE)
 end
 
--- The seventh character of the geohash. Parts lie in four rows of eight, from the south-west.
+-- A cell's parts lie in two rows of four, numbered from the south-west. Each is two by two cells of
+-- precision 7, and has the name of the first.
 local function part_of(record)
-  local side = 180e7 / 2 ^ 17
+  local side = 180e7 / 2 ^ 16
   local lat, lon = decode('<i4i4', record, 19)
-  local row, column = lat < 90e7 and lat / side % 4 or 3, lon < 180e7 and lon / side % 8 or 7
-  local index = (row - row % 1) * 8 + (column - column % 1) + 1
-  return sub('0145hjnp2367kmqr89destwxbcfguvyz', index, index)
+  local row, column = lat < 90e7 and lat / side % 2 or 1, lon < 180e7 and lon / side % 4 or 3
+  return (row - row % 1) * 4 + (column - column % 1) + 1
+end
+
+local function part_key(key, part)
+  return key .. sub('04hn8dsw', part, part)
 end
 
 local function count_in(key, field, change)
@@ -68,14 +72,14 @@ local function file(id, record, place)
   if in_part then
     count_in(key, '', '1')
   end
-  call('HSET', in_part and key .. part_of(record) or key, id, '')
+  call('HSET', in_part and part_key(key, part_of(record)) or key, id, '')
   return in_part
 end
 
 local function unfile(id, record, place)
   local key = BUCKETS .. sub(place, 1, FINE)
   local in_part = band(flags_of(record), IN_PART) ~= 0
-  if call('HDEL', in_part and key .. part_of(record) or key, id) == 1 then
+  if call('HDEL', in_part and part_key(key, part_of(record)) or key, id) == 1 then
     tally(place, FINE - 1, '-1')
     if in_part then
       count_in(key, '', '-1')

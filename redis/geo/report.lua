@@ -11,8 +11,8 @@ local function change_part(id, old, new)
   local from, to = part_of(old), part_of(new)
   if from ~= to then
     local key = BUCKETS .. sub(new, 13, 18)
-    if call('HDEL', key .. from, id) == 1 then
-      call('HSET', key .. to, id, '')
+    if call('HDEL', part_key(key, from), id) == 1 then
+      call('HSET', part_key(key, to), id, '')
     end
   end
 end

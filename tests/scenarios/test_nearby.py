@@ -95,7 +95,7 @@ def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, 
 
     fleet = [stack.driver(in_cell()) for _ in range(220)]
     cell, = (name for name in traces(stack, fleet[0]) if len(name) == 6)
-    assert sum(map(store.hlen, store.keys(f"geo:*:{cell}?"))) == 220 - 128
+    assert sum(map(store.hlen, store.keys(f"geo:*:{cell}?"))) == 220 - 96
 
     for driver in fleet[100:]:
         driver.report(in_cell())
@@ -110,6 +110,14 @@ def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, 
     for driver in fleet:
         driver.report({"lat": -70, "lon": 10})
     assert [store.keys(f"geo:*:{cell[:length]}*") for length in (4, 5, 6)] == [[]] * 3
+
+
+def test_a_crowd_at_the_edge_of_a_city_is_found_in_a_part_that_begins_outside_it(own_stack):
+    west = 4000 * 8 * GRID_DEGREES + 1.5 * GRID_DEGREES
+    add_city(own_stack, box(20, west, 20.2, west + 0.2))
+    spot = {"lat": 20.1, "lon": round(west + 0.25 * GRID_DEGREES, 7)}
+    fleet = [own_stack.driver(shifted(spot, north_m=step / 10)) for step in range(110)]
+    assert assert_exact(own_stack, fleet, spot, 100, 500) == 110
 
 
 def test_filters_pick_what_brute_force_picks(stack, town):

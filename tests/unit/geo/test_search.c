@@ -36,6 +36,7 @@ static void fleet_scatter(GRand *random, struct point centre, double reach_m, st
               g_rand_int(random) % 8, i % 7 < 2 ? 1 + i % 7 : 0 },
         };
         fleet[i].cell = geohash_encode(point, i % 3 ? BUCKET_FINE : BUCKET_FINEST);
+        fleet[i].cell.bits -= i % 3 ? 0 : fleet[i].cell.bits % FINEST_CELLS;
         g_snprintf(fleet[i].id, sizeof fleet[i].id, "%d", i);
     }
 }
