@@ -11,5 +11,5 @@ local stored_at = decode(FIX_HEAD, record)
 if at and outranks(stored_at, at, now) then
   return stored_at
 end
-forget(id, record)
+open_buckets().forget(id, record)
 return 0

@@ -6,16 +6,7 @@ local ARGV = ARGV
 local now, fixes = tonumber(ARGV[1]), ARGV[2]
 local records = call('HMGET', KEYS[1], unpack(ARGV, 3))
 local writes, written, notes = {}, 0, {}
-
-local function change_part(id, old, new)
-  local from, to = part_of(old), part_of(new)
-  if from ~= to then
-    local key = BUCKETS .. sub(new, 13, 18)
-    if call('HDEL', part_key(key, from), id) == 1 then
-      call('HSET', part_key(key, to), id, '')
-    end
-  end
-end
+local buckets
 
 for i = 1, #records do
   local id, old = ARGV[i + 2], records[i]
@@ -26,12 +17,14 @@ for i = 1, #records do
   if old then
     local at, _, cell = decode(FIX_HEAD, fix)
     local stored_at, _, stored_cell = decode(FIX_HEAD, old)
-    flags = byte(old, FIX_SIZE + 1)
+    flags = byte(old, FLAGS_AT)
     outranked = stored_at > at and outranks(stored_at, at, now)
     if cell ~= stored_cell and not outranked then
-      new = refile(id, old, new)
+      buckets = buckets or open_buckets()
+      new = buckets.refile(id, old, new)
     elseif flags >= IN_PART and not outranked then
-      change_part(id, old, new)
+      buckets = buckets or open_buckets()
+      buckets.change_part(id, old, new)
     end
   end
 

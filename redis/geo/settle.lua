@@ -17,7 +17,7 @@ if version < old_version then
   return
 end
 
-call('HSET', KEYS[1], id, refile(id, record, sub(record, 1, FIX_SIZE) .. state))
+call('HSET', KEYS[1], id, open_buckets().refile(id, record, sub(record, 1, FIX_SIZE) .. state))
 if work == '' then
   call('HDEL', KEYS[2], id)
 else

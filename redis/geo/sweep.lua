@@ -11,10 +11,11 @@ end
 
 local slice = math.max(10, math.ceil(count / slices))
 local cursor, found = unpack(call('HSCAN', KEYS[1], call('GET', KEYS[3]) or '0', 'COUNT', slice))
+local buckets = open_buckets()
 for i = 1, #found, 2 do
   local _, arrived = decode(FIX_HEAD, found[i + 1])
   if arrived < oldest then
-    forget(found[i], found[i + 1])
+    buckets.forget(found[i], found[i + 1])
   end
 end
 call('SET', KEYS[3], cursor)
