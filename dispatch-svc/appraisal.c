@@ -32,6 +32,7 @@ static struct next appraisal_on_leg(struct request *request, struct leg leg)
     struct journey *journey = &appraising->journey;
     journey->product = ride->product;
     journey->vehicle_class = ride->vehicle_class;
+    journey->seats = ride->seats;
     journey->distance_m = llround(leg.distance_m);
     journey->duration_s = llround(leg.duration_s * city->dispatch.travel_factor);
     /* A lowered cap holds at once. Today's shortage says nothing of a later day. */
@@ -124,8 +125,9 @@ static struct next appraisal_on_city(struct request *request, int status, json_t
 struct next await_appraisal(struct request *request, appraisal_step then)
 {
     const struct ride_input *ride = request->input;
-    if (request->caller.role == ROLE_OPERATOR && !ride->rider_id)
-        return reply_fault(request, "rider_id", "is required of an operator");
+    if (request->caller.role == ROLE_OPERATOR && !ride->rider_id && !ride->passenger.name)
+        return reply_fault(request, "rider_id",
+                           "is required of an operator, unless there is a passenger");
     if (request->caller.role != ROLE_OPERATOR && ride->rider_id &&
         strcmp(ride->rider_id, request->caller.id) != 0)
         return reply_problem(request, PROBLEM_forbidden,

@@ -21,6 +21,12 @@ static const struct field order_fields[] = {
 };
 const struct schema order_schema = SCHEMA(struct order, order_fields);
 
+static const struct field passenger_fields[] = {
+    FIELD(struct passenger, name, .max = 200),
+    FIELD(struct passenger, phone, .optional = true, .max = 40),
+};
+const struct schema passenger_schema = SCHEMA(struct passenger, passenger_fields);
+
 static const struct field ride_fields[] = {
     FIELD(struct ride_input, pickup, .schema = &point_schema),
     FIELD(struct ride_input, dropoff, .schema = &point_schema),
@@ -31,6 +37,7 @@ static const struct field ride_fields[] = {
     FIELD(struct ride_input, features, .optional = true, .choices = vehicle_features),
     FIELD(struct ride_input, rider_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
     FIELD(struct ride_input, pickup_at, .optional = true, .min = 1, .max = 64),
+    FIELD(struct ride_input, passenger, .optional = true, .schema = &passenger_schema),
     /* A quote has all but these six. */
     DEFAULTED(struct ride_input, price, 0, 1, 1e15),
     FIELD(struct ride_input, pin, .optional = true),

@@ -11,6 +11,11 @@ struct order {
     struct list items;
 };
 
+/* Who is to be picked up, for the driver. It is never an account. */
+struct passenger {
+    const char *name, *phone;
+};
+
 struct ride_input {
     struct point pickup, dropoff;
     int product;
@@ -21,9 +26,10 @@ struct ride_input {
     int64_t price; /* 0 if the rider names none */
     bool pin;
     struct order order;
+    struct passenger passenger;
 };
 
-extern const struct schema quote_schema, ride_request_schema, order_schema;
+extern const struct schema quote_schema, ride_request_schema, order_schema, passenger_schema;
 
 /* What is known of a ride before it is booked. It lasts as long as the request. */
 struct appraisal {

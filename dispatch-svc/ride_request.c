@@ -34,6 +34,8 @@ static json_t *booked_ride_json(const struct ride_input *input, const struct app
         json_pack("{s:s?, s:s*, s:o*, s:o*}", "note", input->note, "queue",
                   is_bid_for ? NULL : appraisal->rank, "pin", has_pin ? json_true() : NULL, "order",
                   input->order.merchant_id ? schema_write(&order_schema, &input->order) : NULL));
+    if (input->passenger.name)
+        json_object_set_new(ride, "passenger", schema_write(&passenger_schema, &input->passenger));
     json_object_del(ride, "billing");
     return ride;
 }
@@ -69,13 +71,15 @@ static struct next booking_on_appraisal(struct request *request, const struct ap
     struct dispatch_rules rules = appraisal->city.dispatch;
     rules.mode = booking_mode(input, appraisal, bidding);
 
+    bool is_for_caller = request->caller.role == ROLE_OPERATOR && !input->rider_id;
     json_t *booking = envelope_of(request);
     json_object_update_new(
-        booking, json_pack("{s:o, s:O*, s:s*, s:s, s:s, s:o}", "ride",
-                           booked_ride_json(input, appraisal, bidding), "billing",
-                           json_object_get(appraisal->price, "billing"), "voucher", input->voucher,
-                           "rider_id", ride_rider(request), "city", appraisal->city.id, "dispatch",
-                           schema_write(&dispatch_rules_schema, &rules)));
+        booking,
+        json_pack("{s:o, s:O*, s:s*, s:s*, s:s, s:o}", "ride",
+                  booked_ride_json(input, appraisal, bidding), "billing",
+                  json_object_get(appraisal->price, "billing"), "voucher", input->voucher,
+                  "rider_id", is_for_caller ? NULL : ride_rider(request), "city",
+                  appraisal->city.id, "dispatch", schema_write(&dispatch_rules_schema, &rules)));
     return await_peer(request, trip_svc, "/internal/trips", booking, booking_on_stored);
 }
 
@@ -86,6 +90,8 @@ static struct next booking_begin(struct request *request)
         return reply_fault(request, "order", "is required for a delivery");
     if (input->product != PRODUCT_DELIVERY && input->order.merchant_id)
         return reply_fault(request, "order", "is only for a delivery");
+    if (g_strcmp0(input->order.merchant_id, ride_rider(request)) == 0)
+        return reply_fault(request, "order.merchant_id", "must not be the customer");
     return await_appraisal(request, booking_on_appraisal);
 }
 

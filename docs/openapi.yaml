@@ -294,7 +294,8 @@ paths:
     post:
       tags: [trip-svc]
       summary: The car is at the pickup
-      x-roles: [driver]
+      description: A driver whose position contradicts it gets 409 `not_at_pickup`. An operator's word overrules the position.
+      x-roles: [driver, operator]
       parameters: &action_parameters
         - $ref: "#/components/parameters/TripId"
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -306,16 +307,18 @@ paths:
     post:
       tags: [trip-svc]
       summary: The rider, or the order, is aboard
-      x-roles: [driver]
+      description: The position is checked as for `arrive`, unless the ride's `code` is given. An operator needs no code.
+      x-roles: [driver, operator]
       parameters: *action_parameters
-      requestBody: &coded
+      requestBody:
         content:
           application/json:
             schema:
               type: object
               properties:
-                code: { type: string, minLength: 4, maxLength: 4, description: "The rider's, to start a ride with a `pin` or to complete a delivery. There are five tries." }
+                code: { type: string, minLength: 4, maxLength: 4, description: "The rider's, for a ride with a `pin`. There are five tries." }
                 reason: { $ref: "#/components/schemas/Reason" }
+                version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
   /v1/trips/{trip_id}/complete:
     post:
@@ -323,7 +326,25 @@ paths:
       summary: The rider has been dropped off, or the order handed over
       x-roles: [driver, operator]
       parameters: *action_parameters
-      requestBody: *coded
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                code: { type: string, minLength: 4, maxLength: 4, description: "The customer's, for a delivery. There are five tries." }
+                as_quoted: { type: boolean, description: "For an operator: bill the quote, whatever the GPS says." }
+                reason: { $ref: "#/components/schemas/Reason" }
+                version: { $ref: "#/components/schemas/SeenVersion" }
+      responses: *trip_responses
+  /v1/trips/{trip_id}/undeliverable:
+    post:
+      tags: [trip-svc]
+      summary: Cancel a delivery that nobody takes in. The customer owes its fare
+      description: A courier whose position is not at the drop-off gets 409 `not_at_dropoff`.
+      x-roles: [driver, operator]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
       responses: *trip_responses
   /v1/trips/{trip_id}/confirm:
     post:
@@ -341,6 +362,7 @@ paths:
               properties:
                 ready_at: { type: string, format: date-time, description: "Within four hours. A past time means now." }
                 reason: { $ref: "#/components/schemas/Reason" }
+                version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
   /v1/trips/{trip_id}/refuse:
     post:
@@ -362,7 +384,7 @@ paths:
     post:
       tags: [trip-svc]
       summary: Cancel for a rider who has not come within the city's `no_show_s`
-      x-roles: [driver]
+      x-roles: [driver, operator]
       parameters: *action_parameters
       requestBody: { $ref: "#/components/requestBodies/Reason" }
       responses: *trip_responses
@@ -382,14 +404,24 @@ paths:
               properties:
                 driver_id: { $ref: "#/components/schemas/PersonId" }
                 reason: { $ref: "#/components/schemas/Reason" }
+                version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
   /v1/trips/{trip_id}/unassign:
     post:
       tags: [trip-svc]
       summary: Take the trip from its driver, and search again
+      description: If `driver_id` is not the trip's driver, the reply is 409 `trip_changed`. So it is if neither that nor `version` is given, and the driver replaced another within the last 10 s, unless the caller assigned them.
       x-roles: [operator]
       parameters: *action_parameters
-      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                driver_id: { $ref: "#/components/schemas/PersonId" }
+                reason: { $ref: "#/components/schemas/Reason" }
+                version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
   /v1/trips:
     get:
@@ -1530,7 +1562,7 @@ components:
     Reason:
       content:
         application/json:
-          schema: { type: object, properties: { reason: { $ref: "#/components/schemas/Reason" } } }
+          schema: { type: object, properties: { reason: { $ref: "#/components/schemas/Reason" }, version: { $ref: "#/components/schemas/SeenVersion" } } }
 
   responses:
     Trip:
@@ -1750,10 +1782,11 @@ components:
         vehicle_class: { $ref: "#/components/schemas/VehicleClass" }
         features: { $ref: "#/components/schemas/Features" }
         rider_id: { $ref: "#/components/schemas/PersonId" }
+        passenger: { $ref: "#/components/schemas/Passenger" }
         pickup_at: { type: string, description: "For later: RFC 3339, or a time such as `2030-06-01T08:30` on the city's clock." }
       description: >
-        The product is `ride` unless given. An operator must give `rider_id`. Without a `vehicle_class`,
-        any but a motorbike will do, and for a delivery any at all.
+        The product is `ride` unless given. An operator must give `rider_id` or `passenger`. Without a
+        `vehicle_class`, any but a motorbike will do, and for a delivery any at all.
     Order:
       type: object
       required: [merchant_id]
@@ -1870,6 +1903,8 @@ components:
         queue: { type: string, description: The airport or rank whose queue serves it. }
         pin: { type: boolean, description: Whether `start` needs the rider's code. }
         cancellation_fee: { type: integer, description: What is owed for a canceled trip. }
+        fare_pending: { type: boolean, description: "The trip is completed, but `fare` is an estimate until its trail can be read." }
+        passenger: { $ref: "#/components/schemas/Passenger" }
         code: { type: string, description: "Of a delivery or a ride with a `pin`, for its rider and operators only." }
         ready_at: { $ref: "#/components/schemas/Time" }
         pickup_by: { $ref: "#/components/schemas/Time" }
@@ -1977,7 +2012,7 @@ components:
         version: { type: integer }
         status: { $ref: "#/components/schemas/Status" }
         at: { $ref: "#/components/schemas/Time" }
-        action: { type: string, enum: [request, confirm, refuse, release, accept, take, assign, expire, arrive, start, complete, cancel, unassign, no_show] }
+        action: { type: string, enum: [request, confirm, refuse, release, accept, take, assign, expire, arrive, start, complete, cancel, unassign, no_show, undeliverable, settle] }
         actor: { type: string, enum: [rider, driver, merchant, operator, timer] }
         driver_id: { type: string, description: "Who took the trip, had it, or gave it up. Hidden from other drivers." }
         actor_id: { type: string, description: For operators only. }
@@ -2286,7 +2321,27 @@ components:
         lines: { type: array, items: { $ref: "#/components/schemas/ReceiptLine" } }
         total: { type: integer }
         total_decimal: { type: string }
-        meter: { type: object, nullable: true, properties: { distance_m: { type: integer }, duration_s: { type: integer }, distance_from: { type: string, enum: [trail, estimate] } } }
+        meter:
+          type: object
+          nullable: true
+          properties:
+            distance_m: { type: integer }
+            duration_s: { type: integer }
+            distance_from: { type: string, enum: [trail, partial, estimate] }
+            filled_m: { type: integer, description: The part of the distance that the trail did not cover. }
+        ended_early:
+          type: object
+          description: The ride ended well short of its drop-off, and is priced by `meter`.
+          properties: { booked_m: { type: integer }, booked_fare: { type: integer } }
+        note: { type: string, description: "Why the fare is not simply the quote or the trail's, for the rider to read." }
+    SeenVersion: { type: integer, minimum: 1, description: "The trip's version as the caller saw it. If it has another now, the reply is 409 `trip_changed`." }
+    Passenger:
+      type: object
+      required: [name]
+      description: Who is to be picked up. An operator who gives this and no `rider_id` books for a caller, who has no account.
+      properties:
+        name: { type: string, maxLength: 200 }
+        phone: { type: string, maxLength: 40 }
     Trail:
       type: object
       required: [type, geometry, properties]
@@ -2380,14 +2435,13 @@ components:
         code:
           type: string
           enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, not_found,
-                 method_not_allowed, request_timeout, illegal_transition, offer_taken,
-                 offer_expired, offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable,
-                 vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, too_early,
-                 limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
-                 auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
-                 already_rated, person_busy,
-                 body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
-                 outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,
-                 unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams,
-                 headers_too_large, internal_error, provider_failed, overloaded, unavailable,
-                 outcome_unknown]
+                 method_not_allowed, request_timeout, illegal_transition, trip_changed, not_at_pickup,
+                 not_at_dropoff, fare_pending, just_booked, offer_taken, offer_expired, offer_answered,
+                 driver_busy, driver_unavailable, vehicle_unsuitable, vehicle_full, stops_changed,
+                 code_locked, rider_busy, rider_suspended, merchant_suspended, too_early, limit_reached,
+                 not_open, sale_closed, sold_out, buyer_limit, stock_taken, auction_closed, bid_too_low,
+                 wrong_status, checked_in, already_paid, nothing_due, already_rated, person_busy,
+                 body_too_large, invalid_input, invalid_boundary, idempotency_mismatch, outside_service_area,
+                 pickup_forbidden, quote_invalid, quote_expired, wrong_code, unknown_ticket_type,
+                 voucher_invalid, rate_limited, too_many_streams, headers_too_large, internal_error,
+                 provider_failed, overloaded, unavailable, outcome_unknown]

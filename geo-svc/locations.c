@@ -6,6 +6,7 @@
 #include "feed.h"
 #include "keys.h"
 #include "outlooks.h"
+#include "phone_clocks.h"
 #include "queues.h"
 #include "trails.h"
 
@@ -29,10 +30,15 @@ struct next reply_to_tracker(struct request *request)
     return reply_json_text(request, 200, "[]");
 }
 
-static struct next location_answer(struct request *request, const char *work)
+/* A fix is acknowledged only once any trail that it belongs to has it. */
+static struct next location_answer(struct request *request, const char *work,
+                                   const struct span *ended, size_t ended_count)
 {
     const struct location *location = request->state;
     const struct report *report = &location->report;
+    if (!trail_add(request->caller.id, report, work_busy_since_ms(work), ended, ended_count))
+        return reply_problem(request, PROBLEM_overloaded,
+                             "Too many fixes are waiting to be stored.");
     feed_add(request->caller.id, report);
     if (location->from_tracker)
         return reply_to_tracker(request);
@@ -44,10 +50,9 @@ static struct next location_answer(struct request *request, const char *work)
 static struct next location_on_trip_end(struct request *request, const redis_value *values)
 {
     const struct location *location = request->state;
-    if (value_length(values[0]) > 0)
-        trail_add(request->caller.id, &location->report,
-                  g_ascii_strtoll(value_text(values[0]), NULL, 10));
-    return location_answer(request, location->work);
+    struct span ended[ENDED_SPANS_MAX];
+    size_t count = spans_unpack(value_text(values[0]), value_length(values[0]), ended);
+    return location_answer(request, location->work, ended, count);
 }
 
 /* A phone that was out of reach may send the last of a trip after that has been completed. */
@@ -65,13 +70,10 @@ struct next location_reply(struct request *request, const char *work)
 {
     const struct location *location = request->state;
     const struct report *report = &location->report;
-    if (report->believed > 0 && work_has_trips(work)) {
-        trail_add(request->caller.id, report, INT64_MAX);
-        return location_answer(request, work);
-    }
-    if (report->accepted > 0)
+    if (report->accepted > 0 && work_busy_since_ms(work) == INT64_MAX)
         queues_note(location->area, request->caller.id, report->newest.point);
-    return report_is_late(report) ? await_trip_end(request, work) : location_answer(request, work);
+    return report_is_late(report) ? await_trip_end(request, work)
+                                  : location_answer(request, work, NULL, 0);
 }
 
 static struct next location_on_home(struct request *request, const redis_value *values)
@@ -92,8 +94,10 @@ struct next location_post(struct request *request, const void *input)
     const GString *body = request->http.body;
     if (!body)
         return reply_fault(request, "body", "is required");
-    struct report_refusal refusal =
-        report_read(body->str, body->len, clock_wall_ms(), &request->arena, &location->report);
+    struct phone_clock clock = phone_clock_recall(request->caller.id, PHONE_APP);
+    struct report_refusal refusal = report_read(body->str, body->len, clock_wall_ms(), &clock,
+                                                &request->arena, &location->report);
+    phone_clock_keep(request->caller.id, PHONE_APP, &clock);
     if (refusal.malformed)
         return reply_problem(request, PROBLEM_malformed_json, refusal.malformed);
     if (refusal.faults)

@@ -14,10 +14,11 @@ const struct schema positions_schema = SCHEMA(struct positions_input, positions_
 
 static json_t *fix_json(const struct fix *fix)
 {
-    return json_pack("{s:f, s:f, s:o*, s:o, s:o}", "lat", fix->point.lat, "lon", fix->point.lon,
-                     "heading_deg",
+    return json_pack("{s:f, s:f, s:o*, s:o, s:o, s:i}", "lat", fix->point.lat, "lon",
+                     fix->point.lon, "heading_deg",
                      fix->heading_deg == NO_HEADING ? NULL : json_integer(fix->heading_deg), "at",
-                     json_timestamp(fix->at_ms), "heard_at", json_timestamp(fix->arrived_ms));
+                     json_timestamp(fix->at_ms), "heard_at", json_timestamp(fix->arrived_ms),
+                     "accuracy_m", fix->accuracy_m);
 }
 
 static struct next positions_on_records(struct request *request, const struct record *records)

@@ -3,6 +3,7 @@
 #include "api/vehicle.h"
 #include "areas.h"
 #include "core/report.h"
+#include "core/trail.h"
 #include "epoch.h"
 #include "keys.h"
 #include "records.h"
@@ -15,8 +16,15 @@ struct state_input {
     struct vehicle vehicle;
     int carrying;
     json_t *offers, *trips, *stops;
-    struct instant trip_ended_at; /* of a driver who has none now, if that was lately */
+    int64_t busy_since_ms;
+    struct list ended; /* the spans of the trips of the last hour, newest first */
 };
+
+static const struct field span_fields[] = {
+    FIELD(struct span, from_ms, .max = 0xffffffffffff),
+    FIELD(struct span, to_ms, .max = 0xffffffffffff),
+};
+static const struct schema ended_schema = SCHEMA(struct span, span_fields);
 
 static const struct field state_fields[] = {
     FIELD(struct state_input, id, .max = PERSON_ID_MAX),
@@ -28,7 +36,9 @@ static const struct field state_fields[] = {
     FIELD(struct state_input, trips),
     FIELD(struct state_input, stops, .optional = true),
     FIELD(struct state_input, carrying, .optional = true, .choices = products),
-    FIELD(struct state_input, trip_ended_at, .optional = true),
+    DEFAULTED(struct state_input, busy_since_ms, 0, 0, 0xffffffffffff),
+    FIELD(struct state_input, ended, .optional = true, .schema = &ended_schema,
+          .max = ENDED_SPANS_MAX),
 };
 static const struct schema state_schema = SCHEMA(struct state_input, state_fields);
 
@@ -55,7 +65,8 @@ static void state_input_pack(const struct state_input *input, struct arena *aren
                              struct packed *packed)
 {
     packed->id = input->id;
-    packed->work = work_format(input->offers, input->trips, input->stops, arena);
+    packed->work =
+        work_format(input->offers, input->trips, input->stops, input->busy_since_ms, arena);
     struct driver_state state = {
         .flags = DRIVER_SETTLED | (input->available ? DRIVER_AVAILABLE : 0) |
                  (*packed->work ? DRIVER_HAS_WORK : 0) |
@@ -147,11 +158,15 @@ static struct next states_on_homes(struct request *request, const redis_value *a
 /* For locations.c, and for as long as geo.trail_read() looks for a late backlog. */
 static void redis_note_trip_end(struct redis_call *call, const struct state_input *state)
 {
+    const struct span *spans = state->ended.items;
+    char bytes[ENDED_SPANS_MAX][SPAN_SIZE];
+    for (size_t i = 0; i < state->ended.count; i++)
+        span_pack(spans[i], bytes[i]);
     redis_command(call, "SET");
     redis_trip_end_key(call, state->id);
-    redis_integer(call, state->trip_ended_at.unix_ms);
+    redis_bytes(call, bytes, state->ended.count * SPAN_SIZE);
     redis_text(call, "PXAT");
-    redis_integer(call, state->trip_ended_at.unix_ms + INT64_C(3600) * 1000);
+    redis_integer(call, spans[0].to_ms + INT64_C(3600) * 1000);
 }
 
 /* Home first, then the area that home names: arrival.c relies on this order. */
@@ -170,7 +185,7 @@ struct next states_post(struct request *request, const void *input)
         redis_text(call, packed[i].work);
     }
     for (size_t i = 0; i < drivers->count; i++)
-        if (states[i].trip_ended_at.unix_ms)
+        if (states[i].ended.count > 0)
             redis_note_trip_end(call, &states[i]);
     return await_redis(call, states_on_homes);
 }

@@ -1,25 +1,34 @@
 /* A stretch of a driver's trail, filtered and measured, for trip-svc. */
-#include "core/meter.h"
-#include "core/trail.h"
+#include "core/coverage.h"
 #include "io/postgres.h"
 #include "io/worker.h"
 #include "routes.h"
 #include "trails.h"
 
-/* More than a day's, at one a second. */
-enum { FIXES_MAX = 100000 };
+/* More than a day's are measured, at one a second. A map needs far fewer to draw the way. */
+enum { FIXES_MAX = 100000, POINTS_MAX = 2000 };
 
 struct span_input {
     const char *driver_id;
     struct instant from, to;
+    struct booked_ride ride;
     bool with_points;
     json_t *held; /* what each copy has said to trail_held_post() */
 };
+
+static const struct field ride_fields[] = {
+    FIELD(struct booked_ride, pickup, .schema = &point_schema),
+    FIELD(struct booked_ride, dropoff, .schema = &point_schema),
+    FIELD(struct booked_ride, distance_m, .max = 1e12),
+    FIELD(struct booked_ride, duration_s, .max = 1e12),
+};
+static const struct schema ride_schema = SCHEMA(struct booked_ride, ride_fields);
 
 static const struct field span_fields[] = {
     FIELD(struct span_input, driver_id, .max = PERSON_ID_MAX),
     FIELD(struct span_input, from),
     FIELD(struct span_input, to),
+    FIELD(struct span_input, ride, .schema = &ride_schema),
     FIELD(struct span_input, with_points, .optional = true),
     FIELD(struct span_input, held, .optional = true),
 };
@@ -35,8 +44,10 @@ static void answer_add_points(json_t *answer, const GArray *fixes)
 {
     json_t *coordinates = json_array();
     json_t *times = json_array();
-    for (const struct fix *fix = (struct fix *)fixes->data;
-         fix < (struct fix *)fixes->data + fixes->len; fix++) {
+    size_t count = MIN(fixes->len, POINTS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const struct fix *fix =
+            &g_array_index(fixes, struct fix, i * (fixes->len - 1) / MAX(count - 1, 1));
         struct point point = point_as_stored(fix->point);
         json_array_append_new(coordinates, json_pack("[f, f]", point.lon, point.lat));
         json_array_append_new(times, json_timestamp(fix->at_ms));
@@ -52,7 +63,15 @@ static void trail_add_part(GByteArray *trail, const json_t *part)
     g_byte_array_append(trail, fixes, size);
 }
 
-/* On a worker. Without two fixes to believe there is no distance, which is not one of 0. */
+static json_t *measure_json(const struct measure *measure)
+{
+    return json_pack("{s:I, s:I, s:I, s:I, s:b, s:b}", "seen_m", llround(measure->seen_m),
+                     "filled_m", llround(measure->filled_m), "duration_s",
+                     llround(measure->duration_s), "short_m", llround(measure->short_m),
+                     "has_trail", measure->has_trail, "is_partial", measure->is_partial);
+}
+
+/* On a worker. */
 static void reading_measure(struct request *request)
 {
     const struct span_input *span = request->input;
@@ -65,9 +84,10 @@ static void reading_measure(struct request *request)
     trail_unpack(reading->trail->data, reading->trail->len, span->from.unix_ms, span->to.unix_ms,
                  fixes);
 
-    json_auto_t *answer = json_object();
-    if (meter_filter(fixes) >= 2)
-        json_object_set_new(answer, "distance_m", json_integer(llround(meter_distance_m(fixes))));
+    struct booked_ride ride = span->ride;
+    ride.span = (struct span){ span->from.unix_ms, span->to.unix_ms };
+    struct measure measure = ride_measure(&ride, fixes);
+    json_auto_t *answer = measure_json(&measure);
     if (span->with_points)
         answer_add_points(answer, fixes);
     reading->answer = arena_own(&request->arena, json_text(answer), g_free);

@@ -79,31 +79,44 @@ bool report_is_late(const struct report *report)
     return false;
 }
 
-/* Returns the part that has it, or NULL if there is no room. By a clock that is ahead, the drive to
- * a pickup, or the ride before, would fall within the ride. */
-static struct part *trail_hold(const char *driver, struct fix fix)
+/* Returns the part that has it, or NULL if there is no room. */
+static struct part *trail_hold(const char *driver, const struct fix *fix)
 {
     struct part *part = trails.held < HELD_MAX ? part_for(driver) : NULL;
     if (!part || part->fixes->len >= PART_SIZE_MAX) {
         series_add(trails.dropped, 1);
         return NULL;
     }
-    if (fix_is_ahead(&fix))
-        fix.at_ms = fix.arrived_ms;
-    trail_append(part->fixes, &fix);
+    trail_append(part->fixes, fix);
     trails.held++;
     return part;
 }
 
-void trail_add(const char *driver, const struct report *report, int64_t until_ms)
+static bool spans_hold(const struct span *spans, size_t count, int64_t at_ms)
+{
+    for (size_t i = 0; i < count; i++)
+        if (at_ms >= spans[i].from_ms && at_ms <= spans[i].to_ms)
+            return true;
+    return false;
+}
+
+/* A fix that is still dated ahead has a bad date of its own, so nobody knows when it was taken. */
+bool trail_add(const char *driver, const struct report *report, int64_t busy_since_ms,
+               const struct span *ended, size_t ended_count)
 {
     const struct fix *fixes = report_fixes(report);
     struct part *part = NULL;
-    for (size_t i = 0; i < report->believed; i++)
-        if (fixes[i].at_ms <= until_ms)
-            part = trail_hold(driver, fixes[i]) ?: part;
+    for (const struct fix *fix = fixes; fix < fixes + report->believed; fix++) {
+        if (fix_is_ahead(fix) ||
+            (fix->at_ms < busy_since_ms && !spans_hold(ended, ended_count, fix->at_ms)))
+            continue;
+        part = trail_hold(driver, fix);
+        if (!part)
+            return false;
+    }
     if (part && report_is_late(report))
         part_hurry(part);
+    return true;
 }
 
 void trail_copy_held(const char *driver, GByteArray *trail)
@@ -177,7 +190,7 @@ void trails_start(void)
 {
     static struct metric dropped = {
         "flagfall_trail_fixes_dropped_total", METRIC_COUNTER,
-        "Fixes left out of trails, since too many awaited PostgreSQL."
+        "Reports refused, since too many fixes of trails awaited PostgreSQL."
     };
     static struct metric waiting = { "flagfall_trail_fixes_held", METRIC_GAUGE,
                                      "Fixes of trails that this copy has yet to store." };

@@ -1,5 +1,6 @@
 /* Hands a trip's steps to SQL, where the rules are. */
 #include "base/clock.h"
+#include "car_lookup.h"
 #include "inputs.h"
 #include "io/batch.h"
 #include "io/command.h"
@@ -16,33 +17,58 @@ static json_t *action_of(const struct request *request)
     return command;
 }
 
-static struct next action_on_applied(struct request *request, const struct row *row)
+struct next trip_act(struct request *request, const void *input)
+{
+    return await_pg(request, "trips.trip_apply", action_of(request), reply_written);
+}
+
+/* A step's state is its command, with what is known of the car. */
+static struct next step_on_applied(struct request *request, const struct row *row)
 {
     if (row->status == 202 && json_object_get(row_notes(request, row), "meter"))
-        return await_metered(request, action_of(request), row_json(request, row), reply_written);
+        return await_metered(request, json_incref(request->state), row_json(request, row));
     return reply_written(request, row);
 }
 
-struct next trip_act(struct request *request, const void *input)
+static struct next step_alone(struct request *request)
 {
-    return await_pg(request, "trips.trip_apply", action_of(request), action_on_applied);
+    return await_pg(request, "trips.trip_apply", json_incref(request->state), step_on_applied);
 }
 
 static struct next step_on_batched(struct request *request, const struct row *row)
 {
     if (row->status != 202 || !json_object_get(row_notes(request, row), "alone"))
-        return action_on_applied(request, row);
+        return step_on_applied(request, row);
     outcomes_note_unbatched();
-    return trip_act(request, request->input);
+    return step_alone(request);
 }
 
-/* For steps that seldom meet another on the same trip. More lines than one make smaller batches,
- * and were no faster. */
-struct next trip_step(struct request *request, const void *input)
+/* These steps seldom meet another on the same trip, so they share a commit. More lines than one
+ * make smaller batches, and were no faster. One that has waited in vain for geo-svc may be too old
+ * for a batch. */
+static struct next step_on_car(struct request *request, json_t *evidence)
 {
     static const struct batching steps = { "trips.trips_apply", 64 };
-    return await_batch(request, &steps, "all", json_pack("{s:o}", "commands", action_of(request)),
+    json_t *command = request->state = json_keep(&request->arena, action_of(request));
+    json_object_update(command, evidence);
+    if (json_object_get(evidence, "car_unknown"))
+        return step_alone(request);
+    return await_batch(request, &steps, "all", json_pack("{s:O}", "commands", command),
                        step_on_batched);
+}
+
+/* A driver's word is checked against their position. An operator's overrules it. */
+struct next trip_step(struct request *request, const void *input)
+{
+    return request->caller.role == ROLE_DRIVER ? await_car(request, step_on_car)
+                                               : step_on_car(request, NULL);
+}
+
+struct next trip_complete(struct request *request, const void *input)
+{
+    if (((const struct trip_input *)input)->as_quoted && request->caller.role != ROLE_OPERATOR)
+        return reply_fault(request, "as_quoted", "is only for an operator");
+    return trip_step(request, input);
 }
 
 struct next trip_confirm(struct request *request, const void *input)

@@ -9,9 +9,10 @@
 /* An id of the wrong shape is no error: it just finds nothing. */
 enum { ID_MAX = HTTP_HEAD_MAX, REASON_MAX = 500 };
 
-#define ACTION_FIELDS                                 \
-    FIELD(struct trip_input, trip_id, .max = ID_MAX), \
-        FIELD(struct trip_input, reason, .optional = true, .max = REASON_MAX)
+#define ACTION_FIELDS                                                          \
+    FIELD(struct trip_input, trip_id, .max = ID_MAX),                          \
+        FIELD(struct trip_input, reason, .optional = true, .max = REASON_MAX), \
+        DEFAULTED(struct trip_input, version, 0, 1, INT32_MAX)
 
 static const struct field action_fields[] = { ACTION_FIELDS };
 const struct schema trip_schema = { action_fields, 1, sizeof(struct trip_input) };
@@ -23,11 +24,19 @@ static const struct field assign_fields[] = {
 };
 const struct schema trip_assign_schema = SCHEMA(struct trip_input, assign_fields);
 
-static const struct field coded_fields[] = {
+static const struct field unassign_fields[] = {
     ACTION_FIELDS,
-    FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4),
+    FIELD(struct trip_input, driver_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
 };
-const struct schema trip_coded_schema = SCHEMA(struct trip_input, coded_fields);
+const struct schema trip_unassign_schema = SCHEMA(struct trip_input, unassign_fields);
+
+static const struct field coded_fields[] = {
+    ACTION_FIELDS, FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4),
+    FIELD(struct trip_input, as_quoted, .optional = true), /* only in completing */
+};
+const struct schema trip_complete_schema = SCHEMA(struct trip_input, coded_fields);
+const struct schema trip_start_schema = { coded_fields, G_N_ELEMENTS(coded_fields) - 1,
+                                          sizeof(struct trip_input) };
 
 static const struct field confirm_fields[] = {
     ACTION_FIELDS,
@@ -120,7 +129,7 @@ static const struct field booking_fields[] = {
     FIELD(struct booking_input, caller),
     FIELD(struct booking_input, idempotency, .optional = true),
     FIELD(struct booking_input, ride),
-    FIELD(struct booking_input, rider_id, .max = PERSON_ID_MAX),
+    FIELD(struct booking_input, rider_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct booking_input, city, .max = CITY_ID_MAX),
     FIELD(struct booking_input, billing, .optional = true),
     FIELD(struct booking_input, voucher, .optional = true, .max = 64),

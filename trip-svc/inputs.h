@@ -8,6 +8,8 @@ struct trip_input {
     const char *reason;
     const char *driver_id, *code;
     struct instant ready_at;
+    int64_t version; /* that the caller saw, or 0 */
+    bool as_quoted;
 };
 
 struct offer_input {

@@ -32,13 +32,14 @@ static const struct route trip_routes[] = {
     { "POST", "/v1/offers/{offer_id}/decline", DRIVER,   &offer_schema,       sql_write, "trips.offer_decline" },
     { "POST", "/v1/offers/{offer_id}/counter", DRIVER,   &counter_schema,     offer_accept, "accept" },
     { "POST", "/v1/bids/{offer_id}/accept",    ROLE_RIDER, &offer_schema,     trip_act, "take" },
-    { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER,   &trip_action_schema, trip_step, "arrive" },
-    { "POST", "/v1/trips/{trip_id}/start",     DRIVER,   &trip_coded_schema,  trip_step, "start" },
-    { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_coded_schema, trip_step, "complete" },
+    { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER | OPERATOR, &trip_action_schema,   trip_step, "arrive" },
+    { "POST", "/v1/trips/{trip_id}/start",     DRIVER | OPERATOR, &trip_start_schema,    trip_step, "start" },
+    { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_complete_schema, trip_complete, "complete" },
+    { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER | OPERATOR, &trip_action_schema,   trip_step, "no_show" },
+    { "POST", "/v1/trips/{trip_id}/undeliverable", DRIVER | OPERATOR, &trip_action_schema, trip_step, "undeliverable" },
     { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_act, "cancel" },
-    { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER,   &trip_action_schema, trip_act, "no_show" },
     { "POST", "/v1/trips/{trip_id}/assign",    OPERATOR, &trip_assign_schema, trip_assign, "assign" },
-    { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_action_schema, trip_act, "unassign" },
+    { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_unassign_schema, trip_act, "unassign" },
     { "POST", "/v1/trips/{trip_id}/confirm",   MERCHANT | OPERATOR, &trip_confirm_schema, trip_confirm, "confirm" },
     { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_act, "refuse" },
 
@@ -49,7 +50,7 @@ static const struct route trip_routes[] = {
     { "GET", "/v1/trips/{trip_id}/stream", PARTIES, &trip_schema,      trip_stream },
     { "GET", "/v1/trips/{trip_id}/bids",    ROLE_RIDER | OPERATOR, &trip_schema, sql_read, "trips.bid_list" },
     { "GET", "/v1/trips/{trip_id}/receipt", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.trip_receipt" },
-    { "GET", "/v1/trips/{trip_id}/trail",   ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, trail_get, .at_once = 64 },
+    { "GET", "/v1/trips/{trip_id}/trail",   ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, trail_get, .at_once = 8 },
 
     { "POST", "/v1/trips/{trip_id}/rating",  ROLE_RIDER | DRIVER, &rating_schema, sql_write, "trips.rating_put" },
     { "GET",  "/v1/trips/{trip_id}/ratings", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.rating_list" },
@@ -114,6 +115,7 @@ static void trip_start(void)
     relay_start(&states_relay, geo_svc);
     job_start(&epoch_job);
     job_start(&deadlines_job);
+    job_start(&fares_job);
     job_start(&silence_job);
     job_start(&positions_job);
 }

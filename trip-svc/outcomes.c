@@ -22,10 +22,11 @@ static struct metric first_offers = { "flagfall_time_to_first_offer_seconds", ME
 static struct metric matches = { "flagfall_time_to_match_seconds", METRIC_HISTOGRAM,
                                  "Time from a booking to its first driver.", wait_bounds_s };
 
-/* A step's outcome is the status that it leads to, but for the three ways into `searching`. */
+/* A step's outcome is the status that it leads to, but for the three ways into `searching`, and
+ * a fare that is settled after its trip. */
 static const char *const step_outcomes[] = { "requested", "accepted", "reopened",    "arrived",
                                              "scheduled", "released", "in_progress", "completed",
-                                             "canceled",  "expired" };
+                                             "canceled",  "expired",  "settled" };
 static const char *const offer_outcomes[] = { "accepted", "declined", "expired", "withdrawn" };
 
 void outcomes_start(void)

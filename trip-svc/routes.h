@@ -11,9 +11,9 @@ extern struct peer *geo_svc;
 extern const char *webhook_networks, *kafka_topic;
 
 extern const struct schema webhook_schema, webhook_id_schema, redelivery_schema, failures_schema;
-extern const struct schema trip_schema, trip_action_schema, trip_assign_schema, trip_coded_schema,
-    trip_confirm_schema, trip_list_schema, offer_schema, counter_schema, activity_schema,
-    audit_schema;
+extern const struct schema trip_schema, trip_action_schema, trip_assign_schema,
+    trip_unassign_schema, trip_start_schema, trip_complete_schema, trip_confirm_schema,
+    trip_list_schema, offer_schema, counter_schema, activity_schema, audit_schema;
 extern const struct schema driver_schema, driver_put_schema, suspension_schema,
     suspension_put_schema;
 extern const struct schema booking_schema, replay_schema, round_schema, proposals_schema,
@@ -29,12 +29,14 @@ struct next sql_forward(struct request *request, const void *input);
 /* These apply the rule that the route's variant names. */
 struct next trip_act(struct request *request, const void *input);
 struct next trip_step(struct request *request, const void *input);
+struct next trip_complete(struct request *request, const void *input);
 struct next trip_assign(struct request *request, const void *input);
 struct next trip_confirm(struct request *request, const void *input);
 struct next offer_accept(struct request *request, const void *input);
 
-/* Applies the command again with what the trail of the span measures. Takes the command. */
-struct next await_metered(struct request *request, json_t *command, json_t *span, row_step then);
+/* Applies the command again with what the trail of the span measures. If that cannot be told yet,
+ * the fare is left to `fares_job`. Takes the command. */
+struct next await_metered(struct request *request, json_t *command, json_t *span);
 struct next trail_get(struct request *request, const void *input);
 
 struct next driver_put(struct request *request, const void *input);
@@ -54,4 +56,4 @@ struct next erasure_post(struct request *request, const void *input);
 
 extern const struct census trip_census;
 extern struct relay states_relay;
-extern struct job epoch_job, deadlines_job, silence_job, positions_job;
+extern struct job epoch_job, deadlines_job, fares_job, silence_job, positions_job;

@@ -100,6 +100,7 @@ static void follower_tell(struct request *request, int64_t version, json_t *posi
         return;
     g_strlcpy(follower->position_at, json_get_text(position, "at"), sizeof follower->position_at);
     json_object_del(position, "heard_at");
+    json_object_del(position, "accuracy_m");
     stream_send(request, "position", NULL, position);
 }
 

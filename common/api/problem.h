@@ -16,6 +16,11 @@
     X(method_not_allowed,    405, "The path does not take this method.")                           \
     X(request_timeout,       408, "The request did not arrive in time.")                           \
     X(illegal_transition,    409, "The trip's current status does not allow this.")                \
+    X(trip_changed,          409, "The trip has changed since the caller saw it.")                 \
+    X(not_at_pickup,         409, "The driver's position is not at the pickup.")                   \
+    X(not_at_dropoff,        409, "The driver's position is not at the drop-off.")                 \
+    X(fare_pending,          409, "The fare awaits the trip's trail. Ask again shortly.")          \
+    X(just_booked,           409, "The same booking was made moments ago.")                        \
     X(offer_taken,           409, "The trip no longer needs this driver.")                         \
     X(offer_expired,         409, "The offer has run out.")                                        \
     X(offer_answered,        409, "The offer has been answered already.")                          \
@@ -27,6 +32,7 @@
     X(code_locked,           409, "Too many wrong codes. Only an operator can end this trip.")     \
     X(rider_busy,            409, "The rider already has a ride under way.")                       \
     X(rider_suspended,       409, "An operator has suspended the rider.")                          \
+    X(merchant_suspended,    409, "An operator has suspended the merchant.")                       \
     X(too_early,             409, "The rider's waiting time is not over.")                         \
     X(limit_reached,         409, "There are as many of these as there may be.")                   \
     X(not_open,              409, "The sale or auction has not opened yet.")                       \

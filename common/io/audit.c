@@ -14,8 +14,9 @@ static struct next audit_on_begun(struct request *request, const struct row *row
 /* An outline is too large to keep. The rest is secret, or would outlast a person's erasure. */
 static json_t *body_for_audit(json_t *body)
 {
-    static const char *const unkept[] = { "boundary", "url",  "code",  "voucher", "pickup",
-                                          "dropoff",  "note", "order", "reason",  "resolution" };
+    static const char *const unkept[] = { "boundary", "url",        "code",     "voucher",
+                                          "pickup",   "dropoff",    "note",     "order",
+                                          "reason",   "resolution", "passenger" };
     json_t *kept = json_copy(body);
     for (size_t i = 0; i < G_N_ELEMENTS(unkept); i++)
         json_object_del(kept, unkept[i]);

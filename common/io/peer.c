@@ -143,6 +143,8 @@ static void call_on_one_of_all(const struct fetched *fetched, void *context)
     call->peer->in_flight--;
     if (!fetched->fault && fetched->status < 300)
         json_array_append(call->answers, fetched->body);
+    else if (fetched->sent)
+        json_array_append_new(call->answers, json_null());
     if (++call->tries == call->peer->copies)
         call->then(call->request, 200, call->answers);
 }

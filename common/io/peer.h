@@ -24,7 +24,7 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
 struct next reply_answer(struct request *request, int status, json_t *answer);
 
 /* Posts `body` to every copy at once, and takes its reference. `then` gets an array of the
- * successes, which may be empty: this call does not fail. */
+ * successes, with a null for each copy that is there but gave none. This call does not fail. */
 struct next await_each_copy(struct request *request, struct peer *peer, const char *path,
                             json_t *body, answer_step then);
 

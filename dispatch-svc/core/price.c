@@ -3,6 +3,33 @@
 
 #include "core/fare.h"
 
+/* The passengers that a vehicle of each class is counted on to take. */
+static const int64_t usual_seats[CLASS_COUNT] = {
+    [CLASS_STANDARD] = SEATS_DEFAULT,
+    [CLASS_COMFORT] = SEATS_DEFAULT,
+    [CLASS_PREMIUM] = SEATS_DEFAULT,
+    [CLASS_VAN] = 6,
+    [CLASS_MOTORBIKE] = 1,
+};
+
+/* A party too large for a car has asked for a van, whether or not it says so. */
+static int journey_class(const struct journey *journey)
+{
+    bool needs_van = journey->vehicle_class == NO_CHOICE && journey->seats > SEATS_DEFAULT;
+    return needs_van ? CLASS_VAN : journey->vehicle_class;
+}
+
+/* The discount pays for the seats that are left to others. */
+static struct pool_terms journey_pool_terms(const struct city_settings *city,
+                                            const struct journey *journey)
+{
+    int class = journey_class(journey);
+    struct pool_terms terms = city->pool;
+    if (journey->seats >= (class == NO_CHOICE ? SEATS_DEFAULT : usual_seats[class]))
+        terms.discount_percent = 0;
+    return terms;
+}
+
 static const struct tariff *city_tariff(const struct city_settings *city, int vehicle_class)
 {
     const struct class_tariff *tariffs = city->class_tariffs.items;
@@ -42,6 +69,19 @@ static int64_t journey_flat_fare(const struct journey *journey)
     return lowest == INT64_MAX || journey->product == PRODUCT_DELIVERY ? 0 : lowest;
 }
 
+/* A zone's flat fare goes with the city's tariff. A class pays as much more or less as its own does
+ * for one fixed ride, so that its fare is as flat. */
+static int64_t flat_fare_for(int64_t flat, const struct tariff *tariff,
+                             const struct tariff *standard)
+{
+    enum { SAMPLE_M = 20000, SAMPLE_S = 1800 };
+    double usual = (double)fare_amount(standard, SAMPLE_M, SAMPLE_S);
+    if (!flat || usual == 0)
+        return flat;
+    double ratio = (double)fare_amount(tariff, SAMPLE_M, SAMPLE_S) / usual;
+    return llround(CLAMP((double)flat * ratio, 1, 1e12));
+}
+
 /* Returns their sum. */
 static int64_t surcharges_add(json_t *lines, struct list zones, bool at_pickup)
 {
@@ -51,7 +91,8 @@ static int64_t surcharges_add(json_t *lines, struct list zones, bool at_pickup)
         json_int_t amount = at_pickup ? zone->surcharge : zone->dropoff_surcharge;
         if (amount)
             json_array_append_new(lines,
-                                  json_pack("{s:s, s:I}", "name", zone->name, "amount", amount));
+                                  json_pack("{s:s, s:I, s:o*}", "name", zone->name, "amount",
+                                            amount, "at_dropoff", at_pickup ? NULL : json_true()));
         sum += amount;
     }
     return sum;
@@ -66,22 +107,23 @@ static json_t *bidding_json(const struct dispatch_rules *rules, int64_t fare)
 
 json_t *price_json(const struct city_settings *city, const struct journey *journey)
 {
-    const struct tariff *tariff = city_tariff(city, journey->vehicle_class);
+    const struct tariff *tariff = city_tariff(city, journey_class(journey));
+    struct pool_terms pool = journey_pool_terms(city, journey);
     bool pooled = journey->product == PRODUCT_POOL;
     bool alone = journey->product == PRODUCT_RIDE;
     /* Bids would let any driver jump a queue. */
     bool bid_for = alone && city->dispatch.mode == DISPATCH_BID && !journey->rank;
-    int64_t flat = journey_flat_fare(journey);
+    int64_t flat = flat_fare_for(journey_flat_fare(journey), tariff, &city->tariff);
     bool metered = alone && !bid_for && !flat && tariff->pricing == PRICING_METERED;
     double surge = flat ? 1 : journey->surge;
 
     json_t *surcharges = json_array();
     json_int_t amount =
         fare_adjusted(flat ? flat : fare_amount(tariff, journey->distance_m, journey->duration_s),
-                      surge, pooled ? city->pool.discount_percent : 0);
+                      surge, pooled ? pool.discount_percent : 0);
     amount += surcharges_add(surcharges, journey->pickup_zones, true);
     amount += surcharges_add(surcharges, journey->dropoff_zones, false);
-    bool varies = metered || bid_for || tariff->waiting_per_minute || tariff->cancellation_fee;
+    bool varies = bid_for || tariff->waiting_per_minute;
     json_t *billing =
         json_pack("{s:o, s:o, s:o*, s:o*}", "tariff", schema_write(&tariff_schema, tariff),
                   "surcharges", surcharges, "fixed", flat ? json_integer(flat) : NULL, "varies",
@@ -90,7 +132,7 @@ json_t *price_json(const struct city_settings *city, const struct journey *journ
         "{s:{s:I, s:s}, s:f, s:s, s:I, s:I, s:o*, s:o*, s:o*, s:o}", "fare", "amount", amount,
         "currency", city->currency, "surge", surge, "pricing", pricings[metered], "distance_m",
         (json_int_t)journey->distance_m, "duration_s", (json_int_t)journey->duration_s, "pool",
-        pooled ? schema_write(&pool_terms_schema, &city->pool) : NULL, "delivery",
+        pooled ? schema_write(&pool_terms_schema, &pool) : NULL, "delivery",
         journey->product == PRODUCT_DELIVERY ? schema_write(&delivery_terms_schema, &city->delivery)
                                              : NULL,
         "bidding", bid_for ? bidding_json(&city->dispatch, amount) : NULL, "billing", billing);

@@ -6,7 +6,7 @@
 
 struct journey {
     int product, vehicle_class;
-    int64_t distance_m, duration_s;
+    int64_t seats, distance_m, duration_s;
     double surge;
     struct list pickup_zones, dropoff_zones; /* of struct zone_terms */
     bool ends_in_city;

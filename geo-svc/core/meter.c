@@ -1,12 +1,16 @@
-/* Four passes: duplicates and poor fixes, jumps, spikes, and a standing car's jitter. */
+/* Five passes: duplicates and poor fixes, jumps, spikes, leaps that are undone, and a standing
+ * car's jitter. */
 #include "core/meter.h"
 
 enum { ACCURACY_MAX_M = 100, CHAIN_LOOKBACK = 32, JITTER_LOOKAHEAD = 3, JITTER_RADII = 5 };
 enum { STANDING_CMPS = 50 };
 
 /* No taxi does 200 km/h, or turns right round while averaging 72. */
-static const double speed_max_mps = 55.5, turning_max_mps = 20;
+const double car_speed_max_mps = 55.5;
+static const double turning_max_mps = 20;
 
+/* A car that pulls away hard gains this much speed each second, and a walker goes this fast. */
+static const double acceleration_mps2 = 4, drift_mps = 3;
 /* Fixes this near are one place, unless they admit to being worse. */
 static const double stay_radius_m = 35;
 
@@ -58,7 +62,7 @@ struct link {
 static void link_try(struct link *links, const GArray *fixes, size_t from, size_t to)
 {
     if (links[from].length >= links[to].length &&
-        step_is_within(fix_at(fixes, from), fix_at(fixes, to), speed_max_mps))
+        step_is_within(fix_at(fixes, from), fix_at(fixes, to), car_speed_max_mps))
         links[to] = (struct link){ links[from].length + 1, from };
 }
 
@@ -103,23 +107,73 @@ static void fixes_drop_spikes(GArray *fixes)
     g_array_set_size(fixes, kept);
 }
 
+static double step_s(const GArray *fixes, size_t to)
+{
+    return (double)(fix_at(fixes, to)->at_ms - fix_at(fixes, to - 1)->at_ms) / 1000;
+}
+
+/* Of the step that ends at a fix. Nothing is known beyond the trail's ends, so those stand still.
+ */
+static double step_mps(const GArray *fixes, size_t to)
+{
+    if (to == 0 || to == fixes->len)
+        return 0;
+    return fixes_apart_m(fix_at(fixes, to - 1), fix_at(fixes, to)) / step_s(fixes, to);
+}
+
+/* Further than a car could go by speeding up from the step before, and braking for the next. */
+static bool step_is_leap(const GArray *fixes, size_t to)
+{
+    double around_mps = (step_mps(fixes, to - 1) + step_mps(fixes, to + 1)) / 2;
+    double most_mps = around_mps + acceleration_mps2 * step_s(fixes, to) / 4;
+    return fixes_apart_m(fix_at(fixes, to - 1), fix_at(fixes, to)) >
+           2 * stay_radius_m + most_mps * step_s(fixes, to);
+}
+
+/* A phone that falls back on Wi-Fi or a mast leaps to another place, stays a while, and leaps back.
+ * A leap that is not undone is real: the receiver had frozen, and has caught up with the car. */
+static void fixes_drop_excursions(GArray *fixes)
+{
+    g_autofree bool *is_away = g_new0(bool, fixes->len);
+    for (size_t i = 1, left = 0; i < fixes->len; i++) {
+        if (!step_is_leap(fixes, i))
+            continue;
+        double leap_m = fixes_apart_m(fix_at(fixes, i - 1), fix_at(fixes, i));
+        bool is_back = left &&
+                       fixes_apart_m(fix_at(fixes, left - 1), fix_at(fixes, i)) < leap_m / 2 &&
+                       fixes_apart_m(fix_at(fixes, left), fix_at(fixes, i - 1)) < leap_m / 2;
+        for (size_t away = left; is_back && away < i; away++)
+            is_away[away] = true;
+        left = is_back ? 0 : i;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->len; i++)
+        if (!is_away[i])
+            *fix_at(fixes, kept++) = *fix_at(fixes, i);
+    g_array_set_size(fixes, kept);
+}
+
 static bool stay_holds(const struct fix *stay, const struct fix *fix, double radii)
 {
     return fixes_apart_m(stay, fix) <= radii * fmax(stay_radius_m, 2 * fix->accuracy_m);
 }
 
-/* A fix that strays a little is no departure if it says that it stands, or the next are back. */
+/* A fix that strays a little is no departure if it says that it stands, or the next are back. Some
+ * phones always say that they stand, so that counts for less when the fixes move as a car does. */
 static bool fix_is_jitter(const struct fix *stay, const GArray *fixes, size_t index)
 {
     bool stands = fix_at(fixes, index)->speed_cmps < STANDING_CMPS;
+    bool drifts = stands && step_mps(fixes, index) < drift_mps;
     bool returns = false;
     for (size_t i = index + 1; i < MIN(fixes->len, index + 1 + JITTER_LOOKAHEAD); i++)
         returns |= stay_holds(stay, fix_at(fixes, i), 1);
-    return stay_holds(stay, fix_at(fixes, index), returns ? JITTER_RADII : stands ? 2 : 1);
+    return stay_holds(stay, fix_at(fixes, index),
+                      returns || drifts ? JITTER_RADII
+                      : stands          ? 2
+                                        : 1);
 }
 
-/* Each run of fixes about one place becomes their mean. */
-static void fixes_merge_stays(GArray *fixes)
+void meter_merge_stays(GArray *fixes)
 {
     size_t kept = 0;
     double merged = 0;
@@ -139,15 +193,13 @@ static void fixes_merge_stays(GArray *fixes)
     g_array_set_size(fixes, kept);
 }
 
-size_t meter_filter(GArray *fixes)
+void meter_drop_unbelievable(GArray *fixes)
 {
     g_array_sort(fixes, fix_earliest_first);
     fixes_drop_poor(fixes);
     fixes_drop_jumps(fixes);
     fixes_drop_spikes(fixes);
-    size_t believed = fixes->len;
-    fixes_merge_stays(fixes);
-    return believed;
+    fixes_drop_excursions(fixes);
 }
 
 double meter_distance_m(const GArray *fixes)

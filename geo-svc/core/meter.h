@@ -5,8 +5,12 @@
 
 #include "core/record.h"
 
-/* Sorts the struct fixes, and leaves only those that mark the way: one for each place where the car
- * stood. Returns how many could be believed, standing or not. */
-size_t meter_filter(GArray *fixes);
+extern const double car_speed_max_mps;
+
+/* Sorts the struct fixes, and leaves only those where a car could really have been. */
+void meter_drop_unbelievable(GArray *fixes);
+
+/* Then makes each run of fixes about one place into their mean, which leaves the way. */
+void meter_merge_stays(GArray *fixes);
 
 double meter_distance_m(const GArray *fixes);

@@ -5,6 +5,9 @@
 #include "base/geohash.h"
 #include "core/packing.h"
 
+/* The heading shares two bytes with the square root of the accuracy. */
+enum { HEADING_BITS = 9, HEADING_MASK = (1 << HEADING_BITS) - 1, ACCURACY_ROOT_MAX = 127 };
+
 const struct driver_state first_state = { DRIVER_SETTLED | DRIVER_AVAILABLE,
                                           .class = CLASS_STANDARD, .seats = SEATS_DEFAULT };
 
@@ -21,7 +24,8 @@ void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE])
     integer_put(&bytes, fix->arrived_ms, TIME_SIZE);
     bytes = mempcpy(bytes, cell.text, BUCKET_FINE);
     point_put(&bytes, fix->point);
-    integer_put(&bytes, fix->heading_deg, 2);
+    int root = MIN((int)ceil(sqrt(fix->accuracy_m)), ACCURACY_ROOT_MAX);
+    integer_put(&bytes, (fix->heading_deg & HEADING_MASK) | root << HEADING_BITS, 2);
 }
 
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE])
@@ -50,7 +54,10 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
     record->fix.arrived_ms = integer_take(&bytes, TIME_SIZE);
     bytes += BUCKET_FINE;
     record->fix.point = point_take(&bytes);
-    record->fix.heading_deg = integer_take(&bytes, 2);
+    int64_t both = integer_take(&bytes, 2);
+    int64_t heading_deg = both & HEADING_MASK, root = both >> HEADING_BITS;
+    record->fix.heading_deg = heading_deg == HEADING_MASK ? NO_HEADING : heading_deg;
+    record->fix.accuracy_m = root * root;
 
     record->state.flags = integer_take(&bytes, 1);
     record->state.version = integer_take(&bytes, TIME_SIZE);

@@ -13,11 +13,12 @@ enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7, FINEST_CELLS = 4
 enum { NO_HEADING = 0xffff, NO_SPEED = 0xffff };
 
 struct fix {
-    int64_t at_ms; /* by the phone's clock */
+    int64_t at_ms; /* when it was taken, by the server's clock as nearly as is known */
     int64_t arrived_ms;
     struct point point;
     uint16_t heading_deg;
-    uint16_t accuracy_m, speed_cmps; /* for trails alone; 0 and NO_SPEED if unknown */
+    uint16_t accuracy_m; /* 0 if unknown; a record keeps it rounded up to a square */
+    uint16_t speed_cmps; /* for trails alone; NO_SPEED if unknown */
 };
 
 enum driver_flag {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/json.h"
+#include "core/phone_clock.h"
 #include "core/record.h"
 
 enum { REPORT_FIXES_MAX = 100 };
@@ -39,9 +40,10 @@ struct report_refusal {
 };
 
 /* The text is one fix or an array. A bad fix in an array is only dropped, so that it cannot hold up
- * a backlog. */
+ * a backlog. The phone's clock learns from the fixes, which are then dated by the server's. */
 struct report_refusal report_read(const char *text, size_t length, int64_t now_ms,
-                                  struct arena *arena, struct report *report);
+                                  struct phone_clock *clock, struct arena *arena,
+                                  struct report *report);
 
 /* Of a lone fix that came in another format. */
 struct given_fix;
@@ -55,9 +57,9 @@ const char *report_reply(const struct report *report, const char *work, const js
                          int64_t now_ms, struct arena *arena);
 
 /* A driver's offers, trips and stops as one text, ready to go into replies; empty if there are
- * none. */
+ * none. `busy_since_ms` is when they accepted the earliest of those trips. */
 const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
-                        struct arena *arena);
+                        int64_t busy_since_ms, struct arena *arena);
 
-/* Whether such a text, which may be NULL, has any trips. */
-bool work_has_trips(const char *work);
+/* That time, from such a text, which may be NULL. INT64_MAX if it has no trips. */
+int64_t work_busy_since_ms(const char *work);

@@ -26,3 +26,19 @@ void trail_unpack(const guint8 *bytes, size_t size, int64_t from_ms, int64_t to_
             g_array_append_val(fixes, fix);
     }
 }
+
+void span_pack(struct span span, char bytes[static SPAN_SIZE])
+{
+    integer_put(&bytes, span.from_ms, TIME_SIZE);
+    integer_put(&bytes, span.to_ms, TIME_SIZE);
+}
+
+size_t spans_unpack(const char *bytes, size_t size, struct span spans[static ENDED_SPANS_MAX])
+{
+    size_t count = size % SPAN_SIZE ? 0 : MIN(size / SPAN_SIZE, ENDED_SPANS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        spans[i].from_ms = integer_take(&bytes, TIME_SIZE);
+        spans[i].to_ms = integer_take(&bytes, TIME_SIZE);
+    }
+    return count;
+}

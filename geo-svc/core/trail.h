@@ -7,7 +7,19 @@
 
 enum { TRAIL_FIX_SIZE = 18 };
 
+/* A stretch of time, its ends included. */
+struct span {
+    int64_t from_ms, to_ms;
+};
+
 void trail_append(GByteArray *trail, const struct fix *fix);
 
 /* Adds to `fixes` those that were taken in the span, its ends included. */
 void trail_unpack(const guint8 *bytes, size_t size, int64_t from_ms, int64_t to_ms, GArray *fixes);
+
+/* The spans of a driver's last few trips, as Redis keeps them for the sake of a late backlog. */
+enum { ENDED_SPANS_MAX = 4, SPAN_SIZE = 12 };
+
+void span_pack(struct span span, char bytes[static SPAN_SIZE]);
+/* Returns how many there were. */
+size_t spans_unpack(const char *bytes, size_t size, struct span spans[static ENDED_SPANS_MAX]);

@@ -38,6 +38,8 @@ struct car {
 /* Sets off from wherever the car is. Returns how long the drive will take. */
 int64_t car_drive(struct car *car, struct point to, struct span span);
 void car_stop(struct car *car);
+/* Where it is now, as the body of a report. */
+json_t *car_fix(const struct car *car);
 
 /* Acts on the offers and stops in the reply to a location report. */
 void driver_read_news(struct car *car, const json_t *news);

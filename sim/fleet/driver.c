@@ -64,11 +64,18 @@ static void driver_on_stepped(const struct fetched *reply, void *context)
     driver_read_work(car);
 }
 
-static void driver_step(struct car *car)
+static void driver_on_located(const struct fetched *reply, void *context)
 {
+    struct car *car = context;
     const char *trip_id = json_get_text(work_first_trip(car->work), "id");
     const char *code = car->next_step == CALL_complete ? rider_code(trip_id) : NULL;
     driver_call(car, car->next_step, trip_id, json_pack("{s:s*}", "code", code), driver_on_stepped);
+}
+
+/* A step is checked against the car's position, and a car that is sped up outruns its reports. */
+static void driver_step(struct car *car)
+{
+    driver_call(car, CALL_location, NULL, car_fix(car), driver_on_located);
 }
 
 void driver_on_step_due(evutil_socket_t unused, short events, void *context)

@@ -111,15 +111,19 @@ static void car_on_reported(const struct fetched *reply, void *context)
     driver_read_news(car, reply->body);
 }
 
+json_t *car_fix(const struct car *car)
+{
+    struct pose pose = car_pose(car);
+    return json_pack("{s:f, s:f, s:i}", "lat", pose.point.lat, "lon", pose.point.lon, "heading_deg",
+                     (int)pose.heading_deg);
+}
+
 static void car_report(struct car *car)
 {
     const struct fleet_plan *plan = &car->fleet->plan;
     if (plan->cruise_mps && !car->work && !car->advised && clock_steady_ms() >= car->arrives_at_ms)
         car_roam(car, plan->place(plan->random));
-    struct pose pose = car_pose(car);
-    json_t *fix = json_pack("{s:f, s:f, s:i}", "lat", pose.point.lat, "lon", pose.point.lon,
-                            "heading_deg", (int)pose.heading_deg);
-    client_call(&car->driver, CALL_location, NULL, fix, car_on_reported, car);
+    client_call(&car->driver, CALL_location, NULL, car_fix(car), car_on_reported, car);
 }
 
 /* A driver who is in the middle of a trip may not change vehicle, but must still finish it. */

@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     auto_arena arena = { 0 };
     struct report report;
     const char *text = (const char *)bytes;
-    struct report_refusal refusal = report_read(text, size, FUZZ_NOW_MS, &arena, &report);
+    struct report_refusal refusal =
+        report_read(text, size, FUZZ_NOW_MS, &(struct phone_clock){ 0 }, &arena, &report);
     g_autofree char *fault = NULL;
     json_auto_t *tree = json_parse(text, size, &fault);
     /* jansson overlooks a NUL that follows a number. */

@@ -7,7 +7,7 @@ import pytest
 
 from harness.market import new_sale, order
 from harness.people import TARIFF, box, shifted
-from harness.rides import assign, idle_driver, receipt_of, ride_in, set_online
+from harness.rides import assign, idle_driver, let_pass, receipt_of, ride_in, set_online
 from harness.waiting import at_once, eventually
 from harness.zones import put_zone
 
@@ -16,14 +16,6 @@ FEES = {"waiting_per_minute": 60, "cancellation_fee": 400}
 
 def town_with(stack, dispatch=None, **tariff):
     return stack.operator.new_town({"tariff": {**TARIFF, **tariff}}, **dispatch or {})
-
-
-def let_pass(stack, trip, seconds):
-    """Moves all that has happened to a trip into the past."""
-    stack.sql("""UPDATE trips.events SET at = at - %s * interval '1 s' WHERE trip_id = %s;
-                 UPDATE trips.trips SET status_since = status_since - %s * interval '1 s',
-                                        created_at = created_at - %s * interval '1 s'
-                 WHERE id = %s""", seconds, trip["id"], seconds, seconds, trip["id"])
 
 
 def drive(stack, trip, driver=None):
@@ -53,8 +45,9 @@ def test_a_metered_fare_goes_by_the_trail_and_the_clock(stack):
     town = town_with(stack, pricing="metered")
     rider, driver, trip = ride_in(stack, town, "in_progress")
     let_pass(stack, trip, 600)
-    eventually(lambda: driver.report(town, at=time.time() - 590)["trips"])
-    driver.report(shifted(town, 5000), at=time.time() - 10)
+    began = time.time() - 590
+    driver.post("/v1/locations", [{**shifted(town, 100 * step), "at": began + 11.6 * step}
+                                  for step in range(51)]).expect(200)
     assert driver.act(trip, "complete", {"meter": {"distance_m": 99000}}).status == 422
     done = driver.act(trip, "complete", key="end").expect(200)
     assert driver.act(trip, "complete", key="end").expect(200) == done
@@ -68,11 +61,12 @@ def test_a_metered_fare_goes_by_the_trail_and_the_clock(stack):
     assert payment["amount"] == done["fare"]["amount"] == sum(lines.values())
 
 
-def test_a_meter_without_a_trail_takes_the_quoted_distance(stack):
-    rider, _, trip = ride_in(stack, town_with(stack, pricing="metered", minimum=5000), "completed")
+def test_a_meter_without_a_trail_takes_the_quoted_distance_if_there_was_time_for_it(stack):
+    rider, driver, trip = ride_in(stack, town_with(stack, pricing="metered"), "in_progress")
+    let_pass(stack, trip, 600)
+    driver.act(trip, "complete").expect(200)
     meter = receipt(rider, trip).json["meter"]
     assert (meter["distance_m"], meter["distance_from"]) == (trip["distance_m"], "estimate")
-    assert receipt_of(rider, trip)["minimum"] > 0 and trip["fare"]["amount"] == 5000
 
 
 def test_a_class_has_its_own_tariff_and_a_trip_keeps_the_one_it_was_booked_under(stack):
@@ -143,7 +137,12 @@ def test_zones_add_surcharges_and_a_flat_fare_stops_the_meter(stack):
     town, rider = town_with(stack, pricing="metered"), stack.rider()
     put_zone(stack, town, "station", "area", surcharge=125, dropoff_surcharge=9)
     put_zone(stack, shifted(town, 3000), "fair", "area", surcharge=9, dropoff_surcharge=50)
-    metered = drive(stack, rider.book(town))
+    metered, driver = rider.book(town), idle_driver(stack)
+    assign(stack, metered, driver).expect(200)
+    for action in ("arrive", "start"):
+        driver.act(metered, action).expect(200)
+    let_pass(stack, metered, 600)
+    driver.act(metered, "complete").expect(200)
     named = [(line["name"], line["amount"]) for line in receipt(rider, metered).json["lines"]
              if line["kind"] == "surcharge"]
     assert (metered["pricing"], named) == ("metered", [("Station", 125), ("Fair", 50)])

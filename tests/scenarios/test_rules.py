@@ -7,15 +7,18 @@ from harness.rides import (assign, await_round, idle_driver, offered, ride_in, s
 from harness.waiting import eventually
 
 ACTIONS = {"rider": ["cancel"],
-           "driver": ["arrive", "start", "complete", "cancel", "no-show"],
-           "operator": ["assign", "unassign", "complete", "cancel"]}
+           "driver": ["arrive", "start", "complete", "cancel", "no-show", "undeliverable"],
+           "operator": ["assign", "unassign", "arrive", "start", "complete", "cancel", "no-show",
+                        "undeliverable"]}
 CANCELS = {("rider", "cancel"): "canceled", ("operator", "cancel"): "canceled"}
 HAND_BACKS = {("driver", "cancel"): "searching", ("operator", "unassign"): "searching"}
 RULES = {
     "searching": {**CANCELS, ("operator", "assign"): "accepted"},
-    "accepted": {**CANCELS, **HAND_BACKS, ("driver", "arrive"): "arrived"},
+    "accepted": {**CANCELS, **HAND_BACKS, ("driver", "arrive"): "arrived",
+                 ("operator", "arrive"): "arrived"},
     "arrived": {**CANCELS, **HAND_BACKS, ("driver", "start"): "in_progress",
-                ("driver", "no-show"): "canceled"},
+                ("operator", "start"): "in_progress", ("driver", "no-show"): "canceled",
+                ("operator", "no-show"): "canceled"},
     "in_progress": {("driver", "complete"): "completed", ("operator", "complete"): "completed",
                     ("operator", "cancel"): "canceled"},
     "completed": {}, "canceled": {}, "expired": {},

@@ -11,39 +11,10 @@ import time
 import pytest
 
 from harness.people import METRES_PER_DEGREE, TARIFF, shifted
-from harness.rides import ride_in
+from harness.trails import Ride
 from harness.waiting import eventually
 
 SETTINGS = {"rate_limit": 10000, "rate_burst": 10000, "trail_days": 3}
-
-
-class Ride:
-    """A trip that has been under way for two days, so that its fixes can have any times."""
-
-    def __init__(self, stack, town=None):
-        self.town = town or stack.operator.new_town()
-        self.rider, self.driver, self.trip = ride_in(stack, self.town, "in_progress")
-        stack.sql("UPDATE trips.events SET at = at - interval '2 days' WHERE trip_id = %s",
-                  self.trip["id"])
-        self.path, self.began = f"/v1/trips/{self.trip['id']}/trail", int(time.time()) - 86400
-        # Dated before the trip, so that it is no part of the trail.
-        eventually(lambda: self.driver.report(self.town, at=self.began - 2 * 86400)["trips"])
-
-    def fix(self, at_s, north_m, east_m=0, **extras):
-        return {**shifted(self.town, north_m, east_m), "at": self.began + at_s, **extras}
-
-    def drive(self, from_s, to_s):
-        return [self.fix(at_s, 10 * at_s) for at_s in range(from_s, to_s + 1, 10)]
-
-    def send(self, fixes, driver=None):
-        for first in range(0, len(fixes), 100):
-            (driver or self.driver).post("/v1/locations", fixes[first:first + 100]).expect(200)
-
-    def trail(self):
-        return self.rider.get(self.path).expect(200)
-
-    def distance_m(self):
-        return self.trail()["properties"]["distance_m"]
 
 
 def test_fixes_count_in_the_order_of_their_times_and_null_island_not_at_all(stack):
@@ -91,7 +62,7 @@ def test_a_backlog_after_the_trips_end_joins_its_trail_and_later_fixes_are_not_k
     ride = Ride(stack)
     ride.send(ride.drive(0, 100))
     ride.driver.act(ride.trip, "complete").expect(200)
-    eventually(lambda: ride.driver.report()["trips"] == [])
+    eventually(lambda: ride.driver.report(ride.town)["trips"] == [])
     ride.send([*ride.drive(110, 200), {"lat": 12.5, "lon": 12.5, "at": time.time() + 5}])
     assert ride.distance_m() == 2000
     stored = "SELECT lat FROM geo.trails, geo.trail_fixes(fixes) WHERE driver_id = %s"
@@ -210,21 +181,3 @@ def test_porto_taxis_measure_what_a_plain_sum_does_with_or_without_dirt(own_stac
     assert share(sound) > 0.97 and statistics.median(errors) < 0.02
     assert jumpy and all(metered < plain for metered, plain in jumpy)
     assert max(changes) < 0.01
-
-
-def test_a_clock_that_is_ahead_does_not_put_the_drive_to_the_pickup_on_the_trail(stack, town):
-    rider, driver, trip = ride_in(stack, town, "accepted")
-    eventually(lambda: driver.report(shifted(town, -900), at=time.time() - 3600)["trips"])
-    for north_m in (-900, -600, -300):
-        driver.report(shifted(town, north_m), at=time.time() + 240 + north_m / 10)
-    for action in ("arrive", "start"):
-        driver.act(trip, action).expect(200)
-    driver.report(town, at=time.time() + 240)
-    driver.act(trip, "complete").expect(200)
-    # The ride lasts until that clock's times have come.
-    stack.sql("UPDATE trips.trips SET status_since = status_since + interval '5 minutes' "
-              "WHERE id = %s", trip["id"])
-    trail = rider.get(f"/v1/trips/{trip['id']}/trail").expect(200)
-    stack.sql("UPDATE trips.trips SET status_since = status_since - interval '5 minutes' "
-              "WHERE id = %s", trip["id"])
-    assert trail["geometry"] == {"type": "Point", "coordinates": [town["lon"], town["lat"]]}

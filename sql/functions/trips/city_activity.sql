@@ -1,9 +1,9 @@
 -- A city's trips by the minute of their booking, for the last hour or as much of it as the newest
--- 50,000 trips of all cities reach. Ids begin with their time, so those are the highest.
+-- 50,000 trips of all cities reach.
 CREATE OR REPLACE FUNCTION trips.city_activity(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     since timestamptz := date_trunc('minute', now()) - interval '59 minutes';
-    least_id uuid := rpad(lpad(to_hex((extract(epoch FROM since) * 1000)::bigint), 12, '0'), 32, '0');
+    least_id uuid := flagfall.least_id(since);
 BEGIN
     RETURN flagfall.answer('ok', jsonb_build_object('minutes', ARRAY(
         SELECT jsonb_build_object(

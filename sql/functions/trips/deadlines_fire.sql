@@ -15,11 +15,12 @@ BEGIN
     GET DIAGNOSTICS offers = ROW_COUNT;
 
     -- A driver who is looking at an offer gets the whole window, even past the search's end.
-    FOR due IN SELECT id, status FROM trips.trips
-               WHERE deadline_at <= now() AND NOT trips.has_driver(status) AND trips.offers_pending(id, NULL) = '{}'
+    FOR due IN SELECT trip, id FROM trips.trips AS trip
+               WHERE deadline_at <= now() AND NOT trips.has_driver(status) AND trips.is_open(status)
+                 AND trips.offers_pending(id, NULL) = '{}'
                LIMIT 200 FOR NO KEY UPDATE SKIP LOCKED LOOP
         CONTINUE WHEN trips.offers_pending(due.id, NULL) <> '{}';
-        steps := steps || trips.timer_apply(due.id, due.status);
+        steps := steps || trips.timer_apply(due.trip);
     END LOOP;
 
     -- Those of cities that have gone. No demand window is longer.

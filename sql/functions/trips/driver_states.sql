@@ -7,9 +7,13 @@ BEGIN
             'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
             'offers', work.offers, 'trips', work.trips, 'stops', (driver).stops,
             'carrying', work.product,
-            'trip_ended_at', CASE WHEN work.product IS NULL THEN flagfall.rfc3339((
-                SELECT max(status_since) FROM trips.trips
-                WHERE driver_id = named AND NOT trips.is_open(status) AND status_since > now() - interval '1 hour')) END,
+            'busy_since_ms', CASE WHEN work.product IS NOT NULL THEN (
+                SELECT min(trips.accepted_ms(id)) FROM trips.trips WHERE driver_id = named AND trips.has_driver(status)) END,
+            'ended', ARRAY(
+                SELECT jsonb_build_object('from_ms', trips.accepted_ms(id), 'to_ms', ceil(extract(epoch FROM status_since) * 1000))
+                FROM trips.trips
+                WHERE driver_id = named AND NOT trips.is_open(status) AND status_since > now() - interval '1 hour'
+                ORDER BY status_since DESC LIMIT 4),
             'available', (driver).online IS NOT FALSE AND work.product IS DISTINCT FROM 'ride'
                          AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
             'reserved', work.offers <> '{}' AND NOT trips.driver_has_room(named, false))

@@ -4,7 +4,7 @@
 CREATE OR REPLACE FUNCTION trips.driver_work(driver text)
 RETURNS TABLE (offers jsonb[], trips jsonb[], product text) LANGUAGE sql STABLE AS $$
     SELECT
-        ARRAY(SELECT (trip.ride - '{note, order}'::text[]) || jsonb_strip_nulls(jsonb_build_object(
+        ARRAY(SELECT (trip.ride - '{note, order, passenger}'::text[]) || jsonb_strip_nulls(jsonb_build_object(
                   'id', offer.id, 'trip_id', trip.id, 'pickup_distance_m', offer.distance_m, 'stops', offer.stops,
                   'bid', offer.bid,
                   'ready_at', flagfall.rfc3339(trip.ready_at), 'expires_at', flagfall.rfc3339(offer.expires_at)))

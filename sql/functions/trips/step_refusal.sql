@@ -9,10 +9,13 @@ BEGIN
     IF trip.code IS NOT NULL AND trip.product = ANY (rule.code_for) THEN
         hitch := trips.code_try(trip, command ->> 'code');
     END IF;
+    IF hitch.outcome IS NULL AND command ? 'car' THEN
+        hitch := trips.place_refusal(trip, rule, command -> 'car');
+    END IF;
     IF hitch.outcome IS NOT NULL THEN
         RETURN hitch;
-    ELSIF rule.to_status = 'completed' AND trip.ride ->> 'pricing' = 'metered' AND NOT command ? 'meter' THEN
-        RETURN flagfall.answer('accepted', (trips.trail_span(command)).body, '{"meter": true}');
+    ELSIF rule.to_status = 'completed' AND NOT command ? 'meter' AND trips.needs_meter(trip, command) THEN
+        RETURN flagfall.answer('accepted', trips.trail_span(trip), '{"meter": true}');
     ELSIF rule.to_status = 'in_progress' AND trip.product <> 'ride' THEN
         -- A driver may take stops out of turn, but not so as to leave no room for somebody.
         driver := trips.driver_lock(trip.driver_id, false);

@@ -1,17 +1,21 @@
 -- Moves on a locked trip whose deadline has come, and returns the step's note. A booking that falls
 -- due while its rider has a ride under way waits, and has no note.
-CREATE OR REPLACE FUNCTION trips.timer_apply(due uuid, due_status text) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION trips.timer_apply(trip trips.trips) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    barred flagfall.result := trips.party_refusal(trip);
+    action text := CASE WHEN barred.outcome IS NOT NULL THEN 'cancel'
+                        WHEN trip.status = 'scheduled' THEN 'release' ELSE 'expire' END;
 BEGIN
-    IF due_status <> 'scheduled' OR trips.booking_can_start(due) THEN
+    IF action <> 'release' OR trips.booking_can_start(trip.id) THEN
         BEGIN
             RETURN (trips.trip_apply(jsonb_build_object(
-                'action', (SELECT action FROM trips.rules WHERE actor = 'timer' AND from_status = due_status),
-                'trip_id', due, 'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}';
+                'action', action, 'trip_id', trip.id, 'reason', barred.body -> 'detail',
+                'caller', '{"role": "timer"}'::jsonb))).notes #> '{steps,0}';
         EXCEPTION WHEN unique_violation THEN
             NULL; -- The rider has asked for a ride this very moment.
         END;
     END IF;
-    UPDATE trips.trips SET deadline_at = now() + interval '2 s' WHERE id = due;
+    UPDATE trips.trips SET deadline_at = now() + interval '2 s' WHERE id = trip.id;
     RETURN NULL;
 END
 $$;

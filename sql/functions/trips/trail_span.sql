@@ -1,20 +1,9 @@
--- Whose fixes, and from when to when, make the trail of one of the caller's trips: from pickup to drop-off.
-CREATE OR REPLACE FUNCTION trips.trail_span(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    trip    trips.trips;
-    started timestamptz;
-BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_for(trip, command -> 'caller') THEN
-        RETURN flagfall.answer('not_found');
-    END IF;
-    SELECT at INTO started FROM trips.events WHERE trip_id = trip.id AND status = 'in_progress';
-    IF NOT FOUND THEN
-        RETURN flagfall.refuse('wrong_status', 'The trip has not started.');
-    END IF;
-    -- While it is under way, a phone's clock may be a little ahead.
-    RETURN flagfall.answer('ok', jsonb_build_object(
-        'driver_id', trip.driver_id, 'from', flagfall.rfc3339(started), 'to', flagfall.rfc3339(
-            CASE WHEN trip.status = 'in_progress' THEN now() + interval '10 s' ELSE trip.status_since END)));
-END
+-- What geo-svc needs to measure a trip that has started: whose fixes, from when to when, and what was booked.
+CREATE OR REPLACE FUNCTION trips.trail_span(trip trips.trips) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object(
+        'driver_id', trip.driver_id, 'from', flagfall.rfc3339(at),
+        'to', flagfall.rfc3339(CASE WHEN trip.status = 'in_progress' THEN now() ELSE trip.status_since END),
+        'ride', jsonb_build_object('pickup', trip.ride -> 'pickup', 'dropoff', trip.ride -> 'dropoff',
+                                   'distance_m', trip.ride -> 'distance_m', 'duration_s', trip.ride -> 'duration_s'))
+    FROM trips.events WHERE trip_id = trip.id AND status = 'in_progress'
 $$;

@@ -1,27 +1,27 @@
--- A locked trip, billed for a step that it is about to take. Only one whose billing `varies` need be.
+-- A locked trip, billed for a step that it is about to take.
 CREATE OR REPLACE FUNCTION trips.trip_bill(trip trips.trips, rule trips.rules, offer trips.offers, command jsonb)
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    tariff  jsonb := trip.billing -> 'tariff';
-    spent_s bigint := extract(epoch FROM now() - greatest(trip.status_since, trip.ready_at));
+    tariff jsonb := trip.billing -> 'tariff';
 BEGIN
     IF rule.to_status = 'canceled' THEN
-        IF trips.cancellation_is_charged(trip, rule) THEN
-            trip.ride := trip.ride || jsonb_build_object('cancellation_fee', tariff -> 'cancellation_fee');
-        END IF;
-        RETURN trip;
+        trip.ride := trip.ride || jsonb_strip_nulls(jsonb_build_object(
+            'cancellation_fee', trips.cancellation_fee(trip, rule, command)));
     ELSIF rule.to_status IN ('searching', 'accepted') AND trip.ride ? 'bidding' THEN
         trip.billing := trip.billing || jsonb_build_object(
             'fixed', coalesce(offer.bid, (trip.ride #> '{bidding,price}')::bigint));
-    ELSIF rule.to_status = 'in_progress' AND trip.product = 'ride' THEN
+        trip := trips.trip_priced(trip);
+    ELSIF rule.to_status = 'in_progress' AND trip.product = 'ride' AND tariff -> 'waiting_per_minute' > '0'
+          AND trips.car_was_there(trip) THEN
         trip.billing := trip.billing || jsonb_build_object('waiting_fee', round(
-            greatest(0, spent_s - (tariff -> 'free_waiting_s')::bigint) * (tariff -> 'waiting_per_minute')::numeric / 60));
-    ELSIF rule.to_status = 'completed' AND trip.ride ->> 'pricing' = 'metered' THEN
-        trip.billing := trip.billing || jsonb_build_object('meter', jsonb_build_object(
-            'duration_s', extract(epoch FROM now() - trip.status_since)::bigint,
-            'distance_m', coalesce(command #> '{meter,distance_m}', trip.ride -> 'distance_m'),
-            'distance_from', CASE WHEN command -> 'meter' ? 'distance_m' THEN 'trail' ELSE 'estimate' END));
+            greatest(0, extract(epoch FROM now() - greatest(trip.status_since, trip.ready_at))::bigint
+                        - (tariff -> 'free_waiting_s')::bigint) * (tariff -> 'waiting_per_minute')::numeric / 60));
+        trip := trips.trip_priced(trip);
+    ELSIF rule.to_status = 'completed' AND command -> 'meter' ? 'seen_m' THEN
+        trip := trips.trip_metered(trip, command -> 'meter');
+    ELSIF rule.to_status = 'completed' AND command ? 'meter' THEN
+        trip.ride := trip.ride || '{"fare_pending": true}';
     END IF;
-    RETURN trips.trip_priced(trip);
+    RETURN trip;
 END
 $$;

@@ -5,20 +5,26 @@ DECLARE
     first flagfall.result := trips.key_lookup(command);
     trip  trips.trips;
     hitch flagfall.result;
+    twin  uuid;
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
-    ELSIF trips.is_suspended(command ->> 'rider_id') THEN
-        RETURN flagfall.answer('rider_suspended');
     END IF;
-
     trip := trips.trip_of_booking(command);
+    hitch := trips.party_refusal(trip);
+    IF hitch.outcome IS NOT NULL THEN
+        RETURN hitch;
+    END IF;
     IF trip.status <> 'searching' THEN
         PERFORM pg_advisory_xact_lock(hashtextextended('orders of ' || trip.rider_id, 0));
         IF (SELECT count(*) >= 20 FROM trips.trips
             WHERE rider_id = trip.rider_id AND trips.is_open(status) AND (product = 'delivery' OR status = 'scheduled')) THEN
             RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders and bookings open.');
         END IF;
+    END IF;
+    twin := CASE WHEN command ? 'idempotency' THEN trips.booking_twin(trip) END;
+    IF twin IS NOT NULL THEN
+        RETURN flagfall.refuse('just_booked', format('Trip %s is the same, and was booked moments ago.', twin));
     END IF;
     IF trip.voucher IS NOT NULL THEN
         hitch := trips.voucher_refusal(trip);

@@ -4,6 +4,7 @@ CREATE OR REPLACE FUNCTION trips.trip_deadline(trip trips.trips) RETURNS timesta
         WHEN trip.status IN ('accepted', 'arrived') THEN trips.silence_next_look(now(), trip.dispatch)
         WHEN trip.status = 'searching'
         THEN greatest(now(), trip.ready_at) + flagfall.seconds(trip.dispatch -> 'search_s')
+        WHEN trip.ride ? 'fare_pending' THEN now()
         WHEN trip.status = 'ordered' THEN now() + flagfall.seconds(trip.ride #> '{delivery,answer_s}')
         WHEN trip.status = 'scheduled'
         THEN greatest(now(), trip.ready_at - flagfall.seconds(

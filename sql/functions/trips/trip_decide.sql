@@ -40,16 +40,22 @@ BEGIN
     ELSIF NOT FOUND THEN
         RETURN trips.no_step(flagfall.refuse(
             'illegal_transition', format('The trip is %s.', replace(trip.status, '_', ' '))));
+    ELSIF rule.action = 'undeliverable' AND trip.product <> 'delivery' THEN
+        RETURN trips.no_step(flagfall.refuse('illegal_transition', 'The trip is not a delivery.'));
     ELSIF rule.wait IS NOT NULL AND now() < trips.trip_wait_end(trip, rule) THEN
         RETURN trips.no_step(flagfall.refuse(
             'too_early', format('The wait ends at %s.', flagfall.rfc3339(trips.trip_wait_end(trip, rule)))));
     ELSIF rule.action = 'accept' AND (command ? 'amount' OR trip.ride ? 'bidding') THEN
         RETURN trips.no_step(trips.offer_bid(trip, command));
-    ELSIF trip.product <> 'ride' OR trip.code IS NOT NULL OR trip.billing ? 'varies' THEN
+    END IF;
+    IF command -> 'version' > '0' OR rule.action = 'unassign' THEN
+        hitch := trips.stale_refusal(trip, command);
+    END IF;
+    IF hitch.outcome IS NULL AND trips.has_driver(trip.status) THEN
         hitch := trips.step_refusal(trip, rule, command);
-        IF hitch.outcome IS NOT NULL THEN
-            RETURN trips.no_step(hitch);
-        END IF;
+    END IF;
+    IF hitch.outcome IS NOT NULL THEN
+        RETURN trips.no_step(hitch);
     END IF;
 
     IF rule.from_status = 'searching' THEN

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION trips.trip_lines(trip trips.trips)
 RETURNS TABLE (kind text, name text, amount bigint) LANGUAGE sql IMMUTABLE AS $$
     WITH charges (kind, name, amount) AS (
-        SELECT 'fare', NULL, (trip.ride #> '{fare,amount}')::bigint + coalesce((trip.ride -> 'discount')::bigint, 0)
+        SELECT 'fare', NULL, trips.trip_gross(trip)
         WHERE trip.billing -> 'tariff' IS NULL
         UNION ALL SELECT kind, NULL, amount FROM trips.fare_lines(trip) WHERE trip.billing ? 'tariff'
         UNION ALL SELECT 'surcharge', name, amount

@@ -2,13 +2,16 @@
 CREATE OR REPLACE FUNCTION trips.trip_moved(
     trip trips.trips, rule trips.rules, taker trips.drivers, offer trips.offers, command jsonb)
 RETURNS trips.trips LANGUAGE plpgsql AS $$
+DECLARE
+    car text := trips.car_standing(trip, rule, offer, command);
 BEGIN
     IF trip.product <> 'ride' THEN
         trip := trips.trip_promise(trip, rule.to_status, offer, command);
     END IF;
-    IF trip.billing ? 'varies' THEN
+    IF trip.billing ? 'varies' OR rule.to_status = 'canceled' OR command ? 'meter' THEN
         trip := trips.trip_bill(trip, rule, offer, command);
     END IF;
+    trip.billing := CASE WHEN car IS NULL THEN trip.billing - 'car' ELSE trip.billing || jsonb_build_object('car', car) END;
     trip.status := rule.to_status;
     trip.version := trip.version + 1;
     trip.status_since := clock_timestamp();

@@ -5,6 +5,8 @@ DECLARE
 BEGIN
     trip.id := flagfall.new_id();
     trip.version := 1;
+    -- A caller has no account, so their id is one that no token has.
+    trip.rider_id := coalesce(trip.rider_id, 'caller-' || gen_random_uuid());
     trip.product := trip.ride ->> 'product';
     trip.voucher := flagfall.as_code(trip.voucher);
     trip.status := 'searching';

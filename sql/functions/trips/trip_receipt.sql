@@ -9,6 +9,8 @@ BEGIN
         RETURN flagfall.answer('not_found');
     ELSIF trips.is_open(trip.status) THEN
         RETURN flagfall.refuse('wrong_status', 'The trip has not ended.');
+    ELSIF trip.ride ? 'fare_pending' THEN
+        RETURN flagfall.answer('fare_pending');
     END IF;
     currency := trip.ride #>> '{fare,currency}';
     RETURN flagfall.answer('ok', jsonb_build_object(
@@ -17,6 +19,7 @@ BEGIN
         'total_decimal', flagfall.as_decimal(trips.amount_due(trip), currency),
         'lines', ARRAY(SELECT jsonb_strip_nulls(to_jsonb(line))
                               || jsonb_build_object('decimal', flagfall.as_decimal(amount, currency))
-                       FROM trips.trip_lines(trip) AS line)));
+                       FROM trips.trip_lines(trip) AS line))
+        || jsonb_strip_nulls(jsonb_build_object('ended_early', trip.billing -> 'ended_early', 'note', trips.receipt_note(trip))));
 END
 $$;

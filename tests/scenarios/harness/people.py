@@ -8,6 +8,7 @@ from .waiting import await_next_millisecond, eventually
 
 METRES_PER_DEGREE = 6371008.8 * math.pi / 180
 TARIFF = {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500}
+PLACES = {"arrive": "pickup", "start": "pickup", "complete": "dropoff"}
 
 
 def shifted(point, north_m=0, east_m=0):
@@ -89,8 +90,14 @@ class Driver(Person):
         """Accepts the trip when it is offered, then takes these steps."""
         trip = self.answer(self.await_offer(trip)).expect(200)
         for action in actions:
-            trip = self.act(trip, action).expect(200)
+            trip = self.step(trip, action).expect(200)
         return trip
+
+    def step(self, trip, action, body=None):
+        """Takes a step from the place where it belongs, unless the driver has no position."""
+        if self.at and action in PLACES:
+            self.report(trip[PLACES[action]])
+        return self.act(trip, action, body)
 
 
 class Merchant(Person):

@@ -24,7 +24,7 @@ static struct zone_terms centre = { "centre", "Centre", ZONE_AREA, 75 };
 static struct journey journey_between(struct zone_terms *from, struct zone_terms *to)
 {
     const char *rank = from && zone_has_queue(from) ? from->id : NULL;
-    return (struct journey){ PRODUCT_RIDE,           NO_CHOICE,          4000, 600, 1,
+    return (struct journey){ PRODUCT_RIDE,           NO_CHOICE,          1,    4000, 600, 1,
                              { from, from != NULL }, { to, to != NULL }, true, rank };
 }
 

@@ -1,8 +1,8 @@
 /* The meter: what adds to a trail's distance, and what does not. */
 #include "unit.h"
 
+#include "core/coverage.h"
 #include "core/meter.h"
-#include "core/trail.h"
 
 static void fix_add(GArray *fixes, int64_t at_s, double north_m, double east_m, uint16_t accuracy_m)
 {
@@ -29,7 +29,8 @@ static GArray *drive_new(void)
 /* Frees the fixes. */
 static long metered_m(GArray *fixes)
 {
-    meter_filter(fixes);
+    meter_drop_unbelievable(fixes);
+    meter_merge_stays(fixes);
     long distance_m = lround(meter_distance_m(fixes));
     g_array_unref(fixes);
     return distance_m;
@@ -92,6 +93,54 @@ static void a_parked_car_goes_nowhere(void **state)
     }
 }
 
+static void a_parked_car_that_flits_between_two_places_goes_nowhere(void **state)
+{
+    for (int64_t stay_s = 8; stay_s <= 200; stay_s *= 5) {
+        GArray *fixes = fixes_new();
+        for (int64_t at_s = 0; at_s < 9 * stay_s; at_s += 4)
+            fix_add(fixes, at_s, (double)(at_s / stay_s % 2 * 220), 0, 20);
+        assert_int_equal(metered_m(fixes), 0);
+    }
+}
+
+static void a_parked_car_that_drifts_and_says_that_it_stands_goes_nowhere(void **state)
+{
+    GArray *fixes = fixes_new();
+    for (int64_t at_s = 0; at_s < 1800; at_s += 4) {
+        fix_add(fixes, at_s, 90 * sin((double)at_s / 60), 0, 10);
+        g_array_index(fixes, struct fix, fixes->len - 1).speed_cmps = 0;
+    }
+    assert_int_equal(metered_m(fixes), 0);
+}
+
+static void a_receiver_that_freezes_and_catches_up_loses_nothing(void **state)
+{
+    GArray *fixes = fixes_new();
+    for (int64_t at_s = 0; at_s <= 200; at_s += 4)
+        fix_add(fixes, at_s, (double)(at_s / 20 * 200), 0, 5);
+    assert_int_equal(metered_m(fixes), 2000);
+}
+
+static void no_fixes_measure_more_than_a_car_could_drive(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(13);
+    for (int round = 0; round < 2000; round++) {
+        int32_t span_s = g_rand_int_range(random, 0, 300);
+        double reach_m = pow(10, g_rand_double_range(random, 1, 5));
+        struct booked_ride ride = {
+            { 0, 30 }, { 1, 30 }, 150000, 1 + round, { 0, span_s * INT64_C(1000) }
+        };
+        g_autoptr(GArray) fixes = fixes_new();
+        for (int count = round % 50; count > 0; count--)
+            fix_add(fixes, g_rand_int_range(random, 0, span_s + 1), reach_m * g_rand_double(random),
+                    0, 5);
+        struct measure measure = ride_measure(&ride, fixes);
+        assert_true(measure.seen_m >= 0 && measure.filled_m >= 0);
+        assert_true(measure.seen_m + measure.filled_m <= 55.6 * span_s);
+        assert_true(measure.duration_s >= 0 && measure.duration_s <= span_s);
+    }
+}
+
 static void a_crawl_is_no_jitter(void **state)
 {
     GArray *fixes = fixes_new();
@@ -124,6 +173,10 @@ int main(void)
         cmocka_unit_test(dirt_adds_nothing),
         cmocka_unit_test(a_tunnel_counts_as_a_straight_line),
         cmocka_unit_test(a_parked_car_goes_nowhere),
+        cmocka_unit_test(a_parked_car_that_flits_between_two_places_goes_nowhere),
+        cmocka_unit_test(a_parked_car_that_drifts_and_says_that_it_stands_goes_nowhere),
+        cmocka_unit_test(a_receiver_that_freezes_and_catches_up_loses_nothing),
+        cmocka_unit_test(no_fixes_measure_more_than_a_car_could_drive),
         cmocka_unit_test(a_crawl_is_no_jitter),
         cmocka_unit_test(one_fix_or_none_has_no_length),
         cmocka_unit_test(a_stored_trail_is_cut_to_its_span),

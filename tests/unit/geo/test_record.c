@@ -17,13 +17,14 @@ static struct record random_record(GRand *random)
     assert_true(point_distance_m(point, point_as_stored(point)) < 0.01);
     return (struct record){
         { (int64_t)g_rand_int(random) * 65535, (int64_t)g_rand_int(random) * 65535,
-          point_as_stored(point), g_rand_int(random) },
+          point_as_stored(point), g_rand_boolean(random) ? g_rand_int(random) % 360 : NO_HEADING,
+          g_rand_int(random) % 16000 },
         { g_rand_int(random), (int64_t)g_rand_int(random) * 65535, g_rand_int(random) % 16,
           g_rand_int(random), g_rand_int(random), g_rand_int(random) % 16 },
     };
 }
 
-static void a_record_reads_back_exactly(void **state)
+static void a_record_reads_back(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 20000; i++) {
@@ -35,6 +36,8 @@ static void a_record_reads_back_exactly(void **state)
         assert_true(out.fix.at_ms == in.fix.at_ms && out.fix.arrived_ms == in.fix.arrived_ms);
         assert_true(out.fix.point.lat == in.fix.point.lat && out.fix.point.lon == in.fix.point.lon);
         assert_int_equal(out.fix.heading_deg, in.fix.heading_deg);
+        assert_in_range(out.fix.accuracy_m, in.fix.accuracy_m,
+                        in.fix.accuracy_m + 2 * sqrt(in.fix.accuracy_m) + 1);
         assert_true(out.state.flags == in.state.flags && out.state.version == in.state.version);
         assert_true(out.state.class == in.state.class && out.state.seats == in.state.seats);
         assert_int_equal(out.state.features, in.state.features);
@@ -70,7 +73,7 @@ static void a_fix_is_fresh_only_if_both_its_times_are(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_record_reads_back_exactly),
+        cmocka_unit_test(a_record_reads_back),
         cmocka_unit_test(the_scripts_find_their_fields_where_they_look),
         cmocka_unit_test(bytes_of_another_length_are_no_record),
         cmocka_unit_test(a_fix_is_fresh_only_if_both_its_times_are),

@@ -17,7 +17,7 @@ static struct report_refusal quoted_read(const char *quoted, struct arena *arena
                                          struct report *report)
 {
     g_autofree char *text = g_strdelimit(g_strdup(quoted), "'", '"');
-    return report_read(text, strlen(text), now_ms, arena, report);
+    return report_read(text, strlen(text), now_ms, &(struct phone_clock){ 0 }, arena, report);
 }
 
 static struct report report_of(const char *quoted)
@@ -86,7 +86,8 @@ static void a_damaged_report_that_is_taken_means_what_jansson_reads(void **state
                 alphabet[g_rand_int(random) % strlen(alphabet)];
         auto_arena arena = { 0 };
         struct report report;
-        struct report_refusal refusal = report_read(text, strlen(text), now_ms, &arena, &report);
+        struct report_refusal refusal =
+            report_read(text, strlen(text), now_ms, &(struct phone_clock){ 0 }, &arena, &report);
         if (refusal.malformed || refusal.faults || report.accepted == 0)
             continue;
         json_t *fix = json_keep(&arena, json_loads(text, 0, NULL));
@@ -107,19 +108,23 @@ static void headings_are_whole_degrees_or_unknown(void **state)
     }
 }
 
-static void the_newest_fix_that_is_not_dated_well_ahead_is_the_position(void **state)
+static void a_backlog_that_is_dated_ahead_is_moved_back_whole(void **state)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 300; round++) {
-        g_autoptr(GString) backlog = g_string_new("[" AT(1767225000));
-        int64_t newest_ms = now_ms - 600000;
-        for (int i = round % REPORT_FIXES_MAX; i > 0; i--) {
-            int64_t at_ms = now_ms + g_rand_int_range(random, -500000, 500000);
-            g_string_append_printf(backlog, ",{'lat':1,'lon':1,'at':%" G_GINT64_FORMAT "}", at_ms);
-            newest_ms = at_ms <= now_ms + 10000 ? MAX(newest_ms, at_ms) : newest_ms;
-        }
-        assert_int_equal(report_of(g_string_append_c(backlog, ']')->str).newest.at_ms, newest_ms);
-    }
+    auto_arena arena = { 0 };
+    struct report report;
+    quoted_read("[" AT(1767229190) "," AT(1767229200) "," AT(1767229100) "]", &arena, &report);
+    assert_int_equal(report.accepted, 3);
+    assert_int_equal(report.newest.at_ms, now_ms);
+    assert_int_equal(report.backlog[0].at_ms, now_ms - 10000);
+    assert_int_equal(report.backlog[2].at_ms, now_ms - 100000);
+}
+
+static void one_bad_date_moves_no_other_fix(void **state)
+{
+    struct report report =
+        report_of("[" AT(1767225590) "," AT(1767225840) "," AT(1867225840) "," AT(1767225595) "]");
+    assert_int_equal(report.newest.at_ms, now_ms - 5000);
+    assert_int_equal(report.verdicts[2], FIX_IN_FUTURE);
 }
 
 static void of_fixes_without_times_the_last_is_the_position(void **state)
@@ -156,9 +161,10 @@ static void the_reply_carries_trips_and_the_offers_that_are_still_open(void **st
     auto_arena arena = { 0 };
     struct report report = report_of(AT(null));
     json_t *offers = parsed(&arena, "[" SPENT_OFFER "," OPEN_OFFER "," SPENT_OFFER "]");
-    assert_reply(&report, work_format(offers, parsed(&arena, "[{'id':'t'}]"), NULL, &arena),
+    assert_reply(&report, work_format(offers, parsed(&arena, "[{'id':'t'}]"), NULL, 7, &arena),
                  "{'accepted':1,'dropped':[],'offers':[" OPEN_OFFER "],'trips':[{'id':'t'}]}");
-    assert_string_equal(work_format(parsed(&arena, "[]"), parsed(&arena, "[]"), NULL, &arena), "");
+    assert_string_equal(work_format(parsed(&arena, "[]"), parsed(&arena, "[]"), NULL, 0, &arena),
+                        "");
 }
 
 int main(void)
@@ -168,7 +174,8 @@ int main(void)
         cmocka_unit_test(a_lone_fix_is_refused_with_every_wrong_field),
         cmocka_unit_test(a_damaged_report_that_is_taken_means_what_jansson_reads),
         cmocka_unit_test(headings_are_whole_degrees_or_unknown),
-        cmocka_unit_test(the_newest_fix_that_is_not_dated_well_ahead_is_the_position),
+        cmocka_unit_test(a_backlog_that_is_dated_ahead_is_moved_back_whole),
+        cmocka_unit_test(one_bad_date_moves_no_other_fix),
         cmocka_unit_test(of_fixes_without_times_the_last_is_the_position),
         cmocka_unit_test(the_reply_names_each_dropped_fix),
         cmocka_unit_test(the_reply_carries_trips_and_the_offers_that_are_still_open),

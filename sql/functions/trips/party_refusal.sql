@@ -1,0 +1,9 @@
+-- Why a trip may not go ahead for the people who are in it, or a NULL outcome. It is asked on booking, and
+-- again when a booking or an order falls due.
+CREATE OR REPLACE FUNCTION trips.party_refusal(trip trips.trips) RETURNS flagfall.result LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN trips.is_suspended(trip.rider_id)
+            THEN flagfall.refuse('rider_suspended', 'An operator has suspended the rider.')
+        WHEN trip.merchant_id IS NOT NULL AND trips.is_suspended(trip.merchant_id)
+            THEN flagfall.refuse('merchant_suspended', 'An operator has suspended the merchant.') END
+$$;

@@ -1,0 +1,56 @@
+"""One act counts once, and lands on what it was meant for."""
+import datetime
+
+import pytest
+
+from harness.people import Operator, shifted
+from harness.rides import assign, idle_driver, ride_in
+from harness.waiting import at_once
+
+CALLER = {"name": "Ana", "phone": "+1 555 0100"}
+
+
+def test_taking_off_a_driver_who_has_just_been_replaced_is_refused(stack, town):
+    _, first, trip = ride_in(stack, town, "accepted")
+    second, slow = idle_driver(stack), stack.person(Operator)
+    stack.operator.act(trip, "unassign").expect(200)
+    assign(stack, trip, second).expect(200)
+    for body in (None, {"driver_id": first.id}, {"version": trip["version"]}):
+        assert slow.act(trip, "unassign", body).refusal == (409, "trip_changed")
+    assert slow.act(trip, "unassign", {"driver_id": second.id}).expect(200)["driver_id"] is None
+
+
+def test_any_step_can_name_the_version_that_it_was_meant_for(stack, town):
+    rider, driver, trip = ride_in(stack, town, "accepted")
+    arrived = driver.act(trip, "arrive", {"version": trip["version"]}).expect(200)
+    assert rider.act(trip, "cancel", {"version": trip["version"]}).refusal == (409, "trip_changed")
+    assert rider.trip(trip) == arrived
+
+
+@pytest.mark.parametrize("kind", ["order", "booking", "caller"])
+def test_a_second_tap_under_a_new_key_books_nothing(stack, town, kind):
+    later = datetime.datetime.now().astimezone() + datetime.timedelta(hours=2)
+    rider = stack.rider()
+    body = rider.ride(town, **{
+        "order": {"product": "delivery", "order": {"merchant_id": stack.merchant().id}},
+        "booking": {"pickup_at": later.isoformat()}, "caller": {"passenger": CALLER}}[kind])
+    person = stack.operator if kind == "caller" else rider
+    replies = at_once([lambda key=key: person.post("/v1/ride-requests", body, key=key + rider.id)
+                       for key in "abc"])
+    assert sorted(reply.refusal[0] for reply in replies) == [201, 409, 409]
+    assert {reply.json["code"] for reply in replies if reply.status == 409} == {"just_booked"}
+    other = {**body, "dropoff": shifted(town, 2000)}
+    person.post("/v1/ride-requests", other, key="d" + rider.id).expect(201)
+
+
+def test_a_callers_name_is_never_an_account(stack, town):
+    rider, driver = stack.rider(), stack.driver(town)
+    body = rider.ride(town, passenger={**CALLER, "name": rider.id})
+    quote = stack.operator.post("/v1/quotes", body).expect(200)
+    trip = stack.operator.post("/v1/ride-requests", {**body, "quote_id": quote["id"]}).expect(201)
+    assert rider.get("/v1/trips").expect(200)["trips"] == []
+    assert rider.act(trip, "cancel").status == 404
+    assert "passenger" not in driver.await_offer(trip)
+    assert driver.take(trip)["passenger"] == body["passenger"]
+    namesake = stack.operator.post("/v1/ride-requests", body).expect(201)
+    assert namesake["rider_id"] != trip["rider_id"]
