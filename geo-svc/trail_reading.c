@@ -1,15 +1,17 @@
 /* A stretch of a driver's trail, filtered and measured, for trip-svc. */
+#include "api/city.h"
 #include "core/coverage.h"
 #include "io/postgres.h"
 #include "io/worker.h"
 #include "routes.h"
 #include "trails.h"
+#include "zoning.h"
 
 /* More than a day's are measured, at one a second. A map needs far fewer to draw the way. */
 enum { FIXES_MAX = 100000, POINTS_MAX = 2000 };
 
 struct span_input {
-    const char *driver_id;
+    const char *driver_id, *city;
     struct instant from, to;
     struct booked_ride ride;
     bool with_points;
@@ -26,6 +28,7 @@ static const struct schema ride_schema = SCHEMA(struct booked_ride, ride_fields)
 
 static const struct field span_fields[] = {
     FIELD(struct span_input, driver_id, .max = PERSON_ID_MAX),
+    FIELD(struct span_input, city, .max = CITY_ID_MAX),
     FIELD(struct span_input, from),
     FIELD(struct span_input, to),
     FIELD(struct span_input, ride, .schema = &ride_schema),
@@ -37,7 +40,8 @@ const struct schema span_schema = SCHEMA(struct span_input, span_fields);
 struct reading {
     GByteArray *trail;
     const char *row;
-    const char *answer;
+    struct measure measure;
+    const char *way; /* the whole answer, if its points were asked for */
 };
 
 static void answer_add_points(json_t *answer, const GArray *fixes)
@@ -86,16 +90,24 @@ static void reading_measure(struct request *request)
 
     struct booked_ride ride = span->ride;
     ride.span = (struct span){ span->from.unix_ms, span->to.unix_ms };
-    struct measure measure = ride_measure(&ride, fixes);
-    json_auto_t *answer = measure_json(&measure);
-    if (span->with_points)
-        answer_add_points(answer, fixes);
-    reading->answer = arena_own(&request->arena, json_text(answer), g_free);
+    reading->measure = ride_measure(&ride, fixes);
+    if (!span->with_points)
+        return;
+    json_auto_t *answer = measure_json(&reading->measure);
+    answer_add_points(answer, fixes);
+    reading->way = arena_own(&request->arena, json_text(answer), g_free);
 }
 
+/* The meter is also told of the zones where the car was last seen, for their surcharges. */
 static struct next reading_on_measured(struct request *request)
 {
-    return reply_json_text(request, 200, ((const struct reading *)request->state)->answer);
+    const struct reading *reading = request->state;
+    if (reading->way)
+        return reply_json_text(request, 200, reading->way);
+    const char *city = ((const struct span_input *)request->input)->city;
+    json_t *answer = measure_json(&reading->measure);
+    json_object_set_new(answer, "end_zones", zoning_at(city, reading->measure.last_seen));
+    return reply_json(request, 200, answer);
 }
 
 static struct next reading_on_stored(struct request *request, const struct row *row)

@@ -111,6 +111,7 @@ static void measure_fill_trail(struct measure *measure, const struct booked_ride
     measure_fill_middle(measure, pace, fixes);
 
     double after_s = seconds_between(last->at_ms, ride->span.to_ms);
+    measure->last_seen = last->point;
     measure->short_m = point_distance_m(last->point, ride->dropoff);
     if (after_s > (fixes->len > 1 && trail_ends_standing(fixes) ? silence_most_s : silence_s))
         measure_fill_end(measure, pace, measure->short_m * pace->detour, after_s);
@@ -123,6 +124,7 @@ struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
     double span_s = seconds_between(ride->span.from_ms, ride->span.to_ms);
     struct measure measure = { .duration_s = span_s,
                                .short_m = point_distance_m(ride->pickup, ride->dropoff),
+                               .last_seen = ride->pickup,
                                .has_trail = fixes->len > 1 };
     if (fixes->len > 0)
         measure_fill_trail(&measure, ride, &pace, fixes);

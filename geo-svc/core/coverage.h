@@ -12,11 +12,12 @@ struct booked_ride {
 };
 
 struct measure {
-    double seen_m;     /* along the trail */
-    double filled_m;   /* where there is no trail, by the quote */
-    double duration_s; /* the span's, less what passed after the ride must have been over */
-    double short_m;    /* from where the ride ended to its drop-off, as the crow flies */
-    bool has_trail;    /* of two fixes or more */
+    double seen_m;          /* along the trail */
+    double filled_m;        /* where there is no trail, by the quote */
+    double duration_s;      /* the span's, less what passed after the ride must have been over */
+    double short_m;         /* from where the ride ended to its drop-off, as the crow flies */
+    struct point last_seen; /* the pickup, if there is no fix at all */
+    bool has_trail;         /* of two fixes or more */
     bool is_partial;
 };
 

@@ -11,5 +11,9 @@ INSERT INTO trips.rules VALUES
     ('cancel',        'timer',    'scheduled',   'canceled',    NULL),
     ('cancel',        'timer',    'searching',   'canceled',    NULL);
 
+-- The surcharges of trips under way do not say which end they belong to, so they are paid as they were quoted.
+UPDATE trips.trips SET billing = billing || '{"surcharges_are_fixed": true}'
+WHERE trips.is_open(status) AND billing -> 'surcharges' <> '[]';
+
 -- These now take other arguments.
 DROP FUNCTION IF EXISTS trips.cancellation_is_charged, trips.timer_apply, trips.trail_span;

@@ -81,7 +81,7 @@ def riders_have_one_ride(evidence: Evidence) -> Iterator[str]:
     for write in evidence.history.acknowledged("request"):
         if events := evidence.trips[write.reply["id"]]:
             told_at = next(each.ended_at for each in write.attempts if each.outcome == "ok")
-            last = events[max(events)]
+            last = events[max(v for v, event in events.items() if event.action != "settle")]
             rides[last.rider_id].append((last.at, told_at, last.trip_id))
     for rider, spans in rides.items():
         for (ended_at, _, trip), (_, told_at, other) in itertools.pairwise(sorted(spans)):

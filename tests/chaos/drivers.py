@@ -19,6 +19,7 @@ class Driver(Person):
         self.trips: dict[str, str] = {}
         self.versions: dict[str, int] = {}
         self.answered: set[str] = set()
+        self.places: dict[tuple[str, str], Json] = {}
 
     async def live(self) -> None:
         while True:
@@ -34,6 +35,8 @@ class Driver(Person):
     async def report(self) -> Json:
         work = await self.ask("POST /v1/locations", self.at)
         self.world.history.reported_at[self.name].append(time.time())
+        self.places = {(stop["trip_id"], stop["kind"]): {"lat": stop["lat"], "lon": stop["lon"]}
+                       for stop in work.get("stops", [])}
         return work
 
     def learn(self, trip: Json) -> None:
@@ -74,6 +77,8 @@ class Driver(Person):
     async def step(self, trip_id: str) -> bool:
         """Whether there is more to do for the trip."""
         gives_up = self.trips[trip_id] == "accepted" and self.chance(0.02)
+        if not gives_up and not await self.reach(trip_id):
+            return False
         trip = await self.act(trip_id, "cancel" if gives_up else NEXT_STEPS[self.trips[trip_id]])
         if not trip:
             del self.trips[trip_id]
@@ -83,6 +88,15 @@ class Driver(Person):
         if trip["status"] == "completed":
             self.drop_off(trip)
         return trip_id in self.trips
+
+    async def reach(self, trip_id: str) -> bool:
+        """Reports from where the next step belongs. False until a report has brought that stop."""
+        kind = "dropoff" if self.trips[trip_id] == "in_progress" else "pickup"
+        place = self.places.get((trip_id, kind))
+        if place and place != self.at:
+            self.at = place
+            await self.report()
+        return place is not None
 
     def drop_off(self, trip: Json) -> None:
         self.world.history.trips += 1

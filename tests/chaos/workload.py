@@ -15,6 +15,7 @@ Life = Coroutine[None, None, None]
 UNSETTLED = """
     SELECT FROM trips.trips WHERE trips.is_open(status) AND rider_id NOT LIKE '%-witness-rider'
     UNION ALL SELECT FROM market.orders WHERE status IN ('queued', 'held') AND auction_id IS NULL
+    UNION ALL SELECT FROM trips.trips WHERE ride ? 'fare_pending'
     UNION ALL SELECT FROM trips.outbox"""
 
 

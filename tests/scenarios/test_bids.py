@@ -49,7 +49,7 @@ def test_a_rider_watches_the_bids_and_takes_one_whose_amount_is_the_fare(stack, 
     assert take(rider, other).refusal == (409, "offer_taken")
     eventually(lambda: cheap.report()["offers"] == [])
     for action in ("arrive", "start", "complete"):
-        dear.act(trip, action).expect(200)
+        dear.step(trip, action).expect(200)
     assert receipt_of(rider, trip) == {"agreed_fare": 1500}
 
 

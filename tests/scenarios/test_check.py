@@ -29,6 +29,8 @@ DAMAGE = [
      "UPDATE trips SET driver_id = 'one' WHERE id IN ({busy}, {other})"),
     ("vehicles_are_not_overfilled", "UPDATE trips SET product = 'pool', "
      "ride = jsonb_set(ride, '{{needs,seats}}', '5') WHERE id = {busy}"),
+    ("pending_fares_await_their_trails",
+     """UPDATE trips SET ride = ride || '{{"fare_pending": true}}' WHERE id = {done}"""),
     ("receipts_add_up", "UPDATE trips SET ride = jsonb_set(ride, '{{fare,amount}}', '1')"),
     ("stops_match_trips", "UPDATE drivers SET stops = stops - 0"),
     ("trips_match_history", "UPDATE trips SET status = 'canceled' WHERE id = {done}"),

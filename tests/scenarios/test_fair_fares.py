@@ -117,6 +117,15 @@ def test_a_fixed_fare_that_ends_early_is_priced_by_the_way_driven(stack, flat_fa
     assert lines == {"base": 250, "distance": 45, "time": lines["time"]} and lines["time"] < 60
 
 
+def test_a_metered_ride_pays_the_surcharge_of_where_it_ended(stack):
+    town = metered_town(stack)
+    put_zone(stack, shifted(town, 3000), "fair", "area", dropoff_surcharge=500)
+    put_zone(stack, shifted(town, east_m=4000), "port", "area", dropoff_surcharge=70)
+    ride = Ride(stack, town, 400)
+    ride.send([ride.fix(at_s, 0, 10 * at_s) for at_s in range(0, 401, 10)])
+    assert receipt_of(ride.rider, ride.complete())["surcharge"] == 70
+
+
 def test_an_up_front_ride_that_goes_nowhere_costs_the_minimum(stack, town):
     ride = Ride(stack, town, 0, stack.driver(town))
     assert ride.complete()["fare"]["amount"] == TARIFF["minimum"] < ride.trip["fare"]["amount"]

@@ -65,8 +65,8 @@ def test_a_rider_on_the_way_joins_and_the_driver_gets_the_stops_in_order(stack, 
 
     for trip, action in [(second, "arrive"), (second, "start"), (second, "complete"),
                          (first, "complete")]:
-        driver.act(trip, action).expect(200)
-    eventually(lambda: stack.operator.nearby_ids(town) == [driver.id])
+        driver.step(trip, action).expect(200)
+    eventually(lambda: stack.operator.nearby_ids(first["dropoff"]) == [driver.id])
     assert "stops" not in driver.report()
 
 

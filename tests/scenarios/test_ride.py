@@ -20,8 +20,8 @@ def test_a_ride_runs_from_quote_to_drop_off(stack, town):
     assert stack.operator.nearby(town) == []
 
     for action in ("arrive", "start", "complete"):
-        driver.act(trip, action).expect(200)
+        driver.step(trip, action).expect(200)
     assert [event["status"] for event in rider.events(trip)] == [
         "searching", "accepted", "arrived", "in_progress", "completed"]
     assert driver.state()["stops"] == []
-    eventually(lambda: stack.operator.nearby_ids(town) == [driver.id])
+    eventually(lambda: stack.operator.nearby_ids(trip["dropoff"]) == [driver.id])

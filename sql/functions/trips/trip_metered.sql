@@ -4,8 +4,7 @@ CREATE OR REPLACE FUNCTION trips.trip_metered(trip trips.trips, reading jsonb)
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
 DECLARE
     driven_m bigint := (reading -> 'seen_m')::bigint + (reading -> 'filled_m')::bigint;
-    is_short boolean := driven_m < 0.8 * (trip.ride -> 'distance_m')::bigint AND (reading -> 'short_m')::bigint
-                        > greatest(300, flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 5);
+    short_m  bigint := reading -> 'short_m';
     metered  trips.trips := trip;
 BEGIN
     metered.billing := trip.billing - 'fixed' || jsonb_build_object('meter', jsonb_strip_nulls(jsonb_build_object(
@@ -13,15 +12,23 @@ BEGIN
         'distance_from', CASE WHEN reading -> 'has_trail' = 'false' THEN 'estimate'
                               WHEN reading -> 'is_partial' = 'true' THEN 'partial' ELSE 'trail' END,
         'filled_m', nullif(reading -> 'filled_m', '0'))));
-    IF is_short THEN
-        metered.billing := metered.billing || jsonb_build_object(
-            'surcharges', jsonb_path_query_array(trip.billing, '$.surcharges[*] ? (!exists(@.at_dropoff))'),
-            'ended_early', jsonb_build_object('booked_m', trip.ride -> 'distance_m', 'booked_fare', trip.ride #> '{fare,amount}'));
+    -- A ride that ended elsewhere pays the surcharges of that place, if the car was seen to get there.
+    IF short_m > 300 AND NOT trip.billing ? 'surcharges_are_fixed' THEN
+        metered.billing := metered.billing || jsonb_build_object('surcharges',
+            jsonb_path_query_array(trip.billing, '$.surcharges[*] ? (!exists(@.at_dropoff))') || to_jsonb(ARRAY(
+                SELECT jsonb_build_object('name', name, 'amount', dropoff_surcharge)
+                FROM jsonb_to_recordset(reading -> 'end_zones') AS (name text, dropoff_surcharge bigint)
+                WHERE dropoff_surcharge > 0 AND driven_m > 0 AND reading -> 'has_trail' = 'true')));
     END IF;
     metered := trips.trip_priced(metered);
-    IF trip.ride ->> 'pricing' = 'metered' OR (is_short AND trips.trip_gross(metered) < trips.trip_gross(trip)) THEN
+    IF trip.ride ->> 'pricing' = 'metered' THEN
         RETURN metered;
+    ELSIF short_m <= greatest(300, flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 5)
+          OR driven_m >= 0.8 * (trip.ride -> 'distance_m')::bigint OR trips.trip_gross(metered) >= trips.trip_gross(trip) THEN
+        RETURN trip;
     END IF;
-    RETURN trip;
+    metered.billing := metered.billing || jsonb_build_object('ended_early', jsonb_build_object(
+        'booked_m', trip.ride -> 'distance_m', 'booked_fare', trip.ride #> '{fare,amount}'));
+    RETURN metered;
 END
 $$;
