@@ -1,6 +1,5 @@
 /* The job that minds the queues: it lets in the drivers who have turned up, lets go those who have
  * long been away, and brings this copy's view up to date. A report only leaves it a note. */
-#include "atlas.h"
 #include "base/clock.h"
 #include "io/postgres.h"
 #include "io/redis.h"
@@ -9,32 +8,42 @@
 #include "routes.h"
 #include "settings.h"
 
-enum { INTERVAL_MS = 500, ARRIVALS_MAX = 500, REVIEWED_MAX = 500, GATHER_MIN_MS = 5 };
+enum { INTERVAL_MS = 500, GATHER_MIN_MS = 5 };
 
-/* {city, zone, driver_id, at} by "city/zone driver", each from the first report that showed it. */
+/* Arrivals that may wait in memory, and those and the members that one round looks at. */
+enum { ARRIVALS_MAX = 20000, ADMITTED_MAX = 500, REVIEWED_MAX = 500 };
+
+/* JSON is written with 15 digits, so times that are closer than this could come out equal. */
+enum { ARRIVAL_GAP_US = 20 };
+
+/* {city, zone, driver_id, at} by "city/zone driver", in order, each from the first report that
+ * showed it. One stays until PostgreSQL has judged it, so neither a crowd nor an outage costs a
+ * driver their turn. */
 static json_t *arrivals;
 static size_t last_round;
 
 struct round {
     json_t *entries; /* the arrivals, and then the members under review */
     size_t arrived;
+    int64_t version; /* that the queues were read from */
 };
 
-static json_t *entry_json(const struct queue *queue, const char *driver)
+static json_t *entry_json(const struct queue *queue, const char *driver, int64_t at_us)
 {
     return json_pack("{s:s, s:s, s:s, s:s, s:f}", "name", queue->name, "city", queue->city, "zone",
-                     queue->zone, "driver_id", driver, "at",
-                     (double)g_get_real_time() / G_USEC_PER_SEC);
+                     queue->zone, "driver_id", driver, "at", (double)at_us / G_USEC_PER_SEC);
 }
 
 static void arrival_note(const struct zone *zone, const char *driver)
 {
+    static int64_t last_us;
     const struct queue *queue = queue_of(zone);
     g_autofree char *key = g_strconcat(zone->name, " ", driver, NULL);
     arrivals = arrivals ? arrivals : json_object();
     if (queue->length >= QUEUE_MAX || json_object_get(arrivals, key))
         return;
-    json_object_set_new(arrivals, key, entry_json(queue, driver));
+    last_us = MAX(g_get_real_time(), last_us + ARRIVAL_GAP_US);
+    json_object_set_new(arrivals, key, entry_json(queue, driver, last_us));
     job_wake(&marshal_job, (int64_t)CLAMP(last_round, GATHER_MIN_MS, INTERVAL_MS));
 }
 
@@ -49,23 +58,21 @@ void queues_note(const char *city, const char *driver, struct point point)
 
 static struct next marshal_on_read(struct request *request, const struct row *row)
 {
-    const char *name = NULL;
-    json_t *state = NULL;
-    json_t *changed = row_json(request, row);
-    json_object_foreach (changed, name, state)
-        queue_replace(name, state);
-    return job_done(request);
+    const struct round *round = request->state;
+    const json_t *changes = row_json(request, row);
+    queues_update(round->version, json_object_get(changes, "queues"));
+    return json_object_size(arrivals) >= ADMITTED_MAX ? job_again(request)
+                                                      : job_again_if_more(request, changes);
 }
 
 static struct next marshal_read(struct request *request, const struct row *unused)
 {
-    g_autoptr(GPtrArray) queues = queues_list();
-    json_t *known = json_object();
-    for (unsigned i = 0; i < queues->len; i++) {
-        const struct queue *queue = queues->pdata[i];
-        json_object_set_new(known, queue->name, json_integer(queue->version));
-    }
-    return await_pg(request, "geo.queues_read", known, marshal_on_read);
+    struct round *round = request->state;
+    for (size_t i = 0; i < round->arrived; i++)
+        json_object_del(arrivals, json_object_iter_key(json_object_iter(arrivals)));
+    round->version = queues_version();
+    return await_pg(request, "geo.queues_since",
+                    json_pack("{s:I}", "version", (json_int_t)round->version), marshal_on_read);
 }
 
 static bool record_is_waiting_in(const struct record *record, const struct zone *zone)
@@ -117,7 +124,8 @@ static void round_add_members(struct round *round, const GPtrArray *queues)
     for (unsigned i = 0; i < queues->len; i++) {
         const struct queue *queue = queues->pdata[i];
         for (size_t j = next > index ? next - index : 0; j < queue->length && index + j < end; j++)
-            json_array_append_new(round->entries, entry_json(queue, queue->members[j].driver));
+            json_array_append_new(round->entries,
+                                  entry_json(queue, queue->members[j].driver, g_get_real_time()));
         index += queue->length;
     }
     next = end < index ? end : 0;
@@ -133,34 +141,21 @@ static void queues_forgive(const GPtrArray *queues)
     }
 }
 
-static GPtrArray *queues_of_every_zone(void)
-{
-    size_t city_count = 0;
-    const struct city *cities = atlas_cities(&city_count);
-    for (size_t i = 0; i < city_count; i++) {
-        size_t count = 0;
-        const struct zone *ranks = zoning_ranks(cities[i].id, &count);
-        for (size_t j = 0; j < count; j++)
-            queue_of(&ranks[j]);
-    }
-    return queues_list();
-}
-
 static struct next marshal_run(struct request *request)
 {
-    g_autoptr(GPtrArray) queues = queues_of_every_zone();
-    json_auto_t *arrived = g_steal_pointer(&arrivals);
-    if (queues->len == 0)
+    const GPtrArray *queues = queues_list();
+    if (queues->len == 0) {
+        json_object_clear(arrivals);
         return job_done(request);
+    }
     if (marshal_job.failing || !redis_is_whole())
         queues_forgive(queues);
 
     struct round *round = request->state = ARENA_NEW(&request->arena, struct round, 1);
-    *round = (struct round){ json_keep(&request->arena, json_array()), json_object_size(arrived) };
-    const char *key = NULL;
-    json_t *entry = NULL;
-    json_object_foreach (arrived, key, entry)
-        json_array_append(round->entries, entry);
+    *round = (struct round){ json_keep(&request->arena, json_array()) };
+    for (void *at = json_object_iter(arrivals); at && round->arrived < ADMITTED_MAX;
+         at = json_object_iter_next(arrivals, at), round->arrived++)
+        json_array_append(round->entries, json_object_iter_value(at));
     round_add_members(round, queues);
 
     last_round = json_array_size(round->entries);
@@ -180,9 +175,7 @@ static struct next turns_on_ended(struct request *request, const struct row *row
 
 struct next reply_turns_ended(struct request *request, json_t *turns)
 {
-    /* By the zones, since a copy that has only just heard of one has no queue for it yet. */
-    g_autoptr(GPtrArray) queues = json_object_size(turns) > 0 ? queues_of_every_zone() : NULL;
-    if (!queues || queues->len == 0)
+    if (json_object_size(turns) == 0 || queues_list()->len == 0)
         return reply_empty(request);
     return await_pg(request, "geo.queues_change", json_pack("{s:O}", "turns", turns),
                     turns_on_ended);

@@ -7,7 +7,7 @@
 #include "settings.h"
 
 /* One who has been outside for more than a stray fix or two keeps the place, but is passed over. */
-enum { HEAD_MAX = 300, STRAY_MS = 30 * 1000 };
+enum { STRAY_MS = 30 * 1000 };
 
 static const struct queue *queue_named(const struct request *request)
 {
@@ -63,7 +63,7 @@ struct next queue_head_post(struct request *request, const void *input)
 {
     const struct queue *queue = queue_named(request);
     struct list *drivers = request->state = ARENA_NEW(&request->arena, struct list, 1);
-    size_t count = drivers->count = queue ? MIN(queue->length, HEAD_MAX) : 0;
+    size_t count = drivers->count = queue ? queue->length : 0;
     const char **ids = drivers->items = ARENA_NEW(&request->arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         ids[i] = arena_printf(&request->arena, "%s", queue->members[i].driver);

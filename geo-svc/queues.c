@@ -1,9 +1,11 @@
 /* Keeps the queues by name, and their members by driver. */
 #include "queues.h"
 
+#include "atlas.h"
 #include "base/clock.h"
 
 static GHashTable *queues, *members;
+static int64_t version_read;
 
 static void member_link(struct member *member)
 {
@@ -53,6 +55,8 @@ struct queue *queue_of(const struct zone *zone)
     queue = g_new(struct queue, 1);
     *queue = (struct queue){ g_strdup(zone->name),
                              g_intern_string(json_get_text(zone->settings, "city")) };
+    /* Its changes were passed over while this copy did not know of the zone. */
+    version_read = MIN(version_read, zone->revision - 1);
     queue->zone = strchr(queue->name, '/') + 1;
     g_hash_table_insert(queues, queue->name, queue);
     return queue;
@@ -68,9 +72,29 @@ static gboolean queue_has_gone(void *name, void *item, void *rest)
     return false;
 }
 
-GPtrArray *queues_list(void)
+static void queues_add_missing(void)
 {
-    GPtrArray *list = g_ptr_array_new();
+    size_t city_count = 0;
+    const struct city *cities = atlas_cities(&city_count);
+    for (size_t i = 0; i < city_count; i++) {
+        size_t count = 0;
+        const struct zone *ranks = zoning_ranks(cities[i].id, &count);
+        for (size_t j = 0; j < count; j++)
+            queue_of(&ranks[j]);
+    }
+}
+
+/* There may be thousands, and it is asked for many times a second, so the list is kept. */
+const GPtrArray *queues_list(void)
+{
+    static GPtrArray *list;
+    static int64_t listed_at;
+    if (list && listed_at == zoning_changes())
+        return list;
+    listed_at = zoning_changes();
+    list = list ?: g_ptr_array_new();
+    g_ptr_array_set_size(list, 0);
+    queues_add_missing();
     if (queues)
         g_hash_table_foreach_remove(queues, queue_has_gone, list);
     return list;
@@ -89,8 +113,10 @@ struct member *queue_member(const char *name, const char *driver)
     return (struct member *)member;
 }
 
-void queue_replace(const char *name, const json_t *state)
+static void queue_replace(const json_t *state)
 {
+    g_autofree char *name =
+        g_strconcat(json_get_text(state, "city"), "/", json_get_text(state, "zone"), NULL);
     struct queue *queue = g_hash_table_lookup(queues, name);
     if (!queue || json_get_integer(state, "version") <= queue->version)
         return;
@@ -109,6 +135,22 @@ void queue_replace(const char *name, const json_t *state)
     queue->length = length;
     for (size_t i = 0; i < length; i++)
         member_link(&fresh[i]);
+}
+
+int64_t queues_version(void)
+{
+    return version_read;
+}
+
+void queues_update(int64_t asked, const json_t *changed)
+{
+    /* Unless a new queue has set it back meanwhile. */
+    bool may_advance = version_read == asked;
+    for (size_t i = 0; i < json_array_size(changed); i++) {
+        queue_replace(json_array_get(changed, i));
+        if (may_advance)
+            version_read = json_get_integer(json_array_get(changed, i), "version");
+    }
 }
 
 json_t *member_json(const struct member *member)

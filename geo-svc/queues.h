@@ -3,6 +3,7 @@
 
 #include "zoning.h"
 
+/* geo.queues_change() holds queues to the same number. */
 enum { QUEUE_MAX = 1000 };
 
 struct member {
@@ -24,11 +25,14 @@ struct queue {
 /* An empty one, if it is new. */
 struct queue *queue_of(const struct zone *zone);
 
-/* Drops those whose zones have gone, and lists the rest. Free the array, not them. */
-GPtrArray *queues_list(void);
+/* One for each zone that has a queue. They are valid until a call after the zones have changed. */
+const GPtrArray *queues_list(void);
 
-/* Takes {version, drivers}. */
-void queue_replace(const char *name, const json_t *state);
+/* The version after which this copy has yet to read changes. */
+int64_t queues_version(void);
+
+/* Takes the `queues` of geo.queues_since(), which was asked about that version. */
+void queues_update(int64_t asked, const json_t *changed);
 
 const struct member *driver_memberships(const char *driver);
 struct member *queue_member(const char *name, const char *driver);
