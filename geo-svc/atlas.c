@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "core/record.h"
 #include "settings.h"
+#include "zoning.h"
 
 enum { MEMO_SIZE = 1 << 18, OUTSIDE_PRECISION = 2, BLUR_MARGIN_M = 200 };
 enum { MEMO_UNKNOWN, MEMO_ON_A_BORDER, MEMO_OUTSIDE, MEMO_FIRST_CITY };
@@ -20,6 +21,7 @@ struct former {
 };
 
 static GArray *cities;
+static struct city **by_id;
 static GQueue formers;
 static struct memo memos[MEMO_SIZE];
 
@@ -31,14 +33,28 @@ const struct city *atlas_cities(size_t *count)
     return (const struct city *)cities->data;
 }
 
+const struct city *const *atlas_cities_by_id(size_t *count)
+{
+    atlas_cities(count);
+    return (const struct city *const *)by_id;
+}
+
+static int city_by_id(const void *one, const void *other)
+{
+    return strcmp((*(struct city *const *)one)->id, (*(struct city *const *)other)->id);
+}
+
+static struct city *city_find(const char *id)
+{
+    const struct city *wanted = &(struct city){ id };
+    struct city **found =
+        by_id ? bsearch(&wanted, by_id, cities->len, sizeof(void *), city_by_id) : NULL;
+    return found ? *found : NULL;
+}
+
 const struct city *atlas_find(const char *id)
 {
-    size_t count = 0;
-    const struct city *all = atlas_cities(&count);
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(all[i].id, id) == 0)
-            return &all[i];
-    return NULL;
+    return city_find(id);
 }
 
 static int city_smallest_first(const void *one, const void *other)
@@ -49,53 +65,112 @@ static int city_smallest_first(const void *one, const void *other)
                                     : strcmp(a->id, b->id);
 }
 
-void atlas_remove(const char *id, int64_t revision)
+void city_clear(void *city)
 {
-    const struct city *city = atlas_find(id);
-    if (!city || city->revision > revision)
-        return;
+    struct city *cleared = city;
+    g_clear_pointer(&cleared->settings, json_decref);
+    g_clear_pointer(&cleared->shape, shape_free);
+    g_clear_pointer(&cleared->text, g_free);
+    g_clear_pointer(&cleared->neighbours, g_ptr_array_unref);
+}
+
+/* It stays in the array, with no shape, until that is rebuilt. */
+static void city_retire(struct city *city)
+{
     struct former former = { { city->id, city->box }, clock_steady_ms() + settings.fresh_s * 1000 };
     g_queue_push_tail(&formers, g_memdup2(&former, sizeof former));
-    json_decref(city->settings);
-    json_decref(city->neighbours);
-    shape_free(city->shape);
-    g_array_remove_index(cities, city - (const struct city *)cities->data);
-    memset(memos, 0, sizeof memos);
+    for (unsigned i = 0; i < city->neighbours->len; i++)
+        g_ptr_array_remove(city_find(city->neighbours->pdata[i])->neighbours, (char *)city->id);
+    city_clear(city);
 }
 
-void atlas_put(const char *id, int64_t revision, json_t *city_settings, struct shape *shape)
-{
-    atlas_remove(id, revision);
-    if (atlas_find(id)) {
-        json_decref(city_settings);
-        shape_free(shape);
-        return;
-    }
-    struct city city = { g_intern_string(id),  revision,        city_settings, shape,
-                         shape_area_m2(shape), shape_box(shape) };
-    g_array_append_val(cities, city);
-    g_array_sort(cities, city_smallest_first);
-    memset(memos, 0, sizeof memos);
-}
-
-void atlas_set_neighbours(const char *id, int64_t revision, json_t *near)
-{
-    struct city *city = (struct city *)atlas_find(id);
-    if (city && city->revision == revision && !city->neighbours)
-        city->neighbours = json_incref(near);
-}
-
-/* Of any two, the one that was loaded later knows whether they are near as they are now. */
-json_t *atlas_neighbours(const struct city *city)
+/* Takes over the array of those that are new, and adds the ones that remain. */
+static void cities_rebuild(GArray *rebuilt)
 {
     size_t count = 0;
     const struct city *all = atlas_cities(&count);
-    json_t *ids = json_array();
-    for (const struct city *other = all; other < all + count; other++)
-        if (json_get_integer(city->neighbours, other->id) == other->revision ||
-            json_get_integer(other->neighbours, city->id) == city->revision)
-            json_array_append_new(ids, json_string(other->id));
-    return ids;
+    for (size_t i = 0; i < count; i++)
+        if (all[i].shape)
+            g_array_append_val(rebuilt, all[i]);
+    g_array_sort(rebuilt, city_smallest_first);
+    g_array_unref(cities);
+    cities = rebuilt;
+
+    by_id = g_renew(struct city *, by_id, cities->len + 1);
+    for (unsigned i = 0; i < cities->len; i++)
+        by_id[i] = &g_array_index(cities, struct city, i);
+    qsort(by_id, cities->len, sizeof(void *), city_by_id);
+    memset(memos, 0, sizeof memos);
+}
+
+void atlas_apply(struct city *changed, size_t count)
+{
+    GArray *added = g_array_new(false, false, sizeof(struct city));
+    for (struct city *city = changed; city < changed + count; city++) {
+        struct city *known = city_find(city->id);
+        /* A removal comes with the revision that has gone. */
+        if (known &&
+            (city->shape ? known->revision >= city->revision : known->revision > city->revision))
+            continue;
+        if (known)
+            city_retire(known);
+        if (city->shape)
+            g_array_append_vals(added, city, 1);
+        else
+            zoning_forget(city->id);
+        *city = (struct city){ 0 };
+    }
+    cities_rebuild(added);
+}
+
+const struct city *cities_held(const struct city *all, size_t count, struct arena *arena)
+{
+    struct city *held = ARENA_NEW(arena, struct city, count);
+    for (size_t i = 0; i < count; i++)
+        held[i] =
+            (struct city){ all[i].id, all[i].revision,
+                           json_keep(arena, json_incref(all[i].settings)),
+                           arena_own(arena, shape_hold(all[i].shape), (GDestroyNotify)shape_free),
+                           .box = all[i].box };
+    return held;
+}
+
+static struct city *city_if_unchanged(const struct city *held)
+{
+    struct city *city = city_find(held->id);
+    return city && city->revision == held->revision ? city : NULL;
+}
+
+/* Two requests may have surveyed the same city, so the id may be there already. */
+static void ids_insert(GPtrArray *ids, const char *id)
+{
+    unsigned low = 0;
+    for (unsigned high = ids->len; low < high;) {
+        unsigned middle = (low + high) / 2;
+        if (strcmp(ids->pdata[middle], id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == ids->len || ids->pdata[low] != id)
+        g_ptr_array_insert(ids, (int)low, (char *)id);
+}
+
+void atlas_add_neighbours(const struct city *one, const struct city *other)
+{
+    one = city_if_unchanged(one);
+    other = city_if_unchanged(other);
+    if (!one || !other)
+        return;
+    ids_insert(one->neighbours, other->id);
+    ids_insert(other->neighbours, one->id);
+}
+
+void atlas_mark_surveyed(const struct city *held)
+{
+    struct city *city = city_if_unchanged(held);
+    if (city)
+        city->is_surveyed = true;
 }
 
 static uint32_t answer_at(struct point point)

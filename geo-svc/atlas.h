@@ -12,12 +12,13 @@
 struct city {
     const char *id; /* interned */
     int64_t revision;
-    json_t *settings; /* as the API shows them */
+    json_t *settings; /* whole, for the daemons: each class's tariff has what it inherits */
     struct shape *shape;
+    char *text; /* as the API shows it, but for its neighbours */
     double area_m2;
     struct box box;
-    json_t *
-        neighbours; /* {id: revision} of the cities that were near it then; NULL until worked out */
+    GPtrArray *neighbours; /* their ids, in order */
+    bool is_surveyed;      /* its neighbours among the cities of earlier revisions are known */
 };
 
 struct area_reach {
@@ -25,18 +26,24 @@ struct area_reach {
     struct box box;
 };
 
-/* Takes over the settings and the shape, and drops them if a later revision is known. */
-void atlas_put(const char *id, int64_t revision, json_t *city_settings, struct shape *shape);
-void atlas_remove(const char *id, int64_t revision);
+/* Makes a city of an item of geo.city_changes(), on any thread. One that has gone has no settings,
+ * and one whose shape is damaged has no shape. */
+struct city city_load(const json_t *change);
+void city_clear(void *city);
 
-/* Keeps a reference, unless the city has changed since. */
-void atlas_set_neighbours(const char *id, int64_t revision, json_t *near);
+/* Takes over those that are later than what is known, and leaves them zeroed. */
+void atlas_apply(struct city *changed, size_t count);
 
-/* Their ids, as a new array. */
-json_t *atlas_neighbours(const struct city *city);
+/* Copies for a worker, whose shapes and settings last as long as the arena. */
+const struct city *cities_held(const struct city *all, size_t count, struct arena *arena);
 
-/* Smallest first. Cities are valid until the next change. */
+/* These take such copies, and do nothing if a city has changed since. */
+void atlas_add_neighbours(const struct city *one, const struct city *other);
+void atlas_mark_surveyed(const struct city *held);
+
+/* Smallest first, or in the order of their ids. Cities are valid until the next change. */
 const struct city *atlas_cities(size_t *count);
+const struct city *const *atlas_cities_by_id(size_t *count);
 const struct city *atlas_find(const char *id);
 
 /* Where cities overlap, the smallest. NULL outside them all. */

@@ -1,5 +1,4 @@
-/* Loads cities and then zones from PostgreSQL, one at a time, until none differs. */
-#include "api/city.h"
+/* Loads cities and then zones from PostgreSQL, in batches, until none differs. */
 #include "atlas.h"
 #include "io/postgres.h"
 #include "io/worker.h"
@@ -11,52 +10,75 @@ struct sync {
     failure_step on_failure;
     bool at_zones;
     struct arena_entry *lasting;
+
+    /* Of the batch in hand. */
     const char *row;
-    json_t *change;
-    struct shape *shape;
+    json_t *changes;
+    GArray *loaded;      /* cities, or the zones of one step after another */
+    const char *damaged; /* the name of one whose shape cannot be read */
 };
 
 static struct next sync_ask(struct request *request);
 
-/* A city that was stored before some setting existed has that setting's default. */
-static void settings_complete(json_t *settings, struct arena *arena)
+static GArray *loaded_new(struct arena *arena, unsigned size, GDestroyNotify clear)
 {
-    struct city_settings known = { 0 };
-    if (settings && !schema_read(&city_settings_schema, settings, SCHEMA_LENIENT, arena, &known))
-        json_object_update_new(settings, schema_write(&city_settings_schema, &known));
+    GArray *loaded = g_array_sized_new(false, false, size, 1);
+    g_array_set_clear_func(loaded, clear);
+    return arena_own(arena, loaded, (GDestroyNotify)g_array_unref);
+}
+
+static void cities_load(struct sync *sync, struct arena *arena)
+{
+    sync->loaded = loaded_new(arena, sizeof(struct city), city_clear);
+    for (size_t i = 0; i < json_array_size(sync->changes); i++) {
+        struct city city = city_load(json_array_get(sync->changes, i));
+        g_array_append_val(sync->loaded, city);
+        if (city.settings && !city.shape)
+            sync->damaged = city.id;
+    }
+}
+
+static void zones_load(struct sync *sync, struct arena *arena)
+{
+    sync->loaded = loaded_new(arena, sizeof(struct zone), zone_clear);
+    for (size_t step = 0; step < json_array_size(sync->changes); step++) {
+        const json_t *zones = json_object_get(json_array_get(sync->changes, step), "zones");
+        for (size_t i = 0; i < json_array_size(zones); i++) {
+            struct zone zone = zone_load(json_array_get(zones, i));
+            g_array_append_val(sync->loaded, zone);
+            if (!zone.shape)
+                sync->damaged = zone.name;
+        }
+    }
 }
 
 /* On a worker: a shape can be megabytes, and its index takes a while. */
-static void change_decode(struct request *request)
+static void batch_load(struct request *request)
 {
     struct sync *sync = request->state;
-    sync->change = json_keep(&request->arena, json_loads(sync->row, 0, NULL));
-    if (!sync->at_zones)
-        settings_complete(json_object_get(sync->change, "settings"), &request->arena);
-    const char *encoded = json_get_text(sync->change, "shape");
-    size_t size = 0;
-    g_autofree void *bytes = encoded ? g_base64_decode(encoded, &size) : NULL;
-    sync->shape = bytes ? shape_decode(bytes, size) : NULL;
+    sync->changes = json_keep(&request->arena, json_loads(sync->row, 0, NULL));
+    (sync->at_zones ? zones_load : cities_load)(sync, &request->arena);
 }
 
-static struct next sync_on_decoded(struct request *request)
+static void zones_apply(const json_t *steps, struct zone *zones)
+{
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        zoning_apply(json_array_get(steps, i), zones);
+        zones += json_array_size(json_object_get(json_array_get(steps, i), "zones"));
+    }
+}
+
+static struct next sync_on_loaded(struct request *request)
 {
     struct sync *sync = request->state;
-    const char *id = json_get_text(sync->change, "id");
-    int64_t revision = json_get_integer(sync->change, "revision");
-    json_t *settings = json_object_get(sync->change, "settings");
-    if (settings && !sync->shape)
-        return request_fail(request, PROBLEM_internal_error,
-                            arena_printf(&request->arena, "the stored boundary of %s is damaged",
-                                         json_get_text(settings, "id")));
-    if (sync->at_zones) {
-        zoning_apply(sync->change, sync->shape);
-    } else if (settings) {
-        atlas_put(id, revision, json_incref(settings), sync->shape);
-    } else {
-        atlas_remove(id, revision);
-        zoning_forget(g_intern_string(id));
-    }
+    if (sync->damaged)
+        return request_fail(
+            request, PROBLEM_internal_error,
+            arena_printf(&request->arena, "the stored boundary of %s is damaged", sync->damaged));
+    if (sync->at_zones)
+        zones_apply(sync->changes, (struct zone *)sync->loaded->data);
+    else
+        atlas_apply((struct city *)sync->loaded->data, sync->loaded->len);
     arena_rewind(&request->arena, sync->lasting);
     return sync_ask(request);
 }
@@ -66,7 +88,7 @@ static struct next sync_on_change(struct request *request, const struct row *row
     struct sync *sync = request->state;
     if (row->problem != PROBLEM_not_found) {
         sync->row = arena_own(&request->arena, g_strdup(row->body), g_free);
-        return await_work(request, change_decode, sync_on_decoded);
+        return await_work(request, batch_load, sync_on_loaded);
     }
     if (sync->at_zones)
         return await_neighbours(request, sync->then);
@@ -85,8 +107,8 @@ static struct next sync_ask(struct request *request)
             revisions, cities[i].id,
             json_integer(sync->at_zones ? zoning_revision(cities[i].id) : cities[i].revision));
     request->on_failure = sync->on_failure;
-    return await_pg(request, sync->at_zones ? "geo.zone_next_change" : "geo.city_next_change",
-                    revisions, sync_on_change);
+    return await_pg(request, sync->at_zones ? "geo.zone_changes" : "geo.city_changes", revisions,
+                    sync_on_change);
 }
 
 static struct next await_atlas(struct request *request, request_step then)
@@ -109,15 +131,4 @@ struct next await_stored(struct request *request, const struct row *row, request
         return reply_row(request, row);
     request->on_failure = reply_outcome_unknown;
     return await_atlas(request, then);
-}
-
-static struct next removal_on_stored(struct request *request, const struct row *row)
-{
-    return await_stored(request, row, reply_empty);
-}
-
-struct next atlas_delete(struct request *request, const void *input)
-{
-    return await_pg(request, request->route->variant, schema_write(request->route->schema, input),
-                    removal_on_stored);
 }

@@ -1,9 +1,10 @@
 /* Reading and repairing take up to seconds, and so run on a worker. */
 #include "boundary.h"
 
+#include <math.h>
+
 #include "core/outline.h"
 #include "io/worker.h"
-#include "s2/shape.h"
 
 struct building {
     json_t *boundary;
@@ -42,4 +43,21 @@ struct next await_shape(struct request *request, json_t *boundary, shape_step th
     struct building *building = request->state = ARENA_NEW(&request->arena, struct building, 1);
     *building = (struct building){ boundary, then };
     return await_work(request, building_run, building_on_done);
+}
+
+struct shape *shape_of_stored(const char *encoded)
+{
+    size_t size = 0;
+    g_autofree void *bytes = g_base64_decode(encoded, &size);
+    return shape_decode(bytes, size);
+}
+
+char *text_with_extent(json_t *settings, const struct shape *shape)
+{
+    struct box box = shape_box(shape);
+    json_auto_t *shown = json_copy(settings);
+    json_object_set_new(shown, "area_km2", json_real(round(shape_area_m2(shape) / 1e3) / 1e3));
+    json_object_set_new(shown, "bbox",
+                        json_pack("[f, f, f, f]", box.west, box.south, box.east, box.north));
+    return json_text(shown);
 }

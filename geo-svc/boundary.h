@@ -1,10 +1,17 @@
-/* Turns the GeoJSON that an operator gives into a shape that can be stored. */
+/* Turns the GeoJSON that an operator gives into a shape that can be stored, and reads that back. */
 #pragma once
 
 #include "io/request.h"
+#include "s2/shape.h"
 
 /* `shape` is base64 text that the request owns, or NULL if there was no boundary. */
 typedef struct next (*shape_step)(struct request *request, json_t *shape);
 
 /* Replies itself if the boundary is no area. Uses the request's state. */
 struct next await_shape(struct request *request, json_t *boundary, shape_step then);
+
+/* Of such base64 text, or NULL if it is damaged. Slow. */
+struct shape *shape_of_stored(const char *encoded);
+
+/* The settings of a city or zone with its `area_km2` and `bbox`, as JSON for g_free(). */
+char *text_with_extent(json_t *settings, const struct shape *shape);

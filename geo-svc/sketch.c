@@ -1,6 +1,7 @@
-/* The borders of a city and its zones as GeoJSON, thinned for drawing. */
+/* The borders of a city and its zones as GeoJSON, thinned for drawing on a worker. */
 #include "atlas.h"
 #include "base/digits.h"
+#include "io/worker.h"
 #include "routes.h"
 #include "zoning.h"
 
@@ -8,6 +9,9 @@
 enum { VERTICES_AIM = 20000, RING_VERTICES_MIN = 4, RINGS_MAX = 5000 };
 
 struct sketch {
+    const struct city *city;
+    const struct zone *zones;
+    size_t zone_count;
     GString *text;
     size_t rings;
 };
@@ -50,24 +54,40 @@ static void sketch_feature(struct sketch *sketch, const json_t *settings, const 
     g_string_append(sketch->text, "]}}");
 }
 
+static void sketch_draw(struct request *request)
+{
+    struct sketch *sketch = request->state;
+    const struct city *city = sketch->city;
+    const struct zone *zones = sketch->zones;
+    sketch->text = g_string_new("{\"type\":\"FeatureCollection\",\"features\":[");
+    sketch_feature(sketch, city->settings, city->shape,
+                   1 + shape_vertex_count(city->shape) / VERTICES_AIM);
+
+    size_t vertices = 0;
+    for (size_t i = 0; i < sketch->zone_count; i++)
+        vertices += shape_vertex_count(zones[i].shape);
+    for (size_t i = 0; i < sketch->zone_count; i++)
+        sketch_feature(sketch, zones[i].settings, zones[i].shape, 1 + vertices / VERTICES_AIM);
+    g_string_append(sketch->text, "]}");
+}
+
+static struct next sketch_on_drawn(struct request *request)
+{
+    g_autoptr(GString) text = ((struct sketch *)request->state)->text;
+    return reply_with(request, &(struct reply){ 200, PROBLEM_none, "application/geo+json",
+                                                text->str, text->len });
+}
+
 struct next sketch_get(struct request *request, const void *input)
 {
     const struct city *city = city_named(request);
     if (!city)
         return reply_problem(request, PROBLEM_not_found, NULL);
-    g_autoptr(GString) text = g_string_new("{\"type\":\"FeatureCollection\",\"features\":[");
-    struct sketch sketch = { text };
-    sketch_feature(&sketch, city->settings, city->shape,
-                   1 + shape_vertex_count(city->shape) / VERTICES_AIM);
-
     size_t count = 0;
-    size_t vertices = 0;
     const struct zone *zones = zoning_list(city->id, &count);
-    for (size_t i = 0; i < count; i++)
-        vertices += shape_vertex_count(zones[i].shape);
-    for (size_t i = 0; i < count; i++)
-        sketch_feature(&sketch, zones[i].settings, zones[i].shape, 1 + vertices / VERTICES_AIM);
-    g_string_append(text, "]}");
-    return reply_with(request, &(struct reply){ 200, PROBLEM_none, "application/geo+json",
-                                                text->str, text->len });
+    struct arena *arena = &request->arena;
+    struct sketch *sketch = request->state = ARENA_NEW(arena, struct sketch, 1);
+    *sketch =
+        (struct sketch){ cities_held(city, 1, arena), zones_held(zones, count, arena), count };
+    return await_work(request, sketch_draw, sketch_on_drawn);
 }

@@ -1,80 +1,66 @@
 /* Zones as operators set them. */
 #include "api/city.h"
-#include "atlas.h"
-#include "boundary.h"
-#include "io/postgres.h"
+#include "edit.h"
 #include "routes.h"
-#include "zoning.h"
+#include "zone_warnings.h"
 
 /* The terms come first, so that their fields fit this too. */
-struct zone_input {
+struct placed_zone {
     struct zone_terms terms;
-    const char *id, *zone;
-    json_t *boundary;
+    const char *city;
 };
 
-static const struct field zone_fields[] = {
-    FIELD(struct zone_input, id, .max = CITY_ID_MAX, .check = slug_check),
-    FIELD(struct zone_input, zone, .max = ZONE_ID_MAX, .check = slug_check),
+static const struct field placed_zone_fields[] = {
+    FIELD(struct zone_terms, id, .max = ZONE_ID_MAX),
+    FIELD(struct placed_zone, city, .max = CITY_ID_MAX),
     ZONE_TERMS_FIELDS,
-    FIELD(struct zone_input, boundary, .optional = true),
 };
-const struct schema zone_schema = SCHEMA(struct zone_input, zone_fields);
-const struct schema zone_id_schema = { zone_fields, 2, sizeof(struct zone_input) };
+static const struct schema placed_zone_schema = SCHEMA(struct placed_zone, placed_zone_fields);
+
+static const struct field zone_id_fields[] = {
+    FIELD(struct address, id, .max = CITY_ID_MAX, .check = slug_check),
+    FIELD(struct address, zone, .max = ZONE_ID_MAX, .check = slug_check),
+};
+const struct schema zone_id_schema = SCHEMA(struct address, zone_id_fields);
 
 const struct zone *zone_named(const struct request *request)
 {
-    const struct zone_input *input = request->input;
-    const struct city *city = atlas_find(input->id);
-    return city ? zoning_find(city->id, input->zone) : NULL;
+    const struct city *city = city_named(request);
+    return city ? zoning_find(city->id, ((const struct address *)request->input)->zone) : NULL;
 }
 
-static json_t *zone_json(const struct zone *zone)
-{
-    return extent_add(json_copy(zone->settings), zone->shape);
-}
-
-static struct next zone_reply(struct request *request, int status)
+static struct next zone_on_stored(struct request *request, int status)
 {
     const struct zone *zone = zone_named(request);
-    return zone ? reply_json(request, status, zone_json(zone))
+    return zone ? reply_warning_of(request, city_named(request), zone, 1, status, zone->text,
+                                   zone->revision)
                 : reply_problem(request, PROBLEM_not_found, NULL);
 }
 
-static struct next zone_on_created(struct request *request)
+static json_t *zone_check(json_t *fields, struct arena *arena, json_t **faults)
 {
-    return zone_reply(request, 201);
+    struct placed_zone zone = { 0 };
+    *faults = schema_read(&placed_zone_schema, fields, SCHEMA_STRICT, arena, &zone);
+    return *faults ? NULL : json_keep(arena, schema_write(&placed_zone_schema, &zone));
 }
 
-static struct next zone_on_replaced(struct request *request)
+static json_t *zone_identity(const struct address *address)
 {
-    return zone_reply(request, 200);
-}
-
-static struct next zone_on_stored(struct request *request, const struct row *row)
-{
-    return await_stored(request, row, row->status == 201 ? zone_on_created : zone_on_replaced);
-}
-
-static struct next zone_store(struct request *request, json_t *shape)
-{
-    const struct zone_input *input = request->input;
-    struct zone_terms terms = input->terms;
-    terms.id = input->zone;
-    json_t *settings = schema_write(&zone_terms_schema, &terms);
-    json_object_set_new(settings, "city", json_string(input->id));
-    return await_pg(request, "geo.zone_put",
-                    json_pack("{s:o, s:O*}", "settings", settings, "shape", shape), zone_on_stored);
+    return json_pack("{s:s, s:s}", "city", address->id, "id", address->zone);
 }
 
 struct next zone_put(struct request *request, const void *input)
 {
-    return await_shape(request, ((const struct zone_input *)input)->boundary, zone_store);
+    static const struct edit_kind kind = { "geo.zone_read", "geo.zone_put", zone_identity,
+                                           zone_check, zone_on_stored };
+    return await_edit(request, &kind);
 }
 
 struct next zone_get(struct request *request, const void *input)
 {
-    return zone_reply(request, 200);
+    const struct zone *zone = zone_named(request);
+    return zone ? reply_revision(request, 200, zone->text, zone->revision)
+                : reply_problem(request, PROBLEM_not_found, NULL);
 }
 
 struct next zones_get(struct request *request, const void *input)
@@ -84,8 +70,8 @@ struct next zones_get(struct request *request, const void *input)
         return reply_problem(request, PROBLEM_not_found, NULL);
     size_t count = 0;
     const struct zone *zones = zoning_list(city->id, &count);
-    json_t *list = json_array();
+    g_autoptr(GString) text = g_string_new("{\"zones\":[");
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, zone_json(&zones[i]));
-    return reply_json(request, 200, json_pack("{s:o}", "zones", list));
+        g_string_append(g_string_append(text, i > 0 ? "," : ""), zones[i].text);
+    return reply_json_text(request, 200, g_string_append(text, "]}")->str);
 }

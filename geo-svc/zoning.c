@@ -1,6 +1,8 @@
 /* A city has few enough zones that their boxes can be gone through in turn. */
 #include "zoning.h"
 
+#include "boundary.h"
+
 struct district {
     int64_t revision;
     GArray *zones;
@@ -8,13 +10,41 @@ struct district {
 };
 
 static GHashTable *districts;
+static int64_t changes;
 
-static void zone_clear(void *context)
+struct zone zone_load(const json_t *change)
 {
-    struct zone *zone = context;
-    json_decref(zone->settings);
-    shape_free(zone->shape);
-    g_free(zone->name);
+    auto_arena arena = { 0 };
+    struct zone zone = { .settings = json_incref(json_object_get(change, "settings")),
+                         .shape = shape_of_stored(json_get_text(change, "shape")),
+                         .revision = json_get_integer(change, "revision") };
+    schema_read(&zone_terms_schema, zone.settings, SCHEMA_LENIENT, &arena, &zone.terms);
+    zone.name = g_strconcat(json_get_text(zone.settings, "city"), "/", zone.terms.id, NULL);
+    if (zone.shape) {
+        zone.box = shape_box(zone.shape);
+        zone.text = text_with_extent(zone.settings, zone.shape);
+    }
+    return zone;
+}
+
+void zone_clear(void *zone)
+{
+    struct zone *cleared = zone;
+    json_decref(cleared->settings);
+    shape_free(cleared->shape);
+    g_free(cleared->name);
+    g_free(cleared->text);
+}
+
+const struct zone *zones_held(const struct zone *zones, size_t count, struct arena *arena)
+{
+    struct zone *held = ARENA_NEW(arena, struct zone, count);
+    for (size_t i = 0; i < count; i++)
+        held[i] = (struct zone){
+            zones[i].box, zones[i].terms, json_keep(arena, json_incref(zones[i].settings)),
+            arena_own(arena, shape_hold(zones[i].shape), (GDestroyNotify)shape_free)
+        };
+    return held;
 }
 
 static void district_free(void *context)
@@ -50,8 +80,14 @@ int64_t zoning_revision(const char *city)
     return district_find(city) ? district_find(city)->revision : 0;
 }
 
+int64_t zoning_changes(void)
+{
+    return changes;
+}
+
 void zoning_forget(const char *city)
 {
+    changes++;
     if (district_find(city))
         g_hash_table_remove(districts, city);
 }
@@ -61,33 +97,30 @@ static int zone_by_id(const void *one, const void *other)
     return strcmp(((const struct zone *)one)->terms.id, ((const struct zone *)other)->terms.id);
 }
 
-static void district_add(struct district *district, json_t *settings, struct shape *shape)
+/* Drops the zones that a step has removed, or brings anew. */
+static void district_prune(struct district *district, const json_t *step, const struct zone *zones)
 {
-    auto_arena arena = { 0 };
-    struct zone zone = { shape_box(shape), .settings = json_incref(settings), .shape = shape };
-    schema_read(&zone_terms_schema, settings, SCHEMA_LENIENT, &arena, &zone.terms);
-    zone.name = g_strconcat(json_get_text(settings, "city"), "/", zone.terms.id, NULL);
-    g_array_append_val(district->zones, zone);
-    g_array_sort(district->zones, zone_by_id);
+    json_auto_t *kept = json_copy(json_object_get(step, "ids"));
+    for (size_t i = 0; i < json_array_size(json_object_get(step, "zones")); i++)
+        json_object_del(kept, zones[i].terms.id);
+    for (unsigned i = district->zones->len; i-- > 0;)
+        if (!json_object_get(kept, g_array_index(district->zones, struct zone, i).terms.id))
+            g_array_remove_index_fast(district->zones, i);
 }
 
-void zoning_apply(const json_t *change, struct shape *shape)
+void zoning_apply(const json_t *step, struct zone *zones)
 {
-    struct district *district = district_for(g_intern_string(json_get_text(change, "city")));
-    json_t *settings = json_object_get(change, "settings");
-    if (json_get_integer(change, "revision") <= district->revision) {
-        shape_free(shape);
+    struct district *district = district_for(g_intern_string(json_get_text(step, "city")));
+    if (json_get_integer(step, "revision") <= district->revision)
         return;
+    district->revision = json_get_integer(step, "revision");
+    changes++;
+    district_prune(district, step, zones);
+    for (size_t i = 0; i < json_array_size(json_object_get(step, "zones")); i++) {
+        g_array_append_val(district->zones, zones[i]);
+        zones[i] = (struct zone){ 0 };
     }
-    district->revision = json_get_integer(change, "revision");
-    for (unsigned i = district->zones->len; i-- > 0;) {
-        const char *id = g_array_index(district->zones, struct zone, i).terms.id;
-        if (!json_object_get(json_object_get(change, "ids"), id) ||
-            g_strcmp0(id, json_get_text(settings, "id")) == 0)
-            g_array_remove_index(district->zones, i);
-    }
-    if (settings)
-        district_add(district, settings, shape);
+    g_array_sort(district->zones, zone_by_id);
 
     g_array_set_size(district->ranks, 0);
     for (unsigned i = 0; i < district->zones->len; i++)

@@ -8,17 +8,31 @@
 struct zone {
     struct box box;
     struct zone_terms terms; /* whose texts are in `settings` */
-    json_t *settings;        /* as the API shows them */
+    json_t *settings;        /* as they are stored */
     struct shape *shape;
+    int64_t revision;
     char *name; /* "city/zone" */
+    char *text; /* the settings with the shape's extent */
 };
 
 /* Of the last change that was applied, or 0. */
 int64_t zoning_revision(const char *city);
 
-/* Takes a step of geo.zone_next_change(), and the shape that it had, if any. */
-void zoning_apply(const json_t *change, struct shape *shape);
+/* Rises with every change to any city's zones. */
+int64_t zoning_changes(void);
+
+/* Makes a zone of one of those in a step of geo.zone_changes(), on any thread. It has no shape if
+ * that is damaged. */
+struct zone zone_load(const json_t *change);
+void zone_clear(void *zone);
+
+/* Takes such a step. Unless a later one is known, it takes over the step's zones, and leaves them
+ * zeroed. */
+void zoning_apply(const json_t *step, struct zone *zones);
 void zoning_forget(const char *city);
+
+/* Copies for a worker, whose shapes, settings and terms last as long as the arena. */
+const struct zone *zones_held(const struct zone *zones, size_t count, struct arena *arena);
 
 /* In the order of their ids: all, or just those with a queue. */
 const struct zone *zoning_list(const char *city, size_t *count);

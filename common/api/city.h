@@ -20,7 +20,8 @@ struct tariff {
     int64_t cancellation_fee, free_cancel_s;
 };
 
-/* The tariff comes first, so that its fields fit this too. */
+/* The tariff comes first, so that its fields fit this too. What an operator leaves out of one is as
+ * in the city's tariff, and geo-svc fills that in for the other daemons. */
 struct class_tariff {
     struct tariff tariff;
     int vehicle_class;

@@ -14,6 +14,8 @@ enum header {
     HEADER_AUTHORIZATION,
     HEADER_EXPECT,
     HEADER_IDEMPOTENCY_KEY,
+    HEADER_IF_MATCH,
+    HEADER_IF_NONE_MATCH,
     HEADER_LAST_EVENT_ID,
     HEADER_ORIGIN_SEEN, /* the scheme and host that the client gave nginx */
     HEADER_PREFER,

@@ -4,6 +4,9 @@
 #include <atomic>
 #include <glib.h>
 #include <s2/mutable_s2shape_index.h>
+#include <s2/s2boolean_operation.h>
+#include <s2/s2builderutil_lax_polygon_layer.h>
+#include <s2/s2cap.h>
 #include <s2/s2closest_edge_query.h>
 #include <s2/s2contains_point_query.h>
 #include <s2/s2latlng_rect_bounder.h>
@@ -16,8 +19,21 @@ struct shape {
     const S2LaxPolygonShape *polygon; /* owned by the index */
     struct box box;
     double area_m2;
+    S2Cap core; /* lies wholly in the shape */
     std::atomic<int> holders{ 1 };
 };
+
+static struct box rect_box(const S2LatLngRect &rect)
+{
+    return { rect.lat_lo().degrees(), rect.lng_lo().degrees(), rect.lat_hi().degrees(),
+             rect.lng_hi().degrees() };
+}
+
+static S2LatLngRect box_rect(struct box box)
+{
+    return S2LatLngRect(S2LatLng::FromDegrees(box.south, box.west).Normalized(),
+                        S2LatLng::FromDegrees(box.north, box.east).Normalized());
+}
 
 /* No shape holds a pole, so its border's bounds are its own. */
 static struct box polygon_box(const S2LaxPolygonShape &polygon)
@@ -29,8 +45,19 @@ static struct box polygon_box(const S2LaxPolygonShape &polygon)
             bounder.AddPoint(polygon.loop_vertex(i, j % count));
         bound = bound.Union(bounder.GetBound());
     }
-    return { bound.lat_lo().degrees(), bound.lng_lo().degrees(), bound.lat_hi().degrees(),
-             bound.lng_hi().degrees() };
+    return rect_box(bound);
+}
+
+/* The largest circle round the middle of its box, or else just one of its vertices. */
+static S2Cap shape_core(const struct shape *shape)
+{
+    S2Point middle = box_rect(shape->box).GetCenter().ToPoint();
+    if (!MakeS2ContainsPointQuery(&shape->index).Contains(middle))
+        return S2Cap::FromPoint(shape->polygon->loop_vertex(0, 0));
+    S2ClosestEdgeQuery query(&shape->index);
+    query.mutable_options()->set_include_interiors(false);
+    S2ClosestEdgeQuery::PointTarget target(middle);
+    return S2Cap(middle, query.GetDistance(&target));
 }
 
 static struct shape *shape_new(std::unique_ptr<S2LaxPolygonShape> polygon)
@@ -41,6 +68,7 @@ static struct shape *shape_new(std::unique_ptr<S2LaxPolygonShape> polygon)
     shape->area_m2 = S2::GetArea(*polygon) * EARTH_RADIUS_M * EARTH_RADIUS_M;
     shape->index.Add(std::move(polygon));
     shape->index.ForceBuild();
+    shape->core = shape_core(shape);
     return shape;
 }
 
@@ -130,11 +158,31 @@ bool shape_border_is_near(const struct shape *shape, struct point point, double 
 
 bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m)
 {
+    /* Among many cities that overlap, this settles most pairs without a look at their edges. */
+    if (one->core.Intersects(other->core))
+        return true;
     S2ClosestEdgeQuery query(&one->index);
     S2ClosestEdgeQuery::ShapeIndexTarget target(&other->index);
     target.set_include_interiors(true);
     return query.IsDistanceLessOrEqual(&target,
                                        S1ChordAngle(S1Angle::Radians(distance_m / EARTH_RADIUS_M)));
+}
+
+double shape_share_outside(const struct shape *shape, const struct shape *other)
+{
+    S2LaxPolygonShape outside;
+    S2BooleanOperation operation(S2BooleanOperation::OpType::DIFFERENCE,
+                                 std::make_unique<s2builderutil::LaxPolygonLayer>(&outside));
+    S2Error error;
+    if (!operation.Build(shape->index, other->index, &error))
+        return 0;
+    return fmin(1, S2::GetArea(outside) / S2::GetArea(*shape->polygon));
+}
+
+struct box shape_reach(const struct shape *shape, double distance_m)
+{
+    S1Angle distance = S1Angle::Radians(distance_m / EARTH_RADIUS_M);
+    return rect_box(box_rect(shape->box).ExpandedByDistance(distance));
 }
 
 size_t shape_ring_count(const struct shape *shape)

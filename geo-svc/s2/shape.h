@@ -36,6 +36,12 @@ bool shape_border_is_near(const struct shape *shape, struct point point, double 
 /* Whether they overlap, or come within `distance_m` of each other. Slow. */
 bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m);
 
+/* The part of its area, from 0 to 1, that `other` does not cover. Slow. */
+double shape_share_outside(const struct shape *shape, const struct shape *other);
+
+/* A box that holds everything within `distance_m` of the shape. */
+struct box shape_reach(const struct shape *shape, double distance_m);
+
 /* The closed lines of the border, holes among them. */
 size_t shape_ring_count(const struct shape *shape);
 size_t shape_ring_size(const struct shape *shape, size_t ring);

@@ -1,4 +1,5 @@
--- Stores a zone. Without a shape, one that exists keeps its own. It keeps its queue, if it still has one.
+-- Stores a zone, if the preconditions hold. Without a shape, one that exists keeps its own. It keeps its
+-- queue if it still has one, and its revision if nothing differs.
 CREATE OR REPLACE FUNCTION geo.zone_put(zone jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     given  geo.zones := ROW(zone #>> '{settings,city}', zone #>> '{settings,id}', NULL, NULL, zone -> 'settings',
@@ -13,10 +14,16 @@ BEGIN
     SELECT * INTO stored FROM geo.zones WHERE city = given.city AND id = given.id;
     given.shape := coalesce(given.shape, stored.shape);
     given.queue_version := CASE WHEN given.settings ->> 'kind' IN ('airport', 'rank') THEN given.revision END;
-    IF given.shape IS NULL THEN
+    IF NOT geo.preconditions_hold(zone, stored.revision) THEN
+        RETURN flagfall.answer('precondition_failed');
+    ELSIF (given.settings, given.shape) = (stored.settings, stored.shape) THEN
+        RETURN flagfall.answer('ok');
+    ELSIF given.shape IS NULL THEN
         RETURN flagfall.fault('boundary', 'is required for a new zone');
-    ELSIF other <> given.id AND other IS DISTINCT FROM stored.settings ->> 'flat_fare_zone'
-      AND NOT EXISTS (SELECT FROM geo.zones WHERE city = given.city AND id = other) THEN
+    -- The zone that it names may have been removed while there was no fare. That matters once there is one.
+    ELSIF other <> given.id AND NOT EXISTS (SELECT FROM geo.zones WHERE city = given.city AND id = other)
+      AND (other IS DISTINCT FROM stored.settings ->> 'flat_fare_zone'
+           OR given.settings -> 'flat_fare' NOT IN ('0', stored.settings -> 'flat_fare')) THEN
         RETURN flagfall.fault('flat_fare_zone', 'must name a zone of this city');
     ELSIF stored.id IS NULL AND (SELECT count(*) >= 10000 OR count(*) FILTER (WHERE city = given.city) >= 500
                                  FROM geo.zones) THEN
