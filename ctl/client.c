@@ -26,12 +26,14 @@ static void client_on_reply(const struct fetched *fetched, void *reply)
     loop_stop();
 }
 
-struct fetched client_call(const char *method, const char *path, const json_t *body)
+struct fetched client_call(const char *method, const char *path, const json_t *body,
+                           const char *header)
 {
     g_autofree char *token = command_token(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
     g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
     struct fetched reply = { 0 };
-    fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS },
+    fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS,
+                                 .headers = (const char *[]){ header, NULL } },
                 client_on_reply, &reply);
     loop_run();
     return reply;

@@ -6,8 +6,9 @@
 
 extern const struct setting client_settings[];
 
-/* Waits for the reply. The caller gets the reference to its body. */
-struct fetched client_call(const char *method, const char *path, const json_t *body);
+/* Waits for the reply. The caller gets the reference to its body. `header` is a line, or NULL. */
+struct fetched client_call(const char *method, const char *path, const json_t *body,
+                           const char *header);
 
 /* Explains a reply that was no success, and returns the status of a failure. */
 int client_fail(const struct fetched *reply);

@@ -42,9 +42,9 @@ static void errors_name_options(json_t *errors, const struct setting *options)
     }
 }
 
-static int import_put(const char *path, const json_t *body, const struct setting *options)
+/* Takes the reference to the reply's body. */
+static int import_report(struct fetched reply, const struct setting *options)
 {
-    struct fetched reply = client_call("PUT", path, body);
     json_auto_t *stored = reply.body;
     errors_name_options(json_object_get(reply.body, "errors"), options);
     if (reply.status != 200 && reply.status != 201)
@@ -56,21 +56,26 @@ static int import_put(const char *path, const json_t *body, const struct setting
     printf("%s %s: %.1f km2, latitude %.3f to %.3f, longitude %.3f to %.3f\n",
            reply.status == 201 ? "created" : "replaced", json_get_text(stored, "id"),
            json_get_number(stored, "area_km2"), box[1], box[3], box[0], box[2]);
+    const json_t *warnings = json_object_get(stored, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        printf("warning: %s\n", json_string_value(json_array_get(warnings, i)));
     return EXIT_SUCCESS;
 }
 
+/* Only what was given is sent, so whatever somebody else changes meanwhile is kept. */
 int import_send(const char *path, const char *name, json_t *changes, const struct setting *options)
 {
-    static const char *const derived[] = { "id", "city", "area_km2", "bbox", "neighbours" };
-    struct fetched reply = client_call("GET", path, NULL);
-    json_auto_t *existing = reply.body;
+    struct fetched reply = client_call("GET", path, NULL, NULL);
     if (reply.status != 200 && reply.status != 404)
-        return client_fail(&reply);
-
-    json_auto_t *body =
-        reply.status == 200 ? json_incref(existing) : json_pack("{s:s}", "name", name);
-    for (size_t i = 0; i < G_N_ELEMENTS(derived); i++)
-        json_object_del(body, derived[i]);
-    json_object_update_recursive(body, changes);
-    return import_put(path, body, options);
+        return import_report(reply, options);
+    json_decref(reply.body);
+    if (reply.status == 404) {
+        json_auto_t *named = json_pack("{s:s}", "name", name);
+        json_object_update(named, changes);
+        reply = client_call("PUT", path, named, "If-None-Match: *");
+        if (reply.status != 412)
+            return import_report(reply, options);
+        json_decref(reply.body);
+    }
+    return import_report(client_call("PUT", path, changes, NULL), options);
 }

@@ -4,6 +4,8 @@
 #include "commands.h"
 #include "import.h"
 
+enum { DIGEST_LENGTH = 10 };
+
 static struct {
     const char *where, *each, *name, *kind, *flat_fare_zone;
     int64_t surcharge, dropoff_surcharge, flat_fare, grace_s;
@@ -61,12 +63,11 @@ static bool features_keep_wanted(json_t *features)
     return json_array_size(features) > 0;
 }
 
-/* "JFK Airport" gives jfk-airport. */
-static char *id_of_name(const char *name)
+/* For g_free(). "JFK Airport" gives jfk-airport. */
+static char *slug_of(const char *ascii, size_t length_max)
 {
-    g_autofree char *ascii = g_str_to_ascii(name, "C");
     GString *id = g_string_new(NULL);
-    for (const char *at = ascii; *at && id->len < ZONE_ID_MAX; at++)
+    for (const char *at = ascii; *at && id->len < length_max; at++)
         if (g_ascii_isalnum(*at))
             g_string_append_c(id, g_ascii_tolower(*at));
         else if (id->len > 0 && !g_str_has_suffix(id->str, "-"))
@@ -74,16 +75,48 @@ static char *id_of_name(const char *name)
     return g_string_free(g_string_truncate(id, id->len - g_str_has_suffix(id->str, "-")), false);
 }
 
+/* GLib writes a question mark for each character that it has no ASCII for. */
+static bool name_has_other_script(const char *name)
+{
+    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+        g_autofree char *letter = g_utf8_substring(at, 0, 1);
+        g_autofree char *ascii = g_str_to_ascii(letter, "C");
+        if (g_unichar_isalnum(g_utf8_get_char(at)) && strchr(ascii, '?'))
+            return true;
+    }
+    return false;
+}
+
+static bool zones_have(const json_t *stored, const char *id, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(stored); i++)
+        if (g_strcmp0(json_get_text(json_array_get(stored, i), "id"), id) == 0)
+            return g_strcmp0(json_get_text(json_array_get(stored, i), "name"), name) == 0;
+    return false;
+}
+
+/* For g_free(). An id is ASCII, so where that cannot spell the name, a digest of the name tells it
+ * from others. A stored zone of that name which has the id without a digest keeps it. */
+static char *id_of_name(const char *name, const json_t *stored)
+{
+    g_autofree char *ascii = g_str_to_ascii(name, "C");
+    g_autofree char *plain = slug_of(ascii, ZONE_ID_MAX);
+    if (*plain && (!name_has_other_script(name) || zones_have(stored, plain, name)))
+        return g_steal_pointer(&plain);
+    g_autofree char *start = slug_of(ascii, ZONE_ID_MAX - DIGEST_LENGTH - 1);
+    g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, composed, -1);
+    return g_strdup_printf("%s-%.*s", *start ? start : "zone", DIGEST_LENGTH, digest);
+}
+
 /* Adds a feature to its zone in {id: {name, boundary}}. Returns the exit status. */
-static int zones_add(json_t *zones, json_t *file, size_t index)
+static int zones_add(json_t *zones, json_t *file, size_t index, const json_t *stored)
 {
     json_t *feature = json_array_get(json_object_get(file, "features"), index);
     g_autofree char *name = property_text(feature, given.each);
-    if (!name)
+    if (!name || !*name)
         return command_fail("a feature has no text or number in the property \"%s\"", given.each);
-    g_autofree char *id = id_of_name(name);
-    if (!*id)
-        return command_fail("\"%s\" gives no id; choose another property for --each", name);
+    g_autofree char *id = id_of_name(name, stored);
     if (!json_object_get(zones, id))
         json_object_set_new(
             zones, id, json_pack("{s:s, s:o}", "name", name, "boundary", collection_emptied(file)));
@@ -96,24 +129,37 @@ static int zones_add(json_t *zones, json_t *file, size_t index)
     return EXIT_SUCCESS;
 }
 
+/* For g_free(). */
+static char *zones_path(const char *city)
+{
+    g_autofree char *escaped = g_uri_escape_string(city, NULL, false);
+    return g_strconcat("/v1/cities/", escaped, "/zones", NULL);
+}
+
 static int zone_send(const char *city, const char *id, const char *name, json_t *boundary)
 {
     json_auto_t *changes = settings_given();
     if (!changes)
         return command_fail("an option is not UTF-8");
     json_object_set(changes, "boundary", boundary);
-    g_autofree char *city_part = g_uri_escape_string(city, NULL, false);
+    g_autofree char *zones = zones_path(city);
     g_autofree char *zone_part = g_uri_escape_string(id, NULL, false);
-    g_autofree char *path = g_strconcat("/v1/cities/", city_part, "/zones/", zone_part, NULL);
+    g_autofree char *path = g_strconcat(zones, "/", zone_part, NULL);
     return import_send(path, name, changes, zone_settings);
 }
 
 /* Every id is settled before the first zone is sent. */
 static int zones_send_each(const char *city, json_t *file)
 {
+    g_autofree char *path = zones_path(city);
+    struct fetched reply = client_call("GET", path, NULL, NULL);
+    json_auto_t *stored = reply.body;
+    /* Sending the first zone will say if there is no such city. */
+    if (reply.status != 200 && reply.status != 404)
+        return client_fail(&reply);
     json_auto_t *zones = json_object();
     for (size_t i = 0; i < json_array_size(json_object_get(file, "features")); i++)
-        if (zones_add(zones, file, i) != EXIT_SUCCESS)
+        if (zones_add(zones, file, i, json_object_get(stored, "zones")) != EXIT_SUCCESS)
             return EXIT_FAILURE;
     const char *id = NULL;
     json_t *zone = NULL;
