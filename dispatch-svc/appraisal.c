@@ -1,5 +1,6 @@
 /* Finds a ride's city, zones and time, and prices it. */
 #include "base/clock.h"
+#include "base/time_zone.h"
 #include "core/fare.h"
 #include "core/local_time.h"
 #include "core/price.h"
@@ -60,7 +61,7 @@ static struct next appraisal_by_quote(struct request *request)
 static const char *appraisal_set_time(struct appraisal *appraisal, const char *given,
                                       struct arena *arena)
 {
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(appraisal->city.timezone);
+    g_autoptr(GTimeZone) zone = time_zone_new(appraisal->city.timezone);
     int64_t at_ms = 0;
     const char *fault =
         zone ? local_time_read(given, zone, &at_ms) : "is in a time zone that this server lacks";
@@ -104,7 +105,7 @@ static struct next appraisal_judge(struct request *request)
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
-    appraisal->rank = ride->product == PRODUCT_DELIVERY ? NULL : appraising->journey.rank;
+    appraisal->rank = appraising->journey.rank;
     return ride->quote_id ? appraisal_by_quote(request)
                           : await_leg(request, ride->pickup, ride->dropoff, appraisal_on_leg);
 }

@@ -162,7 +162,8 @@ static bool waiter_can_have(const struct waiter *waiter, const json_t *driver, s
            vehicle_meets(&vehicle, &waiter->needs);
 }
 
-/* The called car comes first. Only the cars that a pooled rider could join stay beside it. */
+/* The called car comes first. Only the cars that a pooled rider or an order could join stay beside
+ * it. */
 static struct list waiter_candidates_with(const struct waiter *waiter, struct car *called,
                                           struct arena *arena)
 {
@@ -172,7 +173,7 @@ static struct list waiter_candidates_with(const struct waiter *waiter, struct ca
     kept[count++] =
         (struct candidate){ called, point_distance_m(called->place.point, waiter->pickup.point),
                             .is_queued = true };
-    for (size_t i = 0; i < waiter->candidates.count && waiter->product == PRODUCT_POOL; i++)
+    for (size_t i = 0; i < waiter->candidates.count && waiter->product != PRODUCT_RIDE; i++)
         if (((const struct known_car *)found[i].car)->is_sharer && found[i].car != called)
             kept[count++] = found[i];
     return (struct list){ kept, count };
@@ -189,11 +190,13 @@ static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, json_
     if (place == json_array_size(drivers))
         return;
     struct car *car = &lineup_car(lineup, json_array_get(drivers, place))->car;
-    bool is_due = waiter->ready_s <= (double)waiter->dispatch.search_s;
+    bool is_due =
+        waiter->product != PRODUCT_RIDE || waiter->ready_s <= (double)waiter->dispatch.search_s;
     waiter->candidates =
         is_due ? waiter_candidates_with(waiter, car, lineup->arena) : (struct list){ 0 };
-    /* A rider who may yet join another car leaves the head for the next to call as well. */
-    if (waiter->candidates.count == 1)
+    /* A rider who may yet join another car leaves the head for the next to call as well. So does an
+     * order, which may be held back until its food is nearly ready. */
+    if (waiter->candidates.count == 1 && waiter->product != PRODUCT_DELIVERY)
         json_array_remove(drivers, place);
 }
 

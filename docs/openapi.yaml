@@ -189,8 +189,11 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
     put:
       tags: [geo-svc]
-      summary: Add or replace a city
+      summary: Add a city, or change the settings that are given
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/CityInput" } } }
@@ -200,8 +203,11 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
     delete:
       tags: [geo-svc]
-      summary: Remove a city. Its trips run on.
+      summary: Remove a city and its zones
+      description: Refused with `in_use` while it has a trip under way, an open order or a booking ahead.
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       responses:
         "204": { description: Removed. }
         default: { $ref: "#/components/responses/Problem" }
@@ -1227,29 +1233,29 @@ paths:
       summary: Read a zone
       x-roles: [rider, driver, merchant, operator, service]
       responses:
-        "200":
-          description: The zone.
-          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
+        "200": { $ref: "#/components/responses/Zone" }
         default: { $ref: "#/components/responses/Problem" }
     put:
       tags: [geo-svc]
-      summary: Add or replace a zone
+      summary: Add a zone, or change the settings that are given
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/ZoneInput" } } }
       responses:
-        "200":
-          description: Replaced.
-          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
-        "201":
-          description: Added.
-          content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
+        "200": { $ref: "#/components/responses/Zone" }
+        "201": { $ref: "#/components/responses/Zone" }
         default: { $ref: "#/components/responses/Problem" }
     delete:
       tags: [geo-svc]
       summary: Remove a zone, and its queue
+      description: Refused with `in_use` while another zone's flat fare names it.
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       responses:
         "204":
           description: It has gone.
@@ -1520,6 +1526,8 @@ components:
     After: { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
     TripId: { name: trip_id, in: path, required: true, schema: { type: string } }
     LastEventId: { name: Last-Event-ID, in: header, description: Resumes after that event., schema: { type: string } }
+    IfMatch: { name: If-Match, in: header, description: "An `ETag` that was read, or `*`. If it has changed since, or does not exist, the reply is 412 `precondition_failed`.", schema: { type: string } }
+    IfNoneMatch: { name: If-None-Match, in: header, description: "`*` adds it only if it does not exist. Otherwise the reply is 412 `precondition_failed`.", schema: { type: string } }
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -1538,7 +1546,13 @@ components:
       content: { application/json: { schema: { $ref: "#/components/schemas/Trip" } } }
     City:
       description: The city.
+      headers: &etag
+        ETag: { description: "For `If-Match`. It changes with the settings and the boundary.", schema: { type: string } }
       content: { application/json: { schema: { $ref: "#/components/schemas/City" } } }
+    Zone:
+      description: The zone.
+      headers: *etag
+      content: { application/json: { schema: { $ref: "#/components/schemas/Zone" } } }
     Problem:
       description: A refusal. 429 and 503 come with `Retry-After`.
       content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
@@ -1634,7 +1648,7 @@ components:
     Tariff:
       type: object
       required: [base, per_km, per_minute, minimum]
-      description: In the currency's minor unit. Each of a city's `class_tariffs` has a `vehicle_class`, and no other tariff does.
+      description: In the currency's minor unit. Each of a city's `class_tariffs` has a `vehicle_class`, and no other tariff does. It shows only what it sets, and has the city's pricing, fees and free times otherwise.
       properties:
         base: &rate { type: integer, minimum: 0, maximum: 1000000000 }
         per_km: *rate
@@ -1705,7 +1719,9 @@ components:
     Box: { type: array, minItems: 4, maxItems: 4, items: { type: number }, description: "West, south, east, north." }
     CityInput:
       type: object
-      required: [name, currency, timezone, tariff]
+      description: >-
+        A new city needs `name`, `currency`, `timezone`, `tariff` and `boundary`. One that exists keeps whatever is
+        left out, also inside an object; a list is replaced whole; null restores a default. What else a GET gives may be sent back.
       properties:
         name: { type: string, maxLength: 200 }
         currency: { type: string, pattern: "^[A-Z]{3}$" }
@@ -1738,6 +1754,8 @@ components:
         area_km2: { type: number }
         bbox: { $ref: "#/components/schemas/Box" }
         neighbours: { type: array, items: { type: string }, description: The cities within 3 km of it. }
+        warnings: { $ref: "#/components/schemas/Warnings" }
+    Warnings: { type: array, items: { type: string }, description: "Only in the reply to a PUT: a sentence for each zone that reaches outside its city." }
 
     RideInput:
       type: object
@@ -2203,7 +2221,9 @@ components:
         actor_id: { type: string, nullable: true }
     ZoneInput:
       type: object
-      required: [name, kind]
+      description: >-
+        A new zone needs `name`, `kind` and `boundary`. One that exists keeps whatever is left out, and null
+        restores a default. What else a GET gives may be sent back.
       properties:
         name: { type: string, maxLength: 200 }
         kind: { type: string, enum: [airport, rank, no_pickup, area] }
@@ -2228,6 +2248,7 @@ components:
         grace_s: { type: integer, minimum: 1, maximum: 3600, default: 300, description: How long a queued driver may be outside or silent. }
         area_km2: { type: number }
         bbox: { $ref: "#/components/schemas/Box" }
+        warnings: { $ref: "#/components/schemas/Warnings" }
     Queue:
       type: object
       required: [length, drivers]
@@ -2385,7 +2406,7 @@ components:
                  vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, too_early,
                  limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
                  auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
-                 already_rated, person_busy,
+                 already_rated, person_busy, in_use, precondition_failed,
                  body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
                  outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,
                  unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams,

@@ -5,8 +5,6 @@
 #include "io/postgres.h"
 #include "io/router.h"
 
-struct shape;
-
 extern const struct schema nearby_schema, searches_schema;
 struct next nearby_get(struct request *request, const void *input);
 struct next searches_post(struct request *request, const void *input);
@@ -16,7 +14,7 @@ struct next city_put(struct request *request, const void *input);
 struct next city_get(struct request *request, const void *input);
 struct next cities_get(struct request *request, const void *input);
 
-extern const struct schema zone_schema, zone_id_schema;
+extern const struct schema zone_id_schema;
 struct next zone_put(struct request *request, const void *input);
 struct next zone_get(struct request *request, const void *input);
 struct next zones_get(struct request *request, const void *input);
@@ -45,9 +43,6 @@ struct next place_city_post(struct request *request, const void *input);
 const struct city *city_named(const struct request *request);
 const struct zone *zone_named(const struct request *request);
 
-/* Adds `area_km2` and `bbox` to an object, and returns it. */
-json_t *extent_add(json_t *json, const struct shape *shape);
-
 extern const struct schema outlook_schema, supply_schema;
 struct next demand_map_get(struct request *request, const void *input);
 struct next outlooks_due_post(struct request *request, const void *input);
@@ -72,6 +67,7 @@ struct next atlas_delete(struct request *request, const void *input);
 struct next reply_turns_ended(struct request *request, json_t *turns);
 
 extern const struct schema timezone_schema;
+struct next timezone_post(struct request *request, const void *input);
 struct next erasure_post(struct request *request, const void *input);
 
 extern struct job atlas_job, marshal_job, outlooks_job, sweep_job;

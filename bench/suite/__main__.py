@@ -11,7 +11,7 @@ import traceback
 from typing import Any
 
 from . import auction, flash_sale, grab, ingest, jmeter, k6, matching, nearby, overload, replay
-from . import city, console, feed, history, scaling, soak, transitions
+from . import city, console, feed, history, many_cities, scaling, soak, transitions
 from .arguments import options_of, parse_arguments
 from .options import Options
 from .record import circumstances, result_json
@@ -25,7 +25,7 @@ from .target import BenchError, open_target, progress
 BENCHMARKS = {
     module.__name__.rpartition(".")[2].replace("_", "-"): module
     for module in (ingest, nearby, transitions, grab, flash_sale, auction, overload, matching)
-    + (history, feed, city, scaling, console, replay, k6, jmeter, soak)
+    + (history, feed, city, scaling, many_cities, console, replay, k6, jmeter, soak)
 }
 USUAL = [name for name in BENCHMARKS if name != "soak"]
 

@@ -42,6 +42,8 @@
     X(nothing_due,           409, "There is nothing to pay for it.")                               \
     X(already_rated,         409, "The caller has rated this trip already.")                       \
     X(person_busy,           409, "The person has something under way.")                           \
+    X(in_use,                409, "It cannot be removed while something depends on it.")           \
+    X(precondition_failed,   412, "It has changed since it was read. Nothing was changed.")        \
     X(body_too_large,        413, "The body is over this route's limit.")                          \
     X(invalid_input,         422, "Some fields are wrong.")                                        \
     X(invalid_boundary,      422, "The boundary is not an area.")                                  \

@@ -92,8 +92,9 @@ static struct next route_call(struct request *request)
         return reply_fault(request, "body", "must be an object");
 
     bool from_query = strcmp(route->method, "GET") == 0;
+    bool from_body = request->body && !route->edits;
     json_t *fields =
-        json_keep(&request->arena, request->body ? json_copy(request->body) : json_object());
+        json_keep(&request->arena, from_body ? json_copy(request->body) : json_object());
     const char *fault = fields_add_path(fields, request);
     if (!fault && from_query)
         fault = fields_add_query(fields, request);
@@ -106,7 +107,7 @@ static struct next route_call(struct request *request)
     if (faults)
         return reply_faults(request, faults);
     request->input = input;
-    return await_audit(request, fields, route_handle);
+    return route->edits ? route_handle(request) : await_audit(request, fields, route_handle);
 }
 
 /* Leaves the fault, if any, in `state`. */

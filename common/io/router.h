@@ -19,6 +19,7 @@ struct route {
     const char *variant;  /* for a handler that serves several rows */
     size_t body_max;      /* if not BODY_MAX */
     int at_once;          /* for routes that take much memory or time */
+    bool edits;           /* the schema is the path's: the handler checks the body, and audits */
     bool urgent;          /* see struct request */
     bool changes_nothing; /* though it is no GET, so it is not audited */
     bool quiet;           /* neither a success nor a 409 is logged */

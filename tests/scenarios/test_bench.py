@@ -40,8 +40,8 @@ def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
         "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
-        "matching", "history", "feed", "city", "scaling", "console", "replay", "k6", "jmeter",
-        "soak"]
+        "matching", "history", "feed", "city", "scaling", "many-cities", "console", "replay", "k6",
+        "jmeter", "soak"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])

@@ -58,13 +58,6 @@ def test_a_rider_has_one_ride_under_way(stack, town, status):
     assert rider.book(town)["id"] != trip["id"]
 
 
-def test_a_trip_runs_on_when_its_city_is_removed(stack, town):
-    rider = stack.rider()
-    trip = rider.book(town)
-    stack.operator.delete(f"/v1/cities/{trip['city']}").expect(204)
-    assert stack.driver(town).take(trip, "arrive", "start", "complete")["status"] == "completed"
-
-
 @pytest.mark.parametrize("text", AWKWARD)
 def test_awkward_text_stays_text(stack, town, text):
     rider, driver, operator = stack.rider("r" + text), stack.driver(town, text), stack.operator

@@ -89,8 +89,7 @@ def test_surge_rises_by_steps_to_its_cap_nearby_and_a_quote_fixes_it(stack):
     assert early_rider.book(town, quote_id=early["id"])["fare"] == early["fare"]
 
     path = f"/v1/cities/{city_at(stack.operator, town)}"
-    city = stack.operator.get(path).expect(200)
-    stack.operator.put(path, {key: city[key] for key in ("name", "currency", "timezone", "tariff")})
+    stack.operator.put(path, {"demand": {"surge_max": 1}}).expect(200)
     assert quote(stack, town)[1]["surge"] == 1
     booked = late_rider.book(town, quote_id=late["id"])
     assert (booked["fare"], booked["surge"]) == (late["fare"], 1.5)

@@ -146,11 +146,14 @@ def test_rider_and_driver_either_side_of_greenwich_match(stack):
     stack.operator.put("/v1/cities/greenwich-park", park).expect(201)
     for from_another_test in stack.operator.nearby_ids({"lat": 51.4779, "lon": 0}):
         set_online(stack.driver(name=from_another_test), False)
+    trips = []
     for lon in (0.0005, -0.0005):
         driver = stack.driver({"lat": 51.4779, "lon": lon})
         trip = stack.rider().book({"lat": 51.4779, "lon": -lon})
         assert driver.await_offer(trip)["pickup_distance_m"] == 69
-        driver.take(trip)
+        trips.append(driver.take(trip))
+    for trip in trips:
+        stack.operator.act(trip, "cancel").expect(200)
     stack.operator.delete("/v1/cities/greenwich-park").expect(204)
 
 

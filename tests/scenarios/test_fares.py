@@ -86,7 +86,7 @@ def test_a_class_has_its_own_tariff_and_a_trip_keeps_the_one_it_was_booked_under
     path = f"/v1/cities/{trip['city']}"
     city = {"name": "Testville", "currency": "USD", "timezone": "UTC", "tariff": TARIFF}
     assert "at most once" in stack.operator.put(path, {**city, "class_tariffs": [van, van]}).text
-    stack.operator.put(path, city).expect(200)
+    stack.operator.put(path, {"class_tariffs": []}).expect(200)
     set_online(driver, **{"class": "van"})
     assert receipt_of(rider, drive(stack, trip, driver)) == {"base": 2000}
 
@@ -148,7 +148,8 @@ def test_zones_add_surcharges_and_a_flat_fare_stops_the_meter(stack):
              if line["kind"] == "surcharge"]
     assert (metered["pricing"], named) == ("metered", [("Station", 125), ("Fair", 50)])
 
-    put_zone(stack, shifted(town, 3000), "fair", "area", flat_fare=7000, flat_fare_zone="station")
+    put_zone(stack, shifted(town, 3000), "fair", "area", flat_fare=7000, flat_fare_zone="station",
+             dropoff_surcharge=0)
     flat = rider.book(town)
     assert (flat["pricing"], flat["fare"]["amount"]) == ("upfront", 7125)
     assert receipt_of(rider, drive(stack, flat)) == {"flat_fare": 7000, "surcharge": 125}

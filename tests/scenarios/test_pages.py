@@ -58,6 +58,7 @@ def stack(own_stack):
 
 
 def put_town(stack, name="Testville", **dispatch):
+    stack.operator.put("/v1/cities/a-town", {"dispatch": None})  # or the last test's would stay
     reply = stack.operator.put("/v1/cities/a-town", {**city_body(BORDER, **dispatch), "name": name})
     assert reply.status in (200, 201), reply
 

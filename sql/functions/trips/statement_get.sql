@@ -10,7 +10,7 @@ BEGIN
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object(
         'driver_id', flagfall.person_named(command, 'driver_id'), 'city', command -> 'city', 'from', command -> 'from',
-        'to', command -> 'to', 'timezone', command -> 'timezone', 'totals', ARRAY(
+        'to', command -> 'to', 'timezone', coalesce(command -> 'timezone_name', command -> 'timezone'), 'totals', ARRAY(
         WITH ended AS (SELECT trip, ride #>> '{fare,currency}' AS currency FROM trips.period_trips(command, 3000) AS trip),
         lines AS (SELECT currency, kind, sum(amount)::bigint AS amount FROM ended, trips.trip_lines(trip) GROUP BY 1, 2)
         SELECT jsonb_build_object(

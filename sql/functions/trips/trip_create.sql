@@ -10,6 +10,8 @@ BEGIN
         RETURN first;
     ELSIF trips.is_suspended(command ->> 'rider_id') THEN
         RETURN flagfall.answer('rider_suspended');
+    ELSIF NOT flagfall.city_keep(command ->> 'city') THEN
+        RETURN flagfall.refuse('outside_service_area', 'The pickup is in no city.');
     END IF;
 
     trip := trips.trip_of_booking(command);
