@@ -9,6 +9,8 @@ DECLARE
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
+    ELSIF NOT flagfall.city_keep(command ->> 'city') THEN
+        RETURN flagfall.refuse('outside_service_area', 'The pickup is in no city.');
     END IF;
     trip := trips.trip_of_booking(command);
     hitch := trips.party_refusal(trip);
