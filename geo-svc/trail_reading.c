@@ -104,7 +104,7 @@ static struct next reading_on_measured(struct request *request)
     const struct reading *reading = request->state;
     if (reading->way)
         return reply_json_text(request, 200, reading->way);
-    const char *city = ((const struct span_input *)request->input)->city;
+    const char *city = g_intern_string(((const struct span_input *)request->input)->city);
     json_t *answer = measure_json(&reading->measure);
     json_object_set_new(answer, "end_zones", zoning_at(city, reading->measure.last_seen));
     return reply_json(request, 200, answer);
