@@ -123,6 +123,17 @@ const struct schema confirm_schema = SCHEMA(struct receipt_input, confirm_fields
 static const struct field check_in_fields[] = { FIELD(struct receipt_input, code, .max = 64) };
 const struct schema check_in_schema = SCHEMA(struct receipt_input, check_in_fields);
 
+struct erase_input {
+    const char *person_id;
+    bool write_off;
+};
+
+static const struct field erase_fields[] = {
+    FIELD(struct erase_input, person_id, .max = PERSON_ID_MAX),
+    FIELD(struct erase_input, write_off, .optional = true),
+};
+const struct schema erase_schema = SCHEMA(struct erase_input, erase_fields);
+
 struct list_input {
     const char *id, *after;
     int64_t limit;
@@ -163,8 +174,8 @@ static const struct field bid_list_fields[] = {
 };
 const struct schema bid_list_schema = SCHEMA(struct list_input, bid_list_fields);
 
-static const char *const payment_statuses[] = { "pending",   "failed",   "paid",
-                                                "unclaimed", "refunded", NULL };
+static const char *const payment_statuses[] = { "pending",  "failed",      "paid", "unclaimed",
+                                                "refunded", "written_off", NULL };
 static const struct field payment_list_fields[] = {
     NEWEST_FIRST,
     STATUS_FILTER(struct list_input, payment_statuses),

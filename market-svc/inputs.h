@@ -29,3 +29,4 @@ extern const struct schema id_schema, sale_schema, sale_edit_schema, sale_list_s
 extern const struct schema auction_schema, auction_edit_schema, auction_list_schema, bid_schema,
     bid_list_schema;
 extern const struct schema payment_schema, payment_list_schema, confirm_schema, ledger_schema;
+extern const struct schema erase_schema;

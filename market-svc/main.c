@@ -1,4 +1,5 @@
 /* market-svc: flash sales, auctions, and payments for those and for trips. */
+#include "api/erasure_record.h"
 #include "api/person.h"
 #include "cache.h"
 #include "inputs.h"
@@ -7,11 +8,12 @@
 #include "routes.h"
 
 struct peer *trip_svc;
-struct relay voucher_relay = { "market.outbox_claim", "/internal/vouchers", "market.outbox_clear" };
+struct relay news_relay = { "market.outbox_claim", "/internal/market-news", "market.outbox_clear" };
 static const char *trip_url;
 
 static const struct setting market_settings[] = {
     PEER_SETTING("trip", trip_url, "8083"),
+    ERASURE_RECORD_SETTING(erasure_record_path),
     { 0 },
 };
 
@@ -34,7 +36,7 @@ static const struct route market_routes[] = {
 
     { "GET",   "/v1/orders/{id}",          BUYERS,   &id_schema,           sql_read,  "market.order_get", .quiet = true },
     { "GET",   "/v1/orders",               BUYERS,   &order_list_schema,   sql_read,  "market.order_list" },
-    { "POST",  "/v1/orders/{id}/cancel",   BUYERS,   &id_schema,           sql_write, "market.order_cancel" },
+    { "POST",  "/v1/orders/{id}/cancel",   BUYERS,   &id_schema,           order_cancel },
     { "POST",  "/v1/check-ins",            SELLERS | ROLE_DRIVER, &check_in_schema, sql_write, "market.check_in" },
 
     { "GET",   "/v1/auctions/{id}",        BROWSERS, &id_schema,           sql_browse, "market.auction_get", .quiet = true },
@@ -51,10 +53,11 @@ static const struct route market_routes[] = {
     { "GET",   "/v1/payments/{id}",         PAYERS,   &id_schema,           sql_read,  "market.payment_get" },
     { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &confirm_schema, sql_write, "market.payment_confirm" },
     { "POST",  "/v1/payments/{id}/refund",  OPERATOR, &id_schema,           sql_write, "market.payment_refund" },
+    { "POST",  "/v1/payments/{id}/write-off", OPERATOR, &id_schema,         sql_write, "market.payment_write_off" },
     { "GET",   "/v1/ledger",                OPERATOR, &ledger_schema,       sql_read,  "market.ledger_list" },
 
     { "GET",   "/v1/people/{person_id}/export", BROWSERS | ROLE_DRIVER, &export_schema, person_export, .at_once = 2 },
-    { "POST",  "/v1/people/{person_id}/erase",  OPERATOR, &person_schema, person_erase, .at_once = 2 },
+    { "POST",  "/v1/people/{person_id}/erase",  OPERATOR, &erase_schema,  person_erase, .at_once = 2 },
 
     { "GET",   "/v1/payments/vnpay/ipn",      ROLE_NONE, NULL, vnpay_ipn },
     { "GET",   "/v1/payments/vnpay/return",   ROLE_NONE, NULL, vnpay_return },
@@ -71,13 +74,12 @@ static void market_start(void)
     providers_check();
     cache_start();
     census_start(&market_census);
-    relay_start(&voucher_relay, trip_svc);
+    relay_start(&news_relay, trip_svc);
     job_start(&queue_job);
     job_start(&holds_job);
     job_start(&auctions_job);
     job_start(&watchers_job);
-    if (payment_settings.vnpay_api_url)
-        job_start(&vnpay_job);
+    inquiries_start();
 }
 
 int main(int argc, char **argv)

@@ -1,17 +1,14 @@
-/* Starts a payment: finds what is owed, records the attempt, and then gets the provider's page.
- * A retry under the same key takes up an attempt that has no page yet. */
+/* Starts a payment: finds what is owed, ends a page that is open with another provider, records the
+ * attempt, and then gets its page. A retry takes up an attempt that has no page yet. */
 #include "base/clock.h"
-#include "base/timestamp.h"
 #include "inputs.h"
 #include "provider.h"
 #include "routes.h"
 
-static const struct provider manual_provider = { "." };
-
-static const struct provider *const providers[] = {
-    [PROVIDER_MANUAL] = &manual_provider,
-    [PROVIDER_VNPAY] = &vnpay_provider,
-    [PROVIDER_STRIPE] = &stripe_provider,
+struct attempt {
+    json_t *command;
+    struct charge charge; /* first of the attempt in the way, if there is one, and then its own */
+    struct payment_page page;
 };
 
 static const struct provider *request_provider(const struct request *request)
@@ -19,64 +16,88 @@ static const struct provider *request_provider(const struct request *request)
     return providers[((const struct payment_input *)request->input)->provider];
 }
 
-static bool provider_is_set_up(const struct provider *provider)
-{
-    return !provider->is_configured || provider->is_configured();
-}
-
 struct next providers_get(struct request *request, const void *input)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
+    for (size_t i = 0; provider_names[i]; i++)
         if (provider_is_set_up(providers[i]))
             json_array_append_new(names, json_string(provider_names[i]));
     return reply_json(request, 200, json_pack("{s:o}", "providers", names));
 }
 
-static struct next payment_on_page(struct request *request, const char *url)
+/* Two taps at once may each have made a page, and only one is kept. */
+static struct next payment_on_linked(struct request *request, const struct row *row)
 {
-    json_t *command = command_of(request);
-    json_object_update_new(
-        command,
-        json_pack("{s:s, s:s}", "id", ((const struct charge *)request->state)->id, "url", url));
-    return await_pg(request, "market.payment_link", command, reply_row);
+    const struct payment_page *page = &((const struct attempt *)request->state)->page;
+    if (page->id && g_strcmp0(json_get_text(row_json(request, row), "url"), page->url) != 0)
+        request_provider(request)->page_drop(page->id);
+    return reply_row(request, row);
 }
 
-struct charge payment_charge(const json_t *payment, struct arena *arena)
+static struct next payment_on_refused(struct request *request, const char *verdict)
 {
-    const char *order = json_get_text(payment, "order_id");
-    struct charge charge = {
-        json_get_text(payment, "id"),
-        json_get_text(payment, "currency"),
-        arena_printf(arena, "%s %s", order ? "Order" : "Trip",
-                     strrchr(order ? order : json_get_text(payment, "trip_id"), '-') + 1),
-        json_get_integer(payment, "amount"),
-    };
-    timestamp_parse(json_get_text(payment, "created_at"), &charge.created_at_ms);
-    timestamp_parse(json_get_text(payment, "expires_at"), &charge.expires_at_ms);
-    return charge;
+    return reply_fault(request, "provider", ((const struct attempt *)request->state)->page.refusal);
+}
+
+static struct next payment_on_page(struct request *request, const struct payment_page *page)
+{
+    struct attempt *attempt = request->state;
+    attempt->page = *page;
+    if (page->refusal) {
+        struct notice failure = charge_failure(&attempt->charge);
+        return await_settlement(request, attempt->charge.provider, &failure, payment_on_refused);
+    }
+    json_t *command = command_of(request);
+    json_object_update_new(command, json_pack("{s:s, s:s, s:s*}", "id", attempt->charge.id, "url",
+                                              page->url, "page_id", page->id));
+    return await_pg(request, "market.payment_link", command, payment_on_linked);
+}
+
+static struct next payment_on_begun(struct request *request, const struct row *row);
+
+static struct next payment_on_other_asked(struct request *request, const char *verdict)
+{
+    const struct attempt *attempt = request->state;
+    json_object_set_new(attempt->command, "has_asked", json_true());
+    return await_pg(request, "market.payment_begin", json_incref(attempt->command),
+                    payment_on_begun);
 }
 
 static struct next payment_on_begun(struct request *request, const struct row *row)
 {
     const json_t *payment = row_json(request, row);
-    if (row->problem || !request_provider(request)->await_page || json_get_text(payment, "url"))
+    struct attempt *attempt = request->state;
+    if (row->problem)
         return reply_row(request, row);
-    struct charge *charge = request->state = ARENA_NEW(&request->arena, struct charge, 1);
-    *charge = payment_charge(payment, &request->arena);
-    if (charge->expires_at_ms <= clock_wall_ms())
+    attempt->charge = payment_charge(payment, &request->arena);
+    if (row->status == 202) {
+        attempt->charge.must_end = true;
+        return await_inquiry(request, &attempt->charge, payment_on_other_asked);
+    }
+    if (!request_provider(request)->await_page || json_get_text(payment, "url"))
+        return reply_row(request, row);
+    if (attempt->charge.expires_at_ms <= clock_wall_ms())
         return reply_problem(request, PROBLEM_nothing_due,
                              "The time for this attempt has run out.");
-    return request_provider(request)->await_page(request, charge, payment_on_page);
+    return request_provider(request)->await_page(request, &attempt->charge, payment_on_page);
+}
+
+static json_t *terms_json(const struct terms *terms)
+{
+    return json_pack("{s:s, s:s*, s:I, s:I, s:i}", "currencies", terms->currencies,
+                     "currencies_in_tens", terms->currencies_in_tens, "amount_min",
+                     (json_int_t)terms->amount_min, "amount_max", (json_int_t)terms->amount_max,
+                     "page_s", terms->page_s);
 }
 
 static struct next payment_begin(struct request *request, int status, json_t *due)
 {
-    json_t *command = command_of(request);
-    json_object_update(command, due);
-    json_object_set_new(command, "currencies", json_string(request_provider(request)->currencies));
-    json_object_set_new(command, "amount_max", json_integer(request_provider(request)->amount_max));
-    return await_pg(request, "market.payment_begin", command, payment_on_begun);
+    struct attempt *attempt = request->state = ARENA_NEW(&request->arena, struct attempt, 1);
+    *attempt = (struct attempt){ json_keep(&request->arena, command_of(request)) };
+    json_object_update(attempt->command, due);
+    json_object_set_new(attempt->command, "terms", terms_json(&request_provider(request)->terms));
+    return await_pg(request, "market.payment_begin", json_incref(attempt->command),
+                    payment_on_begun);
 }
 
 struct next payment_create(struct request *request, const void *input)

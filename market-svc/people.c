@@ -1,20 +1,83 @@
 /* Export and erasure of a person's data. They start here, since calls run from here to the rest. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "api/erasure_record.h"
 #include "base/clock.h"
+#include "base/log.h"
+#include "io/worker.h"
 #include "routes.h"
 
 /* Well inside the time that nginx waits. */
 enum { ERASURE_TURN_US = 15 * G_USEC_PER_SEC };
 
+const char *erasure_record_path;
+
 struct erasure {
     json_t *names;
     int64_t stop_us;
+    const char *record_id, *entry;
+    int record_error;
 };
+
+/* One write to a file that is open for appending, so that copies can share it. */
+static void record_append(struct request *request)
+{
+    struct erasure *erasure = request->state;
+    g_autofree char *line = g_strconcat(erasure->entry, "\n", NULL);
+    int file = open(erasure_record_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0 || write(file, line, strlen(line)) != (ssize_t)strlen(line) || fsync(file) != 0)
+        erasure->record_error = errno ?: ENOSPC;
+    if (file >= 0)
+        close(file);
+}
+
+/* The log has the entry too, so a full disk need not keep anybody from being erased. */
+static struct next erasure_on_recorded(struct request *request)
+{
+    const struct erasure *erasure = request->state;
+    log_info("erasure", "entry", erasure->entry);
+    if (erasure->record_error)
+        log_error("erasure_record_failed", "path", erasure_record_path, "cause",
+                  g_strerror(erasure->record_error));
+    json_t *command = command_of(request);
+    json_object_set_new(command, "record_id", json_string(erasure->record_id));
+    return await_pg(request, "market.erasure_finish", command, reply_row);
+}
+
+/* The entry comes before the last step, so that no finished erasure lacks one. */
+static struct next erasure_record(struct request *request)
+{
+    struct erasure *erasure = request->state;
+    g_autofree char *signed_id =
+        gate_sign(ERASURE_PURPOSE, json_get_text(erasure->names, "person_id"));
+    erasure->record_id = arena_own(&request->arena, g_uuid_string_random(), g_free);
+    g_autofree char *entry = erasure_entry(erasure->record_id, erasure_digest(signed_id));
+    erasure->entry = arena_own(&request->arena, gate_sign(ERASURE_PURPOSE, entry), g_free);
+    return await_work(request, record_append, erasure_on_recorded);
+}
+
+static struct next erasure_on_batch(struct request *request, int status, json_t *batch);
+
+static struct next erasure_on_debts_settled(struct request *request, const struct row *row)
+{
+    if (row->problem)
+        return reply_row(request, row);
+    return await_peer(request, trip_svc, news_relay.path, json_incref(row_json(request, row)),
+                      erasure_on_batch);
+}
 
 static struct next erasure_on_batch(struct request *request, int status, json_t *batch)
 {
     const struct erasure *erasure = request->state;
+    if (json_object_get(batch, "debts")) {
+        json_t *command = command_of(request);
+        json_object_update(command, batch);
+        return await_pg(request, "market.debts_settle", command, erasure_on_debts_settled);
+    }
     if (json_is_false(json_object_get(batch, "more")))
-        return await_pg(request, "market.erasure_finish", json_incref(erasure->names), reply_row);
+        return erasure_record(request);
     if (clock_steady_us() > erasure->stop_us)
         return reply_json(request, 202, json_pack("{s:b}", "done", false));
     return await_peer(request, trip_svc, "/internal/erasures", json_incref(erasure->names),

@@ -2,9 +2,18 @@
 #include "provider.h"
 
 #include "base/log.h"
+#include "base/timestamp.h"
 #include "routes.h"
 
 const char *const provider_names[] = { "manual", "vnpay", "stripe", NULL };
+
+static const struct provider manual_provider = { { ".", .page_s = PAGE_MAX_S } };
+
+const struct provider *const providers[] = {
+    [PROVIDER_MANUAL] = &manual_provider,
+    [PROVIDER_VNPAY] = &vnpay_provider,
+    [PROVIDER_STRIPE] = &stripe_provider,
+};
 
 struct payment_settings payment_settings;
 
@@ -17,10 +26,10 @@ const struct setting provider_settings[] = {
     OPTION("public-url", public_url, "This API's address as a browser sees it, for VNPay."),
     OPTION("vnpay-url", vnpay_url, "VNPay's payment page, as your contract gives it."),
     OPTION("vnpay-api-url", vnpay_api_url,
-           "VNPay's transaction API, to find payments whose IPN never came."),
+           "VNPay's transaction API, if your contract gives another than the usual one."),
     OPTION("vnpay-terminal", vnpay_terminal, "Your vnp_TmnCode."),
     OPTION("vnpay-secret", vnpay_secret, "Your vnp_HashSecret.", .min = 16),
-    OPTION("stripe-key", stripe_key, "A Stripe key that may create Checkout sessions."),
+    OPTION("stripe-key", stripe_key, "A Stripe key that may write and read Checkout sessions."),
     OPTION("stripe-webhook-secret", stripe_webhook_secret,
            "The signing secret of your Stripe webhook.", .min = 16),
     SETTING("stripe-url", payment_settings.stripe_url, "Stripe's API.",
@@ -59,6 +68,30 @@ void providers_check(void)
     }
 }
 
+bool provider_is_set_up(const struct provider *provider)
+{
+    return !provider->is_configured || provider->is_configured();
+}
+
+struct charge payment_charge(const json_t *payment, struct arena *arena)
+{
+    const char *order = json_get_text(payment, "order_id");
+    struct charge charge = {
+        json_get_text(payment, "id"),
+        json_get_text(payment, "currency"),
+        arena_printf(arena, "%s %s", order ? "Order" : "Trip",
+                     strrchr(order ? order : json_get_text(payment, "trip_id"), '-') + 1),
+        json_get_integer(payment, "amount"),
+        .page_id = json_get_text(payment, "page_id"),
+        .must_end = json_is_true(json_object_get(payment, "is_over")),
+    };
+    while (strcmp(provider_names[charge.provider], json_get_text(payment, "provider")) != 0)
+        charge.provider++;
+    timestamp_parse(json_get_text(payment, "created_at"), &charge.created_at_ms);
+    timestamp_parse(json_get_text(payment, "expires_at"), &charge.expires_at_ms);
+    return charge;
+}
+
 const char *payment_return_url(struct request *request, const char *payment_id)
 {
     const char *page = payment_settings.return_url;
@@ -70,6 +103,7 @@ const char *payment_return_url(struct request *request, const char *payment_id)
 struct settling {
     const char *provider, *payment_id;
     verdict_step then;
+    void *state; /* the caller's */
 };
 
 static struct next settlement_on_recorded(struct request *request, const struct row *row)
@@ -82,6 +116,7 @@ static struct next settlement_on_recorded(struct request *request, const struct 
     log_info("payment_callback", "request_id", request->id, "provider", settling->provider,
              "payment_id", settling->payment_id, "verdict", verdict);
     changes_follow(request, row);
+    request->state = settling->state;
     return settling->then(request, verdict);
 }
 
@@ -89,13 +124,16 @@ static struct next settlement_on_recorded(struct request *request, const struct 
 struct next await_settlement(struct request *request, enum provider_name provider,
                              const struct notice *notice, verdict_step then)
 {
-    struct settling *settling = request->state = ARENA_NEW(&request->arena, struct settling, 1);
-    *settling = (struct settling){ provider_names[provider], notice->id, then };
+    struct settling *settling = ARENA_NEW(&request->arena, struct settling, 1);
+    *settling = (struct settling){ provider_names[provider], notice->id, then, request->state };
+    request->state = settling;
     request->urgent = true;
-    return await_pg(request, "market.payment_settle",
-                    json_pack("{s:s, s:s, s:b, s:s, s:I, s:s}", "provider", settling->provider,
-                              "id", notice->id, "succeeded", notice->kind == NOTICE_SUCCEEDED,
-                              "reference", notice->reference, "amount", (json_int_t)notice->amount,
-                              "currency", notice->currency),
-                    settlement_on_recorded);
+    json_t *said = json_pack(
+        "{s:s, s:s, s:b, s:b, s:s, s:I, s:s, s:s?}", "provider", settling->provider, "id",
+        notice->id, "succeeded", notice->kind == NOTICE_SUCCEEDED, "under_review",
+        notice->kind == NOTICE_UNDER_REVIEW, "reference", notice->reference, "amount",
+        (json_int_t)notice->amount, "currency", notice->currency, "page_id", notice->page_id);
+    return await_pg(
+        request, notice->kind == NOTICE_REFUNDED ? "market.refund_settle" : "market.payment_settle",
+        said, settlement_on_recorded);
 }

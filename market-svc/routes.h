@@ -9,8 +9,9 @@
 
 extern struct peer *trip_svc;
 extern const struct census market_census;
-extern struct relay voucher_relay;
-extern struct job queue_job, holds_job, auctions_job, watchers_job, vnpay_job;
+extern struct relay news_relay; /* of vouchers and settled trips, to trip-svc */
+extern const char *erasure_record_path;
+extern struct job queue_job, holds_job, auctions_job, watchers_job;
 
 /* Acts on the notes of a write, if it has any: caches its `item`, and wakes the jobs that it may
  * have made work for. */
@@ -26,6 +27,7 @@ struct next sql_browse(struct request *request, const void *input);
 struct next sale_create(struct request *request, const void *input);
 struct next sale_edit(struct request *request, const void *input);
 struct next order_place(struct request *request, const void *input);
+struct next order_cancel(struct request *request, const void *input);
 struct next bid_place(struct request *request, const void *input);
 struct next auction_stream(struct request *request, const void *input);
 

@@ -1,4 +1,4 @@
-/* Sales as operators set them, and the way of an order into its batch. */
+/* Sales as operators set them, the way of an order into its batch, and its cancellation. */
 #include "cache.h"
 #include "inputs.h"
 #include "io/batch.h"
@@ -100,4 +100,26 @@ struct next order_place(struct request *request, const void *input)
     json_t *entry = json_pack("{s:s?, s:I, s:b}", "ticket_type", order->ticket_type, "quantity",
                               (json_int_t)order->quantity, "queued", queued);
     return await_batch(request, &orders, order->id, entry, order_on_placed);
+}
+
+static struct next cancel_on_recalled(struct request *request, int status, json_t *answer)
+{
+    json_t *command = command_of(request);
+    json_object_set_new(command, "recalled", json_true());
+    request->on_failure = reply_outcome_unknown;
+    return await_pg(request, "market.order_cancel", command, reply_written);
+}
+
+/* Money for vouchers is owed back only once trip-svc has voided them, unused. */
+static struct next cancel_on_tried(struct request *request, const struct row *row)
+{
+    if (row->status != 202)
+        return reply_written(request, row);
+    return await_peer(request, trip_svc, "/internal/voucher-recalls",
+                      json_incref(row_json(request, row)), cancel_on_recalled);
+}
+
+struct next order_cancel(struct request *request, const void *input)
+{
+    return await_pg(request, "market.order_cancel", command_of(request), cancel_on_tried);
 }

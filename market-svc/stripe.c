@@ -7,7 +7,9 @@
 
 struct call {
     struct request *request;
-    page_step then;
+    const struct charge *charge;
+    page_step on_page;
+    notice_step on_notice;
 };
 
 static bool stripe_is_configured(void)
@@ -15,43 +17,115 @@ static bool stripe_is_configured(void)
     return payment_settings.stripe_key != NULL;
 }
 
-/* Only an error's code is logged: Stripe's message may quote part of the key. */
-static void session_on_fetched(const struct fetched *fetched, void *context)
+/* Calls the sessions, or the one with this id. With a form, even an empty one, it is a POST. */
+static void sessions_call(const char *id, const char *action, const char *form,
+                          void (*done)(const struct fetched *, void *), void *context)
+{
+    /* Without it, replies would change with the account's default version. */
+    static const char *const headers[] = { "Stripe-Version: " STRIPE_VERSION, NULL };
+    g_autofree char *url =
+        g_strjoin("/", payment_settings.stripe_url, "v1/checkout/sessions", id, action, NULL);
+    /* Stripe repeats even a 500 under its key, so each call has its own. A session whose address
+     * never reached us cannot be paid. */
+    g_autofree char *key = form ? g_uuid_string_random() : NULL;
+    fetch_start(&(struct fetch){ form ? "POST" : "GET", url, .token = payment_settings.stripe_key,
+                                 .idempotency_key = key, .timeout_ms = PROVIDER_TIMEOUT_MS,
+                                 .text = form, .headers = headers, .is_distant = true },
+                done, context);
+}
+
+/* Only an error's code is told: Stripe's message may quote part of the key. */
+static const char *failure_cause(const struct fetched *fetched, struct arena *arena)
+{
+    const json_t *error = json_object_get(fetched->body, "error");
+    const char *code = json_get_text(error, "code") ?: json_get_text(error, "param");
+    return fetched->fault ?: arena_printf(arena, "Stripe answered %d: %s", fetched->status,
+                                          code ?: json_get_text(error, "type") ?: "?");
+}
+
+static void session_on_made(const struct fetched *fetched, void *context)
 {
     const struct call *call = context;
-    const char *url = json_get_text(fetched->body, "url");
-    if (fetched->status == 200 && url) {
-        call->then(call->request, url);
-        return;
-    }
-    const json_t *error = json_object_get(fetched->body, "error");
-    request_fail(call->request, PROBLEM_provider_failed,
-                 fetched->fault
-                     ?: arena_printf(&call->request->arena, "Stripe answered %d: %s",
-                                     fetched->status, json_get_text(error, "code") ?: json_get_text(error, "type") ?: "?"));
+    struct arena *arena = &call->request->arena;
+    const json_t *session = json_keep(arena, json_incref(fetched->body));
+    struct payment_page page = { json_get_text(session, "url"), json_get_text(session, "id") };
+    if (fetched->status == 400 && stripe_refuses_charge(session))
+        page =
+            (struct payment_page){ .refusal = arena_printf(arena, "does not take this payment (%s)",
+                                                           failure_cause(fetched, arena)) };
+    if (page.refusal || (fetched->status == 200 && page.url && page.id))
+        call->on_page(call->request, &page);
+    else
+        request_fail(call->request, PROBLEM_provider_failed, failure_cause(fetched, arena));
 }
 
 static struct next stripe_await_page(struct request *request, const struct charge *charge,
                                      page_step then)
 {
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
-    *call = (struct call){ request, then };
-    g_autofree char *url = g_strconcat(payment_settings.stripe_url, "/v1/checkout/sessions", NULL);
+    *call = (struct call){ request, charge, .on_page = then };
     g_autofree char *form =
         stripe_session_form(charge, payment_return_url(request, charge->id), clock_wall_ms());
-    /* Stripe repeats even a 500 under its key, so each call has its own. A session whose address
-     * never reached us cannot be paid. */
-    g_autofree char *key = g_uuid_string_random();
-    fetch_start(&(struct fetch){ "POST", url, .token = payment_settings.stripe_key,
-                                 .idempotency_key = key, .timeout_ms = PROVIDER_TIMEOUT_MS,
-                                 .text = form, .is_distant = true },
-                session_on_fetched, call);
+    sessions_call(NULL, NULL, form, session_on_made, call);
     return request_wait(request);
 }
 
-/* Stripe counts these three in another unit than ISO 4217 does. */
-const struct provider stripe_provider = { "^(?!ISK|MGA|UGX)", stripe_is_configured,
-                                          stripe_await_page };
+static void session_on_read(const struct fetched *fetched, void *context)
+{
+    const struct call *call = context;
+    struct arena *arena = &call->request->arena;
+    struct notice notice = { NOTICE_FORGED };
+    if (fetched->status == 200)
+        notice = stripe_read_session(json_keep(arena, json_incref(fetched->body)), arena);
+    else
+        call->request->cause = failure_cause(fetched, arena);
+    call->on_notice(call->request, &notice);
+}
+
+/* Stripe refuses to expire a session that is no longer open, and it may have been paid. */
+static void session_on_expired(const struct fetched *fetched, void *context)
+{
+    const struct call *call = context;
+    if (fetched->status / 100 == 4)
+        sessions_call(call->charge->page_id, NULL, NULL, session_on_read, context);
+    else
+        session_on_read(fetched, context);
+}
+
+static struct next stripe_await_notice(struct request *request, const struct charge *charge,
+                                       notice_step then)
+{
+    if (!charge->page_id) {
+        struct notice failure = charge_failure(charge);
+        return then(request, charge->must_end ? &failure : &(struct notice){ NOTICE_IRRELEVANT });
+    }
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){ request, charge, .on_notice = then };
+    if (charge->must_end)
+        sessions_call(charge->page_id, "expire", "", session_on_expired, call);
+    else
+        sessions_call(charge->page_id, NULL, NULL, session_on_read, call);
+    return request_wait(request);
+}
+
+/* If it failed, the session runs out by itself, and nobody has its address. */
+static void session_on_dropped(const struct fetched *fetched, void *unused)
+{
+}
+
+static void stripe_page_drop(const char *id)
+{
+    sessions_call(id, "expire", "", session_on_dropped, NULL);
+}
+
+/* Stripe counts ISK, MGA and UGX in another unit than ISO 4217 does. */
+const struct provider stripe_provider = {
+    { "^(?!ISK|MGA|UGX)", "^(BHD|JOD|KWD|OMR|TND)$", .amount_min = 1, .page_s = PAGE_MAX_S },
+    stripe_is_configured,
+    stripe_await_page,
+    stripe_await_notice,
+    stripe_page_drop,
+};
 
 /* Whatever the verdict, it is recorded, and Stripe need not call again. */
 static struct next webhook_on_settled(struct request *request, const char *verdict)

@@ -27,11 +27,54 @@ static struct next vnpay_await_page(struct request *request, const struct charge
     g_autofree char *query =
         vnpay_query(&own, charge, return_url,
                     address && g_hostname_is_ip_address(address) ? address : "127.0.0.1");
-    return then(request, arena_printf(&request->arena, "%s?%s", payment_settings.vnpay_url, query));
+    const char *url = arena_printf(&request->arena, "%s?%s", payment_settings.vnpay_url, query);
+    return then(request, &(struct payment_page){ url });
 }
 
-const struct provider vnpay_provider = { "^VND$", vnpay_is_configured, vnpay_await_page,
-                                         VNPAY_AMOUNT_MAX };
+struct call {
+    struct request *request;
+    const struct charge *charge;
+    notice_step then;
+};
+
+static void inquiry_on_fetched(const struct fetched *fetched, void *context)
+{
+    const struct call *call = context;
+    struct arena *arena = &call->request->arena;
+    struct vnpay_account own = account();
+    struct notice notice =
+        vnpay_read_answer(&own, call->charge, fetched->body, clock_wall_ms(), arena);
+    if (notice.kind == NOTICE_FORGED)
+        call->request->cause =
+            fetched->fault
+                ?: arena_printf(arena, "VNPay answered %d with code %s and no signed result",
+                                fetched->status,
+                                json_get_text(fetched->body, "vnp_ResponseCode") ?: "?");
+    call->then(call->request, &notice);
+}
+
+static struct next vnpay_await_notice(struct request *request, const struct charge *charge,
+                                      notice_step then)
+{
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){ request, charge, then };
+    struct vnpay_account own = account();
+    const char *id = arena_printf(&request->arena, "%08x%08x", g_random_int(), g_random_int());
+    json_auto_t *body = vnpay_inquiry(&own, charge, id, clock_wall_ms());
+    g_autofree char *usual_url = vnpay_api_url(payment_settings.vnpay_url);
+    fetch_start(&(struct fetch){ "POST", payment_settings.vnpay_api_url ?: usual_url, body,
+                                 .timeout_ms = PROVIDER_TIMEOUT_MS, .is_distant = true },
+                inquiry_on_fetched, call);
+    return request_wait(request);
+}
+
+/* A page cannot be ended early, and keeps the payer from other providers, so it is short-lived. */
+const struct provider vnpay_provider = {
+    { "^VND$", NULL, VNPAY_AMOUNT_MIN, VNPAY_AMOUNT_MAX, .page_s = 15 * 60 },
+    vnpay_is_configured,
+    vnpay_await_page,
+    vnpay_await_notice,
+};
 
 static struct notice request_notice(struct request *request)
 {
@@ -82,49 +125,3 @@ struct next vnpay_return(struct request *request, const void *input)
     request_add_header(request, "Location", payment_return_url(request, notice.id));
     return reply_with(request, &(struct reply){ .status = 303, .body = "" });
 }
-
-static struct next inquiry_on_settled(struct request *request, const char *verdict)
-{
-    return job_again(request);
-}
-
-static void inquiry_on_fetched(const struct fetched *fetched, void *context)
-{
-    struct request *request = context;
-    struct vnpay_account own = account();
-    struct notice notice = vnpay_read_answer(&own, request->state, fetched->body, &request->arena);
-    if (notice.kind == NOTICE_FORGED)
-        request_fail(request, PROBLEM_provider_failed,
-                     fetched->fault
-                         ?: arena_printf(&request->arena,
-                                         "VNPay answered %d with code %s and no signed result",
-                                         fetched->status,
-                                         json_get_text(fetched->body, "vnp_ResponseCode") ?: "?"));
-    else if (notice.kind == NOTICE_IRRELEVANT)
-        job_again(request);
-    else
-        await_settlement(request, PROVIDER_VNPAY, &notice, inquiry_on_settled);
-}
-
-static struct next inquiry_on_claimed(struct request *request, const struct row *row)
-{
-    if (row->problem)
-        return job_done(request);
-    struct charge *charge = request->state = ARENA_NEW(&request->arena, struct charge, 1);
-    *charge = payment_charge(row_json(request, row), &request->arena);
-    struct vnpay_account own = account();
-    const char *id = arena_printf(&request->arena, "%08x%08x", g_random_int(), g_random_int());
-    json_auto_t *body = vnpay_inquiry(&own, charge, id, clock_wall_ms());
-    fetch_start(&(struct fetch){ "POST", payment_settings.vnpay_api_url, body,
-                                 .timeout_ms = PROVIDER_TIMEOUT_MS, .is_distant = true },
-                inquiry_on_fetched, request);
-    return request_wait(request);
-}
-
-static struct next inquiry_run(struct request *request)
-{
-    return await_pg(request, "market.payment_inquire", NULL, inquiry_on_claimed);
-}
-
-/* VNPay gives up on an IPN after ten tries, which an outage can outlast. */
-struct job vnpay_job = { "vnpay", 1000, inquiry_run };

@@ -11,7 +11,7 @@ static struct next erasure_on_trails_gone(struct request *request, int status, j
 
 static struct next erasure_on_plan(struct request *request, const struct row *row)
 {
-    if (row->problem)
+    if (row->problem || row->status == 202)
         return reply_row(request, row);
     request->state = row->notes ? row_notes(request, row) : NULL;
     return await_peer(request, geo_svc, "/internal/erasures", json_incref(row_json(request, row)),

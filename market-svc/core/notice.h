@@ -3,6 +3,8 @@
 
 #include "api/json.h"
 
+enum provider_name { PROVIDER_MANUAL, PROVIDER_VNPAY, PROVIDER_STRIPE, PROVIDER_COUNT };
+
 /* An attempt to pay. The amount is in the currency's ISO 4217 minor unit. */
 struct charge {
     const char *id, *currency;
@@ -10,6 +12,9 @@ struct charge {
         *description; /* ASCII letters, digits and spaces, which every provider signs alike */
     int64_t amount;
     int64_t created_at_ms, expires_at_ms;
+    enum provider_name provider;
+    const char *page_id; /* the provider's name for its page, if it has one */
+    bool must_end;       /* that page is to take no more money */
 };
 
 enum notice_kind {
@@ -17,6 +22,8 @@ enum notice_kind {
     NOTICE_IRRELEVANT, /* genuine, but it says nothing of how a payment ended */
     NOTICE_FAILED,
     NOTICE_SUCCEEDED,
+    NOTICE_UNDER_REVIEW, /* the money was taken, and the provider holds it as suspect */
+    NOTICE_REFUNDED,     /* `amount` of the money with this reference has gone back, in all */
 };
 
 /* Its texts are UTF-8, and last as long as the arena that it was read with. */
@@ -25,4 +32,10 @@ struct notice {
     const char *id, *currency;
     const char *reference; /* the provider's own name for the money */
     int64_t amount;
+    const char *page_id;
 };
+
+static inline struct notice charge_failure(const struct charge *charge)
+{
+    return (struct notice){ NOTICE_FAILED, charge->id, charge->currency, "", charge->amount };
+}

@@ -4,9 +4,11 @@
 #include "base/signer.h"
 #include "core/form.h"
 
-/* Stripe keeps a page open for at least half an hour from when it hears of it. */
+/* Stripe keeps a page open for at least half an hour from when it hears of it, unless it is
+ * told to expire it. */
 enum { TOLERANCE_S = 300, PAGE_LIFE_MIN_S = 31 * 60 };
 
+/* Only cards are offered, since other methods can take days to settle. */
 char *stripe_session_form(const struct charge *charge, const char *return_url, int64_t now_ms)
 {
     int64_t expires_at_s = MAX(charge->expires_at_ms / 1000, now_ms / 1000 + PAGE_LIFE_MIN_S);
@@ -20,6 +22,7 @@ char *stripe_session_form(const struct charge *charge, const char *return_url, i
         "expires_at",                                    expires_at,
         "success_url",                                   return_url,
         "cancel_url",                                    return_url,
+        "payment_method_types[0]",                       "card",
         "adaptive_pricing[enabled]",                     "false",
         "line_items[0][quantity]",                       "1",
         "line_items[0][price_data][currency]",           currency,
@@ -27,6 +30,14 @@ char *stripe_session_form(const struct charge *charge, const char *return_url, i
         "line_items[0][price_data][product_data][name]", charge->description,
         NULL });
     // clang-format on
+}
+
+bool stripe_refuses_charge(const json_t *answer)
+{
+    const json_t *error = json_object_get(answer, "error");
+    return g_strcmp0(json_get_text(error, "type"), "invalid_request_error") == 0 &&
+           g_strcmp0(json_get_text(error, "param"), "expires_at") != 0 &&
+           g_strcmp0(json_get_text(error, "code"), "rate_limit") != 0;
 }
 
 static char *body_signature(const char *secret, const char *time, const GString *body)
@@ -71,18 +82,43 @@ static enum notice_kind event_kind(const char *type, const json_t *session)
     return g_strv_contains(failing, type) ? NOTICE_FAILED : NOTICE_IRRELEVANT;
 }
 
+static struct notice session_notice(enum notice_kind kind, const json_t *session,
+                                    struct arena *arena)
+{
+    return (struct notice){
+        .kind = kind,
+        .id = json_get_text(session, "client_reference_id") ?: "",
+        .currency = arena_own(arena, g_ascii_strup(json_get_text(session, "currency") ?: "", -1), g_free),
+        .reference = json_get_text(session, "payment_intent") ?: json_get_text(session, "id") ?: "",
+        .amount = MAX(0, json_get_integer(session, "amount_total")),
+        .page_id = json_get_text(session, "id"),
+    };
+}
+
+struct notice stripe_read_session(const json_t *session, struct arena *arena)
+{
+    bool is_expired = g_strcmp0(json_get_text(session, "status"), "expired") == 0;
+    const char *type = is_expired ? "checkout.session.expired" : "checkout.session.completed";
+    return session_notice(event_kind(type, session), session, arena);
+}
+
+static struct notice refund_notice(const json_t *charge)
+{
+    const char *reference = json_get_text(charge, "payment_intent");
+    int64_t amount = json_get_integer(charge, "amount_refunded");
+    return (struct notice){ reference && amount > 0 ? NOTICE_REFUNDED : NOTICE_IRRELEVANT, "", "",
+                            reference, amount };
+}
+
 struct notice stripe_read(const char *secret, const char *header, const GString *body,
                           int64_t now_ms, struct arena *arena)
 {
     if (!header || !body || !body_is_signed(secret, header, body, now_ms))
         return (struct notice){ NOTICE_FORGED };
     const json_t *event = json_keep(arena, json_loadb(body->str, body->len, 0, NULL));
-    const json_t *session = json_object_get(json_object_get(event, "data"), "object");
-    return (struct notice){
-        .kind = event_kind(json_get_text(event, "type") ?: "", session),
-        .id = json_get_text(session, "client_reference_id") ?: "",
-        .currency = arena_own(arena, g_ascii_strup(json_get_text(session, "currency") ?: "", -1), g_free),
-        .reference = json_get_text(session, "payment_intent") ?: json_get_text(session, "id") ?: "",
-        .amount = MAX(0, json_get_integer(session, "amount_total")),
-    };
+    const json_t *object = json_object_get(json_object_get(event, "data"), "object");
+    const char *type = json_get_text(event, "type") ?: "";
+    return strcmp(type, "charge.refunded") == 0
+               ? refund_notice(object)
+               : session_notice(event_kind(type, object), object, arena);
 }

@@ -10,6 +10,10 @@
 /* Amounts go in hundredths of a dong, and times on Vietnam's clock. */
 enum { PARTS = 100, ZONE_OFFSET_S = 7 * 3600 };
 
+/* How long after its page has closed a payment is given up, if the payer never began, and if VNPay
+ * still calls it unfinished. */
+enum { UNBEGUN_WAIT_MS = 15 * 60 * 1000, UNFINISHED_WAIT_MS = 7 * 24 * 3600 * 1000 };
+
 static const char *time_format(int64_t unix_ms, char text[static 16])
 {
     struct tm local;
@@ -90,20 +94,29 @@ static const char *reference_id(const char *text, struct arena *arena)
                : "";
 }
 
-static struct notice result_notice(bool succeeded, const char *id, const char *amount,
+static struct notice result_notice(enum notice_kind kind, const char *id, const char *amount,
                                    const char *number)
 {
     guint64 parts = 0;
     if (!g_ascii_string_to_unsigned(amount ?: "", 10, 0, INT64_MAX, &parts, NULL))
         return (struct notice){ NOTICE_IRRELEVANT };
     return (struct notice){
-        .kind = succeeded ? NOTICE_SUCCEEDED : NOTICE_FAILED,
+        .kind = kind,
         .id = id,
         .currency = "VND",
         .reference = number ?: "",
         /* There are no parts of a dong, so such an amount is nobody's. */
         .amount = parts % PARTS ? 0 : (int64_t)(parts / PARTS),
     };
+}
+
+/* As either code, 07 means that the money was taken and is held as suspect. */
+static enum notice_kind ipn_kind(const char *response, const char *status)
+{
+    if (strcmp(response, "07") == 0 || g_strcmp0(status, "07") == 0)
+        return NOTICE_UNDER_REVIEW;
+    return strcmp(response, "00") == 0 && g_strcmp0(status, "00") == 0 ? NOTICE_SUCCEEDED
+                                                                       : NOTICE_FAILED;
 }
 
 /* The payment page's own query has a good signature too, but no result in it. */
@@ -121,7 +134,7 @@ struct notice vnpay_read(const struct vnpay_account *account, const char *query,
     if (!response ||
         g_strcmp0(g_hash_table_lookup(parameters, "vnp_TmnCode"), account->terminal) != 0)
         return (struct notice){ NOTICE_IRRELEVANT };
-    return result_notice(strcmp(response, "00") == 0 && g_strcmp0(status, "00") == 0,
+    return result_notice(ipn_kind(response, status),
                          reference_id(g_hash_table_lookup(parameters, "vnp_TxnRef"), arena),
                          g_hash_table_lookup(parameters, "vnp_Amount"),
                          g_hash_table_lookup(parameters, "vnp_TransactionNo"));
@@ -169,9 +182,24 @@ json_t *vnpay_inquiry(const struct vnpay_account *account, const struct charge *
     return body;
 }
 
-/* The response code is the inquiry's own: 91 means that the payer never began. */
+/* Type 01 is a payment, and the others are refunds. Status 01 is unfinished, 02 has failed, and 04
+ * has been reversed. */
+static enum notice_kind answer_kind(const json_t *answer, int64_t closed_for_ms)
+{
+    const char *status = json_get_text(answer, "vnp_TransactionStatus") ?: "";
+    if (!member_is(answer, "vnp_TransactionType", "01"))
+        return NOTICE_IRRELEVANT;
+    if (strcmp(status, "01") == 0)
+        return closed_for_ms >= UNFINISHED_WAIT_MS ? NOTICE_FAILED : NOTICE_IRRELEVANT;
+    return g_strv_contains((const char *[]){ "00", "02", "04", "07", NULL }, status)
+               ? ipn_kind("00", status)
+               : NOTICE_IRRELEVANT;
+}
+
+/* The response code is the inquiry's own: 91 means that the payer has not begun, and 94 that it was
+ * asked too soon after the last. */
 struct notice vnpay_read_answer(const struct vnpay_account *account, const struct charge *charge,
-                                const json_t *answer, struct arena *arena)
+                                const json_t *answer, int64_t now_ms, struct arena *arena)
 {
     static const char *const names[] = {
         "vnp_ResponseId", "vnp_Command",       "vnp_ResponseCode",    "vnp_Message",
@@ -179,8 +207,11 @@ struct notice vnpay_read_answer(const struct vnpay_account *account, const struc
         "vnp_PayDate",    "vnp_TransactionNo", "vnp_TransactionType", "vnp_TransactionStatus",
         "vnp_OrderInfo",  "vnp_PromotionCode", "vnp_PromotionAmount", NULL
     };
-    if (member_is(answer, "vnp_ResponseCode", "91"))
-        return (struct notice){ NOTICE_FAILED, charge->id, charge->currency, "", charge->amount };
+    int64_t closed_for_ms = now_ms - charge->expires_at_ms;
+    if (member_is(answer, "vnp_ResponseCode", "91") && closed_for_ms >= UNBEGUN_WAIT_MS)
+        return charge_failure(charge);
+    if (member_is(answer, "vnp_ResponseCode", "91") || member_is(answer, "vnp_ResponseCode", "94"))
+        return (struct notice){ NOTICE_IRRELEVANT };
     const char *text = arena_own(arena, members_join(answer, names), g_free);
     const char *reference = arena_own(arena, charge_reference(charge), g_free);
     if (!form_is_signed(account, text, json_get_text(answer, "vnp_SecureHash")) ||
@@ -188,12 +219,17 @@ struct notice vnpay_read_answer(const struct vnpay_account *account, const struc
         !member_is(answer, "vnp_TxnRef", reference) ||
         !member_is(answer, "vnp_TmnCode", account->terminal))
         return (struct notice){ NOTICE_FORGED };
-    /* Type 01 is a payment, and the others are refunds. Status 02 is a failure. */
-    bool succeeded = member_is(answer, "vnp_TransactionStatus", "00");
-    if (!member_is(answer, "vnp_TransactionType", "01") ||
-        !(succeeded || member_is(answer, "vnp_TransactionStatus", "02")))
-        return (struct notice){ NOTICE_IRRELEVANT };
     return result_notice(
-        succeeded, charge->id, json_get_text(answer, "vnp_Amount"),
+        answer_kind(answer, closed_for_ms), charge->id, json_get_text(answer, "vnp_Amount"),
         arena_printf(arena, "%s", json_get_text(answer, "vnp_TransactionNo") ?: ""));
+}
+
+/* The sandbox has both on one host. */
+char *vnpay_api_url(const char *page_url)
+{
+    const char *host = strstr(page_url, "://") + strlen("://");
+    g_autofree char *origin = g_strndup(page_url, host - page_url + strcspn(host, "/?"));
+    bool is_live = strcmp(origin, "https://pay.vnpay.vn") == 0;
+    return g_strconcat(is_live ? "https://merchant.vnpay.vn" : origin,
+                       "/merchant_webapi/api/transaction", NULL);
 }

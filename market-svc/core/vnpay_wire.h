@@ -3,8 +3,8 @@
 
 #include "core/notice.h"
 
-/* In dong: the field has twelve digits, two of them for hundredths. */
-#define VNPAY_AMOUNT_MAX INT64_C(9999999999)
+/* In dong. */
+enum { VNPAY_AMOUNT_MIN = 5000, VNPAY_AMOUNT_MAX = 999999999 };
 
 struct vnpay_account {
     const char *terminal, *secret;
@@ -21,7 +21,10 @@ struct notice vnpay_read(const struct vnpay_account *account, const char *query,
 json_t *vnpay_inquiry(const struct vnpay_account *account, const struct charge *charge,
                       const char *request_id, int64_t now_ms);
 
-/* Of the answer to that, once the page has closed. It is irrelevant while VNPay is undecided, and
- * forged unless VNPay has signed it for this charge or knows of no such payment. */
+/* Of the answer to that. It is irrelevant while the payer may yet pay, and forged unless VNPay has
+ * signed it for this charge or has no result to give. */
 struct notice vnpay_read_answer(const struct vnpay_account *account, const struct charge *charge,
-                                const json_t *answer, struct arena *arena);
+                                const json_t *answer, int64_t now_ms, struct arena *arena);
+
+/* The address of the transaction API that goes with this payment page, for g_free(). */
+char *vnpay_api_url(const char *page_url);

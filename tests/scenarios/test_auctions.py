@@ -6,9 +6,11 @@ import decimal
 import functools
 import itertools
 
+import pytest
+
 from harness.market import (await_close, bid, close, moment, new_auction, pay_by_hand,
                             read_auction)
-from harness.people import Merchant
+from harness.people import Merchant, Operator
 from harness.rides import unix_time
 from harness.waiting import at_once, eventually
 
@@ -50,7 +52,7 @@ def test_of_equal_bids_at_once_one_is_taken(stack):
 def test_a_lapsed_order_goes_to_the_next_bidder_above_the_reserve(stack):
     auction = new_auction(stack.operator, reserve=120, hold_s=2)
     low, second, top = (stack.rider() for _ in range(3))
-    for rider, amount in ((low, 100), (second, 120), (top, 130), (top, 140)):
+    for rider, amount in ((low, 100), (top, 110), (second, 120), (top, 140)):
         bid(rider, auction, amount).expect(201)
     close(stack, auction)
     offered, = eventually(lambda: orders_of(second))
@@ -98,7 +100,7 @@ def test_the_start_moves_until_there_are_bids(stack):
 
 
 def test_watchers_follow_the_price_and_the_outbid_are_told(stack):
-    auction, one, other = new_auction(stack.operator), stack.rider(), stack.rider()
+    auction, one, other = new_auction(stack.operator, reserve=190), stack.rider(), stack.rider()
     path = f"/v1/auctions/{auction['id']}/stream"
     bid(one, auction, 100).expect(201)
     with one.stream(path) as beaten, other.stream(path) as leading:
@@ -132,8 +134,9 @@ def test_ebays_bids_come_out_as_a_naive_auctioneer_has_them(stack, data):
         for row in sorted(rows, key=lambda row: float(row["bidtime"])):
             bidder = stack.rider(f"{row['bidder']}@{row['auctionid']}").via(direct)
             amount = cents(row["bid"])
-            assert bid(bidder, auction, amount).status == (201 if amount >= least else 409)
-            if amount >= least:
+            is_taken = amount >= least and bidder.id != best[0]
+            assert bid(bidder, auction, amount).status == (201 if is_taken else 409)
+            if is_taken:
                 least, best = amount + 50, (bidder.id, amount)
         closed = close(stack, auction)
         return (closed["winner_id"], closed["price"]) == best
@@ -149,3 +152,64 @@ def test_a_merchant_with_the_leaders_id_is_not_told_of_their_bids(stack):
     with namesake.stream(f"/v1/auctions/{auction['id']}/stream", seen) as stream:
         bid(stack.rider(), auction, 110).expect(201)
         assert next(iter(stream)).name == "auction"
+
+
+def test_the_highest_bidder_is_told_that_they_lead(stack):
+    auction, rider = new_auction(stack.operator, reserve=120), stack.rider()
+    bid(rider, auction, 100).expect(201)
+    bid(rider, auction, 120).expect(201)
+    for amount in 120, 500:
+        assert bid(rider, auction, amount, key=str(amount)).refusal == (409, "already_leading")
+    bid(stack.rider(), auction, 130).expect(201)
+    replies = at_once([functools.partial(bid, rider, auction, 200 + 10 * tap) for tap in range(5)])
+    assert sorted(reply.status for reply in replies) == [201] + [409] * 4
+
+
+def test_nobody_is_on_both_sides_of_an_auction(stack):
+    merchant, rider = stack.merchant(), stack.rider()
+    auction = new_auction(merchant)
+    assert bid(stack.rider(merchant.id), auction, 100).refusal == (403, "own_deal")
+    bid(rider, auction, 100).expect(201)
+    early_end = stack.person(Operator, rider.id).patch(f"/v1/auctions/{auction['id']}",
+                                                       {"closes_at": moment(0)})
+    assert early_end.refusal == (403, "own_deal")
+
+
+def suspend(stack, person):
+    stack.operator.put(f"/v1/suspensions/{person.id}", {}).expect(200)
+
+
+def test_a_suspended_merchant_sells_nothing(stack):
+    merchant, rider = stack.merchant(), stack.rider()
+    running, won = new_auction(merchant), new_auction(merchant)
+    for auction in running, won:
+        bid(rider, auction, 100).expect(201)
+    close(stack, won)
+    suspend(stack, merchant)
+    assert bid(stack.rider(), running, 200).refusal == (409, "merchant_suspended")
+    stack.operator.patch(f"/v1/auctions/{running['id']}", {"closes_at": moment(0)}).expect(200)
+    eventually(lambda: read_auction(stack.operator, running)["status"] == "canceled")
+    held, = orders_of(rider)
+    assert rider.post("/v1/payments", {"order_id": held["id"]}).refusal \
+        == (409, "merchant_suspended")
+
+
+def test_a_suspended_bidder_is_passed_over(stack):
+    auction, second, top = new_auction(stack.operator), stack.rider(), stack.rider()
+    bid(second, auction, 100).expect(201)
+    bid(top, auction, 200).expect(201)
+    suspend(stack, top)
+    closed = close(stack, auction)
+    assert (closed["winner_id"], closed["price"]) == (second.id, 100)
+
+
+@pytest.mark.parametrize("path, terms", [
+    ("/v1/sales", {"stock": 1, "price": 1}),
+    ("/v1/auctions", {"opening_price": 1, "increment": 1, "closes_at": "2100-01-01T00:00:00Z"})])
+def test_a_double_tap_lists_one_thing(stack, path, terms):
+    seller, body = stack.person(Operator), {"title": "Twice", "currency": "USD", **terms}
+    first, second = at_once([functools.partial(seller.post, path, body, key=key) for key in "ab"])
+    assert first.expect(201) == second.expect(201)
+    stack.sql("UPDATE market.idempotency_keys SET created_at = now() - interval '3 s' "
+              "WHERE caller = %s", f"operator {seller.id}")
+    assert seller.post(path, body, key="c").expect(201)["id"] != first.json["id"]

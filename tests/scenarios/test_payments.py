@@ -7,14 +7,13 @@ import pytest
 import stripe as stripe_library
 
 from conftest import run_stack
-from harness.market import await_order, new_sale, order, read_order, remaining
+from harness.market import await_order, pay_by_hand, read_order, remaining
 from harness.providers import FakeStripe, FakeVnpay
 from harness.rides import ride_in
+from harness.shop import PAGES, PRICE, Purchase, act, inquire, moves, statement_of
 from harness.stack import BIN
 from harness.waiting import at_once, eventually
 
-PRICE = 50000
-PAGES = {"public_url": "http://127.0.0.1/api/", "payment_return_url": "http://127.0.0.1/done?a=1"}
 each_provider = pytest.mark.parametrize("name", ["stripe", "vnpay"])
 
 
@@ -48,50 +47,6 @@ def stripe(fakes):
 def vnpay(fakes):
     yield fakes["vnpay"]
     fakes["vnpay"].mend()
-
-
-class Purchase:
-    """A new rider's held order."""
-
-    def __init__(self, shop, **terms):
-        self.shop, self.rider = shop, shop.rider()
-        self.sale = new_sale(shop, **{"currency": "VND", "price": PRICE, **terms})
-        self.order = order(self.rider, self.sale).expect(201)
-
-    def attempt(self, provider, **options):
-        body = {"order_id": self.order["id"], "provider": provider}
-        return self.rider.post("/v1/payments", body, **options)
-
-    def begin(self, provider, **options):
-        return self.attempt(provider, **options).expect(201)
-
-    def status(self):
-        return read_order(self.rider, self.order)["status"]
-
-    def payments(self):
-        """Oldest first."""
-        found = self.rider.get("/v1/payments", order_id=self.order["id"]).expect(200)
-        return found["payments"][::-1]
-
-    def outcomes(self):
-        return [payment["reason"] or payment["status"] for payment in self.payments()]
-
-    def cancel(self, person):
-        return person.post(f"/v1/orders/{self.order['id']}/cancel")
-
-    def lapse(self):
-        self.shop.sql("UPDATE market.orders SET deadline_at = now() "
-                      "WHERE id = %s AND status = 'held'", self.order["id"])
-
-
-def act(person, payment, action, **options):
-    return person.post(f"/v1/payments/{payment['id']}/{action}", **options)
-
-
-def moves(shop, payment):
-    entries = shop.operator.get("/v1/ledger", payment_id=payment["id"]).expect(200)["entries"]
-    return [(entry["from_account"], entry["to_account"], entry["amount"])
-            for entry in reversed(entries)]
 
 
 def test_an_operator_marks_an_order_paid_once(shop):
@@ -137,10 +92,13 @@ def test_a_driver_sees_that_a_fare_is_paid_by_card_and_no_more(shop, stripe):
         assert stranger.get("/v1/payments", payer_id=rider.id).json["payments"] == []
 
 
-def test_a_riders_spent_attempts_do_not_stop_the_driver_taking_cash(shop):
+def test_a_riders_spent_attempts_do_not_stop_the_driver_taking_cash(shop, stripe):
     rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
-    assert [payer.post("/v1/payments", {"trip_id": trip["id"]}).status
-            for payer in [rider] * 21 + [driver] * 6] == [201] * 20 + [409] + [201] * 5 + [409]
+    by_card = {"trip_id": trip["id"], "provider": "stripe"}
+    for _ in range(20):
+        stripe.fail(rider.post("/v1/payments", by_card).expect(201))
+    assert rider.post("/v1/payments", by_card).refusal == (409, "limit_reached")
+    driver.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
 
 
 def test_only_the_providers_that_are_set_up_are_listed(shop, stack):
@@ -150,12 +108,12 @@ def test_only_the_providers_that_are_set_up_are_listed(shop, stack):
 
 def test_a_trip_paid_by_card_and_in_cash_at_once_is_paid_once(shop, stripe):
     rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
-    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
     cash = rider.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
     assert driver.get(f"/v1/payments/{card['id']}").status == 404
     at_once([lambda: stripe.pay(card), lambda: act(driver, cash, "confirm")])
     payments = rider.get("/v1/payments", trip_id=trip["id"]).json["payments"]
-    assert [each["status"] for each in payments] in (["paid", "unclaimed"], ["pending", "paid"])
+    assert [each["status"] for each in payments] in (["unclaimed", "paid"], ["paid", "pending"])
 
 
 @each_provider
@@ -169,9 +127,8 @@ def test_only_the_provider_confirms_its_payment(shop, fakes, name):
 
 
 def test_each_provider_is_asked_for_dong_in_its_own_unit(shop, stripe, vnpay):
-    bought = Purchase(shop)
-    assert vnpay.page(bought.begin("vnpay"))["vnp_Amount"] == f"{PRICE}00"
-    payment = bought.begin("stripe")
+    assert vnpay.page(Purchase(shop).begin("vnpay"))["vnp_Amount"] == f"{PRICE}00"
+    payment = Purchase(shop).begin("stripe")
     session = stripe.sessions[payment["url"]]
     assert (session["amount_total"], session["currency"]) == (PRICE, "vnd")
     assert session["success_url"] == f"{PAGES['payment_return_url']}&payment_id={payment['id']}"
@@ -232,7 +189,8 @@ def test_the_wrong_amount_or_currency_buys_nothing_and_is_kept_apart(shop, strip
         stripe.pay(card, amount_total=PRICE + 1)
         stripe.pay(card, currency="usd")
         assert vnpay.deliver(short) == "04"
-    assert (bought.status(), bought.outcomes()) == ("held", ["pending"] * 2 + ["wrong_amount"] * 3)
+    assert bought.status() == "held"
+    assert bought.outcomes() == ["failed", "pending"] + ["wrong_amount"] * 3
     assert {(each["amount"], each["currency"]) for each in bought.payments()[2:]} \
         == {(PRICE + 1, "VND"), (PRICE, "USD"), (1, "VND")}
 
@@ -248,9 +206,9 @@ def test_ipns_that_are_not_vnpays_result_change_nothing(shop, vnpay):
         assert vnpay.deliver(query) == "97", query
     assert vnpay.deliver(own_query) == "99"
     assert vnpay.deliver(vnpay.result(payment, vnp_TmnCode="ANOTHER")) == "99"
-    for reference in ("7", bought.begin("manual")["id"].replace("-", "")):
+    for reference in ("7", Purchase(shop).begin("manual")["id"].replace("-", "")):
         assert vnpay.deliver(vnpay.result(payment, vnp_TxnRef=reference)) == "01"
-    assert bought.outcomes() == ["pending", "pending"]
+    assert bought.outcomes() == ["pending"]
 
 
 def test_webhooks_are_judged_as_stripes_own_library_does(shop, stripe):
@@ -276,13 +234,13 @@ def test_webhooks_are_judged_as_stripes_own_library_does(shop, stripe):
 @pytest.mark.parametrize("end", ["expired", "canceled"])
 def test_late_money_is_put_before_the_operator(shop, fakes, name, end):
     bought = Purchase(shop)
-    payment, cash = bought.begin(name), bought.begin("manual")
+    cash, payment = bought.begin("manual"), bought.begin(name)
     bought.lapse() if end == "expired" else bought.cancel(bought.rider).expect(200)
     await_order(bought.rider, bought.order, end)
     for reply in (bought.attempt(name), act(shop.operator, cash, "confirm")):
         assert reply.refusal == (409, "nothing_due")
     fakes[name].pay(payment)
-    assert (bought.status(), bought.outcomes()) == (end, [f"order_{end}", "pending"])
+    assert (bought.status(), bought.outcomes()) == (end, ["pending", f"order_{end}"])
     owed = shop.operator.get("/v1/payments", status="unclaimed").json["payments"]
     assert payment["id"] in [each["id"] for each in owed]
     assert act(shop.operator, payment, "refund").expect(200)["status"] == "refunded"
@@ -314,7 +272,7 @@ def pay_behind(shop, pay, lock, meanwhile):
 def test_a_payment_that_the_lapse_overtakes_is_unclaimed(shop, vnpay):
     bought = Purchase(shop)
     payment = bought.begin("vnpay")
-    pay_behind(shop, lambda: vnpay.pay(payment), ["LOCK market.payments"],
+    pay_behind(shop, lambda: vnpay.pay(payment), ["LOCK market.early_refunds"],
                lambda _: (bought.lapse(), await_order(bought.rider, bought.order, "expired")))
     assert (bought.status(), bought.outcomes()) == ("expired", ["order_expired"])
 
@@ -388,35 +346,150 @@ def test_a_retry_of_an_expired_attempt_gets_no_page(shop, stripe):
 
 
 @pytest.mark.parametrize("name, terms", [
-    ("vnpay", {"currency": "USD"}), ("vnpay", {"price": 10**10}), ("stripe", {"currency": "ISK"})])
+    ("vnpay", {"currency": "USD"}), ("vnpay", {"price": 10**9}), ("vnpay", {"price": 4999}),
+    ("stripe", {"currency": "ISK"})])
 def test_what_a_provider_cannot_charge_is_refused(shop, name, terms):
     bought = Purchase(shop, **terms)
     assert (bought.attempt(name).status, bought.payments()) == (422, [])
 
 
-def test_attempts_are_limited(shop):
-    bought = Purchase(shop)
-    assert [bought.attempt("manual").json.get("code") for _ in range(21)] \
-        == [None] * 20 + ["limit_reached"]
-
-
-def inquire(shop, *payments):
-    shop.sql("UPDATE market.payments SET inquire_at = now() "
-             "WHERE id = ANY (%s::uuid[]) AND inquire_at IS NOT NULL",
-             [payment["id"] for payment in payments])
-
-
 def test_vnpay_is_asked_about_payments_whose_ipn_never_came(shop, vnpay):
-    bought = Purchase(shop)
-    undecided, refund, paid, declined, unopened = (bought.begin("vnpay") for _ in range(5))
-    vnpay.result(undecided, vnp_TransactionStatus="01")
+    purchases = [Purchase(shop) for _ in range(6)]
+    unfinished, refund, unopened, paid, declined, abandoned = (
+        bought.begin("vnpay") for bought in purchases)
+    vnpay.result(unfinished, vnp_TransactionStatus="01")
     vnpay.result(refund, vnp_TransactionType="02")
     vnpay.result(declined, "24")
     late_ipn = vnpay.result(paid)
-    inquire(shop, undecided, refund)
-    inquire(shop, paid, declined, unopened)
-    eventually(lambda: bought.outcomes() == ["pending", "pending", "paid", "failed", "failed"])
+    inquire(shop, unfinished, refund, unopened)
+    inquire(shop, paid, declined, abandoned, closed_for="16 min")
+    eventually(lambda: [bought.outcomes()[0] for bought in purchases]
+               == ["pending"] * 3 + ["paid", "failed", "failed"])
     assert vnpay.deliver(late_ipn) == "02"
+    inquire(shop, unfinished, closed_for="8 days")
+    eventually(lambda: purchases[0].outcomes() == ["failed"])
+
+
+@each_provider
+def test_a_payment_whose_message_is_lost_is_found_before_the_hold_ends(shop, fakes, name):
+    bought = Purchase(shop, hold_s=6)
+    fakes[name].take_in_silence(bought.begin(name))
+    assert await_order(bought.rider, bought.order, "paid", "expired")["status"] == "paid"
+
+
+@pytest.mark.parametrize("end", ["lapse", "cancel", "cash"])
+def test_stripes_page_ends_with_what_it_was_for(shop, stripe, end):
+    bought = Purchase(shop, hold_s=2 if end == "lapse" else 600)
+    cash, card = bought.begin("manual"), bought.begin("stripe")
+    if end == "cancel":
+        bought.cancel(bought.rider).expect(200)
+    elif end == "cash":
+        act(shop.operator, cash, "confirm").expect(200)
+    eventually(lambda: bought.outcomes()[1] == "failed")
+    assert stripe.open_pages(card) == []
+
+
+@pytest.mark.parametrize("name", ["stripe", "vnpay", "manual"])
+def test_taps_under_new_keys_get_the_attempt_that_is_under_way(shop, stripe, name):
+    bought = Purchase(shop)
+    first, *others = at_once([functools.partial(bought.begin, name, key=key) for key in "abcd"])
+    assert others + [bought.begin(name)] == [first] * 4 and bought.payments() == [first]
+    eventually(lambda: stripe.open_pages(first) == [first["url"]] * (name == "stripe"))
+
+
+def test_another_way_to_pay_ends_stripes_page_or_finds_it_paid(shop, stripe):
+    changed, paid = Purchase(shop), Purchase(shop)
+    card = changed.begin("stripe")
+    changed.begin("vnpay")
+    assert (changed.outcomes(), stripe.open_pages(card)) == (["failed", "pending"], [])
+    stripe.take_in_silence(paid.begin("stripe"))
+    assert paid.attempt("manual").refusal == (409, "already_paid")
+
+
+@each_provider
+def test_a_page_that_cannot_be_ended_stops_the_rider_but_not_cash_in_hand(shop, fakes, name):
+    bought = Purchase(shop)
+    bought.begin(name)
+    fakes[name].spoil = hang_up if name == "stripe" else fakes[name].spoil
+    for other in {"stripe", "vnpay", "manual"} - {name}:
+        assert bought.attempt(other).refusal == (409, "payment_under_way")
+    assert pay_by_hand(shop, bought.order)["status"] == "paid"
+    fakes[name].mend()
+
+
+def test_the_end_of_a_page_that_nobody_was_given_fails_nothing(shop, stripe):
+    bought = Purchase(shop)
+    stripe.pay(bought.begin("stripe"), kind="expired", id="cs_whose_reply_was_lost")
+    assert bought.outcomes() == ["pending"]
+
+
+def test_stripe_is_asked_for_cards_under_one_version(shop, stripe):
+    payment = Purchase(shop).begin("stripe")
+    assert stripe.sessions[payment["url"]]["payment_method_types"] == ["card"]
+    assert stripe.versions == {"2025-09-30.clover"}
+
+
+def test_stripe_is_asked_for_dinars_that_end_in_0(shop, stripe):
+    bought = Purchase(shop, currency="KWD", price=1234)
+    payment = bought.begin("stripe")
+    stripe.pay(payment)
+    assert (bought.status(), moves(shop, payment)) == ("paid", [("stripe", "orders", 1230)])
+
+
+def test_what_stripe_will_never_take_is_no_502(shop):
+    bought = Purchase(shop, currency="USD", price=10)
+    assert "amount_too_small" in bought.attempt("stripe").expect(422)["errors"][0]["message"]
+    assert bought.outcomes() == ["failed"]
+
+
+@pytest.mark.parametrize("events", [("pay", "refund", "pay", "refund"), ("refund", "pay")])
+def test_a_refund_in_stripes_dashboard_takes_back_the_order(shop, stripe, events):
+    bought = Purchase(shop)
+    payment = bought.begin("stripe")
+    for tell in events:
+        getattr(stripe, tell)(payment)
+    assert (bought.status(), bought.payments()[0]["status"]) == ("canceled", "refunded")
+    assert moves(shop, payment)[-1] == ("unclaimed", "stripe", PRICE)
+    assert remaining(shop.operator, bought.sale) == 10
+
+
+def test_a_refund_of_a_booking_that_was_used_frees_no_stock(shop, stripe):
+    bought = Purchase(shop)
+    payment = bought.begin("stripe")
+    stripe.pay(payment)
+    booking, = read_order(bought.rider, bought.order)["passes"]
+    shop.operator.post("/v1/check-ins", {"code": booking["code"]}).expect(200)
+    stripe.refund(payment)
+    assert (bought.status(), bought.outcomes()) == ("paid", ["refunded"])
+
+
+def test_parts_of_a_fare_refunded_in_stripes_dashboard_reach_the_statement(shop, stripe):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
+    stripe.pay(card)
+    for so_far in 100, 250, 100, 250:
+        stripe.refund(card, so_far)
+    eventually(lambda: statement_of(driver, trip)[0] == card["amount"] - 250)
+    act(shop.operator, card, "refund").expect(200)
+    assert [amount for *_, amount in moves(shop, card)] \
+        == [card["amount"], 100, 150, card["amount"] - 250]
+
+
+@pytest.mark.parametrize("end, outcome", [
+    ("cleared", "paid"), ("confirm", "paid"), ("refund", "failed_review")])
+def test_money_that_vnpay_holds_as_suspect_has_not_failed(shop, vnpay, end, outcome):
+    bought = Purchase(shop)
+    payment = bought.begin("vnpay")
+    ipn = vnpay.result(payment, "07")
+    assert [vnpay.deliver(ipn), vnpay.deliver(ipn)] == ["00", "02"]
+    assert (bought.status(), bought.outcomes()) == ("held", ["under_review"])
+    assert bought.attempt("vnpay").refusal == (409, "payment_under_way")
+    if end == "cleared":
+        vnpay.result(payment, vnp_TransactionNo=bought.payments()[0]["reference"])
+        inquire(shop, payment)
+    else:
+        act(shop.operator, payment, end).expect(200)
+    eventually(lambda: bought.outcomes() == [outcome])
 
 
 def test_an_altered_answer_to_an_inquiry_is_not_believed(shop, vnpay):

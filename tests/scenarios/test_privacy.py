@@ -47,7 +47,7 @@ def all_stored(stack):
 def test_an_export_comes_in_pages_to_the_person_and_to_operators(stack, town):
     rider, driver, first = ride_in(stack, town, "completed")
     second = rider.book(town)
-    auction = market.new_auction(stack.operator)
+    auction = market.new_auction(stack.operator, reserve=200000)
     for amount in 100000, 200000:
         market.bid(rider, auction, amount).expect(201)
     assert [trip["id"] for trip in exported(rider, "trips")] == [second["id"], first["id"]]

@@ -1,7 +1,7 @@
 -- Lists an auction.
 CREATE OR REPLACE FUNCTION market.auction_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    first   flagfall.result := market.key_lookup(command);
+    first   flagfall.result := market.twin_lookup(command);
     auction market.auctions := jsonb_populate_record(
         NULL::market.auctions, command || '{"version": 0, "status": "scheduled", "bid_count": 0}');
 BEGIN

@@ -10,6 +10,8 @@ BEGIN
         RETURN flagfall.answer('not_found');
     ELSIF market.auction_is_over(auction) THEN
         RETURN flagfall.answer('auction_closed');
+    ELSIF auction.leader_id = command #>> '{caller,id}' THEN
+        RETURN flagfall.answer('own_deal');
     END IF;
     edited := jsonb_populate_record(auction, jsonb_strip_nulls(command));
     edited.closes_at := greatest(edited.closes_at, clock_timestamp());

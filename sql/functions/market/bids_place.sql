@@ -17,18 +17,25 @@ BEGIN
     outcomes := array_replace(outcomes, NULL, CASE
         WHEN auction.id IS NULL THEN 'not_found'
         WHEN auction.status IN ('closed', 'canceled') OR moment >= auction.closes_at THEN 'auction_closed'
+        WHEN flagfall.is_suspended(auction.merchant_id) THEN 'merchant_suspended'
         WHEN moment < auction.opens_at THEN 'not_open' END);
 
     SELECT * INTO bidders, amounts FROM jsonb_to_record(batch) AS (callers text[], amount bigint[]);
     minimum := market.minimum_bid(auction);
     FOR place IN 1 .. cardinality(bidders) LOOP
         CONTINUE WHEN outcomes[place] IS NOT NULL;
-        IF amounts[place] < minimum THEN
+        IF bidders[place] = auction.merchant_id THEN
+            outcomes[place] := 'own_deal';
+        -- Below the reserve the highest bid wins nothing, so its bidder has cause to raise it.
+        ELSIF bidders[place] = auction.leader_id AND auction.price >= auction.reserve THEN
+            outcomes[place] := 'already_leading';
+        ELSIF amounts[place] < minimum THEN
             outcomes[place] := 'bid_too_low';
         ELSE
             outcomes[place] := 'created';
             minimum := amounts[place] + auction.increment;
             auction.leader_id := bidders[place];
+            auction.price := amounts[place];
         END IF;
     END LOOP;
 
@@ -43,7 +50,6 @@ BEGIN
         PERFORM flagfall.commit_lazily();
     ELSE
         auction.bid_count := auction.bid_count + cardinality(made);
-        auction.price := minimum - auction.increment;
         auction.closes_at := greatest(auction.closes_at, moment + make_interval(secs => auction.extend_s));
         auction := market.auction_save(auction);
     END IF;

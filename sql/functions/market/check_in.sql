@@ -1,4 +1,4 @@
--- Uses up a booking. A merchant can check in only those of their own auctions.
+-- Uses up a booking. A merchant can check in only those of their own auctions, and nobody their own.
 CREATE OR REPLACE FUNCTION market.check_in(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first flagfall.result := market.key_lookup(command);
@@ -18,7 +18,9 @@ BEGIN
         RETURN flagfall.refuse('not_found', 'No booking has this code.');
     END IF;
     SELECT * INTO pass FROM market.passes WHERE code = given;
-    IF o.status <> 'paid' THEN
+    IF o.buyer_id = command #>> '{caller,id}' THEN
+        RETURN flagfall.answer('own_deal');
+    ELSIF o.status <> 'paid' THEN
         RETURN flagfall.refuse('wrong_status', format('The order is %s.', o.status));
     ELSIF pass.checked_in_at IS NOT NULL THEN
         RETURN flagfall.refuse('checked_in', format('It was checked in at %s.', flagfall.rfc3339(pass.checked_in_at)));

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION market.erasure_begin(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     person   text := command ->> 'person_id';
-    obstacle text := market.erasure_obstacle(person);
+    obstacle text := market.erasure_obstacle(person, command -> 'write_off' = 'true');
     erasure  market.erasures;
 BEGIN
     IF person = command #>> '{caller,id}' THEN

@@ -1,17 +1,25 @@
 -- Erases a person from the market, once the other daemons have, and forgets whose the pseudonym is.
+-- `record_id` names the line that the record of erasures has been given.
 CREATE OR REPLACE FUNCTION market.erasure_finish(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     person   text := command ->> 'person_id';
-    obstacle text := market.erasure_obstacle(person);
+    obstacle text := market.erasure_obstacle(person, command -> 'write_off' = 'true');
     alias    text;
+    payment  market.payments;
     theirs   uuid[] := ARRAY(SELECT auction_id FROM market.bids WHERE bidder_id = person
                              UNION SELECT id FROM market.auctions WHERE merchant_id = person);
 BEGIN
     IF obstacle IS NOT NULL THEN
         RETURN flagfall.refuse('person_busy', obstacle);
     END IF;
+    INSERT INTO market.erasures_done SELECT (command ->> 'record_id')::uuid WHERE command ? 'record_id';
     SELECT pseudonym INTO alias FROM market.erasures WHERE person_id = person FOR UPDATE;
     IF FOUND THEN
+        FOR payment IN SELECT * FROM market.payments
+                       WHERE payer_id = person AND status = 'unclaimed' AND command -> 'write_off' = 'true'
+                       ORDER BY id FOR NO KEY UPDATE LOOP
+            PERFORM market.payment_move(payment, 'written_off', NULL, command #>> '{caller,id}');
+        END LOOP;
         PERFORM flagfall.events_redact(theirs || ARRAY(SELECT id FROM market.orders WHERE buyer_id = person
                                                        UNION ALL SELECT id FROM market.payments WHERE payer_id = person));
         UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.renamed(merchant_id, person, alias),

@@ -1,5 +1,7 @@
 -- Why a person cannot be erased now, or NULL. While a winner has yet to pay, any bidder may be next.
-CREATE OR REPLACE FUNCTION market.erasure_obstacle(person text) RETURNS text LANGUAGE sql STABLE AS $$
+-- With `write_off`, money is none, unless a provider's page can still take some.
+CREATE OR REPLACE FUNCTION market.erasure_obstacle(person text, write_off boolean)
+RETURNS text LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN EXISTS (SELECT FROM market.orders WHERE buyer_id = person AND status IN ('queued', 'held'))
           OR EXISTS (SELECT FROM market.outbox JOIN market.passes USING (code) JOIN market.orders ON orders.id = order_id
@@ -11,7 +13,11 @@ CREATE OR REPLACE FUNCTION market.erasure_obstacle(person text) RETURNS text LAN
                        AND (status IN ('scheduled', 'open')
                             OR EXISTS (SELECT FROM market.orders WHERE auction_id = auction.id AND status = 'held')))
         THEN 'The person has a bid or a listing in an auction that is not settled.'
-        WHEN EXISTS (SELECT FROM market.payments WHERE person IN (payer_id, driver_id) AND (
-                         status = 'unclaimed' OR status = 'pending' AND (expires_at > now() OR inquire_at IS NOT NULL)))
-        THEN 'The person has a payment pending, or money that is owed back.' END
+        WHEN EXISTS (SELECT FROM market.payments AS payment
+                     WHERE person IN (payer_id, driver_id) AND status = 'pending' AND CASE
+                         WHEN provider <> 'manual' THEN expires_at > now() OR write_off IS NOT TRUE
+                         ELSE expires_at > now() AND write_off IS NOT TRUE AND market.payment_obstacle(payment) IS NULL END)
+        THEN 'The person has a payment pending.'
+        WHEN write_off IS NOT TRUE AND EXISTS (SELECT FROM market.payments WHERE payer_id = person AND status = 'unclaimed')
+        THEN 'The person is owed back the money of an unclaimed payment. Refund it, or write it off.' END
 $$;

@@ -9,6 +9,7 @@ BEGIN
     UPDATE market.ticket_types SET taken = taken - freed
     FROM (SELECT ticket_type, sum(quantity) AS freed FROM ended GROUP BY ticket_type) AS sums
     WHERE sale_id = sample.sale_id AND id = ticket_type;
+    PERFORM market.pages_close(ids);
     IF sample.sale_id IS NULL THEN
         RETURN market.auction_award(sample.auction_id);
     END IF;

@@ -1,5 +1,5 @@
 -- A page of the caller's payments, newest first. It is planned afresh for the filters that are given.
--- A driver is shown only the fares that have been paid, and nothing of the payer's dealings with a provider.
+-- A driver is shown only the fares that have been settled, and nothing of the payer's dealings with a provider.
 CREATE OR REPLACE FUNCTION market.payment_list(command jsonb)
 RETURNS flagfall.result LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
@@ -12,7 +12,7 @@ BEGIN
     RETURN flagfall.page(command, 'payments', ARRAY(
         SELECT market.payment_json(payment) || hidden FROM market.payments AS payment
         WHERE id < flagfall.page_end(command) AND (payer IS NULL OR payer_id = payer)
-          AND (driver IS NULL OR driver_id = driver AND status = 'paid')
+          AND (driver IS NULL OR driver_id = driver AND market.is_settlement(payment))
           AND (wanted IS NULL OR subject_id = flagfall.as_id(wanted))
           AND (NOT command ? 'status' OR status = command ->> 'status')
         ORDER BY id DESC LIMIT (command -> 'limit')::integer + 1), 'id');

@@ -1,21 +1,22 @@
--- Records that an operator has given money back: unclaimed money, or a trip's fare.
+-- Records that an operator has given money back: unclaimed money, money under review, or a trip's fare.
 CREATE OR REPLACE FUNCTION market.payment_refund(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    first   flagfall.result := market.key_lookup(command);
     payment market.payments := market.payment_find(command);
+    hitch   flagfall.result := market.payment_action_refusal(payment, command);
 BEGIN
-    IF first.outcome IS NOT NULL THEN
-        RETURN first;
-    ELSIF payment.id IS NULL THEN
-        RETURN flagfall.answer('not_found');
+    IF hitch.outcome IS NOT NULL THEN
+        RETURN hitch;
     END IF;
     payment := market.payment_lock(payment);
-    IF payment.status = 'paid' AND payment.subject = 'order' THEN
+    IF payment.reason = 'under_review' THEN
+        payment := market.payment_move(payment, 'unclaimed', 'failed_review', command #>> '{caller,id}');
+    ELSIF payment.status = 'paid' AND payment.subject = 'order' THEN
         RETURN flagfall.refuse('wrong_status', 'Cancel the order first.');
     ELSIF payment.status NOT IN ('paid', 'unclaimed') THEN
-        RETURN flagfall.refuse('wrong_status', format('The payment is %s.', payment.status));
+        RETURN flagfall.refuse('wrong_status', format('The payment is %s.', replace(payment.status, '_', ' ')));
     END IF;
     payment := market.payment_move(payment, 'refunded', NULL, command #>> '{caller,id}');
-    RETURN market.key_store(command, flagfall.answer('ok', market.payment_json(payment)));
+    RETURN market.key_store(command, flagfall.answer('ok', market.payment_json(payment), jsonb_build_object(
+        'settlements', market.settlements_json(ARRAY[payment.subject_id]))));
 END
 $$;

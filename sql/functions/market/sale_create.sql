@@ -1,7 +1,7 @@
 -- Opens a sale.
 CREATE OR REPLACE FUNCTION market.sale_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    first flagfall.result := market.key_lookup(command);
+    first flagfall.result := market.twin_lookup(command);
     sale  market.sales := jsonb_populate_record(NULL::market.sales, command);
     shown jsonb;
 BEGIN

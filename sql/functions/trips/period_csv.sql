@@ -12,7 +12,8 @@ BEGIN
     RETURN flagfall.answer('ok', jsonb_build_object(
         'next', CASE WHEN cardinality(ended) > size THEN (ended[size]).id END,
         'csv', 'trip_id,ended_local,ended_at,status,product,rider_id,driver_id,plate,distance_m,currency,'
-            || array_to_string(trips.line_kinds(), ',') || E',total\r\n' || array_to_string(ARRAY(
-                SELECT trips.trip_csv(trip, command ->> 'timezone') FROM unnest(ended[:size]) AS trip), '')));
+            || array_to_string(trips.statement_kinds(), ',') || E',total\r\n' || array_to_string(ARRAY(
+                SELECT trips.trip_csv(trip, command ->> 'timezone', command ? 'driver_id')
+                FROM unnest(ended[:size]) AS trip), '')));
 END
 $$;

@@ -12,14 +12,18 @@ BEGIN
         'driver_id', flagfall.person_named(command, 'driver_id'), 'city', command -> 'city', 'from', command -> 'from',
         'to', command -> 'to', 'timezone', command -> 'timezone', 'totals', ARRAY(
         WITH ended AS (SELECT trip, ride #>> '{fare,currency}' AS currency FROM trips.period_trips(command, 3000) AS trip),
-        lines AS (SELECT currency, kind, sum(amount)::bigint AS amount FROM ended, trips.trip_lines(trip) GROUP BY 1, 2)
+        lines AS (SELECT currency, kind, sum(amount)::bigint AS amount
+                  FROM ended, trips.statement_lines(trip, true) GROUP BY 1, 2)
         SELECT jsonb_build_object(
             'currency', currency, 'completed', count(*) FILTER (WHERE (trip).status = 'completed'),
-            'canceled', count(*) FILTER (WHERE (trip).status <> 'completed'), 'total', sum(trips.amount_due(trip)),
-            'total_decimal', flagfall.as_decimal(sum(trips.amount_due(trip))::bigint, currency),
+            'canceled', count(*) FILTER (WHERE (trip).status <> 'completed'), 'total', total,
+            'total_decimal', flagfall.as_decimal(total, currency),
             'lines', ARRAY(SELECT jsonb_build_object('kind', kind, 'amount', amount,
                                                      'decimal', flagfall.as_decimal(amount, lines.currency))
                            FROM lines WHERE lines.currency = ended.currency ORDER BY kind))
-        FROM ended GROUP BY currency ORDER BY currency)));
+        FROM ended JOIN (SELECT currency, coalesce(sum(amount), 0)::bigint AS total
+                         FROM (SELECT DISTINCT currency FROM ended) AS currencies LEFT JOIN lines USING (currency)
+                         GROUP BY currency) AS totals USING (currency)
+        GROUP BY ended.currency, total ORDER BY currency)));
 END
 $$;

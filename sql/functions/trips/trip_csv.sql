@@ -1,5 +1,6 @@
 -- An ended trip as a line of CSV.
-CREATE OR REPLACE FUNCTION trips.trip_csv(trip trips.trips, timezone text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION trips.trip_csv(trip trips.trips, timezone text, is_for_driver boolean)
+RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     currency text := trip.ride #>> '{fare,currency}';
 BEGIN
@@ -8,9 +9,11 @@ BEGIN
         flagfall.rfc3339(trip.status_since), trip.status, trip.product, flagfall.csv_text(trip.rider_id),
         flagfall.csv_text(trip.driver_id), flagfall.csv_text(trip.vehicle ->> 'plate'),
         CASE WHEN trip.status = 'completed' THEN coalesce(trip.billing -> 'meter', trip.ride) ->> 'distance_m' END, currency]
-        || ARRAY(SELECT flagfall.as_decimal(coalesce(sum(amount), 0)::bigint, currency)
-                 FROM unnest(trips.line_kinds()) WITH ORDINALITY AS kinds (kind, place)
-                 LEFT JOIN trips.trip_lines(trip) USING (kind) GROUP BY place ORDER BY place)
-        || flagfall.as_decimal(trips.amount_due(trip), currency), ',', '') || E'\r\n';
+        || (SELECT array_agg(flagfall.as_decimal(amount, currency) ORDER BY place)
+                   || flagfall.as_decimal(sum(amount)::bigint, currency)
+            FROM (SELECT place, coalesce(sum(amount), 0)::bigint AS amount
+                  FROM unnest(trips.statement_kinds()) WITH ORDINALITY AS kinds (kind, place)
+                  LEFT JOIN trips.statement_lines(trip, is_for_driver) USING (kind) GROUP BY place) AS cells),
+        ',', '') || E'\r\n';
 END
 $$;

@@ -7,8 +7,6 @@ BEGIN
     IF NOT trips.trip_is_for(trip, command -> 'caller') THEN
         RETURN flagfall.answer('ok');
     END IF;
-    RETURN flagfall.answer('ok', jsonb_build_object('trip', jsonb_build_object(
-        'id', trip.id, 'status', trip.status, 'rider_id', trip.rider_id, 'driver_id', trip.driver_id,
-        'due', trip.ride -> 'fare' || jsonb_build_object('amount', trips.amount_due(trip)))));
+    RETURN flagfall.answer('ok', jsonb_build_object('trip', trips.due_json(trip)));
 END
 $$;

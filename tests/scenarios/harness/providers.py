@@ -16,13 +16,15 @@ numbers = itertools.count(14000001)
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
-        text = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         status, body = self.server.spoil(*self.server.answer(self.path, self.headers, text))
         content = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
+
+    do_GET = do_POST
 
     def log_message(self, *_):
         pass
@@ -54,6 +56,7 @@ class FakeStripe(Provider):
     def __init__(self):
         super().__init__()
         self.sessions, self.answers, self.is_broken = {}, {}, False
+        self.versions = set()
 
     def settings(self):
         return {"stripe_url": self.url, "stripe_key": self.key,
@@ -64,7 +67,9 @@ class FakeStripe(Provider):
         given = headers["Authorization"].removeprefix("Bearer ")
         if given != self.key:
             return 401, {"error": {"type": "invalid_request_error", "message": f"Bad key {given}"}}
-        assert path == "/v1/checkout/sessions"
+        self.versions.add(headers["Stripe-Version"])
+        if path != "/v1/checkout/sessions":
+            return self.visit(*path.split("/")[4:])
         assert headers["Content-Type"] == "application/x-www-form-urlencoded"
         key = headers["Idempotency-Key"]
         if key not in self.answers:
@@ -72,22 +77,43 @@ class FakeStripe(Provider):
         first_text, answer = self.answers[key]
         return answer if text == first_text else (400, {"error": {"type": "idempotency_error"}})
 
+    def visit(self, name, action=None):
+        """Reads a session, or expires it."""
+        session, = (each for each in self.sessions.values() if each["id"] == name)
+        if action and session["status"] != "open":
+            return 400, {"error": {"type": "invalid_request_error"}}
+        if action:
+            session["status"] = "expired"
+        return 200, session
+
+    def open_pages(self, payment):
+        return [url for url, session in list(self.sessions.items())
+                if (session["client_reference_id"], session["status"]) == (payment["id"], "open")]
+
     def create(self, form):
         if self.is_broken:
             return 500, {"error": {"type": "api_error"}}
         if not 1800 <= int(form["expires_at"]) - time.time() <= 86400:
             return 400, {"error": {"type": "invalid_request_error", "param": "expires_at"}}
         assert form["mode"] == "payment" and form["line_items[0][price_data][product_data][name]"]
+        amount = int(form["line_items[0][price_data][unit_amount]"])
+        if amount < 50:
+            return 400, {"error": {"type": "invalid_request_error", "code": "amount_too_small"}}
+        if form["line_items[0][price_data][currency]"] == "kwd" and amount % 10:
+            return 400, {"error": {"type": "invalid_request_error"}}
         number = next(numbers)
         session = {
             "id": f"cs_{number}", "url": f"{self.url}/pay/{number}",
             "payment_intent": f"pi_{number}", "success_url": form["success_url"],
             "client_reference_id": form["client_reference_id"],
             "currency": form["line_items[0][price_data][currency]"],
-            "amount_total": int(form["line_items[0][price_data][unit_amount]"])
-            * int(form["line_items[0][quantity]"])}
+            "amount_total": amount * int(form["line_items[0][quantity]"]),
+            "status": "open", "payment_status": "unpaid",
+            "payment_method_types": [value for name, value in form.items()
+                                     if name.startswith("payment_method_types[")]
+            or ["card", "sepa_debit"]}
         self.sessions[session["url"]] = session
-        return 200, {**session, "payment_intent": None, "payment_status": "unpaid"}
+        return 200, {**session, "payment_intent": None}
 
     def event(self, payment, kind="completed", **changes):
         paid = kind in ("completed", "async_payment_succeeded")
@@ -108,6 +134,18 @@ class FakeStripe(Provider):
     def pay(self, payment, **changes):
         self.deliver(self.event(payment, **changes)).expect(204)
 
+    def take_in_silence(self, payment):
+        """The payer pays, and the webhook is lost."""
+        self.sessions[payment["url"]].update(status="complete", payment_status="paid")
+
+    def refund(self, payment, amount=None):
+        """As in the dashboard. `amount` is all that has gone back so far."""
+        session = self.sessions[payment["url"]]
+        charge = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
+                  "amount_refunded": amount or session["amount_total"]}
+        event = {"type": "charge.refunded", "data": {"object": charge}}
+        self.deliver(json.dumps(event).encode()).expect(204)
+
     def fail(self, payment):
         self.deliver(self.event(payment, "expired")).expect(204)
 
@@ -124,8 +162,8 @@ class FakeVnpay(Provider):
         self.transactions, self.inquiries = {}, []
 
     def settings(self):
-        return {"vnpay_url": f"{self.url}/pay", "vnpay_api_url": f"{self.url}/api",
-                "vnpay_terminal": self.terminal, "vnpay_secret": self.secret}
+        return {"vnpay_url": f"{self.url}/pay", "vnpay_terminal": self.terminal,
+                "vnpay_secret": self.secret}
 
     def digest(self, text, secret=None):
         return hmac.digest((secret or self.secret).encode(), text.encode(), "sha512").hex()
@@ -154,10 +192,13 @@ class FakeVnpay(Provider):
             **{name: page[name] for name in ("vnp_Amount", "vnp_OrderInfo", "vnp_TmnCode",
                                              "vnp_TxnRef")},
             "vnp_BankCode": "NCB", "vnp_PayDate": page["vnp_CreateDate"], "vnp_ResponseCode": code,
-            "vnp_TransactionNo": str(next(numbers)) if code == "00" else "0",
-            "vnp_TransactionStatus": "00" if code == "00" else "02", **changes}
+            "vnp_TransactionNo": str(next(numbers)) if code in ("00", "07") else "0",
+            "vnp_TransactionStatus": code if code in ("00", "07") else "02", **changes}
         self.transactions[page["vnp_TxnRef"], page["vnp_CreateDate"]] = fields
         return self.signed(fields, secret)
+
+    def take_in_silence(self, payment):
+        self.result(payment)
 
     def deliver(self, query):
         return self.shop.get(f"/v1/payments/vnpay/ipn?{query}").expect(200)["RspCode"]
@@ -174,7 +215,7 @@ class FakeVnpay(Provider):
     def answer(self, path, headers, text):
         """querydr."""
         asked = json.loads(text)
-        assert (path, asked["vnp_Command"]) == ("/api", "querydr")
+        assert (path, asked["vnp_Command"]) == ("/merchant_webapi/api/transaction", "querydr")
         if asked["vnp_SecureHash"] != self.joined_digest(asked, self.asked):
             return 200, {"vnp_ResponseCode": "97"}
         if asked["vnp_RequestId"] in self.inquiries:

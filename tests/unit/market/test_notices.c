@@ -82,6 +82,21 @@ static void an_ipn_needs_both_codes_and_whole_dong(void **state)
     assert_int_equal(READ("99999999999999999999", "00", "00").kind, NOTICE_IRRELEVANT);
 }
 
+static void code_07_is_money_under_review(void **state)
+{
+    auto_arena arena = { 0 };
+    assert_int_equal(READ("5000000", "07", "02").kind, NOTICE_UNDER_REVIEW);
+    assert_int_equal(READ("5000000", "00", "07").kind, NOTICE_UNDER_REVIEW);
+}
+
+static void the_transaction_api_follows_from_the_page(void **state)
+{
+    g_autofree char *live = vnpay_api_url("https://pay.vnpay.vn/vpcpay.html");
+    g_autofree char *test = vnpay_api_url("https://sandbox.vnpayment.vn/paymentv2/vpcpay.html");
+    assert_string_equal(live, "https://merchant.vnpay.vn/merchant_webapi/api/transaction");
+    assert_string_equal(test, "https://sandbox.vnpayment.vn/merchant_webapi/api/transaction");
+}
+
 static void a_damaged_ipn_is_forged_or_means_the_same(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
@@ -132,6 +147,8 @@ int main(void)
         cmocka_unit_test(a_form_is_encoded_as_php_does),
         cmocka_unit_test(a_page_is_on_vietnams_clock_and_is_no_result),
         cmocka_unit_test(an_ipn_needs_both_codes_and_whole_dong),
+        cmocka_unit_test(code_07_is_money_under_review),
+        cmocka_unit_test(the_transaction_api_follows_from_the_page),
         cmocka_unit_test(a_damaged_ipn_is_forged_or_means_the_same),
         cmocka_unit_test(an_event_is_good_only_whole_and_within_five_minutes),
     };

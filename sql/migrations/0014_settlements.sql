@@ -1,0 +1,40 @@
+-- A payment can be written off, or refunded in part. `page_id` is the provider's name for its page.
+ALTER TABLE market.payments
+    ADD refunded_amount bigint NOT NULL DEFAULT 0,
+    ADD page_id text,
+    DROP CONSTRAINT payments_status_check,
+    ADD CONSTRAINT payments_status_check
+        CHECK (status IN ('pending', 'failed', 'paid', 'unclaimed', 'refunded', 'written_off'));
+UPDATE market.payments SET refunded_amount = amount WHERE status = 'refunded';
+
+-- Every attempt that a provider has said nothing of is asked about. A Stripe page's address holds its name.
+UPDATE market.payments SET inquire_at = coalesce(inquire_at, now()),
+    page_id = CASE provider WHEN 'stripe' THEN substring(url FROM 'cs_[A-Za-z0-9_]+') END
+WHERE status = 'pending' AND provider <> 'manual';
+CREATE INDEX payments_by_reference ON market.payments (reference) WHERE provider = 'stripe';
+
+-- Stripe's events come in any order, so a refund may have to wait here for the news of its payment.
+CREATE TABLE market.early_refunds (
+    reference text PRIMARY KEY,
+    amount    bigint NOT NULL,
+    heard_at  timestamptz NOT NULL DEFAULT now()
+);
+
+-- The outbox now also has the trips whose settlement trip-svc has yet to hear.
+ALTER TABLE market.outbox ALTER code DROP NOT NULL, ADD trip_id uuid;
+
+-- trip-svc's copy of how each trip's money ended. A trip with no row here has not been settled.
+CREATE TABLE trips.settlements (
+    trip_id  uuid PRIMARY KEY,
+    paid     bigint NOT NULL, -- whatever else was due has been written off
+    refunded bigint NOT NULL
+);
+-- A refunded fare could once be paid again, and then the later payment is the one that counts.
+INSERT INTO trips.settlements
+SELECT DISTINCT ON (subject_id) subject_id, amount, refunded_amount FROM market.payments
+WHERE subject = 'trip' AND reason IS NULL AND status IN ('paid', 'refunded') ORDER BY subject_id, refunded_amount;
+
+-- The lines of the record of erasures that this database has carried out. After a restore, it lacks some.
+CREATE TABLE market.erasures_done (id uuid PRIMARY KEY);
+
+DROP FUNCTION IF EXISTS trips.vouchers_put, trips.trip_csv, market.erasure_obstacle;
