@@ -32,14 +32,17 @@ def test_a_ride_under_way_at_the_backup_is_finished_on_a_fresh_server():
     with server_with_package() as new:
         for name, content in kept.items():
             new.path(name).write_bytes(content)
-        new.run("cd /root; tar -xf etc.tar -C /etc; flagfall setup --restore flagfall.dump")
+        new.run("cd /root; tar -xf etc.tar -C /etc; flagfall setup --restore flagfall.dump >told")
+        assert "flagfall erasures repeat" in new.path("/root/told").read_text()
         with new.visited():
             assert new.operator.trip(finished)["status"] == "completed"
             assert read_order(new.operator, bought) == bought
             assert rider.call("POST", **booking).expect(201)["id"] == trip["id"]
             driver.act(trip, "complete").expect(200)
             new.run("flagfall check")
+            new.operator.post(f"/v1/people/{new.rider().id}/erase").expect(200)
             go_back_in_place(new, driver, trip)
+            new.run("test -s /var/lib/flagfall-market/erasures && flagfall erasures repeat")
             new.serve_ride(town)
         new.run("flagfall check")
 

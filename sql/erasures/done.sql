@@ -1,0 +1,2 @@
+-- For flagfall erasures repeat: the entries of the record that this database has carried out.
+SELECT id FROM market.erasures_done
