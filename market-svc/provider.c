@@ -85,8 +85,9 @@ struct charge payment_charge(const json_t *payment, struct arena *arena)
         .page_id = json_get_text(payment, "page_id"),
         .must_end = json_is_true(json_object_get(payment, "is_over")),
     };
-    while (strcmp(provider_names[charge.provider], json_get_text(payment, "provider")) != 0)
-        charge.provider++;
+    for (int i = 0; provider_names[i]; i++)
+        if (strcmp(provider_names[i], json_get_text(payment, "provider")) == 0)
+            charge.provider = i;
     timestamp_parse(json_get_text(payment, "created_at"), &charge.created_at_ms);
     timestamp_parse(json_get_text(payment, "expires_at"), &charge.expires_at_ms);
     return charge;

@@ -15,15 +15,14 @@ BEGIN
         lines AS (SELECT currency, kind, sum(amount)::bigint AS amount
                   FROM ended, trips.statement_lines(trip, true) GROUP BY 1, 2)
         SELECT jsonb_build_object(
-            'currency', currency, 'completed', count(*) FILTER (WHERE (trip).status = 'completed'),
-            'canceled', count(*) FILTER (WHERE (trip).status <> 'completed'), 'total', total,
+            'currency', currency, 'completed', completed, 'canceled', canceled, 'total', total,
             'total_decimal', flagfall.as_decimal(total, currency),
             'lines', ARRAY(SELECT jsonb_build_object('kind', kind, 'amount', amount,
                                                      'decimal', flagfall.as_decimal(amount, lines.currency))
-                           FROM lines WHERE lines.currency = ended.currency ORDER BY kind))
-        FROM ended JOIN (SELECT currency, coalesce(sum(amount), 0)::bigint AS total
-                         FROM (SELECT DISTINCT currency FROM ended) AS currencies LEFT JOIN lines USING (currency)
-                         GROUP BY currency) AS totals USING (currency)
-        GROUP BY ended.currency, total ORDER BY currency)));
+                           FROM lines WHERE lines.currency = counts.currency ORDER BY kind))
+        FROM (SELECT currency, count(*) FILTER (WHERE (trip).status = 'completed') AS completed,
+                     count(*) FILTER (WHERE (trip).status <> 'completed') AS canceled,
+                     (SELECT coalesce(sum(amount), 0)::bigint FROM lines WHERE lines.currency = ended.currency) AS total
+              FROM ended GROUP BY currency) AS counts ORDER BY currency)));
 END
 $$;
