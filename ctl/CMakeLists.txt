@@ -1,5 +1,5 @@
-add_executable(flagfall check.c city_import.c client.c import.c installed.c main.c migrate.c
-    status.c status_print.c status_report.c system.c token.c zone_import.c)
+add_executable(flagfall backup.c check.c city_import.c client.c erasures.c import.c installed.c main.c
+    migrate.c status.c status_print.c status_report.c system.c token.c zone_import.c)
 target_link_libraries(flagfall PRIVATE io)
 
 # Relative, so that the prefix can be chosen as late as `cmake --install`.

@@ -19,6 +19,11 @@ const struct setting client_settings[] = {
     { 0 },
 };
 
+const char *client_secret(void)
+{
+    return secret;
+}
+
 static void client_on_reply(const struct fetched *fetched, void *reply)
 {
     *(struct fetched *)reply = *fetched;

@@ -6,6 +6,8 @@
 
 extern const struct setting client_settings[];
 
+const char *client_secret(void);
+
 /* Waits for the reply. The caller gets the reference to its body. */
 struct fetched client_call(const char *method, const char *path, const json_t *body);
 

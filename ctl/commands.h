@@ -9,6 +9,7 @@
 int setup_main(int argc, char **argv);
 int restart_main(int argc, char **argv);
 int backup_main(int argc, char **argv);
+int erasures_repeat_main(int argc, char **argv);
 int migrate_main(int argc, char **argv);
 int check_main(int argc, char **argv);
 int status_main(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
     { { "setup" }, setup_main, "Set up the installed service on this host, and start it" },
     { { "restart" }, restart_main, "Restart the daemons, one copy at a time" },
     { { "backup" }, backup_main, "Copy the database to a file" },
+    { { "erasures", "repeat" }, erasures_repeat_main, "Erase again whom a restore brought back" },
     { { "migrate" }, migrate_main, "Create the database's schema, or bring it up to date" },
     { { "token" }, token_main, "Print a bearer token" },
     { { "city", "import" }, city_import_main, "Add or replace a city, from a GeoJSON file" },
@@ -49,7 +50,7 @@ static void usage_print(FILE *to)
     fputs("Usage: flagfall COMMAND [OPTION...]\n\nCommands:\n", to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *name = g_strjoin(" ", commands[i].words[0], commands[i].words[1], NULL);
-        fprintf(to, "  %-13s %s\n", name, commands[i].summary);
+        fprintf(to, "  %-16s %s\n", name, commands[i].summary);
     }
     fputs("\nEach has its own --help.\n", to);
 }

@@ -1,4 +1,4 @@
-/* flagfall setup, restart and backup: passes their options to the scripts of deploy/system. */
+/* flagfall setup and restart: passes their options to the scripts of deploy/system. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -90,19 +90,4 @@ int restart_main(int argc, char **argv)
     };
     settings_load(&program, argc, argv);
     return script_run("restart");
-}
-
-int backup_main(int argc, char **argv)
-{
-    static const struct program program = {
-        "flagfall backup",
-        "Writes a consistent copy of the database to FILE with pg_dump, while the service runs.\n"
-        "flagfall setup --restore reads it.",
-        "FILE",
-    };
-    char **operands = settings_load(&program, argc, argv);
-    if (g_strv_length(operands) != 1)
-        return command_fail("needs the name of a file; try --help");
-    option_pass("OPTION_FILE", operands[0]);
-    return script_run("backup");
 }

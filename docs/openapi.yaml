@@ -734,6 +734,8 @@ paths:
       tags: [market-svc]
       summary: Erase a person, and keep the accounts
       x-roles: [operator]
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { write_off: { type: boolean, description: Write off what the person owes or is owed. } } } } }
       responses:
         "200":
           description: The person is erased.
@@ -1061,12 +1063,12 @@ paths:
     get:
       tags: [market-svc]
       summary: List the caller's payments, newest first
-      description: A driver gets their trips' paid fares, with `url` and `reference` null.
+      description: A driver gets their trips' paid, refunded and written-off fares, with `url` and `reference` null.
       x-roles: [rider, driver, operator]
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/After"
-        - { name: status, in: query, schema: { type: string, enum: [pending, failed, paid, unclaimed, refunded] } }
+        - { name: status, in: query, schema: { type: string, enum: [pending, failed, paid, unclaimed, refunded, written_off] } }
         - { name: order_id, in: query, schema: { type: string } }
         - { name: trip_id, in: query, schema: { type: string } }
         - { name: payer_id, in: query, schema: { type: string } }
@@ -1093,7 +1095,7 @@ paths:
         content: { application/json: { schema: { $ref: "#/components/schemas/PaymentInput" } } }
       responses:
         "201":
-          description: "The attempt. Send the payer to its `url`, if it has one."
+          description: "The attempt, which may be one that was under way. Send the payer to its `url`, if it has one."
           content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/payments/providers:
@@ -1146,6 +1148,20 @@ paths:
     post:
       tags: [market-svc]
       summary: Record that money has been given back
+      x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200":
+          description: The payment.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/{id}/write-off:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      tags: [market-svc]
+      summary: Give up a trip's fare, or keep unclaimed money
       x-roles: [operator]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
@@ -2177,8 +2193,9 @@ components:
       properties:
         id: { type: string }
         version: { type: integer }
-        status: { type: string, enum: [pending, failed, paid, unclaimed, refunded] }
-        reason: { type: string, nullable: true, description: "Why it is unclaimed: `order_expired`, `order_canceled`, `already_paid` or `wrong_amount`." }
+        status: { type: string, enum: [pending, failed, paid, unclaimed, refunded, written_off] }
+        reason: { type: string, nullable: true, description: "`under_review` while pending, or why the money bought nothing. See payments.md." }
+        refunded_amount: { type: integer, description: How much has gone back. }
         order_id: { type: string, nullable: true }
         trip_id: { type: string, nullable: true }
         payer_id: { $ref: "#/components/schemas/PersonId" }
@@ -2379,12 +2396,13 @@ components:
               message: { type: string }
         code:
           type: string
-          enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, not_found,
+          enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, own_deal, not_found,
                  method_not_allowed, request_timeout, illegal_transition, offer_taken,
                  offer_expired, offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable,
                  vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, too_early,
                  limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
                  auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
+                 fare_pending, payment_under_way, voucher_used, already_leading, merchant_suspended,
                  already_rated, person_busy,
                  body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
                  outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,

@@ -161,11 +161,14 @@ static const struct field demand_fields[] = {
 const struct schema demand_schema = SCHEMA(struct demand_input, demand_fields);
 
 struct market_input {
-    json_t *vouchers, *caller;
+    json_t *vouchers, *settlements, *caller;
     const char *trip_id;
 };
 
-static const struct field vouchers_fields[] = { FIELD(struct market_input, vouchers) };
+static const struct field vouchers_fields[] = {
+    FIELD(struct market_input, vouchers, .optional = true),
+    FIELD(struct market_input, settlements, .optional = true),
+};
 const struct schema vouchers_schema = SCHEMA(struct market_input, vouchers_fields);
 
 static const struct field due_fields[] = {

@@ -12,6 +12,7 @@
     X(unauthenticated,       401, "The request needs a valid bearer token.")                       \
     X(forbidden,             403, "The caller's role may not do this.")                            \
     X(suspended,             403, "An operator has suspended the caller.")                         \
+    X(own_deal,              403, "Nobody may be on both sides of one deal.")                      \
     X(not_found,             404, "There is no such thing, or it is somebody else's.")             \
     X(method_not_allowed,    405, "The path does not take this method.")                           \
     X(request_timeout,       408, "The request did not arrive in time.")                           \
@@ -40,6 +41,11 @@
     X(checked_in,            409, "The booking has been checked in.")                              \
     X(already_paid,          409, "It has been paid for already.")                                 \
     X(nothing_due,           409, "There is nothing to pay for it.")                               \
+    X(fare_pending,          409, "The trip's fare is not known yet.")                             \
+    X(payment_under_way,     409, "Another attempt to pay for it is under way.")                   \
+    X(voucher_used,          409, "A trip has one of the order's vouchers.")                       \
+    X(already_leading,       409, "The caller has the highest bid already.")                       \
+    X(merchant_suspended,    409, "An operator has suspended the merchant.")                       \
     X(already_rated,         409, "The caller has rated this trip already.")                       \
     X(person_busy,           409, "The person has something under way.")                           \
     X(body_too_large,        413, "The body is over this route's limit.")                          \

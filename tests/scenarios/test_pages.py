@@ -393,7 +393,7 @@ def test_a_driver_is_told_of_a_suspension_and_works_on_after_it(stack, browser):
 
 def test_a_busy_auction_neither_hides_being_outbid_nor_swallows_a_press(stack, browser):
     rider, rival = stack.rider(), stack.rider()
-    lot = market.new_auction(stack.operator, title="Busy lot")
+    lot = market.new_auction(stack.operator, title="Busy lot", reserve=1000)
     phone = browser.sign_in(rider, PHONE)
     phone.press("Offers", "Busy lot")
     market.bid(rider, lot, 100).expect(201)
