@@ -14,7 +14,7 @@ BEGIN
     UPDATE trips.trips SET rider_id = flagfall.renamed(rider_id, person, alias),
         driver_id = flagfall.renamed(driver_id, person, alias), merchant_id = flagfall.renamed(merchant_id, person, alias),
         vehicle = vehicle - '{plate, description}'::text[], code = NULL, wrong_codes = NULL,
-        ride = ride - 'queue'
+        ride = ride - '{queue, passenger}'::text[]
             || '{"erased": true, "note": null, "pickup": {"lat": 0, "lon": 0}, "dropoff": {"lat": 0, "lon": 0}}'
             || CASE WHEN merchant_id IS NULL THEN '{}' ELSE jsonb_build_object(
                    'order', jsonb_build_object('merchant_id', flagfall.renamed(merchant_id, person, alias))) END
