@@ -2217,7 +2217,7 @@ components:
         bid_count: { type: integer }
         price: { type: integer, description: "The opening price, then the highest bid, then the winner's." }
         minimum_bid: { type: integer }
-        winner_id: { type: string, nullable: true, description: Null until it has closed. }
+        winner_id: { type: string, nullable: true, description: "Null until it has closed. It is `someone` for all but operators, the seller and the winner." }
     Bid:
       type: object
       required: [auction_id, number, amount, at]

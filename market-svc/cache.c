@@ -6,6 +6,7 @@
 #include "io/loop.h"
 #include "io/redis.h"
 #include "routes.h"
+#include "winners.h"
 
 enum { PROCESS_LIFE_MS = 250, REDIS_LIFE_MS = 2000, PAGE_LIFE_MS = 500, WAITING_MAX = 16384 };
 
@@ -16,7 +17,7 @@ enum { ALWAYS_HEARD = 8 };
 struct copy {
     char *name;
     json_t *json;
-    char *text;
+    char *text; /* as a stranger is shown it */
     int64_t stale_at_ms;
     int writes;     /* that have asked for it since the last tick */
     GQueue waiting; /* requests, while it is being fetched */
@@ -61,7 +62,7 @@ static void copy_renew(struct copy *copy, json_t *json)
     json_decref(copy->json);
     g_free(copy->text);
     copy->json = json_incref(json);
-    copy->text = json_text(json);
+    copy->text = winners_hidden_text(json, NULL);
     copy->stale_at_ms = clock_steady_ms() + PROCESS_LIFE_MS;
 }
 
@@ -79,7 +80,8 @@ static void copy_share(const struct copy *copy)
     redis_script(call, "market/cache_put.lua", 1);
     redis_copy_key(call, copy);
     redis_integer(call, version);
-    redis_text(call, copy->text);
+    g_autofree char *whole = json_text(copy->json);
+    redis_text(call, whole);
     redis_integer(call, version ? REDIS_LIFE_MS : PAGE_LIFE_MS);
     await_redis(call, redis_done);
 }
@@ -109,14 +111,26 @@ const json_t *cache_for_shedding(const struct request *request, const char *id)
     return copy_is_fresh(copy) && ++copy->writes > ALWAYS_HEARD ? copy->json : NULL;
 }
 
+static struct next reply_shown(struct request *request, const json_t *shown)
+{
+    g_autofree char *text = winners_hidden_text(shown, &request->caller);
+    return reply_json_text(request, 200, text);
+}
+
+static struct next reply_copy(struct request *request, const struct copy *copy)
+{
+    return winners_concern(copy->json, &request->caller)
+               ? reply_shown(request, copy->json)
+               : reply_json_text(request, 200, copy->text);
+}
+
 /* The request that fetches is the first of those that wait. */
 static struct next copy_answer(struct request *fetcher, enum problem problem)
 {
     struct copy *copy = fetcher->state;
     struct next next = { 0 };
     for (struct request *request; (request = g_queue_pop_head(&copy->waiting)); cache.waiting--)
-        next = problem ? reply_problem(request, problem, NULL)
-                       : reply_json_text(request, 200, copy->text);
+        next = problem ? reply_problem(request, problem, NULL) : reply_copy(request, copy);
     return next;
 }
 
@@ -161,16 +175,21 @@ static char *request_copy_name(const struct request *request)
                      ((const struct id_input *)request->input)->id);
 }
 
+static struct next browse_on_row(struct request *request, const struct row *row)
+{
+    return row->problem ? reply_row(request, row) : reply_shown(request, row_json(request, row));
+}
+
 /* Operators and merchants are few, are shown more, and must see their own changes. */
 struct next sql_browse(struct request *request, const void *input)
 {
     if (request->caller.role != ROLE_RIDER)
-        return sql_read(request, input);
+        return await_pg(request, request->route->variant, command_of(request), browse_on_row);
     g_autofree char *name = request_copy_name(request);
     struct copy *copy = request->state = copy_named(name);
     if (copy_is_fresh(copy)) {
         series_add(cache.reads[LEVEL_PROCESS], 1);
-        return reply_json_text(request, 200, copy->text);
+        return reply_copy(request, copy);
     }
     if (cache.waiting >= WAITING_MAX)
         return reply_problem(request, PROBLEM_overloaded, NULL);

@@ -3,6 +3,7 @@
 #include "inputs.h"
 #include "io/stream.h"
 #include "routes.h"
+#include "winners.h"
 
 /* A tick takes about 5 us a watcher, so this keeps them to a tenth of the loop's time. */
 enum { TICK_MIN_MS = 200, WATCHERS_PER_MS = 20 };
@@ -35,6 +36,16 @@ static void watcher_tell_if_outbid(struct request *request, const json_t *news)
     watcher->unbeaten = 0;
 }
 
+/* Only an auction that is over has a winner to hide. */
+static const char *watcher_text(struct request *request, const json_t *news)
+{
+    const char *text = json_get_text(news, "text");
+    if (!json_is_true(json_object_get(news, "over")))
+        return text;
+    json_auto_t *auction = json_loads(text, 0, NULL);
+    return arena_own(&request->arena, winners_hidden_text(auction, &request->caller), g_free);
+}
+
 /* To a client that has seen the end already this is a 204, which stops it reconnecting. */
 static struct next watcher_tell(struct request *request, const json_t *news)
 {
@@ -44,7 +55,7 @@ static struct next watcher_tell(struct request *request, const json_t *news)
         watcher_tell_if_outbid(request, news);
         stream_send_text(request, "auction",
                          arena_printf(&request->arena, "%" G_GINT64_FORMAT, version),
-                         json_get_text(news, "text"));
+                         watcher_text(request, news));
     }
     watcher->version = MAX(version, watcher->version);
     return json_is_true(json_object_get(news, "over")) ? reply_empty(request) : await_wake(request);

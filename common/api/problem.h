@@ -21,7 +21,7 @@
     X(not_at_pickup,         409, "The driver's position is not at the pickup.")                   \
     X(not_at_dropoff,        409, "The driver's position is not at the drop-off.")                 \
     X(fare_pending,          409, "The fare awaits the trip's trail. Ask again shortly.")          \
-    X(just_booked,           409, "The same booking was made moments ago.")                        \
+    X(just_booked,           409, "The same booking or order was made moments ago.")               \
     X(offer_taken,           409, "The trip no longer needs this driver.")                         \
     X(offer_expired,         409, "The offer has run out.")                                        \
     X(offer_answered,        409, "The offer has been answered already.")                          \

@@ -115,9 +115,10 @@ def sales_are_not_oversold(evidence: Evidence) -> Iterator[str]:
 
 
 def auctions_have_one_winner(evidence: Evidence) -> Iterator[str]:
-    """Everybody saw one winner of an auction, and no acknowledged bid was higher"""
+    """Only its winner was told that they had won an auction, and no acknowledged bid was higher"""
     for lot, seen in evidence.history.winners_seen.items():
-        if lot not in evidence.winners or seen != {evidence.winners[lot][0]}:
+        won = evidence.winners.get(lot, ("?", 0))[0]
+        if any(shown != (won if won in (viewer, None) else "someone") for viewer, shown in seen):
             yield f"auction {lot} was seen to go to {seen}"
     for write in evidence.history.acknowledged("bid"):
         winner, price = evidence.winners.get(write.reply["auction_id"], (None, 0))

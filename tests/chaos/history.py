@@ -60,7 +60,7 @@ class History:
         self.hang_ups = 0
         self.trips = 0
         self.reported_at: dict[str, list[float]] = collections.defaultdict(list)
-        self.winners_seen: dict[str, set[str]] = collections.defaultdict(set)
+        self.winners_seen: dict[str, set[tuple[str, object]]] = collections.defaultdict(set)
         self.wrong_replies: list[str] = []
 
     def acknowledged(self, *kinds: str) -> Iterator[Write]:

@@ -68,4 +68,4 @@ class Market(Person):
             await bidder.write(f"{path}/bids", effect, {"amount": amount})
             self.world.recovery.note_sign("bid", begun_at)
             await bidder.pause(0.4)
-        self.world.history.winners_seen[lot_id].add(lot["winner_id"])
+        self.world.history.winners_seen[lot_id].add((bidder.name, lot["winner_id"]))

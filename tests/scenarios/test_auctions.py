@@ -41,6 +41,23 @@ def test_the_highest_bid_wins_and_gets_an_order(stack):
     assert merchant.post("/v1/check-ins", {"code": booking["code"]}).expect(200)["quantity"] == 1
 
 
+def test_only_those_in_the_deal_learn_who_won(stack):
+    seller, winner = stack.merchant(), stack.rider()
+    auction = new_auction(seller)
+    bid(winner, auction, 100).expect(201)
+    close(stack, auction)
+
+    def shown_to(person):
+        listed = person.get("/v1/auctions", status="closed", limit=499).expect(200)["auctions"]
+        return {lot["winner_id"] for lot in [read_auction(person, auction), *listed]
+                if lot["id"] == auction["id"]}
+
+    for person in (winner, seller, stack.operator):
+        assert shown_to(person) == {winner.id}
+    for person in (stack.rider(), stack.merchant(), stack.rider(seller.id)):
+        assert shown_to(person) == {"someone"}
+
+
 def test_of_equal_bids_at_once_one_is_taken(stack):
     auction, riders = new_auction(stack.operator), [stack.rider() for _ in range(40)]
     replies = at_once([functools.partial(bid, rider, auction, 200) for rider in riders])
@@ -110,8 +127,10 @@ def test_watchers_follow_the_price_and_the_outbid_are_told(stack):
         close(stack, auction)
         events = list(beaten)
         assert [event.data["number"] for event in events if event.name == "outbid"] == [1]
-        assert events[-1].data["winner_id"] == other.id
-        assert {event.name for event in leading} == {"auction"}
+        assert events[-1].data["winner_id"] == "someone"
+        events_led = list(leading)
+        assert {event.name for event in events_led} == {"auction"}
+        assert events_led[-1].data["winner_id"] == other.id
     one.call("GET", path, headers={"Last-Event-ID": events[-1].id}).expect(204)
     with one.stream(path) as late:
         assert [event.name for event in late] == ["outbid", "auction"]

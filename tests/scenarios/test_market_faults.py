@@ -135,7 +135,7 @@ def test_a_stream_on_one_copy_follows_bids_on_another(stack):
         assert stream.until(lambda event: event.name == "outbid").data["price"] == 150
         eventually(lambda: read_auction(one, auction)["price"] == 150)
         close(stack, auction)
-        assert list(stream)[-1].data["winner_id"] == other.id
+        assert list(stream)[-1].data["winner_id"] == "someone"
 
 
 def test_a_crowd_of_reads_after_expiry_makes_one_query(stack):

@@ -3,6 +3,7 @@ import datetime
 
 import pytest
 
+from harness.market import new_sale, order, remaining
 from harness.people import Operator, shifted
 from harness.rides import assign, idle_driver, ride_in
 from harness.waiting import at_once
@@ -41,6 +42,14 @@ def test_a_second_tap_under_a_new_key_books_nothing(stack, town, kind):
     assert {reply.json["code"] for reply in replies if reply.status == 409} == {"just_booked"}
     other = {**body, "dropoff": shifted(town, 2000)}
     person.post("/v1/ride-requests", other, key="d" + rider.id).expect(201)
+
+
+def test_a_second_tap_under_a_new_key_orders_nothing(stack):
+    sale, buyer = new_sale(stack, per_buyer_limit=5), stack.rider()
+    replies = at_once([lambda key=key: order(buyer, sale, key) for key in "abc"])
+    assert sorted(reply.refusal for reply in replies) == [(201, None), *2 * [(409, "just_booked")]]
+    order(buyer, sale, "d", quantity=2).expect(201)
+    assert remaining(stack.operator, sale) == 7
 
 
 def test_a_callers_name_is_never_an_account(stack, town):

@@ -6,6 +6,7 @@ DECLARE
     names      text[];
     outcomes   text[];
     bodies     text[];
+    keys       text[];
     buyers     text[];
     kinds      text[];
     quantities integer[];
@@ -22,10 +23,13 @@ BEGIN
         RETURN market.batch_answer(batch, array_replace(outcomes, NULL, refusal), bodies, NULL, NULL);
     END IF;
 
-    SELECT * INTO buyers, kinds, quantities, queued
-    FROM jsonb_to_record(batch) AS (callers text[], ticket_type text[], quantity integer[], queued boolean[]);
+    SELECT * INTO keys, buyers, kinds, quantities, queued
+    FROM jsonb_to_record(batch) AS (keys text[], callers text[], ticket_type text[], quantity integer[], queued boolean[]);
     names := ARRAY(SELECT id FROM market.ticket_types WHERE sale_id = sale.id);
     kinds := array_replace(kinds, NULL, CASE WHEN cardinality(names) = 1 THEN names[1] ELSE '' END);
+    IF keys IS NOT NULL AND sale.per_buyer_limit > 1 THEN
+        outcomes := market.orders_refuse_twins(sale.id, outcomes, keys, buyers, kinds, quantities);
+    END IF;
     FOR place IN 1 .. cardinality(buyers) LOOP
         outcomes[place] := coalesce(outcomes[place], CASE WHEN kinds[place] <> ALL (names) THEN 'unknown_ticket_type'
                                                           WHEN queued[place] THEN 'accepted' END);
