@@ -40,6 +40,15 @@ static json_t *part_parse(const char *start, const char *end)
     return json_loadb(text, length, JSON_REJECT_DUPLICATES, NULL);
 }
 
+/* RFC 7519 lets `aud` be absent, one name, or an array of names. */
+static bool audience_is_ours(const json_t *audience)
+{
+    for (size_t i = 0; i < json_array_size(audience); i++)
+        if (g_strcmp0(json_string_value(json_array_get(audience, i)), TOKEN_AUDIENCE) == 0)
+            return true;
+    return !audience || g_strcmp0(json_string_value(audience), TOKEN_AUDIENCE) == 0;
+}
+
 static const char *claims_read(const json_t *claims, int64_t now_ms, struct caller *caller)
 {
     const char *id = json_get_text(claims, "sub");
@@ -53,8 +62,14 @@ static const char *claims_read(const json_t *claims, int64_t now_ms, struct call
     caller->expires_at_ms = (int64_t)CLAMP(json_get_number(claims, "exp") * 1000, 0, 1e18);
     if (now_ms >= caller->expires_at_ms)
         return "The token has expired.";
-    if (json_get_number(claims, "nbf") > (double)now_ms / 1000 + NOT_BEFORE_LEEWAY_S)
+    const json_t *not_before = json_object_get(claims, "nbf");
+    if (not_before && !json_is_number(not_before))
+        return "The token's nbf must be a number.";
+    if (json_number_value(not_before) > (double)now_ms / 1000 + NOT_BEFORE_LEEWAY_S)
         return "The token is not valid yet.";
+    if (!audience_is_ours(json_object_get(claims, "aud")))
+        return "The token is for another service: its aud must be absent, or name " TOKEN_AUDIENCE
+               ".";
     return NULL;
 }
 

@@ -7,6 +7,9 @@
 
 enum { PERSON_ID_MAX = 64, TOKEN_SECRET_MIN = 32 };
 
+/* What a token's `aud` must name, if it has one. */
+#define TOKEN_AUDIENCE "flagfall"
+
 /* Bits, so that a route can name several. */
 enum role {
     ROLE_NONE = 0, /* on a route: no token is needed */

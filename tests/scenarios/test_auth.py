@@ -58,13 +58,19 @@ def test_only_hs256_with_the_secret_will_do(stack):
 
 @pytest.mark.parametrize("claim, values", [
     ("sub", [None, "", 7, "x" * 65, "a\0b"]), ("role", [None, "admin", "Rider", ["rider"]]),
-    ("exp", [None, "9999999999", 1, -1e300]), ("nbf", [4e9])])
+    ("exp", [None, "9999999999", 1, -1e300]), ("nbf", [4e9, "4000000000", "soon", True, [1]]),
+    ("aud", ["billing", "", ["billing", "Flagfall"], [], 7, {"flagfall": 1}])])
 def test_a_token_with_a_wrong_claim_is_refused(stack, claim, values):
     for value in values:
         claims = {**good_claims(), claim: value}
         if value is None:
             del claims[claim]
         assert status_with(stack, signed(stack, {"alg": "HS256"}, claims)) == 401, value
+
+
+def test_a_token_that_names_flagfall_among_its_audiences_is_taken(stack):
+    for audience in "flagfall", ["billing", "flagfall"]:
+        assert status_with(stack, stack.token("rider", "someone", aud=audience, nbf=1)) == 200
 
 
 def test_a_token_that_is_in_the_cache_cannot_be_tampered_with(stack):
@@ -92,6 +98,8 @@ def test_each_route_admits_just_the_roles_that_the_openapi_file_lists(stack):
         for method, operation in operations.items():
             if method == "parameters" or not operation.get("x-roles"):  # it takes no token
                 continue
+            if path.endswith("/sos"):
+                continue  # no body is invalid for these; test_alarms.py tries their roles
             # The query or the body is invalid, so a caller who is let in changes nothing.
             call = method.upper(), re.sub(r"{\w+}", "x", path) + "?unknown=1", b"{"
             clients = {role: Client(stack.url(), stack.token(role, "prober")) for role in ROLES}
