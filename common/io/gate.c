@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "io/job.h"
 #include "io/postgres.h"
+#include "io/router.h"
 
 enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
 
@@ -36,7 +37,7 @@ static struct {
     struct signer *signer, *second_signer;
     struct token_cache *tokens;
     struct limiter *limiter;
-    json_t *suspensions; /* {revision, people: {id: true}} */
+    json_t *suspensions; /* {revision, people: {id: {is_carrying}}} */
     const json_t *suspended;
 } gate;
 
@@ -68,10 +69,24 @@ void gate_start(void)
     job_start(&suspensions);
 }
 
-static bool caller_is_suspended(const struct caller *caller)
+bool gate_has_suspended(const struct caller *caller)
 {
     return json_object_size(gate.suspended) > 0 && caller->role != ROLE_SERVICE &&
            json_object_get(gate.suspended, caller->id);
+}
+
+/* A suspended operator or merchant is let in nowhere: the exceptions are for people in a car. */
+static bool suspension_bars(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    const struct route *route = request->route;
+    if (!gate_has_suspended(caller))
+        return false;
+    if (route->feeds_meter)
+        return !json_is_true(
+            json_object_get(json_object_get(gate.suspended, caller->id), "is_carrying"));
+    return !(caller->role & (ROLE_RIDER | ROLE_DRIVER)) ||
+           !(route->admits_suspended || route->is_sos);
 }
 
 /* Returns the fault, or NULL. */
@@ -100,15 +115,15 @@ static const char *request_identify(struct request *request)
 enum problem gate_judge(const struct request *request)
 {
     const struct caller *caller = &request->caller;
-    if (caller_is_suspended(caller))
+    if (suspension_bars(request))
         return PROBLEM_suspended;
-    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) &&
+    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) && !request->route->is_sos &&
         limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
         return PROBLEM_rate_limited;
     return PROBLEM_none;
 }
 
-struct refusal gate_admit(struct request *request, enum role roles)
+struct refusal gate_admit(struct request *request)
 {
     const struct caller *caller = &request->caller;
     const char *fault = request_identify(request);
@@ -117,12 +132,13 @@ struct refusal gate_admit(struct request *request, enum role roles)
     enum problem problem = gate_judge(request);
     if (problem)
         return (struct refusal){ problem };
-    return (struct refusal){ caller->role & roles ? PROBLEM_none : PROBLEM_forbidden };
+    return (struct refusal){ caller->role & request->route->roles ? PROBLEM_none
+                                                                  : PROBLEM_forbidden };
 }
 
-bool gate_still_admits(const struct caller *caller)
+bool gate_still_admits(const struct request *request)
 {
-    return clock_wall_ms() < caller->expires_at_ms && !caller_is_suspended(caller);
+    return clock_wall_ms() < request->caller.expires_at_ms && !suspension_bars(request);
 }
 
 const char *gate_service_token(void)

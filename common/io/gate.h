@@ -14,14 +14,17 @@ struct refusal {
 /* Starts polling the list of suspended people. */
 void gate_start(void);
 
-/* Fills in the request's caller, if they may use a route that is open to `roles`. */
-struct refusal gate_admit(struct request *request, enum role roles);
+/* Fills in the request's caller, if they may use its route. */
+struct refusal gate_admit(struct request *request);
 
 /* Suspension and the rate limit alone, for a caller whom the handler has identified. */
 enum problem gate_judge(const struct request *request);
 
-/* Whether a caller who was admitted some time ago still would be. */
-bool gate_still_admits(const struct caller *caller);
+/* For a handler of a route that admits the suspended, but not for all that it does. */
+bool gate_has_suspended(const struct caller *caller);
+
+/* Whether a request that was admitted some time ago still would be. */
+bool gate_still_admits(const struct request *request);
 
 /* This daemon's own token, good for at least a few minutes. */
 const char *gate_service_token(void);

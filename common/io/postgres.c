@@ -4,10 +4,12 @@
 #include <libpq-fe.h>
 
 #include "api/metrics.h"
+#include "api/share.h"
 #include "base/clock.h"
 #include "io/dependency.h"
 #include "io/loop.h"
 #include "io/postgres_session.h"
+#include "io/schema_version.h"
 #include "io/worker.h"
 
 enum {
@@ -19,18 +21,22 @@ enum {
     TICK_MS = 100,
 };
 
-/* Plans are cached, and one made while a table was small must still do when it is large. Unlike a
- * bitmap scan, an index scan also clears the dead entries that a queue leaves behind. */
-static const char session_options[] =
-    "-c statement_timeout=4s -c jit=off -c plan_cache_mode=force_generic_plan "
-    "-c enable_seqscan=off -c enable_bitmapscan=off";
+/* One caller's calls. Only their share of these is in the pool's queue or on a link, and the rest
+ * are held here. So whoever comes next waits behind a few of them, and not behind them all. */
+struct lane {
+    struct caller caller;
+    GHashTable *table; /* that it is in */
+    int share, admitted;
+    GQueue held;
+};
 
 struct call {
     struct request *request;
     const char *function;
     const char *argument;
     row_step then;
-    int64_t since_us; /* queued, then sent */
+    int64_t since_us;  /* queued, then sent */
+    struct lane *lane; /* NULL for a daemon's call */
 };
 
 struct link {
@@ -39,7 +45,8 @@ struct link {
     struct event *readable, *writable;
     GHashTable *prepared; /* names of functions */
     struct call *call;
-    bool preparing; /* for that call */
+    enum { CONFIGURING, PREPARING, CALLING } step;        /* of that call */
+    enum { PATH_UNKNOWN, PATH_DIRECT, PATH_POOLED } path; /* to the server; see sql/session.sql */
     PGresult *result;
 };
 
@@ -49,10 +56,56 @@ static struct {
     struct link *links;
     int64_t size;
     GQueue idle, urgent, waiting;
+    GHashTable *lanes, *urgent_lanes; /* by caller */
     double usual_call_ms;
     int links_up;
     struct series *waits;
 } pool;
+
+/* An SOS has a lane apart from its caller's other calls. It takes one connection, since a second
+ * would only wait for the first one's lock on the alarm. */
+static struct lane *lane_of(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    if (caller->role == ROLE_NONE || caller->role == ROLE_SERVICE)
+        return NULL;
+    GHashTable *table = request->urgent ? pool.urgent_lanes : pool.lanes;
+    struct lane *lane = g_hash_table_lookup(table, caller);
+    if (!lane) {
+        lane = g_new(struct lane, 1);
+        *lane = (struct lane){ *caller, table, share_of(caller, (int)pool.size) };
+        if (request->urgent && caller->role != ROLE_OPERATOR)
+            lane->share = 1;
+        g_hash_table_insert(table, &lane->caller, lane);
+    }
+    return lane;
+}
+
+/* The wait in the pool's queue is timed afresh, which keeps that queue in order of age. */
+static void call_enqueue(struct call *call)
+{
+    if (call->lane && call->lane->admitted == call->lane->share) {
+        g_queue_push_tail(&call->lane->held, call);
+        return;
+    }
+    if (call->lane)
+        call->lane->admitted++;
+    call->since_us = clock_steady_us();
+    g_queue_push_tail(call->request->urgent ? &pool.urgent : &pool.waiting, call);
+}
+
+/* The call is over, so the next of its caller's may join the queue. */
+static void call_leave_lane(struct call *call)
+{
+    struct lane *lane = g_steal_pointer(&call->lane);
+    if (!lane)
+        return;
+    lane->admitted--;
+    if (lane->held.length > 0)
+        call_enqueue(g_queue_pop_head(&lane->held));
+    else if (lane->admitted == 0)
+        g_hash_table_remove(lane->table, &lane->caller);
+}
 
 static void link_drop(struct link *link, const char *reason)
 {
@@ -67,8 +120,10 @@ static void link_drop(struct link *link, const char *reason)
     g_queue_remove(&pool.idle, link);
     if (--pool.links_up == 0)
         dependency_lost(&pool.dependency, cause);
-    if (call)
-        dependency_failed(&pool.dependency, call->request, PROBLEM_outcome_unknown, cause);
+    if (!call)
+        return;
+    call_leave_lane(call);
+    dependency_failed(&pool.dependency, call->request, PROBLEM_outcome_unknown, cause);
 }
 
 static void link_flush(evutil_socket_t unused, short events, void *context)
@@ -81,20 +136,56 @@ static void link_flush(evutil_socket_t unused, short events, void *context)
         event_add(link->writable, NULL);
 }
 
-static int link_prepare(struct link *link, const char *function)
+/* The settings are not given at the connection's start, where PgBouncer would refuse them and any
+ * `options` in the operator's address would replace them. */
+static int link_send_settings(struct link *link)
 {
-    g_autofree char *query = g_strconcat("SELECT * FROM ", function, "($1)", NULL);
-    return PQsendPrepare(link->connection, function, query, 1, NULL);
+    g_autofree char *process = g_strdup_printf("%d", PQbackendPID(link->connection));
+    return PQsendQueryParams(link->connection, embedded_find(sql_files, "session.sql")->text, 1,
+                             NULL, (const char *[]){ process }, NULL, NULL, 0);
 }
 
-/* A function's first call on a link takes two round trips. */
-static void link_send(struct link *link)
+static char *call_query(const struct call *call)
+{
+    return g_strconcat("SELECT * FROM ", call->function, "($1)", NULL);
+}
+
+static int link_send_preparation(struct link *link)
+{
+    g_autofree char *query = call_query(link->call);
+    return PQsendPrepare(link->connection, link->call->function, query, 1, NULL);
+}
+
+/* A pooler may run each transaction in another session, so nothing can be prepared or set ahead.
+ * The settings and the call go together, as one transaction in one round trip. */
+static int link_send_pooled(struct link *link)
+{
+    g_autofree char *query = call_query(link->call);
+    return PQenterPipelineMode(link->connection) && link_send_settings(link) &&
+           PQsendQueryParams(link->connection, query, 1, NULL, &link->call->argument, NULL, NULL,
+                             0) &&
+           PQpipelineSync(link->connection);
+}
+
+/* A link's first call, and a function's first call on a link, each take a round trip more. */
+static int link_send_step(struct link *link)
 {
     const struct call *call = link->call;
-    link->preparing = !g_hash_table_contains(link->prepared, call->function);
-    if (link->preparing ? link_prepare(link, call->function)
-                        : PQsendQueryPrepared(link->connection, call->function, 1, &call->argument,
-                                              NULL, NULL, 0))
+    link->step = link->path == PATH_UNKNOWN ? CONFIGURING : CALLING;
+    if (link->path == PATH_UNKNOWN)
+        return link_send_settings(link);
+    if (link->path == PATH_POOLED)
+        return link_send_pooled(link);
+    if (g_hash_table_contains(link->prepared, call->function))
+        return PQsendQueryPrepared(link->connection, call->function, 1, &call->argument, NULL, NULL,
+                                   0);
+    link->step = PREPARING;
+    return link_send_preparation(link);
+}
+
+static void link_send(struct link *link)
+{
+    if (link_send_step(link))
         link_flush(-1, 0, link);
     else
         link_drop(link, PQerrorMessage(link->connection));
@@ -137,11 +228,23 @@ static void call_succeed(struct call *call, const PGresult *result)
     call->then(call->request, &row);
 }
 
+/* Returns whether the result was that of a step before the call itself, and a success. */
+static bool link_note_groundwork(struct link *link)
+{
+    ExecStatusType status = PQresultStatus(link->result);
+    if (link->step == CONFIGURING && status == PGRES_TUPLES_OK)
+        link->path = *PQgetvalue(link->result, 0, 0) == 't' ? PATH_POOLED : PATH_DIRECT;
+    else if (link->step == PREPARING && status == PGRES_COMMAND_OK)
+        g_hash_table_add(link->prepared, (char *)link->call->function);
+    else
+        return false;
+    return true;
+}
+
 static void link_finish(struct link *link)
 {
-    if (link->preparing && PQresultStatus(link->result) == PGRES_COMMAND_OK) {
+    if (link_note_groundwork(link)) {
         g_clear_pointer(&link->result, PQclear);
-        g_hash_table_add(link->prepared, (char *)link->call->function);
         link_send(link);
         return;
     }
@@ -154,6 +257,7 @@ static void link_finish(struct link *link)
         link_drop(link, "the server has become read-only");
     else
         g_queue_push_head(&pool.idle, link);
+    call_leave_lane(call);
     pool_dispatch();
 
     if (PQresultStatus(result) == PGRES_TUPLES_OK && PQntuples(result) == 1 &&
@@ -173,12 +277,16 @@ static void link_on_readable(evutil_socket_t unused, short events, void *context
     while (alive && link->call && !PQisBusy(link->connection)) {
         PGresult *result = PQgetResult(link->connection);
         alive = PQstatus(link->connection) == CONNECTION_OK;
-        if (!result && alive) {
+        ExecStatusType status = PQresultStatus(result);
+        bool is_ready = link->path == PATH_POOLED ? status == PGRES_PIPELINE_SYNC : !result;
+        bool tells_outcome = result && !is_ready && status != PGRES_PIPELINE_ABORTED;
+        PQclear(tells_outcome ? link->result : result);
+        if (tells_outcome)
+            link->result = result;
+        if (is_ready && alive) {
             link_finish(link);
             return;
         }
-        PQclear(link->result);
-        link->result = result;
     }
     if (!alive)
         link_drop(link, PQerrorMessage(link->connection));
@@ -188,7 +296,7 @@ static void link_on_readable(evutil_socket_t unused, short events, void *context
 static void link_connect(void *context)
 {
     struct link *link = context;
-    link->connection = postgres_connect(pool.application, session_options);
+    link->connection = postgres_connect(pool.application);
 }
 
 static void link_on_connected(void *context)
@@ -220,13 +328,40 @@ static bool call_is_older(const struct call *call, int64_t limit_ms)
     return call && clock_steady_us() - call->since_us > limit_ms * 1000;
 }
 
+static bool call_has_waited_too_long(const struct call *call)
+{
+    return call_is_older(call, pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS);
+}
+
+static void call_refuse(const struct call *call)
+{
+    dependency_refused(&pool.dependency, call->request,
+                       pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
+}
+
 static void queue_expire(GQueue *queue)
 {
-    while (call_is_older(g_queue_peek_head(queue), pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS)) {
-        const struct call *call = g_queue_pop_head(queue);
-        dependency_refused(&pool.dependency, call->request,
-                           pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
+    while (call_has_waited_too_long(g_queue_peek_head(queue))) {
+        struct call *call = g_queue_pop_head(queue);
+        call_leave_lane(call);
+        call_refuse(call);
     }
+}
+
+static void lane_collect_expired(void *caller, void *lane, void *expired)
+{
+    GQueue *held = &((struct lane *)lane)->held;
+    while (call_has_waited_too_long(g_queue_peek_head(held)))
+        g_queue_push_tail(expired, g_queue_pop_head(held));
+}
+
+/* They are refused only after the walk, since a refused request may call again and add a lane. */
+static void lanes_expire(GHashTable *lanes)
+{
+    GQueue expired = G_QUEUE_INIT;
+    g_hash_table_foreach(lanes, lane_collect_expired, &expired);
+    while (expired.length > 0)
+        call_refuse(g_queue_pop_head(&expired));
 }
 
 /* The server may have been replaced, which each idle link would take as long to find. */
@@ -248,8 +383,11 @@ static void pool_on_tick(evutil_socket_t unused, short events, void *context)
             worker_run(link_connect, link_on_connected, link);
         }
     }
+    lanes_expire(pool.urgent_lanes);
+    lanes_expire(pool.lanes);
     queue_expire(&pool.urgent);
     queue_expire(&pool.waiting);
+    pool_dispatch();
 }
 
 void postgres_start(const char *application, int64_t connections)
@@ -261,6 +399,8 @@ void postgres_start(const char *application, int64_t connections)
     pool.application = application;
     pool.size = connections;
     pool.links = g_new0(struct link, pool.size);
+    pool.lanes = g_hash_table_new_full(caller_key_hash, caller_key_equal, NULL, g_free);
+    pool.urgent_lanes = g_hash_table_new_full(caller_key_hash, caller_key_equal, NULL, g_free);
     pool.waits = metric_series(&waits);
     dependency_init(&pool.dependency, "postgres");
     pool_on_tick(-1, 0, NULL);
@@ -286,12 +426,15 @@ struct next await_pg(struct request *request, const char *function, json_t *argu
         return dependency_refused(&pool.dependency, request, PROBLEM_unavailable);
     if (!request->urgent && pool.waiting.length >= QUEUE_MAX)
         return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
+    struct lane *lane = lane_of(request);
+    if (lane && lane->held.length >= QUEUE_MAX)
+        return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
     const char *text = arena_own(&request->arena, json_text(owned), g_free);
-    *call = (struct call){ request, function, text, then, clock_steady_us() };
+    *call = (struct call){ request, function, text, then, clock_steady_us(), lane };
     struct next next = request_wait(request);
-    g_queue_push_tail(request->urgent ? &pool.urgent : &pool.waiting, call);
+    call_enqueue(call);
     pool_dispatch();
     return next;
 }

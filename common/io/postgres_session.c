@@ -28,13 +28,12 @@ static void notice_ignore(void *context, const char *message)
 
 /* What comes before dbname is a default, which the address may override. A host and a port that are
  * not NULL override the address. */
-static PGconn *server_connect(const char *application, const char *options, const char *host,
-                              const char *port)
+static PGconn *server_connect(const char *application, const char *host, const char *port)
 {
     // clang-format off
-    const char *keys[] = { "connect_timeout", "target_session_attrs", "application_name", "options",
+    const char *keys[] = { "connect_timeout", "target_session_attrs", "application_name",
                            "dbname", "client_encoding", "host", "port", NULL };
-    const char *values[] = { "2", "read-write", application, options,
+    const char *values[] = { "2", "read-write", application,
                              database_url, "UTF8", host, port, NULL };
     // clang-format on
     PGconn *connection = PQconnectdbParams(keys, values, true);
@@ -54,16 +53,15 @@ static char **connection_list(PGconn *connection, const char *keyword)
 
 /* libpq tries no further host once one has taken the connection and dropped it, as a proxy does in
  * front of a dead server. Returns NULL unless one of those that it left out will do. */
-static PGconn *untried_connect(PGconn *failed, const char *application, const char *options)
+static PGconn *untried_connect(PGconn *failed, const char *application)
 {
     g_auto(GStrv) hosts = connection_list(failed, "host");
     g_auto(GStrv) ports = connection_list(failed, "port");
     bool is_untried = false;
     for (size_t i = 0; hosts[i] && ports[0]; i++) {
         const char *port = ports[i < g_strv_length(ports) ? i : 0];
-        PGconn *other = is_untried
-                            ? server_connect(application, options, hosts[i], *port ? port : "5432")
-                            : NULL;
+        PGconn *other =
+            is_untried ? server_connect(application, hosts[i], *port ? port : "5432") : NULL;
         if (PQstatus(other) == CONNECTION_OK)
             return other;
         PQfinish(other);
@@ -72,11 +70,10 @@ static PGconn *untried_connect(PGconn *failed, const char *application, const ch
     return NULL;
 }
 
-struct pg_conn *postgres_connect(const char *application, const char *options)
+struct pg_conn *postgres_connect(const char *application)
 {
-    PGconn *first = server_connect(application, options, NULL, NULL);
-    PGconn *other =
-        PQstatus(first) == CONNECTION_OK ? NULL : untried_connect(first, application, options);
+    PGconn *first = server_connect(application, NULL, NULL);
+    PGconn *other = PQstatus(first) == CONNECTION_OK ? NULL : untried_connect(first, application);
     if (other)
         PQfinish(first);
     return other ?: first;
@@ -85,7 +82,7 @@ struct pg_conn *postgres_connect(const char *application, const char *options)
 struct pg_conn *session_open(const char *application, char **fault)
 {
     postgres_check_url();
-    PGconn *session = postgres_connect(application, NULL);
+    PGconn *session = postgres_connect(application);
     if (PQstatus(session) == CONNECTION_OK)
         return session;
     *fault = g_strchomp(g_strdup(PQerrorMessage(session)));

@@ -11,7 +11,7 @@ extern const struct setting database_url_settings[];
 void postgres_check_url(void);
 
 /* Never NULL, though the connection may have failed. */
-struct pg_conn *postgres_connect(const char *application, const char *options);
+struct pg_conn *postgres_connect(const char *application);
 
 /* These return NULL and a message for g_free() on a fault. */
 struct pg_conn *session_open(const char *application, char **fault);

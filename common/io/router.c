@@ -2,6 +2,7 @@
 #include "io/router.h"
 
 #include "api/metrics.h"
+#include "api/share.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/audit.h"
@@ -12,6 +13,7 @@
 struct tally {
     struct route route;
     int in_flight;
+    struct holdings *slots;
     bool (*is_swamped)(void);
     struct series *durations;
     struct series *outcomes[PROBLEM_COUNT];
@@ -43,9 +45,10 @@ void router_add(const struct route *routes, bool (*is_swamped)(void))
         tallies = g_ptr_array_new();
     for (const struct route *route = routes; route->method; route++) {
         struct tally *tally = g_new(struct tally, 1);
-        *tally = (struct tally){ *route, .is_swamped = is_swamped,
-                                 .durations = metric_series(&durations, "method", route->method,
-                                                            "route", route->path) };
+        *tally = (struct tally){
+            *route, .is_swamped = is_swamped, .slots = route->at_once ? holdings_new() : NULL,
+            .durations = metric_series(&durations, "method", route->method, "route", route->path)
+        };
         /* Prometheus sees no rise in a series that is born with its first failures. */
         for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
             if (!problem || problem_status(problem) >= 500)
@@ -54,9 +57,37 @@ void router_add(const struct route *routes, bool (*is_swamped)(void))
     }
 }
 
-static void tally_release(void *tally)
+static void slot_release(void *context)
 {
-    ((struct tally *)tally)->in_flight--;
+    const struct request *request = context;
+    struct tally *tally = (struct tally *)request->route;
+    tally->in_flight--;
+    holdings_add(tally->slots, &request->caller, -1);
+}
+
+/* Nobody gets another slot who holds as many as are free. So however many greedy callers there are,
+ * the last slot goes to somebody who has none. A route for operators alone is not shared out. */
+static bool share_is_used_up(const struct tally *tally, const struct caller *caller)
+{
+    if (caller->role == ROLE_SERVICE || tally->route.roles == ROLE_OPERATOR)
+        return false;
+    int total = tally->route.at_once;
+    return holdings_count(tally->slots, caller) >=
+           MIN(share_of(caller, total), total - tally->in_flight);
+}
+
+static struct refusal slot_take(struct request *request)
+{
+    struct tally *tally = (struct tally *)request->route;
+    if (tally->in_flight >= tally->route.at_once)
+        return (struct refusal){ PROBLEM_overloaded };
+    if (share_is_used_up(tally, &request->caller))
+        return (struct refusal){ PROBLEM_rate_limited,
+                                 "The caller has too many of these requests under way at once." };
+    tally->in_flight++;
+    holdings_add(tally->slots, &request->caller, 1);
+    arena_own(&request->arena, request, slot_release);
+    return (struct refusal){ PROBLEM_none };
 }
 
 static enum problem request_find_route(struct request *request)
@@ -96,23 +127,26 @@ struct refusal router_admit(struct request *request)
         return (struct refusal){ problem };
     if (!jobs_are_ready())
         return (struct refusal){ PROBLEM_unavailable, "The service is still starting." };
-    struct refusal refusal = gate_admit(request, request->route->roles);
+    struct refusal refusal = gate_admit(request);
     if (refusal.problem)
         return refusal;
 
     struct tally *tally = (struct tally *)request->route;
     if (tally->is_swamped && !tally->route.urgent && tally->is_swamped())
         return (struct refusal){ PROBLEM_overloaded };
-    if (tally->route.at_once) {
-        if (tally->in_flight >= tally->route.at_once)
-            return (struct refusal){ PROBLEM_overloaded };
-        tally->in_flight++;
-        arena_own(&request->arena, tally, tally_release);
-    }
+    if (tally->route.at_once)
+        refusal = slot_take(request);
     request->urgent = tally->route.urgent;
-    if (tally->route.body_max)
+    if (tally->route.body_max && !refusal.problem)
         request->http.body_max = tally->route.body_max;
     return refusal;
+}
+
+enum problem router_problem(const struct request *request, enum problem problem)
+{
+    bool will_pass = problem == PROBLEM_rate_limited || problem == PROBLEM_request_timeout;
+    return will_pass && request->route && request->route->takes_4xx_as_final ? PROBLEM_overloaded
+                                                                             : problem;
 }
 
 /* Under a flood, logging each refusal would add to it. The metrics have them. */

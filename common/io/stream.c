@@ -2,6 +2,7 @@
 #include "io/stream.h"
 
 #include "api/metrics.h"
+#include "api/share.h"
 #include "io/connection.h"
 #include "io/gate.h"
 #include "io/loop.h"
@@ -18,7 +19,6 @@ struct stream {
     struct request *request;
     request_step refresh;
     const char *topic;
-    const char *caller;
     GList in_topic, in_due;
     enum { REFRESHING, ASLEEP, DUE } state;
     bool woken; /* while refreshing */
@@ -27,24 +27,14 @@ struct stream {
 };
 
 static struct {
-    GHashTable *topics;  /* a GQueue of streams for each */
-    GHashTable *callers; /* how many each has */
+    GHashTable *topics; /* a GQueue of streams for each */
+    struct holdings *callers;
     GQueue due;
     int refreshing;
     struct event *turn;
     bool draining;
     struct series *open;
 } streams;
-
-static int caller_count(const char *caller, int change)
-{
-    int count = GPOINTER_TO_INT(g_hash_table_lookup(streams.callers, caller)) + change;
-    if (count > 0)
-        g_hash_table_insert(streams.callers, g_strdup(caller), GINT_TO_POINTER(count));
-    else
-        g_hash_table_remove(streams.callers, caller);
-    return count;
-}
 
 static void stream_stop_refreshing(void)
 {
@@ -61,7 +51,7 @@ static void stream_forget(void *context)
     g_queue_unlink(topic, &stream->in_topic);
     if (topic->length == 0)
         g_hash_table_remove(streams.topics, stream->topic);
-    caller_count(stream->caller, -1);
+    holdings_add(streams.callers, &stream->request->caller, -1);
     series_add(streams.open, -1);
     stream_stop_refreshing();
 }
@@ -69,7 +59,7 @@ static void stream_forget(void *context)
 static bool stream_is_over(const struct stream *stream)
 {
     return stream->gone || streams.draining || !stream->request->owner ||
-           !gate_still_admits(&stream->request->caller);
+           !gate_still_admits(stream->request);
 }
 
 static void stream_write(struct stream *stream, const char *text)
@@ -110,20 +100,20 @@ void stream_wake(struct request *request)
 
 struct next stream_open(struct request *request, const char *topic, request_step refresh)
 {
-    const char *caller =
-        arena_printf(&request->arena, "%d %s", request->caller.role, request->caller.id);
-    if (request->caller.role != ROLE_OPERATOR && caller_count(caller, 0) >= PER_CALLER_MAX)
+    const struct caller *caller = &request->caller;
+    if (caller->role != ROLE_OPERATOR && holdings_count(streams.callers, caller) >= PER_CALLER_MAX)
         return reply_problem(request, PROBLEM_too_many_streams, "The limit is 20.");
     request_add_header(request, "Cache-Control", "no-store");
     request_add_header(request, "X-Accel-Buffering", "no");
 
     struct stream *stream = ARENA_NEW(&request->arena, struct stream, 1);
-    *stream = (struct stream){ request, refresh,    arena_printf(&request->arena, "%s", topic),
-                               caller,  { stream }, { stream } };
+    *stream = (struct stream){
+        request, refresh, arena_printf(&request->arena, "%s", topic), { stream }, { stream }
+    };
     if (!g_hash_table_contains(streams.topics, topic))
         g_hash_table_insert(streams.topics, g_strdup(topic), g_queue_new());
     g_queue_push_tail_link(g_hash_table_lookup(streams.topics, topic), &stream->in_topic);
-    caller_count(caller, 1);
+    holdings_add(streams.callers, caller, 1);
     series_add(streams.open, 1);
     streams.refreshing++;
     request->stream = arena_own(&request->arena, stream, stream_forget);
@@ -205,7 +195,7 @@ void streams_start(void)
     static struct metric open = { "flagfall_streams", METRIC_GAUGE, "Open event streams." };
     streams.topics =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    streams.callers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    streams.callers = holdings_new();
     streams.turn = evtimer_new(loop_base(), streams_on_turn, NULL);
     streams.open = metric_series(&open);
     timer_repeat(CHECK_MS, streams_on_check, NULL);

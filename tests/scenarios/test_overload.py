@@ -42,10 +42,12 @@ def test_calls_that_wait_too_long_for_the_database_are_shed_and_change_nothing(o
 def test_bookings_past_the_limit_are_refused_while_the_rest_still_wait(own_stack):
     stack = own_stack
     body = stack.rider().ride(stack.operator.new_town(), rider_id="the caller")
-    booking = request("POST", "/v1/ride-requests", token=stack.operator.token, body=body)
+    bookings = [request("POST", "/v1/ride-requests", token=stack.token("operator", f"desk-{desk}"),
+                        body=body) for desk in range(300)]
     with contextlib.ExitStack() as later:
         with stack.frozen("geo-svc"):
-            wires = later.enter_context(crowd(stack.url("dispatch-svc"), booking, 300))
+            wires = [later.enter_context(Wire(stack.url("dispatch-svc"), booking))
+                     for booking in bookings]
 
             def answered():
                 return [wire for wire in wires if select.select([wire.socket], [], [], 0)[0]]

@@ -1,0 +1,13 @@
+-- The settings under which daemons' calls run, and whether a pooler such as PgBouncer is in between. $1 is the process
+-- id that the connection was told at its start, which a pooler makes up. A pooler may lend the session to another client
+-- after any transaction, so behind one the settings last only for this transaction.
+--
+-- Plans are cached, and one made while a table was small must still do when it is large. Unlike a bitmap scan, an index
+-- scan also clears the dead entries that a queue leaves behind.
+SELECT is_pooled,
+       set_config('statement_timeout', '4s', is_pooled),
+       set_config('jit', 'off', is_pooled),
+       set_config('plan_cache_mode', 'force_generic_plan', is_pooled),
+       set_config('enable_seqscan', 'off', is_pooled),
+       set_config('enable_bitmapscan', 'off', is_pooled)
+FROM CAST(pg_backend_pid() <> $1::integer AS boolean) AS is_pooled
