@@ -1,7 +1,7 @@
 /* Phone trackers: their secret addresses, this copy's list of them, and their reports. */
+#include "alarms.h"
 #include "api/page.h"
 #include "base/clock.h"
-#include "core/tracker_message.h"
 #include "io/command.h"
 #include "locations.h"
 #include "routes.h"
@@ -137,33 +137,86 @@ struct next tracker_delete(struct request *request, const void *input)
     return await_pg(request, "geo.tracker_delete", command_of(request), tracker_on_deleted);
 }
 
+/* What follows the "?", or nothing. */
+static const char *message_query(const struct request *request)
+{
+    const char *mark = strchr(request->http.head->str, '?');
+    return mark ? mark + 1 : "";
+}
+
+static const GString *message_body(const struct request *request)
+{
+    static const GString empty = { "" };
+    return request->http.body ?: &empty;
+}
+
 /* These apps send a refused message again for days, and hold back all behind it. So what will never
  * be wanted is dropped with a 200, and only what a retry can cure is refused. */
-struct next track_post(struct request *request, const void *input)
+static struct next fix_take(struct request *request)
 {
-    if (!jobs_are_ready())
-        return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
-    const char *secret = request->http.head->str + strlen(report_path);
-    size_t length = strcspn(secret, "?");
-    const char *driver = json_get_text(json_object_get(directory.list, "drivers"),
-                                       digest_of(secret, length, &request->arena));
-    if (!driver)
-        return reply_problem(request, PROBLEM_unauthenticated, "No tracker has this address.");
-
-    request->caller.role = ROLE_DRIVER;
-    g_strlcpy(request->caller.id, driver, sizeof request->caller.id);
     enum problem problem = gate_judge(request);
     if (problem == PROBLEM_rate_limited)
-        return reply_problem(request, problem, NULL);
+        return request_fail(request, router_problem(request, problem), "over the rate limit");
 
-    const GString *body = request->http.body;
-    const char *query = secret[length] ? secret + length + 1 : "";
+    const GString *body = message_body(request);
     struct given_fix fix;
-    if (problem || !tracker_message_read(query, body ? body->str : "", body ? body->len : 0, &fix))
+    if (problem || !tracker_message_read(message_query(request), body->str, body->len, &fix))
         return reply_to_tracker(request);
 
     struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
     location->from_tracker = true;
     report_of_fix(&fix, clock_wall_ms(), &location->report);
     return location->report.accepted > 0 ? location_store(request) : reply_to_tracker(request);
+}
+
+static struct next alarm_on_fix_failure(struct request *request, enum problem problem)
+{
+    return reply_to_tracker(request);
+}
+
+/* The alarm has the position, so its sender is told that it was heard whatever befalls the fix. */
+static struct next alarm_on_stored(struct request *request, const struct row *row)
+{
+    request->on_failure = alarm_on_fix_failure;
+    return fix_take(request);
+}
+
+static struct next message_take(struct request *request, const char *driver)
+{
+    request->caller.role = ROLE_DRIVER;
+    g_strlcpy(request->caller.id, driver, sizeof request->caller.id);
+    const char *query = message_query(request);
+    const GString *body = message_body(request);
+    struct tracker_alarm alarm;
+    if (tracker_alarm_read(query, body->str, body->len, &alarm))
+        return await_tracker_alarm(request, &alarm, query, alarm_on_stored);
+    return fix_take(request);
+}
+
+static struct next stranger_on_looked_up(struct request *request, const struct row *row)
+{
+    const char *driver = json_get_text(row_json(request, row), "driver_id");
+    request->caller.role = ROLE_NONE;
+    return driver ? message_take(request, driver)
+                  : reply_problem(request, PROBLEM_unauthenticated, "No tracker has this address.");
+}
+
+/* An address may be newer than this copy's list, and OwnTracks would drop its message on a 401. All
+ * such look-ups count as one nameless caller's, so together they get one share of the pool. */
+static struct next stranger_look_up(struct request *request, const char *digest)
+{
+    request->caller.role = ROLE_DRIVER;
+    request->on_failure = reply_unchanged;
+    return await_pg(request, "geo.tracker_find", json_pack("{s:s}", "digest", digest),
+                    stranger_on_looked_up);
+}
+
+struct next track_post(struct request *request, const void *input)
+{
+    if (!jobs_are_ready())
+        return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
+    const char *secret = request->http.head->str + strlen(report_path);
+    const char *digest = digest_of(secret, strcspn(secret, "?"), &request->arena);
+    const char *driver = json_get_text(json_object_get(directory.list, "drivers"), digest);
+    return driver ? message_take(request, driver) : stranger_look_up(request, digest);
 }

@@ -35,11 +35,11 @@ static bool fields_read(const json_t *fields, const struct dialect *dialect, str
         double value = field == FIX_AT ? unix_ms_of(given) : json_number_spelled(given);
         bool is_sound = value >= rule->min && value <= rule->max;
         if (!is_sound && (field == FIX_LAT || field == FIX_LON || (field == FIX_AT && given)))
-            return false;
+            fix->wrong |= 1U << field;
         fix->values[field] = is_sound ? value : NAN;
     }
     fix->values[FIX_SPEED] *= dialect->speed_unit_mps;
-    return true;
+    return !fix->wrong;
 }
 
 /* Keeps only the names that matter, and passes over a pair that is not well formed. */
@@ -65,7 +65,8 @@ static bool document_read(const json_t *document, struct given_fix *fix)
     if (type)
         return strcmp(type, "location") == 0 && fields_read(document, &owntracks, fix);
     const json_t *location = json_object_get(document, "location");
-    json_t *coords = json_object_get(location, "coords");
+    json_t *given = json_object_get(location, "coords");
+    json_auto_t *coords = json_is_object(given) ? json_incref(given) : json_object();
     json_object_set(coords, "timestamp", json_object_get(location, "timestamp"));
     return fields_read(coords, &traccar_json, fix);
 }
@@ -84,4 +85,34 @@ bool tracker_message_read(const char *query, const char *body, size_t length, st
     form_add(fields, query, strlen(query));
     form_add(fields, body + start, length - start);
     return fields_read(fields, &traccar_form, fix);
+}
+
+/* The text is searched and not parsed. Traccar Client 9 has the member in `location` or in its
+ * `extras`, and writes its JSON from a template, so one odd reading can make it invalid. */
+static bool text_says_sos(const char *text, size_t length)
+{
+    static GRegex *sos;
+    if (!sos)
+        sos = g_regex_new("(^|&)alarm=sos\\s*(&|$)|\"alarm\"\\s*:\\s*\"sos\"",
+                          G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    return memmem(text, length, "alarm", strlen("alarm")) &&
+           g_regex_match_full(sos, text, (gssize)length, 0, 0, NULL, NULL);
+}
+
+bool tracker_alarm_read(const char *query, const char *body, size_t length,
+                        struct tracker_alarm *alarm)
+{
+    if (!text_says_sos(query, strlen(query)) && !text_says_sos(body, length))
+        return false;
+    struct given_fix fix = { .values = { NAN, NAN, NAN } };
+    tracker_message_read(query, body, length, &fix);
+    struct point point = { fix.values[FIX_LAT], fix.values[FIX_LON] };
+    bool has_sound_time = !isnan(fix.values[FIX_AT]);
+    *alarm = (struct tracker_alarm){
+        .has_point = !isnan(point.lat + point.lon) && (point.lat != 0 || point.lon != 0),
+        .point = point,
+        .is_dated = has_sound_time || fix.wrong & 1U << FIX_AT,
+        .at_ms = has_sound_time ? (int64_t)fix.values[FIX_AT] : 0,
+    };
+    return true;
 }

@@ -12,6 +12,9 @@ static struct report report_of(const char *query, const char *body, size_t lengt
         report_of_fix(&given, FUZZ_NOW_MS, &report);
     if (report.accepted)
         check_is_believable(&report.newest);
+    struct tracker_alarm alarm;
+    if (tracker_alarm_read(query, body, length, &alarm) && alarm.has_point)
+        ASSERT(fabs(alarm.point.lat) <= 90 && fabs(alarm.point.lon) <= 180);
     return report;
 }
 

@@ -1,6 +1,7 @@
 """Traccar Client and OwnTracks as a driver's GPS, with messages shaped like theirs."""
 import contextlib
 import datetime
+import hashlib
 import json
 import time
 import urllib.parse
@@ -146,7 +147,7 @@ def test_another_copy_with_another_secret_follows_and_limits(own_stack):
                               public_url="https://taxi.example/")
     phone = Phone(stack, key="before")
     eventually(lambda: phone.report(town, via=url).status == 200)
-    eventually(lambda: phone.send(via=url).status == 429)
+    eventually(lambda: phone.send(via=url).refusal == (503, "overloaded"))
 
     claims = {"sub": stack.operator.id, "role": "operator", "exp": int(time.time()) + 600}
     operator, body = Client(url, jwt.encode(claims, secret)), {"driver_id": phone.driver.id}
@@ -169,3 +170,14 @@ def test_the_secret_opens_nothing_else_and_is_in_no_log(stack, town):
     phone.report(town).expect(401)
     logs = "".join(map(stack.log, (*DAEMONS, "nginx", "postgres", "redis")))
     assert "/v1/track/{secret}" in logs and phone.secret not in logs
+
+
+def test_an_address_that_a_copy_has_yet_to_hear_of_is_not_refused_for_good(stack, town):
+    """OwnTracks on iOS drops a message on any 4xx."""
+    driver = stack.driver()
+    for secret in (f"{driver.id}-{number}" for number in range(3)):
+        stack.sql("INSERT INTO geo.trackers VALUES (gen_random_uuid(), %s, %s, now())",
+                  driver.id, hashlib.sha256(secret.encode()).hexdigest())
+        _, message = owntracks(town, int(time.time()))
+        Client(stack.url()).post(f"/v1/track/{secret}", message).expect(200)
+    assert sightings(stack, driver, town)

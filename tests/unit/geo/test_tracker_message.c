@@ -89,6 +89,48 @@ static void a_document_that_is_cut_short_holds_no_fix(void **state)
             assert_int_equal(report_of("", bodies[i], length).count, 0);
 }
 
+static bool alarm_of(const char *query, const char *quoted, struct tracker_alarm *alarm)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(quoted), "'", '"');
+    g_autofree char *unended = g_memdup2(text, MAX(strlen(text), 1));
+    return tracker_alarm_read(query, unended, strlen(text), alarm);
+}
+
+static void an_sos_is_heard_however_little_else_can_be_read(void **state)
+{
+    static const struct {
+        const char *query, *body;
+        bool has_point, is_dated;
+    } cases[] = {
+        { "lat=1&lon=2&timestamp=1767225600&alarm=sos", "", true, true },
+        { "", "alarm=sos&lat=1&lon=2&timestamp=soon", true, true },
+        { "", "id=1&timestamp=1767225600&alarm=SOS\n", false, true },
+        { "", "lat=0&lon=0&alarm=sos", false, false },
+        { "", "lat=91&lon=2&alarm=sos", false, false },
+        { "", "{'location':{'coords':{'latitude':1,'longitude':2},'alarm':'sos'}}", true, false },
+        { "", "{'location':{'timestamp':1767225600,'extras':{'alarm' : 'sos'}}}", false, true },
+        { "", "{'location':{'coords':{'speed':NaN},'extras':{'alarm':'sos'}}}", false, false },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct tracker_alarm alarm;
+        assert_true(alarm_of(cases[i].query, cases[i].body, &alarm));
+        assert_int_equal(alarm.has_point, cases[i].has_point);
+        assert_int_equal(alarm.is_dated, cases[i].is_dated);
+    }
+}
+
+static void other_messages_are_no_sos(void **state)
+{
+    const char *const texts[] = { "",
+                                  form,
+                                  "alarm=lowBattery",
+                                  "noalarm=sos",
+                                  "alarm=sosa",
+                                  "{'_type':'location','desc':'\\'alarm\\':\\'sos\\''}" };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        assert_false(alarm_of(texts[i], texts[i], &(struct tracker_alarm){ 0 }));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +138,8 @@ int main(void)
         cmocka_unit_test(unknown_and_senseless_readings_leave_the_position),
         cmocka_unit_test(other_messages_hold_no_fix),
         cmocka_unit_test(a_document_that_is_cut_short_holds_no_fix),
+        cmocka_unit_test(an_sos_is_heard_however_little_else_can_be_read),
+        cmocka_unit_test(other_messages_are_no_sos),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
