@@ -2,29 +2,78 @@
 #include "feed.h"
 
 #include "api/metrics.h"
+#include "base/clock.h"
 #include "base/digits.h"
+#include "base/log.h"
 #include "base/printable.h"
+#include "io/job.h"
 #include "io/kafka.h"
+#include "io/postgres.h"
 #include "settings.h"
 
+enum { RECORD_MS = 1000, FLUSH_MS = 3000 };
+
 static GString *message;
-static struct series *dropped;
+
+/* The count goes to PostgreSQL too, where it outlasts this process and raises the alert. */
+static struct {
+    struct series *series;
+    char *run; /* tells this process's count from any other's */
+    int64_t count, sent, recorded;
+} dropped;
 
 static void feed_on_failure(void *context, const char *error)
 {
-    series_add(dropped, error != NULL);
+    series_add(dropped.series, error != NULL);
+    dropped.count += error != NULL;
+}
+
+static struct next dropped_on_recorded(struct request *request, const struct row *row)
+{
+    dropped.recorded = MAX(dropped.recorded, json_get_integer(request->state, "count"));
+    return job_done(request);
+}
+
+static struct next dropped_record(struct request *request)
+{
+    dropped.sent = dropped.count;
+    if (dropped.recorded == dropped.count)
+        return job_done(request);
+    request->state = json_keep(&request->arena, json_pack("{s:s, s:I}", "run", dropped.run, "count",
+                                                          (json_int_t)dropped.count));
+    return await_pg(request, "flagfall.fixes_lost", json_incref(request->state),
+                    dropped_on_recorded);
+}
+
+bool feed_drain(void)
+{
+    static int64_t give_up_at_ms;
+    if (!give_up_at_ms) {
+        give_up_at_ms = clock_steady_ms() + FLUSH_MS;
+        dropped.sent = dropped.recorded; /* the job has stopped, and its last run may have failed */
+    }
+    if (clock_steady_ms() >= give_up_at_ms)
+        kafka_give_up();
+    if (kafka_is_idle() && dropped.sent < dropped.count) {
+        log_error("fixes_lost", "count", LOG_NUMBER(dropped.count));
+        dropped_record(request_new());
+    }
+    return kafka_is_idle();
 }
 
 void feed_start(void)
 {
     static struct metric drops = { "flagfall_location_feed_dropped_total", METRIC_COUNTER,
                                    "Fixes that Kafka's location topic did not get." };
-    dropped = metric_series(&drops);
+    static struct job recording = { "feed_losses", RECORD_MS, dropped_record };
+    dropped.series = metric_series(&drops);
     if (!settings.kafka_location_topic)
         return;
     if (!kafka_start(settings.kafka_location_topic, KAFKA_FLEETING, feed_on_failure))
         settings_refuse("kafka-location-topic", "needs --kafka-brokers");
     message = g_string_new("");
+    dropped.run = g_uuid_string_random();
+    job_start(&recording);
 }
 
 static void message_add_count(const char *name, size_t count)

@@ -5,3 +5,6 @@
 
 void feed_start(void);
 void feed_add(const char *driver, const struct report *report);
+
+/* While the daemon stops: sends what waits, or counts it as lost. Returns whether that is done. */
+bool feed_drain(void);

@@ -22,6 +22,18 @@ static struct gauge gauges[] = {
     { "event_lag_s",
       { "flagfall_event_lag_seconds", METRIC_GAUGE,
         "The age of the oldest event that a webhook or Kafka has yet to take." REPEATED } },
+    { "events_lost",
+      { "flagfall_events_lost", METRIC_GAUGE,
+        "Events that a webhook or Kafka was never given, since the install." REPEATED } },
+    { "events_lost_at",
+      { "flagfall_events_last_lost_timestamp_seconds", METRIC_GAUGE,
+        "When an event was last lost, in Unix time; 0 if none ever was." REPEATED } },
+    { "fixes_lost",
+      { "flagfall_location_feed_lost", METRIC_GAUGE,
+        "Fixes that Kafka's location topic did not get, since the install." REPEATED } },
+    { "fixes_lost_at",
+      { "flagfall_location_feed_last_lost_timestamp_seconds", METRIC_GAUGE,
+        "When that topic last missed a fix, in Unix time; 0 if it never did." REPEATED } },
     { 0 },
 };
 

@@ -129,7 +129,7 @@ static struct next tending_run(struct request *request)
 
 void deliveries_start(void)
 {
-    static struct job tending = { "sinks", 10 * 1000, tending_run, .before_serving = true };
+    static struct job tending = { "sinks", 2000, tending_run, .before_serving = true };
     sinks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     results = json_array();
     has_kafka = kafka_start(kafka_topic, KAFKA_DURABLE, attempt_on_kafka_report);

@@ -102,9 +102,8 @@ static void start_on_check(evutil_socket_t unused, short events, void *context)
 static void drain_on_check(evutil_socket_t unused, short events, void *context)
 {
     connections_sweep();
-    if (self->drain)
-        self->drain();
-    if ((requests_in_flight() == 0 && connections_count() == 0) ||
+    bool is_drained = !self->drain || self->drain();
+    if ((is_drained && requests_in_flight() == 0 && connections_count() == 0) ||
         clock_steady_ms() >= drain_ends_at_ms)
         loop_stop();
 }

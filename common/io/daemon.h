@@ -16,7 +16,9 @@ struct daemon {
     const char *unready;      /* what /readyz says when it is not */
     bool (*is_swamped)(void); /* see router_add() */
     void (*start)(void);      /* starts its jobs */
-    void (*drain)(void);      /* called over and over while it stops, to put away what it holds */
+    /* Called over and over while it stops, to put away what it holds. Returns whether all that is
+     * done, but for requests in flight, which are waited for anyway. */
+    bool (*drain)(void);
 };
 
 int daemon_main(const struct daemon *daemon, int argc, char **argv);

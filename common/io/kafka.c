@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "io/loop.h"
 
-enum { POLL_MS = 10 };
+enum { POLL_MS = 10, VERSION_WITH_SOUND_SCRAM = 0x02060100 };
 
 static struct {
     const char *brokers, *options, *topic_name;
@@ -57,15 +57,70 @@ static void kafka_on_log(const rd_kafka_t *producer, int level, const char *faci
     log_warning("kafka", "cause", text);
 }
 
-static void producer_open(void)
+/* Takes over `conf`. */
+static void producer_make(rd_kafka_conf_t *conf)
 {
     static char fault[256];
-    kafka.producer =
-        rd_kafka_new(RD_KAFKA_PRODUCER, rd_kafka_conf_dup(kafka.conf), fault, sizeof fault);
-    if (!kafka.producer)
+    kafka.producer = rd_kafka_new(RD_KAFKA_PRODUCER, conf, fault, sizeof fault);
+    if (!kafka.producer) {
+        rd_kafka_conf_destroy(conf);
         settings_refuse("kafka-options", fault);
-    rd_kafka_set_log_queue(kafka.producer, NULL);
+    }
     kafka.topic = rd_kafka_topic_new(kafka.producer, kafka.topic_name, NULL);
+    if (!kafka.topic)
+        settings_refuse("kafka-options", rd_kafka_err2str(rd_kafka_last_error()));
+}
+
+static void producer_open(void)
+{
+    producer_make(rd_kafka_conf_dup(kafka.conf));
+    rd_kafka_set_log_queue(kafka.producer, NULL);
+}
+
+static void producer_close(void)
+{
+    rd_kafka_topic_destroy(g_steal_pointer(&kafka.topic));
+    rd_kafka_destroy(g_steal_pointer(&kafka.producer));
+}
+
+static char *option_value(const char *name)
+{
+    char value[64] = "";
+    rd_kafka_conf_get(kafka.conf, name, value, &(size_t){ sizeof value });
+    return g_strdup(value);
+}
+
+/* The library judges how options go together, and reads their files, only when it makes a producer.
+ * This one is given nobody to reach: no broker, and no server that hands out credentials. */
+static void options_check(void)
+{
+    rd_kafka_conf_t *conf = rd_kafka_conf_dup(kafka.conf);
+    conf_apply(conf, "bootstrap.servers= sasl.kerberos.min.time.before.relogin=0");
+    rd_kafka_conf_set(conf, "sasl.oauthbearer.method", "default", NULL, 0);
+    producer_make(conf);
+    producer_close();
+
+    g_autofree char *transactions = option_value("transactional.id");
+    if (*transactions)
+        settings_refuse("kafka-options", "cannot have transactional.id: no transaction is begun");
+    g_autofree char *mechanism = option_value("sasl.mechanisms");
+    if (g_str_has_prefix(mechanism, "SCRAM") && rd_kafka_version() < VERSION_WITH_SOUND_SCRAM)
+        log_warning("kafka", "librdkafka", rd_kafka_version_str(), "cause",
+                    "Kafka 4 refuses SCRAM from librdkafka before 2.6.1. With such brokers, use "
+                    "SASL PLAIN over TLS, or a client certificate.");
+}
+
+void kafka_give_up(void)
+{
+    if (!kafka.producer)
+        return;
+    rd_kafka_purge(kafka.producer, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+    rd_kafka_poll(kafka.producer, 0);
+}
+
+bool kafka_is_idle(void)
+{
+    return !kafka.producer || rd_kafka_outq_len(kafka.producer) == 0;
 }
 
 /* It is made once the loop runs, so that checking the settings connects to nothing, and made again
@@ -74,10 +129,8 @@ static void kafka_on_tick(evutil_socket_t unused, short events, void *context)
 {
     char fault[256];
     if (kafka.producer && rd_kafka_fatal_error(kafka.producer, fault, sizeof fault)) {
-        rd_kafka_purge(kafka.producer, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-        rd_kafka_poll(kafka.producer, 0);
-        rd_kafka_topic_destroy(g_steal_pointer(&kafka.topic));
-        rd_kafka_destroy(g_steal_pointer(&kafka.producer));
+        kafka_give_up();
+        producer_close();
     }
     if (!kafka.producer)
         producer_open();
@@ -95,11 +148,15 @@ bool kafka_start(const char *topic, enum kafka_care care, kafka_report report)
     conf_apply(conf, "log.queue=true log_level=4 partitioner=murmur2_random client.id=flagfall");
     conf_apply(conf, care_options[care]);
     conf_apply(conf, kafka.options);
+    /* Without word of each success, the outbox would send every event again and again. */
+    if (care == KAFKA_DURABLE)
+        conf_apply(conf, "delivery.report.only.error=false");
     rd_kafka_conf_set(conf, "bootstrap.servers", kafka.brokers, NULL, 0);
     rd_kafka_conf_set_dr_msg_cb(conf, kafka_on_report);
     rd_kafka_conf_set_log_cb(conf, kafka_on_log);
     kafka.topic_name = topic;
     kafka.report = report;
+    options_check();
     timer_repeat(POLL_MS, kafka_on_tick, NULL);
     return true;
 }

@@ -20,3 +20,9 @@ bool kafka_start(const char *topic, enum kafka_care care, kafka_report report);
 
 /* Copies the key and the value. A failure may be reported before it returns. */
 void kafka_send(const char *key, const char *value, size_t length, void *context);
+
+/* Whether every message has been taken, or reported as failed. */
+bool kafka_is_idle(void);
+
+/* Reports every message that still waits as failed. */
+void kafka_give_up(void);

@@ -285,15 +285,45 @@ tests:
             exp_annotations: {summary: "A webhook or Kafka has not taken an event for ten minutes."}
       - {alertname: FlagfallEventsLagging, eval_time: 7m}
 
-  - name: fixes that go on being dropped, but not one burst
+  - name: a loss of events that no copy's counter shows, as after a restart
+    interval: 1m
+    input_series:
+      - series: flagfall_events_last_lost_timestamp_seconds
+        values: 0x9 590x70
+    alert_rule_test:
+      - {alertname: FlagfallEventsLost, eval_time: 9m}
+      - alertname: FlagfallEventsLost
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Events were lost before a webhook or Kafka took them."}
+      - {alertname: FlagfallEventsLost, eval_time: 75m}
+
+  - name: one burst of dropped fixes, and then a loss as a copy stops
     interval: 1m
     input_series:
       - series: flagfall_location_feed_dropped_total
-        values: 0 500x9 500+100x15
+        values: 0 500x40
+      - series: flagfall_location_feed_last_lost_timestamp_seconds
+        values: 0x29 1790x10
     alert_rule_test:
       - alertname: FlagfallLocationFeedDropping
-        eval_time: 22m
-        exp_alerts:
+        eval_time: 2m
+        exp_alerts: &feed_dropping
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Fixes are not reaching Kafka's location topic."}
-      - {alertname: FlagfallLocationFeedDropping, eval_time: 7m}
+      - {alertname: FlagfallLocationFeedDropping, eval_time: 25m}
+      - {alertname: FlagfallLocationFeedDropping, eval_time: 31m, exp_alerts: *feed_dropping}
+
+  - name: fixes that are left out of trails
+    interval: 1m
+    input_series:
+      - series: flagfall_trail_fixes_dropped_total
+        values: 0 0 3x30
+    alert_rule_test:
+      - alertname: FlagfallTrailFixesDropped
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Fixes were left out of trips' trails."}
+      - {alertname: FlagfallTrailFixesDropped, eval_time: 25m}

@@ -148,12 +148,28 @@ groups:
         annotations:
           summary: "A webhook or Kafka has not taken an event for ten minutes."
 
+      # The time of the last loss comes from PostgreSQL, so no restart or missed scrape hides one.
+      - alert: FlagfallEventsLost
+        expr: |
+          time() - (max(flagfall_events_last_lost_timestamp_seconds) > 0) < 3600
+          or sum(increase(flagfall_event_deliveries_total{outcome="lost"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Events were lost before a webhook or Kafka took them."
+
       - alert: FlagfallLocationFeedDropping
-        expr: sum(rate(flagfall_location_feed_dropped_total[2m])) > 0
-        for: 5m
+        expr: |
+          time() - (max(flagfall_location_feed_last_lost_timestamp_seconds) > 0) < 900
+          or sum(increase(flagfall_location_feed_dropped_total[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Fixes are not reaching Kafka's location topic."
+
+      - alert: FlagfallTrailFixesDropped
+        expr: sum(increase(flagfall_trail_fixes_dropped_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Fixes were left out of trips' trails."
 
   - name: flagfall-market
     rules:

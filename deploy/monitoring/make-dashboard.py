@@ -105,6 +105,8 @@ ROWS = {
         graph("Event lag", "s", {"oldest event": repeated("event_lag_seconds")}),
         graph("Fixes that Kafka did not get", "ops",
               {"dropped": rate("location_feed_dropped_total")}),
+        graph("Lost since the install", "short",
+              {"events": repeated("events_lost"), "fixes": repeated("location_feed_lost")}),
     ],
     "Stores and other daemons": [
         graph("Calls, p99", "s", {"{{daemon}} to {{dependency}}":

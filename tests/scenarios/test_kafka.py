@@ -1,7 +1,9 @@
 """Kafka, on librdkafka's mock cluster, with kcat as the consumer. No real broker is tried."""
 import contextlib
 import re
+import select
 import signal
+import socket
 import time
 
 import pytest
@@ -12,6 +14,8 @@ from harness.people import shifted
 from harness.receivers import Receiver, consume, mock_kafka
 from harness.rides import ride_in
 from harness.waiting import eventually
+from test_settings import check_config
+from test_webhooks import census_gauge
 
 SETTINGS = {"webhook_networks": "127.0.0.1/32", "kafka_location_topic": "fixes",
             "kafka_options": "queue.buffering.max.messages=150"}
@@ -89,6 +93,47 @@ def test_every_fix_goes_to_the_location_topic(module_stack):
     assert [each["payload"] for each in messages("fixes", driver.id)] == [
         {"driver_id": driver.id, "at_ms": fix.pop("at"), **fix} for fix in fixes]
     assert dropped(module_stack) == 0
+
+
+def test_fixes_that_wait_when_a_copy_stops_are_sent_or_counted_for_good(faulty_stack, kafka):
+    stack, town = faulty_stack, faulty_stack.operator.new_town()
+
+    def report_and_stop():
+        url, copy = stack.start_copy("geo-svc")
+        driver, now_ms = stack.driver(), int(time.time() * 1000)
+        fixes = [{**town, "at": now_ms - 5000 + 100 * each} for each in range(40)]
+        driver.via(url).post("/v1/locations", fixes).expect(200)
+        copy.terminate()
+        assert copy.wait() == 0
+        return driver
+
+    assert len(messages("fixes", report_and_stop().id)) == 40
+    with frozen(kafka):
+        report_and_stop()
+    assert census_gauge(stack, "location_feed_lost") == 40
+    assert census_gauge(stack, "location_feed_last_lost_timestamp_seconds") > 0
+
+
+@pytest.mark.parametrize("daemon", ["geo-svc", "trip-svc"])
+@pytest.mark.parametrize("options", [
+    "enable.idempotence=true acks=1", "transactional.id=one",
+    "security.protocol=sasl_plaintext sasl.mechanisms=PLAIN",
+    "security.protocol=ssl ssl.ca.location=/no/such/file"])
+def test_check_config_refuses_options_that_the_library_would(module_stack, daemon, options):
+    checked = check_config(module_stack, daemon, kafka_options=options)
+    assert checked.returncode == 2 and "kafka-options" in checked.stderr
+
+
+def test_scram_gets_a_warning_about_kafka_4_and_checking_reaches_no_broker(module_stack):
+    login = "security.protocol=sasl_plaintext sasl.username=me sasl.password=hunter2"
+    with socket.create_server(("127.0.0.1", 0)) as broker:
+        for mechanism, is_warned_of in ("SCRAM-SHA-512", True), ("PLAIN", False):
+            checked = check_config(module_stack, "trip-svc",
+                                   kafka_brokers=f"127.0.0.1:{broker.getsockname()[1]}",
+                                   kafka_options=f"{login} sasl.mechanism={mechanism}")
+            assert checked.returncode == 0 and "hunter2" not in checked.stderr
+            assert ("Kafka 4 refuses SCRAM" in checked.stderr) == is_warned_of
+        assert not select.select([broker], [], [], 0)[0]
 
 
 def test_reports_are_answered_without_a_broker_and_each_drop_is_counted(module_stack, kafka):

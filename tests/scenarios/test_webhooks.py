@@ -1,10 +1,12 @@
 """Webhooks. Every address here is that of a listener which the test has started on loopback."""
 import json
+import re
 import uuid
 
 import pytest
 
 from harness import market
+from harness.client import Client
 from harness.receivers import Receiver, signature
 from harness.rides import assign, idle_driver, ride_in, unix_time
 from harness.waiting import eventually
@@ -37,6 +39,13 @@ def hurry(stack):
     """Brings forward every retry, and the end of every claim."""
     stack.sql("UPDATE trips.deliveries SET due_at = now() WHERE id IN ("
               "SELECT id FROM trips.deliveries WHERE due_at > now() FOR UPDATE SKIP LOCKED)")
+
+
+def census_gauge(stack, name):
+    """As of now: asking for a census, as flagfall status does, brings the gauges up to date."""
+    stack.flagfall("status")
+    metrics = Client(stack.url("trip-svc")).get("/metrics").text
+    return float(re.search(rf"^flagfall_{name} (\S+)", metrics, re.M)[1])
 
 
 def test_the_tests_sign_as_the_example_of_standard_webhooks_does():
@@ -248,6 +257,27 @@ def test_erasure_reaches_events_that_wait(module_stack, town, receiver, side):
                                                "status": "accepted", "erased": True}
 
 
+@pytest.mark.parametrize("fate", [
+    "DELETE FROM trips.sinks",
+    "UPDATE trips.sinks SET kind = 'kafka', served_at = now() - interval '8 days'",
+    "UPDATE trips.deliveries SET created_at = now() - interval '8 days'"],
+    ids=["deleted", "kafka-forgotten", "disabled-for-a-week"])
+def test_each_lost_event_is_counted_in_a_way_that_outlasts_the_daemon(module_stack, listen, fate):
+    stack = module_stack
+    eventually(lambda: stack.sql("SELECT trips.sinks_tend('{}')")
+               and not stack.sql("SELECT 1 FROM trips.deliveries"))
+    before = census_gauge(stack, "events_lost")
+    listen().subscribe(stack, events=["auction"])
+    stack.sql("UPDATE trips.sinks SET disabled = true")
+    for _ in range(3):
+        market.new_auction(stack.operator)
+    stack.sql(fate)
+    # As another copy would, which then dies before it hears the answer.
+    stack.sql("SELECT trips.sinks_tend('{}')")
+    eventually(lambda: census_gauge(stack, "events_lost") == before + 3)
+    assert census_gauge(stack, "events_last_lost_timestamp_seconds") > 0
+
+
 def test_old_events_and_keys_go_and_history_stays(module_stack, town, receiver):
     stack, operator, rider = module_stack, module_stack.operator, module_stack.rider()
     receiver.status = 500
@@ -262,7 +292,9 @@ def test_old_events_and_keys_go_and_history_stays(module_stack, town, receiver):
         assert stack.sql(f"UPDATE {table} SET created_at = now() - interval '26 hours'"
                          " WHERE key = 'old' RETURNING 1")
 
-    eventually(lambda: "events_lost" in stack.log("trip-svc"), 30)
+    eventually(lambda: not stack.sql("SELECT 1 FROM trips.deliveries WHERE type = %s",
+                                     "trip.searching"))
+    eventually(lambda: "events_lost" in stack.log("trip-svc"))
     assert 0 < stack.sql("SELECT body -> 'event_lag_s' FROM trips.census('{}')")[0][0] < 3600
     assert stack.sql("SELECT type FROM trips.deliveries WHERE subject_id = %s",
                      trip["id"]) == [("trip.canceled",)]

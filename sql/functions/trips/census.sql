@@ -21,6 +21,10 @@ BEGIN
                 (SELECT created_at FROM trips.outbox WHERE NOT can_wait ORDER BY can_wait, id LIMIT 1),
                 (SELECT created_at FROM trips.outbox WHERE can_wait ORDER BY can_wait, id LIMIT 1))),
             'event_lag_s', flagfall.age_s((SELECT min(trips.sink_waiting_since(id)) FROM trips.sinks)),
+            'events_lost', (SELECT coalesce(sum(count), 0) FROM trips.losses WHERE kind = 'events'),
+            'events_lost_at', (SELECT extract(epoch FROM max(last_at)) FROM trips.losses WHERE kind = 'events'),
+            'fixes_lost', (SELECT coalesce(sum(count), 0) FROM trips.losses WHERE kind = 'fixes'),
+            'fixes_lost_at', (SELECT extract(epoch FROM max(last_at)) FROM trips.losses WHERE kind = 'fixes'),
             'lacks_standby', current_setting('synchronous_standby_names') <> ''
                 AND current_setting('synchronous_commit') NOT IN ('off', 'local')
                 AND NOT EXISTS (SELECT FROM pg_stat_replication),

@@ -1,4 +1,4 @@
--- Removes a sink. What awaited it is never sent, and goes when its time is up.
+-- Removes a sink. What awaited it is never sent, and trips.sinks_tend() counts it as lost.
 CREATE OR REPLACE FUNCTION trips.sink_delete(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM trips.sinks WHERE id = flagfall.as_id(command ->> 'id');
