@@ -1,9 +1,11 @@
 # shellcheck shell=bash
-# The certificate and the nginx site of an installed service. Needs host.sh, services.sh, files.sh and web.sh.
+# The certificate and the nginx site of an installed service. Needs host.sh, services.sh, files.sh, web.sh and
+# nginx_limits.sh.
 : "${etc:?}" "${root:?}" "${daemons:?}"
 
 # Named to come last, since the first site on a port is its default.
 site=$etc/nginx-site.conf site_link=/etc/nginx/sites-enabled/zz-flagfall
+nginx_conf=/etc/nginx/nginx.conf
 certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
 server_name=${OPTION_SERVER_NAME:-} https_port=${OPTION_HTTPS_PORT:-}
 
@@ -114,12 +116,24 @@ site_withdraw() {
         cp -a --remove-destination "$site_saved"/* "$etc/"
         rm -r "$site_saved"
     fi
+    [[ -z ${nginx_conf_saved:-} ]] || printf '%s\n' "$nginx_conf_saved" >"$nginx_conf"
     [[ ${site_was_enabled:-} ]] || rm -f "$site_link"
     [[ -z ${site_loaded:-} ]] || systemctl reload-or-restart nginx.service || true
 }
 
+nginx_fit() {
+    local files_max
+    files_max=$(systemctl show --property LimitNOFILE --value nginx.service)
+    [[ $files_max =~ ^[0-9]{1,9}$ ]] || files_max=1048576
+    nginx_conf_saved=$(<"$nginx_conf")
+    nginx_limits_raise "$nginx_conf" "$files_max"
+    [[ $(<"$nginx_conf") == "$nginx_conf_saved" ]] ||
+        step "  $nginx_conf now allows $(nginx_directive "$nginx_conf" worker_connections) connections a worker"
+}
+
 site_enable() {
     local complaints
+    nginx_fit
     ln -sfn "$site" "$site_link"
     if ! complaints=$(nginx -t 2>&1) || [[ $complaints == *"conflicting server name \"$(site_name)\""* ]]; then
         grep -F '[' <<<"$complaints" >&2
@@ -131,8 +145,4 @@ site_enable() {
     await 15 site_answers || fail "nginx does not answer on port $(site_port); see /var/log/nginx/error.log"
     trap - EXIT
     [[ -z ${site_saved:-} ]] || rm -r "$site_saved"
-}
-
-nginx_connections() {
-    nginx -T 2>/dev/null | sed -n 's/^\s*worker_connections\s*\([0-9]*\).*/\1/p' | tail -n 1
 }

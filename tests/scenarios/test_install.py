@@ -70,10 +70,17 @@ def test_nginx_hides_the_inside_and_logs_no_coordinates_or_tokens(server):
     assert "12.34567" not in logs and service.token not in logs
 
 
+def test_nginx_has_connections_and_open_files_for_a_fleet(server):
+    assert "worker_connections 30000;" in server.run("nginx -T")
+    limits = server.run("cat /proc/$(pgrep -n -f '^nginx: worker process$')/limits")
+    files = int(re.search(r"Max open files +(\d+)", limits)[1])
+    assert files == min(60000, int(server.unit("nginx.service", "LimitNOFILE")))
+
+
 def test_setup_again_keeps_secrets_edits_and_processes(server):
     server.run("""echo "FLAGFALL_QUOTE_S='90'" >>/etc/flagfall/dispatch-svc.env
                   echo '# mine' | tee -a /etc/flagfall/nginx-site.conf /etc/flagfall/redis.conf""")
-    snapshot = "find /etc/flagfall -type f | sort | xargs sha256sum"
+    snapshot = "find /etc/flagfall /etc/nginx -type f | sort | xargs sha256sum"
     before = server.run(snapshot), pids(server)
     server.run("flagfall setup")
     assert (server.run(snapshot), pids(server)) == before

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# nginx's own limits on connections and open files, which a site's file cannot set.
+
+# Every app holds a connection and every open stream two, so Debian's 768 for each core is too few.
+# An operator's own figure is kept if it is enough for a fleet.
+connections_enough=10000 connections_wanted=30000
+
+# nginx_directive FILE NAME: prints its number, if the file has it.
+nginx_directive() {
+    sed -nE "s/^([^#]*[{;])?\s*$2\s+([0-9]+)\s*;.*/\2/p" "$1" | tail -n 1
+}
+
+# nginx_directive_set FILE NAME NUMBER: fails unless the file has it already.
+nginx_directive_set() {
+    [[ $(nginx_directive "$1" "$2") ]] &&
+        sed -i --follow-symlinks -E "s/^(([^#]*[{;])?\s*$2\s+)[0-9]+/\1$3/" "$1"
+}
+
+# nginx_limits_raise FILE FILES_MAX: each connection takes a descriptor, and may have a file open too.
+nginx_limits_raise() {
+    local connections files wanted
+    connections=$(nginx_directive "$1" worker_connections)
+    if ((${connections:-0} < connections_enough)); then
+        connections=$connections_wanted
+        nginx_directive_set "$1" worker_connections "$connections" ||
+            sed -i --follow-symlinks -E "s/^\s*events\s*\{/&\n\tworker_connections $connections;/" "$1"
+    fi
+    files=$(nginx_directive "$1" worker_rlimit_nofile)
+    wanted=$((2 * connections < $2 ? 2 * connections : $2))
+    ((${files:-0} >= wanted)) || nginx_directive_set "$1" worker_rlimit_nofile "$wanted" ||
+        sed -i --follow-symlinks "1i worker_rlimit_nofile $wanted;" "$1"
+}
