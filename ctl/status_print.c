@@ -95,8 +95,11 @@ static void figures_print(const json_t *report)
     line_print("Trips    %s waiting (longest %s), with %s offers out",
                count_of(report, "trips_waiting").text, span_of(report, "longest_wait_s").text,
                count_of(report, "offers_pending").text);
+    line_print("Alarms   %s open", count_of(report, "alarms_open").text);
     line_print("Outbox   %s to send (oldest %s)", count_of(report, "outbox_backlog").text,
                span_of(report, "outbox_lag_s").text);
+    line_print("Lost     %s events, and %s fixes for Kafka, since the install",
+               count_of(report, "events_lost").text, count_of(report, "fixes_lost").text);
     line_print("Market   %s orders queued, %s payments unclaimed, vouchers %s behind",
                count_of(report, "orders_queued").text, count_of(report, "payments_unclaimed").text,
                span_of(report, "voucher_lag_s").text);

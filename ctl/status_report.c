@@ -6,10 +6,10 @@
 
 enum { OUTBOX_LAG_MAX_S = 10, VOUCHER_LAG_MAX_S = 30 }; /* as in the alerts */
 
-static const char *const figure_names[] = { "drivers_reporting", "drivers_on_trips",
-                                            "trips_waiting",     "longest_wait_s",
-                                            "offers_pending",    "outbox_backlog",
-                                            "outbox_lag_s" };
+static const char *const figure_names[] = {
+    "drivers_reporting", "drivers_on_trips", "trips_waiting", "longest_wait_s", "offers_pending",
+    "outbox_backlog",    "outbox_lag_s",     "alarms_open",   "events_lost",    "fixes_lost"
+};
 
 #define problem_add(report, ...) \
     json_array_append_new(json_object_get(report, "problems"), json_sprintf(__VA_ARGS__))

@@ -16,6 +16,8 @@ ALTER TABLE trips.alarms ENABLE TRIGGER announce;
 DROP INDEX trips.open_alarms;
 CREATE UNIQUE INDEX open_alarms ON trips.alarms (trip_id, raised_by, person_id) NULLS NOT DISTINCT WHERE closed_at IS NULL;
 
+CREATE INDEX alarm_deliveries ON trips.deliveries (sink_id, due_at, id) WHERE type LIKE 'sos.%';
+
 -- The outbox of SOS messages from phone trackers, which trip-svc collects. A driver has one row, so that a flood from
 -- one phone cannot stand in front of anybody else's.
 CREATE TABLE geo.tracker_alarms (

@@ -1,5 +1,6 @@
 """An SOS is heard, from an app or a phone tracker, whatever else is wrong."""
 import contextlib
+import re
 import signal
 import time
 
@@ -81,6 +82,11 @@ def test_a_trackers_sos_without_a_usable_fix_has_the_trip_and_the_car(stack, tow
     there = shifted(town, 400)
     phone.report(there, ago_s=-86400, app=sos_8).expect(200)
     eventually(lambda: await_alarm(stack, driver)["position"] == there)
+
+
+def test_status_shows_open_alarms(stack):
+    stack.rider().post("/v1/sos").expect(201)
+    assert re.search(r"^Alarms +[1-9]\d* open$", stack.flagfall("status").stdout, re.M)
 
 
 def test_riders_and_drivers_need_no_trip_and_get_the_one_that_they_have(stack, town):

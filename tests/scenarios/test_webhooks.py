@@ -194,6 +194,20 @@ def test_a_slow_receiver_delays_no_other(module_stack, receiver, listen):
     assert all(map(slow.story, auctions))
 
 
+def test_an_alarm_goes_ahead_of_a_backlog(module_stack, receiver):
+    module_stack.sql("UPDATE trips.sinks SET disabled = true")
+    module_stack.sql("""SELECT flagfall.event_publish('trip.searching', jsonb_build_object(
+                            'id', gen_random_uuid(), 'version', 1)) FROM generate_series(1, 40)""")
+    rider, _, trip = ride_in(module_stack, module_stack.operator.new_town(), "canceled")
+    alarm = rider.act(trip, "sos").expect(201)
+    receiver.answering.clear()
+    receiver.redeliver()
+    eventually(lambda: len(receiver.calls) >= 16)
+    assert receiver.types(alarm) == ["sos.raised"]
+    receiver.answering.set()
+    receiver.drain()
+
+
 def test_a_redirect_is_a_failure_and_is_not_followed(module_stack, receiver, listen):
     elsewhere = listen()
     receiver.status, receiver.location = 307, elsewhere.url
