@@ -37,9 +37,22 @@ sql_run() {
     fi <"$root/sql/setup/$2.sql"
 }
 
+# scram_verifier PASSWORD: what PostgreSQL keeps of it (RFC 5803). Sent in the password's place, it
+# keeps that out of the log of a server that logs its statements. psql itself depends on Perl.
+scram_verifier() {
+    PASSWORD=$1 perl -MDigest::SHA=sha256,hmac_sha256 -MMIME::Base64 -e '
+        open my $random, "<:raw", "/dev/urandom" or die;
+        read $random, my $salt, 16 or die;
+        my ($round, $key) = ($salt . pack("N", 1), "");
+        $key ^= $round = hmac_sha256($round, $ENV{PASSWORD}) for 1 .. 4096;
+        printf q(SCRAM-SHA-256$4096:%s$%s:%s), map { encode_base64($_, "") }
+            $salt, sha256(hmac_sha256("Client Key", $key)), hmac_sha256("Server Key", $key)'
+}
+
 # role_make ADMIN-URL ROLE PASSWORD
 role_make() {
-    ROLE=$2 PASSWORD=$3 sql_run "$1" role
+    local verifier
+    verifier=$(scram_verifier "$3") && ROLE=$2 VERIFIER=$verifier sql_run "$1" role
 }
 
 # redis_users ADMIN-PASSWORD GEO-PASSWORD TRIP-PASSWORD MARKET-PASSWORD: prints an ACL file, which

@@ -4,6 +4,7 @@ import socket
 import subprocess
 
 import jwt
+import psycopg2
 import pytest
 
 from harness.client import Client
@@ -101,3 +102,13 @@ def test_systemd_hears_of_readiness_the_watchdog_and_the_stop(stack, tmp_path):
                 daemon.terminate()
             hear(b"STOPPING=1")
         assert daemon.returncode == 0
+
+
+def test_a_new_roles_password_stays_out_of_the_log_of_a_server_that_logs_ddl(stack):
+    url, password = stack.env["FLAGFALL_DATABASE_URL"], "a password 'with' $igns"
+    subprocess.run(["bash", "-euc", '. "$root/deploy/system/access.sh"; role_make "$@"', "setup",
+                    f"{url}?options=-c%20log_statement%3Dddl", "newcomer", password],
+                   env={**stack.environment(), "root": str(ROOT)}, check=True)
+    psycopg2.connect(url, user="newcomer", password=password).close()
+    stack.sql("DROP ROLE newcomer")
+    assert "ALTER ROLE" in stack.log("postgres") and "$igns" not in stack.log("postgres")
