@@ -111,12 +111,17 @@ site_guard() {
     cp -a "$site" "$etc/tls" "$site_saved"
 }
 
+nginx_conf_restore() {
+    [[ -z ${nginx_conf_saved:-} || $(<"$nginx_conf") == "$nginx_conf_saved" ]] ||
+        printf '%s\n' "$nginx_conf_saved" >"$nginx_conf"
+}
+
 site_withdraw() {
     if [[ ${site_saved:-} ]]; then
         cp -a --remove-destination "$site_saved"/* "$etc/"
         rm -r "$site_saved"
     fi
-    [[ -z ${nginx_conf_saved:-} ]] || printf '%s\n' "$nginx_conf_saved" >"$nginx_conf"
+    nginx_conf_restore
     [[ ${site_was_enabled:-} ]] || rm -f "$site_link"
     [[ -z ${site_loaded:-} ]] || systemctl reload-or-restart nginx.service || true
 }
@@ -127,6 +132,8 @@ nginx_fit() {
     [[ $files_max =~ ^[0-9]{1,9}$ ]] || files_max=1048576
     nginx_conf_saved=$(<"$nginx_conf")
     nginx_limits_raise "$nginx_conf" "$files_max"
+    # The operator may have set these in a file that it includes, and nginx takes each only once.
+    nginx -t &>/dev/null || nginx_conf_restore
     [[ $(<"$nginx_conf") == "$nginx_conf_saved" ]] ||
         step "  $nginx_conf now allows $(nginx_directive "$nginx_conf" worker_connections) connections a worker"
 }
