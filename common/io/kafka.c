@@ -33,6 +33,10 @@ static const char *const care_options[] = {
                        "delivery.report.only.error=true queue.buffering.max.messages=100000",
 };
 
+static const char scram_warning[] =
+    "Kafka 4 refuses SCRAM from librdkafka before 2.6.1. With such brokers, use SASL PLAIN over "
+    "TLS, or a client certificate.";
+
 static void conf_apply(rd_kafka_conf_t *conf, const char *options)
 {
     g_auto(GStrv) pairs = g_strsplit(options ? options : "", " ", 0);
@@ -105,9 +109,7 @@ static void options_check(void)
         settings_refuse("kafka-options", "cannot have transactional.id: no transaction is begun");
     g_autofree char *mechanism = option_value("sasl.mechanisms");
     if (g_str_has_prefix(mechanism, "SCRAM") && rd_kafka_version() < VERSION_WITH_SOUND_SCRAM)
-        log_warning("kafka", "librdkafka", rd_kafka_version_str(), "cause",
-                    "Kafka 4 refuses SCRAM from librdkafka before 2.6.1. With such brokers, use "
-                    "SASL PLAIN over TLS, or a client certificate.");
+        log_warning("kafka", "librdkafka", rd_kafka_version_str(), "cause", scram_warning);
 }
 
 void kafka_give_up(void)
