@@ -16,12 +16,23 @@ nginx_directive_set() {
         sed -i --follow-symlinks -E "s/^(([^#]*[{;])?\s*$2\s+)[0-9]+/\1$3/" "$1"
 }
 
+# A worker that asks for more than it may have is left with 1,024. In a container, systemd itself may
+# have fewer than the unit says that it gives.
+nginx_files_max() {
+    {
+        systemctl show --property LimitNOFILE --value nginx.service
+        prlimit --pid 1 --nofile --output HARD --noheadings --raw
+        echo 1048576
+    } | grep -xE '[0-9]+' | sort -n | sed -n 1p
+}
+
 # nginx_limits_raise FILE FILES_MAX: each connection takes a descriptor, and may have a file open too.
 nginx_limits_raise() {
     local connections files wanted
     connections=$(nginx_directive "$1" worker_connections)
-    if ((${connections:-0} < connections_enough)); then
-        connections=$connections_wanted
+    wanted=$(($2 / 2 < connections_wanted ? $2 / 2 : connections_wanted))
+    if ((${connections:-0} < connections_enough && ${connections:-0} < wanted)); then
+        connections=$wanted
         nginx_directive_set "$1" worker_connections "$connections" ||
             sed -i --follow-symlinks -E "s/^\s*events\s*\{/&\n\tworker_connections $connections;/" "$1"
     fi

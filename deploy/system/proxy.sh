@@ -127,11 +127,8 @@ site_withdraw() {
 }
 
 nginx_fit() {
-    local files_max
-    files_max=$(systemctl show --property LimitNOFILE --value nginx.service)
-    [[ $files_max =~ ^[0-9]{1,9}$ ]] || files_max=1048576
     nginx_conf_saved=$(<"$nginx_conf")
-    nginx_limits_raise "$nginx_conf" "$files_max"
+    nginx_limits_raise "$nginx_conf" "$(nginx_files_max)"
     # The operator may have set these in a file that it includes, and nginx takes each only once.
     nginx -t &>/dev/null || nginx_conf_restore
     [[ $(<"$nginx_conf") == "$nginx_conf_saved" ]] ||

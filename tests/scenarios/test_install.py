@@ -3,6 +3,7 @@ import concurrent.futures
 import contextlib
 import json
 import re
+import resource
 import threading
 import uuid
 
@@ -71,10 +72,10 @@ def test_nginx_hides_the_inside_and_logs_no_coordinates_or_tokens(server):
 
 
 def test_nginx_has_connections_and_open_files_for_a_fleet(server):
-    assert "worker_connections 30000;" in server.run("nginx -T")
     limits = server.run("cat /proc/$(pgrep -n -f '^nginx: worker process$')/limits")
     files = int(re.search(r"Max open files +(\d+)", limits)[1])
-    assert files == min(60000, int(server.unit("nginx.service", "LimitNOFILE")))
+    assert files == min(60000, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    assert f"worker_connections {files // 2};" in server.run("nginx -T")
 
 
 def test_setup_again_keeps_secrets_edits_and_processes(server):
