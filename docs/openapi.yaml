@@ -40,7 +40,7 @@ paths:
   /v1/track/{secret}:
     post:
       tags: [geo-svc]
-      summary: Report a fix from Traccar Client or OwnTracks
+      summary: Report a fix or an SOS from Traccar Client or OwnTracks
       description: The address is a tracker's `url`, and stands for a token. trackers.md has the formats.
       x-roles: []
       security: []
@@ -606,21 +606,31 @@ paths:
       - { name: trip_id, in: path, required: true, schema: { type: string } }
     post:
       tags: [trip-svc]
-      summary: Raise an alarm, or update your open one
+      summary: Raise an alarm on this trip, or update your open one
+      description: &sos_description >-
+        No suspension, rate limit, key or body refuses it. A position that is not valid is left out, and a long note is cut.
       x-roles: [rider, driver]
-      requestBody:
+      requestBody: &sos_body
         content:
           application/json:
             schema:
               type: object
               properties:
                 position: { $ref: "#/components/schemas/Point" }
-                note: { type: string, maxLength: 500 }
-      responses:
+                note: { type: string, description: The first 500 bytes are kept. }
+      responses: &sos_responses
         "201":
           description: The alarm.
           content: { application/json: { schema: { $ref: "#/components/schemas/Alarm" } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/sos:
+    post:
+      tags: [trip-svc]
+      summary: Raise an alarm on the trip that you have under way, or without one
+      description: *sos_description
+      x-roles: [rider, driver]
+      requestBody: *sos_body
+      responses: *sos_responses
   /v1/alarms:
     get:
       tags: [trip-svc]
@@ -1905,15 +1915,18 @@ components:
         driver: { $ref: "#/components/schemas/Average" }
     Alarm:
       type: object
-      required: [id, version, status, trip_id, raised_by, person_id, position, note, created_at, closed_at, closed_by, resolution]
+      required: [id, version, status, trip_id, city, raised_by, person_id, position, position_source, position_at, note, created_at, closed_at, closed_by, resolution]
       properties:
         id: { type: string }
         version: { type: integer, description: Rises with each change. }
         status: { type: string, enum: [open, closed] }
-        trip_id: { type: string }
+        trip_id: { type: string, nullable: true }
+        city: { type: string, nullable: true, description: "The trip's, or else the one that the position is in." }
         raised_by: { type: string, enum: [rider, driver] }
         person_id: { $ref: "#/components/schemas/PersonId" }
         position: { type: object, nullable: true, properties: { lat: { type: number }, lon: { type: number } } }
+        position_source: { type: string, nullable: true, description: "`sender`, or `car` for the car's last position when the sender gave none." }
+        position_at: { type: string, nullable: true, description: When the position was taken. }
         note: { type: string, nullable: true }
         created_at: { $ref: "#/components/schemas/Time" }
         closed_at: { type: string, nullable: true }
@@ -2019,12 +2032,14 @@ components:
         travel: { type: string, enum: [estimate, osrm] }
     Suspension:
       type: object
-      required: [person_id, reason, suspended_by, suspended_at]
+      required: [person_id, reason, suspended_by, suspended_at, seen]
       properties:
         person_id: { $ref: "#/components/schemas/PersonId" }
         reason: { type: string, nullable: true }
         suspended_by: { $ref: "#/components/schemas/PersonId" }
         suspended_at: { $ref: "#/components/schemas/Time" }
+        seen: { type: boolean, nullable: true, description: Whether anybody of this id had been seen by then. Null if that could not be found out. }
+        notice: { type: string, description: "For the operator, when `seen` is false." }
 
     TicketType:
       type: object

@@ -32,9 +32,9 @@ static const struct setting geo_settings[] = {
 // clang-format off
 static const struct route geo_routes[] = {
     { "POST",   "/v1/locations",       ROLE_DRIVER,                NULL,              location_post,
-      .quiet = true },
+      .quiet = true, .feeds_meter = true },
     { "POST",   "/v1/track/{secret}",  ROLE_NONE,                  NULL,              track_post,
-      .quiet = true },
+      .quiet = true, .feeds_meter = true, .takes_4xx_as_final = true },
     { "POST",   "/v1/trackers",        ROLE_OPERATOR,              &tracker_schema,   tracker_post },
     { "GET",    "/v1/trackers",        ROLE_OPERATOR,              &trackers_schema,  sql_read, "geo.tracker_list" },
     { "DELETE", "/v1/trackers/{id}",   ROLE_OPERATOR,              &tracker_id_schema, tracker_delete },
@@ -72,6 +72,11 @@ static const struct route geo_routes[] = {
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "POST",   "/internal/positions", ROLE_SERVICE,               &positions_schema, positions_post,
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST",   "/internal/alarms",    ROLE_SERVICE,               &collected_schema, sql_read, "geo.tracker_alarms_hand_over",
+      .quiet = true, .urgent = true },
+    { "POST",   "/internal/alarms/places", ROLE_SERVICE,           &alarm_places_schema, alarm_places_post,
+      .quiet = true, .urgent = true },
+    { "POST",   "/internal/sightings", ROLE_SERVICE,               &sighting_schema,  sighting_post },
     { "POST",   "/internal/supply",    ROLE_SERVICE,               &supply_schema,    supply_post,
       .quiet = true },
     { "POST",   "/internal/outlooks",  ROLE_SERVICE,               &outlook_schema,   outlook_post,
@@ -100,6 +105,12 @@ static void geo_start(void)
     job_start(&trackers_job);
 }
 
+static bool geo_drain(void)
+{
+    trails_drain();
+    return feed_drain();
+}
+
 int main(int argc, char **argv)
 {
     static const struct daemon geo = {
@@ -114,7 +125,7 @@ int main(int argc, char **argv)
         .is_ready = redis_is_up,
         .unready = "Redis is down.",
         .start = geo_start,
-        .drain = trails_drain,
+        .drain = geo_drain,
     };
     return daemon_main(&geo, argc, argv);
 }

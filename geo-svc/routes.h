@@ -37,6 +37,10 @@ struct next tracker_post(struct request *request, const void *input);
 struct next tracker_delete(struct request *request, const void *input);
 struct next track_post(struct request *request, const void *input);
 
+extern const struct schema collected_schema, alarm_places_schema, sighting_schema;
+struct next alarm_places_post(struct request *request, const void *input);
+struct next sighting_post(struct request *request, const void *input);
+
 extern const struct schema journey_schema;
 struct next place_get(struct request *request, const void *input);
 struct next place_city_post(struct request *request, const void *input);

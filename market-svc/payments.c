@@ -83,6 +83,10 @@ struct next payment_create(struct request *request, const void *input)
 {
     const struct payment_input *payment = input;
     const struct provider *provider = request_provider(request);
+    /* A suspended rider may pay for a trip that they have had, but may buy nothing more. */
+    if (gate_has_suspended(&request->caller) &&
+        (payment->order_id || request->caller.role != ROLE_RIDER))
+        return reply_problem(request, PROBLEM_suspended, NULL);
     if (!payment->order_id == !payment->trip_id)
         return reply_fault(request, "order_id", "or else trip_id is required");
     if (provider->await_page && request->caller.role == ROLE_DRIVER)

@@ -43,18 +43,20 @@ static const struct route trip_routes[] = {
     { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_act, "refuse" },
 
     { "GET", "/v1/trips",                  PARTIES, &trip_list_schema, sql_read, "trips.trip_list" },
-    { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current" },
-    { "GET", "/v1/trips/{trip_id}",        PARTIES, &trip_schema,      sql_read, "trips.trip_get" },
+    { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current", .admits_suspended = true },
+    { "GET", "/v1/trips/{trip_id}",        PARTIES, &trip_schema,      sql_read, "trips.trip_get", .admits_suspended = true },
     { "GET", "/v1/trips/{trip_id}/events", PARTIES, &trip_schema,      sql_read, "trips.trip_events" },
     { "GET", "/v1/trips/{trip_id}/stream", PARTIES, &trip_schema,      trip_stream },
     { "GET", "/v1/trips/{trip_id}/bids",    ROLE_RIDER | OPERATOR, &trip_schema, sql_read, "trips.bid_list" },
-    { "GET", "/v1/trips/{trip_id}/receipt", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.trip_receipt" },
+    { "GET", "/v1/trips/{trip_id}/receipt", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.trip_receipt",
+      .admits_suspended = true },
     { "GET", "/v1/trips/{trip_id}/trail",   ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, trail_get, .at_once = 64 },
 
     { "POST", "/v1/trips/{trip_id}/rating",  ROLE_RIDER | DRIVER, &rating_schema, sql_write, "trips.rating_put" },
     { "GET",  "/v1/trips/{trip_id}/ratings", ROLE_RIDER | DRIVER | OPERATOR, &trip_schema, sql_read, "trips.rating_list" },
     { "GET",  "/v1/ratings/{person_id}",     ROLE_RIDER | DRIVER | OPERATOR, &person_schema, sql_read, "trips.reputation_get" },
-    { "POST", "/v1/trips/{trip_id}/sos",     ROLE_RIDER | DRIVER, &sos_schema, sos_post, .urgent = true },
+    { "POST", "/v1/trips/{trip_id}/sos",     ROLE_RIDER | DRIVER, &trip_schema, sos_post, .urgent = true, .is_sos = true },
+    { "POST", "/v1/sos",                     ROLE_RIDER | DRIVER, &no_input,    sos_post, .urgent = true, .is_sos = true },
     { "GET",  "/v1/alarms",                  OPERATOR, &alarm_list_schema,  sql_read,  "trips.alarm_list", .urgent = true },
     { "POST", "/v1/alarms/{alarm_id}/close", OPERATOR, &alarm_close_schema, sql_write, "trips.alarm_close" },
 
@@ -71,7 +73,7 @@ static const struct route trip_routes[] = {
     { "GET", "/v1/merchants/me/stream", MERCHANT, &no_input, person_stream, "trips.merchant_orders" },
 
     { "GET",    "/v1/suspensions",             OPERATOR, &page_schema,           sql_read, "trips.suspension_list" },
-    { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, sql_write, "trips.suspension_put" },
+    { "PUT",    "/v1/suspensions/{person_id}", OPERATOR, &suspension_put_schema, suspension_put },
     { "DELETE", "/v1/suspensions/{person_id}", OPERATOR, &suspension_schema,     sql_write, "trips.suspension_delete" },
 
     { "GET", "/v1/activity", OPERATOR, &activity_schema, sql_read, "trips.city_activity", .quiet = true, .at_once = 8 },
@@ -110,6 +112,7 @@ static void trip_start(void)
     news_listen();
     outcomes_start();
     deliveries_start();
+    alarms_start();
     census_start(&trip_census);
     relay_start(&states_relay, geo_svc);
     job_start(&epoch_job);

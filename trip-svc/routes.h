@@ -42,8 +42,12 @@ struct next trip_stream(struct request *request, const void *input);
 /* Streams what the SQL function that the route's variant names returns. */
 struct next person_stream(struct request *request, const void *input);
 
-extern const struct schema rating_schema, sos_schema, alarm_close_schema, alarm_list_schema;
+enum { REMARK_MAX = 500 }; /* bytes of a rating's comment, or of an alarm's note or resolution */
+extern const struct schema rating_schema, alarm_close_schema, alarm_list_schema;
 struct next sos_post(struct request *request, const void *input);
+void alarms_start(void);
+
+struct next suspension_put(struct request *request, const void *input);
 
 /* Runs the SQL function that the route's variant names, with the city's time zone. */
 struct next period_get(struct request *request, const void *input);

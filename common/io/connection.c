@@ -156,7 +156,7 @@ static void connection_refuse(struct connection *connection, enum problem proble
     }
     connection->closing = true;
     connection_enter(connection, WORKING);
-    reply_problem(request, problem, detail);
+    reply_problem(request, router_problem(request, problem), detail);
 }
 
 /* Returns whether to read on. */

@@ -136,6 +136,8 @@ static bool idempotency_key_is_valid(const char *key)
 struct next route_run(struct request *request)
 {
     const char *key = http_header(&request->http, HEADER_IDEMPOTENCY_KEY);
+    if (request->route->is_sos)
+        return route_call(request);
     if (key && !idempotency_key_is_valid(key))
         return reply_fault(request, "Idempotency-Key",
                            "must be 1 to 255 printable ASCII characters");

@@ -15,6 +15,8 @@ BEGIN
           AND EXISTS (SELECT FROM geo.trail_fixes(fixes) WHERE at BETWEEN span.since AND span.till);
     END LOOP;
     DELETE FROM geo.trackers WHERE driver_id = person;
+    -- An SOS that trip-svc has yet to collect must still be heard.
+    DELETE FROM geo.tracker_alarms WHERE driver_id = person AND id IS NULL;
     PERFORM geo.keys_erase(person, '{operator}');
     RETURN geo.queues_change(jsonb_build_object('turns', jsonb_build_object(person, 'infinity')));
 END
