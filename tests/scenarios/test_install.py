@@ -3,6 +3,7 @@ import concurrent.futures
 import contextlib
 import json
 import re
+import resource
 import threading
 import uuid
 
@@ -70,10 +71,17 @@ def test_nginx_hides_the_inside_and_logs_no_coordinates_or_tokens(server):
     assert "12.34567" not in logs and service.token not in logs
 
 
+def test_nginx_has_connections_and_open_files_for_a_fleet(server):
+    limits = server.run("cat /proc/$(pgrep -n -f '^nginx: worker process$')/limits")
+    files = int(re.search(r"Max open files +(\d+)", limits)[1])
+    assert files == min(60000, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    assert f"worker_connections {files // 2};" in server.run("nginx -T")
+
+
 def test_setup_again_keeps_secrets_edits_and_processes(server):
     server.run("""echo "FLAGFALL_QUOTE_S='90'" >>/etc/flagfall/dispatch-svc.env
                   echo '# mine' | tee -a /etc/flagfall/nginx-site.conf /etc/flagfall/redis.conf""")
-    snapshot = "find /etc/flagfall -type f | sort | xargs sha256sum"
+    snapshot = "find /etc/flagfall /etc/nginx -type f | sort | xargs sha256sum"
     before = server.run(snapshot), pids(server)
     server.run("flagfall setup")
     assert (server.run(snapshot), pids(server)) == before
