@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "io/command.h"
 #include "locations.h"
+#include "phone_clocks.h"
 #include "routes.h"
 #include "settings.h"
 
@@ -165,7 +166,9 @@ static struct next fix_take(struct request *request)
 
     struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
     location->from_tracker = true;
-    report_of_fix(&fix, clock_wall_ms(), &location->report);
+    struct phone_clock clock = phone_clock_recall(request->caller.id, PHONE_TRACKER);
+    report_of_fix(&fix, clock_wall_ms(), &clock, &location->report);
+    phone_clock_keep(request->caller.id, PHONE_TRACKER, &clock);
     return location->report.accepted > 0 ? location_store(request) : reply_to_tracker(request);
 }
 

@@ -172,12 +172,13 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
     return (struct report_refusal){ malformed, faults };
 }
 
-void report_of_fix(const struct given_fix *given, int64_t now_ms, struct report *report)
+void report_of_fix(const struct given_fix *given, int64_t now_ms, struct phone_clock *clock,
+                   struct report *report)
 {
     *report = (struct report){ 0 };
     struct reading reading = { .report = report, .now_ms = now_ms };
     reading_on_fix(given, &reading);
-    reading_judge(&reading, &(struct phone_clock){ 0 });
+    reading_judge(&reading, clock);
 }
 
 void report_outranked(struct report *report)

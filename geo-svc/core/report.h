@@ -47,7 +47,8 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
 
 /* Of a lone fix that came in another format. */
 struct given_fix;
-void report_of_fix(const struct given_fix *given, int64_t now_ms, struct report *report);
+void report_of_fix(const struct given_fix *given, int64_t now_ms, struct phone_clock *clock,
+                   struct report *report);
 
 /* The stored position has turned out to be newer than all of it. */
 void report_outranked(struct report *report);

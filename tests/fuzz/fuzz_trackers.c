@@ -9,7 +9,7 @@ static struct report report_of(const char *query, const char *body, size_t lengt
     struct given_fix given;
     struct report report = { 0 };
     if (tracker_message_read(query, body, length, &given))
-        report_of_fix(&given, FUZZ_NOW_MS, &report);
+        report_of_fix(&given, FUZZ_NOW_MS, &(struct phone_clock){ 0 }, &report);
     if (report.accepted)
         check_is_believable(&report.newest);
     struct tracker_alarm alarm;

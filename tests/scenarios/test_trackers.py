@@ -1,8 +1,6 @@
 """Traccar Client and OwnTracks as a driver's GPS, with messages shaped like theirs."""
-import contextlib
 import datetime
 import hashlib
-import json
 import time
 import urllib.parse
 
@@ -13,6 +11,7 @@ from harness.client import Client
 from harness.geo import distance_m, sightings
 from harness.people import shifted
 from harness.stack import DAEMONS
+from harness.trails import Ride
 from harness.waiting import eventually
 from harness.wire import exchange, request
 
@@ -87,21 +86,18 @@ def test_messages_without_a_fix_get_200(stack, town):
 
 
 def test_a_backlog_joins_the_trail_and_the_reply_hides_the_trip(stack, town):
-    phone = Phone(stack, stack.driver(town))
-    phone.driver.take(stack.rider().book(town), "arrive", "start")
-    eventually(lambda: phone.driver.report()["trips"])
-    start = int(time.time()) - 600
+    ride = Ride(stack, town, 600)
+    phone = Phone(stack, ride.driver)
     for step in range(8):
-        message = FORMATS[step % 4](shifted(town, north_m=100 * step), start + 15 * step)
-        assert phone.send(*message).expect(200) == []
-    service = Client(stack.url("geo-svc"), stack.token("service", "test"))
-    span = {"driver_id": phone.driver.id, "from": rfc3339(start - 1), "to": rfc3339(start + 200)}
+        fix = ride.fix(5 + 15 * step, 100 * step)
+        assert phone.send(*FORMATS[step % 4](fix, int(fix["at"]))).expect(200) == []
+    assert ride.distance_m() == pytest.approx(700, abs=5)
 
-    def metered_m():
-        connection = service.send("POST", "/internal/trails", span)
-        with contextlib.closing(connection):
-            return json.load(connection.getresponse())["distance_m"]
-    eventually(lambda: metered_m() == pytest.approx(700, abs=5))
+
+def test_a_tracker_whose_clock_is_behind_is_found(stack, town):
+    phone = Phone(stack)
+    eventually(lambda: phone.send(*FORMATS[0](town, round(time.time()) - 90)).status == 200
+               and sightings(stack, phone.driver, town))
 
 
 def test_trackers_are_listed_and_revoked(stack, town):

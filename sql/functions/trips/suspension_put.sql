@@ -16,6 +16,7 @@ BEGIN
     ON CONFLICT (person_id) DO UPDATE SET reason = excluded.reason, was_seen = greatest(old.was_seen, excluded.was_seen)
     RETURNING * INTO suspension;
 
+    PERFORM trips.bookings_hurry(person);
     driver := trips.driver_lock(person, false);
     UPDATE trips.suspensions SET was_driving = true WHERE person_id = person AND driver.stops <> '[]';
     PERFORM trips.offers_lock(NULL, person);

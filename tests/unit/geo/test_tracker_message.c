@@ -22,7 +22,7 @@ static struct report report_of(const char *query, const char *quoted, size_t len
     struct given_fix fix;
     struct report report = { 0 };
     if (tracker_message_read(query, unended, length, &fix))
-        report_of_fix(&fix, now_ms, &report);
+        report_of_fix(&fix, now_ms, &(struct phone_clock){ 0 }, &report);
     return report;
 }
 
