@@ -3,6 +3,7 @@
 
 #include <curl/curl.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 
 #include "api/json.h"
 #include "io/loop.h"
@@ -16,6 +17,7 @@ struct transfer {
     void *context;
     bool (*may_reach)(const char *address);
     bool was_barred;
+    int sendings; /* libcurl sends a request again when a kept connection turns out dead */
 };
 
 static CURLM *multi;
@@ -34,7 +36,10 @@ static void transfer_finish(CURL *handle, CURLcode code)
     struct fetched fetched = { .fault = curl_easy_strerror(code), .sent = sent_bytes > 0 };
     if (transfer->was_barred && !fetched.sent)
         fetched.fault = "The address is not public, and has not been allowed";
-    if (code == CURLE_OK)
+    /* A server that could not take the repeat may have acted on the first, before it went down. */
+    if (code == CURLE_OK && transfer->sendings > 1 && status >= 500)
+        fetched.fault = "The connection broke, and the request failed when it was sent again";
+    else if (code == CURLE_OK)
         fetched = (struct fetched){ (int)status,
                                     json_loadb(transfer->reply->str, transfer->reply->len, 0, NULL),
                                     NULL, true };
@@ -46,11 +51,21 @@ static void transfer_finish(CURL *handle, CURLcode code)
     g_free(transfer);
 }
 
+/* A server that writes a reply in pieces with Nagle's algorithm on, as OSRM does, holds back the
+ * second until the first is acknowledged, and on a kept connection Linux delays that by 40 ms. The
+ * option does not last, so it is set before every read. */
+static void socket_acknowledge_now(evutil_socket_t socket)
+{
+    setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &(int){ 1 }, sizeof(int));
+}
+
 static void multi_on_event(evutil_socket_t socket, short events, void *unused)
 {
     int count = 0;
     int flags =
         (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0);
+    if (events & EV_READ)
+        socket_acknowledge_now(socket);
     curl_multi_socket_action(multi, socket < 0 ? CURL_SOCKET_TIMEOUT : socket, flags, &count);
     for (CURLMsg *message; (message = curl_multi_info_read(multi, &count));)
         transfer_finish(message->easy_handle, message->data.result);
@@ -112,21 +127,20 @@ static curl_socket_t transfer_open_socket(void *context, curlsocktype purpose,
     return CURL_SOCKET_BAD;
 }
 
-/* A connection that was kept from a call to another daemon is not opened again. */
+/* Before each sending. A connection that was kept from a call to another daemon is not opened
+ * again, so the address is judged here too. */
 static int transfer_on_connected(void *context, char *address, char *own, int port, int own_port)
 {
     struct transfer *transfer = context;
-    bool may = transfer->may_reach(address);
-    transfer->was_barred = !may;
-    return may ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+    transfer->sendings++;
+    transfer->was_barred = transfer->may_reach && !transfer->may_reach(address);
+    return transfer->was_barred ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
 static void transfer_guard(struct transfer *transfer, CURL *handle)
 {
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, transfer_open_socket);
     curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, transfer_on_connected);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_unwanted);
 }
 
@@ -173,6 +187,8 @@ void fetch_start(const struct fetch *fetch,
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->reply);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, transfer_on_connected);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     if (fetch->may_reach)
         transfer_guard(transfer, handle);

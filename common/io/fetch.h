@@ -30,6 +30,8 @@ struct fetched {
     bool sent;         /* false if the server cannot have seen the request */
 };
 
-/* `done` is called later, exactly once. */
+/* `done` is called later, exactly once. The server may get the request twice, since libcurl sends
+ * it again when a kept connection breaks before any reply. So every request must carry a key, or be
+ * otherwise safe to repeat. */
 void fetch_start(const struct fetch *fetch,
                  void (*done)(const struct fetched *fetched, void *context), void *context);

@@ -155,6 +155,22 @@ def test_the_car_across_the_river_is_passed_over(town):
     assert town.match(town.across, town.along) == (town.along, "osrm")
 
 
+def test_a_reply_in_two_pieces_waits_for_no_delayed_acknowledgement(town):
+    """Linux would delay it by 40 ms, which is more than this copy waits. Only a connection's first
+    few replies escape that, so ten in a row cannot come by luck."""
+    url, _ = town.stack.start_copy("dispatch-svc", osrm_timeout_ms=35)
+
+    def is_by_road():
+        rider = town.stack.rider().via(url)
+        quote = rider.post("/v1/quotes", rider.ride(town.centre)).expect(200)
+        return (quote["distance_m"], quote["duration_s"]) == BY_ROAD
+
+    try:
+        eventually(lambda: all(is_by_road() for _ in range(10)))
+    finally:
+        town.stack.stop_copies()
+
+
 def test_a_pooled_rider_joins_a_car_by_road(town):
     stack, driver = town.stack, town.stack.driver(town.along)
     driver.take(stack.rider().book(town.centre, product="pool"))

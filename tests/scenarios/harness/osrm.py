@@ -120,7 +120,9 @@ def parse(target):
 
 class Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+    # The head and the body are written apart with Nagle's algorithm on, so the body waits for the
+    # caller to acknowledge the head, as a real OSRM's does.
+    disable_nagle_algorithm = False
 
     def answer(self):
         try:
