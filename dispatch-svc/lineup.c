@@ -3,9 +3,8 @@
 
 struct known_car {
     struct car car;
-    int product;                   /* of its stops, if it has any */
-    bool is_sharer;                /* listed among the lineup's */
-    const struct waiter *last_for; /* a car that changes between two searches is found by both */
+    int product;    /* of its stops, if it has any */
+    bool is_sharer; /* listed among the lineup's */
 };
 
 #define TIME_FIELD(type, member, fallback_) DEFAULTED(type, member, fallback_, -INFINITY, INFINITY)
@@ -64,9 +63,9 @@ struct lineup lineup_new(struct arena *arena)
         arena,
         arena_own(arena, g_array_new(false, true, sizeof(struct waiter)),
                   (GDestroyNotify)g_array_unref),
-        arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal),
-                  (GDestroyNotify)g_hash_table_unref),
-        json_keep(arena, json_array()),
+        .cars = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal),
+                          (GDestroyNotify)g_hash_table_unref),
+        .sharers = json_keep(arena, json_array()),
     };
 }
 
@@ -83,12 +82,24 @@ bool lineup_add_waiters(struct lineup *lineup, json_t *page)
     return true;
 }
 
+void lineup_group_by_spot(struct lineup *lineup)
+{
+    lineup->parties =
+        parties_by_spot(lineup_waiter(lineup, 0), lineup->waiters->len, lineup->arena);
+}
+
+void lineup_group_rivals(struct lineup *lineup)
+{
+    lineup->parties = parties_of_rivals(lineup_waiter(lineup, 0), lineup->waiters->len,
+                                        g_hash_table_size(lineup->cars), lineup->arena);
+}
+
 json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end)
 {
     json_t *searches = json_array();
     for (size_t i = first; i < end; i++) {
         struct search_terms terms[WAITER_SEARCHES_MAX];
-        size_t count = waiter_searches(lineup_waiter(lineup, i), terms);
+        size_t count = party_searches(&g_array_index(lineup->parties, struct party, i), terms);
         for (size_t j = 0; j < count; j++)
             json_array_append_new(searches, schema_write(&search_terms_schema, &terms[j]));
     }
@@ -109,35 +120,31 @@ static struct known_car *lineup_car(struct lineup *lineup, const json_t *driver)
     return known;
 }
 
-static void waiter_add_found(struct waiter *waiter, struct lineup *lineup, const json_t *drivers,
-                             bool sharing)
+static GPtrArray *lineup_cars(struct lineup *lineup, const json_t *drivers, bool sharing)
 {
-    struct candidate *candidates = waiter->candidates.items;
+    GPtrArray *cars = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(drivers); i++) {
         const json_t *driver = json_array_get(drivers, i);
         struct known_car *known = lineup_car(lineup, driver);
         if (sharing && !known->is_sharer)
             json_array_append(lineup->sharers, json_object_get(driver, "id"));
         known->is_sharer |= sharing;
-        if (known->last_for != waiter)
-            candidates[waiter->candidates.count++] =
-                (struct candidate){ &known->car, json_get_number(driver, "distance_m") };
-        known->last_for = waiter;
+        g_ptr_array_add(cars, &known->car);
     }
+    return cars;
 }
 
 void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results)
 {
     size_t read = 0;
     for (size_t i = first; i < end; i++) {
-        struct waiter *waiter = lineup_waiter(lineup, i);
-        const json_t *empty = json_array_get(results, read++);
-        const json_t *shared =
-            waiter->product == PRODUCT_RIDE ? NULL : json_array_get(results, read++);
-        waiter->candidates.items = ARENA_NEW(lineup->arena, struct candidate,
-                                             json_array_size(empty) + json_array_size(shared));
-        waiter_add_found(waiter, lineup, empty, false);
-        waiter_add_found(waiter, lineup, shared, true);
+        const struct party *party = &g_array_index(lineup->parties, struct party, i);
+        struct search_terms terms[WAITER_SEARCHES_MAX];
+        for (size_t j = 0, count = party_searches(party, terms); j < count; j++) {
+            g_autoptr(GPtrArray) cars = lineup_cars(lineup, json_array_get(results, read++), j > 0);
+            party_deal(party, j, cars, lineup->arena);
+            lineup->most_found = MAX(lineup->most_found, j == 0 ? cars->len : 0);
+        }
     }
 }
 
@@ -151,18 +158,31 @@ json_t *lineup_next_queue(const struct lineup *lineup)
     return NULL;
 }
 
-static bool waiter_can_have(const struct waiter *waiter, const json_t *driver, struct arena *arena)
+/* A driver in a queue who has not been called in this round. */
+struct queued {
+    const json_t *driver;
+    struct vehicle vehicle;
+};
+
+static GArray *queue_read(const json_t *drivers, struct arena *arena)
 {
-    for (size_t i = 0; i < waiter->excluded.count; i++)
-        if (strcmp(((const char **)waiter->excluded.items)[i], json_get_text(driver, "id")) == 0)
-            return false;
-    struct vehicle vehicle = { 0 };
-    return !schema_read(&vehicle_schema, json_object_get(driver, "vehicle"), SCHEMA_LENIENT, arena,
-                        &vehicle) &&
-           vehicle_meets(&vehicle, &waiter->needs);
+    GArray *queue = g_array_new(false, false, sizeof(struct queued));
+    for (size_t i = 0; i < json_array_size(drivers); i++) {
+        struct queued queued = { json_array_get(drivers, i) };
+        if (!schema_read(&vehicle_schema, json_object_get(queued.driver, "vehicle"), SCHEMA_LENIENT,
+                         arena, &queued.vehicle))
+            g_array_append_val(queue, queued);
+    }
+    return queue;
 }
 
-/* The called car comes first. Only the cars that a pooled rider could join stay beside it. */
+static bool waiter_can_have(const struct waiter *waiter, const struct queued *queued)
+{
+    return vehicle_meets(&queued->vehicle, &waiter->needs) &&
+           !waiter_excludes(waiter, json_get_text(queued->driver, "id"));
+}
+
+/* The called car comes first. Only the cars that a shared trip could join stay beside it. */
 static struct list waiter_candidates_with(const struct waiter *waiter, struct car *called,
                                           struct arena *arena)
 {
@@ -172,39 +192,38 @@ static struct list waiter_candidates_with(const struct waiter *waiter, struct ca
     kept[count++] =
         (struct candidate){ called, point_distance_m(called->place.point, waiter->pickup.point),
                             .is_queued = true };
-    for (size_t i = 0; i < waiter->candidates.count && waiter->product == PRODUCT_POOL; i++)
+    for (size_t i = 0; i < waiter->candidates.count && waiter->product != PRODUCT_RIDE; i++)
         if (((const struct known_car *)found[i].car)->is_sharer && found[i].car != called)
             kept[count++] = found[i];
     return (struct list){ kept, count };
 }
 
-/* With nobody in the queue for it, a waiter keeps the candidates that any other would have. A rider
- * who has booked for later takes nobody's turn yet. */
-static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, json_t *drivers)
+/* With nobody in the queue for it, a waiter keeps the candidates that any other would have. A
+ * booking or an order that is not yet due takes nobody's turn yet. */
+static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, GArray *queue)
 {
-    size_t place = 0;
-    while (place < json_array_size(drivers) &&
-           !waiter_can_have(waiter, json_array_get(drivers, place), lineup->arena))
+    const struct queued *queued = (const struct queued *)queue->data;
+    unsigned place = 0;
+    while (place < queue->len && !waiter_can_have(waiter, &queued[place]))
         place++;
-    if (place == json_array_size(drivers))
+    if (place == queue->len)
         return;
-    struct car *car = &lineup_car(lineup, json_array_get(drivers, place))->car;
-    bool is_due = waiter->ready_s <= (double)waiter->dispatch.search_s;
-    waiter->candidates =
-        is_due ? waiter_candidates_with(waiter, car, lineup->arena) : (struct list){ 0 };
-    /* A rider who may yet join another car leaves the head for the next to call as well. */
-    if (waiter->candidates.count == 1)
-        json_array_remove(drivers, place);
+    struct car *car = &lineup_car(lineup, queued[place].driver)->car;
+    waiter->candidates = waiter_candidates_with(waiter, car, lineup->arena);
+    /* A trip that may yet join another car leaves the head for the next to call as well. */
+    if (waiter->candidates.count == 1 && waiter_calls_now(waiter, car))
+        g_array_remove_index(queue, place);
 }
 
-void lineup_add_queue(struct lineup *lineup, const json_t *asked, json_t *drivers)
+void lineup_add_queue(struct lineup *lineup, const json_t *asked, const json_t *drivers)
 {
+    g_autoptr(GArray) queue = queue_read(drivers, lineup->arena);
     for (size_t i = 0; i < lineup->waiters->len; i++) {
         struct waiter *waiter = lineup_waiter(lineup, i);
         if (g_strcmp0(waiter->queue, json_get_text(asked, "zone")) != 0 ||
             strcmp(waiter->city, json_get_text(asked, "id")) != 0)
             continue;
-        waiter_call_next(waiter, lineup, drivers);
+        waiter_call_next(waiter, lineup, queue);
         waiter->queue = NULL;
     }
 }

@@ -40,6 +40,7 @@ static void dispatch_start(void)
     round_job.interval_ms = settings.round_ms;
     osrm_start();
     job_start(&round_job);
+    job_start(&newcomers_job);
     job_start(&outlook_job);
 }
 

@@ -62,7 +62,9 @@ json_t *proposal_json(const struct waiter *waiter, bool by_road)
     for (size_t i = 0; i < waiter->candidates.count; i++)
         if (candidates[i].chosen)
             json_array_append_new(drivers, choice_json(waiter, &candidates[i], by_road));
-    if (json_array_size(drivers) == 0)
-        return NULL;
-    return json_pack("{s:s, s:O}", "trip_id", waiter->id, "drivers", drivers);
+    if (json_array_size(drivers) > 0)
+        return json_pack("{s:s, s:O}", "trip_id", waiter->id, "drivers", drivers);
+    return waiter->pause_s >= 1
+               ? json_pack("{s:s, s:f}", "trip_id", waiter->id, "pause_s", waiter->pause_s)
+               : NULL;
 }

@@ -3,5 +3,6 @@
 
 #include "core/waiter.h"
 
-/* NULL if nobody was chosen. `by_road` is whether the travel times were OSRM's. */
+/* The chosen drivers, or a pause if the trip is not yet due, or else NULL. `by_road` is whether the
+ * travel times were OSRM's. */
 json_t *proposal_json(const struct waiter *waiter, bool by_road);

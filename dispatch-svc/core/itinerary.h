@@ -21,6 +21,7 @@ struct car {
     int64_t capacity;
     int64_t stops_version;
     struct list stops;
+    int64_t dealt_room; /* of its room for offers; see core/party.c */
 };
 
 /* What is asked of a car. */

@@ -5,9 +5,6 @@
 #include "base/geohash.h"
 #include "core/assignment.h"
 
-/* trips.driver_has_room() holds drivers to the same number. A direct offer counts for them all. */
-enum { GRAB_OFFERS_MAX = 5 };
-
 /* A shortage is riders in this many cells of the demand map who all have one car for a candidate.
  * A crowd at one door is none: it has the same few candidates however many cars there are. */
 enum { SHORTAGE_CELLS = 9 };
@@ -44,8 +41,9 @@ static bool waiter_spares(const struct waiter *waiter, const struct candidate *c
                           const int *suitors)
 {
     double search_s = (double)waiter->dispatch.search_s, long_s = long_fetch * search_s;
-    return waiter->product == PRODUCT_RIDE && suitors[candidate->car->index] >= SHORTAGE_CELLS &&
-           candidate->placing.cost_s > long_s && waiter->searched_s < search_s - long_s;
+    return waiter->product == PRODUCT_RIDE && !waiter->has_cars_enough &&
+           suitors[candidate->car->index] >= SHORTAGE_CELLS && candidate->placing.cost_s > long_s &&
+           waiter->searched_s < search_s - long_s;
 }
 
 static struct assignment_row waiter_row(const struct waiter *waiter, const int *suitors,
@@ -101,7 +99,7 @@ static void round_assign(const struct round *round, int *loads, struct arena *ar
         while (!candidate->feasible || candidate->car->index != rows[i].taken->column)
             candidate++;
         candidate->chosen = true;
-        loads[candidate->car->index] = GRAB_OFFERS_MAX;
+        loads[candidate->car->index] = CAR_ROOM;
     }
 }
 
@@ -110,7 +108,7 @@ static struct candidate *waiter_nearest(const struct waiter *waiter, const int *
     struct candidate *candidates = waiter->candidates.items;
     struct candidate *best = NULL;
     for (struct candidate *at = candidates; at < candidates + waiter->candidates.count; at++)
-        if (at->feasible && !at->chosen && loads[at->car->index] + weight <= GRAB_OFFERS_MAX &&
+        if (at->feasible && !at->chosen && loads[at->car->index] + weight <= CAR_ROOM &&
             (!best || at->placing.cost_s < best->placing.cost_s))
             best = at;
     return best;
@@ -118,9 +116,8 @@ static struct candidate *waiter_nearest(const struct waiter *waiter, const int *
 
 static void waiter_take_nearest(const struct waiter *waiter, int *loads)
 {
-    bool grabbed = waiter->dispatch.mode != DISPATCH_DIRECT;
-    int weight = grabbed ? 1 : GRAB_OFFERS_MAX;
-    for (int64_t wanted = grabbed ? waiter->dispatch.grab_size : 1; wanted > 0; wanted--) {
+    int weight = (int)waiter_offer_room(waiter);
+    for (int64_t wanted = waiter_offers(waiter); wanted > 0; wanted--) {
         struct candidate *nearest = waiter_nearest(waiter, loads, weight);
         if (!nearest)
             return;

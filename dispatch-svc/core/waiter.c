@@ -16,6 +16,24 @@ static double waiter_radius_m(const struct waiter *waiter)
     return (double)rules->radius_m + widening_m * sqrt(progress);
 }
 
+bool waiter_excludes(const struct waiter *waiter, const char *driver_id)
+{
+    for (size_t i = 0; i < waiter->excluded.count; i++)
+        if (strcmp(((const char **)waiter->excluded.items)[i], driver_id) == 0)
+            return true;
+    return false;
+}
+
+int64_t waiter_offers(const struct waiter *waiter)
+{
+    return waiter->dispatch.mode == DISPATCH_DIRECT ? 1 : waiter->dispatch.grab_size;
+}
+
+int64_t waiter_offer_room(const struct waiter *waiter)
+{
+    return waiter->dispatch.mode == DISPATCH_DIRECT ? CAR_ROOM : 1;
+}
+
 size_t waiter_searches(const struct waiter *waiter,
                        struct search_terms searches[static WAITER_SEARCHES_MAX])
 {
@@ -23,7 +41,7 @@ size_t waiter_searches(const struct waiter *waiter,
     searches[0] = searches[1] = (struct search_terms){
         .point = waiter->pickup.point,
         .radius_m = waiter_radius_m(waiter),
-        .limit = (grabbed ? waiter->dispatch.grab_size : 1) + SPARE_CANDIDATES,
+        .limit = waiter_offers(waiter) + SPARE_CANDIDATES,
         .needs = waiter->needs,
         .offers = grabbed ? OFFERS_ROOM : OFFERS_NONE,
         .excluded = waiter->excluded,
@@ -55,19 +73,49 @@ static struct errand waiter_errand(const struct waiter *waiter, struct roads *ro
     return errand;
 }
 
+/* How long until a car with this drive to the pickup is to be offered the trip; 0 or less if it is
+ * due. A rider minds lateness more than food does, so a booking has a whole search to spare. */
+static double waiter_slack_s(const struct waiter *waiter, double drive_s)
+{
+    if (waiter->product == PRODUCT_RIDE)
+        return waiter->ready_s - drive_s - (double)waiter->dispatch.search_s;
+    if (waiter->product == PRODUCT_DELIVERY && waiter->dispatch.policy != POLICY_NEAREST)
+        return waiter->ready_s - drive_s - (double)waiter->dispatch.offer_s;
+    return 0;
+}
+
+/* By the estimate, since the queue is called before any other travel time is known. A booking's
+ * search to spare covers the drive from the waiting area. */
+static double waiter_queue_slack_s(const struct waiter *waiter, const struct car *head)
+{
+    double drive_s = travel_estimate(head->place.point, waiter->pickup.point).duration_s *
+                     waiter->dispatch.travel_factor;
+    return waiter_slack_s(waiter, waiter->product == PRODUCT_RIDE ? 0 : drive_s);
+}
+
+bool waiter_calls_now(const struct waiter *waiter, const struct car *head)
+{
+    return waiter_queue_slack_s(waiter, head) <= 0;
+}
+
 /* An empty courier is sent only when the best of them must leave to meet the food. Until then the
- * order goes to a busy one only if that is the cheaper way. The same holds for a booked time. */
-static void waiter_hold_back(struct waiter *waiter, int64_t margin_s)
+ * order goes to a busy one only if that is the cheaper way. The same holds for a booked time.
+ * Returns the slack. */
+static double waiter_hold_back(struct waiter *waiter)
 {
     struct candidate *candidates = waiter->candidates.items;
     double soonest_s = INFINITY;
     for (size_t i = 0; i < waiter->candidates.count; i++)
         if (candidates[i].feasible && candidates[i].car->stops.count == 0)
             soonest_s = fmin(soonest_s, candidates[i].placing.arrival_s);
-    if (soonest_s + (double)margin_s >= waiter->ready_s)
-        return;
-    for (size_t i = 0; i < waiter->candidates.count; i++)
-        candidates[i].feasible &= candidates[i].placing.cost_s < soonest_s;
+    if (isinf(soonest_s))
+        return waiter_slack_s(waiter, 0);
+    double slack_s = candidates->is_queued ? waiter_queue_slack_s(waiter, candidates->car)
+                                           : waiter_slack_s(waiter, soonest_s);
+    for (size_t i = 0; i < waiter->candidates.count && slack_s > 0; i++)
+        candidates[i].feasible &=
+            candidates[i].car->stops.count > 0 && candidates[i].placing.cost_s < soonest_s;
+    return slack_s;
 }
 
 void waiter_weigh(struct waiter *waiter, struct roads *roads)
@@ -84,9 +132,7 @@ void waiter_weigh(struct waiter *waiter, struct roads *roads)
             candidate->feasible = candidate->placing.arrival_s <= waiter->patience_s;
         }
     }
-    if (waiter->product == PRODUCT_DELIVERY && waiter->dispatch.policy != POLICY_NEAREST)
-        waiter_hold_back(waiter, waiter->dispatch.offer_s);
-    /* A rider minds lateness more than food does, so there is a whole search to spare. */
-    if (waiter->product == PRODUCT_RIDE && waiter->ready_s > 0)
-        waiter_hold_back(waiter, waiter->dispatch.search_s);
+    /* A car that drives away uses up the slack twice as fast as the clock alone. One that takes
+     * other work may use it all at once, so no pause is more than a small part of a search. */
+    waiter->pause_s = fmin(waiter_hold_back(waiter) / 2, (double)waiter->dispatch.search_s / 5);
 }

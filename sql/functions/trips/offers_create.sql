@@ -1,4 +1,5 @@
 -- Makes a round's offers: {proposals: [{trip_id, drivers: [{id, distance_m, match, placing}]}]}.
+-- A proposal with `pause_s` and no drivers is for a trip that is not yet due.
 -- It waits for no trip or driver, and so cannot deadlock. What it skips is left to the next round.
 CREATE OR REPLACE FUNCTION trips.offers_create(round jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
@@ -11,11 +12,12 @@ DECLARE
     made      integer := 0;
     offered   jsonb[] := '{}';
 BEGIN
+    PERFORM trips.searches_pause(jsonb_path_query_array(round, '$.proposals[*] ? (exists (@.pause_s))'));
     INSERT INTO trips.drivers (id)
     SELECT DISTINCT id #>> '{}' FROM jsonb_path_query(round, '$.proposals[*].drivers[*].id') AS id
     ORDER BY 1 ON CONFLICT DO NOTHING;
 
-    FOR proposal IN SELECT jsonb_array_elements(round -> 'proposals') LOOP
+    FOR proposal IN SELECT jsonb_path_query(round, '$.proposals[*] ? (exists (@.drivers))') LOOP
         SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(proposal ->> 'trip_id')
         FOR NO KEY UPDATE SKIP LOCKED;
         CONTINUE WHEN NOT FOUND OR trip.status <> 'searching' OR trip.deadline_at <= now()
