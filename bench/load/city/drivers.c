@@ -7,13 +7,15 @@
 
 struct driver {
     char *headers;
-    char *last_offer; /* which a report's reply may still show after it is answered */
+    char *last_offer;         /* which a report's reply may still show after it is answered */
+    const struct point *stop; /* where their work has taken them, if they have any */
 };
 
 /* An offer, from its acceptance to the end of its trip. */
 struct work {
-    const struct driver *driver;
+    struct driver *driver;
     enum call_kind step;
+    struct point pickup, dropoff;
     char trip_id[];
 };
 
@@ -21,6 +23,21 @@ static struct driver *drivers;
 static int64_t busy, cut_off;
 
 static void work_on_reply(void *context, const char *body);
+static void driver_on_news(void *context, const char *text);
+
+static void driver_report_from(struct driver *driver, struct point point, int64_t due_us)
+{
+    GString *request = g_string_sized_new(500);
+    report_append(request, driver->headers, point);
+    switchboard_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
+}
+
+/* A step is refused when the driver's position contradicts it, so they go there first. */
+static void driver_go_to(struct driver *driver, const struct point *stop)
+{
+    driver->stop = stop;
+    driver_report_from(driver, *stop, clock_steady_us());
+}
 
 static void work_step(struct work *work, const char *path, int64_t due_us)
 {
@@ -36,22 +53,28 @@ static void work_on_reply(void *context, const char *body)
     struct work *work = context;
     if (!body || work->step == CALL_COMPLETE) {
         busy--;
+        if (work->driver->stop == &work->pickup || work->driver->stop == &work->dropoff)
+            work->driver->stop = NULL;
         g_free(work);
         return;
     }
+    if (work->step != CALL_ARRIVE)
+        driver_go_to(work->driver, work->step == CALL_ACCEPT ? &work->pickup : &work->dropoff);
     g_autofree char *path =
         g_strdup_printf("/v1/trips/%s/%s", work->trip_id, actions[++work->step]);
     work_step(work, path, clock_steady_us() + (int64_t)(settings.step_s * G_USEC_PER_SEC));
 }
 
-static void driver_accept(struct driver *driver, const char *offer_id, const char *trip_id)
+static void driver_accept(struct driver *driver, const json_t *offer)
 {
+    const char *offer_id = json_get_text(offer, "id"), *trip_id = json_get_text(offer, "trip_id");
     g_free(driver->last_offer);
     driver->last_offer = g_strdup(offer_id);
     rider_note_offer(trip_id, driver - drivers < settings.streams);
 
     struct work *work = g_malloc(sizeof *work + strlen(trip_id) + 1);
-    *work = (struct work){ driver, CALL_ACCEPT };
+    *work = (struct work){ driver, CALL_ACCEPT, json_get_point(offer, "pickup"),
+                           json_get_point(offer, "dropoff") };
     stpcpy(work->trip_id, trip_id);
     busy++;
     g_autofree char *path = g_strdup_printf("/v1/offers/%s/accept", offer_id);
@@ -67,7 +90,7 @@ static void driver_on_news(void *context, const char *text)
     json_auto_t *news = json_loads(text, 0, NULL);
     const json_t *offer = json_array_get(json_object_get(news, "offers"), 0);
     if (offer && g_strcmp0(json_get_text(offer, "id"), driver->last_offer) != 0)
-        driver_accept(driver, json_get_text(offer, "id"), json_get_text(offer, "trip_id"));
+        driver_accept(driver, offer);
 }
 
 static void driver_on_cut_off(void *context, const char *body)
@@ -86,10 +109,10 @@ void driver_report(int64_t number, int64_t due_us)
 {
     int64_t report = settings.first + number;
     struct driver *driver = &drivers[report % settings.drivers];
-    GString *request = g_string_sized_new(500);
-    report_append(request, driver->headers,
-                  crowd_position(driver - drivers, report / settings.drivers));
-    switchboard_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
+    driver_report_from(driver,
+                       driver->stop ? *driver->stop
+                                    : crowd_position(driver - drivers, report / settings.drivers),
+                       due_us);
 }
 
 void driver_listen(int64_t number, int64_t due_us)
