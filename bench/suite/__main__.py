@@ -1,7 +1,9 @@
 """Chooses benchmarks, runs each on a fresh stack, and prints and saves what they found."""
 
 import argparse
+import ast
 import contextlib
+import importlib
 import json
 import pathlib
 import signal
@@ -10,28 +12,32 @@ import sys
 import traceback
 from typing import Any
 
-from . import auction, flash_sale, grab, ingest, jmeter, k6, matching, nearby, overload, replay
-from . import city, console, feed, history, scaling, soak, transitions
 from .arguments import options_of, parse_arguments
+from .faults import explain
 from .options import Options
 from .record import circumstances, result_json
 from .results import Result, table
 from .rides import clear_away
 from .target import BenchError, open_target, progress
 
-# Each has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it,
+# Each is a module here, which is loaded only to be run, so that --help needs none of its packages.
+# It has run(target, options, result), and perhaps obstacle(url), which gives a reason to skip it,
 # and STACK_SETTINGS for its private stack.
 # One that needs no stack has run_alone(programs, options, result) instead.
-BENCHMARKS = {
-    module.__name__.rpartition(".")[2].replace("_", "-"): module
-    for module in (ingest, nearby, transitions, grab, flash_sale, auction, overload, matching)
-    + (history, feed, city, scaling, console, replay, k6, jmeter, soak)
-}
+BENCHMARKS = (
+    "ingest nearby transitions grab flash-sale auction overload matching one-spot not-due "
+    "history feed city scaling console replay k6 jmeter soak"
+).split()
 USUAL = [name for name in BENCHMARKS if name != "soak"]
 
 
+def summary(name: str) -> str:
+    source = pathlib.Path(__file__).with_name(f"{name.replace('-', '_')}.py").read_text()
+    return str(ast.get_docstring(ast.parse(source)))
+
+
 def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:
-    module = BENCHMARKS[result.benchmark]
+    module = importlib.import_module(f".{result.benchmark.replace('-', '_')}", __package__)
     if hasattr(module, "run_alone"):
         module.run_alone(arguments.bin, options, result)
         return
@@ -52,8 +58,8 @@ def attempt(arguments: argparse.Namespace, options: Options, result: Result) -> 
     """A failure becomes part of the result, beside whatever was measured before it."""
     try:
         measure(arguments, options, result)
-    except (BenchError, OSError, subprocess.CalledProcessError) as error:
-        result.error = str(error)
+    except (BenchError, OSError, ModuleNotFoundError, subprocess.CalledProcessError) as error:
+        result.error = explain(error)
     except Exception:
         result.error = traceback.format_exc()
     except KeyboardInterrupt:
@@ -80,8 +86,8 @@ def publish(out: pathlib.Path, run: dict[str, Any], results: list[Result]) -> No
 def main() -> int:
     arguments = parse_arguments(BENCHMARKS)
     if arguments.list:
-        for name, module in BENCHMARKS.items():
-            print(f"{name:12} {module.__doc__}")
+        for name in BENCHMARKS:
+            print(f"{name:12} {summary(name)}")
         return 0
 
     arguments.out.mkdir(parents=True, exist_ok=True)
@@ -90,7 +96,7 @@ def main() -> int:
     try:
         for number, name in enumerate(names, 1):
             progress(f"== {name}, {number} of {len(names)}")
-            results.append(Result(name, str(BENCHMARKS[name].__doc__)))
+            results.append(Result(name, summary(name)))
             attempt(arguments, options, results[-1])
     finally:
         publish(arguments.out, run, results)
@@ -102,7 +108,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         sys.exit(main())
-    except OSError as error:
-        sys.exit(f"bench/run: {error}")
+    except (OSError, ModuleNotFoundError) as error:
+        sys.exit(f"bench/run: {explain(error)}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -21,6 +21,17 @@ def folder(text: str) -> pathlib.Path:
     return pathlib.Path(text).resolve()
 
 
+def programs_folder(text: str) -> pathlib.Path:
+    path = folder(text)
+    if not path.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {path}")
+    if not any((path / name).is_file() for name in ("flagfall", "solver-round")):
+        raise argparse.ArgumentTypeError(
+            f"{path} does not hold Flagfall's programs, which deploy/build puts in build/bin"
+        )
+    return path
+
+
 def new_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "bench/run",
@@ -33,7 +44,7 @@ def new_parser() -> argparse.ArgumentParser:
     add("--quick", action="store_true", help="run small, and judge no targets")
     add("--url", help="load this stack, whose FLAGFALL_TOKEN_SECRET must be set, not a private one")
     add("--out", type=folder, metavar="DIR", help="for the results (default: build/results/TIME)")
-    add("--bin", type=folder, metavar="DIR", help="run these binaries, and build nothing")
+    add("--bin", type=programs_folder, metavar="DIR", help="run these binaries, and build nothing")
     port = functools.partial(whole_number, 65000)
     add("--port", type=port, metavar="N", help="where to look for 20 free ports (default: 18000)")
     for name, default, quick, most, meaning in SIZES:

@@ -26,6 +26,8 @@ class Options:
     cities: int
     minutes: int
     cars: int
+    riders: int
+    scenes: int
     quick: bool
 
 
@@ -52,4 +54,6 @@ SIZES = (
     ("cities", 200, 3, 250, "cities in scaling"),
     ("minutes", 20, 1, 1440, "length of soak; with --quick, each lasts 3 s"),
     ("cars", 10000, 2500, 20000, "cars on the console's map"),
+    ("riders", 2000, 200, 50000, "riders in one-spot's crowd, and bookings in not-due"),
+    ("scenes", 9, 1, 9, "how many of one-spot's scenes are played"),
 )

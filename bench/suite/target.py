@@ -17,6 +17,7 @@ from typing import Any, Callable, Iterator, Optional
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 STARTED = time.monotonic()
+STACK_PROGRAMS = ("flagfall", "geo-svc", "trip-svc", "dispatch-svc", "market-svc")
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -225,6 +226,8 @@ def geo_login(state: pathlib.Path) -> dict[str, str]:
 
 @contextlib.contextmanager
 def private_stack(programs: pathlib.Path, first_port: int, **settings: str) -> Iterator[Target]:
+    if missing := [name for name in STACK_PROGRAMS if not (programs / name).is_file()]:
+        raise BenchError(f"{programs} lacks {', '.join(missing)}, which a private stack needs")
     with tempfile.TemporaryDirectory(prefix="flagfall-bench-") as folder:
         state = pathlib.Path(folder)
         env = {

@@ -12,6 +12,7 @@ from typing import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from .faults import explain
 from .target import ROOT
 
 Numbers = NDArray[np.float64]
@@ -129,11 +130,7 @@ def report(title: str, trips: Trips, fitted: Estimate) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        "bench/fit-travel",
-        description=f"{__doc__} Both are CSV with the columns of New York's yellow cabs. "
-        "The defaults are under $FLAGFALL_DATA/trips.",
-    )
+    parser = argparse.ArgumentParser("bench/fit-travel", add_help=False)
     parser.add_argument("fit", nargs="?", type=pathlib.Path, default=FIT_FILE)
     parser.add_argument("test", nargs="?", type=pathlib.Path, default=TEST_FILE)
     arguments = parser.parse_args()
@@ -148,4 +145,4 @@ if __name__ == "__main__":
     try:
         main()
     except (OSError, ValueError, csv.Error) as error:
-        sys.exit(f"bench/fit-travel: {error}")
+        sys.exit(f"bench/fit-travel: {explain(error)}")

@@ -40,8 +40,8 @@ def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
         "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
-        "matching", "history", "feed", "city", "scaling", "console", "replay", "k6", "jmeter",
-        "soak"]
+        "matching", "one-spot", "not-due", "history", "feed", "city", "scaling", "console",
+        "replay", "k6", "jmeter", "soak"]
 
 
 @pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
@@ -58,6 +58,13 @@ def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     figures = {figure["name"]: figure for figure in results["transitions"]["figures"]}
     assert figures["Transitions, against pgbench"]["met"] is None
     assert "<svg" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.benchmarks
+def test_a_crowd_and_early_bookings_are_measured(own_stack, tmp_path):
+    status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "one-spot",
+                            "not-due")
+    assert status == 0 and all(result["verdicts"][CHECKED] for result in results.values())
 
 
 @pytest.mark.benchmarks
