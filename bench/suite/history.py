@@ -9,11 +9,12 @@ from typing import Any, Optional
 
 from psycopg2.extras import Json
 
+from .calls import fetch
 from .crowd import CITY, add_city
 from .database import BASELINES, Database
 from .options import Options
 from .results import Result
-from .rides import PATIENT, book, set_online
+from .rides import PATIENT, booking as booking_call, set_online
 from .target import BenchError, Target, progress, wait_for
 
 WAITING, WARM_UPS, RIDES = 20, 3, 15
@@ -113,7 +114,9 @@ def set_scene(target: Target, database: Database) -> None:
     """One finished trip and some that wait. The daemons then stop, as they would add noise."""
     add_city(target, **PATIENT)
     set_online(target, ["~driver"], True)
-    path = f"/v1/trips/{book(target, WAITING + 1)[0]}"
+    # One at a time, or the pages that hold them, and so the buffers, would differ from run to run.
+    trips = [fetch(target, "dispatch", [booking_call(n)])[0] for n in range(WAITING + 1)]
+    path = f"/v1/trips/{trips[0]['id']}"
     target.call("POST", f"{path}/assign", {"driver_id": "~driver"})
     for action in "arrive", "start", "complete":
         target.call("POST", f"{path}/{action}", {}, target.mint("driver", "~driver"))
