@@ -7,12 +7,13 @@ import urllib.parse
 import pytest
 
 from harness.market import moment
+from harness.stand_in import QuietHandler
 from harness.waiting import eventually
 
 UNAVAILABLE = b'{"code": "unavailable", "status": 503}'
 
 
-class Handler(http.server.BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     is_kept = False
@@ -34,13 +35,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             relay.has_hung_up = self.close_connection = True
             return
         self.is_kept = True
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, content)
 
 
 class Relay(http.server.ThreadingHTTPServer):

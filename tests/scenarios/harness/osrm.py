@@ -13,6 +13,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from .people import METRES_PER_DEGREE
+from .stand_in import QuietHandler
 
 MAX_TABLE_SIZE = 100
 URL = re.compile(r"/(\w+)/(\w+)/\w+/(-?[\d.]+,-?[\d.]+(?:;-?[\d.]+,-?[\d.]+)*)")
@@ -118,7 +119,7 @@ def parse(target):
     return service, places, options
 
 
-class Handler(http.server.BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
     # The head and the body are written apart with Nagle's algorithm on, so the body waits for the
     # caller to acknowledge the head, as a real OSRM's does.
@@ -136,14 +137,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         status, body = self.server.spoil(*self.answer())
-        content = (body if isinstance(body, str) else json.dumps(body)).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, (body if isinstance(body, str) else json.dumps(body)).encode())
 
 
 class FakeOsrm(http.server.ThreadingHTTPServer):
