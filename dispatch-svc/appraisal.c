@@ -104,7 +104,7 @@ static struct next appraisal_judge(struct request *request)
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
-    appraisal->rank = ride->product == PRODUCT_DELIVERY ? NULL : appraising->journey.rank;
+    appraisal->rank = appraising->journey.rank;
     return ride->quote_id ? appraisal_by_quote(request)
                           : await_leg(request, ride->pickup, ride->dropoff, appraisal_on_leg);
 }

@@ -15,6 +15,17 @@ static json_t *envelope_of(const struct request *request)
                      json_object_get(command, "idempotency"));
 }
 
+/* libcurl sends a POST again when a kept connection breaks, so a booking whose client gave no key
+ * gets one that only such a repeat can have. */
+static void booking_ensure_key(json_t *booking)
+{
+    if (json_object_get(booking, "idempotency"))
+        return;
+    g_autofree char *key = g_uuid_string_random();
+    json_object_set_new(booking, "idempotency",
+                        json_pack("{s:s, s:s}", "key", key, "fingerprint", ""));
+}
+
 static struct next booking_on_stored(struct request *request, int status, json_t *trip)
 {
     job_wake(&round_job, ROUND_GATHER_MS);
@@ -70,6 +81,7 @@ static struct next booking_on_appraisal(struct request *request, const struct ap
     rules.mode = booking_mode(input, appraisal, bidding);
 
     json_t *booking = envelope_of(request);
+    booking_ensure_key(booking);
     json_object_update_new(
         booking, json_pack("{s:o, s:O*, s:s*, s:s, s:s, s:o}", "ride",
                            booked_ride_json(input, appraisal, bidding), "billing",

@@ -14,4 +14,4 @@ extern struct dispatch_settings {
 
 struct next ride_request_post(struct request *request, const void *input);
 
-extern struct job round_job, outlook_job;
+extern struct job round_job, newcomers_job, outlook_job;

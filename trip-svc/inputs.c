@@ -132,13 +132,16 @@ const struct schema replay_schema = { booking_fields, 2, sizeof(struct booking_i
 struct round_input {
     int64_t limit;
     const char *after, *holder;
-    json_t *proposals;
+    bool newcomers;
+    json_t *turns, *proposals;
     struct list drivers;
 };
 
 static const struct field round_fields[] = {
     PAGE_FIELDS(struct round_input),
     FIELD(struct round_input, holder, .max = 300),
+    FIELD(struct round_input, turns, .optional = true),
+    FIELD(struct round_input, newcomers, .optional = true),
 };
 const struct schema round_schema = SCHEMA(struct round_input, round_fields);
 

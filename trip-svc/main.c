@@ -86,7 +86,7 @@ static const struct route trip_routes[] = {
     { "POST", "/internal/trips",   ROLE_SERVICE, &booking_schema,   sql_forward, "trips.trip_create" },
     { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.key_replay" },
     { "POST", "/internal/rounds",  ROLE_SERVICE, &round_schema,     sql_forward, "trips.round_read",
-      .quiet = true, .urgent = true },
+      .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/plans",   ROLE_SERVICE, &plans_schema,     sql_forward, "trips.plans_read",

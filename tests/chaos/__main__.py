@@ -1,5 +1,4 @@
-"""Runs rides, sales and auctions through faults on a private cluster, and checks the history.
-Exits with 1 if an invariant broke, and then keeps the stack's folder."""
+"""Reads the options, and runs a trial on a cluster of its own."""
 
 import argparse
 import asyncio
@@ -9,30 +8,18 @@ import signal
 import sys
 import tempfile
 
-from suite.target import ROOT, free_ports, progress
+from suite.faults import explain
+from suite.target import free_ports, progress
 
-from .cluster import Cluster, Stuck
-from .trial import GUARDS, Trial
+from .options import read_options
 
-
-def read_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "tests/chaos/run", description=__doc__,
-        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
-    )
-    add = parser.add_argument
-    add("--seed", type=int, default=1, help="of the faults, and of each person's choices")
-    add("--faults", type=int, default=11, help="at least this many; the first 11 are one of each")
-    add("--trips", type=int, default=0, help="go on until this many have been completed")
-    add("--riders", type=int, default=160, help="at once, from 16 to 2000; drivers are in step")
-    add("--longest-s", type=float, default=7, help="for which anything is frozen or cut")
-    add("--without", choices=sorted(GUARDS), help="remove this from the private database")
-    add("--port", type=int, default=23000, help="where to look for twenty free ports")
-    add("--bin", type=pathlib.Path, default=ROOT / "build/bin", help="the binaries to run")
-    options = parser.parse_args()
-    if not 16 <= options.riders <= 2000:
-        parser.error("--riders must be from 16 to 2000")
-    return options
+# Before the rest is loaded, so that --help needs none of its packages.
+OPTIONS = read_options()
+try:
+    from .cluster import Cluster, Stuck
+    from .trial import Trial
+except ModuleNotFoundError as missing:
+    sys.exit(f"tests/chaos/run: {explain(missing)}")
 
 
 async def run(cluster: Cluster, options: argparse.Namespace) -> bool:
@@ -50,8 +37,7 @@ async def run(cluster: Cluster, options: argparse.Namespace) -> bool:
         await cluster.deploy("down")
 
 
-def main() -> None:
-    options = read_options()
+def main(options: argparse.Namespace) -> None:
     state = pathlib.Path(tempfile.mkdtemp(prefix="flagfall-chaos-"))
     cluster = Cluster(state, free_ports(options.port), options.bin.resolve())
     try:
@@ -62,4 +48,4 @@ def main() -> None:
     shutil.rmtree(state)
 
 
-main()
+main(OPTIONS)

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import collections
-import pathlib
 import random
 import time
 
@@ -13,12 +12,12 @@ from .checks import CHECKS
 from .cluster import COPIES, WITHIN_S, Cluster, Stuck
 from .evidence import Evidence
 from .faults import Fault, Saboteur, schedule
+from .options import GUARDS
 from .person import World
 from .report import print_recoveries, print_verdicts, print_work
 from .wire import Wire
 from .workload import Workload
 
-GUARDS = {file.stem: file for file in pathlib.Path(__file__).parent.glob("without/*.sql")}
 CHECK_EVERY = 50
 CONVERGE_S = 10
 
