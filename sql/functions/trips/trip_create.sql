@@ -24,7 +24,7 @@ BEGIN
             RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders and bookings open.');
         END IF;
     END IF;
-    twin := CASE WHEN command ? 'idempotency' THEN trips.booking_twin(trip) END;
+    twin := trips.booking_twin(trip);
     IF twin IS NOT NULL THEN
         RETURN flagfall.refuse('just_booked', format('Trip %s is the same, and was booked moments ago.', twin));
     END IF;
