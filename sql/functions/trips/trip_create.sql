@@ -24,7 +24,8 @@ BEGIN
             RETURN flagfall.refuse('limit_reached', 'The rider has 20 orders and bookings open.');
         END IF;
     END IF;
-    twin := trips.booking_twin(trip);
+    -- Apps send keys. A script that sends none has no finger, and means each booking.
+    twin := CASE WHEN command #>> '{idempotency,fingerprint}' <> '' THEN trips.booking_twin(trip) END;
     IF twin IS NOT NULL THEN
         RETURN flagfall.refuse('just_booked', format('Trip %s is the same, and was booked moments ago.', twin));
     END IF;
