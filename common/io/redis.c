@@ -2,6 +2,7 @@
  * its commands in order. */
 #include "io/redis.h"
 
+#include "api/metrics.h"
 #include "base/clock.h"
 #include "io/dependency.h"
 #include "io/loop.h"
@@ -20,7 +21,7 @@ static struct {
 } redis;
 
 /* These stand among a node's commands for replies that belong to no call. */
-static struct redis_command map_question, asking;
+static struct redis_command map_question, role_question, asking;
 
 static bool is_overdue(int64_t sent_us)
 {
@@ -29,6 +30,11 @@ static bool is_overdue(int64_t sent_us)
 
 static struct next call_fail(const struct redis_call *call, const redisReply *error)
 {
+    /* A full server must not open the breaker, which would shut out the calls that free memory. */
+    if (!error && call->met_full_node && !call->may_have_run) {
+        series_add(redis.dependency.failures, 1);
+        return request_fail(call->request, PROBLEM_unavailable, "redis is out of memory");
+    }
     if (!error)
         return dependency_failed(&redis.dependency, call->request,
                                  call->may_have_run ? PROBLEM_outcome_unknown : PROBLEM_unavailable,
@@ -164,8 +170,14 @@ static bool command_on_error(struct redis_command *command, struct redis_node *n
         nodes_flush();
     } else if (elsewhere || g_str_has_prefix(error, "TRYAGAIN")) {
         command_delay(command, g_str_has_prefix(error, "ASK") ? elsewhere : NULL);
+    } else if (g_str_has_prefix(error, "READONLY")) {
+        /* A primary that has been demoted keeps the connection, though its address may by now lead
+         * to the new one. */
+        redis_link_drop(&node->link, error);
+        command_lose(command, error);
     } else if (error_is_of_node(error)) {
         node_distrust(node);
+        command->call->met_full_node |= g_str_has_prefix(error, "OOM");
         command_lose(command, error);
     } else {
         return false;
@@ -199,6 +211,8 @@ static void node_on_reply(struct redis_link *link, redisReply *reply)
     }
     if (command == &map_question)
         map_on_reply(node, reply);
+    if (command == &role_question && redis_hello_is_of_replica(reply))
+        redis_link_drop(link, "it has become a replica");
     freeReplyObject(reply);
     if (!command)
         redis_link_drop(link, "a reply to no command");
@@ -211,6 +225,16 @@ static void map_ask(void)
         return;
     redis.is_map_asked = true;
     node_append(node, &map_question, "*2\r\n$7\r\nCLUSTER\r\n$5\r\nSLOTS\r\n");
+    redis_link_flush(&node->link);
+}
+
+/* A daemon that only reads and publishes would never be told READONLY. */
+static void role_ask(void)
+{
+    struct redis_node *node = node_informant();
+    if (!node->link.up || g_queue_find(&node->sent, &role_question))
+        return;
+    node_append(node, &role_question, "*1\r\n$5\r\nHELLO\r\n");
     redis_link_flush(&node->link);
 }
 
@@ -250,6 +274,9 @@ static void redis_on_tick(evutil_socket_t unused, short events, void *context)
     if (nodes_are_cluster() && (since_map_ms >= MAP_MS || !redis_is_whole())) {
         since_map_ms = 0;
         map_ask();
+    } else if (since_map_ms >= MAP_MS) {
+        since_map_ms = 0;
+        role_ask();
     }
 }
 

@@ -21,6 +21,10 @@ bool redis_has_shards(void);
 /* For each shard, a text that puts a key there when it ends it. */
 GPtrArray *redis_shard_tags(void);
 
+/* A number for the connection that now carries this key, or the keys with this hash tag; 0 if it is
+ * down. No number comes twice, so a change says that the server may have been replaced. */
+uint64_t redis_connection_of(const char *key);
+
 struct redis_call *redis_call_new(struct request *request);
 
 /* This one goes on without a cluster's shards that are down: their commands' values are NULL. */

@@ -29,6 +29,7 @@ struct redis_call {
     size_t unanswered;
     const char *lost_cause; /* of a command that got no reply */
     bool may_have_run;
+    bool met_full_node; /* one that refused a command for want of memory */
     redis_step then;
     int64_t sent_us;
 };

@@ -21,6 +21,8 @@ const struct setting redis_settings[] = {
 /* The first has the user and the password. */
 static GPtrArray *seeds;
 
+static uint64_t connections;
+
 static void seeds_parse(void)
 {
     seeds = g_ptr_array_new();
@@ -63,6 +65,29 @@ static char *reply_fault_text(redisContext *context, redisReply *reply)
     return fault;
 }
 
+/* The reply is names and values in turn. */
+static bool hello_says(const redisReply *hello, const char *name, const char *value)
+{
+    for (size_t i = 0; i + 1 < value_count(hello); i += 2)
+        if (g_strcmp0(value_text(value_item(hello, i)), name) == 0)
+            return g_strcmp0(value_text(value_item(hello, i + 1)), value) == 0;
+    return false;
+}
+
+bool redis_hello_is_of_replica(const redisReply *hello)
+{
+    return hello_says(hello, "mode", "standalone") && hello_says(hello, "role", "replica");
+}
+
+/* Every user may send HELLO, whatever its ACL. */
+static char *context_role_fault(redisContext *context)
+{
+    redisReply *hello = redisCommand(context, "HELLO");
+    char *fault = redis_hello_is_of_replica(hello) ? g_strdup("it is a replica") : NULL;
+    freeReplyObject(hello);
+    return fault;
+}
+
 static char *context_greet(redisContext *context)
 {
     GUri *address = seeds->pdata[0];
@@ -75,6 +100,8 @@ static char *context_greet(redisContext *context)
             context, redisCommand(context, "AUTH %s %s", *user ? user : "default", password));
     if (!fault && strlen(path) > 1)
         fault = reply_fault_text(context, redisCommand(context, "SELECT %s", path + 1));
+    if (!fault)
+        fault = context_role_fault(context);
     return fault ? fault : reply_fault_text(context, redisCommand(context, "PING"));
 }
 
@@ -125,6 +152,7 @@ static void link_on_connected(void *context)
     link->readable = event_new(loop_base(), socket, EV_READ | EV_PERSIST, link_on_readable, link);
     link->writable = event_new(loop_base(), socket, EV_WRITE, link_on_writable, link);
     event_add(link->readable, NULL);
+    link->connection = ++connections;
     link->up = true;
     link->on_up(link);
 }

@@ -15,6 +15,7 @@ struct redis_link {
     int port;
 
     bool is_wanted, is_connecting, up, has_unsent;
+    uint64_t connection; /* the number of the latest, which no other link shares */
     redisContext *context;
     struct event *readable, *writable, *retry;
     char *fault;
@@ -29,5 +30,9 @@ void redis_link_want(struct redis_link *link, bool is_wanted);
 /* Queues bytes of the protocol. A flush sends them at once, and may find the link dead. */
 void redis_link_append(struct redis_link *link, const char *bytes, size_t length);
 void redis_link_flush(struct redis_link *link);
+
+/* Whether a reply to HELLO is from a replica that is no part of a cluster, and so will neither take
+ * a write nor say who does. */
+bool redis_hello_is_of_replica(const redisReply *hello);
 
 void redis_link_drop(struct redis_link *link, const char *cause);

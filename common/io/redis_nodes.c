@@ -168,6 +168,12 @@ bool redis_has_shards(void)
     return nodes.are_cluster && slots_served() > 0;
 }
 
+uint64_t redis_connection_of(const char *key)
+{
+    const struct redis_node *node = node_for_key(key, strlen(key));
+    return node && node->link.up ? node->link.connection : 0;
+}
+
 /* A node that has even one slot is found within a few times as many tries as there are slots. */
 GPtrArray *redis_shard_tags(void)
 {

@@ -9,6 +9,7 @@ enum { FOLLOW_MS = 250 };
 static struct {
     struct redis_link link;
     const struct redis_node *node;
+    uint64_t node_connection; /* a new one may lead to another server at the same address */
     const char *channel;
     void (*on_message)(const char *message);
 } subscription;
@@ -39,7 +40,8 @@ static void subscription_on_down(struct redis_link *link, const char *cause)
 static bool subscription_should_stay(void)
 {
     const struct redis_node *node = subscription.node;
-    return node && (node == node_informant() || (node->link.up && !redis_is_whole()));
+    return node && node->link.connection == subscription.node_connection &&
+           (node == node_informant() || (node->link.up && !redis_is_whole()));
 }
 
 static void subscription_follow(evutil_socket_t unused, short events, void *context)
@@ -48,6 +50,7 @@ static void subscription_follow(evutil_socket_t unused, short events, void *cont
     if (link->is_connecting || subscription_should_stay())
         return;
     subscription.node = node_informant();
+    subscription.node_connection = subscription.node->link.connection;
     link->host = subscription.node->link.host;
     link->port = subscription.node->link.port;
     if (link->up)
