@@ -3,14 +3,16 @@
  * The fix is stored already, in a record that no search sees. A state that trip-svc sends before
  * home has moved is read from home here, and one sent after finds the record, so none is missed.
  * If any step is cut short the record stays unsettled, and the next report comes this way again.
+ * It also stays so while the driver's state is not known, and the report then waits for that.
  *
  * Reports of one driver may race through several areas, and still leave one record, with the
  * newest fix: an older fix takes no record away, and whoever takes one asks home again. */
 #include "areas.h"
 #include "base/clock.h"
 #include "epoch.h"
-#include "keys.h"
+#include "homes.h"
 #include "locations.h"
+#include "wanted.h"
 
 /* A crossing takes three, and six racing reports up to ten each. */
 enum { HOME_VISITS_MAX = 16 };
@@ -18,9 +20,19 @@ enum { HOME_VISITS_MAX = 16 };
 static struct next await_home(struct request *request);
 static struct next await_rival(struct request *request);
 
+struct next location_store_again(struct request *request)
+{
+    struct location *location = request->state;
+    location->home_visits = 0;
+    location->record_version = 0;
+    return await_report_batch(request);
+}
+
 static struct next arrival_on_done(struct request *request, const redis_value *unused)
 {
-    return location_reply(request, ((const struct location *)request->state)->work);
+    const struct location *location = request->state;
+    return location->knows_work ? location_reply(request, location->work)
+                                : await_state(request, location_store_again);
 }
 
 /* As within one area, a fix replaces an earlier report's of the same time. */
@@ -68,11 +80,13 @@ static struct next arrival_on_settled(struct request *request, const redis_value
                                       : arrival_on_done(request, NULL);
 }
 
-/* With home's shard down, the driver is served from the area alone, and stays unsettled. If they
- * are not as free as this says, trip-svc refuses the first offer and sends their state. */
-static struct next arrival_without_home(struct request *request)
+/* With home's shard down, the driver is served from the area alone, and stays unsettled. */
+static struct next arrival_without_home(struct request *request, redis_value mention)
 {
-    const struct location *location = request->state;
+    struct location *location = request->state;
+    location->knows_work = location->record_version > 0 || mention_is_absent(mention);
+    if (location->record_version > 0 || !location->knows_work)
+        return arrival_on_done(request, NULL);
     struct driver_state assumed = first_state;
     assumed.flags &= ~DRIVER_SETTLED;
     char state[STATE_SIZE];
@@ -87,17 +101,23 @@ static struct next arrival_on_home(struct request *request, const redis_value *v
     struct location *location = request->state;
     struct arrival *arrival = &location->arrival;
     if (!values[0])
-        return arrival_without_home(request);
+        return arrival_without_home(request, values[1]);
     struct home home = home_read(values[0], &request->arena);
     if (!home.state)
         return request_fail(request, PROBLEM_internal_error, "a home key is damaged");
-    location->work = home.work;
+    /* A home that was out of reach has missed what went straight to the record. */
+    bool is_behind = home.version < location->record_version;
+    location->knows_work = is_behind || home_is_current(&home, request->caller.id, values[1]);
+    if (!is_behind)
+        location->work = home.work;
 
     /* Even if home has just moved, a report may have come to the old area since it was left. */
     if (*home.area && strcmp(home.area, arrival->area) != 0) {
         arrival->rival = home.area;
         return await_rival(request);
     }
+    if (is_behind || !location->knows_work)
+        return arrival_on_done(request, NULL);
     struct redis_call *call = redis_partial_call_new(request);
     redis_settle(call, arrival->area, request->caller.id, home.state, home.work);
     return await_redis(call, arrival_on_settled);
@@ -118,9 +138,9 @@ static struct next await_home(struct request *request)
     redis_text(call, location->arrival.area);
     redis_text(call, location->arrival.rival);
     redis_bytes(call, state, sizeof state);
-    redis_command(call, "SADD");
-    redis_text(call, AREAS_KEY);
-    redis_text(call, location->area);
+    redis_integer(call, HOME_LIFE_S);
+    redis_read_mention(call, request->caller.id);
+    redis_note_inhabited(call, location->area);
     return await_redis(call, arrival_on_home);
 }
 
@@ -128,6 +148,5 @@ struct next location_arrive(struct request *request)
 {
     struct location *location = request->state;
     location->arrival = (struct arrival){ location->area, location->report.newest.at_ms, "" };
-    area_note(location->area, true);
     return await_home(request);
 }

@@ -9,6 +9,7 @@
 
 static json_t *by_area;
 static int64_t total;
+static bool knows_total;
 
 void census_note(json_t *drivers_by_area)
 {
@@ -19,16 +20,20 @@ void census_note(json_t *drivers_by_area)
     json_decref(by_area);
     by_area = drivers_by_area;
     total = 0;
+    knows_total = by_area != NULL;
     const char *area = NULL;
     json_t *drivers = NULL;
-    json_object_foreach (by_area, area, drivers)
+    json_object_foreach (by_area, area, drivers) {
         total += json_integer_value(drivers);
-    series_set(metric_series(&reporting), by_area ? (double)total : NAN);
+        knows_total &= !json_is_null(drivers);
+    }
+    series_set(metric_series(&reporting), knows_total ? (double)total : NAN);
 }
 
-static json_t *count_json(int64_t drivers)
+static json_t *city_count_json(const char *id)
 {
-    return by_area ? json_integer(drivers) : NULL;
+    bool is_known = by_area && !json_is_null(json_object_get(by_area, id));
+    return is_known ? json_integer(json_get_integer(by_area, id)) : NULL;
 }
 
 /* From memory, so that the cities are listed even while both stores are down. */
@@ -40,9 +45,8 @@ struct next census_get(struct request *request, const void *input)
     for (const struct city *city = all; city < all + count; city++)
         json_object_set_new(cities, city->id,
                             json_pack("{s:s?, s:o*}", "name", json_get_text(city->settings, "name"),
-                                      "drivers_reporting",
-                                      count_json(json_get_integer(by_area, city->id))));
-    return reply_json(
-        request, 200,
-        json_pack("{s:o, s:o*}", "cities", cities, "drivers_reporting", count_json(total)));
+                                      "drivers_reporting", city_count_json(city->id)));
+    return reply_json(request, 200,
+                      json_pack("{s:o, s:o*}", "cities", cities, "drivers_reporting",
+                                knows_total ? json_integer(total) : NULL));
 }

@@ -22,6 +22,8 @@ static struct next await_departure(struct request *request, const char *area, re
     if (area && *area) {
         redis_area_script(call, "geo/leave.lua", area);
         redis_text(call, person_of(request));
+        redis_command(call, "DEL");
+        redis_spare_trip_end_key(call, area, person_of(request));
     }
     return await_redis(call, then);
 }

@@ -5,6 +5,7 @@
 
 #include "atlas.h"
 #include "base/clock.h"
+#include "epoch.h"
 #include "keys.h"
 #include "settings.h"
 
@@ -14,6 +15,7 @@ enum { SIDE_BY_SIDE_MAX = 16 };
 /* One of a search's cells, in one area. */
 struct reading {
     struct search *search;
+    const struct search_terms *terms;
     const char *area;
     struct geohash cell;
     GString *ids; /* of the drivers in a fine one, if it has any, each with its NUL */
@@ -27,12 +29,14 @@ struct finder {
     GArray *readings;
     struct arena_entry *lasting;
     found_step then;
+    bool is_partial;
+    struct reading harmless; /* the last gap that did not make it so */
 };
 
-static void readings_add(GArray *readings, struct search *search, const char *area,
-                         struct geohash cell)
+static void readings_add(struct finder *finder, size_t index, const char *area, struct geohash cell)
 {
-    g_array_append_vals(readings, &(struct reading){ search, area, cell }, 1);
+    struct reading reading = { finder->searches[index], &finder->terms[index], area, cell };
+    g_array_append_val(finder->readings, reading);
 }
 
 static void reading_clear(void *context)
@@ -61,11 +65,11 @@ static bool finder_plan(struct finder *finder, size_t index)
     struct geohash cells[SEARCH_CELLS_MAX];
     size_t count = search_next_cells(search, cells);
     for (size_t i = 0; i < count; i++) {
-        readings_add(finder->readings, search, atlas_outside_area(cells[i]), cells[i]);
+        readings_add(finder, index, atlas_outside_area(cells[i]), cells[i]);
         for (unsigned j = 0; j < cities->len; j++) {
             const struct area_reach *city = &g_array_index(cities, struct area_reach, j);
             if (box_overlaps(city->box, bucket_box(cells[i])))
-                readings_add(finder->readings, search, city->area, cells[i]);
+                readings_add(finder, index, city->area, cells[i]);
         }
     }
     return count > 0;
@@ -112,6 +116,25 @@ static void reading_consider(const struct reading *reading, redis_value records)
     }
 }
 
+/* Every cell is also read in the area outside the cities, which has nobody deep within one. */
+static bool reading_matters(const struct reading *reading)
+{
+    const struct search_terms *terms = reading->terms;
+    const struct city *city = atlas_city_at(terms->point);
+    return reading->area != atlas_outside_area(reading->cell) || !city ||
+           shape_border_is_near(city->shape, terms->point, terms->radius_m);
+}
+
+/* One search's readings come together, so an area that does not matter is judged once for them. */
+static void finder_note_gap(struct finder *finder, const struct reading *reading)
+{
+    if (finder->is_partial ||
+        (finder->harmless.area == reading->area && finder->harmless.terms == reading->terms))
+        return;
+    finder->is_partial = reading_matters(reading);
+    finder->harmless = *reading;
+}
+
 /* A neighbour's shard may be down, but "nobody" would be a wrong answer for one's own. */
 static bool reading_is_missed(const struct request *request, const struct reading *reading,
                               redis_value value)
@@ -124,11 +147,13 @@ static struct next finder_read_on(struct request *request);
 
 static struct next finder_on_records(struct request *request, const redis_value *values)
 {
-    const struct finder *finder = request->state;
+    struct finder *finder = request->state;
     for (unsigned i = 0; i < finder->readings->len; i++) {
         const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
         if (reading->ids && reading_is_missed(request, reading, *values))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
+        if (reading->ids && !*values)
+            finder_note_gap(finder, reading);
         if (reading->ids)
             reading_consider(reading, *values++);
     }
@@ -137,18 +162,47 @@ static struct next finder_on_records(struct request *request, const redis_value 
 
 static struct next finder_on_buckets(struct request *request, const redis_value *values)
 {
-    const struct finder *finder = request->state;
+    struct finder *finder = request->state;
     struct redis_call *call = NULL;
+    bool may_lack = epoch_lacks_drivers(NULL, APP_PERIOD_MS);
     for (unsigned i = 0; i < finder->readings->len; i++) {
         struct reading *reading = &g_array_index(finder->readings, struct reading, i);
         if (reading_is_missed(request, reading, values[i]))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
+        if (!values[i] || (may_lack && epoch_lacks_drivers(reading->area, APP_PERIOD_MS)))
+            finder_note_gap(finder, reading);
         if (reading->cell.precision < BUCKET_FINE)
             reading_descend(reading, values[i]);
         else if (value_count(values[i]) > 0)
             reading_ask_records(reading, values[i], call = call ?: redis_partial_call_new(request));
     }
     return call ? await_redis(call, finder_on_records) : finder_read_on(request);
+}
+
+static struct next finder_end(struct request *request)
+{
+    const struct finder *finder = request->state;
+    return finder->then(request, finder->searches, finder->count, finder->is_partial);
+}
+
+static struct next finder_on_epochs(struct request *request)
+{
+    struct finder *finder = request->state;
+    finder->is_partial = epoch_lacks_drivers(atlas_area_at(finder->terms->point), APP_PERIOD_MS);
+    return finder_end(request);
+}
+
+/* Before a person is told "nobody", it is worth making sure that Redis was not emptied just now. */
+static struct next finder_finish(struct request *request)
+{
+    const struct finder *finder = request->state;
+    if (finder->is_partial || request->caller.role == ROLE_SERVICE)
+        return finder_end(request);
+    size_t found = 0;
+    search_results(finder->searches[0], &found);
+    return found > 0
+               ? finder_end(request)
+               : await_area_epoch(request, atlas_area_at(finder->terms->point), finder_on_epochs);
 }
 
 static struct next finder_read_on(struct request *request)
@@ -163,7 +217,7 @@ static struct next finder_read_on(struct request *request)
         finder->first_unfinished += reading_now == 0;
     }
     if (reading_now == 0)
-        return finder->then(request, finder->searches, finder->count);
+        return finder_finish(request);
 
     struct redis_call *call = redis_partial_call_new(request);
     for (unsigned i = 0; i < finder->readings->len; i++) {

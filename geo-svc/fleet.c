@@ -3,6 +3,7 @@
 #include "atlas.h"
 #include "base/digits.h"
 #include "core/listing.h"
+#include "epoch.h"
 #include "roll.h"
 #include "routes.h"
 
@@ -64,7 +65,10 @@ static struct next fleet_reply(struct request *request)
     for (enum activity i = 0; i < ACTIVITIES; i++)
         g_string_append_printf(fleet->text, "%c\"%s\":%zu", i ? ',' : '{', activities[i],
                                fleet->counts[i]);
-    return reply_json_text(request, 200, g_string_append(fleet->text, "}}")->str);
+    const char *city = ((const struct fleet_input *)request->input)->id;
+    g_string_append(fleet->text,
+                    epoch_lacks_drivers(city, APP_PERIOD_MS) ? "},\"partial\":true}" : "}}");
+    return reply_json_text(request, 200, fleet->text->str);
 }
 
 static void text_free(void *text)

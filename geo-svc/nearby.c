@@ -52,12 +52,19 @@ static GString *drivers_append(GString *text, const struct search *search, bool 
     return g_string_append_c(text, ']');
 }
 
+/* Closes the object that `text` has begun. */
+static struct next reply_found(struct request *request, GString *text, bool is_partial)
+{
+    g_string_append(text, is_partial ? ",\"partial\":true}" : "}");
+    return reply_json_text(request, 200, text->str);
+}
+
 static struct next nearby_on_found(struct request *request, struct search *const *searches,
-                                   size_t count)
+                                   size_t count, bool is_partial)
 {
     g_autoptr(GString) text = g_string_new("{\"drivers\":");
     drivers_append(text, searches[0], request->caller.role != ROLE_RIDER);
-    return reply_json_text(request, 200, g_string_append_c(text, '}')->str);
+    return reply_found(request, text, is_partial);
 }
 
 struct next nearby_get(struct request *request, const void *input)
@@ -79,12 +86,12 @@ struct next nearby_get(struct request *request, const void *input)
 }
 
 static struct next searches_on_found(struct request *request, struct search *const *searches,
-                                     size_t count)
+                                     size_t count, bool is_partial)
 {
     g_autoptr(GString) text = g_string_new("{\"results\":[");
     for (size_t i = 0; i < count; i++)
         drivers_append(g_string_append(text, i ? "," : ""), searches[i], true);
-    return reply_json_text(request, 200, g_string_append(text, "]}")->str);
+    return reply_found(request, g_string_append_c(text, ']'), is_partial);
 }
 
 struct next searches_post(struct request *request, const void *input)

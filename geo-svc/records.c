@@ -2,6 +2,7 @@
 #include "records.h"
 
 #include "areas.h"
+#include "base/clock.h"
 #include "keys.h"
 
 struct lookup {
@@ -37,10 +38,33 @@ static bool lookup_lacks(const struct lookup *lookup, size_t index)
     return lookup->records[index].fix.arrived_ms == 0 || lookup->records[index].area;
 }
 
-/* One who has crossed a border meanwhile may be in two areas, of which the later counts. */
+/* One who has crossed a border without a home may be in two areas, of which the later counts. No
+ * state would reach the other record, so it goes, before they can come back to it. */
+static void record_keep_later(struct record *kept, struct record other, const char *driver,
+                              struct redis_call *call)
+{
+    struct record earlier = other;
+    if (other.fix.arrived_ms > kept->fix.arrived_ms) {
+        earlier = *kept;
+        *kept = other;
+    }
+    if (!earlier.area)
+        return;
+    redis_area_script(call, "geo/leave.lua", earlier.area);
+    redis_text(call, driver);
+    redis_integer(call, clock_wall_ms());
+    redis_integer(call, kept->fix.at_ms);
+}
+
+static struct next lookup_on_tidied(struct request *request, const redis_value *values)
+{
+    return lookup_end(request);
+}
+
 static struct next lookup_on_areas(struct request *request, const redis_value *values)
 {
     const struct lookup *lookup = request->state;
+    struct redis_call *call = redis_partial_call_new(request);
     for (size_t area = 0; area < json_array_size(lookup->areas); area++) {
         for (size_t i = 0, asked = 0;
              i < lookup->drivers.count && asked < value_count(values[area]); i++) {
@@ -49,12 +73,11 @@ static struct next lookup_on_areas(struct request *request, const redis_value *v
             redis_value packed = value_item(values[area], asked++);
             struct record record = { .area =
                                          json_string_value(json_array_get(lookup->areas, area)) };
-            if (record_unpack(value_text(packed), value_length(packed), &record) &&
-                record.fix.arrived_ms > lookup->records[i].fix.arrived_ms)
-                lookup->records[i] = record;
+            if (record_unpack(value_text(packed), value_length(packed), &record))
+                record_keep_later(&lookup->records[i], record, lookup_id(lookup, i), call);
         }
     }
-    return lookup_end(request);
+    return await_redis(call, lookup_on_tidied);
 }
 
 static struct next lookup_everywhere(struct request *request)
@@ -63,10 +86,11 @@ static struct next lookup_everywhere(struct request *request)
     bool lacks_any = false;
     for (size_t i = 0; i < lookup->drivers.count; i++)
         lacks_any |= lookup_lacks(lookup, i);
-    if (!lacks_any || !redis_has_shards())
+    if (!lacks_any)
         return lookup_end(request);
 
-    areas_note_cities();
+    if (redis_has_shards())
+        areas_note_cities();
     lookup->areas = json_keep(&request->arena, areas_inhabited());
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t area = 0; area < json_array_size(lookup->areas); area++) {
@@ -84,7 +108,7 @@ static struct next lookup_on_records(struct request *request, const redis_value 
     const struct lookup *lookup = request->state;
     for (size_t i = 0; i < lookup->drivers.count; i++)
         record_unpack(value_text(values[i]), value_length(values[i]), &lookup->records[i]);
-    return lookup_everywhere(request);
+    return redis_has_shards() ? lookup_everywhere(request) : lookup_end(request);
 }
 
 static struct next lookup_on_homes(struct request *request, const redis_value *homes)

@@ -11,6 +11,6 @@ typedef struct next (*records_step)(struct request *request, const struct record
 /* `drivers` is of ids, which must last as long as the request. */
 struct next await_records(struct request *request, struct list drivers, records_step then);
 
-/* The same by looking in every area, which also gives each record's `area`. It is for a cluster,
- * where a driver's home can be lost or out of reach while their city is not. */
+/* The same by looking in every area, which also gives each record's `area`. It is for
+ * drivers whose home may be lost or out of reach while their city is not. */
 struct next await_strays(struct request *request, struct list drivers, records_step then);

@@ -1,8 +1,9 @@
 /* Gathers the reports of one loop turn into one script call for each area. */
 #include "api/metrics.h"
 #include "base/clock.h"
+#include "epoch.h"
+#include "homes.h"
 #include "io/loop.h"
-#include "keys.h"
 #include "locations.h"
 
 enum { BATCH_MAX = 128 };
@@ -31,26 +32,34 @@ static struct next report_finish(struct request *request, const char *work, bool
     return location_arrive(request);
 }
 
-/* `note` is {index, outranked, settled, work}. */
-static struct next report_resume(struct request *request, redis_value note)
+/* `note` is {index, outranked, settled, work}, and perhaps the state's version. */
+static struct next report_resume(struct request *request, redis_value note, int64_t believed_from)
 {
-    if (value_integer(value_item(note, 1)))
-        report_outranked(&((struct location *)request->state)->report);
+    struct location *location = request->state;
+    /* One that has waited was judged when it came, whatever has been stored since. */
+    if (value_integer(value_item(note, 1)) && !location->waits_until_ms)
+        report_outranked(&location->report);
+    int64_t version = value_count(note) > 4 ? value_integer(value_item(note, 4)) : 0;
+    location->record_version = version >= believed_from ? version : 0;
     return report_finish(request, value_text(value_item(note, 3)) ?: "",
-                         value_integer(value_item(note, 2)));
+                         value_integer(value_item(note, 2)) && believed_from == 0);
 }
 
+/* On a shard that may have missed changes, no record counts as settled. */
 static struct next batch_on_stored(struct request *request, const redis_value *values)
 {
     const struct batch *batch = request->state;
+    int64_t believed_from = epoch_believed_from(redis_connection_of(batch->area));
+    int64_t now_ms = clock_wall_ms();
     size_t noted = 0;
     for (size_t i = 0; i < batch->count; i++) {
+        home_keep(batch->reports[i]->caller.id, batch->driver_hashes[i], now_ms);
         redis_value note = noted < value_count(values[0]) ? value_item(values[0], noted) : NULL;
         if (note && value_integer(value_item(note, 0)) == (int64_t)i) {
-            report_resume(batch->reports[i], note);
+            report_resume(batch->reports[i], note, believed_from);
             noted++;
         } else {
-            report_finish(batch->reports[i], NULL, true);
+            report_finish(batch->reports[i], NULL, believed_from == 0);
         }
     }
     return reply_empty(request);

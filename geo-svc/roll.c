@@ -2,6 +2,7 @@
 #include "roll.h"
 
 #include "base/clock.h"
+#include "epoch.h"
 #include "keys.h"
 #include "settings.h"
 
@@ -19,6 +20,13 @@ struct roll {
 
 static struct next roll_read(struct request *request, struct roll *roll, const char *cursor);
 
+/* A record whose state has yet to come is zeroed there, which would read as offline. */
+static bool record_counts(const struct record *record, int64_t fresh_since_ms)
+{
+    return (record->state.flags || record->state.version) &&
+           fix_is_fresh(&record->fix, fresh_since_ms);
+}
+
 static struct next roll_on_slice(struct request *request, const redis_value *values)
 {
     struct roll *roll = request->state;
@@ -30,11 +38,12 @@ static struct next roll_on_slice(struct request *request, const redis_value *val
         redis_value packed = value_item(found, i + 1);
         struct record record;
         if (record_unpack(value_text(packed), value_length(packed), &record) &&
-            fix_is_fresh(&record.fix, fresh_since_ms) && g_hash_table_add(roll->seen, g_strdup(id)))
+            record_counts(&record, fresh_since_ms) && g_hash_table_add(roll->seen, g_strdup(id)))
             roll->visit(request, id, &record);
     }
     const char *cursor = value_text(value_item(values[0], 0));
-    return strcmp(cursor, "0") == 0 ? roll->then(request) : roll_read(request, roll, cursor);
+    return strcmp(cursor, "0") == 0 ? await_area_epoch(request, roll->area, roll->then)
+                                    : roll_read(request, roll, cursor);
 }
 
 static struct next roll_read(struct request *request, struct roll *roll, const char *cursor)

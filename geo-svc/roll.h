@@ -6,6 +6,7 @@
 
 typedef void (*roll_visit)(struct request *request, const char *id, const struct record *record);
 
-/* What a visit puts in the request's arena does not last. */
+/* What a visit puts in the request's arena does not last. It fails if the area's shard is down, and
+ * by its end epoch_lacks_drivers() knows of any loss that it has met. */
 struct next await_roll(struct request *request, const char *area, roll_visit visit,
                        request_step then);

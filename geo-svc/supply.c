@@ -1,9 +1,11 @@
 /* Surveys a city's idle drivers for its next outlook. */
 #include "api/city.h"
 #include "atlas.h"
+#include "epoch.h"
 #include "outlooks.h"
 #include "roll.h"
 #include "routes.h"
+#include "settings.h"
 
 struct supply_input {
     const char *city;
@@ -47,13 +49,15 @@ static void supply_add(struct request *request, const char *id, const struct rec
                                         outlook_advice(outlook_of(supply->area), id)));
 }
 
+/* A price follows from this count, so it is `partial` until even the slowest phone has reported. */
 static struct next supply_reply(struct request *request)
 {
     const struct supply *supply = request->state;
     return reply_json(request, 200,
-                      json_pack("{s:I, s:O, s:O, s:O*}", "idle", (json_int_t)supply->idle, "cells",
-                                supply->cells, "idlers", supply->idlers, "former_cells",
-                                json_object_get(outlook_of(supply->area), "cells")));
+                      json_pack("{s:I, s:O, s:O, s:O*, s:b}", "idle", (json_int_t)supply->idle,
+                                "cells", supply->cells, "idlers", supply->idlers, "former_cells",
+                                json_object_get(outlook_of(supply->area), "cells"), "partial",
+                                epoch_lacks_drivers(supply->area, settings.fresh_s * 1000)));
 }
 
 struct next supply_post(struct request *request, const void *input)

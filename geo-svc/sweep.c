@@ -17,8 +17,8 @@ static struct next sweep_on_swept(struct request *request, const redis_value *va
         const char *area = json_string_value(json_array_get(areas, i));
         if (values[i])
             area_note(area, value_integer(values[i]) > 0);
-        if (value_integer(values[i]) > 0)
-            json_object_set_new(drivers, area, json_integer(value_integer(values[i])));
+        json_object_set_new(drivers, area,
+                            values[i] ? json_integer(value_integer(values[i])) : json_null());
     }
     /* A sweep of no areas succeeds without asking Redis. */
     census_note(redis_is_up() ? json_incref(drivers) : NULL);
@@ -63,8 +63,7 @@ static struct next sweep_run(struct request *request)
     if (runs++ % RUNS_PER_ROLL_CALL != 0)
         return sweep_areas(request);
     struct redis_call *call = redis_partial_call_new(request);
-    redis_command(call, "SMEMBERS");
-    redis_text(call, AREAS_KEY);
+    redis_share_areas(call);
     request->on_failure = sweep_on_failure;
     return await_redis(call, sweep_on_roll_call);
 }

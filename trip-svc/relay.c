@@ -10,8 +10,17 @@ static void states_on_claimed(const json_t *states)
 struct relay states_relay = { "trips.outbox_claim", "/internal/states", "trips.outbox_clear",
                               states_on_claimed };
 
+enum { EPOCH_POLL_MS = 500, EPOCH_BUSY_POLL_MS = 100 };
+
+/* How far the resending has come, for the next poll to tell geo-svc. */
+static json_t *progress;
+
+/* While there is more to tell or to send, drivers' reports are waiting for it. */
 static struct next epoch_on_noted(struct request *request, const struct row *row)
 {
+    progress = json_incref(row_json(request, row));
+    if (row_notes(request, row))
+        job_wake(&epoch_job, EPOCH_BUSY_POLL_MS);
     news_spread(request, row);
     return job_done(request);
 }
@@ -23,7 +32,8 @@ static struct next epoch_on_read(struct request *request, int status, json_t *an
 
 static struct next epoch_poll(struct request *request)
 {
-    return await_peer(request, geo_svc, "/internal/epoch", json_object(), epoch_on_read);
+    return await_peer(request, geo_svc, "/internal/epoch",
+                      g_steal_pointer(&progress) ?: json_object(), epoch_on_read);
 }
 
-struct job epoch_job = { "epoch", 500, epoch_poll };
+struct job epoch_job = { "epoch", EPOCH_POLL_MS, epoch_poll };

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Unsettles whichever of these drivers an area has, so that their next reports here ask at home.
 -- KEYS: drivers. ARGV: the drivers.
 

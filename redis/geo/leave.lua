@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Takes a driver out of an area.
 -- KEYS: drivers, work. ARGV: driver, and perhaps now and the time of the fix that led elsewhere.
 -- If the area's own fix outranks that one, keeps the driver and returns its time. Otherwise returns 0.

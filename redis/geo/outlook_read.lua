@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Reads a city's outlook, unless the caller has that one already.
 -- KEYS: outlook. ARGV: the name of the caller's. Returns {name, text}, {name}, or {} if there is none.
 

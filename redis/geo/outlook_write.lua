@@ -1,3 +1,4 @@
+#!lua
 -- Stores a city's outlook for a while.
 -- KEYS: outlook. ARGV: a new name, the text, its life in milliseconds.
 

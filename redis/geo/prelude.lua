@@ -1,4 +1,3 @@
-#!lua
 -- Goes before every script here: the layout of a driver's record, which geo-svc/core/record.c packs.
 -- A record is a fix followed by a state.
 

@@ -1,6 +1,8 @@
+#!lua
 -- Stores a batch of fixes in one area.
 -- KEYS: drivers, work. ARGV: now, the fixes end to end, then their drivers, each at most once.
--- Returns {index, outranked, settled, work} for each driver with anything out of the ordinary.
+-- Returns {index, outranked, settled, work} for each driver with anything out of the ordinary, and
+-- after those the state's version, if the driver has a record that is not settled.
 
 local ARGV = ARGV
 local now, fixes = tonumber(ARGV[1]), ARGV[2]
@@ -34,7 +36,11 @@ for i = 1, #records do
   end
   if outranked or flags % IN_PART ~= SETTLED + AVAILABLE then
     local work = band(flags, HAS_WORK) ~= 0 and call('HGET', KEYS[2], id)
-    notes[#notes + 1] = { i - 1, outranked and 1 or 0, band(flags, SETTLED), work }
+    local settled = band(flags, SETTLED)
+    notes[#notes + 1] = { i - 1, outranked and 1 or 0, settled, work }
+    if settled == 0 and old then
+      notes[#notes][5] = select(2, decode(STATE_HEAD, old, FIX_SIZE + 1))
+    end
   end
 end
 

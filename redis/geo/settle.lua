@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Copies a driver's state and work from home into an area, unless the area's are newer.
 -- KEYS: drivers, work. ARGV: driver, state, work. Returns 1 if the area has no such driver.
 

@@ -1,15 +1,10 @@
+#!lua flags=allow-oom
 -- Looks through the next slice of an area's drivers, and forgets those not heard from.
 -- KEYS: drivers, work, cursor. ARGV: the oldest arrival to keep, the slices in a whole pass.
 -- Returns how many drivers remain.
 
 local oldest, slices = tonumber(ARGV[1]), tonumber(ARGV[2])
-local count = call('HLEN', KEYS[1])
-if count == 0 then
-  call('DEL', KEYS[3])
-  return 0
-end
-
-local slice = math.max(10, math.ceil(count / slices))
+local slice = math.max(10, math.ceil(call('HLEN', KEYS[1]) / slices))
 local cursor, found = unpack(call('HSCAN', KEYS[1], call('GET', KEYS[3]) or '0', 'COUNT', slice))
 local buckets = open_buckets()
 for i = 1, #found, 2 do
@@ -18,5 +13,11 @@ for i = 1, #found, 2 do
     buckets.forget(found[i], found[i + 1])
   end
 end
-call('SET', KEYS[3], cursor)
-return call('HLEN', KEYS[1])
+
+local remaining = call('HLEN', KEYS[1])
+if remaining > 0 then
+  call('SET', KEYS[3], cursor)
+else
+  call('DEL', KEYS[3])
+end
+return remaining

@@ -1,0 +1,11 @@
+#!lua flags=allow-oom
+-- Asks trip-svc for some drivers' states, and sees which of those asked for earlier have yet to come.
+-- KEYS: wanted. ARGV: the set's life in milliseconds, how many of the drivers are new, the drivers.
+-- Returns 1 for each driver who is still wanted, and 0 for each who is not.
+
+local life_ms, new = ARGV[1], tonumber(ARGV[2])
+if new > 0 then
+  call('SADD', KEYS[1], unpack(ARGV, 3, 2 + new))
+  call('PEXPIRE', KEYS[1], life_ms, 'NX')
+end
+return call('SMISMEMBER', KEYS[1], unpack(ARGV, 3))
