@@ -9,6 +9,7 @@ from harness.cluster import NODES, slot_of
 from harness.geo import add_city, city_at, sightings
 from harness.people import box, shifted
 from harness.rides import match_of, ride_in, set_online
+from harness.stores import acknowledged, await_relay, await_trail, ride_with_unsent_fixes
 from harness.traffic import repeating
 from harness.waiting import eventually
 from harness.zones import put_zone
@@ -16,6 +17,10 @@ from harness.zones import put_zone
 
 def status(cluster):
     return json.loads(cluster.flagfall("status", "--json").stdout)
+
+
+def is_partial(cluster, point):
+    return cluster.operator.get("/v1/nearby", **point).expect(200).get("partial", False)
 
 
 def driver_of(cluster, shard, at):
@@ -37,10 +42,6 @@ def holders(cluster, pattern):
 def error_count(cluster, shard, error):
     """Of the form "count=3", or None."""
     return cluster.redis(shard).info("errorstats").get(f"errorstat_{error}")
-
-
-def await_relay(cluster):
-    eventually(lambda: cluster.sql("SELECT count(*) FROM trips.outbox") == [(0,)])
 
 
 def whole_ride(cluster, town, driver):
@@ -134,7 +135,7 @@ def test_a_driver_who_returns_to_a_city_that_missed_their_leaving_hears_of_offer
     await_relay(cluster)
     with cluster.frozen("trip-svc"), cluster.frozen("trip-svc-2"):
         cluster.redis(third).flushall()
-        van.report(east)
+        assert van.post("/v1/locations", east).refusal == (503, "unavailable")
     eventually(lambda: cluster.redis(third).exists(f"geo:home:{{{other.id}}}"))
     await_relay(cluster)
     van.report(west)
@@ -217,7 +218,7 @@ def test_a_user_who_may_not_read_the_map_is_told_so(cluster):
 def test_a_replica_that_was_behind_takes_over_and_is_corrected(cluster):
     shard = cluster.shards()[0]
     replica, town = cluster.replica_of(shard), cluster.new_town(shard)
-    driver = driver_of(cluster, shard, town)
+    driver, hired = driver_of(cluster, shard, town), driver_of(cluster, shard, town)
     _, _, trip = ride_in(cluster, town, "in_progress", driver)
     await_relay(cluster)
     primary = cluster.redis(shard)
@@ -230,8 +231,10 @@ def test_a_replica_that_was_behind_takes_over_and_is_corrected(cluster):
         with cluster.frozen(replica):
             primary.client_kill_filter(_type="slave")
             driver.act(trip, "complete").expect(200)
+            ride_in(cluster, town, "in_progress", hired)
             await_relay(cluster)
             cluster.kill(shard)
+        assert acknowledged(hired, town)["trips"]
         eventually(lambda: replica in cluster.shards(), 30)
         eventually(lambda: cluster.operator.get("/v1/nearby", **town).json.get("drivers"))
         trip = cluster.rider().book(town)
@@ -283,6 +286,11 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
     empty_town = cluster.new_town(third)
     stranded, homeless = new_van(cluster, third, dark), new_van(cluster, lost, lit)
     _, _, under_way = ride_in(cluster, dark, "in_progress", stranded)
+    far_town = cluster.new_town(third)
+    traveller = new_van(cluster, lost, shifted(lit, east_m=15000))
+    latecomer = driver_of(cluster, lost, far_town)
+    _, _, carried = ride_in(cluster, traveller.at, "in_progress", traveller)
+    backlog = ride_with_unsent_fixes(cluster, far_town, latecomer)
 
     with repeating(homeless.report):
         for node in cluster.replica_of(lost), lost:
@@ -290,6 +298,13 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
         assert stranded.post("/v1/locations", dark).status == 503
         assert cluster.operator.get("/v1/nearby", **dark).refusal == (503, "unavailable")
         assert cluster.operator.nearby_ids(lit) == [homeless.id]
+        assert is_partial(cluster, lit)
+        eventually(lambda: not is_partial(cluster, far_town))
+        assert cluster.rider().post("/v1/quotes", cluster.rider().ride(dark)).json["partial"]
+
+        assert [trip["id"] for trip in traveller.report(far_town)["trips"]] == [carried["id"]]
+        latecomer.post("/v1/locations", backlog).expect(200)
+        await_trail(cluster, latecomer, backlog)
         homeless.report(at=time.time() - 300)
         stranded.act(under_way, "complete").expect(200)
         cluster.rider().book(shifted(dark, east_m=-15000))
@@ -299,6 +314,7 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
         whole_ride(cluster, lit, homeless)
         report = status(cluster)
         assert (report["healthy"], report["stores"]["redis"]) == (False, "down in part")
+        assert report.get("drivers_reporting") is None
         cluster.up()
 
     eventually(lambda: stranded.post("/v1/locations", dark).status == 200)

@@ -8,6 +8,7 @@ from harness.client import Client
 from harness.locks import postgres_frozen, holding_trip
 from harness.people import shifted
 from harness.rides import await_round, offered, ride_in, set_online, statuses, unix_time
+from harness.stores import await_relay
 from harness.waiting import eventually
 
 SETTINGS = {"round_ms": 100}
@@ -20,10 +21,6 @@ def stack(faulty_stack):
 
 def readiness(stack, daemon):
     return Client(stack.url(daemon)).get("/readyz")
-
-
-def await_relay(stack):
-    eventually(lambda: stack.sql("SELECT count(*) FROM trips.outbox") == [(0,)])
 
 
 def test_redis_is_emptied_mid_trip_and_the_driver_reports_again(stack, town):
