@@ -3,7 +3,7 @@
 #   flagfall_embed(TARGET SYMBOL DIRECTORY dir GLOB pattern [PRELUDE file])
 #
 # Rows are sorted by name, which is the path below DIRECTORY. PRELUDE goes before every text
-# in its own folder.
+# in its own folder, but after a first line that begins with #!.
 
 function(flagfall_embed target symbol)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "DIRECTORY;GLOB;PRELUDE" "")
@@ -30,7 +30,15 @@ if(CMAKE_SCRIPT_MODE_FILE)
         file(RELATIVE_PATH name ${DIRECTORY} ${file})
         get_filename_component(folder ${file} DIRECTORY)
         if(folder STREQUAL prelude_folder)
-            string(PREPEND text ${prelude})
+            file(STRINGS ${file} first_line LIMIT_COUNT 1)
+            set(head_digits 0)
+            if(first_line MATCHES "^#!")
+                string(LENGTH "${first_line}\n" head_bytes)
+                math(EXPR head_digits "2 * ${head_bytes}")
+            endif()
+            string(SUBSTRING ${text} 0 ${head_digits} head)
+            string(SUBSTRING ${text} ${head_digits} -1 rest)
+            set(text ${head}${prelude}${rest})
         endif()
         string(REGEX REPLACE "(..)" "\\\\x\\1" text "${text}")
         string(APPEND source "    { \"${name}\", \"${text}\" },\n")

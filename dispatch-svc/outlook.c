@@ -44,6 +44,15 @@ static struct list idlers_read(const json_t *given, struct arena *arena)
     return (struct list){ idlers, json_array_size(given) };
 }
 
+/* Drivers whom Redis has lost are no shortage, so until they are back nothing may rise. */
+static void cell_hold(struct map_cell *cell, const json_t *supply)
+{
+    const json_t *former =
+        json_object_get(json_object_get(supply, "former_cells"), geohash_name(cell->cell).text);
+    cell->surge = fmin(cell->surge, fmax(1, json_get_number(former, "surge")));
+    cell->pressure = fmin(cell->pressure, json_get_number(former, "pressure"));
+}
+
 static json_t *cells_draw(const struct drawing *drawing, const struct survey *survey)
 {
     g_autoptr(GHashTable) map = map_new();
@@ -58,11 +67,14 @@ static json_t *cells_draw(const struct drawing *drawing, const struct survey *su
     json_t *cells = json_object();
     GHashTableIter all;
     g_hash_table_iter_init(&all, map);
-    for (struct map_cell *cell; g_hash_table_iter_next(&all, NULL, (void **)&cell);)
+    for (struct map_cell *cell; g_hash_table_iter_next(&all, NULL, (void **)&cell);) {
+        if (json_is_true(json_object_get(drawing->supply, "partial")))
+            cell_hold(cell, drawing->supply);
         json_object_set_new(cells, geohash_name(cell->cell).text,
                             json_pack("{s:I, s:I, s:f, s:f}", "drivers", (json_int_t)cell->drivers,
                                       "requests", (json_int_t)cell->requests, "surge", cell->surge,
                                       "pressure", cell->pressure));
+    }
     return cells;
 }
 

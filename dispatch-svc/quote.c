@@ -72,6 +72,8 @@ static struct next quote_on_cars(struct request *request, int status, json_t *an
                               quote_id(request, appraisal->price, expires_at_ms), "city",
                               appraisal->city.id, "pickup_eta_s", wait_s, "eta_s", eta_s,
                               "expires_at", json_timestamp(expires_at_ms));
+    if (!answer || json_is_true(json_object_get(answer, "partial")))
+        json_object_set_new(quote, "partial", json_true());
     json_object_update(quote, appraisal->price);
     json_object_update(quote, appraisal->time);
     json_object_set(quote, "tariff", json_object_get(json_object_get(quote, "billing"), "tariff"));

@@ -136,6 +136,7 @@ paths:
                 required: [drivers]
                 properties:
                   drivers: { type: array, items: { $ref: "#/components/schemas/NearbyDriver" } }
+                  partial: { $ref: "#/components/schemas/Partial" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/places:
     get:
@@ -1613,6 +1614,11 @@ components:
         queues: { type: array, items: { $ref: "#/components/schemas/QueuePlace" } }
         advice: { $ref: "#/components/schemas/Point" }
       description: "`stops` and `queues` are there while the driver has any, and `advice` while an idle one would do better to wait at that point."
+    Partial:
+      type: boolean
+      description: >-
+        Present, and true, when drivers may be missing: a shard of Redis within reach is down, or has lost
+        its data in the last seconds. Ask again rather than show that there are no cars.
     NearbyDriver:
       type: object
       required: [lat, lon, distance_m, age_s]
@@ -1788,6 +1794,7 @@ components:
         pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
         tariff: { $ref: "#/components/schemas/Tariff" }
         pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable empty car, or null if none is in reach." }
+        partial: { $ref: "#/components/schemas/Partial" }
         eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
     Needs:
@@ -2333,6 +2340,7 @@ components:
       properties:
         drivers: { type: array, items: { $ref: "#/components/schemas/FleetDriver" } }
         in_view: { type: integer }
+        partial: { $ref: "#/components/schemas/Partial" }
         counts: { type: object, properties: { idle: { type: integer }, offered: { type: integer }, busy: { type: integer }, offline: { type: integer } } }
     Minute:
       type: object

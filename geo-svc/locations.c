@@ -4,7 +4,6 @@
 #include "atlas.h"
 #include "base/clock.h"
 #include "feed.h"
-#include "keys.h"
 #include "outlooks.h"
 #include "queues.h"
 #include "trails.h"
@@ -41,12 +40,12 @@ static struct next location_answer(struct request *request, const char *work)
                            report_reply(report, work, extras, clock_wall_ms(), &request->arena));
 }
 
-static struct next location_on_trip_end(struct request *request, const redis_value *values)
+static struct next location_on_trip_end(struct request *request, const char *work,
+                                        const char *trip_end)
 {
     const struct location *location = request->state;
-    if (value_length(values[0]) > 0)
-        trail_add(request->caller.id, &location->report,
-                  g_ascii_strtoll(value_text(values[0]), NULL, 10));
+    if (trip_end)
+        trail_add(request->caller.id, &location->report, g_ascii_strtoll(trip_end, NULL, 10));
     return location_answer(request, location->work);
 }
 
@@ -55,10 +54,7 @@ static struct next await_trip_end(struct request *request, const char *work)
 {
     struct location *location = request->state;
     location->work = work ? arena_printf(&request->arena, "%s", work) : NULL;
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_command(call, "GET");
-    redis_trip_end_key(call, request->caller.id);
-    return await_redis(call, location_on_trip_end);
+    return await_home_reading(request, location_on_trip_end);
 }
 
 struct next location_reply(struct request *request, const char *work)
@@ -74,9 +70,9 @@ struct next location_reply(struct request *request, const char *work)
     return report_is_late(report) ? await_trip_end(request, work) : location_answer(request, work);
 }
 
-static struct next location_on_home(struct request *request, const redis_value *values)
+static struct next location_on_home(struct request *request, const char *work, const char *trip_end)
 {
-    return location_reply(request, home_read(values[0], &request->arena).work);
+    return location_reply(request, work);
 }
 
 struct next location_store(struct request *request)
@@ -102,8 +98,5 @@ struct next location_post(struct request *request, const void *input)
         return location_store(request);
 
     /* There is nothing to store, but the driver still wants to hear of offers. */
-    struct redis_call *call = redis_call_new(request);
-    redis_command(call, "GET");
-    redis_home_key(call, request->caller.id);
-    return await_redis(call, location_on_home);
+    return await_home_reading(request, location_on_home);
 }

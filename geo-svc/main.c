@@ -1,6 +1,7 @@
 /* geo-svc: where drivers are, and which city a point is in. */
 #include "api/page.h"
 #include "api/person.h"
+#include "epoch.h"
 #include "feed.h"
 #include "io/command.h"
 #include "io/daemon.h"
@@ -81,7 +82,7 @@ static const struct route geo_routes[] = {
     { "POST",   "/internal/timezone",  ROLE_SERVICE,               &timezone_schema,  sql_read, "geo.city_timezone" },
     { "POST",   "/internal/exports",   ROLE_SERVICE,               &export_schema,    sql_read, "geo.person_export" },
     { "POST",   "/internal/erasures",  ROLE_SERVICE,               &erasure_schema,   erasure_post },
-    { "POST",   "/internal/epoch",     ROLE_SERVICE,               &no_input,         epoch_post,
+    { "POST",   "/internal/epoch",     ROLE_SERVICE,               &epoch_schema,     epoch_post,
       .quiet = true },
     { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         census_get,
       .quiet = true },
@@ -92,11 +93,13 @@ static const struct route geo_routes[] = {
 static void geo_start(void)
 {
     job_start(&atlas_job);
+    job_start(&epoch_job);
     feed_start();
     trails_start();
     job_start(&marshal_job);
     job_start(&outlooks_job);
     job_start(&sweep_job);
+    job_start(&home_sweep_job);
     job_start(&trackers_job);
 }
 

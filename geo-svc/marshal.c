@@ -2,6 +2,7 @@
  * long been away, and brings this copy's view up to date. A report only leaves it a note. */
 #include "atlas.h"
 #include "base/clock.h"
+#include "epoch.h"
 #include "io/postgres.h"
 #include "io/redis.h"
 #include "queues.h"
@@ -152,7 +153,7 @@ static struct next marshal_run(struct request *request)
     json_auto_t *arrived = g_steal_pointer(&arrivals);
     if (queues->len == 0)
         return job_done(request);
-    if (marshal_job.failing || !redis_is_whole())
+    if (marshal_job.failing || !redis_is_whole() || epoch_lacks_drivers(NULL, 0))
         queues_forgive(queues);
 
     struct round *round = request->state = ARENA_NEW(&request->arena, struct round, 1);

@@ -54,7 +54,7 @@ struct next outlooks_due_post(struct request *request, const void *input);
 struct next outlook_post(struct request *request, const void *input);
 struct next supply_post(struct request *request, const void *input);
 
-extern const struct schema states_schema, positions_schema;
+extern const struct schema states_schema, positions_schema, epoch_schema;
 struct next states_post(struct request *request, const void *input);
 struct next positions_post(struct request *request, const void *input);
 struct next epoch_post(struct request *request, const void *input);
@@ -74,4 +74,4 @@ struct next reply_turns_ended(struct request *request, json_t *turns);
 extern const struct schema timezone_schema;
 struct next erasure_post(struct request *request, const void *input);
 
-extern struct job atlas_job, marshal_job, outlooks_job, sweep_job;
+extern struct job atlas_job, marshal_job, outlooks_job, sweep_job, home_sweep_job;

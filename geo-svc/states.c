@@ -4,9 +4,10 @@
 #include "areas.h"
 #include "core/report.h"
 #include "epoch.h"
-#include "keys.h"
+#include "homes.h"
 #include "records.h"
 #include "routes.h"
+#include "wanted.h"
 
 struct state_input {
     const char *id;
@@ -48,6 +49,7 @@ const struct schema states_schema = SCHEMA(struct states_input, states_fields);
 struct packed {
     char state[STATE_SIZE];
     const char *id, *work;
+    bool was_homeless;
     bool is_settled; /* in the area that home names, as far as is known yet */
 };
 
@@ -79,17 +81,39 @@ static struct next states_on_done(struct request *request, const redis_value *un
 {
     if (!redis_is_whole())
         epoch_spoil();
+    const struct packed *packed = request->state;
+    const char **ids = ARENA_NEW(&request->arena, const char *, request_states(request)->count);
+    for (size_t i = 0; i < request_states(request)->count; i++)
+        ids[i] = packed[i].id;
+    wanted_remove(ids, request_states(request)->count);
     return reply_turns_ended(request, ((const struct states_input *)request->input)->turns);
+}
+
+/* For locations.c, and for as long as geo.trail_read() looks for a late backlog. With an `area`, it
+ * is the spare that home_reading.c uses while home is out of reach. */
+static void redis_note_trip_end(struct redis_call *call, const struct state_input *state,
+                                const char *area)
+{
+    redis_script(call, "geo/trip_end.lua", 1);
+    if (area)
+        redis_spare_trip_end_key(call, area, state->id);
+    else
+        redis_trip_end_key(call, state->id);
+    redis_integer(call, state->trip_ended_at.unix_ms);
+    redis_integer(call, state->trip_ended_at.unix_ms + INT64_C(3600) * 1000);
 }
 
 /* They are left unsettled, so that their next reports mend their homes. */
 static struct next states_on_strays(struct request *request, const struct record *records)
 {
     struct packed *packed = request->state;
+    const struct state_input *states = request_states(request)->items;
     struct redis_call *call = redis_call_new(request);
     for (size_t i = 0, stray = 0; i < request_states(request)->count; i++) {
         const char *area = packed[i].is_settled ? NULL : records[stray++].area;
         packed[i].state[0] &= ~DRIVER_SETTLED;
+        if (area && states[i].trip_ended_at.unix_ms)
+            redis_note_trip_end(call, &states[i], area);
         if (area)
             redis_settle(call, area, packed[i].id, packed[i].state, packed[i].work);
     }
@@ -101,6 +125,8 @@ static struct next states_on_settled(struct request *request, const redis_value 
     struct packed *packed = request->state;
     const char **ids = ARENA_NEW(&request->arena, const char *, request_states(request)->count);
     struct list strays = { ids };
+    /* A lone server loses homes and records together, unless a home has been deleted. */
+    bool may_stray = redis_has_shards();
     for (size_t i = 0, sent = 0; i < request_states(request)->count; i++) {
         redis_value absence = packed[i].is_settled ? absences[sent++] : NULL;
         if (packed[i].is_settled && !absence)
@@ -108,8 +134,11 @@ static struct next states_on_settled(struct request *request, const redis_value 
         packed[i].is_settled = absence && !value_integer(absence);
         if (!packed[i].is_settled)
             ids[strays.count++] = packed[i].id;
+        may_stray |=
+            packed[i].was_homeless && !((const struct states_input *)request->input)->resent;
     }
-    return await_strays(request, strays, states_on_strays);
+    return may_stray ? await_strays(request, strays, states_on_strays)
+                     : states_on_done(request, NULL);
 }
 
 /* A crossing that met a shard's fault can leave a settled record in an area that home does not
@@ -135,6 +164,7 @@ static struct next states_on_homes(struct request *request, const redis_value *a
     for (size_t i = 0; i < request_states(request)->count; i++) {
         if (!areas[i])
             epoch_spoil();
+        packed[i].was_homeless = !value_text(areas[i]);
         packed[i].is_settled = value_length(areas[i]) > 0;
         if (packed[i].is_settled)
             redis_settle(call, value_text(areas[i]), packed[i].id, packed[i].state, packed[i].work);
@@ -144,17 +174,24 @@ static struct next states_on_homes(struct request *request, const redis_value *a
     return await_redis(call, states_on_settled);
 }
 
-/* For locations.c, and for as long as geo.trail_read() looks for a late backlog. */
-static void redis_note_trip_end(struct redis_call *call, const struct state_input *state)
+/* Home first, then the area that home names: arrival.c relies on this order. */
+static struct next states_on_noted(struct request *request, const redis_value *mentions)
 {
-    redis_command(call, "SET");
-    redis_trip_end_key(call, state->id);
-    redis_integer(call, state->trip_ended_at.unix_ms);
-    redis_text(call, "PXAT");
-    redis_integer(call, state->trip_ended_at.unix_ms + INT64_C(3600) * 1000);
+    if (!mentions[0])
+        epoch_spoil();
+    const struct packed *packed = request->state;
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < request_states(request)->count; i++) {
+        redis_script(call, "geo/home_update.lua", 1);
+        redis_home_key(call, packed[i].id);
+        redis_bytes(call, packed[i].state, STATE_SIZE);
+        redis_text(call, packed[i].work);
+        redis_integer(call, UNVISITED_HOME_LIFE_S);
+    }
+    return await_redis(call, states_on_homes);
 }
 
-/* Home first, then the area that home names: arrival.c relies on this order. */
+/* Whoever finds a state at home must also find the end of the trip before it. */
 struct next states_post(struct request *request, const void *input)
 {
     const struct list *drivers = &((const struct states_input *)input)->drivers;
@@ -162,15 +199,13 @@ struct next states_post(struct request *request, const void *input)
     struct packed *packed = request->state =
         ARENA_NEW(&request->arena, struct packed, drivers->count);
     struct redis_call *call = redis_partial_call_new(request);
+    redis_mentions(call);
     for (size_t i = 0; i < drivers->count; i++) {
         state_input_pack(&states[i], &request->arena, &packed[i]);
-        redis_script(call, "geo/home_update.lua", 1);
-        redis_home_key(call, states[i].id);
-        redis_bytes(call, packed[i].state, STATE_SIZE);
-        redis_text(call, packed[i].work);
+        redis_mention(call, states[i].id);
     }
     for (size_t i = 0; i < drivers->count; i++)
         if (states[i].trip_ended_at.unix_ms)
-            redis_note_trip_end(call, &states[i]);
-    return await_redis(call, states_on_homes);
+            redis_note_trip_end(call, &states[i], NULL);
+    return await_redis(call, states_on_noted);
 }
