@@ -4,7 +4,6 @@
 #include "atlas.h"
 #include "base/clock.h"
 #include "feed.h"
-#include "keys.h"
 #include "outlooks.h"
 #include "phone_clocks.h"
 #include "queues.h"
@@ -47,11 +46,12 @@ static struct next location_answer(struct request *request, const char *work,
                            report_reply(report, work, extras, clock_wall_ms(), &request->arena));
 }
 
-static struct next location_on_trip_end(struct request *request, const redis_value *values)
+static struct next location_on_trip_end(struct request *request, const char *work,
+                                        const char *trip_end)
 {
     const struct location *location = request->state;
     struct span ended[ENDED_SPANS_MAX];
-    size_t count = spans_unpack(value_text(values[0]), value_length(values[0]), ended);
+    size_t count = spans_parse(trip_end, ended);
     return location_answer(request, location->work, ended, count);
 }
 
@@ -60,10 +60,7 @@ static struct next await_trip_end(struct request *request, const char *work)
 {
     struct location *location = request->state;
     location->work = work ? arena_printf(&request->arena, "%s", work) : NULL;
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_command(call, "GET");
-    redis_trip_end_key(call, request->caller.id);
-    return await_redis(call, location_on_trip_end);
+    return await_home_reading(request, location_on_trip_end);
 }
 
 struct next location_reply(struct request *request, const char *work)
@@ -76,9 +73,9 @@ struct next location_reply(struct request *request, const char *work)
                                   : location_answer(request, work, NULL, 0);
 }
 
-static struct next location_on_home(struct request *request, const redis_value *values)
+static struct next location_on_home(struct request *request, const char *work, const char *trip_end)
 {
-    return location_reply(request, home_read(values[0], &request->arena).work);
+    return location_reply(request, work);
 }
 
 struct next location_store(struct request *request)
@@ -106,8 +103,5 @@ struct next location_post(struct request *request, const void *input)
         return location_store(request);
 
     /* There is nothing to store, but the driver still wants to hear of offers. */
-    struct redis_call *call = redis_call_new(request);
-    redis_command(call, "GET");
-    redis_home_key(call, request->caller.id);
-    return await_redis(call, location_on_home);
+    return await_home_reading(request, location_on_home);
 }

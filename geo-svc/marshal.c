@@ -1,6 +1,7 @@
 /* The job that minds the queues: it lets in the drivers who have turned up, lets go those who have
  * long been away, and brings this copy's view up to date. A report only leaves it a note. */
 #include "base/clock.h"
+#include "epoch.h"
 #include "io/postgres.h"
 #include "io/redis.h"
 #include "queues.h"
@@ -148,7 +149,7 @@ static struct next marshal_run(struct request *request)
         json_object_clear(arrivals);
         return job_done(request);
     }
-    if (marshal_job.failing || !redis_is_whole())
+    if (marshal_job.failing || !redis_is_whole() || epoch_lacks_drivers(NULL, 0))
         queues_forgive(queues);
 
     struct round *round = request->state = ARENA_NEW(&request->arena, struct round, 1);

@@ -27,18 +27,23 @@ void trail_unpack(const guint8 *bytes, size_t size, int64_t from_ms, int64_t to_
     }
 }
 
-void span_pack(struct span span, char bytes[static SPAN_SIZE])
+char *spans_format(const struct span *spans, size_t count)
 {
-    integer_put(&bytes, span.from_ms, TIME_SIZE);
-    integer_put(&bytes, span.to_ms, TIME_SIZE);
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(text, "%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " ", spans[i].from_ms,
+                               spans[i].to_ms);
+    return g_string_free(text, false);
 }
 
-size_t spans_unpack(const char *bytes, size_t size, struct span spans[static ENDED_SPANS_MAX])
+size_t spans_parse(const char *text, struct span spans[static ENDED_SPANS_MAX])
 {
-    size_t count = size % SPAN_SIZE ? 0 : MIN(size / SPAN_SIZE, ENDED_SPANS_MAX);
-    for (size_t i = 0; i < count; i++) {
-        spans[i].from_ms = integer_take(&bytes, TIME_SIZE);
-        spans[i].to_ms = integer_take(&bytes, TIME_SIZE);
+    size_t count = 0;
+    for (char *rest = (char *)text; rest && count < ENDED_SPANS_MAX; count++) {
+        spans[count].from_ms = g_ascii_strtoll(rest, &rest, 10);
+        spans[count].to_ms = g_ascii_strtoll(rest, &rest, 10);
+        if (!spans[count].to_ms)
+            break;
     }
     return count;
 }

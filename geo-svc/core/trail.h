@@ -18,8 +18,9 @@ void trail_append(GByteArray *trail, const struct fix *fix);
 void trail_unpack(const guint8 *bytes, size_t size, int64_t from_ms, int64_t to_ms, GArray *fixes);
 
 /* The spans of a driver's last few trips, as Redis keeps them for the sake of a late backlog. */
-enum { ENDED_SPANS_MAX = 4, SPAN_SIZE = 12 };
+enum { ENDED_SPANS_MAX = 4 };
 
-void span_pack(struct span span, char bytes[static SPAN_SIZE]);
-/* Returns how many there were. */
-size_t spans_unpack(const char *bytes, size_t size, struct span spans[static ENDED_SPANS_MAX]);
+/* For g_free(). */
+char *spans_format(const struct span *spans, size_t count);
+/* Returns how many there were. The text may be NULL. */
+size_t spans_parse(const char *text, struct span spans[static ENDED_SPANS_MAX]);

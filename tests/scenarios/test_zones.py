@@ -38,6 +38,7 @@ def test_the_head_of_the_queue_goes_first_and_keeps_the_place_if_the_rider_cance
 
     trip = head.take(rider.book(town), "arrive", "start", "complete")
     assert offered(stack, trip) == [head.id]
+    head.report(town)
     eventually(lambda: (place(nearest), place(head)) == (1, 2))
 
 
