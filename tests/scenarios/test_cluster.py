@@ -312,6 +312,7 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
         ride_from_a_queue_with_a_trail(cluster, empty_town, driver_of(cluster, lost, empty_town))
         eventually(lambda: cluster.redis(third).cluster("info")["cluster_slots_fail"] != "0")
         whole_ride(cluster, lit, homeless)
+        homeless.report(lit)
         report = status(cluster)
         assert (report["healthy"], report["stores"]["redis"]) == (False, "down in part")
         assert report.get("drivers_reporting") is None

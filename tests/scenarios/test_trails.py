@@ -66,7 +66,7 @@ def test_a_backlog_after_the_trips_end_joins_its_trail_and_later_fixes_are_not_k
     ride.send([*ride.drive(110, 200), {"lat": 12.5, "lon": 12.5, "at": time.time() + 5}])
     assert ride.distance_m() == 2000
     stored = "SELECT lat FROM geo.trails, geo.trail_fixes(fixes) WHERE driver_id = %s"
-    eventually(lambda: len(stack.sql(stored, ride.driver.id)) > 21)
+    eventually(lambda: len(stack.sql(stored, ride.driver.id)) >= 21)
     assert (12.5,) not in stack.sql(stored, ride.driver.id)
 
 

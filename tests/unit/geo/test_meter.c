@@ -117,7 +117,7 @@ static void a_receiver_that_freezes_and_catches_up_loses_nothing(void **state)
 {
     GArray *fixes = fixes_new();
     for (int64_t at_s = 0; at_s <= 200; at_s += 4)
-        fix_add(fixes, at_s, (double)(at_s / 20 * 200), 0, 5);
+        fix_add(fixes, at_s, (double)(10 * (at_s - at_s % 20)), 0, 5);
     assert_int_equal(metered_m(fixes), 2000);
 }
 
