@@ -1,8 +1,8 @@
 // Cities, their tariffs and their zones.
-import { at, call, get } from "../shared/api.js";
-import { button, h, live, set, toast } from "../shared/dom.js";
+import { at, call, get, getToEdit } from "../shared/api.js";
+import { button, h, keyed, live, set, toast } from "../shared/dom.js";
 import { money, words } from "../shared/format.js";
-import { VEHICLE_CLASSES, ask } from "../shared/forms.js";
+import { VEHICLE_CLASSES, ask, warn } from "../shared/forms.js";
 import { actions, badge, entry, listOf, row } from "../shared/parts.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell @typedef {import("../shared/forms.js").Field} Field */
@@ -18,6 +18,7 @@ const FEES = [
     ["waiting_per_minute", "Waiting, per minute"],
     ["cancellation_fee", "Cancellation fee"],
 ];
+const PRICINGS = ["upfront", "metered"];
 const ZONE_FARES = [
     ["surcharge", "Pickup surcharge"],
     ["dropoff_surcharge", "Drop-off surcharge"],
@@ -28,90 +29,131 @@ const ZONE_FARES = [
 const moneyFields = (names, currency, values) =>
     names.map(([name, label]) => ({ name, label, type: "money", currency, value: values[name] || 0 }));
 
-/**
- * Without what the server works out.
- * @param {Json} item
- */
-function asInput(item) {
-    const input = { ...item };
-    ["id", "city", "area_km2", "bbox", "neighbours"].forEach((name) => delete input[name]);
-    return input;
-}
-
-/**
- * Reads the city afresh, so as to undo nobody else's change.
- * @param {Shell} shell
- * @param {(city: Json) => Json} change
- */
-async function editCity(shell, change) {
-    const path = at`/v1/cities/${shell.city.id}`;
-    const city = asInput(await get(path));
-    await call("PUT", path, { ...city, ...change(city) });
-    await shell.choose(shell.city.id);
-}
-
-/** @param {Shell} shell @param {Json} tariff @param {boolean} isOfClass */
-function editTariff(shell, tariff, isOfClass) {
-    const fields = [
-        ...moneyFields([...RATES, ...FEES], shell.city.currency, tariff),
-        { name: "pricing", label: "Pricing", choices: ["upfront", "metered"], value: tariff.pricing },
-    ];
-    if (isOfClass)
-        fields.unshift({
-            name: "vehicle_class",
-            label: "Class",
-            choices: VEHICLE_CLASSES,
-            value: tariff.vehicle_class,
-        });
-    return ask(`Tariff, in ${shell.city.currency}`, fields, "Save", (values) =>
-        editCity(shell, (city) => {
-            const others = city.class_tariffs.filter(
-                (/** @type {Json} */ each) => each.vehicle_class !== values.vehicle_class
-            );
-            return isOfClass
-                ? { class_tariffs: [...others, { ...tariff, ...values }] }
-                : { tariff: { ...city.tariff, ...values } };
-        })
-    );
-}
-
 /** @param {Shell} shell */
-function editDispatch(shell) {
-    const { mode, pin } = shell.city.dispatch;
-    return ask(
-        "Dispatch",
-        [
-            { name: "mode", label: "Mode", choices: ["direct", "grab", "bid"], value: mode },
-            { name: "pin", label: "Every ride needs a PIN", type: "checkbox", value: pin },
-        ],
-        "Save",
-        (values) => editCity(shell, (city) => ({ dispatch: { ...city.dispatch, ...values } }))
-    );
+const cityPath = (shell) => at`/v1/cities/${shell.city.id}`;
+
+/**
+ * Shows a form of a city or a zone as it is now. What is saved is refused if somebody else has changed it meanwhile.
+ * @param {Shell} shell
+ * @param {string} path
+ * @param {(item: Json) => {title: string, fields: Field[], change: (values: Json) => Json}} describe
+ */
+async function edit(shell, path, describe) {
+    const { item, unchanged } = await getToEdit(path);
+    const { title, fields, change } = describe(item);
+    await ask(title, fields, "Save", async (values) => {
+        await call("PUT", path, change(values), unchanged);
+        await shell.choose(shell.city.id);
+    });
 }
 
-/** @param {Shell} shell @param {Json} zone @param {Json} [boundary] of a new one */
-function editZone(shell, zone, boundary) {
-    const { city } = shell;
-    const fields = [
-        { name: "name", label: "Name", value: zone.name },
-        { name: "kind", label: "Kind", choices: ["rank", "airport", "no_pickup", "area"], value: zone.kind },
-        ...moneyFields(ZONE_FARES, city.currency, zone),
-    ];
-    if (boundary) fields.unshift({ name: "id", label: "Id", value: zone.id });
-    return ask(`Zone of ${city.name}`, fields, "Save", async (values) => {
-        const path = at`/v1/cities/${city.id}/zones/${values.id || zone.id}`;
-        if (boundary) await refuseIfTaken(path);
-        await call("PUT", path, { ...asInput({ ...zone, ...values }), boundary });
-        await shell.choose(city.id);
+/** @param {Shell} shell @param {string} path @param {(item: Json) => string} question */
+async function remove(shell, path, question) {
+    const { item, unchanged } = await getToEdit(path);
+    await ask(question(item), [], "Remove it", async () => {
+        await call("DELETE", path, undefined, unchanged);
+        await shell.choose(shell.city.id);
     });
 }
 
 /**
- * A new outline must not quietly replace an old one's settings.
+ * A new outline must not quietly replace an old one and its settings.
  * @param {string} path
+ * @param {Json} body
  */
-async function refuseIfTaken(path) {
-    if (await get(path).catch(() => null)) throw new Error("That id is taken. Choose another.");
+const create = (path, body) =>
+    call("PUT", path, body, { headers: { "If-None-Match": "*" } }).catch((error) => {
+        throw error.code === "precondition_failed" ? new Error("That id is taken. Choose another.") : error;
+    });
+
+/** @param {Shell} shell */
+const editTariff = (shell) =>
+    edit(shell, cityPath(shell), ({ currency, tariff }) => ({
+        title: `Tariff, in ${currency}`,
+        fields: [
+            ...moneyFields([...RATES, ...FEES], currency, tariff),
+            { name: "pricing", label: "Pricing", choices: PRICINGS, value: tariff.pricing },
+        ],
+        change: (values) => ({ tariff: values }),
+    }));
+
+/**
+ * What a class leaves empty is the city's, also when that changes.
+ * @param {Json} city
+ * @param {Json} own what the class sets
+ * @returns {Field[]}
+ */
+function inheritedFields({ currency, tariff }, own) {
+    /** @type {[string, string]} */
+    const citysPricing = ["", `The city's: ${tariff.pricing}`];
+    return [
+        ...moneyFields(FEES, currency, own).map((field) => ({
+            ...field,
+            value: own[field.name],
+            optional: true,
+            placeholder: `The city's: ${money(tariff[field.name] || 0, currency)}`,
+        })),
+        { name: "pricing", label: "Pricing", choices: [citysPricing, ...PRICINGS], value: own.pricing },
+    ];
+}
+
+/** @param {Json} city */
+const classesWithoutTariff = (city) =>
+    VEHICLE_CLASSES.filter((name) => !city.class_tariffs.some((/** @type {Json} */ own) => own.vehicle_class === name));
+
+/** @param {Shell} shell @param {string} [vehicleClass] left out to add one */
+const editClassTariff = (shell, vehicleClass) =>
+    edit(shell, cityPath(shell), (city) => {
+        const own = city.class_tariffs.find((/** @type {Json} */ each) => each.vehicle_class === vehicleClass);
+        const others = city.class_tariffs.filter((/** @type {Json} */ each) => each !== own);
+        const choices = vehicleClass ? [vehicleClass] : classesWithoutTariff(city);
+        return {
+            title: `A class's tariff, in ${city.currency}`,
+            fields: [
+                { name: "vehicle_class", label: "Class", choices },
+                ...moneyFields(RATES, city.currency, own || city.tariff),
+                ...inheritedFields(city, own || {}),
+            ],
+            change: (values) => ({ class_tariffs: [...others, { ...own, ...values }] }),
+        };
+    });
+
+/** @param {Shell} shell */
+const editDispatch = (shell) =>
+    edit(shell, cityPath(shell), ({ dispatch }) => ({
+        title: "Dispatch",
+        fields: [
+            { name: "mode", label: "Mode", choices: ["direct", "grab", "bid"], value: dispatch.mode },
+            { name: "pin", label: "Every ride needs a PIN", type: "checkbox", value: dispatch.pin },
+        ],
+        change: (values) => ({ dispatch: values }),
+    }));
+
+/** @param {Json} city @param {Json} zone @returns {Field[]} */
+const zoneFields = (city, zone) => [
+    { name: "name", label: "Name", value: zone.name },
+    { name: "kind", label: "Kind", choices: ["rank", "airport", "no_pickup", "area"], value: zone.kind },
+    ...moneyFields(ZONE_FARES, city.currency, zone),
+];
+
+/** @param {Shell} shell @param {string} path */
+const editZone = (shell, path) =>
+    edit(shell, path, (zone) => ({
+        title: `Zone of ${shell.city.name}`,
+        fields: zoneFields(shell.city, zone),
+        change: (values) => values,
+    }));
+
+/** @param {Shell} shell @param {Json} named @param {Json} boundary */
+async function addZone(shell, named, boundary) {
+    const { city } = shell;
+    const fields = [{ name: "id", label: "Id", value: named.id }, ...zoneFields(city, named)];
+    const zone = await ask(`Zone of ${city.name}`, fields, "Save", async ({ id, ...values }) => {
+        const made = await create(at`/v1/cities/${city.id}/zones/${id}`, { ...values, boundary });
+        await shell.choose(city.id);
+        return made;
+    });
+    if (zone && zone.warnings) await warn("The zone was added, but check its outline", zone.warnings);
 }
 
 /** @param {Shell} shell @param {Json} named @param {Json} boundary */
@@ -130,15 +172,11 @@ function addCity(shell, named, boundary) {
             ...moneyFields(RATES, currency, {}),
         ],
         "Add the city",
-        async ({ id, name, timezone, ...tariff }) => {
-            await refuseIfTaken(at`/v1/cities/${id}`);
-            await call("PUT", at`/v1/cities/${id}`, {
-                name,
-                timezone,
-                currency: currency(),
-                tariff: { ...tariff, currency: undefined },
-                boundary,
-            });
+        async ({ id, name, timezone, base, per_km, per_minute, minimum }) => {
+            const tariff = { base, per_km, per_minute, minimum };
+            if (!Object.values(tariff).some(Boolean))
+                throw new Error("Give the city a tariff. With every rate at 0, its rides would be free.");
+            await create(at`/v1/cities/${id}`, { name, timezone, currency: currency(), tariff, boundary });
             await shell.choose(id);
         }
     );
@@ -178,7 +216,7 @@ async function takeFile(shell, file) {
     const choices = [["city", "A new city"]];
     if (shell.city) choices.unshift(["zone", `A zone of ${shell.city.name}`]);
     const use = await ask(file.name, [{ name: "use", label: "Add it as", choices }], "Go on", (values) => values.use);
-    if (use) await (use === "city" ? addCity(shell, named, boundary) : editZone(shell, named, boundary));
+    if (use) await (use === "city" ? addCity(shell, named, boundary) : addZone(shell, named, boundary));
 }
 
 /** @param {Shell} shell */
@@ -205,45 +243,63 @@ function dropArea(shell) {
     return area;
 }
 
+/** @param {Shell} shell @param {Json} city @param {Json} tariff the city's, or a class's */
+function tariffEntry(shell, city, tariff) {
+    const { vehicle_class } = tariff;
+    /** @param {string[]} part */
+    const describe = ([name, label]) =>
+        name in tariff
+            ? `${label} ${money(tariff[name], city.currency)}`
+            : `${label} ${money(city.tariff[name] || 0, city.currency)} (the city's)`;
+    const title = h("strong", vehicle_class ? words(vehicle_class) : "Any car");
+    return entry(
+        vehicle_class || "any",
+        [
+            row(title, badge(tariff.pricing || city.tariff.pricing)),
+            [RATES, FEES].map((parts) => h("small", parts.map(describe).join(" · "))),
+        ],
+        () => (vehicle_class ? editClassTariff(shell, vehicle_class) : editTariff(shell))
+    );
+}
+
+/** @param {Shell} shell @param {Json} zone */
+function zoneEntry(shell, zone) {
+    const path = cityPath(shell) + at`/zones/${zone.id}`;
+    const element = row(
+        entry(zone.id, row(h("strong", zone.name), badge(zone.kind)), () => editZone(shell, path)),
+        button("Remove", () => remove(shell, path, ({ name }) => `Remove ${name}?`), "link")
+    );
+    return keyed(zone.id, element);
+}
+
 /** @type {import("../shared/shell.js").View} */
 export function cities(shell, signal) {
-    const { city } = shell;
-    if (!city) return [h("h2", "Add your first city"), dropArea(shell)];
-    /** @param {Json} tariff */
-    const tariffEntry = (tariff) =>
-        entry(
-            tariff.vehicle_class || "any",
-            [
-                row(h("strong", tariff.vehicle_class ? words(tariff.vehicle_class) : "Any car"), badge(tariff.pricing)),
-                h("small", RATES.map(([name, label]) => `${label} ${money(tariff[name], city.currency)}`).join(" · ")),
-            ],
-            () => editTariff(shell, tariff, Boolean(tariff.vehicle_class))
-        );
-    /** @param {Json} zone */
-    const remove = (zone) =>
-        ask(`Remove ${zone.name}?`, [], "Remove it", () =>
-            call("DELETE", at`/v1/cities/${city.id}/zones/${zone.id}`).then(() => shell.choose(city.id))
-        );
-    /** @param {Json} zone */
-    const zoneEntry = (zone) =>
-        row(
-            entry(zone.id, row(h("strong", zone.name), badge(zone.kind)), () => editZone(shell, zone)),
-            button("Remove", () => remove(zone), "link")
-        );
+    if (!shell.city) return [h("h2", "Add your first city"), dropArea(shell)];
+    const path = cityPath(shell);
+    const removeCity = () => remove(shell, path, ({ name }) => `Remove ${name}, with its tariffs and zones?`);
     return [
         dropArea(shell),
         h("h2", "Tariffs"),
-        listOf([city.tariff, ...city.class_tariffs], "", tariffEntry),
-        actions(
-            button("Add a class's tariff", () => editTariff(shell, city.tariff, true)),
-            button(`Dispatch: ${city.dispatch.mode}`, () => editDispatch(shell))
+        live(
+            signal,
+            5000,
+            () => get(path),
+            (city) => [
+                listOf([city.tariff, ...city.class_tariffs], "", (tariff) => tariffEntry(shell, city, tariff)),
+                actions(
+                    classesWithoutTariff(city).length > 0 &&
+                        button("Add a class's tariff", () => editClassTariff(shell)),
+                    button(`Dispatch: ${city.dispatch.mode}`, () => editDispatch(shell))
+                ),
+            ]
         ),
         h("h2", "Zones"),
         live(
             signal,
             10000,
-            () => get(at`/v1/cities/${city.id}/zones`),
-            ({ zones }) => listOf(zones, "The city has no zones.", zoneEntry)
+            () => get(`${path}/zones`),
+            ({ zones }) => listOf(zones, "The city has no zones.", (zone) => zoneEntry(shell, zone))
         ),
+        actions(button("Remove this city", removeCity, "danger")),
     ];
 }

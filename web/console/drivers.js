@@ -1,10 +1,11 @@
 // The drivers on the map, and one driver's record.
 import { at, call, get } from "../shared/api.js";
 import { pin } from "../shared/chart.js";
-import { button, h, live } from "../shared/dom.js";
+import { button, failure, h, live } from "../shared/dom.js";
 import { REASON, ask, form } from "../shared/forms.js";
 import { paged } from "../shared/paged.js";
 import { actions, badge, card, entry, facts, listOf, row, vehicleText } from "../shared/parts.js";
+import { statement } from "../shared/statement.js";
 import { fleet } from "./fleet.js";
 import { tripEntry } from "./trips.js";
 
@@ -12,40 +13,51 @@ import { tripEntry } from "./trips.js";
 
 const LISTED_MAX = 100;
 
-/** @param {string} id @returns {View} */
-export const driverView = (id) => (shell, signal) => {
+/** @param {Json} driver */
+const recordCard = (driver) =>
+    card(
+        facts([
+            ["Car", vehicleText(driver.vehicle)],
+            ["Seats", driver.vehicle.seats],
+            ["Stops ahead", driver.stops.length],
+            ["Rating", driver.rating && `★ ${driver.rating.average}`],
+        ])
+    );
+
+/**
+ * An id that nobody has used was most likely mistyped.
+ * @param {Json} [suspension]
+ */
+const isUnseen = (suspension) => Boolean(suspension) && suspension.seen === false;
+
+/** @param {string} id @param {Json} [suspension] if it is known @returns {View} */
+export const driverView = (id, suspension) => (shell, signal) => {
     const sheet = shell.chart.sheet(signal);
     const path = at`/v1/suspensions/${id}`;
     async function load() {
         const seen = fleet.drivers.find((driver) => driver.id === id);
         sheet.clearLayers();
         if (seen) pin(seen, "car").addTo(sheet);
-        return { ...(await get(at`/v1/drivers/${id}`)), state: seen ? seen.state : "not_in_view" };
+        const driver = await get(at`/v1/drivers/${id}`);
+        const notice = driver.suspended && isUnseen(suspension) && suspension.notice;
+        const state = notice ? "never_seen" : driver.suspended ? "suspended" : seen ? seen.state : "not_in_view";
+        return { ...driver, state, notice };
     }
+    const suspend = () =>
+        ask("Suspend this driver?", [REASON], "Suspend", async (values) => {
+            suspension = await call("PUT", path, values);
+        });
     return [
         live(signal, 1500, load, (driver, refresh) => [
-            row(h("h2", id), badge(driver.suspended ? "suspended" : driver.state)),
-            card(
-                facts([
-                    ["Car", vehicleText(driver.vehicle)],
-                    ["Seats", driver.vehicle.seats],
-                    ["Stops ahead", driver.stops.length],
-                    ["Rating", driver.rating && `★ ${driver.rating.average}`],
-                ])
-            ),
+            row(h("h2", id), badge(driver.state)),
+            driver.notice ? failure({ message: driver.notice }) : recordCard(driver),
             actions(
                 driver.suspended
                     ? button("Lift the suspension", () => call("DELETE", path).then(refresh))
-                    : button(
-                          "Suspend",
-                          () =>
-                              ask("Suspend this driver?", [REASON], "Suspend", (values) =>
-                                  call("PUT", path, values)
-                              ).then(refresh),
-                          "danger"
-                      )
+                    : button("Suspend", () => suspend().then(refresh), "danger")
             ),
         ]),
+        shell.city && statement(signal, id, shell.city, "Earned in seven days", 7),
         h("h2", "Trips"),
         paged(signal, "/v1/trips", { driver_id: id }, "trips", "None yet.", (trip) => tripEntry(shell, trip)),
     ];
@@ -53,8 +65,11 @@ export const driverView = (id) => (shell, signal) => {
 
 /** @type {View} */
 export function drivers(shell, signal) {
-    /** @param {string} id @param {string} state */
-    const item = (id, state) => entry(id, row(h("bdi", id), badge(state)), () => shell.show(driverView(id)));
+    /** @param {string} id @param {string} state @param {Json} [suspension] */
+    const item = (id, state, suspension) =>
+        entry(id, row(h("bdi", id), badge(state)), () => shell.show(driverView(id, suspension)));
+    /** @param {Json} each */
+    const suspended = (each) => item(each.person_id, isUnseen(each) ? "never_seen" : "suspended", each);
     const inView = async () =>
         fleet.drivers
             .map(({ id, state }) => [id, state])
@@ -67,7 +82,7 @@ export function drivers(shell, signal) {
             signal,
             5000,
             () => get("/v1/suspensions"),
-            ({ suspensions }) => listOf(suspensions, "Nobody.", (each) => item(each.person_id, "suspended"))
+            ({ suspensions }) => listOf(suspensions, "Nobody.", suspended)
         ),
         h("h2", `On the map, up to ${LISTED_MAX}`),
         live(signal, 1500, inView, (pairs) => listOf(pairs, "No driver is in view.", ([id, state]) => item(id, state))),

@@ -2,7 +2,7 @@
 import { at, get, pause } from "../shared/api.js";
 import { L } from "../shared/chart.js";
 import { DOT_COLOURS, newDots } from "../shared/dots.js";
-import { h, set } from "../shared/dom.js";
+import { fill, h, set } from "../shared/dom.js";
 import { words } from "../shared/format.js";
 import { driverView } from "./drivers.js";
 import { tripView } from "./trip.js";
@@ -18,16 +18,20 @@ export const fleet = {
     /** @type {Json[]} */ drivers: [],
     /** @type {Json[]} */ waiting: [],
     /** @type {Json} */ counts: null,
+    /** Whether some cars could not be read, as when a shard of Redis is down. */
+    isPartial: false,
 };
 
-/** @param {HTMLElement} toggle */
-function legend(toggle) {
+export const PARTIAL = "Some cars cannot be read just now, and may be missing.";
+
+/** @param {HTMLElement} toggle @param {HTMLElement} warning */
+function legend(toggle, warning) {
     const keys = Object.entries(DOT_COLOURS).map(([state, colour]) => {
         const swatch = h(`i.${state}`);
         swatch.style.background = colour;
         return h("span", swatch, state === "waiting" ? "Rider waiting" : words(state));
     });
-    const element = h("div.legend", keys, h("label", toggle, "Demand"));
+    const element = h("div.legend", keys, h("label", toggle, "Demand"), warning);
     L.DomEvent.disableClickPropagation(element);
     return Object.assign(L.control({ position: "topright" }), { onAdd: () => element });
 }
@@ -78,10 +82,11 @@ export async function watchFleet(shell) {
     const { map } = shell.chart;
     const dots = newDots(map);
     const toggle = /** @type {HTMLInputElement} */ (set(h("input"), { type: "checkbox", checked: true }));
-    legend(toggle).addTo(map);
+    const warning = set(h("p"), { role: "status" });
+    legend(toggle, warning).addTo(map);
     watchDemand(shell, toggle);
     map.on("click", (/** @type {Leaflet} */ event) => {
-        const dot = !map.getContainer().classList.contains("picking") && dots.near(event.containerPoint);
+        const dot = !shell.chart.isPicking() && dots.near(event.containerPoint);
         if (dot && dot.id) shell.show(dot.state === "waiting" ? tripView(dot.id) : driverView(dot.id));
     });
 
@@ -94,6 +99,8 @@ export async function watchFleet(shell) {
             () => null
         );
         tookMs = Date.now() - began;
+        fleet.isPartial = !read || Boolean(read[0].partial);
+        if (fleet.isPartial !== warning.hasChildNodes()) fill(warning, fleet.isPartial && PARTIAL);
         if (!read) continue;
         Object.assign(fleet, read[0], { waiting: read[1].trips });
         dots.show([

@@ -8,6 +8,7 @@ import { drivers } from "./drivers.js";
 import { watchFleet } from "./fleet.js";
 import { market } from "./market.js";
 import { overview } from "./overview.js";
+import { allowButton } from "./siren.js";
 import { trips } from "./trips.js";
 
 const tabs = {
@@ -21,9 +22,7 @@ const tabs = {
 };
 
 openShell("operator", tabs, {
-    extras: set(h("a", "API reference"), { href: "/reference/", target: "_blank" }),
-    start(shell) {
-        watchFleet(shell);
-        watchAlarms(shell);
-    },
+    extras: [allowButton, set(h("a", "API reference"), { href: "/reference/", target: "_blank" })],
+    watch: watchAlarms,
+    start: watchFleet,
 });

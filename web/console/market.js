@@ -1,11 +1,11 @@
 // Starting and watching sales and auctions, and the money that needs an operator.
 import { at, call, get, post } from "../shared/api.js";
 import { hasPassed, now } from "../shared/clock.js";
-import { button, h, live, set } from "../shared/dom.js";
+import { button, h, keyed, live, set } from "../shared/dom.js";
 import { money, when, words } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
 import { paged } from "../shared/paged.js";
-import { markPaid } from "../shared/paid.js";
+import { settleByHand } from "../shared/paid.js";
 import { actions, badge, card, countdown, entry, facts, listOf, row } from "../shared/parts.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
@@ -58,13 +58,13 @@ const saleRow = (sale) =>
 
 /** @param {Json} order @param {() => void} refresh */
 function orderRow(order, refresh) {
-    const take = () => markPaid({ order_id: order.id }).then(refresh);
+    const take = () => settleByHand({ order_id: order.id }, "confirm").then(refresh);
     return card(
         row(
             h("bdi", order.buyer_id),
             money(order.amount, order.currency),
             badge(order.status),
-            order.status === "held" && set(button("Mark paid", take), { "data-key": order.id })
+            order.status === "held" && keyed(order.id, button("Mark paid", take))
         )
     );
 }
@@ -129,18 +129,22 @@ const auctionView = (id) => (shell, signal) => {
     ];
 };
 
-/** @param {Json} payment */
-function owedRow(payment) {
-    const refund = () =>
-        ask("Has this been paid back?", [], "It has", () => post(at`/v1/payments/${payment.id}/refund`));
-    return card(
-        row(
-            h("bdi", payment.payer_id),
-            money(payment.amount, payment.currency),
-            set(button("Refunded", refund), { "data-key": payment.id })
-        ),
-        h("small", `${words(payment.reason)} · ${payment.provider} ${payment.reference || ""}`)
+/** @param {Json} payment @param {() => void} refresh */
+function owedRow(payment, refresh) {
+    /** @param {string} label @param {string} question @param {string} answer @param {string} action */
+    const control = (label, question, answer, action) =>
+        button(label, () =>
+            ask(question, [], answer, () => post(at`/v1/payments/${payment.id}/${action}`)).then(refresh)
+        );
+    const element = card(
+        row(h("bdi", payment.payer_id), money(payment.amount, payment.currency)),
+        h("small", `${words(payment.reason)} · ${payment.provider} ${payment.reference || ""}`),
+        actions(
+            control("Refunded", "Has this been paid back?", "It has", "refund"),
+            control("Write off", "Keep this money, since it cannot be returned?", "Write it off", "write-off")
+        )
     );
+    return keyed(payment.id, element);
 }
 
 /** @type {View} */

@@ -6,7 +6,7 @@ import { money } from "../shared/format.js";
 import { actions, entry, listOf, row } from "../shared/parts.js";
 import { planner } from "../shared/planner.js";
 import { driverView } from "./drivers.js";
-import { fleet } from "./fleet.js";
+import { PARTIAL, fleet } from "./fleet.js";
 import { tripView } from "./trip.js";
 import { tripEntry } from "./trips.js";
 
@@ -112,6 +112,7 @@ export function overview(shell, signal) {
                       figure("Riders waiting", counts.waiting < 500 ? counts.waiting : "500+")
                   )
         ),
+        live(signal, 500, async () => fleet.isPartial, (isPartial) => isPartial && h("p.notice.bad", PARTIAL)),
         h("h2", "The last hour"),
         live(signal, 5000, activity, ([minutes, minute]) => hourFigures(minutes, minute, city.currency)),
         h("h2", "Stuck trips"),

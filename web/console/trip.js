@@ -1,12 +1,16 @@
 // One trip: its facts, its timeline, its trail, and what an operator can do to it.
-import { at, get, post } from "../shared/api.js";
+import { at, call, get, post } from "../shared/api.js";
 import { line, markEnds } from "../shared/chart.js";
 import { button, h, live } from "../shared/dom.js";
-import { distance, price, span, when, words } from "../shared/format.js";
+import { distance, span, when, words } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
-import { fareStanding, markPaid } from "../shared/paid.js";
-import { actions, badge, billTable, card, facts, orderText, row, vehicleText } from "../shared/parts.js";
+import { paymentStanding, pendingFareNotice, readReceipt, settleByHand } from "../shared/paid.js";
+import { actions, badge, billTable, card, facts, fareText, row } from "../shared/parts.js";
+import { orderText, phoneLink, riderName, vehicleText } from "../shared/parts.js";
 import { driverView } from "./drivers.js";
+import { PARTIAL } from "./fleet.js";
+
+/** @typedef {import("../shared/forms.js").Field} Field */
 
 /** @type {Record<string, string>} */
 const REASONS = {
@@ -19,6 +23,15 @@ const REASONS = {
     bid: "The rider took this bid",
 };
 
+/**
+ * The steps that a status alone does not explain.
+ * @type {Record<string, string>}
+ */
+const STEP_NAMES = { settle: "Fare settled", no_show: "Canceled: no-show", undeliverable: "Canceled: undeliverable" };
+
+/** @type {Field} */
+const AS_QUOTED = { name: "as_quoted", label: "Bill the quote, whatever the GPS says", type: "checkbox" };
+
 /** @param {string} id */
 async function load(id) {
     const path = at`/v1/trips/${id}`;
@@ -26,8 +39,9 @@ async function load(id) {
     const hasStarted = events.some((/** @type {Json} */ event) => event.status === "in_progress");
     const hasEnded = ["completed", "canceled"].includes(trip.status);
     const [trail, receipt] = await Promise.all([
-        hasStarted && get(`${path}/trail`).catch(() => null),
-        hasEnded && get(`${path}/receipt`),
+        // The rest of the trip does not wait for a trail that cannot be read.
+        hasStarted && call("GET", `${path}/trail`, undefined, { patienceMs: 0 }).catch(() => null),
+        hasEnded && readReceipt(id),
     ]);
     return { trip, events, trail, receipt };
 }
@@ -37,7 +51,7 @@ function step(event) {
     const { match } = event;
     return h(
         "li",
-        row(h("strong", words(event.status)), h("small", when(event.at, "medium"))),
+        row(h("strong", STEP_NAMES[event.action] || words(event.status)), h("small", when(event.at, "medium"))),
         h("small", `By the ${event.actor} `, h("bdi", event.actor_id)),
         event.reason && h("q", event.reason),
         match &&
@@ -45,48 +59,63 @@ function step(event) {
     );
 }
 
+/** @param {Json} trip @returns {Promise<Field[]>} */
+async function driverChoice(trip) {
+    const { drivers, partial } = await get("/v1/nearby", { ...trip.pickup, radius_m: 50000, limit: 30 });
+    const choices = drivers.map((/** @type {Json} */ driver) => [
+        driver.id,
+        `${driver.id}, ${distance(driver.distance_m)} away`,
+    ]);
+    const label = partial ? `Driver. ${PARTIAL}` : "Driver";
+    return [{ name: "driver_id", label, choices: choices.length ? choices : undefined }];
+}
+
 /** @param {Json} trip @param {() => void} refresh */
 function controls(trip, refresh) {
     /**
+     * Each step names the trip as it was shown, so it cannot land on what has happened since.
      * @param {string} label
      * @param {string} action
-     * @param {() => Promise<import("../shared/forms.js").Field[]>} [more]
+     * @param {() => Field[] | Promise<Field[]>} [more]
      */
-    const control = (label, action, more = async () => []) =>
+    const control = (label, action, more = () => []) =>
         button(label, async () => {
+            const shown = { version: trip.version, driver_id: action === "unassign" ? trip.driver_id : undefined };
             await ask(label, [...(await more()), REASON], label, (values) =>
-                post(at`/v1/trips/${trip.id}/${action}`, values)
+                post(at`/v1/trips/${trip.id}/${action}`, { ...shown, ...values })
             );
             refresh();
         });
-    async function nearest() {
-        const { drivers } = await get("/v1/nearby", { ...trip.pickup, radius_m: 50000, limit: 30 });
-        const choices = drivers.map((/** @type {Json} */ driver) => [
-            driver.id,
-            `${driver.id}, ${distance(driver.distance_m)} away`,
-        ]);
-        return [{ name: "driver_id", label: "Driver", choices: choices.length ? choices : undefined }];
-    }
     const is = (/** @type {string[]} */ ...statuses) => statuses.includes(trip.status);
     return actions(
-        is("searching") && control("Assign a driver", "assign", nearest),
+        is("searching") && control("Assign a driver", "assign", () => driverChoice(trip)),
+        is("accepted") && control("Mark arrived", "arrive"),
+        is("arrived") && [control("Start the trip", "start"), control("No-show", "no-show")],
         is("accepted", "arrived") && control("Take from the driver", "unassign"),
-        is("in_progress") && control("Force an end", "complete"),
+        is("in_progress") && control("Force an end", "complete", () => [AS_QUOTED]),
+        is("in_progress") && trip.product === "delivery" && control("Undeliverable", "undeliverable"),
         !is("completed", "canceled", "expired") && control("Cancel the trip", "cancel")
     );
 }
 
 /** @param {AbortSignal} signal @param {string} id */
-const payment = (signal, id) =>
-    fareStanding(signal, id, (refresh) =>
+function payment(signal, id) {
+    const subject = { trip_id: id };
+    const writeOff = () =>
+        ask("Write this fare off? It will not be owed, or count as earned.", [], "Write it off", () =>
+            settleByHand(subject, "write-off")
+        );
+    return paymentStanding(signal, subject, (refresh, underWay) =>
         row(
-            h("p.quiet", "Not paid."),
-            button("Mark paid", () => markPaid({ trip_id: id }).then(refresh))
+            h("p.quiet", underWay ? "A payment is under way." : "Not paid."),
+            button("Write off", () => writeOff().then(refresh)),
+            button("Mark paid", () => settleByHand(subject, "confirm").then(refresh))
         )
     );
+}
 
-/** @param {string} id @returns {import("../shared/shell.js").View} */
-export const tripView = (id) => (shell, signal) => {
+/** @param {string} id @param {Point} [spot] to keep in view too @returns {import("../shared/shell.js").View} */
+export const tripView = (id, spot) => (shell, signal) => {
     const sheet = shell.chart.sheet(signal);
     shell.chart.returnOn(signal);
     /** @type {Content} */
@@ -96,7 +125,7 @@ export const tripView = (id) => (shell, signal) => {
         1500,
         () => load(id),
         ({ trip, events, trail, receipt }, refresh) => {
-            if (sheet.getLayers().length === 0) shell.chart.frame([trip.pickup, trip.dropoff]);
+            if (sheet.getLayers().length === 0) shell.chart.frame([trip.pickup, trip.dropoff, spot].filter(Boolean));
             markEnds(sheet.clearLayers(), trip);
             if (trail && trail.geometry && trail.geometry.type === "LineString") {
                 line(
@@ -109,7 +138,8 @@ export const tripView = (id) => (shell, signal) => {
                 row(h("h2", trip.product === "ride" ? "Ride" : words(trip.product)), badge(trip.status)),
                 card(
                     facts([
-                        ["Rider", trip.rider_id],
+                        [trip.passenger ? "Passenger" : "Rider", riderName(trip)],
+                        ["Phone", phoneLink(trip)],
                         [
                             "Driver",
                             trip.driver_id &&
@@ -117,7 +147,7 @@ export const tripView = (id) => (shell, signal) => {
                         ],
                         ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                         ["Booked for", trip.pickup_at && when(trip.pickup_at)],
-                        ["Fare", price(trip.fare)],
+                        ["Fare", fareText(trip)],
                         ["Estimate", `${distance(trip.distance_m)}, ${span(trip.duration_s)}`],
                         ["Driven", trail && trail.properties.distance_m && distance(trail.properties.distance_m)],
                         ["Order", trip.order && orderText(trip.order)],
@@ -129,7 +159,8 @@ export const tripView = (id) => (shell, signal) => {
                 controls(trip, refresh),
                 h("h2", "Timeline"),
                 h("ol.timeline", events.map(step)),
-                standing && [h("h2", "Receipt"), card(billTable(receipt), standing)],
+                receipt === null && [h("h2", "Receipt"), pendingFareNotice()],
+                receipt && (standing || receipt.note) && [h("h2", "Receipt"), card(billTable(receipt), standing)],
             ];
         }
     );

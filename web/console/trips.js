@@ -1,9 +1,9 @@
 // Finding trips.
 import { button, h, stage } from "../shared/dom.js";
-import { price, when } from "../shared/format.js";
+import { when } from "../shared/format.js";
 import { form } from "../shared/forms.js";
 import { paged } from "../shared/paged.js";
-import { badge, entry, row } from "../shared/parts.js";
+import { badge, entry, fareText, riderName, row } from "../shared/parts.js";
 import { booking } from "./overview.js";
 import { tripView } from "./trip.js";
 
@@ -21,11 +21,11 @@ const STATUSES = [
 
 /** @param {import("../shared/shell.js").Shell} shell @param {Json} trip */
 export function tripEntry(shell, trip) {
-    const notes = [when(trip.pickup_at || trip.created_at), price(trip.fare)];
+    const notes = [when(trip.pickup_at || trip.created_at), fareText(trip)];
     const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
     return entry(
         trip.id,
-        [row(h("strong", h("bdi", trip.rider_id)), badge(trip.status)), h("small", notes.join(" · "), driver)],
+        [row(h("strong", h("bdi", riderName(trip))), badge(trip.status)), h("small", notes.join(" · "), driver)],
         () => shell.show(tripView(trip.id))
     );
 }

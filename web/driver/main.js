@@ -1,7 +1,8 @@
 // The driver's page.
 import { inCity, openShell } from "../shared/shell.js";
+import { sosButton, watchSos } from "../shared/sos.js";
 import { earnings } from "./earnings.js";
-import { startShift } from "./shift.js";
+import { currentPosition, startShift } from "./shift.js";
 import { work } from "./work.js";
 
 /**
@@ -17,5 +18,9 @@ function announceOffer(shell) {
 openShell(
     "driver",
     { Work: work, Earnings: inCity(earnings) },
-    { start: (shell) => startShift(shell, () => announceOffer(shell)) }
+    {
+        extras: sosButton(null, currentPosition),
+        watch: watchSos,
+        start: (shell) => startShift(shell, () => announceOffer(shell)),
+    }
 );

@@ -1,9 +1,15 @@
 // What goes on whichever tab is open: following the driver's state, and reporting the position.
 import { call, follow, get, pause } from "../shared/api.js";
 import { latLng, pin } from "../shared/chart.js";
+import { now } from "../shared/clock.js";
 import { whyNoPosition } from "../shared/position.js";
+import { addFix, hasBacklog, sendFixes } from "./backlog.js";
 
 const REPORT_MS = 3000;
+/** The least time between two fixes of a trip that the GPS gives. */
+const FIX_MS = 1000;
+/** A moving car's GPS that has said nothing for so long has lost the sky, as in a tunnel. */
+const GPS_SILENCE_MS = 5000;
 
 export const shift = Object.assign(new EventTarget(), {
     /**
@@ -27,17 +33,60 @@ export const shift = Object.assign(new EventTarget(), {
 
 const tell = () => shift.dispatchEvent(new Event("change"));
 
-/** @type {Json} */
-let fix;
+/**
+ * What the browser last said, or null once that is not to be relied on.
+ * @type {Json}
+ */
+let fix = null;
+let [heardAt, notedAt] = [0, -Infinity];
 let watch = 0;
 let isByHand = false;
 
+const isOnTrip = () => Boolean(shift.state) && shift.state.trips.length > 0;
+
+/** A browser tells of a position only when it changes, so a standing car's last one still holds. */
+function isCurrent() {
+    if (!fix || isByHand) return Boolean(fix);
+    return performance.now() - heardAt < GPS_SILENCE_MS || !(fix.speed_mps > 2 || document.hidden);
+}
+
+export const currentPosition = () => (isCurrent() ? shift.position : undefined);
+
+/** Dates the position as it is now, for the next report. */
+function noteFix() {
+    if (!isCurrent() || !shift.state || !(shift.state.online || isOnTrip())) return;
+    notedAt = performance.now();
+    addFix({ ...fix, at: new Date(now()).toISOString() }, isOnTrip());
+}
+
+async function report() {
+    shift.reply = (await sendFixes()) || shift.reply;
+    tell();
+}
+
+/**
+ * Sends the position as it is now, and all that came before it. Says whether that was done in time.
+ * @param {number} withinMs
+ */
+export async function catchUp(withinMs) {
+    let isLate = false;
+    const deadline = pause(withinMs).then(() => (isLate = true));
+    noteFix();
+    while (!isLate) {
+        await Promise.race([report(), deadline]);
+        if (!hasBacklog()) return true;
+        await pause(500);
+    }
+    return false;
+}
+
 /** @param {Json} given */
 function take(given) {
-    fix = given;
+    [fix, heardAt] = [given, performance.now()];
     const isFirst = !shift.position;
     Object.assign(shift, { position: { lat: fix.lat, lon: fix.lon }, fault: "" });
     tell();
+    if (isFirst || (isOnTrip() && heardAt - notedAt >= FIX_MS)) noteFix();
     if (isFirst) report();
 }
 
@@ -72,7 +121,7 @@ export function locate() {
                 heading_deg: coords.heading,
             }),
         (error) => {
-            shift.fault = whyNoPosition(error);
+            [fix, shift.fault] = [null, whyNoPosition(error)];
             tell();
         },
         { enableHighAccuracy: true }
@@ -87,16 +136,11 @@ export async function setOnline(online, vehicle) {
     tell();
 }
 
-/**
- * A browser tells of a position only when it changes, so a standing car's is sent again as it is.
- * A hidden page is told of none, and must not pass the last one off as new.
- */
-async function report() {
-    const { state } = shift;
-    if (!fix || shift.fault || !state || (!state.online && state.trips.length === 0)) return;
-    if (document.hidden && !isByHand) return;
-    shift.reply = await call("POST", "/v1/locations", fix, 0).catch(() => ({}));
-    tell();
+/** A hidden page is told of no position, and must not pass the last one off as new, then or on its return. */
+function onVisibilityChange() {
+    if (isByHand) keepScreenOn();
+    else if (document.hidden) fix = null;
+    else if (shift.isLocating) locate();
 }
 
 /** @param {import("../shared/shell.js").Shell} shell */
@@ -118,6 +162,8 @@ async function followState(onOffer) {
             const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
             offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
             Object.assign(shift, { state, refusal: "" });
+            // A trip's meter must run, though the page was opened afresh and nobody has pressed anything.
+            if (isOnTrip() && !shift.isLocating) locate();
             tell();
             if (isNews) onOffer();
         }).catch((error) => (shift.refusal = error.message));
@@ -135,7 +181,11 @@ export async function startShift(shell, onOffer) {
         car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.chart.map);
     });
     followState(onOffer);
-    document.addEventListener("visibilitychange", keepScreenOn);
+    document.addEventListener("visibilitychange", onVisibilityChange);
     if (sessionStorage.getItem("flagfall locating")) locate();
-    for (; ; await pause(REPORT_MS)) await report();
+    // A report that hangs must not hold up the next fix.
+    for (; ; await pause(REPORT_MS)) {
+        if (performance.now() - notedAt >= FIX_MS) noteFix();
+        report();
+    }
 }

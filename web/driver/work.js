@@ -1,21 +1,14 @@
-// Going online, answering offers, and working through the stops.
-import { ratingBox, sosButton } from "../shared/aboard.js";
+// Going online, answering offers, and the list of stops.
 import { at, get, nameOf, post } from "../shared/api.js";
 import { line, markEnds, pin } from "../shared/chart.js";
 import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
-import { REASON, VEHICLE_CLASSES, ask } from "../shared/forms.js";
-import { fareStanding, markPaid } from "../shared/paid.js";
-import { actions, badge, card, countdown, facts, orderText, row, vehicleText } from "../shared/parts.js";
+import { VEHICLE_CLASSES, ask } from "../shared/forms.js";
+import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/parts.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
+import { finishedCard, outcomes, stopCard } from "./stops.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
-
-/**
- * The trip that was completed last, until the driver has done with it.
- * @type {Json}
- */
-let finished = null;
 
 /** @param {Json} offer */
 function offerCard(offer) {
@@ -52,76 +45,7 @@ function offerCard(offer) {
             ]),
             actions(answers)
         ),
-        { "data-kind": "offer", role: "alert" }
-    );
-}
-
-/** @param {Json} stop @param {Json} trip @param {boolean} isNext */
-function stopActions(stop, trip, isNext) {
-    /** @param {string} action @param {Json} [body] */
-    async function act(action, body) {
-        const after = await post(at`/v1/trips/${trip.id}/${action}`, body);
-        if (after.status === "completed") finished = after;
-        shift.dispatchEvent(new Event("change"));
-    }
-    /** @param {string} label @param {string} action @param {boolean} needsCode */
-    const step = (label, action, needsCode) =>
-        button(
-            label,
-            () =>
-                needsCode
-                    ? ask("Ask for the four-digit code", [{ name: "code", label: "Code" }], label, (values) =>
-                          act(action, values)
-                      )
-                    : act(action),
-            isNext ? "primary" : "plain"
-        );
-    const sos = sosButton(trip.id, () => shift.position);
-    if (stop.kind !== "pickup")
-        return trip.status === "in_progress" && actions(step("Complete", "complete", trip.product === "delivery"), sos);
-    const handBack = button("Hand back", () =>
-        ask("Hand this trip back?", [REASON], "Hand it back", (values) => act("cancel", values))
-    );
-    return trip.status === "accepted"
-        ? actions(step("I have arrived", "arrive", false), handBack, sos)
-        : actions(
-              step("Start", "start", trip.pin),
-              button("No-show", () => act("no-show")),
-              handBack,
-              sos
-          );
-}
-
-/** @param {Json} stop @param {number} index @param {Json} trip */
-function stopCard(stop, index, trip) {
-    const isPickup = stop.kind === "pickup";
-    const whom = isPickup && trip.order ? trip.order.merchant_id : trip.rider_id;
-    const navigate = set(h("a", "Navigate"), { href: `geo:${Number(stop.lat)},${Number(stop.lon)}` });
-    return card(
-        row(h("h3", `${index + 1}. ${isPickup ? "Pick up" : "Drop off"} `, h("bdi", whom)), navigate),
-        facts([
-            ["Fare", price(trip.fare) + (trip.pricing === "metered" ? ", by the meter" : "")],
-            ["Order", trip.order && orderText(trip.order)],
-            ["Ready at", isPickup && trip.ready_at && when(trip.ready_at)],
-            ["Booked for", isPickup && trip.pickup_at && when(trip.pickup_at)],
-            ["Note", trip.note],
-        ]),
-        stopActions(stop, trip, index === 0)
-    );
-}
-
-/** @param {AbortSignal} signal @param {Json} trip @param {() => void} done */
-function finishedCard(signal, trip, done) {
-    const takeCash = (/** @type {() => Promise<void>} */ refresh) =>
-        row(
-            h("p.quiet", "Not paid yet."),
-            button("Cash received", () => markPaid({ trip_id: trip.id }).then(refresh))
-        );
-    return card(
-        row(h("h3", "Trip completed"), h("strong.large", price(trip.fare))),
-        trip.fare.amount > 0 && fareStanding(signal, trip.id, takeCash),
-        ratingBox(trip.id, "rider"),
-        actions(button("Done", done, "primary"))
+        { "data-kind": "offer", "data-key": offer.id, role: "alert" }
     );
 }
 
@@ -148,7 +72,7 @@ function dutyCard({ state, isOnDuty, hasPosition, fault, queues, advice }, place
             h("h2", isOnDuty ? "You are online" : "You are offline"),
             button(isOnDuty ? "Go offline" : "Go online", () => setOnline(!isOnDuty), isOnDuty ? "plain" : "primary")
         ),
-        isOnDuty &&
+        (isOnDuty || state.trips.length > 0) &&
             (fault
                 ? [h("p.notice.bad", fault), button("Try again", locate)]
                 : !hasPosition
@@ -201,7 +125,7 @@ async function load() {
     return {
         state,
         fault,
-        finished,
+        ...outcomes,
         trips: [...known.values()],
         isOnDuty: state.online && shift.isLocating,
         hasPosition: Boolean(shift.position),
@@ -236,9 +160,9 @@ export function work(shell, signal) {
         return [
             offers.map(offerCard),
             stops.map((/** @type {Json} */ stop, /** @type {number} */ index) => stopCard(stop, index, tripOf(stop))),
-            finished &&
-                finishedCard(drawing.signal, finished, () => {
-                    finished = null;
+            view.finished &&
+                finishedCard(drawing.signal, view.finished, () => {
+                    outcomes.finished = null;
                     refresh();
                 }),
             dutyCard(view, place),

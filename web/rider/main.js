@@ -1,11 +1,12 @@
 // The rider's page.
 import { absent, at, get } from "../shared/api.js";
 import { failure, h, toast } from "../shared/dom.js";
-import { price, when } from "../shared/format.js";
+import { when } from "../shared/format.js";
 import { paged } from "../shared/paged.js";
-import { badge, entry, row } from "../shared/parts.js";
+import { badge, entry, fareText, row } from "../shared/parts.js";
 import { planner } from "../shared/planner.js";
 import { inCity, openShell } from "../shared/shell.js";
+import { sosButton, watchSos } from "../shared/sos.js";
 import { showNearbyCars } from "./nearby.js";
 import { purchases, shop } from "./shop.js";
 import { tripView } from "./trip.js";
@@ -39,7 +40,7 @@ function history(shell, signal) {
     const item = (trip) =>
         entry(
             trip.id,
-            row(h("span", when(trip.pickup_at || trip.created_at)), badge(trip.status), price(trip.fare)),
+            row(h("span", when(trip.pickup_at || trip.created_at)), badge(trip.status), fareText(trip)),
             () => shell.show(tripView(trip.id, plan))
         );
     return [h("h2", "Your trips"), paged(signal, "/v1/trips", {}, "trips", "You have taken no trip yet.", item)];
@@ -59,4 +60,18 @@ function showPaidFor(shell) {
     );
 }
 
-openShell("rider", { Ride: ride, Trips: history, Offers: shop, Purchases: purchases }, { start: showPaidFor });
+/**
+ * A suspended rider is shown no city, but still the ride that they are on.
+ * @param {import("../shared/shell.js").Shell} shell
+ */
+async function start(shell) {
+    const trip = !shell.city && (await get("/v1/trips/current").catch(() => null));
+    if (trip) shell.show(tripView(trip.id, plan));
+    showPaidFor(shell);
+}
+
+openShell(
+    "rider",
+    { Ride: ride, Trips: history, Offers: shop, Purchases: purchases },
+    { extras: sosButton(null), watch: watchSos, start }
+);

@@ -1,13 +1,13 @@
 // Sales and auctions, and what the rider has got from them.
-import { at, follow, nameOf, post } from "../shared/api.js";
+import { at, follow, get, nameOf, post } from "../shared/api.js";
 import { hasPassed } from "../shared/clock.js";
-import { button, fill, h, redraw, set, toast } from "../shared/dom.js";
+import { button, fill, h, keyed, redraw, set, toast, within } from "../shared/dom.js";
 import { money, when } from "../shared/format.js";
 import { ask } from "../shared/forms.js";
 import { paged } from "../shared/paged.js";
 import { actions, badge, card, countdown, entry, facts, row } from "../shared/parts.js";
 import { me } from "../shared/session.js";
-import { payButton } from "./pay.js";
+import { paying } from "./pay.js";
 
 /** @typedef {import("../shared/shell.js").View} View @typedef {import("../shared/shell.js").Shell} Shell */
 
@@ -34,9 +34,9 @@ function saleCard(shell, sale) {
                 h("small", `${kind.remaining} of ${kind.stock} left`)
             ),
             kind.remaining
-                ? set(
-                      button("Buy", () => buy(kind), "primary"),
-                      { "data-key": sale.id + kind.id }
+                ? keyed(
+                      sale.id + kind.id,
+                      button("Buy", () => buy(kind), "primary")
                   )
                 : badge("sold_out")
         );
@@ -48,16 +48,16 @@ function saleCard(shell, sale) {
     );
 }
 
-/** @param {Json} auction @param {boolean} isOutbid @param {(number: number) => void} onBid */
-function auctionContent(auction, isOutbid, onBid) {
-    const { currency, status } = auction;
+/** @param {Json} auction @param {"leading" | "outbid" | null} standing @param {(values: Json) => unknown} place */
+function auctionContent(auction, standing, place) {
+    const { currency, status, reserve_met } = auction;
     const field = { name: "amount", label: "Your bid", type: "money", currency, value: auction.minimum_bid };
-    const bid = () =>
-        ask(auction.title, [field], "Place the bid", async (values) => {
-            const { number } = await post(at`/v1/auctions/${auction.id}/bids`, values);
-            onBid(number);
-            toast("Yours is the highest bid.");
-        });
+    const bid = () => ask(auction.title, [field], "Place the bid", place);
+    const lead = `You lead: yours is the highest bid${reserve_met ? "" : ", but it is below the reserve"}.`;
+    const news = standing === "leading" ? lead : standing && "You have been outbid.";
+    // Only below the reserve has the leader anything to gain by bidding again.
+    const offer =
+        standing === "leading" ? !reserve_met && button("Raise your bid", bid) : button("Bid", bid, "primary");
     const outcome = auction.winner_id === me.sub ? "You have won. Your order is under Purchases." : "";
     return [
         h("h2", auction.title),
@@ -70,8 +70,8 @@ function auctionContent(auction, isOutbid, onBid) {
                 ["Reserve", auction.bid_count > 0 && !auction.reserve_met && "Not met"],
             ])
         ),
-        set(h("p", status === "open" ? isOutbid && "You have been outbid." : outcome), { role: "status" }),
-        status === "open" && actions(button("Bid", bid, "primary")),
+        set(h("p", status === "open" ? news : outcome), { role: "status" }),
+        status === "open" && actions(offer),
     ];
 }
 
@@ -82,16 +82,33 @@ const auctionView = (id) => (shell, signal) => {
     let auction;
     // The numbers of the rider's own bids. News of one may come before the reply to it.
     let [latest, beaten] = [0, 0];
-    /** @param {number} number */
-    function onBid(number) {
-        latest = number;
+    const path = at`/v1/auctions/${id}`;
+    function draw() {
+        if (!auction) return;
+        const isLeading = latest > beaten && latest >= auction.bid_count;
+        redraw(view, () => auctionContent(auction, isLeading ? "leading" : latest || beaten ? "outbid" : null, place));
+    }
+    /** @param {Json} [bid] */
+    function noteOwn(bid) {
+        latest = Math.max(latest, bid ? bid.number : 0);
         draw();
     }
-    const draw = () => redraw(view, () => auctionContent(auction, beaten > 0 && beaten >= latest, onBid));
-    follow(at`/v1/auctions/${id}/stream`, signal, (name, data) => {
+    const readOwn = () => get(`${path}/bids`, { mine: true, limit: 1 }).then(({ bids }) => noteOwn(bids[0]));
+    /**
+     * The rider may lead by a bid from another page.
+     * @param {Json} values
+     */
+    const place = (values) =>
+        post(`${path}/bids`, values).then(noteOwn, (error) => {
+            if (error.code !== "already_leading") throw error;
+            toast("You lead already, so no bid was placed.");
+            return readOwn();
+        });
+    readOwn().catch(() => null);
+    follow(`${path}/stream`, signal, (name, data) => {
         if (name === "outbid") beaten = data.number;
         else auction = data;
-        if (auction) draw();
+        draw();
     }).catch((error) => toast(error.message, true));
     return view;
 };
@@ -121,15 +138,15 @@ function orderTitle(order) {
     return title;
 }
 
-/** @param {Json} order @param {() => void} refresh */
-function orderCard(order, refresh) {
+/** @param {Json} order @param {() => void} refresh @param {Content} payment */
+function orderCard(order, refresh, payment) {
     const cancel = () => post(at`/v1/orders/${order.id}/cancel`).then(refresh);
     /** @param {Json} pass @returns {[string, Content]} */
     const passFact = (pass) => [
         pass.amount ? `${money(pass.amount, order.currency)} off` : pass.checked_in_at ? "Used" : "Booking",
         [h("code", pass.code), pass.expires_at && h("small", `Until ${when(pass.expires_at)}`)],
     ];
-    return card(
+    const element = card(
         row(orderTitle(order), badge(order.status)),
         facts([
             ["Quantity", order.quantity],
@@ -137,14 +154,27 @@ function orderCard(order, refresh) {
             ["Time to pay", order.expires_at && countdown(order.expires_at)],
             ...order.passes.map(passFact),
         ]),
-        order.status === "held" && actions(payButton({ order_id: order.id }), button("Give it up", cancel))
+        order.status === "held" && actions(payment, button("Give it up", cancel))
     );
+    return keyed(order.id, element);
 }
 
 /** @type {View} */
 export function purchases(shell, signal) {
+    /**
+     * Each order's payments are watched for as long as its latest card is.
+     * @type {Map<string, AbortController>}
+     */
+    const watches = new Map();
+    /** @param {Json} order @param {() => void} refresh */
+    function draw(order, refresh) {
+        const [earlier, watch] = [watches.get(order.id), within(signal)];
+        if (earlier) earlier.abort();
+        watches.set(order.id, watch);
+        return orderCard(order, refresh, order.status === "held" && paying(watch.signal, { order_id: order.id }));
+    }
     return [
         h("h2", "Your purchases"),
-        paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", orderCard),
+        paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", draw),
     ];
 }

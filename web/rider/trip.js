@@ -1,13 +1,14 @@
 // One trip, from its search to its receipt.
-import { ratingBox, sosButton } from "../shared/aboard.js";
 import { at, follow, get, post } from "../shared/api.js";
 import { latLng, markEnds, pin } from "../shared/chart.js";
-import { button, fill, h, live, redraw, set } from "../shared/dom.js";
+import { button, fill, h, keyed, live, redraw, set } from "../shared/dom.js";
 import { money, price, span, when } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
-import { fareStanding } from "../shared/paid.js";
+import { pendingFareNotice, readReceipt } from "../shared/paid.js";
 import { actions, billTable, card, countdown, facts, listOf, orderText, row, vehicleText } from "../shared/parts.js";
-import { payButton } from "./pay.js";
+import { ratingBox } from "../shared/rating.js";
+import { sosButton } from "../shared/sos.js";
+import { paying } from "./pay.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
 
@@ -34,9 +35,10 @@ function bidCard(bid) {
         bid.driver_rating && `★ ${bid.driver_rating.average}`,
         `${span(bid.pickup_eta_s)} away`,
     ];
-    const take = set(
-        button("Take", () => post(at`/v1/bids/${bid.id}/accept`), "primary"),
-        { "data-key": bid.id }
+    // A bid at another price is another bid, to a finger that is on its way.
+    const take = keyed(
+        `${bid.id} ${bid.fare.amount}`,
+        button("Take", () => post(at`/v1/bids/${bid.id}/accept`), "primary")
     );
     return card(
         row(h("strong.large", price(bid.fare)), countdown(bid.expires_at), take),
@@ -71,7 +73,7 @@ function underWay(trip) {
 /** @param {string} id */
 async function load(id) {
     const trip = await get(at`/v1/trips/${id}`);
-    return { trip, receipt: hasEnded(trip) && (await get(at`/v1/trips/${id}/receipt`)) };
+    return { trip, receipt: hasEnded(trip) && (await readReceipt(id)) };
 }
 
 /** @param {string} id @param {View} next what to show for another ride @returns {View} */
@@ -89,14 +91,14 @@ export const tripView = (id, next) => (shell, signal) => {
             markEnds(sheet, trip);
             shell.chart.frame([trip.pickup, trip.dropoff]);
         }
-        if (car && (!trip.driver_id || receipt)) car = void sheet.removeLayer(car);
+        if (car && (!trip.driver_id || hasEnded(trip))) car = void sheet.removeLayer(car);
         if (trip.status === "completed" && !rating.hasChildNodes()) fill(rating, ratingBox(id, "driver"));
         const headline = set(h("h2", HEADLINES[trip.status]), { role: "status" });
-        if (!receipt) return [headline, trip.status === "searching" && bids, underWay(trip)];
-        if (receipt.total > 0 && !standing) standing = fareStanding(signal, id, () => payButton({ trip_id: id }));
+        if (!hasEnded(trip)) return [headline, trip.status === "searching" && bids, underWay(trip)];
+        if (receipt && receipt.total > 0 && !standing) standing = paying(signal, { trip_id: id });
         return [
             headline,
-            standing && card(billTable(receipt), standing),
+            receipt ? (standing || receipt.note) && card(billTable(receipt), standing) : pendingFareNotice(),
             rating,
             actions(button("Book another ride", () => shell.show(next), "primary")),
         ];

@@ -10,15 +10,30 @@ const SILENCE_MS = 35000;
 const PUT_SILENCE_MS = 130000;
 const KEY_KEPT_MS = 600000;
 
+/**
+ * For the refusals whose own words are meant for a program.
+ * @type {Record<string, string>}
+ */
+const WORDINGS = {
+    suspended: "An operator has suspended you.",
+    trip_changed: "The trip has changed since it was shown, so nothing was done. Look at it again.",
+    precondition_failed:
+        "Somebody else has changed this since you opened it, so nothing was saved. Close it, and open it again " +
+        "to see their change.",
+};
+
+/** @typedef {{patienceMs?: number, silenceMs?: number, headers?: Record<string, string>}} CallOptions */
+
 export class Refusal extends Error {
     /** @param {Json} problem */
     constructor(problem) {
         const faults = (problem.errors || []).map(
             (/** @type {Json} */ each) => `${words(each.field || "it")} ${each.message}.`
         );
-        const detail = problem.code === "suspended" ? "An operator has suspended you." : problem.detail;
-        super(faults.join(" ") || detail || "The service cannot be reached.");
+        super(faults.join(" ") || WORDINGS[problem.code] || problem.detail || "The service cannot be reached.");
         this.code = problem.code;
+        /** Whether it was the request that was at fault, so that trying again is of no use. */
+        this.isFinal = problem.status < 500 && problem.code !== "request_timeout";
     }
 }
 
@@ -76,13 +91,13 @@ async function attempt(path, options) {
  */
 const unanswered = new Map();
 
-/** @param {string} path @param {RequestInit} options @param {number} patienceMs */
-async function persist(path, options, patienceMs) {
+/** @param {string} path @param {RequestInit} options @param {CallOptions} limits */
+async function persist(path, options, { patienceMs = PATIENCE_MS, silenceMs = SILENCE_MS }) {
     try {
         for (const end = performance.now() + patienceMs; ; await pause(500 + 500 * Math.random())) {
-            const { signal } = watchdog(options.method === "PUT" ? PUT_SILENCE_MS : SILENCE_MS);
+            const { signal } = watchdog(options.method === "PUT" ? PUT_SILENCE_MS : silenceMs);
             const reply = await attempt(path, { ...options, signal });
-            if (reply || performance.now() > end) return reply;
+            if (reply || performance.now() >= end) return reply;
             noteTrouble(options, true);
         }
     } finally {
@@ -95,14 +110,15 @@ async function persist(path, options, patienceMs) {
  * @param {string} method
  * @param {string} path
  * @param {Json} [body]
- * @param {number} [patienceMs]
+ * @param {CallOptions} [options]
  */
-export async function send(method, path, body, patienceMs = PATIENCE_MS) {
+export async function send(method, path, body, options = {}) {
     const text = JSON.stringify(body);
     const request = `${method} ${path} ${text}`;
     const key = unanswered.get(request) || crypto.getRandomValues(new Uint32Array(4)).join("-");
     unanswered.delete(request);
-    const reply = await persist(path, { method, headers: { "Idempotency-Key": key }, body: text }, patienceMs);
+    const headers = { "Idempotency-Key": key, ...options.headers };
+    const reply = await persist(path, { method, headers, body: text }, options);
     if (reply) return reply;
     if (method === "POST") {
         unanswered.set(request, key);
@@ -129,6 +145,31 @@ export function withQuery(path, query) {
 
 /** @param {string} path @param {Record<string, Json>} [query] */
 export const get = (path, query = {}) => call("GET", withQuery(path, query));
+
+/**
+ * Every item of a list, however many pages it has.
+ * @param {string} path
+ * @param {string} member of the reply that has the items
+ * @param {CallOptions} [options]
+ */
+export async function getAll(path, member, options) {
+    const items = [];
+    for (let page = /** @type {Json} */ ({ next: "" }); page.next !== null;) {
+        page = await call("GET", withQuery(path, { limit: 500, after: page.next }), undefined, options);
+        items.push(...page[member]);
+    }
+    return items;
+}
+
+/**
+ * Reads something that is about to be changed. `unchanged` has a call refused if it has been changed meanwhile.
+ * @param {string} path
+ * @returns {Promise<{item: Json, unchanged: CallOptions}>}
+ */
+export async function getToEdit(path) {
+    const reply = await send("GET", path);
+    return { item: await reply.json(), unchanged: { headers: { "If-Match": reply.headers.get("ETag") || "*" } } };
+}
 
 /** @param {string} path @param {Json} [body] */
 export const post = (path, body) => call("POST", path, body);

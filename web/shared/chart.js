@@ -114,9 +114,16 @@ export function newChart(element) {
 
         centre: () => pointOf(map.getCenter()),
 
-        /** @param {AbortSignal} signal @param {(point: Point) => void} onPick */
+        isPicking: () => element.classList.contains("picking"),
+
+        /**
+         * The second click of a double one picks nothing.
+         * @param {AbortSignal} signal
+         * @param {(point: Point) => void} onPick
+         */
         onPick(signal, onPick) {
-            const listener = (/** @type {Leaflet} */ event) => onPick(pointOf(event.latlng));
+            const listener = (/** @type {Leaflet} */ event) =>
+                event.originalEvent.detail > 1 || onPick(pointOf(event.latlng));
             map.on("click", listener);
             element.classList.add("picking");
             signal.addEventListener("abort", () => {
@@ -127,14 +134,17 @@ export function newChart(element) {
     };
 }
 
-/** @param {Point} point @param {"pickup" | "dropoff" | "car" | "advice"} kind @param {string} [label] */
-export function pin(point, kind, label = { pickup: "A", dropoff: "B", car: "", advice: "★" }[kind]) {
-    const icon = L.divIcon({ className: `pin ${kind}`, html: h("span", label), iconSize: [26, 26] });
+const PIN_LABELS = { pickup: "A", dropoff: "B", car: "", advice: "★", sos: "SOS" };
+
+/** @param {Point} point @param {keyof PIN_LABELS} kind @param {string} [label] */
+export function pin(point, kind, label = PIN_LABELS[kind]) {
+    const size = kind === "sos" ? 42 : 26;
+    const icon = L.divIcon({ className: `pin ${kind}`, html: h("span", label), iconSize: [size, size] });
     return L.marker(latLng(point), {
         icon,
         keyboard: false,
         interactive: false,
-        zIndexOffset: kind === "car" ? 500 : 0,
+        zIndexOffset: kind === "sos" ? 1000 : kind === "car" ? 500 : 0,
     });
 }
 

@@ -1,5 +1,6 @@
 // Builds elements. Every string becomes a text node, so nobody's words are ever markup.
 import { Refusal, pause } from "./api.js";
+import { controlName, press } from "./taps.js";
 
 /** @param {Content} content @returns {(Node | string)[]} */
 function nodes(content) {
@@ -30,19 +31,24 @@ export function set(element, attributes) {
 }
 
 /**
+ * Says what an element is about, which tells its buttons from the same ones of its neighbours.
+ * @param {string} key
+ * @param {HTMLElement} element
+ */
+export const keyed = (key, element) => set(element, { "data-key": key });
+
+/**
  * Replaces what an element holds. The keyboard stays on the control that it was on, if that is still there.
  * @param {HTMLElement} element
  * @param {Content[]} content
  */
 export function fill(element, ...content) {
     const focused = /** @type {HTMLElement} */ (document.activeElement);
-    /** @param {HTMLElement} control */
-    const identity = (control) => control.dataset.key || control.textContent;
-    const wasInside = element.contains(focused);
+    const focusedName = element.contains(focused) && controlName(focused);
     element.replaceChildren(...nodes(content));
-    if (!wasInside) return;
+    if (!focusedName) return;
     const controls = /** @type {HTMLElement[]} */ ([...element.querySelectorAll("a, button, input, select")]);
-    const same = controls.find((control) => control === focused || identity(control) === identity(focused));
+    const same = controls.find((control) => control === focused || controlName(control) === focusedName);
     if (same) same.focus({ preventScroll: true });
 }
 
@@ -71,23 +77,14 @@ export function toast(text, isBad) {
 }
 
 /**
- * A button that cannot be pressed again until its action is over, and says if that failed.
+ * A button that says if its action failed.
  * @param {Content} label
  * @param {() => unknown} action
  * @param {string} [kind]
  */
 export function button(label, action, kind = "plain") {
     const element = set(h(`button.${kind}`, label), { type: "button" });
-    element.addEventListener("click", async () => {
-        if (element.hasAttribute("aria-busy")) return;
-        set(element, { "aria-busy": "true" });
-        try {
-            await action();
-        } catch (/** @type {Json} */ error) {
-            toast(error.message, true);
-        }
-        element.removeAttribute("aria-busy");
-    });
+    element.addEventListener("click", () => press(element, action).catch((error) => toast(error.message, true)));
     return element;
 }
 

@@ -1,6 +1,7 @@
 // Forms, from a list of their fields.
-import { button, failure, fill, h, set } from "./dom.js";
+import { button, failure, fill, h, keyed, set } from "./dom.js";
 import { decimals, words } from "./format.js";
+import { press } from "./taps.js";
 
 /**
  * @typedef {object} Field
@@ -11,6 +12,7 @@ import { decimals, words } from "./format.js";
  * @property {string | (() => string)} [currency]
  * @property {(string | [string, string])[]} [choices] values, or values with their labels
  * @property {boolean} [optional]
+ * @property {string} [placeholder] what holds if it is left empty
  */
 
 /** @param {Field} field */
@@ -30,7 +32,7 @@ function minorUnits(field, text) {
 
 /** @param {Field} field @returns {HTMLInputElement} */
 function control(field) {
-    const { name, type = "text", value, choices, optional } = field;
+    const { name, type = "text", value, choices, optional, placeholder } = field;
     const required = !optional && type !== "checkbox";
     if (choices) {
         const options = choices.map((choice) => (typeof choice === "string" ? [choice, words(choice)] : choice));
@@ -48,7 +50,8 @@ function control(field) {
             : type === "checkbox"
               ? { type, checked: Boolean(value) }
               : { type, value };
-    return /** @type {Json} */ (set(h("input"), { name, required, autocomplete: "off", "data-key": name, ...kind }));
+    const attributes = { name, required, placeholder, autocomplete: "off", ...kind };
+    return /** @type {Json} */ (set(keyed(name, h("input")), attributes));
 }
 
 /** @param {Field} field @param {HTMLInputElement} input */
@@ -65,26 +68,33 @@ function valueOf(field, input) {
  * @param {string} label of its button
  * @param {(values: Json) => unknown} submit
  * @param {Content} [more] further buttons
+ * @param {string} [kind] of its button
  */
-export function form(fields, label, submit, more) {
+export function form(fields, label, submit, more, kind = "primary") {
     const inputs = fields.map(control);
     const labels = fields.map((field, index) => h("label", h("span", field.label), inputs[index]));
-    const [fault, go] = [h("div.fault"), h("button.primary", label)];
+    const [fault, go] = [h("div.fault"), h(`button.${kind}`, label)];
     const element = h("form", h("div.fields", labels), fault, h("div.actions", go, more));
     const values = () => Object.fromEntries(fields.map((field, index) => [field.name, valueOf(field, inputs[index])]));
-    element.addEventListener("submit", async (event) => {
+    element.addEventListener("submit", (event) => {
         event.preventDefault();
-        if (go.hasAttribute("aria-busy")) return;
-        set(go, { "aria-busy": "true" });
-        fill(fault);
-        try {
-            await submit(values());
-        } catch (error) {
-            fill(fault, failure(error));
-        }
-        go.removeAttribute("aria-busy");
+        press(go, () => {
+            fill(fault);
+            return submit(values());
+        }).catch((error) => fill(fault, failure(error)));
     });
     return Object.assign(element, { values });
+}
+
+/** @param {string} title */
+const newDialog = (title) => /** @type {HTMLDialogElement} */ (set(keyed(title, h("dialog")), { "aria-label": title }));
+
+/** @param {HTMLDialogElement} dialog @returns {Promise<unknown>} when it has closed */
+function show(dialog) {
+    document.body.append(dialog);
+    dialog.showModal();
+    dialog.addEventListener("close", () => dialog.remove());
+    return new Promise((resolve) => dialog.addEventListener("close", resolve));
 }
 
 /**
@@ -93,30 +103,34 @@ export function form(fields, label, submit, more) {
  * @param {Field[]} fields
  * @param {string} label
  * @param {(values: Json) => Json} submit
+ * @param {string} [kind] of its button
  * @returns {Promise<Json>}
  */
-export function ask(title, fields, label, submit) {
-    const dialog = /** @type {HTMLDialogElement} */ (set(h("dialog"), { "aria-label": title }));
-    /** @type {Json} */
-    let outcome;
+export function ask(title, fields, label, submit, kind) {
+    const dialog = newDialog(title);
+    /** @type {Promise<Json>} */
+    let outcome = Promise.resolve();
     const finish = async (/** @type {Json} */ values) => {
-        outcome = await submit(values);
+        await (outcome = Promise.resolve(submit(values)));
         dialog.close();
     };
-    fill(
-        dialog,
-        h("h2", title),
-        form(
-            fields,
-            label,
-            finish,
-            button("Close", () => dialog.close())
-        )
-    );
-    document.body.append(dialog);
-    dialog.showModal();
-    dialog.addEventListener("close", () => dialog.remove());
-    return new Promise((resolve) => dialog.addEventListener("close", () => resolve(outcome)));
+    const close = button("Close", () => dialog.close());
+    fill(dialog, h("h2", title), form(fields, label, finish, close, kind));
+    // Closing does not call back what has been sent, and a person who is not shown its outcome would send it again.
+    return show(dialog).then(() => outcome.catch(() => undefined));
+}
+
+/**
+ * A dialog for what must not be missed.
+ * @param {string} title
+ * @param {string[]} sentences
+ */
+export function warn(title, sentences) {
+    const dialog = newDialog(title);
+    const notices = sentences.map((message) => failure({ message }));
+    const close = button("Close", () => dialog.close());
+    fill(dialog, h("h2", title), h("div.stack", notices, h("div.actions", close)));
+    return show(dialog);
 }
 
 /** @type {Field} */

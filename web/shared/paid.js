@@ -1,24 +1,67 @@
-// Whether a fare has been paid, and the taking of cash.
+// A trip's receipt, how a fare or an order stands, and the taking of cash.
 import { at, get, post } from "./api.js";
-import { h, live } from "./dom.js";
+import { hasPassed } from "./clock.js";
+import { h, live, set } from "./dom.js";
+import { money } from "./format.js";
 
-/** @param {{order_id?: string, trip_id?: string}} subject */
-export async function markPaid(subject) {
+/** @typedef {{order_id?: string, trip_id?: string}} Subject */
+
+/** @type {Record<string, string>} */
+const SETTLED = { paid: "Paid.", refunded: "Refunded. Nothing is owed.", written_off: "Written off. Nothing is owed." };
+
+/** @param {Subject} subject @param {"confirm" | "write-off"} action */
+export async function settleByHand(subject, action) {
     const payment = await post("/v1/payments", subject);
-    await post(at`/v1/payments/${payment.id}/confirm`);
+    await post(at`/v1/payments/${payment.id}/${action}`);
+}
+
+/**
+ * Gives null while the fare is pending.
+ * @param {string} tripId
+ */
+export const readReceipt = (tripId) =>
+    get(at`/v1/trips/${tripId}/receipt`).catch((error) => {
+        if (error.code === "fare_pending") return null;
+        throw error;
+    });
+
+export const pendingFareNotice = () =>
+    set(h("p.notice", "The fare is being worked out. It will appear here."), { role: "status" });
+
+/**
+ * Money that bought nothing has a reason, and settles nothing.
+ * @param {Json} payment
+ */
+const isSettlement = (payment) => payment.status in SETTLED && !payment.reason;
+
+/**
+ * Whether a provider has the money, or has a page open that could take it.
+ * @param {Json} payment
+ */
+const isUnderWay = ({ status, reason, url, expires_at }) =>
+    status === "pending" && (reason === "under_review" || (Boolean(url) && !hasPassed(expires_at)));
+
+/** @param {Json} payment */
+function settledText({ status, refunded_amount, currency }) {
+    const isPartlyRefunded = status === "paid" && refunded_amount > 0;
+    return SETTLED[status] + (isPartlyRefunded ? ` ${money(refunded_amount, currency)} has been refunded.` : "");
 }
 
 /**
  * It is read apart from its trip, so that a receipt does not wait for market-svc.
  * @param {AbortSignal} signal
- * @param {string} tripId
- * @param {(refresh: () => Promise<void>) => Content} unpaid
+ * @param {Subject} subject
+ * @param {(refresh: () => Promise<void>, underWay: Json) => Content} unpaid is given any payment that is under way
  */
-export function fareStanding(signal, tripId, unpaid) {
-    return live(
-        signal,
-        3000,
-        () => get("/v1/payments", { trip_id: tripId, status: "paid" }),
-        ({ payments }, refresh) => (payments.length ? h("p.quiet", "Paid.") : unpaid(refresh))
+export function paymentStanding(signal, subject, unpaid) {
+    async function load() {
+        // A suspended rider may not list their payments, but may still pay.
+        const { payments } = await get("/v1/payments", { ...subject, limit: 500 }).catch((error) =>
+            error.code === "suspended" ? { payments: [] } : Promise.reject(error)
+        );
+        return { settlement: payments.find(isSettlement), underWay: payments.find(isUnderWay) };
+    }
+    return live(signal, 3000, load, ({ settlement, underWay }, refresh) =>
+        settlement ? h("p.quiet", settledText(settlement)) : unpaid(refresh, underWay)
     );
 }

@@ -1,7 +1,7 @@
 // Small pieces that every page uses.
 import { now } from "./clock.js";
-import { button, h, set } from "./dom.js";
-import { money, words } from "./format.js";
+import { button, h, keyed, set } from "./dom.js";
+import { money, price, words } from "./format.js";
 
 /** @param {string} status */
 export const badge = (status) => set(h("span.badge", words(status)), { "data-status": status });
@@ -42,7 +42,7 @@ export function listOf(items, none, draw) {
  * @param {Content} content
  * @param {() => unknown} open
  */
-export const entry = (key, content, open) => set(button(content, open, "entry"), { "data-key": key });
+export const entry = (key, content, open) => keyed(key, button(content, open, "entry"));
 
 /**
  * Seconds until a time, counting down for as long as it is on the page.
@@ -61,12 +61,38 @@ export function countdown(time) {
     return element;
 }
 
+/**
+ * A statement's corrections, which are shown after what the riders were billed.
+ * @type {Record<string, string>}
+ */
+const CORRECTIONS = { voucher_credit: "Vouchers, paid by the company", refund: "Refunded", write_off: "Written off" };
+
 /** @param {Json} bill a receipt, or a statement's totals */
 export function billTable(bill) {
     /** @param {Content} name @param {number} amount */
     const line = (name, amount) => h("tr", set(h("th", name), { scope: "row" }), h("td", money(amount, bill.currency)));
-    const lines = bill.lines.map((/** @type {Json} */ each) => line(each.name || words(each.kind), each.amount));
-    return h("table.bill", h("tbody", lines), h("tfoot", line("Total", bill.total)));
+    const lines = [...bill.lines]
+        .sort((one, other) => Number(one.kind in CORRECTIONS) - Number(other.kind in CORRECTIONS))
+        .map(({ name, kind, amount }) => line(name || CORRECTIONS[kind] || words(kind), amount));
+    return [
+        h("table.bill", h("tbody", lines), h("tfoot", line("Total", bill.total))),
+        bill.note && h("p.quiet", bill.note),
+    ];
+}
+
+/** @param {Json} trip */
+export const fareText = (trip) => (trip.fare_pending ? "Being worked out" : price(trip.fare));
+
+/**
+ * A caller has no account, and their `rider_id` means nothing to anybody.
+ * @param {Json} trip
+ */
+export const riderName = (trip) => (trip.passenger ? trip.passenger.name : trip.rider_id);
+
+/** @param {Json} trip */
+export function phoneLink({ passenger }) {
+    const phone = passenger && passenger.phone;
+    return phone && set(h("a", phone), { href: `tel:${phone.replace(/[^\d+]/g, "")}` });
 }
 
 /** @param {Json} vehicle */

@@ -1,7 +1,7 @@
 // Picks a ride's two ends, compares quotes and books: for a rider, or for an operator with a caller on the line.
 import { at, get, post } from "./api.js";
 import { latLng, markEnds } from "./chart.js";
-import { button, failure, fill, h, set } from "./dom.js";
+import { button, failure, fill, h, set, toast } from "./dom.js";
 import { distance, money, price, span, words } from "./format.js";
 import { ask } from "./forms.js";
 import { actions, entry, row } from "./parts.js";
@@ -9,6 +9,9 @@ import { here } from "./position.js";
 import { me } from "./session.js";
 
 /** @typedef {import("./shell.js").Shell} Shell @typedef {import("./forms.js").Field} Field */
+
+/** An operator gets quotes before they have asked for the caller's name. */
+const CALLER = { name: "A caller" };
 
 /**
  * What can be had in a city: [name, what to ask for].
@@ -40,14 +43,16 @@ async function cityAt(pickup, shown) {
 function bookingFields(quote, wish) {
     const { currency } = quote.fare;
     const { bidding } = quote;
+    const isForCaller = me.role === "operator";
     const bounds = bidding && `Your price, from ${money(bidding.min, currency)} to ${money(bidding.max, currency)}`;
     return /** @type {Field[]} */ (
         [
-            me.role === "operator" && { name: "rider_id", label: "Caller's name or number" },
+            isForCaller && { name: "name", label: "Caller's name" },
+            isForCaller && { name: "phone", label: "Phone number", optional: true },
             bidding && { name: "price", label: bounds, type: "money", currency, value: bidding.price },
             { name: "note", label: "Note for the driver", optional: true },
             { name: "seats", label: "Seats", type: "number", value: 1 },
-            { name: "voucher", label: "Voucher code", optional: true },
+            !isForCaller && { name: "voucher", label: "Voucher code", optional: true },
             !wish.product && {
                 name: "pickup_at",
                 label: "For later, on the city's clock",
@@ -61,7 +66,7 @@ function bookingFields(quote, wish) {
 
 /**
  * Books at no fare but the one last shown. A quote binds only the very ride that it was made for, and not for long,
- * so another is got when the rider, the seats or the time differ, or when it has run out.
+ * so another is got when the passenger, the seats or the time differ, or when it has run out.
  * @param {Json} ride as quoted
  * @param {Json} quote
  */
@@ -73,20 +78,22 @@ function booker(ride, quote) {
         if (price(quote.fare) === shown) return;
         throw new Error(`The fare is now ${price(quote.fare)}, not ${shown}. Press Book again to take it.`);
     }
-    return async (/** @type {Json} */ { rider_id, seats, pickup_at, ...extras }) => {
-        const wanted = { ...ride, rider_id, seats, pickup_at };
+    return async (/** @type {Json} */ { name, phone, seats, pickup_at, ...extras }) => {
+        const wanted = { ...ride, passenger: name && { name, phone }, seats, pickup_at };
         const book = () => post("/v1/ride-requests", { ...wanted, ...extras, quote_id: quote.id });
-        if (rider_id !== ride.rider_id || seats !== ride.seats || pickup_at !== ride.pickup_at)
-            await quoteAgain(wanted);
-        return book().catch((error) =>
-            error.code === "quote_expired" ? quoteAgain(wanted).then(book) : Promise.reject(error)
-        );
+        if (JSON.stringify(wanted) !== JSON.stringify(ride)) await quoteAgain(wanted);
+        return book()
+            .catch((error) => (error.code === "quote_expired" ? quoteAgain(wanted).then(book) : Promise.reject(error)))
+            .catch((error) =>
+                error.code === "just_booked" ? toast("That ride is booked already.") : Promise.reject(error)
+            );
     };
 }
 
 /** @param {string} name @param {Json} quote */
 function quoteContent(name, quote) {
-    const wait = quote.pickup_eta_s === null ? "No car is near" : `${span(quote.pickup_eta_s)} away`;
+    const noCar = quote.partial ? "The wait is not known" : "No car is near";
+    const wait = quote.pickup_eta_s === null ? noCar : `${span(quote.pickup_eta_s)} away`;
     const notes = [
         wait,
         distance(quote.distance_m),
@@ -110,7 +117,7 @@ export function planner(shell, signal, onBooked) {
 
     /** @param {[string, Json]} choice */
     async function offer([name, wish]) {
-        const ride = { ...ends, ...wish, seats: 1, rider_id: me.role === "operator" ? me.sub : undefined };
+        const ride = { ...ends, ...wish, seats: 1, passenger: me.role === "operator" ? CALLER : undefined };
         const quote = await post("/v1/quotes", ride);
         return h(
             "li",

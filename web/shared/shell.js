@@ -1,5 +1,5 @@
 // The frame of every page: its bar, its tabs, its panel, and its map.
-import { get } from "./api.js";
+import { getAll } from "./api.js";
 import { button, failure, fill, h, set, stage } from "./dom.js";
 import { newChart } from "./chart.js";
 import { local } from "./format.js";
@@ -32,15 +32,6 @@ function signInNotice(role) {
     );
 }
 
-async function allCities() {
-    const cities = [];
-    for (let page = { next: "" }; page.next !== null;) {
-        page = await get("/v1/cities", { limit: 500, after: page.next });
-        cities.push(.../** @type {Json} */ (page).cities);
-    }
-    return cities;
-}
-
 /** @param {Record<string, View>} tabs @param {View} current @param {(view: View) => void} open */
 const tabButtons = (tabs, current, open) =>
     Object.entries(tabs).map(([name, view]) =>
@@ -53,9 +44,10 @@ const tabButtons = (tabs, current, open) =>
 /**
  * @param {string} role
  * @param {Record<string, View>} tabs
- * @param {{extras?: Content, start?: (shell: Shell) => void}} options
+ * @param {{extras?: Content, watch?: (shell: Shell) => void, start?: (shell: Shell) => void}} options
+ *     `start` waits for the city to be shown, and `watch`, which is for alarms, waits for nothing
  */
-export async function openShell(role, tabs, { extras, start } = {}) {
+export async function openShell(role, tabs, { extras, watch, start } = {}) {
     if (me.role !== role) return fill(document.body, signInNotice(role));
     const [panel, area, banner] = [h("div.panel.stack"), h("div.chart"), h("div.banner")];
     const picker = /** @type {HTMLSelectElement} */ (set(h("select"), { "aria-label": "City" }));
@@ -65,9 +57,8 @@ export async function openShell(role, tabs, { extras, start } = {}) {
     fill(
         document.body,
         h("header", h("h1", "Flagfall"), picker, h("span.who", me.sub), extras, button("Sign out", signOut, "link")),
-        set(h("p.trouble", "Reconnecting…"), { role: "status" }),
         banner,
-        h("main", h("div.side", bar, panel), area),
+        h("main", h("div.side", bar, panel), area, set(h("p.trouble", "Reconnecting…"), { role: "status" })),
         set(h("div"), { id: "toasts", "aria-live": "polite" })
     );
 
@@ -82,7 +73,7 @@ export async function openShell(role, tabs, { extras, start } = {}) {
             panel.scrollTop = 0;
         },
         async choose(id) {
-            const cities = await allCities();
+            const cities = await getAll("/v1/cities", "cities");
             shell.city = cities.find((city) => city.id === id) || cities[0];
             const option = (/** @type {Json} */ city) =>
                 set(h("option", city.name), { value: city.id, selected: city === shell.city });
@@ -107,6 +98,7 @@ export async function openShell(role, tabs, { extras, start } = {}) {
         );
     picker.addEventListener("change", () => choose(picker.value));
     fill(panel, h("p.notice", "Loading…"));
+    if (watch) watch(shell);
     await choose(localStorage.getItem("flagfall city") || "");
     if (start) start(shell);
 }

@@ -1,23 +1,6 @@
-// What a trip's rider and its driver can both do: call for help, and rate each other.
+// The stars that a trip's rider and its driver give each other.
 import { at, get, post } from "./api.js";
-import { button, fill, h, set, toast } from "./dom.js";
-import { ask } from "./forms.js";
-
-/** @param {string} tripId @param {() => Point | undefined} [position] */
-export function sosButton(tripId, position = () => undefined) {
-    const fields = [
-        { name: "note", label: "What is wrong? In danger, call the emergency services too.", optional: true },
-    ];
-    return button(
-        "SOS",
-        () =>
-            ask("Alert the dispatcher", fields, "Send SOS", async (values) => {
-                await post(at`/v1/trips/${tripId}/sos`, { ...values, position: position() });
-                toast("The dispatcher has been alerted.");
-            }),
-        "danger"
-    );
-}
+import { button, fill, h, set } from "./dom.js";
 
 /** @param {string} tripId @param {string} whom */
 export function ratingBox(tripId, whom) {

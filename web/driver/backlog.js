@@ -1,0 +1,71 @@
+// The fixes that the service has yet to take. Those of a trip are its meter, so they outlast a lost network and a
+// closed page.
+import { call } from "../shared/api.js";
+import { me } from "../shared/session.js";
+
+const KEPT_MAX = 3600;
+const REPORT_FIXES_MAX = 100;
+const STORED = `flagfall unsent fixes ${me.sub}`;
+
+/** @returns {Json[]} */
+function restore() {
+    try {
+        return JSON.parse(localStorage.getItem(STORED) || "[]");
+    } catch (error) {
+        return [];
+    }
+}
+
+/** A trip's fixes, oldest first. */
+let kept = restore();
+/**
+ * Between trips only the latest fix matters, and it is never stored.
+ * @type {Json}
+ */
+let passing = null;
+/** @type {Promise<Json> | null} */
+let sending = null;
+
+function store() {
+    try {
+        if (kept.length) localStorage.setItem(STORED, JSON.stringify(kept));
+        else localStorage.removeItem(STORED);
+    } catch (error) {
+        // The browser's storage is full, and the fixes are still in memory.
+    }
+}
+
+/**
+ * At the limit every other fix goes, which keeps the whole way in less detail.
+ * @param {Json} fix with its `at`
+ * @param {boolean} isOfTrip
+ */
+export function addFix(fix, isOfTrip) {
+    passing = isOfTrip ? null : fix;
+    if (!isOfTrip) return;
+    if (kept.length >= KEPT_MAX) kept = kept.filter((_, index) => index % 2 === 0);
+    kept.push(fix);
+    store();
+}
+
+export const hasBacklog = () => kept.length > 0;
+
+async function sendAll() {
+    let reply = null;
+    while (kept.length || passing) {
+        const fixes = [...kept, passing].filter(Boolean).slice(0, REPORT_FIXES_MAX);
+        passing = fixes.includes(passing) ? null : passing;
+        reply = await call("POST", "/v1/locations", fixes, { patienceMs: 0 }).catch(() => ({}));
+        if (!("accepted" in reply)) break;
+        kept = kept.filter((fix) => !fixes.includes(fix));
+        store();
+    }
+    return reply;
+}
+
+/**
+ * Sends until nothing is left or a report fails. Gives the last reply, which is empty after a failure, or null if
+ * there was nothing to send.
+ * @returns {Promise<Json>}
+ */
+export const sendFixes = () => (sending = sending || sendAll().finally(() => (sending = null)));
