@@ -7,16 +7,16 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from harness import market
-from harness.browser import PHONE, Browser
+from harness.browser import PHONE, READY
 from harness.client import CONNECTIONS
-from harness.people import TARIFF, box, city_body, shifted
+from harness.pages import BORDER, TOWN, choose_ride, on_duty, put_town
+from harness.people import TARIFF, box, city_body
 from harness.rides import assign, idle_driver, ride_in
 from harness.stack import DAEMONS
 from harness.waiting import eventually
 
+pytest_plugins = ["harness.pages"]
 SETTINGS = {"round_ms": 100}
-TOWN = {"lat": 10, "lon": 20}
-BORDER = box(9.98, 19.98, 10.02, 20.02)
 HOSTILE = "<img src=x onerror=window.hit=1>\"'"
 # The booking is made, but the page hears nothing for longer than it is willing to wait.
 LOSE_A_BOOKINGS_REPLY = """
@@ -31,52 +31,9 @@ window.fetch = async (path, options) => {
 """
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    browser = Browser()
-    yield browser
-    browser.chromium.quit()
-
-
 @pytest.fixture
-def browser(chromium):
-    yield chromium
-    faults = chromium.faults()
-    chromium.close_pages()
-    assert faults == []
-
-
-@pytest.fixture
-def stack(own_stack):
-    """With one city, and no driver left over from another test."""
-    put_town(own_stack)
-    yield own_stack
-    for driver in own_stack.operator.nearby_ids(TOWN, radius_m=10000):
-        cab = own_stack.driver(name=driver)
-        # A suspension that has just been lifted still holds for a moment.
-        eventually(lambda: cab.put("/v1/drivers/me", {"online": False}).status == 200)
-
-
-def put_town(stack, name="Testville", **dispatch):
-    stack.operator.put("/v1/cities/a-town", {"dispatch": None})  # or the last test's would stay
-    reply = stack.operator.put("/v1/cities/a-town", {**city_body(BORDER, **dispatch), "name": name})
-    assert reply.status in (200, 201), reply
-
-
-def on_duty(browser, driver):
-    page = browser.sign_in(driver, PHONE)
-    page.move_to(shifted(TOWN, east_m=200))
-    page.press("Go online")
-    page.see("Waiting for an offer")
-    return page
-
-
-def choose_ride(page):
-    page.see("Where from?")
-    page.tap_map()
-    page.tap_map(60, -80)
-    page.see("Taxi", "Shared")
-    page.press("Taxi")
+def stack(page_stack):
+    return page_stack
 
 
 def audited(stack):
@@ -110,6 +67,7 @@ def test_one_ride_across_the_three_pages_and_a_restart(stack, browser):
     cab.press("Start")
     cab.submit("Start", {"Code": trip["code"]})
     console.see("In progress")
+    cab.move_to(trip["dropoff"])
     cab.press("Complete", "5 of 5")
     phone.press("Pay")
     choices = "return [...document.querySelectorAll('dialog option')].map((each) => each.text)"
@@ -404,7 +362,7 @@ def test_a_busy_auction_neither_hides_being_outbid_nor_swallows_a_press(stack, b
 
     phone.run("""const parse = JSON.parse;
                  JSON.parse = (text) => (window.heard = parse(text))""")
-    phone.use("button", "Bid", lambda bid: ActionChains(phone.front).click_and_hold(bid).perform())
+    phone.use(READY, "Bid", lambda bid: ActionChains(phone.front).click_and_hold(bid).perform())
     market.bid(rival, lot, 400).expect(201)
     phone.until(lambda: phone.run("return window.heard?.price") == 400)
     ActionChains(phone.front).release().perform()
@@ -433,12 +391,3 @@ def test_a_payer_comes_back_to_the_receipt_and_an_operator_marks_it_paid(stack, 
     console.press("Trips", rider.id, "Mark paid")
     for page in console, phone:
         page.see("Paid.")
-
-
-def test_alarms_say_whose_they_are_and_that_there_are_more(stack, browser):
-    rides = [ride_in(stack, TOWN, "canceled") for _ in range(4)]
-    alarms = [rider.act(trip, "sos").expect(201) for rider, _, trip in rides]
-    console = browser.sign_in(stack.operator)
-    console.see(f"From the rider {alarms[-1]['person_id']}", "Older alarms are open too")
-    for alarm in alarms:
-        stack.operator.post(f"/v1/alarms/{alarm['id']}/close").expect(200)

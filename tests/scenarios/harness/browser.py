@@ -19,21 +19,56 @@ const name = (each) => each.getAttribute("aria-label") || each.innerText;
 return all.find((each) => name(each) === words) || all.find((each) => name(each).includes(words));
 """
 
+# Records each call in `calls`, and fails those whose paths `localStorage.failing` matches: by turns
+# with no reply and with a 503.
+WATCH_CALLS = """
+const realFetch = fetch;
+window.calls = [];
+window.fetch = async (path, options = {}) => {
+    const fails = new RegExp(localStorage.failing || "^$").test(path);
+    calls.push({path, method: options.method, body: options.body && JSON.parse(options.body)});
+    if (!fails) return realFetch(path, options);
+    if (calls.length % 2) throw new TypeError("Failed to fetch");
+    return new Response("", {status: 503});
+};
+"""
+# Presses a button, and presses the same spot again as soon as the page has answered with these
+# words: the worst moment for an impatient finger.
+TAP_TWICE = """
+const [button, words, done] = arguments;
+button.scrollIntoView({block: "center"});
+const {x, y, width, height} = button.getBoundingClientRect();
+const tap = () => document.elementFromPoint(x + width / 2, y + height / 2).click();
+new MutationObserver((_, observer) => {
+    if (!document.body.innerText.includes(words)) return;
+    observer.disconnect();
+    setTimeout(() => done(tap()));
+}).observe(document.body, {childList: true, subtree: true});
+tap();
+"""
+READY = "button:not([aria-busy], .resting)"
+
 
 class Browser:
     def __init__(self):
         self.chromium = start_chromium("--force-prefers-reduced-motion")
         self.first = self.chromium.current_window_handle
 
-    def open(self, url, size=DESK):
+    def open(self, url, size=DESK, at=None, script=""):
+        """`at` is where the device is, and `script` runs before the page's own."""
         self.chromium.switch_to.new_window("window")
         page = Page(self.chromium, self.chromium.current_window_handle)
         page.resize(size)
+        if at:
+            page.move_to(at)
+        self.chromium.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument",
+                                      {"source": f"{{{WATCH_CALLS}}}{{{script}}}"})
         self.chromium.get(url)
         return page
 
-    def sign_in(self, person, size=DESK):
-        return self.open(f"{person.url}/{PAGES[person.role]}/#token={person.token}", size)
+    def sign_in(self, person, size=DESK, at=None, script=""):
+        url = f"{person.url}/{PAGES[person.role]}/#token={person.token}"
+        return self.open(url, size, at, script)
 
     def faults(self):
         """Scripts' errors and breaches of the content security policy, since the last look."""
@@ -43,6 +78,7 @@ class Browser:
     def close_pages(self):
         for window in set(self.chromium.window_handles) - {self.first}:
             self.chromium.switch_to.window(window)
+            self.chromium.execute_script("if (origin !== 'null') localStorage.clear()")
             self.chromium.close()
         self.chromium.switch_to.window(self.first)
 
@@ -69,6 +105,24 @@ class Page:
         self.front.execute_cdp_cmd("Emulation.setGeolocationOverride", {
             "latitude": point["lat"], "longitude": point["lon"], "accuracy": 5})
 
+    def leave(self):
+        """As good as closing the tab: what it kept for its own life goes."""
+        self.run("sessionStorage.clear()")
+        self.front.get("about:blank")
+
+    def fail_calls(self, pattern):
+        """For every page of this browser, until it is given None."""
+        self.run("localStorage.failing = arguments[0] || ''", pattern)
+
+    def posted(self, ending):
+        """The bodies of the POSTs that the page has tried, to paths that end so."""
+        return [call.get("body") for call in self.run("return calls")
+                if call.get("method") == "POST" and call["path"].endswith(ending)]
+
+    @property
+    def buttons(self):
+        return self.run("return [...document.querySelectorAll('button')].map((b) => b.innerText)")
+
     @property
     def text(self):
         return self.run("return document.body.innerText")
@@ -93,7 +147,10 @@ class Page:
 
     def press(self, *labels):
         for label in labels:
-            self.use("button:not([aria-busy]), a, summary", label, lambda each: each.click())
+            self.use(f"{READY}, a, summary", label, lambda each: each.click())
+
+    def tap_twice(self, label, words):
+        self.use(READY, label, lambda each: self.front.execute_async_script(TAP_TWICE, each, words))
 
     def enter(self, label, value):
         """Types into a field, or chooses from a list."""

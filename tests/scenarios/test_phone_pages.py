@@ -1,0 +1,255 @@
+"""The driver's and the rider's pages, on phones with poor networks and impatient thumbs."""
+import signal
+
+import pytest
+
+from harness import market
+from harness.browser import PHONE
+from harness.pages import TOWN, on_duty, put_town
+from harness.people import shifted
+from harness.providers import FakeStripe
+from harness.rides import assign, idle_driver, ride_in
+from harness.trails import Ride
+from harness.waiting import eventually
+
+pytest_plugins = ["harness.pages"]
+SETTINGS = {"round_ms": 100, "public_url": "http://127.0.0.1/api/",
+            "payment_return_url": "http://127.0.0.1/rider/"}
+# The GPS answers only when the test calls findPosition().
+SLOW_GPS = "navigator.geolocation.getCurrentPosition = (found) => (window.findPosition = found)"
+
+
+@pytest.fixture(scope="module")
+def stripe():
+    with FakeStripe() as fake:
+        SETTINGS.update(fake.settings())
+        yield fake
+        fake.shutdown()
+
+
+@pytest.fixture(scope="module")
+def module_stack(stripe, module_stack):
+    stripe.call_back(module_stack.url())
+    return module_stack
+
+
+@pytest.fixture
+def stack(page_stack):
+    return page_stack
+
+
+def await_report(cab, point):
+    """Until the page has tried to report from there."""
+    def fixes():
+        return [fix for body in cab.posted("/v1/locations")
+                for fix in (body if isinstance(body, list) else [body])]
+    cab.until(lambda: any((fix["lat"], fix["lon"]) == (point["lat"], point["lon"])
+                          for fix in fixes()))
+
+
+def close_alarms(stack):
+    alarms = stack.operator.get("/v1/alarms").json["alarms"]
+    for alarm in alarms:
+        stack.operator.post(f"/v1/alarms/{alarm['id']}/close").expect(200)
+    return alarms
+
+
+def test_the_meter_outlasts_a_lost_network_and_a_reopened_page(stack, browser):
+    put_town(stack, tariff={"pricing": "metered"})
+    rider, driver, trip = ride_in(stack, TOWN, "in_progress")
+    corner, end = shifted(TOWN, 45), shifted(TOWN, 45, 45)
+    cab = browser.sign_in(driver, PHONE, TOWN)
+    await_report(cab, TOWN)
+    cab.fail_calls("/v1/locations")
+    cab.move_to(corner)
+    await_report(cab, corner)
+    cab.leave()
+
+    cab = browser.sign_in(driver, PHONE, end)
+    cab.press("Complete")
+    await_report(cab, end)
+    assert cab.posted("/complete") == []
+    cab.fail_calls(None)
+    cab.see("Trip completed")
+    meter = rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)["meter"]
+    assert (meter["distance_m"], meter["distance_from"]) == (90, "trail")
+    assert not any("fixes" in key for key in cab.run("return Object.keys(localStorage)"))
+
+
+def test_a_long_backlog_is_thinned_and_keeps_its_ends(stack, browser):
+    cab = browser.sign_in(stack.driver(), PHONE)
+    cab.fail_calls("/v1/locations")
+    kept = cab.run("""return import("/driver/backlog.js").then(({addFix}) => {
+        const [save, saved] = [Storage.prototype.setItem, JSON.stringify];
+        [Storage.prototype.setItem, JSON.stringify] = [() => null, (all) => (window.kept = all)];
+        for (let at = 0; at <= 10000; at++) addFix({at}, true);
+        [Storage.prototype.setItem, JSON.stringify] = [save, saved];
+        return kept.map((fix) => fix.at);
+    })""")
+    assert len(kept) <= 3600 and (kept[0], kept[-1]) == (0, 10000)
+
+
+@pytest.mark.parametrize("product, riders", [("ride", 1), ("pool", 2)])
+def test_a_double_tap_on_start_is_one_step(stack, browser, product, riders):
+    driver, trips = stack.driver(TOWN), []
+    for _ in range(riders):
+        trips.append(driver.take(stack.rider().book(TOWN, product=product)))
+    for trip in trips:
+        driver.act(trip, "arrive").expect(200)
+    cab = browser.sign_in(driver, PHONE, TOWN)
+    cab.tap_twice("Start", "Complete")
+    cab.until(lambda: not cab.run("return document.querySelector('.resting, [aria-busy]')"))
+    assert sorted(driver.trip(trip)["status"] for trip in trips) == [
+        *["arrived"] * (riders - 1), "in_progress"]
+    assert [body["version"] for body in cab.posted("/start")] == [3]
+    for trip in trips:
+        stack.operator.act(trip, "cancel").expect(200)
+
+
+def test_a_second_tap_on_decline_leaves_the_next_offer_alone(stack, browser):
+    put_town(stack, mode="grab")
+    driver = stack.driver(TOWN)
+    trips = [stack.rider().book(TOWN, dropoff=shifted(TOWN, north_m)) for north_m in (300, 1500)]
+    cab = browser.sign_in(driver, PHONE)
+    cab.see("Decline")
+    first = driver.state()["offers"][0]["trip_id"]
+    cab.run("""new MutationObserver(() => {
+        const card = document.querySelector("[data-kind=offer]");
+        if (!card || card.innerText.startsWith(arguments[0]) || window.hasTapped) return;
+        window.hasTapped = true;
+        setTimeout(() => card.querySelector("button:last-child").click());
+    }).observe(document.body, {childList: true, subtree: true})""",
+            f"${next(t for t in trips if t['id'] == first)['fare']['amount'] / 100:.2f}")
+    cab.press("Decline")
+    cab.until(lambda: cab.run("return window.hasTapped"))
+    cab.press("Accept")
+    cab.see("Pick up")
+    assert len(cab.posted("/decline")) == 1
+    for trip in trips:
+        stack.operator.act(trip, "cancel").expect(200)
+
+
+def test_a_step_is_judged_by_where_the_car_is_now(stack, browser):
+    rider, driver = stack.rider(), stack.driver()
+    cab = on_duty(browser, driver, shifted(TOWN, east_m=1500))
+    eventually(lambda: stack.operator.nearby_ids(TOWN, radius_m=2000))
+    trip = rider.book(TOWN)
+    assign(stack, trip, driver).expect(200)
+    cab.press("I have arrived")
+    cab.see("Your phone puts you 1500 m from the pickup", "ask an operator")
+    cab.move_to(TOWN)
+    cab.press("I have arrived")
+    cab.see("No-show")
+    assert "Your phone puts you" not in cab.text and len(cab.posted("/arrive")) == 2
+    rider.act(trip, "cancel").expect(200)
+
+
+def test_a_courier_ends_an_order_that_nobody_takes(stack, browser):
+    rider, merchant, courier = stack.rider(), stack.merchant(), idle_driver(stack)
+    trip = rider.book(TOWN, product="delivery", order={"merchant_id": merchant.id})
+    merchant.confirm(trip)
+    eventually(lambda: assign(stack, trip, courier).status == 200)
+    for action in "arrive", "start":
+        courier.act(trip, action).expect(200)
+    cab = browser.sign_in(courier, PHONE, trip["dropoff"])
+    cab.press("Undeliverable")
+    cab.submit("End the order")
+    assert rider.events(trip)[-1]["action"] == "undeliverable"
+
+
+def test_a_pending_fare_resolves_by_itself_on_every_page(stack, browser):
+    """The GPS stops half way, so the receipt has a note."""
+    put_town(stack, tariff={"pricing": "metered"})
+    ride = Ride(stack, TOWN, 100)
+    ride.send(ride.drive(0, 50))
+    rider, driver = ride.rider, ride.driver
+    no_gps = "navigator.geolocation.watchPosition = () => 0"
+    cab, phone = browser.sign_in(driver, PHONE, script=no_gps), browser.sign_in(rider, PHONE)
+    console = browser.sign_in(stack.operator)
+    console.press("Trips", rider.id)
+    phone.see("On your way")
+    stack.kill("geo-svc", signal.SIGTERM)
+    cab.press("Complete")
+    for page in cab, phone, console:
+        page.see("The fare is being worked out")
+        assert not {"Cash received", "Pay", "Mark paid"} & set(page.buttons)
+
+    stack.up()
+    receipt = ride.await_receipt()
+    for page, control in (cab, "Cash received"), (phone, "Pay"), (console, "Mark paid"):
+        page.see(f"${receipt['total'] / 100:.2f}", receipt["note"], control)
+
+
+def test_no_payment_is_invited_while_one_is_under_way_or_after_a_refund(stack, browser, stripe):
+    rider, driver, trip = ride_in(stack, TOWN, "completed")
+    order = market.order(rider, market.new_sale(stack)).expect(201)
+    fare, ticket = [rider.post("/v1/payments", {**subject, "provider": "stripe"}).expect(201)
+                    for subject in ({"trip_id": trip["id"]}, {"order_id": order["id"]})]
+    phone = browser.sign_in(rider, PHONE)
+    for way, payment in (["Purchases"], ticket), (["Trips", "Completed"], fare):
+        phone.press(*way)
+        phone.see("A payment is under way")
+        assert "Pay" not in phone.buttons
+        assert phone.run("return document.querySelector('.notice a').href") == payment["url"]
+
+    stripe.pay(fare)
+    stack.operator.post(f"/v1/payments/{fare['id']}/refund").expect(200)
+    phone.see("Refunded. Nothing is owed.")
+    assert "Pay" not in phone.buttons
+    cab = browser.sign_in(driver, PHONE)
+    cab.press("Earnings")
+    cab.see(f"Refunded\t-${fare['amount'] / 100:.2f}", "Total\t$0.00")
+
+
+def test_the_highest_bidder_is_told_that_they_lead(stack, browser):
+    rider, lot = stack.rider(), market.new_auction(stack.operator, title="Last lot")
+    market.bid(rider, lot, 100).expect(201)
+    phone = browser.sign_in(rider, PHONE)
+    phone.press("Offers", "Last lot")
+    phone.see("You lead")
+    assert "Bid" not in phone.buttons
+
+    market.bid(stack.rider(), lot, 200).expect(201)
+    phone.press("Bid")
+    market.bid(rider, lot, 300).expect(201)
+    phone.submit("Place the bid", {"Your bid": "4"})
+    phone.see("You lead already", "You lead:", "$3.00")
+
+
+def test_a_riders_sos_waits_for_no_position_and_is_sent_until_it_is_taken(stack, browser):
+    rider, _, trip = ride_in(stack, TOWN, "in_progress")
+    phone = browser.sign_in(rider, PHONE, script=SLOW_GPS)
+    phone.see("On your way")
+    phone.fail_calls("/sos")
+    phone.press("SOS")
+    phone.submit("Send SOS", {"What is wrong": "Wrong way"})
+    phone.see("has not got through yet")
+    phone.front.refresh()
+    phone.until(lambda: len(phone.posted("/sos")) > 1)
+    phone.fail_calls(None)
+    phone.see("The dispatcher has been alerted")
+    alarm, = close_alarms(stack)
+    assert (alarm["trip_id"], alarm["note"]) == (trip["id"], "Wrong way")
+
+    stack.operator.put(f"/v1/suspensions/{rider.id}", {}).expect(200)
+    eventually(lambda: rider.get("/v1/cities").status == 403)
+    phone.front.refresh()
+    phone.see("On your way")
+    phone.press("SOS")
+    phone.submit("Send SOS")
+    phone.see("The dispatcher has been alerted")
+    phone.run("findPosition({coords: {latitude: 10.001, longitude: 20.002}})")
+    eventually(lambda: stack.operator.get("/v1/alarms").json["alarms"][0]["position"] == {
+        "lat": 10.001, "lon": 20.002})
+    close_alarms(stack)
+    stack.operator.act(trip, "cancel").expect(200)
+
+
+def test_a_driver_without_a_trip_sends_an_sos_with_their_position(stack, browser):
+    cab = on_duty(browser, stack.driver(), TOWN)
+    cab.see("Waiting for an offer")
+    cab.press("SOS")
+    cab.submit("Send SOS")
+    cab.see("The dispatcher has been alerted")
+    alarm, = close_alarms(stack)
+    assert (alarm["trip_id"], alarm["position"], alarm["position_source"]) == (None, TOWN, "sender")
