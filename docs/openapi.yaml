@@ -440,6 +440,7 @@ paths:
         - $ref: "#/components/parameters/After"
         - { name: status, in: query, schema: { $ref: "#/components/schemas/Status" } }
         - { name: product, in: query, schema: { $ref: "#/components/schemas/Product" } }
+        - { name: passenger, in: query, description: "A passenger's whole name in any case, or their number however it is spaced.", schema: { type: string } }
         - { name: stuck, in: query, description: Only those that have had their status for suspiciously long., schema: { type: boolean } }
         - { name: city, in: query, schema: { type: string } }
         - { name: merchant_id, in: query, schema: { $ref: "#/components/schemas/PersonId" } }

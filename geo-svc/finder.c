@@ -12,6 +12,16 @@
 /* Location reports wait behind one round trip's reading. */
 enum { SIDE_BY_SIDE_MAX = 16 };
 
+/* Riders all over a city may be searching for the cars of one depot. A bucket this full is read
+ * from Redis once, and kept for the rest of the call's searches. */
+enum { KEPT_BUCKET_MIN = 64 };
+
+struct kept_bucket {
+    GString *ids;
+    struct record *records; /* zeroed where there was none */
+    size_t count;
+};
+
 /* One of a search's cells, in one area. */
 struct reading {
     struct search *search;
@@ -27,16 +37,60 @@ struct finder {
     GArray **cities; /* near each search */
     size_t count, first_unfinished;
     GArray *readings;
+    GHashTable *kept; /* by the bucket's name */
     struct arena_entry *lasting;
     found_step then;
     bool is_partial;
     struct reading harmless; /* the last gap that did not make it so */
 };
 
+static void kept_bucket_free(void *context)
+{
+    struct kept_bucket *bucket = context;
+    g_string_free(bucket->ids, true);
+    g_free(bucket->records);
+    g_free(bucket);
+}
+
+static char *reading_bucket_name(const struct reading *reading)
+{
+    return g_strconcat(reading->area, " ", geohash_name(reading->cell).text, NULL);
+}
+
+static void reading_recall(const struct reading *reading, const struct kept_bucket *bucket)
+{
+    const char *id = bucket->ids->str;
+    for (size_t i = 0; i < bucket->count; i++, id += strlen(id) + 1)
+        if (*id)
+            search_consider(reading->search, id, &bucket->records[i]);
+        else
+            search_add_parts(reading->search, reading->cell);
+}
+
+static void reading_keep(struct reading *reading, redis_value records, struct finder *finder)
+{
+    struct kept_bucket *bucket = g_new(struct kept_bucket, 1);
+    *bucket =
+        (struct kept_bucket){ g_steal_pointer(&reading->ids),
+                              g_new0(struct record, value_count(records)), value_count(records) };
+    for (size_t i = 0; i < bucket->count; i++) {
+        redis_value packed = value_item(records, i);
+        record_unpack(value_text(packed), value_length(packed), &bucket->records[i]);
+    }
+    if (!finder->kept)
+        finder->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kept_bucket_free);
+    g_hash_table_insert(finder->kept, reading_bucket_name(reading), bucket);
+}
+
 static void readings_add(struct finder *finder, size_t index, const char *area, struct geohash cell)
 {
     struct reading reading = { finder->searches[index], &finder->terms[index], area, cell };
-    g_array_append_val(finder->readings, reading);
+    g_autofree char *name = finder->kept ? reading_bucket_name(&reading) : NULL;
+    const struct kept_bucket *bucket = name ? g_hash_table_lookup(finder->kept, name) : NULL;
+    if (bucket)
+        reading_recall(&reading, bucket);
+    else
+        g_array_append_val(finder->readings, reading);
 }
 
 static void reading_clear(void *context)
@@ -149,13 +203,17 @@ static struct next finder_on_records(struct request *request, const redis_value 
 {
     struct finder *finder = request->state;
     for (unsigned i = 0; i < finder->readings->len; i++) {
-        const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        if (reading->ids && reading_is_missed(request, reading, *values))
+        struct reading *reading = &g_array_index(finder->readings, struct reading, i);
+        if (!reading->ids)
+            continue;
+        redis_value records = *values++;
+        if (reading_is_missed(request, reading, records))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
-        if (reading->ids && !*values)
+        if (!records)
             finder_note_gap(finder, reading);
-        if (reading->ids)
-            reading_consider(reading, *values++);
+        reading_consider(reading, records);
+        if (finder->count > 1 && value_count(records) >= KEPT_BUCKET_MIN)
+            reading_keep(reading, records, finder);
     }
     return finder_read_on(request);
 }
@@ -236,6 +294,7 @@ static void finder_free(void *context)
         g_array_free(finder->cities[i], true);
     }
     g_array_free(finder->readings, true);
+    g_clear_pointer(&finder->kept, g_hash_table_unref);
 }
 
 struct next await_searches(struct request *request, const struct search_terms *terms, size_t count,

@@ -49,7 +49,8 @@ static const struct route market_routes[] = {
 
     { "POST",  "/v1/payments",              PAYERS,   &payment_schema,      payment_create, .at_once = 256,
       .admits_suspended = true },
-    { "GET",   "/v1/payments",              PAYERS,   &payment_list_schema, sql_read,  "market.payment_list" },
+    { "GET",   "/v1/payments",              PAYERS,   &payment_list_schema, payments_get, "market.payment_list",
+      .admits_suspended = true },
     { "GET",   "/v1/payments/providers",    PAYERS,   &no_input,            providers_get, .admits_suspended = true },
     { "GET",   "/v1/payments/{id}",         PAYERS,   &id_schema,           sql_read,  "market.payment_get",
       .admits_suspended = true },

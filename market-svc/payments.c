@@ -124,3 +124,13 @@ struct next payment_create(struct request *request, const void *input)
                                 "trip_id", payment->trip_id),
                       payment_begin);
 }
+
+/* A suspended rider must be able to see that a trip has been paid for, or they would pay again. */
+struct next payments_get(struct request *request, const void *input)
+{
+    json_auto_t *filters = schema_write(&payment_list_schema, input);
+    if (gate_has_suspended(&request->caller) &&
+        (!json_get_text(filters, "trip_id") || request->caller.role != ROLE_RIDER))
+        return reply_problem(request, PROBLEM_suspended, NULL);
+    return sql_read(request, input);
+}

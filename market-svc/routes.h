@@ -35,6 +35,7 @@ struct next person_export(struct request *request, const void *input);
 struct next person_erase(struct request *request, const void *input);
 
 struct next payment_create(struct request *request, const void *input);
+struct next payments_get(struct request *request, const void *input);
 struct next providers_get(struct request *request, const void *input);
 struct next vnpay_ipn(struct request *request, const void *input);
 struct next vnpay_return(struct request *request, const void *input);

@@ -53,7 +53,7 @@ const struct schema counter_schema = SCHEMA(struct offer_input, offer_fields);
 
 struct trip_list_input {
     int64_t limit;
-    const char *after, *rider_id, *driver_id, *merchant_id, *city;
+    const char *after, *rider_id, *driver_id, *merchant_id, *passenger, *city;
     int status, product;
     bool stuck;
 };
@@ -67,6 +67,7 @@ static const struct field trip_list_fields[] = {
     FIELD(struct trip_list_input, rider_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, driver_id, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct trip_list_input, merchant_id, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct trip_list_input, passenger, .optional = true, .max = 200),
     FIELD(struct trip_list_input, product, .optional = true, .fallback = NO_CHOICE,
           .choices = products),
     FIELD(struct trip_list_input, stuck, .optional = true),

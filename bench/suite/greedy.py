@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import statistics
 import struct
 import time
@@ -113,7 +114,7 @@ def ride_beside(target: Target, database: Database, calls: list[Call], seconds: 
     spell, until = Spell(), time.monotonic() + seconds
     with ThreadPoolExecutor() as pool:
         greed = calls and pool.submit(send, target, "trip", calls, repeat=True, seconds=seconds,
-                                      connections=CONNECTIONS, rate=200)
+                                      connections=CONNECTIONS, rate=200, replies=os.devnull)
         for number in itertools.takewhile(lambda _: time.monotonic() < until, itertools.count()):
             Ride(target, database, f"other-{until}-{number}", USUAL_TRAIL).finish(spell)
         if greed:

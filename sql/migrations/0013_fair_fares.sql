@@ -15,5 +15,10 @@ INSERT INTO trips.rules VALUES
 UPDATE trips.trips SET billing = billing || '{"surcharges_are_fixed": true}'
 WHERE trips.is_open(status) AND billing -> 'surcharges' <> '[]';
 
+-- A caller has no id that an operator could know, so their trips are found by name or number.
+CREATE INDEX trips_by_passenger_name ON trips.trips (lower(ride #>> '{passenger,name}')) WHERE ride ? 'passenger';
+CREATE INDEX trips_by_passenger_phone ON trips.trips (regexp_replace(ride #>> '{passenger,phone}', '\D', '', 'g'))
+WHERE ride ? 'passenger';
+
 -- These now take other arguments.
 DROP FUNCTION IF EXISTS trips.cancellation_is_charged, trips.timer_apply, trips.trail_span;

@@ -11,7 +11,8 @@ from harness.rides import cancel_searches  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
 # Each takes a minute or more. Started late, one would keep a core waiting at the end.
-LONGEST = ("install", "chaos", "pages", "restarts", "install_prefix", "backup", "trails")
+LONGEST = ("install", "chaos", "pages", "phone_pages", "console", "restarts", "install_prefix",
+           "backup", "trails")
 
 
 def pytest_collection_modifyitems(items):

@@ -63,3 +63,6 @@ def test_a_callers_name_is_never_an_account(stack, town):
     assert driver.take(trip)["passenger"] == body["passenger"]
     namesake = stack.operator.post("/v1/ride-requests", body).expect(201)
     assert namesake["rider_id"] != trip["rider_id"]
+    for text, count in ((rider.id.upper(), 2), ("1-555-0100", 2), ("Nobody", 0)):
+        found = stack.operator.get("/v1/trips", passenger=text, city=trip["city"]).expect(200)
+        assert len(found["trips"]) == count

@@ -84,6 +84,7 @@ def test_a_rider_who_is_suspended_mid_ride_can_call_for_help_and_pay(stack, town
     assert "manual" in rider.get("/v1/payments/providers").expect(200)["providers"]
     payment = rider.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
     assert rider.get(f"/v1/payments/{payment['id']}").expect(200)["amount"] == owed
+    assert rider.get("/v1/payments", trip_id=trip["id"]).expect(200)["payments"] == [payment]
     for refused in (rider.post("/v1/payments", {"order_id": held["id"]}),
                     rider.act(trip, "rating", {"stars": 1})):
         assert refused.refusal == (403, "suspended")

@@ -12,6 +12,10 @@ BEGIN
         WHERE (NOT wanted ? 'rider_id' OR rider_id = wanted ->> 'rider_id')
           AND (NOT wanted ? 'driver_id' OR driver_id = wanted ->> 'driver_id')
           AND (NOT wanted ? 'merchant_id' OR merchant_id = wanted ->> 'merchant_id')
+          AND (NOT wanted ? 'passenger' OR (ride ? 'passenger' AND (
+               lower(ride #>> '{passenger,name}') = lower(wanted ->> 'passenger')
+               OR regexp_replace(ride #>> '{passenger,phone}', '\D', '', 'g')
+                  = nullif(regexp_replace(wanted ->> 'passenger', '\D', '', 'g'), ''))))
           AND (NOT wanted ? 'product' OR product = wanted ->> 'product')
           AND (NOT wanted ? 'status' OR status = wanted ->> 'status')
           AND (NOT wanted ? 'city' OR city = wanted ->> 'city')
