@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(flagfall VERSION 0.2.0 LANGUAGES C CXX)
+project(flagfall VERSION 0.3.0 LANGUAGES C CXX)
 
 option(FLAGFALL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLAGFALL_WERROR "Treat warnings as errors" OFF)

@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: Flagfall
-  version: 0.2.0
+  version: 0.3.0
   description: >
     The public API. [api-guide.md](api-guide.md) explains tokens, retries and streams, and
     [limits.md](limits.md) has the limits. `x-roles` lists who may call a route. Lengths of texts

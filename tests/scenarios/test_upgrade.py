@@ -12,15 +12,19 @@ FIRST_RULES = {"mode": "direct", "offer_s": 15, "search_s": 300, "radius_m": 300
 SEARCHING, CARRIED = (f"00000000-0000-7000-8000-00000000000{digit}" for digit in "12")
 
 
-def rebuild_as_first_version(stack):
-    """An empty database as its four migrations left it."""
+def rebuild(stack, migrations):
+    """An empty database as that many migrations left it."""
     for daemon in DAEMONS:
         stack.kill(daemon)
     stack.sql("DROP SCHEMA flagfall, geo, trips, market CASCADE")
     stack.sql((ROOT / "sql/bootstrap.sql").read_text())
-    for path in sorted(ROOT.glob("sql/migrations/*.sql"))[:4]:
+    for path in sorted(ROOT.glob("sql/migrations/*.sql"))[:migrations]:
         stack.sql(path.read_text())
         stack.sql("INSERT INTO flagfall.migrations VALUES (%s)", f"migrations/{path.name}")
+
+
+def rebuild_as_first_version(stack):
+    rebuild(stack, 4)
     # Its one function whose result has changed since, which CREATE OR REPLACE would refuse.
     stack.sql("""CREATE FUNCTION trips.driver_work(driver text)
                  RETURNS TABLE (offers jsonb[], trips jsonb[])
@@ -68,3 +72,30 @@ def test_the_first_versions_cities_and_trips_carry_on(own_stack):
     assert stack.driver(town).take({"id": SEARCHING})["fare"] == ride["fare"]
     assert stack.rider().book(town, product="pool")["pool"]["discount_percent"] == 25
     order(waiting, new_sale(stack)).expect(201)
+
+
+def pared_to(now, then):
+    """A reply without the members that have been added since."""
+    if isinstance(then, dict):
+        return {name: pared_to(now.get(name), then[name]) for name in then}
+    if isinstance(then, list) and len(now) == len(then):
+        return list(map(pared_to, now, then))
+    return now
+
+
+def test_all_that_0_2_0_stored_is_shown_as_it_was_and_carries_on(own_stack):
+    stack, stored = own_stack, ROOT / "tests/scenarios/stored-0.2.0"
+    rebuild(stack, 12)
+    stack.sql("SET session_replication_role = replica;" + (stored / "rows.sql").read_text())
+    stack.redis().flushall()
+    stack.up()
+    replies = json.loads((stored / "replies.json").read_text())
+    for path, then in replies.items():
+        assert pared_to(stack.operator.get(path).expect(200), then) == then, path
+
+    aboard, refunded, _ = replies["/v1/trips"]["trips"]
+    assert stack.driver(name="aboard-driver").act(aboard, "complete").json["fare"] == aboard["fare"]
+    assert stack.operator.post("/v1/payments", {"trip_id": refunded["id"]}).status == 409
+    day = dict.fromkeys(("from", "to"), refunded["updated_at"][:10])
+    totals, = stack.operator.get("/v1/statements/refunded-driver", city="old", **day).json["totals"]
+    assert totals["total"] == 0
