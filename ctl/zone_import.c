@@ -87,23 +87,43 @@ static bool name_has_other_script(const char *name)
     return false;
 }
 
-static bool zones_have(const json_t *stored, const char *id, const char *name)
+static const char *stored_name(const json_t *stored, const char *id)
 {
     for (size_t i = 0; i < json_array_size(stored); i++)
         if (g_strcmp0(json_get_text(json_array_get(stored, i), "id"), id) == 0)
-            return g_strcmp0(json_get_text(json_array_get(stored, i), "name"), name) == 0;
-    return false;
+            return json_get_text(json_array_get(stored, i), "name");
+    return NULL;
 }
 
-/* For g_free(). An id is ASCII, so where that cannot spell the name, a digest of the name tells it
- * from others. A stored zone of that name which has the id without a digest keeps it. */
-static char *id_of_name(const char *name, const json_t *stored)
+/* For g_free(). */
+static char *slug_of_name(const char *name, size_t length_max)
 {
     g_autofree char *ascii = g_str_to_ascii(name, "C");
-    g_autofree char *plain = slug_of(ascii, ZONE_ID_MAX);
-    if (*plain && (!name_has_other_script(name) || zones_have(stored, plain, name)))
+    return slug_of(ascii, length_max);
+}
+
+/* Whether the id is that of another name which gives the same one, as "A+" is to "A". A zone that
+ * an operator has renamed altogether is still the one that was imported. */
+static bool id_is_taken(const char *id, const char *name, const char *holder)
+{
+    if (!holder)
+        return false;
+    g_autofree char *ours = g_str_to_ascii(name, "C");
+    g_autofree char *theirs = g_str_to_ascii(holder, "C");
+    g_autofree char *their_id = slug_of(theirs, ZONE_ID_MAX);
+    return strcmp(their_id, id) == 0 && g_ascii_strcasecmp(ours, theirs) != 0;
+}
+
+/* For g_free(). An id is ASCII, so where that cannot tell the name from others, a digest of the
+ * name does. A stored zone of that name which has the id without a digest keeps it. */
+static char *id_of_name(const char *name, const json_t *stored)
+{
+    g_autofree char *plain = slug_of_name(name, ZONE_ID_MAX);
+    const char *holder = stored_name(stored, plain);
+    if (*plain && (g_strcmp0(holder, name) == 0 ||
+                   (!name_has_other_script(name) && !id_is_taken(plain, name, holder))))
         return g_steal_pointer(&plain);
-    g_autofree char *start = slug_of(ascii, ZONE_ID_MAX - DIGEST_LENGTH - 1);
+    g_autofree char *start = slug_of_name(name, ZONE_ID_MAX - DIGEST_LENGTH - 1);
     g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, composed, -1);
     return g_strdup_printf("%s-%.*s", *start ? start : "zone", DIGEST_LENGTH, digest);

@@ -699,6 +699,7 @@ paths:
               type: object
               properties:
                 resolution: { type: string, maxLength: 500 }
+                version: { type: integer, minimum: 1, description: "The alarm's, as the operator saw it. If it has grown since, the reply is 409 `alarm_changed`." }
       responses:
         "200":
           description: The alarm.
@@ -2498,13 +2499,13 @@ components:
           type: string
           enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, own_deal,
                  not_found, method_not_allowed, request_timeout, illegal_transition, trip_changed,
-                 not_at_pickup, not_at_dropoff, fare_pending, just_booked, offer_taken, offer_expired,
-                 offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable, vehicle_full,
-                 stops_changed, code_locked, rider_busy, rider_suspended, merchant_suspended, too_early,
-                 limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken, auction_closed,
-                 bid_too_low, wrong_status, checked_in, already_paid, nothing_due, payment_under_way,
-                 voucher_used, already_leading, already_rated, person_busy, in_use, precondition_failed,
-                 body_too_large, invalid_input, invalid_boundary, idempotency_mismatch, outside_service_area,
-                 pickup_forbidden, quote_invalid, quote_expired, wrong_code, unknown_ticket_type,
-                 voucher_invalid, rate_limited, too_many_streams, headers_too_large, internal_error,
-                 provider_failed, overloaded, unavailable, outcome_unknown]
+                 alarm_changed, not_at_pickup, not_at_dropoff, fare_pending, just_booked, offer_taken,
+                 offer_expired, offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable,
+                 vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, merchant_suspended,
+                 too_early, limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,
+                 auction_closed, bid_too_low, wrong_status, checked_in, already_paid, nothing_due,
+                 payment_under_way, voucher_used, already_leading, already_rated, person_busy, in_use,
+                 precondition_failed, body_too_large, invalid_input, invalid_boundary, idempotency_mismatch,
+                 outside_service_area, pickup_forbidden, quote_invalid, quote_expired, wrong_code,
+                 unknown_ticket_type, voucher_invalid, rate_limited, too_many_streams, headers_too_large,
+                 internal_error, provider_failed, overloaded, unavailable, outcome_unknown]

@@ -96,6 +96,7 @@ struct driver_input {
     const char *driver_id;
     bool online;
     struct vehicle vehicle;
+    json_t *id, *suspended, *offers, *trips, *stops, *stops_version, *rating;
 };
 
 static const struct field driver_fields[] = { FIELD(struct driver_input, driver_id,
@@ -105,6 +106,14 @@ const struct schema driver_schema = SCHEMA(struct driver_input, driver_fields);
 static const struct field driver_put_fields[] = {
     FIELD(struct driver_input, online),
     FIELD(struct driver_input, vehicle, .optional = true, .schema = &vehicle_schema),
+    /* The rest of what a GET gives may be sent back, and is ignored. */
+    FIELD(struct driver_input, id, .optional = true),
+    FIELD(struct driver_input, suspended, .optional = true),
+    FIELD(struct driver_input, offers, .optional = true),
+    FIELD(struct driver_input, trips, .optional = true),
+    FIELD(struct driver_input, stops, .optional = true),
+    FIELD(struct driver_input, stops_version, .optional = true),
+    FIELD(struct driver_input, rating, .optional = true),
 };
 const struct schema driver_put_schema = SCHEMA(struct driver_input, driver_put_fields);
 

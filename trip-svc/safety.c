@@ -17,12 +17,14 @@ const struct schema rating_schema = SCHEMA(struct rating_input, rating_fields);
 struct alarm_input {
     const char *alarm_id, *resolution, *after;
     int64_t limit;
+    int64_t version;
     int status;
 };
 
 static const struct field alarm_close_fields[] = {
     FIELD(struct alarm_input, alarm_id, .max = 64),
     FIELD(struct alarm_input, resolution, .optional = true, .max = REMARK_MAX),
+    DEFAULTED(struct alarm_input, version, 0, 1, INT32_MAX),
 };
 const struct schema alarm_close_schema = SCHEMA(struct alarm_input, alarm_close_fields);
 

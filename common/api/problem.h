@@ -18,6 +18,7 @@
     X(request_timeout,       408, "The request did not arrive in time.")                           \
     X(illegal_transition,    409, "The trip's current status does not allow this.")                \
     X(trip_changed,          409, "The trip has changed since the caller saw it.")                 \
+    X(alarm_changed,         409, "More has been added to the alarm. Look at it again first.")     \
     X(not_at_pickup,         409, "The driver's position is not at the pickup.")                   \
     X(not_at_dropoff,        409, "The driver's position is not at the drop-off.")                 \
     X(fare_pending,          409, "The fare awaits the trip's trail. Ask again shortly.")          \

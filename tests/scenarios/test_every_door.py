@@ -4,7 +4,7 @@ import datetime
 import pytest
 
 from harness.people import TARIFF, shifted
-from harness.rides import assign, receipt_of
+from harness.rides import assign, idle_driver, let_pass, receipt_of, ride_in
 
 
 def suspend(stack, person):
@@ -48,6 +48,32 @@ def test_canceling_an_order_costs_the_fee_once_it_is_cooked(stack, ready_in_s, w
         merchant.confirm(trip, ready_in_s)
     {"rider": rider, "merchant": merchant}[who].act(trip, "cancel").expect(200)
     assert receipt_of(rider, trip) == owed
+
+
+def test_a_cooked_order_is_not_free_in_a_city_without_a_fee(stack, town):
+    rider, merchant = stack.rider(), stack.merchant()
+    trip = merchant.confirm(order_from(rider, town, merchant).expect(201))
+    rider.act(trip, "cancel").expect(200)
+    assert receipt_of(rider, trip) == {"cancellation": TARIFF["minimum"]}
+
+
+def test_a_suspended_riders_search_ends_and_its_offer_cannot_be_taken(stack):
+    town, rider = stack.operator.new_town(offer_s=3), stack.rider()
+    driver, trip = stack.driver(town), rider.book(town)
+    offer = driver.await_offer(trip)
+    suspend(stack, rider)
+    assert driver.answer(offer).status == assign(stack, trip, idle_driver(stack)).status == 409
+    stack.operator.await_status(trip, "canceled")
+
+
+@pytest.mark.parametrize("suspended, action", [("driver", "cancel"), ("rider", "no-show")])
+def test_nobody_pays_a_fee_for_a_trip_that_a_suspension_stopped(stack, suspended, action):
+    town = stack.operator.new_town({"tariff": {**TARIFF, "cancellation_fee": 400}})
+    rider, driver, trip = ride_in(stack, town, "arrived")
+    let_pass(stack, trip, 400)
+    stopped, other = (driver, rider) if suspended == "driver" else (rider, driver)
+    suspend(stack, stopped)
+    assert "cancellation_fee" not in other.act(trip, action).expect(200)
 
 
 def test_a_courier_at_a_closed_door_ends_the_order_as_undeliverable(stack, town):

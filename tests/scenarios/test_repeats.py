@@ -5,7 +5,7 @@ import pytest
 
 from harness.market import new_sale, order, remaining
 from harness.people import Operator, shifted
-from harness.rides import assign, idle_driver, ride_in
+from harness.rides import assign, idle_driver, ride_in, set_online
 from harness.waiting import at_once
 
 CALLER = {"name": "Ana", "phone": "+1 555 0100"}
@@ -66,3 +66,34 @@ def test_a_callers_name_is_never_an_account(stack, town):
     for text, count in ((rider.id.upper(), 2), ("1-555-0100", 2), ("Nobody", 0)):
         found = stack.operator.get("/v1/trips", passenger=text, city=trip["city"]).expect(200)
         assert len(found["trips"]) == count
+
+
+def test_an_alarm_that_has_grown_since_it_was_read_stays_open_with_every_note(stack):
+    rider = stack.rider()
+    first = rider.post("/v1/sos", {"note": "By mistake"}).expect(201)
+    second = rider.post("/v1/sos", {"note": "He has a knife"}).expect(201)
+    assert second["note"] == "He has a knife\nBy mistake"
+    path = f"/v1/alarms/{first['id']}/close"
+    assert stack.operator.post(path, {"version": first["version"]}).refusal == (
+        409, "alarm_changed")
+    stack.operator.post(path, {"version": second["version"]}).expect(200)
+
+
+@pytest.mark.parametrize("path, body", [
+    ("/v1/webhooks", {"url": "https://receiver.invalid/", "events": ["sos"]}),
+    ("/v1/trackers", {"driver_id": "cab-17"})])
+def test_a_second_tap_gets_the_first_webhook_or_tracker(stack, path, body):
+    operator = stack.person(Operator)
+    first, second = at_once([lambda key=key: operator.post(path, body, key=key).expect(201)
+                             for key in "ab"])
+    for made in {first["id"], second["id"]}:
+        operator.delete(f"{path}/{made}")
+    assert first == second
+
+
+def test_sending_a_record_again_loses_nothing_of_it(stack):
+    driver = stack.driver()
+    shown = set_online(driver, plate="AB 123", features=["wheelchair"])
+    assert driver.put("/v1/drivers/me", shown).expect(200) == shown
+    for body in ({"reason": "Fraud"}, {}):
+        assert stack.operator.put(f"/v1/suspensions/{driver.id}", body).json["reason"] == "Fraud"

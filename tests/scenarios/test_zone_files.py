@@ -40,6 +40,12 @@ def test_a_zone_whose_id_is_just_its_names_digits_is_not_imported_twice(stack, t
     assert len(zone_names(stack, town)) == 2
 
 
+def test_a_zone_from_a_second_file_does_not_replace_one_of_a_like_name(stack, town, tmp_path):
+    for name in ("Terminal A+", "Terminal A", "Terminal A"):
+        import_each(stack, town, tmp_path, {name: town})
+    assert sorted(zone_names(stack, town).values()) == ["Terminal A", "Terminal A+"]
+
+
 def test_a_zone_that_reaches_outside_its_city_says_so(stack, town, tmp_path):
     border = {"lat": town["lat"] + 0.1, "lon": town["lon"]}
     said = import_each(stack, town, tmp_path, {"in": shifted(border, -100), "astride": border,

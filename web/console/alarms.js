@@ -49,7 +49,7 @@ function whereText({ city, position, position_source, position_at }) {
 function strip(shell, alarm, look) {
     const close = () =>
         ask("Close this alarm?", [{ name: "resolution", label: "What was done" }], "Close the alarm", (values) =>
-            post(at`/v1/alarms/${alarm.id}/close`, values)
+            post(at`/v1/alarms/${alarm.id}/close`, { ...values, version: alarm.version })
         ).then(look);
     const who = [`From the ${alarm.raised_by} `, h("bdi", alarm.person_id)];
     const opening = alarm.trip_id ? "Open the trip" : alarm.position && "Show on the map";

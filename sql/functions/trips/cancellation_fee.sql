@@ -1,5 +1,6 @@
 -- What ending a trip by this rule costs its rider, or NULL. Nobody pays for a car that did not come or is
--- well past its time, nor for food that is not yet being made or is long overdue.
+-- well past its time, nor for food that is not yet being made or is long overdue, nor for a trip that a
+-- suspension has stopped. Cooked food is never free to cancel: without a fee, it costs the least fare.
 CREATE OR REPLACE FUNCTION trips.cancellation_fee(trip trips.trips, rule trips.rules, command jsonb)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -7,7 +8,13 @@ DECLARE
     taken   trips.events; -- by the driver, or an order by its merchant
     is_owed boolean;
 BEGIN
-    IF rule.action = 'undeliverable' THEN
+    IF trip.product = 'delivery' THEN
+        fee := coalesce(fee, nullif(least(trips.trip_gross(trip), greatest(
+            (trip.billing #> '{tariff,minimum}')::bigint, (trip.billing #> '{tariff,base}')::bigint, 0)), 0));
+    END IF;
+    IF (trips.party_refusal(trip)).outcome IS NOT NULL OR trips.is_suspended(trip.driver_id) THEN
+        RETURN NULL;
+    ELSIF rule.action = 'undeliverable' THEN
         is_owed := rule.actor = 'operator' OR coalesce(trip.billing ->> 'car', 'vouched') = 'vouched' OR command ? 'car_unknown'
                    OR trips.car_is_at(command -> 'car', trip.ride -> 'dropoff');
         RETURN CASE WHEN is_owed THEN nullif(trips.trip_gross(trip), 0) END;

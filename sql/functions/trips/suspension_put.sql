@@ -1,5 +1,5 @@
--- Suspends a person, in every role. Their offers are withdrawn; a trip in hand is the operator's
--- to end or reassign. `has_reported` is geo-svc's word on whether it knows them, if it could be asked.
+-- Suspends a person, in every role. Their offers are withdrawn and their searches ended; a trip that has a driver
+-- is the operator's to end or reassign. `has_reported` is geo-svc's word on whether it knows them, if it could be asked.
 CREATE OR REPLACE FUNCTION trips.suspension_put(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     person     text := command ->> 'person_id';
@@ -13,7 +13,8 @@ BEGIN
     INSERT INTO trips.suspensions AS old (person_id, reason, suspended_by, was_seen)
     VALUES (person, command ->> 'reason', command #>> '{caller,id}',
             trips.person_is_known(person) OR (command -> 'has_reported')::boolean)
-    ON CONFLICT (person_id) DO UPDATE SET reason = excluded.reason, was_seen = greatest(old.was_seen, excluded.was_seen)
+    ON CONFLICT (person_id) DO UPDATE SET reason = coalesce(excluded.reason, old.reason),
+        was_seen = greatest(old.was_seen, excluded.was_seen)
     RETURNING * INTO suspension;
 
     PERFORM trips.bookings_hurry(person);

@@ -67,7 +67,7 @@ BEGIN
             refusal := (trips.offer_find(command)).refusal;
         END IF;
         IF rule.to_status = 'accepted' THEN
-            refusal := coalesce(refusal, trips.driver_refusal(driver, trip, offer));
+            refusal := coalesce(refusal, trips.driver_refusal(driver, trip, offer), (trips.party_refusal(trip)).outcome);
         END IF;
         IF refusal IS NOT NULL THEN
             RETURN trips.no_step(flagfall.answer(refusal));
