@@ -2,6 +2,7 @@
 #include "api/city.h"
 #include "core/coverage.h"
 #include "io/postgres.h"
+#include "io/redis.h"
 #include "io/worker.h"
 #include "routes.h"
 #include "trails.h"
@@ -69,10 +70,11 @@ static void trail_add_part(GByteArray *trail, const json_t *part)
 
 static json_t *measure_json(const struct measure *measure)
 {
-    return json_pack("{s:I, s:I, s:I, s:I, s:b, s:b}", "seen_m", llround(measure->seen_m),
+    return json_pack("{s:I, s:I, s:I, s:I, s:b, s:b, s:b}", "seen_m", llround(measure->seen_m),
                      "filled_m", llround(measure->filled_m), "duration_s",
                      llround(measure->duration_s), "short_m", llround(measure->short_m),
-                     "has_trail", measure->has_trail, "is_partial", measure->is_partial);
+                     "has_trail", measure->has_trail, "is_partial", measure->is_partial,
+                     "ends_silent", measure->ends_silent);
 }
 
 /* On a worker. */
@@ -98,7 +100,8 @@ static void reading_measure(struct request *request)
     reading->way = arena_own(&request->arena, json_text(answer), g_free);
 }
 
-/* The meter is also told of the zones where the car was last seen, for their surcharges. */
+/* The meter is also told of the zones where the car was last seen, for their surcharges, and
+ * whether phones can get their fixes through just now. */
 static struct next reading_on_measured(struct request *request)
 {
     const struct reading *reading = request->state;
@@ -107,6 +110,7 @@ static struct next reading_on_measured(struct request *request)
     const char *city = g_intern_string(((const struct span_input *)request->input)->city);
     json_t *answer = measure_json(&reading->measure);
     json_object_set_new(answer, "end_zones", zoning_at(city, reading->measure.last_seen));
+    json_object_set_new(answer, "takes_fixes", json_boolean(redis_is_whole()));
     return reply_json(request, 200, answer);
 }
 

@@ -100,14 +100,17 @@ static bool spans_hold(const struct span *spans, size_t count, int64_t at_ms)
     return false;
 }
 
-/* A fix that is still dated ahead has a bad date of its own, so nobody knows when it was taken. */
+/* A fix that is still dated ahead has a bad date of its own, so nobody knows when it was taken.
+ * Nor is it known of the fixes of a backlog without dates, which all have the time of the last. */
 bool trail_add(const char *driver, const struct report *report, int64_t busy_since_ms,
                const struct span *ended, size_t ended_count)
 {
     const struct fix *fixes = report_fixes(report);
     struct part *part = NULL;
     for (const struct fix *fix = fixes; fix < fixes + report->believed; fix++) {
-        if (fix_is_ahead(fix) ||
+        bool is_undated = fix + 1 < fixes + report->believed && fix->at_ms == fix->arrived_ms &&
+                          fix[1].at_ms == fix->at_ms;
+        if (is_undated || fix_is_ahead(fix) ||
             (fix->at_ms < busy_since_ms && !spans_hold(ended, ended_count, fix->at_ms)))
             continue;
         part = trail_hold(driver, fix);

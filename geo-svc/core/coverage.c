@@ -4,14 +4,16 @@
 
 #include "core/meter.h"
 
-/* A silence is three of the phone's usual intervals, within these bounds. Many phones say nothing
- * while they stand, so for a car that was last seen standing it is the longest. */
+/* A silence is three of the phone's usual intervals, within these bounds. */
 static const double silence_least_s = 10, silence_most_s = 120;
 /* A booked place is a pin on a map, and a car this near has reached it. */
 static const double reached_m = 150;
 /* Light traffic makes a ride this many times quicker than its quote, and a jam as much slower. */
 static const double traffic_factor = 3;
-static const double unseen_speed_max_mps = 33, standing_mps = 1, tunnel_s = 180, unloading_s = 300;
+static const double unseen_speed_max_mps = 33, tunnel_s = 180, unloading_s = 300;
+
+/* Fewer stray fixes than this are no second phone. */
+enum { WAY_FIXES_MIN = 10 };
 
 /* How the ride goes where nobody sees it. */
 struct pace {
@@ -54,11 +56,19 @@ static double trail_silence_s(const GArray *fixes)
     return CLAMP(3 * intervals_s[(count - 1) / 2], silence_least_s, silence_most_s);
 }
 
-static bool trail_ends_standing(const GArray *fixes)
+/* Where a ride that fell silent ended: at the drop-off, unless a fix that is too poor for the meter
+ * shows the car clearly elsewhere just before the end. `fixes` are all of the ride's. */
+static struct point ride_end(const struct booked_ride *ride, const GArray *fixes)
 {
-    const struct fix *last = fix_at(fixes, fixes->len - 1), *before = last - 1;
-    return point_distance_m(before->point, last->point) <
-           standing_mps * seconds_between(before->at_ms, last->at_ms);
+    const struct fix *last = NULL;
+    for (size_t i = 0; i < fixes->len; i++)
+        last = last && last->at_ms >= fix_at(fixes, i)->at_ms ? last : fix_at(fixes, i);
+    bool is_telling =
+        last && last->accuracy_m > METER_ACCURACY_MAX_M &&
+        last->accuracy_m <= 10 * METER_ACCURACY_MAX_M &&
+        seconds_between(last->at_ms, ride->span.to_ms) <= silence_least_s &&
+        point_distance_m(last->point, ride->dropoff) > reached_m + 2 * last->accuracy_m;
+    return is_telling ? last->point : ride->dropoff;
 }
 
 /* Returns the share of the way that was driven. */
@@ -71,14 +81,17 @@ static double measure_fill(struct measure *measure, const struct pace *pace, dou
     return way_m > 0 ? driven_m / way_m : 1;
 }
 
-/* Time stops too, some while after the car must have arrived: a trip that is left open is not a
- * longer ride. */
-static void measure_fill_end(struct measure *measure, const struct pace *pace, double way_m,
-                             double silent_s)
+/* Fills the way from where the car was last seen to `end`, which is `way_m` by street. Time stops
+ * too, some while after the car must have arrived: a trip that is left open is not a longer ride.
+ */
+static void measure_fill_end(struct measure *measure, const struct booked_ride *ride,
+                             struct point end, double way_m, double silent_s)
 {
-    if (measure->short_m > reached_m)
-        measure->short_m *= 1 - measure_fill(measure, pace, way_m, silent_s);
-    double longest_s = traffic_factor * way_m / pace->quoted_mps + unloading_s;
+    struct pace pace = pace_of(ride);
+    if (point_distance_m(measure->last_seen, end) > reached_m)
+        measure->short_m += (point_distance_m(end, ride->dropoff) - measure->short_m) *
+                            measure_fill(measure, &pace, way_m, silent_s);
+    double longest_s = traffic_factor * way_m / pace.quoted_mps + unloading_s;
     measure->duration_s -= fmax(0, silent_s - longest_s);
 }
 
@@ -99,37 +112,68 @@ static void measure_fill_middle(struct measure *measure, const struct pace *pace
 }
 
 static void measure_fill_trail(struct measure *measure, const struct booked_ride *ride,
-                               const struct pace *pace, const GArray *fixes)
+                               struct point end, const GArray *fixes)
 {
+    struct pace pace = pace_of(ride);
     const struct fix *first = fix_at(fixes, 0), *last = fix_at(fixes, fixes->len - 1);
     double silence_s = fixes->len > 1 ? trail_silence_s(fixes) : silence_least_s;
     double before_s = seconds_between(ride->span.from_ms, first->at_ms);
     double before_m = point_distance_m(ride->pickup, first->point);
     if (before_s > silence_s && before_m > reached_m)
-        measure_fill(measure, pace, before_m * pace->detour, before_s);
+        measure_fill(measure, &pace, before_m * pace.detour, before_s);
 
-    measure_fill_middle(measure, pace, fixes);
+    measure_fill_middle(measure, &pace, fixes);
 
     double after_s = seconds_between(last->at_ms, ride->span.to_ms);
+    measure->ends_silent = after_s > silence_least_s / 2;
     measure->last_seen = last->point;
     measure->short_m = point_distance_m(last->point, ride->dropoff);
-    if (after_s > (fixes->len > 1 && trail_ends_standing(fixes) ? silence_most_s : silence_s))
-        measure_fill_end(measure, pace, measure->short_m * pace->detour, after_s);
+    if (after_s > silence_s)
+        measure_fill_end(measure, ride, end, point_distance_m(last->point, end) * pace.detour,
+                         after_s);
+}
+
+/* How far a way begins from the pickup, and ends from the drop-off. */
+static double way_misfit_m(const struct booked_ride *ride, const GArray *fixes)
+{
+    return point_distance_m(ride->pickup, fix_at(fixes, 0)->point) +
+           point_distance_m(ride->dropoff, fix_at(fixes, fixes->len - 1)->point);
+}
+
+/* A driver may have two phones, of which the one left at home reports more often. So if many of the
+ * fixes that were not believed make a way of their own, the way that fits the booking is taken. */
+static void fixes_choose_way(const struct booked_ride *ride, GArray *fixes)
+{
+    g_autoptr(GArray) others = g_array_copy(fixes);
+    meter_drop_unbelievable(fixes);
+    size_t left = 0;
+    for (size_t i = 0; i < others->len; i++)
+        if (!meter_has(fixes, fix_at(others, i)))
+            g_array_index(others, struct fix, left++) = *fix_at(others, i);
+    meter_drop_unbelievable(g_array_set_size(others, left));
+    if (others->len >= MAX(WAY_FIXES_MIN, fixes->len / 10) && fixes->len > 0 &&
+        way_misfit_m(ride, others) < way_misfit_m(ride, fixes) / 2)
+        g_array_append_vals(g_array_set_size(fixes, 0), others->data, others->len);
 }
 
 struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
 {
-    meter_drop_unbelievable(fixes);
-    struct pace pace = pace_of(ride);
+    struct point end = ride_end(ride, fixes);
+    fixes_choose_way(ride, fixes);
     double span_s = seconds_between(ride->span.from_ms, ride->span.to_ms);
+    double straight_m = point_distance_m(ride->pickup, ride->dropoff);
     struct measure measure = { .duration_s = span_s,
-                               .short_m = point_distance_m(ride->pickup, ride->dropoff),
+                               .short_m = straight_m,
                                .last_seen = ride->pickup,
-                               .has_trail = fixes->len > 1 };
+                               .has_trail = fixes->len > 1,
+                               .ends_silent = true };
     if (fixes->len > 0)
-        measure_fill_trail(&measure, ride, &pace, fixes);
+        measure_fill_trail(&measure, ride, end, fixes);
     else
-        measure_fill_end(&measure, &pace, (double)ride->distance_m, span_s);
+        measure_fill_end(&measure, ride, end,
+                         (double)ride->distance_m * point_distance_m(ride->pickup, end) /
+                             fmax(1, straight_m),
+                         span_s);
     meter_merge_stays(fixes);
     measure.seen_m = fmin(meter_distance_m(fixes), car_speed_max_mps * span_s);
     measure.filled_m = fmin(measure.filled_m, car_speed_max_mps * span_s - measure.seen_m);

@@ -19,6 +19,7 @@ struct measure {
     struct point last_seen; /* the pickup, if there is no fix at all */
     bool has_trail;         /* of two fixes or more */
     bool is_partial;
+    bool ends_silent; /* for long enough that more fixes may be on their way */
 };
 
 /* `fixes` are those of the span, in any order and of any quality. It leaves the way in them. */

@@ -1,8 +1,10 @@
-/* Five passes: duplicates and poor fixes, jumps, spikes, leaps that are undone, and a standing
- * car's jitter. */
+/* The passes: duplicates and poor fixes, a frozen receiver's repeats, jumps, spikes, leaps that are
+ * undone, and a standing car's jitter. */
 #include "core/meter.h"
 
-enum { ACCURACY_MAX_M = 100, CHAIN_LOOKBACK = 32, JITTER_LOOKAHEAD = 3, JITTER_RADII = 5 };
+enum { CHAIN_LOOKBACK = 32, JITTER_RADII = 5 };
+/* A fix is jitter if one of the next few is back, or of many more that come soon. */
+enum { RETURN_FIXES_MIN = 3, RETURN_FIXES_MAX = 16, RETURN_MS = 45 * 1000 };
 enum { STANDING_CMPS = 50 };
 
 /* No taxi does 200 km/h, or turns right round while averaging 72. */
@@ -49,9 +51,42 @@ static void fixes_drop_poor(GArray *fixes)
 {
     size_t kept = 0;
     for (size_t i = 0; i < fixes->len; i++)
-        if (fix_at(fixes, i)->accuracy_m <= ACCURACY_MAX_M &&
+        if (fix_at(fixes, i)->accuracy_m <= METER_ACCURACY_MAX_M &&
             (kept == 0 || fix_at(fixes, kept - 1)->at_ms != fix_at(fixes, i)->at_ms))
             *fix_at(fixes, kept++) = *fix_at(fixes, i);
+    g_array_set_size(fixes, kept);
+}
+
+static bool fixes_coincide(const struct fix *one, const struct fix *other)
+{
+    return one->point.lat == other->point.lat && one->point.lon == other->point.lon;
+}
+
+/* Whether a run of fixes at one spot, which ends before `next`, came from a receiver that had
+ * frozen while the car drove on. Either they say that the car is moving, or it turns up where it
+ * could only have got by driving all that time, and is still driving. */
+static bool run_is_frozen(const GArray *fixes, size_t first, size_t next)
+{
+    const struct fix *last = fix_at(fixes, next - 1);
+    if (last->speed_cmps != NO_SPEED && last->speed_cmps > 100 * drift_mps)
+        return true;
+    return next + 1 < fixes->len && !step_is_within(last, last + 1, car_speed_max_mps) &&
+           step_is_within(fix_at(fixes, first), last + 1, car_speed_max_mps / 2) &&
+           step_is_within(last + 1, last + 2, car_speed_max_mps) &&
+           fixes_apart_m(last + 1, last + 2) >
+               drift_mps * (double)(last[2].at_ms - last[1].at_ms) / 1000;
+}
+
+static void fixes_drop_frozen(GArray *fixes)
+{
+    size_t kept = 0;
+    for (size_t first = 0, next = 0; first < fixes->len; first = next) {
+        while (next < fixes->len && fixes_coincide(fix_at(fixes, first), fix_at(fixes, next)))
+            next++;
+        size_t end = run_is_frozen(fixes, first, next) ? first + 1 : next;
+        for (size_t i = first; i < end; i++)
+            *fix_at(fixes, kept++) = *fix_at(fixes, i);
+    }
     g_array_set_size(fixes, kept);
 }
 
@@ -165,8 +200,10 @@ static bool fix_is_jitter(const struct fix *stay, const GArray *fixes, size_t in
     bool stands = fix_at(fixes, index)->speed_cmps < STANDING_CMPS;
     bool drifts = stands && step_mps(fixes, index) < drift_mps;
     bool returns = false;
-    for (size_t i = index + 1; i < MIN(fixes->len, index + 1 + JITTER_LOOKAHEAD); i++)
-        returns |= stay_holds(stay, fix_at(fixes, i), 1);
+    int64_t soon_ms = fix_at(fixes, index)->at_ms + RETURN_MS;
+    for (size_t i = index + 1; i < MIN(fixes->len, index + 1 + RETURN_FIXES_MAX) && !returns; i++)
+        returns = (i <= index + RETURN_FIXES_MIN || fix_at(fixes, i)->at_ms <= soon_ms) &&
+                  stay_holds(stay, fix_at(fixes, i), 1);
     return stay_holds(stay, fix_at(fixes, index),
                       returns || drifts ? JITTER_RADII
                       : stands          ? 2
@@ -197,9 +234,15 @@ void meter_drop_unbelievable(GArray *fixes)
 {
     g_array_sort(fixes, fix_earliest_first);
     fixes_drop_poor(fixes);
+    fixes_drop_frozen(fixes);
     fixes_drop_jumps(fixes);
     fixes_drop_spikes(fixes);
     fixes_drop_excursions(fixes);
+}
+
+bool meter_has(const GArray *fixes, const struct fix *fix)
+{
+    return fixes->len > 0 && bsearch(fix, fixes->data, fixes->len, sizeof *fix, fix_earliest_first);
 }
 
 double meter_distance_m(const GArray *fixes)

@@ -5,10 +5,14 @@
 
 #include "core/record.h"
 
+enum { METER_ACCURACY_MAX_M = 100 };
 extern const double car_speed_max_mps;
 
 /* Sorts the struct fixes, and leaves only those where a car could really have been. */
 void meter_drop_unbelievable(GArray *fixes);
+
+/* Whether such sorted fixes have this one. */
+bool meter_has(const GArray *fixes, const struct fix *fix);
 
 /* Then makes each run of fixes about one place into their mean, which leaves the way. */
 void meter_merge_stays(GArray *fixes);

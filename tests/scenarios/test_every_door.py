@@ -76,7 +76,8 @@ def test_nobody_pays_a_fee_for_a_trip_that_a_suspension_stopped(stack, suspended
     assert "cancellation_fee" not in other.act(trip, action).expect(200)
 
 
-def test_a_courier_at_a_closed_door_ends_the_order_as_undeliverable(stack, town):
+@pytest.mark.parametrize("after_s", [0, 600])
+def test_a_courier_at_a_closed_door_ends_the_order_as_undeliverable(stack, town, after_s):
     rider, merchant, courier = stack.rider(), stack.merchant(), stack.driver(shifted(town, 40000))
     trip = order_from(rider, town, merchant).expect(201)
     merchant.confirm(trip)
@@ -86,6 +87,7 @@ def test_a_courier_at_a_closed_door_ends_the_order_as_undeliverable(stack, town)
         courier.step(trip, action).expect(200)
     assert courier.act(trip, "undeliverable").refusal == (409, "not_at_dropoff")
     courier.report(trip["dropoff"])
+    let_pass(stack, trip, after_s)
     assert courier.act(trip, "undeliverable").expect(200)["status"] == "canceled"
     assert courier.state()["stops"] == []
-    assert receipt_of(rider, trip) == {"cancellation": trip["fare"]["amount"]}
+    assert receipt_of(rider, trip) == ({"cancellation": trip["fare"]["amount"]} if after_s else {})

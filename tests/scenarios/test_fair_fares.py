@@ -85,6 +85,57 @@ def test_a_no_show_costs_only_if_the_car_stayed(stack, east_m, owed):
     assert receipt_of(rider, trip) == owed
 
 
+def look_at(stack, trip):
+    """Brings the timer's next look at the car forward, and waits for it."""
+    stack.sql("UPDATE trips.trips SET deadline_at = now(), heard_at = NULL WHERE id = %s",
+              trip["id"])
+    eventually(lambda: stack.sql("SELECT heard_at FROM trips.trips WHERE id = %s",
+                                 trip["id"])[0][0])
+
+
+def test_waiting_begins_anew_for_a_car_that_left_and_came_back(stack):
+    town = town_with_fees(stack)
+    _, driver, trip = far_driver(stack, town)
+    driver.step(trip, "arrive").expect(200)
+    let_pass(stack, trip, 1200)
+    for east_m in (1100, 0):
+        driver.report(shifted(town, east_m=east_m))
+        look_at(stack, trip)
+    assert driver.act(trip, "start").expect(200)["fare"] == trip["fare"]
+
+
+@pytest.mark.parametrize("steps", [(), ("arrive",)], ids=["before arriving", "after"])
+def test_canceling_is_free_when_the_car_is_driving_away(stack, steps):
+    town = town_with_fees(stack)
+    rider, driver, trip = far_driver(stack, town)
+    for step in steps:
+        driver.step(trip, step).expect(200)
+    let_pass(stack, trip, 200)
+    driver.report(shifted(town, east_m=4000))
+    look_at(stack, trip)
+    assert "cancellation_fee" not in rider.act(trip, "cancel").expect(200)
+
+
+def test_a_car_that_was_parked_at_the_drop_off_all_along_earns_no_fare(stack, town):
+    rider, driver = stack.rider(), stack.driver(shifted(town, 3000))
+    trip = driver.take(rider.book(town))
+    driver.report(accuracy_m=1600)
+    for action in ("arrive", "start"):
+        driver.act(trip, action).expect(200)
+    driver.report()
+    assert driver.act(trip, "complete").expect(200)["fare"]["amount"] == TARIFF["minimum"]
+
+
+def test_an_early_end_counts_after_an_operator_has_overruled_the_phone(stack, town):
+    rider, driver, trip = far_driver(stack, town)
+    for action in ("arrive", "start"):
+        stack.operator.act(trip, action).expect(200)
+    let_pass(stack, trip, 30)
+    driver.post("/v1/locations", [{**shifted(town, 10 * at_s), "at": time.time() - 29 + at_s}
+                                  for at_s in range(30)]).expect(200)
+    assert driver.act(trip, "complete").expect(200)["fare"]["amount"] == TARIFF["minimum"]
+
+
 def test_a_meter_that_ran_for_no_time_bills_no_distance(stack):
     town, rider, driver = metered_town(stack), stack.rider(), idle_driver(stack)
     trip = rider.book(town, dropoff=shifted(town, 400_000))

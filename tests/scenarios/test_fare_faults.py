@@ -3,6 +3,8 @@ import signal
 
 import pytest
 
+from harness.people import shifted
+from harness.stores import acknowledged
 from harness.trails import Ride, metered_town
 from harness.waiting import eventually
 
@@ -55,6 +57,46 @@ def test_a_trail_that_does_not_cover_the_ride_is_filled_in(stack, seen_s, filled
     assert receipt["meter"]["distance_from"] == "partial" and "GPS" in receipt["note"]
     assert receipt["meter"]["filled_m"] == pytest.approx(filled_m, abs=2)
     assert receipt["meter"]["distance_m"] == receipt["meter"]["filled_m"] + 500
+
+
+def ways(ride):
+    """Fixes of the 300 s of a ride, as phones send them, and the metres that each comes to."""
+    standing = [ride.fix(at_s, 500) for at_s in range(60, 101, 10)]
+    poor = {"accuracy_m": 120}
+    return {
+        "dies at a red light": ([*ride.drive(0, 50), *standing], 3500),
+        "freezes": ([*ride.drive(0, 50), *[ride.fix(at_s, 500) for at_s in range(60, 201, 10)],
+                     *ride.drive(210, 300)], 3000),
+        "freezes at speed": ([*ride.drive(0, 50), *[ride.fix(at_s, 500, speed_mps=10)
+                                                    for at_s in range(60, 301, 10)]], 3850),
+        "is poor, and stands": ([ride.fix(at_s, 0, **poor) for at_s in range(0, 301, 10)], 0),
+        "is poor, and drives": ([{**fix, **poor} for fix in ride.drive(0, 300)], 4020),
+        "has a twin at home": ([*ride.drive(0, 300), *[ride.fix(at_s + 0.5, 0, 30000)
+                                                       for at_s in range(0, 300, 4)]], 3000),
+        "gives no times": ([shifted(ride.town, 100 * step) for step in range(31)], 4020)}
+
+
+@pytest.mark.parametrize("phone", [
+    "dies at a red light", "freezes", "freezes at speed", "is poor, and stands",
+    "is poor, and drives", "has a twin at home", "gives no times"])
+def test_the_meter_comes_near_the_way_with_a_phone_that(stack, phone):
+    ride = Ride(stack, metered_town(stack), 300)
+    fixes, metres = ways(ride)[phone]
+    ride.send(fixes)
+    ride.complete()
+    assert ride.receipt().json["meter"]["distance_m"] == pytest.approx(metres, rel=0.1)
+
+
+def test_a_fare_waits_for_the_fixes_that_redis_was_down_for(faulty_stack):
+    stack = faulty_stack
+    ride = Ride(stack, metered_town(stack), 100)
+    ride.send([ride.fix(at_s, 0) for at_s in (0, 4, 8)])
+    stack.kill("redis")
+    assert ride.complete()["fare_pending"]
+    stack.up()
+    acknowledged(ride.driver, [ride.fix(at_s, 0, 10 * at_s) for at_s in range(10, 101, 10)])
+    assert ride.await_receipt()["meter"] == {
+        "distance_m": 1000, "duration_s": pytest.approx(100, abs=15), "distance_from": "trail"}
 
 
 def test_a_long_trail_is_measured_whole_and_drawn_with_few_points(own_stack):

@@ -15,14 +15,18 @@ BEGIN
     IF (trips.party_refusal(trip)).outcome IS NOT NULL OR trips.is_suspended(trip.driver_id) THEN
         RETURN NULL;
     ELSIF rule.action = 'undeliverable' THEN
-        is_owed := rule.actor = 'operator' OR coalesce(trip.billing ->> 'car', 'vouched') = 'vouched' OR command ? 'car_unknown'
-                   OR trips.car_is_at(command -> 'car', trip.ride -> 'dropoff');
+        -- There must have been time to drive to the door, and to wait there for two minutes.
+        is_owed := rule.actor = 'operator' OR (
+            (coalesce(trip.billing ->> 'car', 'vouched') = 'vouched' OR trips.car_is_at(command -> 'car', trip.ride -> 'dropoff'))
+            AND now() >= trip.status_since + make_interval(
+                secs => 120 + flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 25));
         RETURN CASE WHEN is_owed THEN nullif(trips.trip_gross(trip), 0) END;
     ELSIF rule.action = 'no_show' THEN
-        -- A shared car may drive on with its other riders. Any other must have stayed.
-        is_owed := rule.actor = 'operator' OR trip.billing ->> 'car' = 'vouched'
-                   OR (trips.car_was_there(trip) AND trip.product = 'pool')
-                   OR coalesce(trips.car_is_at(command -> 'car', trip.ride -> 'pickup'), trips.car_was_there(trip));
+        -- A pooled car may drive on with its other riders. Any other must have stayed, as far as looks every 30 s show.
+        is_owed := rule.actor = 'operator' OR (trips.car_was_there(trip) AND (
+            trip.product = 'pool' OR trip.billing ->> 'car' = 'vouched' OR (
+                (NOT command ? 'car' OR trips.car_is_at(command -> 'car', trip.ride -> 'pickup'))
+                AND now() + interval '35 s' >= trips.waiting_since(trip) + flagfall.seconds(trip.dispatch -> 'no_show_s'))));
         RETURN CASE WHEN is_owed AND trip.product <> 'delivery' THEN fee END;
     ELSIF rule.actor <> 'rider' OR fee IS NULL THEN
         RETURN NULL;
@@ -36,8 +40,9 @@ BEGIN
                    AND (trips.car_was_there(trip) OR now() < trip.ready_at + interval '10 minutes');
     ELSE
         -- No time is foretold for a driver whom an operator chose, who gets ten minutes.
-        is_owed := is_owed AND trips.has_driver(trip.status) AND (trips.car_was_there(trip) OR now() < interval '5 minutes'
-                   + greatest(taken.at + flagfall.seconds(coalesce(taken.match -> 'pickup_eta_s', '600')), trip.ready_at));
+        is_owed := is_owed AND (trips.car_was_there(trip) OR (
+            trip.status = 'accepted' AND trip.billing -> 'heads_away' IS DISTINCT FROM 'true' AND now() < interval '5 minutes'
+            + greatest(taken.at + flagfall.seconds(coalesce(taken.match -> 'pickup_eta_s', '600')), trip.ready_at)));
     END IF;
     RETURN CASE WHEN is_owed THEN fee END;
 END

@@ -1,6 +1,6 @@
 -- What is known of a trip's car once it has taken a step. It is kept as `car` in the trip's billing.
---   tracked    Its phone reports, but has not been seen at the pickup.
---   at_pickup  It was there when the driver said so, or it was our fault that nobody could look.
+--   tracked    Its phone reports, but has not been seen at the pickup, or has left it.
+--   at_pickup  It has been seen there.
 --   vouched    An operator has overruled its phone, so the driver's word is taken from here on.
 --   NULL       It has never had a position, so an operator chose it, and the driver's word is taken too.
 CREATE OR REPLACE FUNCTION trips.car_standing(trip trips.trips, rule trips.rules, offer trips.offers, command jsonb)
@@ -9,9 +9,8 @@ RETURNS text LANGUAGE sql STABLE AS $$
         WHEN rule.to_status = 'searching' THEN NULL
         WHEN rule.to_status = 'accepted'
             THEN CASE WHEN offer.id IS NOT NULL OR command ? 'driver_seen' THEN 'tracked' END
-        WHEN rule.action NOT IN ('arrive', 'start') THEN trip.billing ->> 'car'
+        WHEN rule.action NOT IN ('arrive', 'start') OR trip.billing ->> 'car' = 'vouched' THEN trip.billing ->> 'car'
         WHEN rule.actor = 'operator' THEN 'vouched'
-        WHEN rule.action = 'arrive' AND (trips.car_is_at(command -> 'car', trip.ride -> 'pickup')
-                                         OR (command ? 'car_unknown' AND trip.billing ? 'car')) THEN 'at_pickup'
+        WHEN trips.car_is_at(command -> 'car', trip.ride -> 'pickup') THEN 'at_pickup'
         ELSE coalesce(trip.billing ->> 'car', CASE WHEN command ? 'car' THEN 'tracked' END) END
 $$;

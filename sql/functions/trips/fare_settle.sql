@@ -1,14 +1,16 @@
 -- Settles a pending fare by its `meter`, as one more step of the trip. Fixes may still be on their way, from a
 -- silent copy of geo-svc or a phone that has just got through, so a doubtful reading first waits for them.
+-- The wait does not begin while geo-svc is refusing reports, for up to ten minutes.
 CREATE OR REPLACE FUNCTION trips.fare_settle(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     trip      trips.trips;
-    wait      interval := CASE WHEN command ? 'copy_is_silent' THEN '30 s'
-                               WHEN command #> '{meter,is_partial}' = 'true' THEN '8 s' ELSE '0' END;
+    has_gap   boolean := 'true' IN (command #> '{meter,is_partial}', command #> '{meter,ends_silent}');
+    wait      interval := CASE WHEN command ? 'copy_is_silent' THEN '30 s' WHEN has_gap THEN '10 s' ELSE '0' END;
     first_try timestamptz;
 BEGIN
     SELECT * INTO trip FROM trips.trips WHERE id = (command ->> 'trip_id')::uuid AND ride ? 'fare_pending' FOR NO KEY UPDATE;
-    IF NOT FOUND THEN
+    IF NOT FOUND OR (has_gap AND command #> '{meter,takes_fixes}' = 'false'
+                     AND now() < trip.status_since + interval '10 minutes') THEN
         RETURN flagfall.answer('ok');
     END IF;
     first_try := coalesce((trip.billing ->> 'first_read_at')::timestamptz, now());

@@ -1,5 +1,5 @@
 -- Takes trips from drivers who have long been silent: {trips: {id: version}, positions, partial, epoch}.
--- Silence counts only while geo-svc has been there to hear them.
+-- Silence counts only while geo-svc has been there to hear them. The others' positions are noted, for the fees.
 CREATE OR REPLACE FUNCTION trips.silence_judge(look jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     listening timestamptz := coalesce((
@@ -16,7 +16,8 @@ BEGIN
         heard := greatest(listening, trip.status_since, trip.heard_at,
                           (look -> 'positions' -> trip.driver_id ->> 'heard_at')::timestamptz);
         IF now() < heard + flagfall.seconds(trip.dispatch -> 'silence_s') THEN
-            UPDATE trips.trips SET heard_at = heard, deadline_at = trips.silence_next_look(heard, dispatch)
+            UPDATE trips.trips SET heard_at = heard, deadline_at = trips.silence_next_look(heard, dispatch),
+                                   billing = trips.car_looked_at(trip, look -> 'positions' -> trip.driver_id)
             WHERE id = trip.id;
         ELSE
             steps := steps || ((trips.trip_apply(jsonb_build_object('action', 'unassign', 'trip_id', trip.id,

@@ -14,7 +14,7 @@ BEGIN
     ELSIF rule.to_status = 'in_progress' AND trip.product = 'ride' AND tariff -> 'waiting_per_minute' > '0'
           AND trips.car_was_there(trip) THEN
         trip.billing := trip.billing || jsonb_build_object('waiting_fee', round(
-            greatest(0, extract(epoch FROM now() - greatest(trip.status_since, trip.ready_at))::bigint
+            greatest(0, extract(epoch FROM now() - trips.waiting_since(trip))::bigint
                         - (tariff -> 'free_waiting_s')::bigint) * (tariff -> 'waiting_per_minute')::numeric / 60));
         trip := trips.trip_priced(trip);
     ELSIF rule.to_status = 'completed' AND command -> 'meter' ? 'seen_m' THEN

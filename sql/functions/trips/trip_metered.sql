@@ -1,10 +1,13 @@
 -- A completed trip, priced by what geo-svc made of its trail. A fare that was fixed beforehand stands
--- unless the ride ended well short of its drop-off, and the way that was driven costs less.
+-- unless the ride fell well short of what was booked, and the way that was driven costs less. A ride falls
+-- short if it ends far from its drop-off, or its car was never seen at the pickup. A phone that an operator
+-- has overruled is believed only if it shows the car moving.
 CREATE OR REPLACE FUNCTION trips.trip_metered(trip trips.trips, reading jsonb)
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
 DECLARE
     driven_m bigint := (reading -> 'seen_m')::bigint + (reading -> 'filled_m')::bigint;
     short_m  bigint := reading -> 'short_m';
+    booked_m bigint := trip.ride -> 'distance_m';
     metered  trips.trips := trip;
 BEGIN
     metered.billing := trip.billing - 'fixed' || jsonb_build_object('meter', jsonb_strip_nulls(jsonb_build_object(
@@ -23,12 +26,14 @@ BEGIN
     metered := trips.trip_priced(metered);
     IF trip.ride ->> 'pricing' = 'metered' THEN
         RETURN metered;
-    ELSIF short_m <= greatest(300, flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 5)
-          OR driven_m >= 0.8 * (trip.ride -> 'distance_m')::bigint OR trips.trip_gross(metered) >= trips.trip_gross(trip) THEN
+    ELSIF (short_m <= greatest(300, flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 5)
+           AND (trip.billing ->> 'car' <> 'tracked' OR driven_m >= 0.5 * booked_m))
+          OR (trip.billing ->> 'car' = 'vouched' AND (reading -> 'seen_m')::bigint < 150)
+          OR driven_m >= 0.8 * booked_m OR trips.trip_gross(metered) >= trips.trip_gross(trip) THEN
         RETURN trip;
     END IF;
     metered.billing := metered.billing || jsonb_build_object('ended_early', jsonb_build_object(
-        'booked_m', trip.ride -> 'distance_m', 'booked_fare', trip.ride #> '{fare,amount}'));
+        'booked_m', booked_m, 'booked_fare', trip.ride #> '{fare,amount}'));
     RETURN metered;
 END
 $$;

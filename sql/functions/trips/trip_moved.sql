@@ -11,7 +11,8 @@ BEGIN
     IF trip.billing ? 'varies' OR rule.to_status = 'canceled' OR command ? 'meter' THEN
         trip := trips.trip_bill(trip, rule, offer, command);
     END IF;
-    trip.billing := CASE WHEN car IS NULL THEN trip.billing - 'car' ELSE trip.billing || jsonb_build_object('car', car) END;
+    trip.billing := CASE WHEN car IS NULL THEN trip.billing - '{car, heads_away}'::text[]
+                         ELSE trip.billing || jsonb_build_object('car', car) END;
     trip.status := rule.to_status;
     trip.version := trip.version + 1;
     trip.status_since := clock_timestamp();

@@ -93,6 +93,21 @@ static void a_parked_car_goes_nowhere(void **state)
     }
 }
 
+static void a_parked_car_among_towers_goes_next_to_nowhere(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(13);
+    long all_m = 0;
+    for (int car = 0; car < 50; car++) {
+        GArray *fixes = fixes_new();
+        for (int64_t at_s = 0; at_s < 300; at_s += 4) {
+            double north_m = 25 * normal(random);
+            fix_add(fixes, at_s, north_m, 25 * normal(random), 10);
+        }
+        all_m += metered_m(fixes);
+    }
+    assert_in_range(all_m / 50, 0, 60);
+}
+
 static void a_parked_car_that_flits_between_two_places_goes_nowhere(void **state)
 {
     for (int64_t stay_s = 8; stay_s <= 200; stay_s *= 5) {
@@ -177,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_parked_car_that_drifts_and_says_that_it_stands_goes_nowhere),
         cmocka_unit_test(a_receiver_that_freezes_and_catches_up_loses_nothing),
         cmocka_unit_test(no_fixes_measure_more_than_a_car_could_drive),
+        cmocka_unit_test(a_parked_car_among_towers_goes_next_to_nowhere),
         cmocka_unit_test(a_crawl_is_no_jitter),
         cmocka_unit_test(one_fix_or_none_has_no_length),
         cmocka_unit_test(a_stored_trail_is_cut_to_its_span),
