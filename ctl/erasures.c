@@ -71,12 +71,12 @@ static json_t *people_by_digest(const json_t *people, struct signer *signer)
     return found;
 }
 
-/* Their money was settled before the first erasure, so what the backup shows as owed is not. */
+/* The backup does not say how their debts ended, and a write-off would take a driver's pay. */
 static bool person_erase(const char *person)
 {
     g_autofree char *escaped = g_uri_escape_string(person, NULL, false);
     g_autofree char *path = g_strconcat("/v1/people/", escaped, "/erase", NULL);
-    json_auto_t *body = json_pack("{s:b}", "write_off", true);
+    json_auto_t *body = json_pack("{s:b}", "leave_unsettled", true);
     struct fetched reply = { .status = 202 };
     while (reply.status == 202) {
         json_decref(reply.body);
@@ -152,8 +152,8 @@ int erasures_repeat_main(int argc, char **argv)
     };
     const struct program program = {
         "flagfall erasures repeat",
-        "Erases again the people whom a restore has brought back, and writes off what the backup\n"
-        "shows them to owe. It reads this host's record of erasures, or else each FILE: a copy of\n"
+        "Erases again the people whom a restore has brought back, and leaves all money as the\n"
+        "backup has it. It reads this host's record of erasures, or else each FILE: a copy of\n"
         "a record, or a log of market-svc. It is safe to repeat.",
         "[FILE...]",
         { settings, database_url_settings, client_settings },

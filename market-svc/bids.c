@@ -6,8 +6,8 @@
 #include "io/batch.h"
 #include "routes.h"
 
-/* The price only rises and an end is final, so a copy of any age refuses nothing that could
- * succeed. Past its end, only PostgreSQL knows whether a late bid has kept the auction open. */
+/* An end is final, and the price falls only when a leader is suspended, so a fresh copy is safe to
+ * refuse by. Past its end, only PostgreSQL knows whether a late bid has kept the auction open. */
 static enum problem auction_refusal(const json_t *auction, int64_t amount)
 {
     const char *status = json_get_text(auction, "status");

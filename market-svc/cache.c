@@ -177,6 +177,7 @@ static char *request_copy_name(const struct request *request)
 
 static struct next browse_on_row(struct request *request, const struct row *row)
 {
+    item_tag(request, row);
     return row->problem ? reply_row(request, row) : reply_shown(request, row_json(request, row));
 }
 

@@ -17,6 +17,15 @@ void changes_follow(struct request *request, const struct row *row)
         cache_put(json_object_get(notes, "item"));
 }
 
+void item_tag(struct request *request, const struct row *row)
+{
+    const json_t *item = row->problem ? NULL : row_json(request, row);
+    if (json_object_get(item, "title"))
+        request_add_header(request, "ETag",
+                           arena_printf(&request->arena, "\"%" G_GINT64_FORMAT "\"",
+                                        json_get_integer(item, "version")));
+}
+
 static struct next write_on_told(struct request *request, int status, json_t *answer)
 {
     return reply_json(request, 200, json_incref(request->state));
@@ -32,6 +41,7 @@ static struct next write_on_untold(struct request *request, enum problem problem
 struct next reply_written(struct request *request, const struct row *row)
 {
     changes_follow(request, row);
+    item_tag(request, row);
     json_t *notes = row_notes(request, row);
     if (json_array_size(json_object_get(notes, "settlements")) == 0)
         return reply_row(request, row);

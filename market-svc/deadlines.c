@@ -1,4 +1,5 @@
-/* Writes that fall due: holds lapse, auctions open and close, and queued orders are decided. */
+/* Writes that fall due: holds lapse, auctions open and close, queued orders are decided, and
+ * suspensions take effect. */
 #include "routes.h"
 
 /* Each call deals with one sale or auction, so that it holds one lock, and briefly. */
@@ -21,6 +22,13 @@ static struct next auctions_run(struct request *request)
 }
 
 struct job auctions_job = { "auctions", 100, auctions_run };
+
+static struct next suspensions_run(struct request *request)
+{
+    return await_pg(request, "market.suspensions_follow", NULL, deadline_on_fired);
+}
+
+struct job suspended_job = { "suspended_deals", 1000, suspensions_run };
 
 /* Sales take turns, or one with a long queue would hold up the others. */
 static char last_drained[40];

@@ -125,12 +125,13 @@ const struct schema check_in_schema = SCHEMA(struct receipt_input, check_in_fiel
 
 struct erase_input {
     const char *person_id;
-    bool write_off;
+    bool write_off, leave_unsettled;
 };
 
 static const struct field erase_fields[] = {
     FIELD(struct erase_input, person_id, .max = PERSON_ID_MAX),
     FIELD(struct erase_input, write_off, .optional = true),
+    FIELD(struct erase_input, leave_unsettled, .optional = true),
 };
 const struct schema erase_schema = SCHEMA(struct erase_input, erase_fields);
 

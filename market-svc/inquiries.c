@@ -3,6 +3,8 @@
 #include "provider.h"
 #include "routes.h"
 
+enum { QUESTIONS_AT_ONCE = 32, QUESTIONS_IDLE_MS = 250 };
+
 struct inquiry {
     enum provider_name provider;
     verdict_step then;
@@ -29,36 +31,84 @@ struct next await_inquiry(struct request *request, const struct charge *charge, 
     return provider->await_notice(request, charge, inquiry_on_notice);
 }
 
-static struct next turn_on_verdict(struct request *request, const char *verdict)
+/* Claims one provider's payments in turn, and leaves each question to a request of its own. */
+struct asker {
+    struct job job; /* first, so that a run's owner is the asker */
+    int under_way;
+    char failure[200]; /* the cause, if the last question to end got no answer */
+};
+
+static void question_finish(struct request *question, const struct reply *reply)
 {
-    return verdict ? job_again(request)
-                   : request_fail(request, PROBLEM_provider_failed, request->cause);
+    struct asker *asker = question->owner;
+    const char *cause = reply->problem ? question->cause ?: problem_code(reply->problem) : "";
+    g_strlcpy(asker->failure, cause, sizeof asker->failure);
+    if (asker->under_way-- == QUESTIONS_AT_ONCE)
+        job_wake(&asker->job, 0);
 }
 
-static struct next turn_on_claimed(struct request *request, const struct row *row)
+static struct next question_end(struct request *question, const struct row *unused)
+{
+    return question->cause ? reply_problem(question, PROBLEM_provider_failed, NULL)
+                           : reply_empty(question);
+}
+
+/* With or without an answer, the order's hold waits no longer. */
+static struct next question_on_verdict(struct request *question, const char *verdict)
+{
+    const struct charge *charge = question->state;
+    if (!charge->must_end)
+        return question_end(question, NULL);
+    return await_pg(question, "market.payment_asked_at_end", json_pack("{s:s}", "id", charge->id),
+                    question_end);
+}
+
+static void question_start(struct asker *asker, const struct row *payment)
+{
+    struct request *question = request_new();
+    question->owner = asker;
+    question->finish = question_finish;
+    question->urgent = true;
+    struct charge *charge = question->state = ARENA_NEW(&question->arena, struct charge, 1);
+    *charge = payment_charge(row_json(question, payment), &question->arena);
+    asker->under_way++;
+    await_inquiry(question, charge, question_on_verdict);
+}
+
+/* The job counts as failing once for each time that it finds its last question unanswered. */
+static struct next asker_rest(struct request *request)
+{
+    struct asker *asker = request->owner;
+    const char *cause = arena_printf(&request->arena, "%s", asker->failure);
+    asker->failure[0] = 0;
+    return *cause ? request_fail(request, PROBLEM_provider_failed, cause) : job_done(request);
+}
+
+static struct next asker_on_claimed(struct request *request, const struct row *row)
 {
     if (row->problem)
-        return job_done(request);
-    struct charge *charge = ARENA_NEW(&request->arena, struct charge, 1);
-    *charge = payment_charge(row_json(request, row), &request->arena);
-    return await_inquiry(request, charge, turn_on_verdict);
+        return asker_rest(request);
+    question_start(request->owner, row);
+    return job_again(request);
 }
 
-static struct next turn_run(struct request *request)
+static struct next asker_run(struct request *request)
 {
-    const struct job *job = request->owner;
-    return await_pg(request, "market.payment_inquire", json_pack("{s:s}", "provider", job->name),
-                    turn_on_claimed);
+    const struct asker *asker = request->owner;
+    if (asker->under_way >= QUESTIONS_AT_ONCE)
+        return asker_rest(request);
+    return await_pg(request, "market.payment_inquire",
+                    json_pack("{s:s}", "provider", asker->job.name), asker_on_claimed);
 }
 
 /* Each provider has a job of its own, so that one that hangs does not hold up another. */
 void inquiries_start(void)
 {
-    static struct job jobs[PROVIDER_COUNT];
+    static struct asker askers[PROVIDER_COUNT];
     for (int i = 0; i < PROVIDER_COUNT; i++) {
         if (!providers[i]->await_notice || !provider_is_set_up(providers[i]))
             continue;
-        jobs[i] = (struct job){ provider_names[i], 500, turn_run };
-        job_start(&jobs[i]);
+        askers[i].job = (struct job){ provider_names[i], QUESTIONS_IDLE_MS, asker_run };
+        job_start(&askers[i].job);
     }
 }

@@ -81,6 +81,7 @@ static void market_start(void)
     job_start(&queue_job);
     job_start(&holds_job);
     job_start(&auctions_job);
+    job_start(&suspended_job);
     job_start(&watchers_job);
     inquiries_start();
 }

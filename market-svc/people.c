@@ -19,6 +19,7 @@ struct erasure {
     int64_t stop_us;
     const char *record_id, *entry;
     int record_error;
+    bool was_seen;
 };
 
 /* One write to a file that is open for appending, so that copies can share it. */
@@ -43,6 +44,7 @@ static struct next erasure_on_recorded(struct request *request)
                   g_strerror(erasure->record_error));
     json_t *command = command_of(request);
     json_object_set_new(command, "record_id", json_string(erasure->record_id));
+    json_object_set_new(command, "seen", json_boolean(erasure->was_seen));
     return await_pg(request, "market.erasure_finish", command, reply_row);
 }
 
@@ -70,7 +72,8 @@ static struct next erasure_on_debts_settled(struct request *request, const struc
 
 static struct next erasure_on_batch(struct request *request, int status, json_t *batch)
 {
-    const struct erasure *erasure = request->state;
+    struct erasure *erasure = request->state;
+    erasure->was_seen |= json_is_true(json_object_get(batch, "seen"));
     if (json_object_get(batch, "debts")) {
         json_t *command = command_of(request);
         json_object_update(command, batch);

@@ -11,13 +11,16 @@ extern struct peer *trip_svc;
 extern const struct census market_census;
 extern struct relay news_relay; /* of vouchers and settled trips, to trip-svc */
 extern const char *erasure_record_path;
-extern struct job queue_job, holds_job, auctions_job, watchers_job;
+extern struct job queue_job, holds_job, auctions_job, suspended_job, watchers_job;
 
 /* Acts on the notes of a write, if it has any: caches its `item`, and wakes the jobs that it may
  * have made work for. */
 void changes_follow(struct request *request, const struct row *row);
 
-/* The step that does so, and hands the row to the client. */
+/* Gives the reply an ETag, if the row is one sale or auction. */
+void item_tag(struct request *request, const struct row *row);
+
+/* The step that follows a write's changes, and hands the row to the client. */
 struct next reply_written(struct request *request, const struct row *row);
 
 /* These run the SQL function that the route's variant names. */

@@ -28,7 +28,12 @@ static void watcher_tell_if_outbid(struct request *request, const json_t *news)
     if (own > watcher->bid_count && request->caller.role == ROLE_RIDER)
         watcher->unbeaten = own;
     watcher->bid_count = json_get_integer(news, "bid_count");
-    if (!watcher->unbeaten || watcher->unbeaten == watcher->bid_count)
+    /* A bid leads again when those above it are voided. */
+    bool leads = request->caller.role == ROLE_RIDER &&
+                 g_strcmp0(json_get_text(news, "leader_id"), request->caller.id) == 0;
+    if (leads && !watcher->unbeaten)
+        watcher->unbeaten = own ?: watcher->bid_count;
+    if (leads || !watcher->unbeaten)
         return;
     json_auto_t *beaten = json_pack("{s:I, s:O}", "number", (json_int_t)watcher->unbeaten, "price",
                                     json_object_get(news, "price"));

@@ -1,11 +1,12 @@
 /* trip-svc's share of export and erasure, and the passing on of geo-svc's. */
+#include "api/person.h"
 #include "routes.h"
 
 static struct next erasure_on_trails_gone(struct request *request, int status, json_t *answer)
 {
     json_t *batch = request->state;
-    if (!json_is_object(batch))
-        return reply_json(request, 200, json_pack("{s:b}", "more", false));
+    if (!json_object_get(batch, "trips"))
+        return reply_json(request, 200, json_incref(batch));
     return await_pg(request, "trips.trips_erase", json_incref(batch), reply_row);
 }
 
@@ -13,14 +14,23 @@ static struct next erasure_on_plan(struct request *request, const struct row *ro
 {
     if (row->problem || row->status == 202)
         return reply_row(request, row);
-    request->state = row->notes ? row_notes(request, row) : NULL;
+    request->state = row_notes(request, row);
     return await_peer(request, geo_svc, "/internal/erasures", json_incref(row_json(request, row)),
                       erasure_on_trails_gone);
 }
 
+static struct next erasure_on_sighting(struct request *request, int status, json_t *sighting)
+{
+    json_t *command = command_of(request);
+    json_object_update(command, sighting);
+    return await_pg(request, "trips.erasure_plan", command, erasure_on_plan);
+}
+
+/* Only geo-svc knows a driver who has done nothing but report. */
 struct next erasure_post(struct request *request, const void *input)
 {
-    return await_pg(request, "trips.erasure_plan", command_of(request), erasure_on_plan);
+    return await_peer(request, geo_svc, "/internal/sightings", schema_write(&person_schema, input),
+                      erasure_on_sighting);
 }
 
 static struct next export_on_read(struct request *request, const struct row *row)

@@ -102,10 +102,10 @@ struct notice stripe_read_session(const json_t *session, struct arena *arena)
     return session_notice(event_kind(type, session), session, arena);
 }
 
-static struct notice refund_notice(const json_t *charge)
+static struct notice refund_notice(const json_t *charge, const char *amount_name)
 {
     const char *reference = json_get_text(charge, "payment_intent");
-    int64_t amount = json_get_integer(charge, "amount_refunded");
+    int64_t amount = json_get_integer(charge, amount_name);
     return (struct notice){ reference && amount > 0 ? NOTICE_REFUNDED : NOTICE_IRRELEVANT, "", "",
                             reference, amount };
 }
@@ -118,7 +118,11 @@ struct notice stripe_read(const char *secret, const char *header, const GString 
     const json_t *event = json_keep(arena, json_loadb(body->str, body->len, 0, NULL));
     const json_t *object = json_object_get(json_object_get(event, "data"), "object");
     const char *type = json_get_text(event, "type") ?: "";
+    /* Until a dispute is lost its money may come back, which a refund's never does. */
+    if (strcmp(type, "charge.dispute.closed") == 0 &&
+        g_strcmp0(json_get_text(object, "status"), "lost") == 0)
+        return refund_notice(object, "amount");
     return strcmp(type, "charge.refunded") == 0
-               ? refund_notice(object)
+               ? refund_notice(object, "amount_refunded")
                : session_notice(event_kind(type, object), object, arena);
 }

@@ -8,8 +8,8 @@ import itertools
 
 import pytest
 
-from harness.market import (await_close, bid, close, moment, new_auction, pay_by_hand,
-                            read_auction)
+from harness.market import (await_close, bid, close, moment, new_auction, new_sale, order,
+                            pay_by_hand, read_auction)
 from harness.people import Merchant, Operator
 from harness.rides import unix_time
 from harness.waiting import at_once, eventually
@@ -220,6 +220,46 @@ def test_a_suspended_bidder_is_passed_over(stack):
     suspend(stack, top)
     closed = close(stack, auction)
     assert (closed["winner_id"], closed["price"]) == (second.id, 100)
+
+
+def test_a_suspended_leaders_bid_blocks_nobody_and_stays_void(stack):
+    auction, first, top, late = new_auction(stack.operator), *[stack.rider() for _ in range(3)]
+    bid(first, auction, 100).expect(201)
+    bid(top, auction, 5000).expect(201)
+    suspend(stack, top)
+    bid(late, auction, 110).expect(201)
+    suspend(stack, late)
+    eventually(lambda: read_auction(first, auction)["minimum_bid"] == 110)
+    stack.operator.delete(f"/v1/suspensions/{top.id}")
+    bids = first.get(f"/v1/auctions/{auction['id']}/bids").expect(200)["bids"]
+    assert [each.get("is_void") for each in bids] == [True, True, None]
+    closed = close(stack, auction)
+    assert (closed["winner_id"], closed["price"]) == (first.id, 100)
+    checked = stack.flagfall("check")
+    assert checked.returncode == 0, checked.stdout
+
+
+def test_an_operator_does_not_bid_on_a_lot_that_they_listed(stack):
+    lister = stack.person(Operator)
+    assert bid(stack.rider(lister.id), new_auction(lister), 100).refusal == (403, "own_deal")
+
+
+@pytest.mark.parametrize("kind", ["sales", "auctions"])
+def test_if_match_fails_after_an_edit_but_not_after_a_buyer(stack, kind):
+    item = new_sale(stack) if kind == "sales" else new_auction(stack.operator)
+    path = f"/v1/{kind}/{item['id']}"
+
+    def edit(tag):
+        return stack.operator.patch(path, {"title": "Other"}, headers={"If-Match": tag})
+
+    read = stack.operator.get(path).headers["ETag"]
+    (order(stack.rider(), item) if kind == "sales" else bid(stack.rider(), item, 100)).expect(201)
+    edited = edit(read)
+    assert edited.status == 200
+    for tag in read, "nonsense", f'"{10**30}"':
+        assert edit(tag).refusal == (412, "precondition_failed")
+    for tag in edited.headers["ETag"], "*":
+        edit(tag).expect(200)
 
 
 @pytest.mark.parametrize("path, terms", [

@@ -1,6 +1,7 @@
 """Paying for orders and trips: by hand, and through stand-ins for VNPay and Stripe."""
 import functools
 import subprocess
+import threading
 
 import psycopg2
 import pytest
@@ -10,9 +11,10 @@ from conftest import run_stack
 from harness.market import await_order, pay_by_hand, read_order, remaining
 from harness.providers import FakeStripe, FakeVnpay
 from harness.rides import ride_in
-from harness.shop import PAGES, PRICE, Purchase, act, inquire, moves, statement_of
+from harness.shop import PAGES, PRICE, Purchase, act, days_of, inquire, moves, statement_of
 from harness.stack import BIN
 from harness.waiting import at_once, eventually
+from test_privacy import age, erase
 
 each_provider = pytest.mark.parametrize("name", ["stripe", "vnpay"])
 
@@ -375,6 +377,99 @@ def test_a_payment_whose_message_is_lost_is_found_before_the_hold_ends(shop, fak
     bought = Purchase(shop, hold_s=6)
     fakes[name].take_in_silence(bought.begin(name))
     assert await_order(bought.rider, bought.order, "paid", "expired")["status"] == "paid"
+
+
+@each_provider
+def test_holds_wait_for_a_provider_that_is_asked_about_them_all_at_once(shop, fakes, name):
+    purchases, fake = [Purchase(shop) for _ in range(8)], fakes[name]
+    payments = [bought.begin(name) for bought in purchases]
+    for payment in payments[1:]:
+        fake.take_in_silence(payment)
+    asked, may_answer = [], threading.Event()
+    fake.spoil = lambda *reply: (asked.append(reply), may_answer.wait(10), reply)[-1]
+    ids = [bought.order["id"] for bought in purchases]
+    try:
+        shop.sql("""UPDATE market.orders SET deadline_at = now() WHERE id = ANY (%s::uuid[]);
+                    UPDATE market.payments SET expires_at = now(), inquire_at = now()
+                    WHERE subject_id = ANY (%s::uuid[])""", ids, ids)
+        eventually(lambda: len(asked) >= len(purchases))
+        later = Purchase(shop)
+        later.lapse()
+        await_order(later.rider, later.order, "expired")
+        assert purchases[1].attempt("manual").refusal == (409, "nothing_due")
+    finally:
+        fake.mend()
+        may_answer.set()
+    eventually(lambda: [bought.status() for bought in purchases] == ["expired"] + ["paid"] * 7)
+
+
+def test_a_hold_does_not_wait_for_a_provider_that_has_failed(shop, stripe):
+    bought = Purchase(shop, hold_s=2)
+    bought.begin("stripe")
+    stripe.spoil = hang_up
+    await_order(bought.rider, bought.order, "expired")
+
+
+def test_a_suspended_buyers_page_ends_and_their_money_buys_nothing(shop, stripe):
+    bought = Purchase(shop)
+    card = bought.begin("stripe")
+    shop.operator.put(f"/v1/suspensions/{bought.rider.id}").expect(200)
+    eventually(lambda: stripe.open_pages(card) == [])
+    stripe.pay(card)
+    money = shop.operator.get(f"/v1/payments/{card['id']}").expect(200)
+    assert (money["status"], money["reason"]) == ("unclaimed", "rider_suspended")
+    assert read_order(shop.operator, bought.order)["status"] == "held"
+
+
+def test_when_half_of_a_double_payment_goes_back_the_other_pays_the_fare(shop, stripe):
+    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
+    cash = driver.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
+    act(driver, cash, "confirm").expect(200)
+    stripe.pay(card)
+    assert act(shop.operator, cash, "refund").expect(200)["reason"] == "paid_twice"
+    assert rider.get(f"/v1/payments/{card['id']}").json["status"] == "paid"
+    assert moves(shop, card)[-1] == ("unclaimed", "trips", card["amount"])
+    assert statement_of(driver, trip)[0] == card["amount"]
+    act(shop.operator, card, "refund").expect(200)
+    assert statement_of(driver, trip)[0] == 0
+
+
+def test_an_order_that_was_paid_twice_outlives_one_refund(shop, stripe, vnpay):
+    bought = Purchase(shop)
+    card, bank = bought.begin("stripe"), bought.begin("vnpay")
+    stripe.pay(card)
+    vnpay.pay(bank)
+    stripe.refund(card, 100)
+    stripe.refund(card)
+    assert (bought.status(), bought.outcomes()) == ("paid", ["paid_twice", "paid"])
+
+
+@pytest.mark.parametrize("status, ends", [
+    ("won", ["paid"] * 2), ("lost", ["canceled", "refunded"])])
+def test_a_dispute_that_is_lost_counts_as_a_refund(shop, stripe, status, ends):
+    bought = Purchase(shop)
+    card = bought.begin("stripe")
+    stripe.pay(card)
+    stripe.close_dispute(card, status)
+    assert [bought.status(), bought.payments()[0]["status"]] == ends
+
+
+def test_erasure_tells_what_the_company_took_for_a_driver_who_stays_findable(shop, stripe):
+    town = shop.operator.new_town()
+    rider, driver, trip = ride_in(shop, town, "completed")
+    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
+    stripe.pay(card)
+    _, _, in_cash = ride_in(shop, town, "completed", driver)
+    act(driver, driver.post("/v1/payments", {"trip_id": in_cash["id"]}).json, "confirm").expect(200)
+    earned = statement_of(driver, trip)[0]
+    for each in trip, in_cash:
+        age(shop, each)
+    assert erase(shop, driver).expect(200)["takings"] \
+        == [{"currency": card["currency"], "amount": card["amount"]}]
+    pseudonym = shop.operator.trip(trip)["driver_id"]
+    totals, = shop.operator.get(f"/v1/statements/{pseudonym}", **days_of(trip)).json["totals"]
+    assert totals["total"] == earned
 
 
 @pytest.mark.parametrize("end", ["lapse", "cancel", "cash"])

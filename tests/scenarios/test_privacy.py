@@ -22,8 +22,8 @@ def exported(person, part):
         query = {"after": page["next"]}
 
 
-def erase(stack, person):
-    return stack.operator.post(f"/v1/people/{person.id}/erase")
+def erase(stack, person, **options):
+    return stack.operator.post(f"/v1/people/{person.id}/erase", options or None)
 
 
 def age(stack, trip):
@@ -92,7 +92,9 @@ def test_erasure_leaves_no_trace_and_whole_accounts_even_after_a_failure(stack, 
     stack.operator.post(f"/v1/alarms/{alarm['id']}/close").expect(200)
     payment = rider.post("/v1/payments", {"trip_id": trip["id"]}, key="b").expect(201)
     driver.post(f"/v1/payments/{payment['id']}/confirm").expect(200)
-    market.pay_by_hand(stack, market.order(rider, market.new_sale(stack), key="c").expect(201))
+    bought = market.order(rider, market.new_sale(stack), key="c").expect(201)
+    booking, = market.pay_by_hand(stack, bought)["passes"]
+    stack.operator.post("/v1/check-ins", {"code": booking["code"]}).expect(200)
     set_online(driver, False, plate="")
     receipt = rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)
     age(stack, trip)
@@ -113,7 +115,7 @@ def test_erasure_leaves_no_trace_and_whole_accounts_even_after_a_failure(stack, 
         cursor.execute("SELECT FROM market.payments WHERE id = %s FOR UPDATE", [payment["id"]])
         assert erase(stack, person).status == 503
     assert eventually(lambda: erase(stack, person).json.get("done"))
-    assert erase(stack, person).expect(200) == {"done": True}
+    assert erase(stack, person).expect(200)["seen"] is False
 
     stored = all_stored(stack)
     assert [line[:300] for line in stored.splitlines() if person.id in line or secret in line] == []
@@ -149,3 +151,9 @@ def test_erasure_reaches_the_bookings_that_a_person_checked_in(stack):
     (checker,), = stack.sql("SELECT checked_in_by FROM market.passes WHERE code = %s",
                             booking["code"])
     assert checker.startswith("erased-")
+
+
+def test_erasing_an_id_that_nobody_has_used_says_so(stack, town):
+    reply = erase(stack, stack.rider()).expect(200)
+    assert (reply["done"], reply["seen"]) == (True, False) and "passenger=" in reply["notice"]
+    assert erase(stack, stack.driver(town)).expect(200) == {"done": True}

@@ -3,6 +3,7 @@ import subprocess
 
 from harness.market import new_sale, order, pay_by_hand
 from harness.rides import ride_in
+from harness.shop import statement_of
 from harness.stack import DAEMONS
 from test_privacy import age, all_stored, erase
 
@@ -24,6 +25,7 @@ def test_one_command_repeats_the_erasures_made_since_a_backup(own_stack, tmp_pat
     bought = pay_by_hand(stack, order(returned, new_sale(stack)).expect(201))
     rider, driver, trip = ride_in(stack, stack.operator.new_town(), "completed")
     age(stack, trip)
+    pay_by_hand(stack, order(rider, new_sale(stack)).expect(201))
     assert "cannot write" in stack.flagfall("backup", tmp_path / "absent/dump").stderr
     written = stack.flagfall("backup", dump)
     assert written.returncode == 0 and "flagfall erasures repeat" in written.stdout, written.stderr
@@ -31,7 +33,7 @@ def test_one_command_repeats_the_erasures_made_since_a_backup(own_stack, tmp_pat
 
     payment = driver.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
     driver.post(f"/v1/payments/{payment['id']}/confirm").expect(200)
-    erase(stack, rider).expect(200)
+    erase(stack, rider, write_off=True).expect(200)
     record = (stack.state / "erasures").read_text()
     assert rider.id not in record and stack.operator.trip(trip)["rider_id"][7:] not in record
     restore(stack, dump)
@@ -43,4 +45,7 @@ def test_one_command_repeats_the_erasures_made_since_a_backup(own_stack, tmp_pat
         repeated = stack.flagfall("erasures", "repeat", *files)
         assert (repeated.returncode, repeated.stdout) == (0, f"People erased again: {count}\n")
     assert rider.id not in all_stored(stack)
+    assert statement_of(driver, trip)[0] == trip["fare"]["amount"]
+    payment = driver.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
+    driver.post(f"/v1/payments/{payment['id']}/confirm").expect(200)
     assert returned.get("/v1/orders").expect(200)["orders"] == [bought]

@@ -20,9 +20,9 @@ def paid_in_cash(driver, trip):
     return act(driver, begin(driver, trip).expect(201), "confirm").expect(200)
 
 
-def ride_on_voucher(stack, town, rider, price=250):
+def ride_on_voucher(stack, town, rider, price=250, amount=300):
     """An order of two vouchers, and a trip that has the first."""
-    sale = new_sale(stack, price=price, voucher_amount=300, per_buyer_limit=2)
+    sale = new_sale(stack, price=price, voucher_amount=amount, per_buyer_limit=2)
     bought = order(rider, sale, quantity=2).expect(201)
     bought = pay_by_hand(stack, bought) if price else bought
     ride = rider.ride(town, voucher=bought["passes"][0]["code"])
@@ -81,6 +81,23 @@ def test_a_written_off_fare_is_neither_owed_nor_earned(stack, town):
         assert reply.refusal == (409, "nothing_due")
     total, lines = statement_of(driver, trip)
     assert (total, lines["write_off"], moves(stack, payment)) == (0, -trip["fare"]["amount"], [])
+
+
+@pytest.mark.parametrize("amount, end", [(300, "write-off"), (10**6, "write-off"), (300, "refund")])
+def test_voiding_a_fare_takes_the_vouchers_part_too_and_gives_it_back(stack, town, amount, end):
+    rider = stack.rider()
+    bought, trip = ride_on_voucher(stack, town, rider, amount=amount)
+    driver, trip = drive(stack, trip)
+    receipt = rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)
+    payment = paid_in_cash(driver, trip) if end == "refund" \
+        else begin(stack.operator, trip).expect(201)
+    if not trip["fare"]["amount"]:
+        for reply in begin(rider, trip), act(driver, payment, "confirm"):
+            assert reply.refusal == (409, "nothing_due")
+    act(stack.operator, payment, end).expect(200)
+    assert statement_of(driver, trip)[0] == 0
+    assert rider.get(f"/v1/trips/{trip['id']}/receipt").json == receipt
+    assert rider.book(town, voucher=bought["passes"][0]["code"])["discount"] > 0
 
 
 def test_a_fare_that_is_not_known_yet_is_not_paid_counted_or_erased(stack, town):
@@ -147,6 +164,20 @@ def test_an_erasure_can_write_off_what_is_owed_either_way(stack, town):
     assert (fare["status"], fare["amount"]) == ("written_off", trip["fare"]["amount"])
     assert moves(stack, owed_back)[-1] == ("unclaimed", "written_off", 500)
     assert fare["payer_id"].startswith("erased-") and statement_of(driver, trip)[0] == 0
+
+
+@pytest.mark.parametrize("kind", ["booking", "voucher"])
+@pytest.mark.parametrize("end", ["use", "write_off"])
+def test_erasure_waits_for_a_pass_that_was_paid_for(stack, town, kind, end):
+    rider, sale = stack.rider(), new_sale(stack, voucher_amount=10**6 * (kind == "voucher"))
+    code = pay_by_hand(stack, order(rider, sale).expect(201))["passes"][0]["code"]
+    eventually(lambda: "is unused" in erase(stack, rider).expect(409)["detail"])
+    eventually(lambda: not stack.sql("SELECT 1 FROM market.outbox"))
+    if (end, kind) == ("use", "booking"):
+        stack.operator.post("/v1/check-ins", {"code": code}).expect(200)
+    elif end == "use":
+        age(stack, drive(stack, rider.book(town, voucher=code))[1])
+    assert erase(stack, rider, write_off=end == "write_off").expect(200) == {"done": True}
 
 
 def test_nobody_vouches_for_their_own_money_or_pass(stack):

@@ -11,7 +11,8 @@ BEGIN
     auction.winner_id := NULL;
     WHILE auction.status = 'closed' AND auction.winner_id IS NULL LOOP
         SELECT * INTO bid FROM market.bids
-        WHERE auction_id = lot AND NOT EXISTS (SELECT FROM market.orders WHERE auction_id = lot AND buyer_id = bidder_id)
+        WHERE auction_id = lot AND NOT is_void
+          AND NOT EXISTS (SELECT FROM market.orders WHERE auction_id = lot AND buyer_id = bidder_id)
         ORDER BY number DESC LIMIT 1;
         EXIT WHEN NOT FOUND OR bid.amount < auction.reserve;
         IF NOT flagfall.is_suspended(bid.bidder_id) THEN

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION market.auction_create(command jsonb) RETURNS flagfall
 DECLARE
     first   flagfall.result := market.twin_lookup(command);
     auction market.auctions := jsonb_populate_record(
-        NULL::market.auctions, command || '{"version": 0, "status": "scheduled", "bid_count": 0}');
+        NULL::market.auctions, command || '{"version": 0, "status": "scheduled", "bid_count": 0, "edited_version": 1}');
 BEGIN
     auction.opens_at := coalesce(auction.opens_at, now());
     IF first.outcome IS NOT NULL THEN
@@ -16,6 +16,8 @@ BEGIN
             WHERE merchant_id = auction.merchant_id AND status IN ('scheduled', 'open')) THEN
             RETURN flagfall.refuse('limit_reached', 'The merchant has 1000 auctions under way.');
         END IF;
+    ELSE
+        auction.listed_by := command #>> '{caller,id}';
     END IF;
     auction.id := flagfall.new_id();
     auction.price := auction.opening_price;

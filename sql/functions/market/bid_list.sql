@@ -9,7 +9,7 @@ BEGIN
         RETURN flagfall.answer('not_found');
     END IF;
     RETURN flagfall.page(command, 'bids', ARRAY(
-        SELECT market.bid_json(bid)::jsonb
+        SELECT (market.bid_json(bid)::jsonb || CASE WHEN is_void THEN '{"is_void": true}' ELSE '{}' END::jsonb)
                - CASE WHEN command #>> '{caller,role}' = 'operator' OR bidder_id = rider THEN '' ELSE 'bidder_id' END
         FROM market.bids AS bid
         WHERE auction_id = auction AND number < coalesce((command ->> 'after')::bigint, 2147483647)

@@ -12,6 +12,9 @@ DECLARE
     made     text[];
 BEGIN
     SELECT * INTO auction FROM market.auctions WHERE id = flagfall.as_id(batch ->> 'id') FOR NO KEY UPDATE;
+    IF auction.status = 'open' AND flagfall.is_suspended(auction.leader_id) THEN
+        auction := market.leader_unseat(auction);
+    END IF;
     moment := clock_timestamp();
     SELECT * INTO outcomes, bodies FROM market.batch_replays(batch);
     outcomes := array_replace(outcomes, NULL, CASE
@@ -24,7 +27,7 @@ BEGIN
     minimum := market.minimum_bid(auction);
     FOR place IN 1 .. cardinality(bidders) LOOP
         CONTINUE WHEN outcomes[place] IS NOT NULL;
-        IF bidders[place] = auction.merchant_id THEN
+        IF bidders[place] IN (auction.merchant_id, auction.listed_by) THEN
             outcomes[place] := 'own_deal';
         -- Below the reserve the highest bid wins nothing, so its bidder has cause to raise it.
         ELSIF bidders[place] = auction.leader_id AND auction.price >= auction.reserve THEN

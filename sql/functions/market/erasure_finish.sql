@@ -1,9 +1,10 @@
 -- Erases a person from the market, once the other daemons have, and forgets whose the pseudonym is.
--- `record_id` names the line that the record of erasures has been given.
+-- `record_id` names the line that the record of erasures has been given, and `seen` is trip-svc's word on the person.
 CREATE OR REPLACE FUNCTION market.erasure_finish(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     person   text := command ->> 'person_id';
-    obstacle text := market.erasure_obstacle(person, command -> 'write_off' = 'true');
+    obstacle text := market.erasure_obstacle(person, market.erasure_waits_for_money(command));
+    reply    jsonb := market.erasure_json(person, command @> '{"seen": true}');
     alias    text;
     payment  market.payments;
     theirs   uuid[] := ARRAY(SELECT auction_id FROM market.bids WHERE bidder_id = person
@@ -25,6 +26,7 @@ BEGIN
         UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.renamed(merchant_id, person, alias),
             leader_id = flagfall.renamed(leader_id, person, alias), winner_id = flagfall.renamed(winner_id, person, alias)
         WHERE id = ANY (theirs);
+        UPDATE market.auctions SET listed_by = alias WHERE listed_by = person;
         UPDATE market.bids SET bidder_id = alias WHERE bidder_id = person;
         UPDATE market.orders SET buyer_id = alias WHERE buyer_id = person;
         UPDATE market.passes SET checked_in_by = alias WHERE checked_in_by = person;
@@ -35,6 +37,6 @@ BEGIN
         PERFORM market.keys_erase(person, '{operator, driver, merchant}');
         DELETE FROM market.erasures WHERE person_id = person;
     END IF;
-    RETURN flagfall.answer('ok', '{"done": true}');
+    RETURN flagfall.answer('ok', reply);
 END
 $$;

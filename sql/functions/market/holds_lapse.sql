@@ -4,13 +4,15 @@ DECLARE
     oldest market.orders;
     ids    uuid[];
 BEGIN
-    SELECT * INTO oldest FROM market.orders WHERE deadline_at <= now() ORDER BY deadline_at LIMIT 1;
+    SELECT * INTO oldest FROM market.orders AS o
+    WHERE deadline_at <= now() AND NOT market.hold_awaits_provider(o) ORDER BY deadline_at LIMIT 1;
     IF NOT FOUND THEN
         RETURN flagfall.answer(CASE WHEN market.keys_forget() THEN 'ok' ELSE 'not_found' END);
     END IF;
     PERFORM market.item_lock(oldest);
-    ids := ARRAY(SELECT id FROM market.orders
+    ids := ARRAY(SELECT id FROM market.orders AS o
                  WHERE deadline_at <= now() AND coalesce(sale_id, auction_id) = coalesce(oldest.sale_id, oldest.auction_id)
+                   AND NOT market.hold_awaits_provider(o)
                  ORDER BY deadline_at LIMIT 2000 FOR NO KEY UPDATE);
     DELETE FROM market.orders WHERE id = ANY (ids) AND reason IS NOT NULL;
     ids := ARRAY(SELECT id FROM market.orders WHERE id = ANY (ids));

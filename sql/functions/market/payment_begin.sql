@@ -17,7 +17,9 @@ BEGIN
         RETURN flagfall.answer('not_found');
     ELSIF trip -> 'fare_pending' = 'true' THEN
         RETURN flagfall.answer('fare_pending');
-    ELSIF payment.amount = 0 THEN
+    -- An operator may want to write off a fare that a voucher has paid in full.
+    ELSIF payment.amount = 0 AND NOT command @> '{"trip": {"has_spent_voucher": true}, "caller": {"role": "operator"},
+                                                  "provider": "manual"}' THEN
         RETURN flagfall.refuse('nothing_due', format(
             'The %s is %s.', payment.subject, replace(coalesce(o.status, trip ->> 'status'), '_', ' ')));
     END IF;

@@ -14,6 +14,8 @@ BEGIN
         RETURN hitch;
     ELSIF payment.provider <> 'manual' AND payment.reason IS DISTINCT FROM 'under_review' THEN
         RETURN flagfall.refuse('wrong_status', 'Only its provider can confirm this payment.');
+    ELSIF payment.amount = 0 THEN
+        RETURN flagfall.refuse('nothing_due', 'A voucher has paid the fare.');
     ELSIF payment.status <> 'pending' THEN
         RETURN flagfall.refuse('wrong_status', format('The payment is %s.', payment.status));
     END IF;

@@ -9,7 +9,7 @@ BEGIN
     WHERE source <> target;
     UPDATE market.payments
     SET status = new_status, version = version + 1, reference = payment.reference,
-        reason = coalesce(why, nullif(reason, 'under_review')),
+        reason = CASE WHEN new_status <> 'paid' THEN coalesce(why, nullif(reason, 'under_review')) END,
         refunded_amount = CASE new_status WHEN 'refunded' THEN amount ELSE payment.refunded_amount END,
         inquire_at = CASE new_status WHEN 'pending' THEN coalesce(inquire_at, now()) END
     WHERE id = payment.id RETURNING * INTO STRICT payment;

@@ -6,5 +6,5 @@ RETURNS market.payments LANGUAGE sql AS $$
         CASE WHEN o.id IS NULL THEN 'trip' ELSE 'order' END, coalesce(o.buyer_id, trip ->> 'rider_id'),
         trip ->> 'driver_id', provider, coalesce(o.amount, (trip #> '{due,amount}')::bigint),
         coalesce(o.currency, trip #>> '{due,currency}'), NULL, NULL, now(),
-        least(o.deadline_at, now() + interval '1 hour'), NULL, 0, NULL)::market.payments
+        least(o.deadline_at, now() + interval '1 hour'), NULL, 0, NULL, false)::market.payments
 $$;

@@ -18,7 +18,8 @@ BEGIN
                        FROM market.payments AS payment
                        WHERE person IN (payer_id, driver_id) AND id < below ORDER BY id DESC LIMIT most);
     WHEN 'auctions' THEN
-        items := ARRAY(SELECT to_jsonb(auction) - '{leader_id, winner_id}'::text[] FROM market.auctions AS auction
+        items := ARRAY(SELECT to_jsonb(auction) - '{leader_id, winner_id, listed_by, edited_version}'::text[]
+                       FROM market.auctions AS auction
                        WHERE merchant_id = person AND id < below ORDER BY id DESC LIMIT most);
     WHEN 'bids' THEN
         items := ARRAY(

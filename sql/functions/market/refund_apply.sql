@@ -5,13 +5,15 @@ DECLARE
     o    market.orders;
     item jsonb;
 BEGIN
-    IF total < payment.amount THEN
+    IF total IS NULL THEN
+        RETURN NULL;
+    ELSIF total < payment.amount THEN
         INSERT INTO market.ledger (at, payment_id, from_account, to_account, amount, currency)
         VALUES (now(), payment.id, market.payment_account(payment, payment.status), payment.provider,
                 total - payment.refunded_amount, payment.currency);
         payment.refunded_amount := total;
         PERFORM market.payment_move(payment, payment.status, NULL, NULL);
-    ELSIF total IS NOT NULL THEN
+    ELSIF NOT market.double_payment_refund(payment, NULL) THEN
         SELECT * INTO o FROM market.orders WHERE id = payment.subject_id AND payment.status = 'paid';
         IF FOUND AND NOT market.order_is_checked_in(o) THEN
             item := market.order_revoke(o, NULL);

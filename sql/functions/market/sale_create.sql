@@ -12,6 +12,7 @@ BEGIN
     END IF;
     sale.id := flagfall.new_id();
     sale.version := 0;
+    sale.edited_version := 1;
     sale.opens_at := coalesce(sale.opens_at, least(now(), sale.closes_at - interval '1 s'));
     INSERT INTO market.sales SELECT sale.*;
     PERFORM market.ticket_types_put(sale.id, command -> 'ticket_types');

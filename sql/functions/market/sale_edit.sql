@@ -9,6 +9,8 @@ BEGIN
     SELECT * INTO sale FROM market.sales WHERE id = flagfall.as_id(command ->> 'id') FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RETURN flagfall.answer('not_found');
+    ELSIF NOT market.edit_may_land(command, sale.edited_version, sale.version) THEN
+        RETURN flagfall.answer('precondition_failed');
     END IF;
     sale := jsonb_populate_record(sale, command);
     IF sale.closes_at <= sale.opens_at THEN
@@ -32,8 +34,8 @@ BEGIN
         RETURN flagfall.refuse('limit_reached', 'A sale may have 50 ticket types.');
     END IF;
 
-    UPDATE market.sales SET (title, per_buyer_limit, hold_s, opens_at, closes_at)
-        = (sale.title, sale.per_buyer_limit, sale.hold_s, sale.opens_at, sale.closes_at) WHERE id = sale.id;
+    UPDATE market.sales SET (title, per_buyer_limit, hold_s, opens_at, closes_at, edited_version)
+        = (sale.title, sale.per_buyer_limit, sale.hold_s, sale.opens_at, sale.closes_at, version + 1) WHERE id = sale.id;
     PERFORM market.ticket_types_put(sale.id, kinds);
     shown := market.sale_changed(sale.id);
     RETURN flagfall.answer('ok', shown, jsonb_build_object('item', shown));

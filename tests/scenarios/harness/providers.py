@@ -32,6 +32,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 class Provider(http.server.ThreadingHTTPServer):
     """`spoil` may change each reply's status and body, or hang up by raising ConnectionError."""
+    request_queue_size = 128
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -144,6 +145,13 @@ class FakeStripe(Provider):
         charge = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
                   "amount_refunded": amount or session["amount_total"]}
         event = {"type": "charge.refunded", "data": {"object": charge}}
+        self.deliver(json.dumps(event).encode()).expect(204)
+
+    def close_dispute(self, payment, status):
+        session = self.sessions[payment["url"]]
+        dispute = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
+                   "status": status}
+        event = {"type": "charge.dispute.closed", "data": {"object": dispute}}
         self.deliver(json.dumps(event).encode()).expect(204)
 
     def fail(self, payment):
