@@ -785,7 +785,7 @@ paths:
       summary: Erase a person, and keep the accounts
       x-roles: [operator]
       requestBody:
-        content: { application/json: { schema: { type: object, properties: { write_off: { type: boolean, description: Write off what the person owes or is owed. } } } } }
+        content: { application/json: { schema: { type: object, properties: { write_off: { type: boolean, description: Write off what the person owes or is owed. }, leave_unsettled: { type: boolean, description: Leave that as it is under the pseudonym. } } } } }
       responses:
         "200":
           description: The person is erased.
@@ -884,6 +884,8 @@ paths:
       summary: Change a sale
       description: "Only what is named changes, and the currency cannot. Each ticket type given is added or replaced whole. A null `closes_at` takes the end away."
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/SaleInput" } } }
@@ -1031,6 +1033,8 @@ paths:
       tags: [market-svc]
       summary: Move or retitle an auction
       x-roles: [operator]
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/AuctionEdit" } } }
@@ -2053,6 +2057,12 @@ components:
       required: [done]
       properties:
         done: { type: boolean }
+        seen: { type: boolean, description: "Only there, as false, if nobody of that id was found." }
+        notice: { type: string, description: "With `seen`, for showing to the operator." }
+        takings:
+          description: What the company has ever taken in and kept for the person's trips and lots, if anything.
+          type: array
+          items: { type: object, required: [currency, amount], properties: { currency: { type: string }, amount: { type: integer } } }
     TripInHand:
       type: object
       required: [id, status, version]
@@ -2250,6 +2260,7 @@ components:
         amount: { type: integer }
         at: { $ref: "#/components/schemas/Time" }
         bidder_id: { type: string, description: For operators and the bidder only. }
+        is_void: { type: boolean, description: "Only there, as true, if it led while its bidder was suspended." }
     Outbid:
       type: object
       required: [number, price]

@@ -4,6 +4,7 @@
 
 #include "boundary.h"
 #include "io/audit.h"
+#include "io/command.h"
 #include "routes.h"
 
 enum { TRIES_MAX = 50 };
@@ -20,33 +21,13 @@ struct edit {
 
 static struct next edit_read(struct request *request);
 
-/* The tags of such a header without their quotes, or NULL. A proxy that compresses a reply makes
- * its tag weak, so a weak one counts too: it still names one revision. */
-static json_t *entity_tags(const struct request *request, enum header header)
-{
-    const char *value = http_header(&request->http, header);
-    if (!value)
-        return NULL;
-    json_t *tags = json_array();
-    g_auto(GStrv) items = g_strsplit(value, ",", 0);
-    for (char **item = items; *item; item++) {
-        const char *tag = g_strstrip(*item);
-        const char *digits = tag + strspn(tag, "W/\"");
-        if (strcmp(tag, "*") == 0)
-            json_array_append_new(tags, json_string(tag));
-        else if (g_regex_match_simple("\\A(W/)?\"\\d+\"\\z", tag, G_REGEX_RAW, 0))
-            json_array_append_new(tags, json_stringn(digits, strlen(digits) - 1));
-    }
-    return tags;
-}
-
 /* The address, with the client's preconditions for geo.preconditions_hold(). */
 static json_t *conditional_command(const struct request *request)
 {
     const struct address *address = request->input;
     return json_pack("{s:s, s:s*, s:o*, s:o*}", "id", address->id, "zone", address->zone,
-                     "if_match", entity_tags(request, HEADER_IF_MATCH), "if_none_match",
-                     entity_tags(request, HEADER_IF_NONE_MATCH));
+                     "if_match", request_entity_tags(request, HEADER_IF_MATCH), "if_none_match",
+                     request_entity_tags(request, HEADER_IF_NONE_MATCH));
 }
 
 static struct next edit_on_synced(struct request *request)

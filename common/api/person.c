@@ -20,5 +20,6 @@ static const struct field erasure_fields[] = {
     FIELD(struct person_input, person_id, .max = PERSON_ID_MAX),
     FIELD(struct person_input, pseudonym, .optional = true, .max = PERSON_ID_MAX),
     FIELD(struct person_input, spans, .optional = true),
+    FIELD(struct person_input, waits_for, .optional = true),
 };
 const struct schema erasure_schema = SCHEMA(struct person_input, erasure_fields);

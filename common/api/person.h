@@ -5,7 +5,7 @@
 
 struct person_input {
     const char *person_id, *pseudonym, *after;
-    json_t *spans;
+    json_t *spans, *waits_for;
     int64_t limit;
     int part;
 };

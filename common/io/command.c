@@ -27,11 +27,33 @@ static void command_keep_named(json_t *command, const struct request *request)
     }
 }
 
+json_t *request_entity_tags(const struct request *request, enum header header)
+{
+    const char *value = http_header(&request->http, header);
+    if (!value)
+        return NULL;
+    json_t *tags = json_array();
+    g_auto(GStrv) items = g_strsplit(value, ",", 0);
+    for (char **item = items; *item; item++) {
+        const char *tag = g_strstrip(*item);
+        const char *digits = tag + strspn(tag, "W/\"");
+        if (strcmp(tag, "*") == 0)
+            json_array_append_new(tags, json_string(tag));
+        else if (g_regex_match_simple("\\A(W/)?\"\\d+\"\\z", tag, G_REGEX_RAW, 0))
+            json_array_append_new(tags, json_stringn(digits, strlen(digits) - 1));
+    }
+    return tags;
+}
+
 json_t *command_of(const struct request *request)
 {
     json_t *command = schema_write(request->route->schema, request->input);
-    if (strcmp(request->route->method, "PATCH") == 0)
+    if (strcmp(request->route->method, "PATCH") == 0) {
         command_keep_named(command, request);
+        json_t *tags = request_entity_tags(request, HEADER_IF_MATCH);
+        if (tags)
+            json_object_set_new(command, "if_match", tags);
+    }
     json_object_set_new(
         command, "caller",
         json_pack("{s:s, s:s}", "id", request->caller.id, "role", role_name(request->caller.role)));

@@ -2,6 +2,7 @@
 SELECT format('auction %s', id) FROM market.auctions AS auction
 LEFT JOIN LATERAL (
     SELECT * FROM market.bids WHERE auction_id = auction.id AND amount >= reserve AND auction.status = 'closed'
+    AND NOT is_void
     AND bidder_id NOT IN (SELECT buyer_id FROM market.orders
                           WHERE auction_id = auction.id AND status IN ('canceled', 'expired'))
     ORDER BY number DESC LIMIT 1) AS best ON true

@@ -10,6 +10,6 @@ UNION SELECT driver_id FROM geo.trackers
 UNION SELECT driver_id FROM geo.queue_entries
 UNION SELECT buyer_id FROM market.orders
 UNION SELECT bidder_id FROM market.bids
-UNION SELECT merchant_id FROM market.auctions
+UNION SELECT unnest(ARRAY[merchant_id, listed_by]) FROM market.auctions
 UNION SELECT checked_in_by FROM market.passes
 UNION SELECT person_id FROM market.erasures

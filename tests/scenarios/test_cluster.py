@@ -188,7 +188,7 @@ def test_erasure_finds_a_driver_whose_home_was_lost(cluster):
     town = cluster.new_town(shard)
     driver = driver_of(cluster, home, town)
     cluster.redis(home).flushall()
-    assert cluster.operator.post(f"/v1/people/{driver.id}/erase").expect(200) == {"done": True}
+    assert cluster.operator.post(f"/v1/people/{driver.id}/erase").expect(200)["done"]
     assert sightings(cluster, driver, town) == []
 
 

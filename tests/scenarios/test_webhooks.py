@@ -261,7 +261,7 @@ def test_erasure_reaches_events_that_wait(module_stack, town, receiver, side):
     market.pay_by_hand(stack, market.order(rider, market.new_sale(stack)).expect(201))
     eventually(lambda: not stack.sql("SELECT 1 FROM trips.outbox"))
 
-    assert erase(stack, person).expect(200) == {"done": True}
+    assert erase(stack, person, write_off=True).expect(200) == {"done": True}
     assert [line for line in all_stored(stack).splitlines()
             if person.id in line or secret in line] == []
     receiver.redeliver()
