@@ -10,7 +10,8 @@ static const double silence_least_s = 10, silence_most_s = 120;
 static const double reached_m = 150;
 /* Light traffic makes a ride this many times quicker than its quote, and a jam as much slower. */
 static const double traffic_factor = 3;
-static const double unseen_speed_max_mps = 33, tunnel_s = 180, unloading_s = 300;
+static const double unseen_speed_least_mps = 22, unseen_speed_max_mps = 33;
+static const double tunnel_s = 180, unloading_s = 300;
 
 /* Fewer stray fixes than this are no second phone. */
 enum { WAY_FIXES_MIN = 10 };
@@ -37,7 +38,8 @@ static struct pace pace_of(const struct booked_ride *ride)
     double straight_m = fmax(1, point_distance_m(ride->pickup, ride->dropoff));
     double quoted_mps = fmax(1, (double)ride->distance_m / fmax(1, (double)ride->duration_s));
     return (struct pace){ CLAMP((double)ride->distance_m / straight_m, 1, 1.6), quoted_mps,
-                          CLAMP(traffic_factor * quoted_mps, 15, unseen_speed_max_mps) };
+                          CLAMP(traffic_factor * quoted_mps, unseen_speed_least_mps,
+                                unseen_speed_max_mps) };
 }
 
 static int seconds_compare(const void *one, const void *other)

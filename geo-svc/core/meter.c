@@ -188,6 +188,18 @@ static void fixes_drop_excursions(GArray *fixes)
     g_array_set_size(fixes, kept);
 }
 
+/* No later fix can show that the last one has leapt, but a car that stood cannot be far off yet. */
+static void fixes_drop_last_leap(GArray *fixes)
+{
+    if (fixes->len < 4)
+        return;
+    size_t last = fixes->len - 1;
+    bool stood = step_mps(fixes, last - 1) < drift_mps && step_mps(fixes, last - 2) < drift_mps;
+    double most_m = 2 * stay_radius_m + acceleration_mps2 * pow(step_s(fixes, last), 2);
+    if (stood && fixes_apart_m(fix_at(fixes, last - 1), fix_at(fixes, last)) > most_m)
+        g_array_set_size(fixes, last);
+}
+
 static bool stay_holds(const struct fix *stay, const struct fix *fix, double radii)
 {
     return fixes_apart_m(stay, fix) <= radii * fmax(stay_radius_m, 2 * fix->accuracy_m);
@@ -238,6 +250,7 @@ void meter_drop_unbelievable(GArray *fixes)
     fixes_drop_jumps(fixes);
     fixes_drop_spikes(fixes);
     fixes_drop_excursions(fixes);
+    fixes_drop_last_leap(fixes);
 }
 
 bool meter_has(const GArray *fixes, const struct fix *fix)

@@ -80,17 +80,17 @@ const auctionView = (id) => (shell, signal) => {
     const view = h("div.stack", h("p.notice", "Loading…"));
     /** @type {Json} */
     let auction;
-    // The numbers of the rider's own bids. News of one may come before the reply to it.
-    let [latest, beaten] = [0, 0];
+    // The rider's own highest bid. News of a bid may come before the reply to it.
+    let [own, wasOutbid] = [0, false];
     const path = at`/v1/auctions/${id}`;
     function draw() {
         if (!auction) return;
-        const isLeading = latest > beaten && latest >= auction.bid_count;
-        redraw(view, () => auctionContent(auction, isLeading ? "leading" : latest || beaten ? "outbid" : null, place));
+        const isLeading = own > 0 && own >= auction.price;
+        redraw(view, () => auctionContent(auction, isLeading ? "leading" : own || wasOutbid ? "outbid" : null, place));
     }
     /** @param {Json} [bid] */
     function noteOwn(bid) {
-        latest = Math.max(latest, bid ? bid.number : 0);
+        own = Math.max(own, bid && !bid.is_void ? bid.amount : 0);
         draw();
     }
     const readOwn = () => get(`${path}/bids`, { mine: true, limit: 1 }).then(({ bids }) => noteOwn(bids[0]));
@@ -106,7 +106,7 @@ const auctionView = (id) => (shell, signal) => {
         });
     readOwn().catch(() => null);
     follow(`${path}/stream`, signal, (name, data) => {
-        if (name === "outbid") beaten = data.number;
+        if (name === "outbid") wasOutbid = true;
         else auction = data;
         draw();
     }).catch((error) => toast(error.message, true));

@@ -128,10 +128,18 @@ static void a_parked_car_that_drifts_and_says_that_it_stands_goes_nowhere(void *
     assert_int_equal(metered_m(fixes), 0);
 }
 
+static void a_parked_car_whose_last_fix_leaps_goes_nowhere(void **state)
+{
+    GArray *fixes = fixes_new();
+    for (int64_t at_s = 0; at_s <= 40; at_s += 4)
+        fix_add(fixes, at_s, at_s == 40 ? 220 : 0, 0, 5);
+    assert_int_equal(metered_m(fixes), 0);
+}
+
 static void a_receiver_that_freezes_and_catches_up_loses_nothing(void **state)
 {
     GArray *fixes = fixes_new();
-    for (int64_t at_s = 0; at_s <= 200; at_s += 4)
+    for (int64_t at_s = 0; at_s <= 204; at_s += 4)
         fix_add(fixes, at_s, (double)(10 * (at_s - at_s % 20)), 0, 5);
     assert_int_equal(metered_m(fixes), 2000);
 }
@@ -193,6 +201,7 @@ int main(void)
         cmocka_unit_test(a_receiver_that_freezes_and_catches_up_loses_nothing),
         cmocka_unit_test(no_fixes_measure_more_than_a_car_could_drive),
         cmocka_unit_test(a_parked_car_among_towers_goes_next_to_nowhere),
+        cmocka_unit_test(a_parked_car_whose_last_fix_leaps_goes_nowhere),
         cmocka_unit_test(a_crawl_is_no_jitter),
         cmocka_unit_test(one_fix_or_none_has_no_length),
         cmocka_unit_test(a_stored_trail_is_cut_to_its_span),
