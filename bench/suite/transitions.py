@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Optional
 
 from .calls import Call, bodies, exchange, fetch, send
-from .crowd import add_city
+from .crowd import CENTRE, add_city
 from .database import Database
 from .options import Options
 from .processes import family_cpu_s
 from .results import Result
-from .rides import PATIENT, as_operator, booking, check_invariants, on_duty
+from .rides import PATIENT, as_operator, booking, check_invariants, on_duty, stand
 from .target import Load, Target, progress
 
 CLIENTS = 32
@@ -40,7 +40,7 @@ class Turn:
 
 @dataclass
 class Fleet:
-    """Drivers who are online but nowhere, so that only an operator gives them a trip."""
+    """Drivers who wait far from the stands, so that only an operator gives them a trip."""
 
     target: Target
     database: Optional[Database]
@@ -58,6 +58,11 @@ class Fleet:
     def act(self, trips: dict[str, str], action: str) -> Load:
         paths = {driver: f"/v1/trips/{trip}/{action}" for trip, driver in trips.items()}
         return self.timed([Call("POST", path, "driver", driver) for driver, path in paths.items()])
+
+    def drive(self, places: list[dict[str, float]]) -> None:
+        """Each step is checked against the driver's position. These reports are not timed."""
+        fetch(self.target, "geo", [Call("POST", "/v1/locations", "driver", driver, place)
+                                   for driver, place in zip(self.drivers, places)])
 
     def assign(self, trips: dict[str, str]) -> Load:
         return self.timed(
@@ -80,9 +85,14 @@ class Fleet:
         booked, replies = exchange(self.target, "dispatch", bookings, connections=CLIENTS)
         trips = dict(zip((trip["id"] for trip in bodies(bookings, replies)), self.drivers))
         loads = {"book": booked, "assign": self.assign(trips)}
-        before_s = self.cpu_s()
-        loads.update((action, self.act(trips, action)) for action in ACTIONS)
-        cpu_s = {name: used - before_s[name] for name, used in self.cpu_s().items()}
+        cpu_s = dict.fromkeys(self.cpu_s(), 0.0)
+        for action in ACTIONS:
+            numbers = range(len(self.drivers))
+            self.drive([CENTRE if action == "complete" else stand(number) for number in numbers])
+            before_s = self.cpu_s()
+            loads[action] = self.act(trips, action)
+            for name, used in self.cpu_s().items():
+                cpu_s[name] += used - before_s[name]
 
         result.judge("Every request succeeded", all(load.all_succeeded for load in loads.values()))
         result.judge(

@@ -7,8 +7,7 @@ BEGIN
             'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
             'offers', work.offers, 'trips', work.trips, 'stops', (driver).stops,
             'carrying', work.product,
-            'busy_since_ms', CASE WHEN work.product IS NOT NULL THEN (
-                SELECT min(trips.accepted_ms(id)) FROM trips.trips WHERE driver_id = named AND trips.has_driver(status)) END,
+            'busy_since_ms', (SELECT min(trips.accepted_ms((trip ->> 'id')::uuid)) FROM unnest(work.trips) AS trip),
             'ended', ARRAY(
                 SELECT jsonb_build_object('from_ms', trips.accepted_ms(id), 'to_ms', ceil(extract(epoch FROM status_since) * 1000))
                 FROM trips.trips
