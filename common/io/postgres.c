@@ -4,39 +4,20 @@
 #include <libpq-fe.h>
 
 #include "api/metrics.h"
-#include "api/share.h"
 #include "base/clock.h"
 #include "io/dependency.h"
 #include "io/loop.h"
+#include "io/postgres_queue.h"
 #include "io/postgres_session.h"
 #include "io/schema_version.h"
 #include "io/worker.h"
 
 enum {
     QUEUE_MIN = 512,
-    QUEUE_MAX = 2048,
     QUEUE_AIM_MS = 250,
     QUEUE_WAIT_MS = 1000,
     ANSWER_WAIT_MS = 5000, /* a second over the statement_timeout, which tells us more */
     TICK_MS = 100,
-};
-
-/* One caller's calls. Only their share of these is in the pool's queue or on a link, and the rest
- * are held here. So whoever comes next waits behind a few of them, and not behind them all. */
-struct lane {
-    struct caller caller;
-    GHashTable *table; /* that it is in */
-    int share, admitted;
-    GQueue held;
-};
-
-struct call {
-    struct request *request;
-    const char *function;
-    const char *argument;
-    row_step then;
-    int64_t since_us;  /* queued, then sent */
-    struct lane *lane; /* NULL for a daemon's call */
 };
 
 struct link {
@@ -44,7 +25,7 @@ struct link {
     PGconn *connection;
     struct event *readable, *writable;
     GHashTable *prepared; /* names of functions */
-    struct call *call;
+    struct postgres_call *call;
     enum { CONFIGURING, PREPARING, CALLING } step;        /* of that call */
     enum { PATH_UNKNOWN, PATH_DIRECT, PATH_POOLED } path; /* to the server; see sql/session.sql */
     PGresult *result;
@@ -55,62 +36,16 @@ static struct {
     struct dependency dependency;
     struct link *links;
     int64_t size;
-    GQueue idle, urgent, waiting;
-    GHashTable *lanes, *urgent_lanes; /* by caller */
+    GQueue idle;
     double usual_call_ms;
     int links_up;
     struct series *waits;
 } pool;
 
-/* An SOS has a lane apart from its caller's other calls. It takes one connection, since a second
- * would only wait for the first one's lock on the alarm. */
-static struct lane *lane_of(const struct request *request)
-{
-    const struct caller *caller = &request->caller;
-    if (caller->role == ROLE_NONE || caller->role == ROLE_SERVICE)
-        return NULL;
-    GHashTable *table = request->urgent ? pool.urgent_lanes : pool.lanes;
-    struct lane *lane = g_hash_table_lookup(table, caller);
-    if (!lane) {
-        lane = g_new(struct lane, 1);
-        *lane = (struct lane){ *caller, table, share_of(caller, (int)pool.size) };
-        if (request->urgent && caller->role != ROLE_OPERATOR)
-            lane->share = 1;
-        g_hash_table_insert(table, &lane->caller, lane);
-    }
-    return lane;
-}
-
-/* The wait in the pool's queue is timed afresh, which keeps that queue in order of age. */
-static void call_enqueue(struct call *call)
-{
-    if (call->lane && call->lane->admitted == call->lane->share) {
-        g_queue_push_tail(&call->lane->held, call);
-        return;
-    }
-    if (call->lane)
-        call->lane->admitted++;
-    call->since_us = clock_steady_us();
-    g_queue_push_tail(call->request->urgent ? &pool.urgent : &pool.waiting, call);
-}
-
-/* The call is over, so the next of its caller's may join the queue. */
-static void call_leave_lane(struct call *call)
-{
-    struct lane *lane = g_steal_pointer(&call->lane);
-    if (!lane)
-        return;
-    lane->admitted--;
-    if (lane->held.length > 0)
-        call_enqueue(g_queue_pop_head(&lane->held));
-    else if (lane->admitted == 0)
-        g_hash_table_remove(lane->table, &lane->caller);
-}
-
 static void link_drop(struct link *link, const char *reason)
 {
     g_autofree char *cause = g_strchomp(g_strdup(reason));
-    struct call *call = link->call;
+    struct postgres_call *call = link->call;
     event_free(link->readable);
     event_free(link->writable);
     PQclear(link->result);
@@ -122,7 +57,7 @@ static void link_drop(struct link *link, const char *reason)
         dependency_lost(&pool.dependency, cause);
     if (!call)
         return;
-    call_leave_lane(call);
+    postgres_queue_release(call);
     dependency_failed(&pool.dependency, call->request, PROBLEM_outcome_unknown, cause);
 }
 
@@ -145,7 +80,7 @@ static int link_send_settings(struct link *link)
                              NULL, (const char *[]){ process }, NULL, NULL, 0);
 }
 
-static char *call_query(const struct call *call)
+static char *call_query(const struct postgres_call *call)
 {
     return g_strconcat("SELECT * FROM ", call->function, "($1)", NULL);
 }
@@ -170,7 +105,7 @@ static int link_send_pooled(struct link *link)
 /* A link's first call, and a function's first call on a link, each take a round trip more. */
 static int link_send_step(struct link *link)
 {
-    const struct call *call = link->call;
+    const struct postgres_call *call = link->call;
     link->step = link->path == PATH_UNKNOWN ? CONFIGURING : CALLING;
     if (link->path == PATH_UNKNOWN)
         return link_send_settings(link);
@@ -191,7 +126,7 @@ static void link_send(struct link *link)
         link_drop(link, PQerrorMessage(link->connection));
 }
 
-static void link_take(struct link *link, struct call *call)
+static void link_take(struct link *link, struct postgres_call *call)
 {
     int64_t now_us = clock_steady_us();
     series_observe(pool.waits, (double)(now_us - call->since_us) / 1e6);
@@ -203,13 +138,13 @@ static void link_take(struct link *link, struct call *call)
 /* The most recently used link goes first: its plans are warm. */
 static void pool_dispatch(void)
 {
-    while (pool.idle.length > 0 && pool.urgent.length + pool.waiting.length > 0)
-        link_take(g_queue_pop_head(&pool.idle),
-                  g_queue_pop_head(pool.urgent.length ? &pool.urgent : &pool.waiting));
+    struct postgres_call *call;
+    while (pool.idle.length > 0 && (call = postgres_queue_next()))
+        link_take(g_queue_pop_head(&pool.idle), call);
 }
 
 /* The server answered with an error, so the transaction did not commit. */
-static void call_fail(struct call *call, const PGresult *result)
+static void call_fail(struct postgres_call *call, const PGresult *result)
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
@@ -219,7 +154,7 @@ static void call_fail(struct call *call, const PGresult *result)
                       passing ? PROBLEM_unavailable : PROBLEM_internal_error, cause);
 }
 
-static void call_succeed(struct call *call, const PGresult *result)
+static void call_succeed(struct postgres_call *call, const PGresult *result)
 {
     struct row row = row_of(PQgetvalue(result, 0, 0),
                             PQgetisnull(result, 0, 1) ? NULL : PQgetvalue(result, 0, 1));
@@ -248,7 +183,7 @@ static void link_finish(struct link *link)
         link_send(link);
         return;
     }
-    struct call *call = g_steal_pointer(&link->call);
+    struct postgres_call *call = g_steal_pointer(&link->call);
     PGresult *result = g_steal_pointer(&link->result);
     pool.usual_call_ms +=
         ((double)(clock_steady_us() - call->since_us) / 1000 - pool.usual_call_ms) / 64;
@@ -257,7 +192,7 @@ static void link_finish(struct link *link)
         link_drop(link, "the server has become read-only");
     else
         g_queue_push_head(&pool.idle, link);
-    call_leave_lane(call);
+    postgres_queue_release(call);
     pool_dispatch();
 
     if (PQresultStatus(result) == PGRES_TUPLES_OK && PQntuples(result) == 1 &&
@@ -323,45 +258,10 @@ static void link_on_connected(void *context)
     pool_dispatch();
 }
 
-static bool call_is_older(const struct call *call, int64_t limit_ms)
-{
-    return call && clock_steady_us() - call->since_us > limit_ms * 1000;
-}
-
-static bool call_has_waited_too_long(const struct call *call)
-{
-    return call_is_older(call, pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS);
-}
-
-static void call_refuse(const struct call *call)
+static void call_refuse(const struct postgres_call *call)
 {
     dependency_refused(&pool.dependency, call->request,
                        pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
-}
-
-static void queue_expire(GQueue *queue)
-{
-    while (call_has_waited_too_long(g_queue_peek_head(queue))) {
-        struct call *call = g_queue_pop_head(queue);
-        call_leave_lane(call);
-        call_refuse(call);
-    }
-}
-
-static void lane_collect_expired(void *caller, void *lane, void *expired)
-{
-    GQueue *held = &((struct lane *)lane)->held;
-    while (call_has_waited_too_long(g_queue_peek_head(held)))
-        g_queue_push_tail(expired, g_queue_pop_head(held));
-}
-
-/* They are refused only after the walk, since a refused request may call again and add a lane. */
-static void lanes_expire(GHashTable *lanes)
-{
-    GQueue expired = G_QUEUE_INIT;
-    g_hash_table_foreach(lanes, lane_collect_expired, &expired);
-    while (expired.length > 0)
-        call_refuse(g_queue_pop_head(&expired));
 }
 
 /* The server may have been replaced, which each idle link would take as long to find. */
@@ -376,17 +276,14 @@ static void link_give_up(struct link *link)
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
     for (struct link *link = pool.links; link < pool.links + pool.size; link++) {
-        if (call_is_older(link->call, ANSWER_WAIT_MS))
+        if (postgres_call_is_older(link->call, ANSWER_WAIT_MS))
             link_give_up(link);
         if (link->state == LINK_DOWN && (pool.links_up > 0 || link == pool.links)) {
             link->state = LINK_CONNECTING;
             worker_run(link_connect, link_on_connected, link);
         }
     }
-    lanes_expire(pool.urgent_lanes);
-    lanes_expire(pool.lanes);
-    queue_expire(&pool.urgent);
-    queue_expire(&pool.waiting);
+    postgres_queue_expire(pool.dependency.in_outage ? 0 : QUEUE_WAIT_MS, call_refuse);
     pool_dispatch();
 }
 
@@ -399,8 +296,7 @@ void postgres_start(const char *application, int64_t connections)
     pool.application = application;
     pool.size = connections;
     pool.links = g_new0(struct link, pool.size);
-    pool.lanes = g_hash_table_new_full(caller_key_hash, caller_key_equal, NULL, g_free);
-    pool.urgent_lanes = g_hash_table_new_full(caller_key_hash, caller_key_equal, NULL, g_free);
+    postgres_queue_start((int)connections);
     pool.waits = metric_series(&waits);
     dependency_init(&pool.dependency, "postgres");
     pool_on_tick(-1, 0, NULL);
@@ -414,9 +310,9 @@ bool postgres_is_up(void)
 
 bool postgres_is_swamped(void)
 {
-    unsigned waiting = pool.waiting.length;
+    unsigned waiting = postgres_queue_length();
     double wait_ms = waiting * pool.usual_call_ms / (double)pool.size;
-    return waiting >= QUEUE_MAX || (waiting >= QUEUE_MIN && wait_ms > QUEUE_AIM_MS);
+    return waiting >= POSTGRES_QUEUE_MAX || (waiting >= QUEUE_MIN && wait_ms > QUEUE_AIM_MS);
 }
 
 struct next await_pg(struct request *request, const char *function, json_t *argument, row_step then)
@@ -424,17 +320,14 @@ struct next await_pg(struct request *request, const char *function, json_t *argu
     json_auto_t *owned = argument ? argument : json_object();
     if ((pool.links_up == 0 && pool.dependency.in_outage) || !dependency_admits(&pool.dependency))
         return dependency_refused(&pool.dependency, request, PROBLEM_unavailable);
-    if (!request->urgent && pool.waiting.length >= QUEUE_MAX)
-        return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
-    struct lane *lane = lane_of(request);
-    if (lane && lane->held.length >= QUEUE_MAX)
+    if (postgres_queue_is_full(request))
         return dependency_refused(&pool.dependency, request, PROBLEM_overloaded);
 
-    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    struct postgres_call *call = ARENA_NEW(&request->arena, struct postgres_call, 1);
     const char *text = arena_own(&request->arena, json_text(owned), g_free);
-    *call = (struct call){ request, function, text, then, clock_steady_us(), lane };
+    *call = (struct postgres_call){ request, function, text, then, clock_steady_us() };
     struct next next = request_wait(request);
-    call_enqueue(call);
+    postgres_queue_add(call);
     pool_dispatch();
     return next;
 }
