@@ -8,7 +8,7 @@ from typing import Optional
 from .target import Load, Target, flags_of
 
 CITY = "bench"
-CENTRE = {"lat": 45, "lon": -30}
+CENTRE: dict[str, float] = {"lat": 45, "lon": -30}
 REPORTS_PER_SEARCH = 100
 PEAK_RATE = 150000
 
