@@ -20,7 +20,7 @@ from .target import BenchError, Target, progress, wait_for
 WAITING, WARM_UPS, RIDES = 20, 3, 15
 # An index gains up to three levels, so a look-up that touched two buffers may touch five.
 MOST_GROWTH, SPARE_BUFFERS = 2.5, 10
-# As common/io/postgres.c sets them.
+# As sql/session.sql sets them.
 PLANNING = (
     "SET jit = off; SET plan_cache_mode = force_generic_plan;"
     "SET enable_seqscan = off; SET enable_bitmapscan = off"
@@ -28,6 +28,7 @@ PLANNING = (
 RIDER = {"role": "rider", "id": "rider1"}
 DRIVER = {"role": "driver", "id": "driver1"}
 OPERATOR = {"role": "operator", "id": "bench"}
+STEPS = {"arrive": "pickup", "start": "pickup", "complete": "dropoff"}
 LISTS: dict[str, dict[str, Any]] = {
     "a rider's": {"caller": RIDER},
     "a driver's": {"caller": DRIVER},
@@ -88,8 +89,11 @@ class Costs:
         self.database.value("BEGIN")
         trip = self.match(booking)
         self.look_around()
-        for action in "arrive", "start", "complete":
-            self.call(action.title(), "trip_apply", caller=DRIVER, action=action, trip_id=trip)
+        for action, stop in STEPS.items():
+            car = {**booking["ride"][stop], "accuracy_m": 5}
+            self.call(
+                action.title(), "trip_apply", caller=DRIVER, action=action, trip_id=trip, car=car
+            )
         self.database.value("ROLLBACK")
 
 

@@ -82,7 +82,7 @@ def test_the_market_is_judged_with_a_copy_killed_and_beside_rides(own_stack, tmp
             "trip-svc kept the same PostgreSQL connections"} <= set(
         results["flash-sale"]["verdicts"])
     assert {"Two copies, one killed: The highest bid won, and has the only order",
-            "Every watcher was told the winner"} <= set(results["auction"]["verdicts"])
+            "Every watcher was told of a winner"} <= set(results["auction"]["verdicts"])
 
 
 @pytest.mark.benchmarks
