@@ -142,7 +142,6 @@ struct next atlas_delete(struct request *request, const void *input)
 
 struct next reply_revision(struct request *request, int status, const char *text, int64_t revision)
 {
-    request_add_header(request, "ETag",
-                       arena_printf(&request->arena, "\"%" G_GINT64_FORMAT "\"", revision));
+    request_add_entity_tag(request, revision);
     return reply_json_text(request, status, text);
 }

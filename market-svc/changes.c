@@ -21,9 +21,7 @@ void item_tag(struct request *request, const struct row *row)
 {
     const json_t *item = row->problem ? NULL : row_json(request, row);
     if (json_object_get(item, "title"))
-        request_add_header(request, "ETag",
-                           arena_printf(&request->arena, "\"%" G_GINT64_FORMAT "\"",
-                                        json_get_integer(item, "version")));
+        request_add_entity_tag(request, json_get_integer(item, "version"));
 }
 
 static struct next write_on_told(struct request *request, int status, json_t *answer)

@@ -55,11 +55,10 @@ static json_t *sos_details(struct request *request)
     g_autofree char *fault = NULL;
     json_auto_t *given = text ? json_parse(text, strlen(text), &fault) : NULL;
 
-    /* 0, 0 is what a receiver says before it has found itself. */
     struct point point = { 0 };
     bool has_point = !schema_read(&point_schema, json_object_get(given, "position"), SCHEMA_LENIENT,
                                   &request->arena, &point) &&
-                     (point.lat != 0 || point.lon != 0);
+                     !point_is_null_island(point);
     const char *note = json_get_text(given, "note"), *end = note;
     if (note)
         g_utf8_validate_len(note, MIN(strlen(note), REMARK_MAX), &end);

@@ -18,3 +18,9 @@ bool point_is_valid(struct point point);
 
 /* Along the great circle. */
 double point_distance_m(struct point from, struct point to);
+
+/* 0, 0 is what a receiver says before it has found itself. */
+static inline bool point_is_null_island(struct point point)
+{
+    return point.lat == 0 && point.lon == 0;
+}

@@ -45,6 +45,12 @@ json_t *request_entity_tags(const struct request *request, enum header header)
     return tags;
 }
 
+void request_add_entity_tag(struct request *request, int64_t revision)
+{
+    request_add_header(request, "ETag",
+                       arena_printf(&request->arena, "\"%" G_GINT64_FORMAT "\"", revision));
+}
+
 json_t *command_of(const struct request *request)
 {
     json_t *command = schema_write(request->route->schema, request->input);

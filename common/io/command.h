@@ -12,6 +12,9 @@ json_t *command_of(const struct request *request);
  * reply makes its tag weak, so a weak one counts too: it still names one revision. */
 json_t *request_entity_tags(const struct request *request, enum header header);
 
+/* Gives the reply this revision as its ETag. */
+void request_add_entity_tag(struct request *request, int64_t revision);
+
 /* Of the client's own path and body. For g_free(). */
 char *request_fingerprint(const struct request *request);
 

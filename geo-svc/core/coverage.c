@@ -22,11 +22,6 @@ struct pace {
     double quoted_mps, most_mps;
 };
 
-static const struct fix *fix_at(const GArray *fixes, size_t index)
-{
-    return &g_array_index(fixes, struct fix, index);
-}
-
 static double seconds_between(int64_t from_ms, int64_t to_ms)
 {
     return fmax(0, (double)(to_ms - from_ms) / 1000);
@@ -151,7 +146,7 @@ static void fixes_choose_way(const struct booked_ride *ride, GArray *fixes)
     size_t left = 0;
     for (size_t i = 0; i < others->len; i++)
         if (!meter_has(fixes, fix_at(others, i)))
-            g_array_index(others, struct fix, left++) = *fix_at(others, i);
+            *fix_at(others, left++) = *fix_at(others, i);
     meter_drop_unbelievable(g_array_set_size(others, left));
     if (others->len >= MAX(WAY_FIXES_MIN, fixes->len / 10) && fixes->len > 0 &&
         way_misfit_m(ride, others) < way_misfit_m(ride, fixes) / 2)

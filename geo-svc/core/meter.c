@@ -16,11 +16,6 @@ static const double acceleration_mps2 = 4, drift_mps = 3;
 /* Fixes this near are one place, unless they admit to being worse. */
 static const double stay_radius_m = 35;
 
-static struct fix *fix_at(const GArray *fixes, size_t index)
-{
-    return &g_array_index(fixes, struct fix, index);
-}
-
 static double fixes_apart_m(const struct fix *one, const struct fix *other)
 {
     return point_distance_m(one->point, other->point);

@@ -8,6 +8,11 @@
 enum { METER_ACCURACY_MAX_M = 100 };
 extern const double car_speed_max_mps;
 
+static inline struct fix *fix_at(const GArray *fixes, size_t index)
+{
+    return &g_array_index(fixes, struct fix, index);
+}
+
 /* Sorts the struct fixes, and leaves only those where a car could really have been. */
 void meter_drop_unbelievable(GArray *fixes);
 

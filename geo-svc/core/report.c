@@ -41,12 +41,6 @@ static struct fix fix_from(const struct given_fix *given, int64_t now_ms)
     };
 }
 
-/* What a receiver says before it has found itself. */
-static bool fix_is_null_island(const struct fix *fix)
-{
-    return fix->point.lat == 0 && fix->point.lon == 0;
-}
-
 bool fix_is_ahead(const struct fix *fix)
 {
     return fix->at_ms > fix->arrived_ms + FUTURE_TRUSTED_MS;
@@ -77,9 +71,9 @@ static void reading_on_fix(const struct given_fix *given, void *context)
         report->backlog = ARENA_NEW(reading->arena, struct fix, REPORT_FIXES_MAX);
     struct fix *fix = report_slot(report, index);
     *fix = fix_from(given, reading->now_ms);
-    report->verdicts[index] = given->wrong              ? FIX_INVALID
-                              : fix_is_null_island(fix) ? FIX_NULL_ISLAND
-                                                        : FIX_ACCEPTED;
+    report->verdicts[index] = given->wrong                       ? FIX_INVALID
+                              : point_is_null_island(fix->point) ? FIX_NULL_ISLAND
+                                                                 : FIX_ACCEPTED;
     reading->is_dated[index] =
         report->verdicts[index] == FIX_ACCEPTED && !isnan(given->values[FIX_AT]);
 }

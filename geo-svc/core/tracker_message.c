@@ -109,7 +109,7 @@ bool tracker_alarm_read(const char *query, const char *body, size_t length,
     struct point point = { fix.values[FIX_LAT], fix.values[FIX_LON] };
     bool has_sound_time = !isnan(fix.values[FIX_AT]);
     *alarm = (struct tracker_alarm){
-        .has_point = !isnan(point.lat + point.lon) && (point.lat != 0 || point.lon != 0),
+        .has_point = !isnan(point.lat + point.lon) && !point_is_null_island(point),
         .point = point,
         .is_dated = has_sound_time || fix.wrong & 1U << FIX_AT,
         .at_ms = has_sound_time ? (int64_t)fix.values[FIX_AT] : 0,
