@@ -36,8 +36,14 @@ static PGconn *server_connect(const char *application, const char *host, const c
     const char *values[] = { "2", "read-write", application,
                              database_url, "UTF8", host, port, NULL };
     // clang-format on
-    PGconn *connection = PQconnectdbParams(keys, values, true);
+
+    /* libpq prints the server's notices on stderr, which is our log, and some come during the
+     * login. Only a connection that was begun without blocking can be silenced before that, and
+     * only a blocking one keeps to connect_timeout. So begin the one, and redo it as the other. */
+    PGconn *connection = PQconnectStartParams(keys, values, true);
     PQsetNoticeProcessor(connection, notice_ignore, NULL);
+    if (PQstatus(connection) != CONNECTION_BAD)
+        PQreset(connection);
     return connection;
 }
 

@@ -113,6 +113,20 @@ def test_json_lines_are_valid_for_bytes_that_are_not_text(own_stack, tmp_path):
     assert any("/" + "\ufffd" * 5 in line.get("cause", "") for line in lines)
 
 
+def test_what_postgresql_says_at_login_stays_out_of_the_log(faulty_stack):
+    """It warns each new session of a setting that it cannot apply."""
+    stack = faulty_stack
+    stack.sql("ALTER ROLE ALL SET default_text_search_config = 'nowhere'")
+    try:
+        login = ["psql", stack.env["FLAGFALL_DATABASE_URL"], "--command", ""]
+        assert "nowhere" in subprocess.run(login, capture_output=True, text=True).stderr
+        stack.start_copy("trip-svc")
+        assert stack.flagfall("check").stderr == ""
+    finally:
+        stack.sql("ALTER ROLE ALL RESET default_text_search_config")
+    assert all(map(json.loads, stack.log("trip-svc").splitlines()))
+
+
 def test_an_unknown_format_stops_the_start(stack):
     result = subprocess.run([BIN / "trip-svc", "--check-config"], capture_output=True, text=True,
                             env=stack.environment(log_format="xml"))
