@@ -67,6 +67,7 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_rides_and_streams_go_on(clu
     assert cluster.sql("SELECT count(*) FROM trips.trips WHERE status = 'searching'") == [(0,)]
     assert {at_once for _, _, at_once in made} == {True, False}
 
+    eventually(cluster.is_in_touch)
     cluster.driver(town).take(cluster.rider().book(town), "arrive", "start", "complete")
     eventually(lambda: cluster.flagfall("status").returncode == 0)
     assert cluster.flagfall("check").returncode == 0
@@ -101,6 +102,6 @@ def test_writes_cut_short_before_and_after_their_commit_are_settled_by_a_retry(c
     cluster.promote()
     booked = settled(book)[0].expect(201)
     assert settled(arrive)[0].status == 200
-    assert [each["id"] for each in settled(lambda: booker.get("/v1/trips"))[0].json["trips"]] == [
-        booked["id"]]
+    eventually(cluster.is_in_touch)  # each copy finds the new primary in its own time
+    assert [each["id"] for each in booker.get("/v1/trips").expect(200)["trips"]] == [booked["id"]]
     assert statuses(rider, trip) == ["searching", "accepted", "arrived"]
