@@ -6,6 +6,7 @@
 #include "io/daemon.h"
 #include "provider.h"
 #include "routes.h"
+#include "stripe.h"
 
 struct peer *trip_svc;
 struct relay news_relay = { "market.outbox_claim", "/internal/market-news", "market.outbox_clear" };
@@ -84,6 +85,8 @@ static void market_start(void)
     job_start(&suspended_job);
     job_start(&watchers_job);
     inquiries_start();
+    if (provider_is_set_up(&stripe_provider))
+        job_start(&stripe_refunds_job);
 }
 
 int main(int argc, char **argv)

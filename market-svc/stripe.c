@@ -1,7 +1,8 @@
 /* Payment through Stripe Checkout. */
+#include "stripe.h"
+
 #include "base/clock.h"
 #include "core/stripe_wire.h"
-#include "io/fetch.h"
 #include "provider.h"
 #include "routes.h"
 
@@ -17,14 +18,12 @@ static bool stripe_is_configured(void)
     return payment_settings.stripe_key != NULL;
 }
 
-/* Calls the sessions, or the one with this id. With a form, even an empty one, it is a POST. */
-static void sessions_call(const char *id, const char *action, const char *form,
-                          void (*done)(const struct fetched *, void *), void *context)
+void stripe_call(const char *path, const char *form, void (*done)(const struct fetched *, void *),
+                 void *context)
 {
     /* Without it, replies would change with the account's default version. */
     static const char *const headers[] = { "Stripe-Version: " STRIPE_VERSION, NULL };
-    g_autofree char *url =
-        g_strjoin("/", payment_settings.stripe_url, "v1/checkout/sessions", id, action, NULL);
+    g_autofree char *url = g_strconcat(payment_settings.stripe_url, "/v1/", path, NULL);
     /* Stripe repeats even a 500 under its key, so each call has its own. A session whose address
      * never reached us cannot be paid. */
     g_autofree char *key = form ? g_uuid_string_random() : NULL;
@@ -34,8 +33,15 @@ static void sessions_call(const char *id, const char *action, const char *form,
                 done, context);
 }
 
-/* Only an error's code is told: Stripe's message may quote part of the key. */
-static const char *failure_cause(const struct fetched *fetched, struct arena *arena)
+/* Calls the sessions, or the one with this id. */
+static void sessions_call(const char *id, const char *action, const char *form,
+                          void (*done)(const struct fetched *, void *), void *context)
+{
+    g_autofree char *path = g_strjoin("/", "checkout/sessions", id, action, NULL);
+    stripe_call(path, form, done, context);
+}
+
+const char *stripe_failure_cause(const struct fetched *fetched, struct arena *arena)
 {
     const json_t *error = json_object_get(fetched->body, "error");
     const char *code = json_get_text(error, "code") ?: json_get_text(error, "param");
@@ -52,11 +58,11 @@ static void session_on_made(const struct fetched *fetched, void *context)
     if (fetched->status == 400 && stripe_refuses_charge(session))
         page =
             (struct payment_page){ .refusal = arena_printf(arena, "does not take this payment (%s)",
-                                                           failure_cause(fetched, arena)) };
+                                                           stripe_failure_cause(fetched, arena)) };
     if (page.refusal || (fetched->status == 200 && page.url && page.id))
         call->on_page(call->request, &page);
     else
-        request_fail(call->request, PROBLEM_provider_failed, failure_cause(fetched, arena));
+        request_fail(call->request, PROBLEM_provider_failed, stripe_failure_cause(fetched, arena));
 }
 
 static struct next stripe_await_page(struct request *request, const struct charge *charge,
@@ -78,7 +84,7 @@ static void session_on_read(const struct fetched *fetched, void *context)
     if (fetched->status == 200)
         notice = stripe_read_session(json_keep(arena, json_incref(fetched->body)), arena);
     else
-        call->request->cause = failure_cause(fetched, arena);
+        call->request->cause = stripe_failure_cause(fetched, arena);
     call->on_notice(call->request, &notice);
 }
 

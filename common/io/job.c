@@ -40,7 +40,8 @@ static void job_finish(struct request *request, const struct reply *reply)
     job->succeeded |= !job->failing;
     job->running = false;
 
-    if (!job->succeeded)
+    /* Our own stores and daemons may only be starting too. A provider is not to be pestered. */
+    if (!job->succeeded && reply->problem != PROBLEM_provider_failed)
         timer_start(job->timer, STARTING_RETRY_MS);
     else if (job->interval_ms != JOB_ONCE)
         timer_start(job->timer, job->failing ? job->interval_ms : job->wanted_in_ms);

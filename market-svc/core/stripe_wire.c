@@ -110,19 +110,34 @@ static struct notice refund_notice(const json_t *charge, const char *amount_name
                             reference, amount };
 }
 
+static const char refund_event[] = "charge.refunded", dispute_event[] = "charge.dispute.closed";
+
+/* Stripe dates events by its own clock. */
+char *stripe_refunds_query(int64_t since_ms, const char *after)
+{
+    g_autofree char *since =
+        g_strdup_printf("%" G_GINT64_FORMAT, MAX(0, since_ms / 1000 - TOLERANCE_S));
+    return form_encode((const char *[]){ "types[0]", refund_event, "types[1]", dispute_event,
+                                         "created[gte]", since, "limit", "100",
+                                         after ? "starting_after" : NULL, after, NULL });
+}
+
+struct notice stripe_read_event(const json_t *event, struct arena *arena)
+{
+    const json_t *object = json_object_get(json_object_get(event, "data"), "object");
+    const char *type = json_get_text(event, "type") ?: "";
+    /* Until a dispute is lost its money may come back, which a refund's never does. */
+    if (strcmp(type, dispute_event) == 0 && g_strcmp0(json_get_text(object, "status"), "lost") == 0)
+        return refund_notice(object, "amount");
+    return strcmp(type, refund_event) == 0
+               ? refund_notice(object, "amount_refunded")
+               : session_notice(event_kind(type, object), object, arena);
+}
+
 struct notice stripe_read(const char *secret, const char *header, const GString *body,
                           int64_t now_ms, struct arena *arena)
 {
     if (!header || !body || !body_is_signed(secret, header, body, now_ms))
         return (struct notice){ NOTICE_FORGED };
-    const json_t *event = json_keep(arena, json_loadb(body->str, body->len, 0, NULL));
-    const json_t *object = json_object_get(json_object_get(event, "data"), "object");
-    const char *type = json_get_text(event, "type") ?: "";
-    /* Until a dispute is lost its money may come back, which a refund's never does. */
-    if (strcmp(type, "charge.dispute.closed") == 0 &&
-        g_strcmp0(json_get_text(object, "status"), "lost") == 0)
-        return refund_notice(object, "amount");
-    return strcmp(type, "charge.refunded") == 0
-               ? refund_notice(object, "amount_refunded")
-               : session_notice(event_kind(type, object), object, arena);
+    return stripe_read_event(json_keep(arena, json_loadb(body->str, body->len, 0, NULL)), arena);
 }

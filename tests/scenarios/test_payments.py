@@ -548,6 +548,26 @@ def test_a_refund_in_stripes_dashboard_takes_back_the_order(shop, stripe, events
     assert remaining(shop.operator, bought.sale) == 10
 
 
+def test_refunds_and_disputes_whose_webhooks_are_lost_are_found(shop, stripe):
+    """The oldest are on the list's second page."""
+    bought = [Purchase(shop) for _ in range(5)]
+    whole, disputed, won, heard, in_parts = cards = [each.begin("stripe") for each in bought]
+    for card in cards:
+        stripe.pay(card)
+    stripe.refund(whole, is_lost=True)
+    stripe.close_dispute(disputed, "lost", is_lost=True)
+    stripe.close_dispute(won, "won", is_lost=True)
+    stripe.refund(heard, 700)
+    for so_far in range(1, 101):
+        stripe.refund(in_parts, so_far, is_lost=True)
+    shop.kill("market-svc")
+    shop.up()
+    eventually(lambda: bought[0].status() == "canceled")
+    assert [(each.status(), each.payments()[0]["refunded_amount"]) for each in bought] == [
+        ("canceled", PRICE), ("canceled", PRICE), ("paid", 0), ("paid", 700), ("paid", 100)]
+    assert [amount for *_, amount in moves(shop, heard)] == [PRICE, 700]
+
+
 def test_a_refund_of_a_booking_that_was_used_frees_no_stock(shop, stripe):
     bought = Purchase(shop)
     payment = bought.begin("stripe")

@@ -57,7 +57,7 @@ class FakeStripe(Provider):
     def __init__(self):
         super().__init__()
         self.sessions, self.answers, self.is_broken = {}, {}, False
-        self.versions = set()
+        self.versions, self.events = set(), []
 
     def settings(self):
         return {"stripe_url": self.url, "stripe_key": self.key,
@@ -69,6 +69,8 @@ class FakeStripe(Provider):
         if given != self.key:
             return 401, {"error": {"type": "invalid_request_error", "message": f"Bad key {given}"}}
         self.versions.add(headers["Stripe-Version"])
+        if path.startswith("/v1/events?"):
+            return self.list_events(dict(urllib.parse.parse_qsl(path.partition("?")[2])))
         if path != "/v1/checkout/sessions":
             return self.visit(*path.split("/")[4:])
         assert headers["Content-Type"] == "application/x-www-form-urlencoded"
@@ -86,6 +88,15 @@ class FakeStripe(Provider):
         if action:
             session["status"] = "expired"
         return 200, session
+
+    def list_events(self, query):
+        types = [value for name, value in query.items() if name.startswith("types[")]
+        events = [event for event in reversed(self.events)
+                  if event["type"] in types and event["created"] >= int(query["created[gte]"])]
+        if "starting_after" in query:
+            del events[:[event["id"] for event in events].index(query["starting_after"]) + 1]
+        limit = int(query["limit"])
+        return 200, {"data": events[:limit], "has_more": len(events) > limit}
 
     def open_pages(self, payment):
         return [url for url, session in list(self.sessions.items())
@@ -139,20 +150,26 @@ class FakeStripe(Provider):
         """The payer pays, and the webhook is lost."""
         self.sessions[payment["url"]].update(status="complete", payment_status="paid")
 
-    def refund(self, payment, amount=None):
+    def tell(self, kind, subject, is_lost=False):
+        """An event is listed, whether or not its webhook gets through."""
+        event = {"id": f"evt_{next(numbers)}", "type": kind, "created": int(time.time()),
+                 "data": {"object": subject}}
+        self.events.append(event)
+        if not is_lost:
+            self.deliver(json.dumps(event).encode()).expect(204)
+
+    def refund(self, payment, amount=None, **options):
         """As in the dashboard. `amount` is all that has gone back so far."""
         session = self.sessions[payment["url"]]
         charge = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
                   "amount_refunded": amount or session["amount_total"]}
-        event = {"type": "charge.refunded", "data": {"object": charge}}
-        self.deliver(json.dumps(event).encode()).expect(204)
+        self.tell("charge.refunded", charge, **options)
 
-    def close_dispute(self, payment, status):
+    def close_dispute(self, payment, status, **options):
         session = self.sessions[payment["url"]]
         dispute = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
                    "status": status}
-        event = {"type": "charge.dispute.closed", "data": {"object": dispute}}
-        self.deliver(json.dumps(event).encode()).expect(204)
+        self.tell("charge.dispute.closed", dispute, **options)
 
     def fail(self, payment):
         self.deliver(self.event(payment, "expired")).expect(204)
