@@ -145,6 +145,32 @@ static json_t *city_check(json_t *fields, struct arena *arena, json_t **faults)
     return *faults ? NULL : json_keep(arena, settings_write(&named_city_schema, &city, fields));
 }
 
+static void amount_demand(json_t *faults, const char *field)
+{
+    json_array_append_new(faults, json_pack("{s:s, s:s}", "field", field, "message",
+                                            "must be given again, since the currency changes"));
+}
+
+/* An amount is only a number, so a base of 2.50 dollars would be kept as one of 250 dong. */
+static json_t *amounts_check_kept(const json_t *stored, const json_t *body, struct arena *arena)
+{
+    static const char *const amounts[] = {
+        "base", "per_km", "per_minute", "minimum", "waiting_per_minute", "cancellation_fee"
+    };
+    const char *before = json_get_text(stored, "currency");
+    if (!before || strcmp(before, json_get_text(body, "currency") ?: before) == 0)
+        return NULL;
+    json_t *faults = json_keep(arena, json_array());
+    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+        if (json_get_integer(json_object_get(stored, "tariff"), amounts[i]) > 0 &&
+            !json_object_get(json_object_get(body, "tariff"), amounts[i]))
+            amount_demand(faults, arena_printf(arena, "tariff.%s", amounts[i]));
+    if (json_array_size(json_object_get(stored, "class_tariffs")) > 0 &&
+        !json_object_get(body, "class_tariffs"))
+        amount_demand(faults, "class_tariffs");
+    return json_array_size(faults) > 0 ? faults : NULL;
+}
+
 static json_t *city_identity(const struct address *address)
 {
     return json_pack("{s:s}", "id", address->id);
@@ -153,7 +179,7 @@ static json_t *city_identity(const struct address *address)
 struct next city_put(struct request *request, const void *input)
 {
     static const struct edit_kind kind = { "geo.city_read", "geo.city_put", city_identity,
-                                           city_check, city_reply };
+                                           city_check,      city_reply,     amounts_check_kept };
     return await_edit(request, &kind);
 }
 

@@ -104,7 +104,9 @@ static struct next edit_on_read(struct request *request, const struct row *row)
     json_t *faults = NULL;
     json_t *settings = edit->kind->check(
         json_keep(arena, settings_overlaid(stored, request->body, identity)), arena, &faults);
-    if (!settings)
+    if (settings && edit->kind->check_kept)
+        faults = edit->kind->check_kept(stored, request->body, arena);
+    if (faults)
         return reply_faults(request, faults);
     /* Spelling out the defaults that an earlier version did not store is no change. */
     bool is_same = json_equal(settings, edit->kind->check(stored, arena, &faults));

@@ -18,6 +18,9 @@ struct edit_kind {
     json_t *(*check)(json_t *fields, struct arena *arena, json_t **faults);
     /* Runs once this copy has the change. */
     struct next (*reply)(struct request *request, int status);
+    /* If it is set, gives the faults of a body that leaves out a stored setting whose meaning it
+     * changes, or NULL. The arena owns them. */
+    json_t *(*check_kept)(const json_t *stored, const json_t *body, struct arena *arena);
 };
 
 /* For a route that `edits`, whose input is a struct address. Uses the request's state. */

@@ -41,6 +41,18 @@ def behind_lock(stack, statement, *calls):
     return [future.result() for future in futures]
 
 
+def test_a_new_currency_does_not_keep_the_amounts_of_the_old(stack, town):
+    operator, path = stack.operator, city_path(stack, town)
+    before = operator.put(path, {"tariff": {"cancellation_fee": 400}, "class_tariffs": [VAN]})
+    change = {"currency": "VND", "tariff": {"base": 12000}}
+    assert [fault["field"] for fault in operator.put(path, change).expect(422)["errors"]] == [
+        "tariff.per_km", "tariff.per_minute", "tariff.minimum", "tariff.cancellation_fee",
+        "class_tariffs"]
+    assert operator.put(path, {"currency": "USD"}).expect(200) == before.expect(200)
+    change = {**change, "tariff": {**TARIFF, "cancellation_fee": None}, "class_tariffs": []}
+    assert operator.put(path, change).expect(200)["currency"] == "VND"
+
+
 def test_an_edit_or_removal_of_what_has_changed_since_it_was_read_is_refused(stack, path):
     operator = stack.operator
     read = operator.get(path)
