@@ -340,6 +340,10 @@ paths:
               type: object
               properties:
                 code: { type: string, minLength: 4, maxLength: 4, description: "The customer's, for a delivery. There are five tries." }
+                dropped_off_at:
+                  type: string
+                  format: date-time
+                  description: When the ride ended, by the server's clock. The meter stops there, however late this call gets through.
                 as_quoted: { type: boolean, description: "For an operator: bill the quote, whatever the GPS says." }
                 reason: { $ref: "#/components/schemas/Reason" }
                 version: { $ref: "#/components/schemas/SeenVersion" }

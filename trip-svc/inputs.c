@@ -30,13 +30,18 @@ static const struct field unassign_fields[] = {
 };
 const struct schema trip_unassign_schema = SCHEMA(struct trip_input, unassign_fields);
 
-static const struct field coded_fields[] = {
-    ACTION_FIELDS, FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4),
-    FIELD(struct trip_input, as_quoted, .optional = true), /* only in completing */
+#define CODE_FIELD FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4)
+
+static const struct field start_fields[] = { ACTION_FIELDS, CODE_FIELD };
+const struct schema trip_start_schema = SCHEMA(struct trip_input, start_fields);
+
+static const struct field complete_fields[] = {
+    ACTION_FIELDS,
+    CODE_FIELD,
+    FIELD(struct trip_input, as_quoted, .optional = true),
+    FIELD(struct trip_input, dropped_off_at, .optional = true),
 };
-const struct schema trip_complete_schema = SCHEMA(struct trip_input, coded_fields);
-const struct schema trip_start_schema = { coded_fields, G_N_ELEMENTS(coded_fields) - 1,
-                                          sizeof(struct trip_input) };
+const struct schema trip_complete_schema = SCHEMA(struct trip_input, complete_fields);
 
 static const struct field confirm_fields[] = {
     ACTION_FIELDS,

@@ -7,7 +7,7 @@ struct trip_input {
     const char *trip_id;
     const char *reason;
     const char *driver_id, *code;
-    struct instant ready_at;
+    struct instant ready_at, dropped_off_at;
     int64_t version; /* that the caller saw, or 0 */
     bool as_quoted;
 };

@@ -1,4 +1,5 @@
 """Nobody is billed for what did not happen: steps are checked against where the car is."""
+import datetime
 import time
 
 import pytest
@@ -204,6 +205,27 @@ def test_an_operator_can_bill_the_quote_for_a_receiver_that_froze(stack):
     assert ride.driver.act(ride.trip, "complete", {"as_quoted": True}).status == 422
     done = stack.operator.act(ride.trip, "complete", {"as_quoted": True}).expect(200)
     assert done["fare"] == ride.trip["fare"]
+
+
+def complete_late(ride, at_s):
+    """The ride took 300 s. The car has driven on for as long again."""
+    ride.send(ride.drive(0, 600))
+    at = datetime.datetime.fromtimestamp(ride.began + at_s, datetime.timezone.utc)
+    ride.driver.act(ride.trip, "complete", {"dropped_off_at": at.isoformat()}).expect(200)
+    return ride.await_receipt()
+
+
+def test_a_complete_that_was_held_up_bills_only_the_ride(stack):
+    ride = Ride(stack, metered_town(stack), 600)
+    meter = complete_late(ride, 301)["meter"]
+    assert meter["distance_m"] == ride.distance_m() == pytest.approx(3000, abs=5)
+    assert 300 <= meter["duration_s"] < 330
+
+
+@pytest.mark.parametrize("at_s", [-3600, 7200])
+def test_a_drop_off_time_from_a_wrong_clock_is_ignored(stack, at_s):
+    meter = complete_late(Ride(stack, metered_town(stack), 600), at_s)["meter"]
+    assert meter["distance_m"] == pytest.approx(6000, abs=10) and 600 <= meter["duration_s"] < 660
 
 
 def test_a_trip_left_open_overnight_is_not_billed_for_the_night(stack):

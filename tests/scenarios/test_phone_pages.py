@@ -1,4 +1,6 @@
 """The driver's and the rider's pages, on phones with poor networks and impatient thumbs."""
+import datetime
+import json
 import signal
 
 import pytest
@@ -74,6 +76,43 @@ def test_the_meter_outlasts_a_lost_network_and_a_reopened_page(stack, browser):
     meter = rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)["meter"]
     assert (meter["distance_m"], meter["distance_from"]) == (90, "trail")
     assert not any("fixes" in key for key in cab.run("return Object.keys(localStorage)"))
+
+
+@pytest.mark.parametrize("went_on, billed_s", [(False, 300), (True, 600)])
+def test_the_ride_ends_at_the_first_press_of_complete(stack, browser, went_on, billed_s):
+    """The press does not get through, and the page is opened again five minutes later."""
+    put_town(stack, tariff={"pricing": "metered"})
+    ride = Ride(stack, TOWN, 600)
+    ride.send(ride.drive(0, 100) + [ride.fix(at_s, 1000) for at_s in range(110, 600, 10)])
+    cab = browser.sign_in(ride.driver, PHONE, shifted(TOWN, 1000))
+    cab.fail_calls("/complete")
+    cab.press("Complete")
+    pressed = cab.until(lambda: cab.posted("/complete"))[0]["dropped_off_at"]
+    earlier = datetime.datetime.fromisoformat(pressed) - datetime.timedelta(seconds=300)
+    cab.run("""for (const [key, text] of Object.entries(localStorage))
+                   localStorage[key] = text.replace(...arguments)""", pressed, earlier.isoformat())
+    cab.leave()
+
+    cab = browser.sign_in(ride.driver, PHONE, shifted(TOWN, 1000))
+    cab.fail_calls(None)
+    cab.press("Complete")
+    cab.submit("Complete the trip", {"The ride went on": " "} if went_on else {})
+    assert billed_s <= ride.await_receipt()["meter"]["duration_s"] < billed_s + 100
+    cab.see("Trip completed")
+    assert not any("drop-offs" in key for key in cab.run("return Object.keys(localStorage)"))
+
+
+def test_a_suspended_drivers_meter_runs_on_in_a_reopened_page(stack, browser):
+    rider, driver, trip = ride_in(stack, TOWN, "in_progress")
+    stack.operator.put(f"/v1/suspensions/{driver.id}").expect(200)
+    eventually(lambda: {driver.get(path).status for path in ("/v1/cities", "/v1/trips")} == {403})
+    end = shifted(TOWN, 60)
+    cab = browser.sign_in(driver, PHONE, end)
+    cab.see("suspended you")
+    path = f"/v1/trips/{trip['id']}/trail"
+    cab.until(lambda: str(end["lat"])[:7] in json.dumps(rider.get(path).json["geometry"]))
+    stack.operator.act(trip, "complete").expect(200)
+    stack.operator.delete(f"/v1/suspensions/{driver.id}")
 
 
 def test_a_long_backlog_is_thinned_and_keeps_its_ends(stack, browser):

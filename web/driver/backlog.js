@@ -1,23 +1,14 @@
 // The fixes that the service has yet to take. Those of a trip are its meter, so they outlast a lost network and a
 // closed page.
 import { call } from "../shared/api.js";
-import { me } from "../shared/session.js";
+import { restoreList, storeList } from "./stored.js";
 
 const KEPT_MAX = 3600;
 const REPORT_FIXES_MAX = 100;
-const STORED = `flagfall unsent fixes ${me.sub}`;
-
-/** @returns {Json[]} */
-function restore() {
-    try {
-        return JSON.parse(localStorage.getItem(STORED) || "[]");
-    } catch (error) {
-        return [];
-    }
-}
+const STORED = "unsent fixes";
 
 /** A trip's fixes, oldest first. */
-let kept = restore();
+let kept = restoreList(STORED);
 /**
  * Between trips only the latest fix matters, and it is never stored.
  * @type {Json}
@@ -25,15 +16,6 @@ let kept = restore();
 let passing = null;
 /** @type {Promise<Json> | null} */
 let sending = null;
-
-function store() {
-    try {
-        if (kept.length) localStorage.setItem(STORED, JSON.stringify(kept));
-        else localStorage.removeItem(STORED);
-    } catch (error) {
-        // The browser's storage is full, and the fixes are still in memory.
-    }
-}
 
 /**
  * At the limit every other fix goes, which keeps the whole way in less detail.
@@ -45,7 +27,7 @@ export function addFix(fix, isOfTrip) {
     if (!isOfTrip) return;
     if (kept.length >= KEPT_MAX) kept = kept.filter((_, index) => index % 2 === 0);
     kept.push(fix);
-    store();
+    storeList(STORED, kept);
 }
 
 export const hasBacklog = () => kept.length > 0;
@@ -58,7 +40,7 @@ async function sendAll() {
         reply = await call("POST", "/v1/locations", fixes, { patienceMs: 0 }).catch(() => ({}));
         if (!("accepted" in reply)) break;
         kept = kept.filter((fix) => !fixes.includes(fix));
-        store();
+        storeList(STORED, kept);
     }
     return reply;
 }

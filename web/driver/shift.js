@@ -1,5 +1,5 @@
 // What goes on whichever tab is open: following the driver's state, and reporting the position.
-import { call, follow, get, pause } from "../shared/api.js";
+import { absent, call, follow, get, pause } from "../shared/api.js";
 import { latLng, pin } from "../shared/chart.js";
 import { now } from "../shared/clock.js";
 import { whyNoPosition } from "../shared/position.js";
@@ -150,6 +150,25 @@ async function showOwnCity(shell) {
     shell.chart.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
 }
 
+/** @param {Json} state @param {string} refusal */
+function takeState(state, refusal) {
+    Object.assign(shift, { state, refusal });
+    // A trip's meter must run, though the page was opened afresh and nobody has pressed anything.
+    if (isOnTrip() && !shift.isLocating) locate();
+    tell();
+}
+
+/**
+ * A suspended driver may still read their trip, and its meter runs for as long as the rider is aboard.
+ * @param {Json} error
+ */
+async function takeRefusal(error) {
+    shift.refusal = error.message;
+    tell();
+    const trip = await get("/v1/trips/current").catch(absent);
+    takeState({ online: false, trips: trip ? [trip] : [] }, error.message);
+}
+
 /**
  * A suspension ends the stream, and may be lifted.
  * @param {() => void} onOffer
@@ -161,13 +180,11 @@ async function followState(onOffer) {
         await follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
             const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
             offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
-            Object.assign(shift, { state, refusal: "" });
-            // A trip's meter must run, though the page was opened afresh and nobody has pressed anything.
-            if (isOnTrip() && !shift.isLocating) locate();
-            tell();
+            takeState(state, "");
             if (isNews) onOffer();
-        }).catch((error) => (shift.refusal = error.message));
-        tell();
+        })
+            .catch(takeRefusal)
+            .catch(() => null);
     }
 }
 

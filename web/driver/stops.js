@@ -7,6 +7,7 @@ import { paymentStanding, pendingFareNotice, readReceipt, settleByHand } from ".
 import { actions, card, facts, orderText, phoneLink, riderName, row } from "../shared/parts.js";
 import { ratingBox } from "../shared/rating.js";
 import { sosButton } from "../shared/sos.js";
+import { dropOffTime, forgetDropOff } from "./drop-off.js";
 import { catchUp, currentPosition, shift } from "./shift.js";
 
 /** How long a step waits for the position to be reported. The fare is settled at `complete`, which waits longer. */
@@ -31,19 +32,32 @@ const completeAnyway = () =>
     ask("Part of the way has not been sent yet, so the fare may be wrong.", [], "Complete anyway", () => true);
 
 /**
+ * Sends the fixes that a step is judged by. Gives what the step must say besides, or nothing if it is called off.
+ * @param {string} id
+ * @param {string} action
+ */
+async function prepareStep(id, action) {
+    if (action !== "complete") return catchUp(CATCH_UP_MS).then(() => ({}));
+    const [isSent, time] = await Promise.all([catchUp(METER_CATCH_UP_MS), dropOffTime(id)]);
+    return time && (isSent || (await completeAnyway())) && { dropped_off_at: time };
+}
+
+/**
  * The step names the version that was shown, so it cannot land on a trip that has moved on.
  * @param {Json} trip
  * @param {string} action
  * @param {Json} [body]
  */
 async function takeStep({ id, version }, action, body) {
-    if (action !== "complete") await catchUp(CATCH_UP_MS);
-    else if (!(await catchUp(METER_CATCH_UP_MS)) && !(await completeAnyway())) return;
+    const more = await prepareStep(id, action);
+    if (!more) return;
     try {
-        const after = await post(at`/v1/trips/${id}/${action}`, { ...body, version });
+        const after = await post(at`/v1/trips/${id}/${action}`, { ...body, ...more, version });
+        forgetDropOff(id);
         if (after.status === "completed") outcomes.finished = after;
         if (action === "undeliverable") toast("The order has been ended as undeliverable.");
     } catch (/** @type {Json} */ error) {
+        if (error.isFinal) forgetDropOff(id);
         if (!["not_at_pickup", "not_at_dropoff"].includes(error.code)) throw error;
         outcomes.misplaced = { id, version, message: error.message };
     }

@@ -48,6 +48,9 @@ BEGIN
     ELSIF rule.action = 'accept' AND (command ? 'amount' OR trip.ride ? 'bidding') THEN
         RETURN trips.no_step(trips.offer_bid(trip, command));
     END IF;
+    IF command ? 'dropped_off_at' THEN
+        trip := trips.trip_dropped_off(trip, (command ->> 'dropped_off_at')::timestamptz);
+    END IF;
     IF command -> 'version' > '0' OR rule.action = 'unassign' THEN
         hitch := trips.stale_refusal(trip, command);
     END IF;
