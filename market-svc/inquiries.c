@@ -35,14 +35,15 @@ struct next await_inquiry(struct request *request, const struct charge *charge, 
 struct asker {
     struct job job; /* first, so that a run's owner is the asker */
     int under_way;
-    char failure[200]; /* the cause, if the last question to end got no answer */
+    char failure[200]; /* the cause, if a question has got no answer since the last rest */
 };
 
 static void question_finish(struct request *question, const struct reply *reply)
 {
     struct asker *asker = question->owner;
-    const char *cause = reply->problem ? question->cause ?: problem_code(reply->problem) : "";
-    g_strlcpy(asker->failure, cause, sizeof asker->failure);
+    if (reply->problem)
+        g_strlcpy(asker->failure, question->cause ?: problem_code(reply->problem),
+                  sizeof asker->failure);
     if (asker->under_way-- == QUESTIONS_AT_ONCE)
         job_wake(&asker->job, 0);
 }
@@ -75,7 +76,7 @@ static void question_start(struct asker *asker, const struct row *payment)
     await_inquiry(question, charge, question_on_verdict);
 }
 
-/* The job counts as failing once for each time that it finds its last question unanswered. */
+/* The job counts as failing once for each time that it finds that a question went unanswered. */
 static struct next asker_rest(struct request *request)
 {
     struct asker *asker = request->owner;

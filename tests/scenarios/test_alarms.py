@@ -1,5 +1,6 @@
 """An SOS is heard, from an app or a phone tracker, whatever else is wrong."""
 import contextlib
+import json
 import re
 import signal
 import time
@@ -7,6 +8,7 @@ import time
 import pytest
 
 from harness.client import Client
+from harness.locks import holding, in_order
 from harness.people import shifted
 from harness.receivers import Receiver
 from harness.rides import assign, idle_driver, ride_in
@@ -87,6 +89,15 @@ def test_a_trackers_sos_without_a_usable_fix_has_the_trip_and_the_car(stack, tow
 def test_status_shows_open_alarms(stack):
     stack.rider().post("/v1/sos").expect(201)
     assert re.search(r"^Alarms +[1-9]\d* open$", stack.flagfall("status").stdout, re.M)
+
+
+def test_an_alarm_that_is_being_written_is_waited_for_so_that_its_reply_has_a_place(stack):
+    alarm = stack.rider().post("/v1/sos").expect(201)
+    command = {"alarm_id": alarm["id"], "places": [{"id": alarm["id"], "city": "somewhere"}]}
+    [[(placed,)]] = in_order(
+        holding(stack, "SELECT FROM trips.alarms WHERE id = %s FOR NO KEY UPDATE", alarm["id"]),
+        lambda: stack.sql("SELECT body::jsonb FROM trips.alarms_place(%s)", json.dumps(command)))
+    assert placed["city"] == "somewhere"
 
 
 def test_riders_and_drivers_need_no_trip_and_get_the_one_that_they_have(stack, town):
@@ -174,9 +185,15 @@ def test_an_sos_is_taken_over_the_rate_limit_and_from_a_suspended_driver(own_sta
 
 def test_a_flood_of_presses_is_all_stored_but_makes_few_events(own_stack):
     rider = own_stack.rider()
+
+    def press():
+        """One person's presses are stored in turn, so a slow disk may have some refused."""
+        return eventually(lambda: (reply := rider.post("/v1/sos")).refusal != (503, "overloaded")
+                          and reply)
+
     with contextlib.closing(Receiver().subscribe(own_stack, events=["sos"])) as duty:
         for _ in range(12):
-            replies = at_once([lambda: rider.post("/v1/sos")] * 10)
+            replies = at_once([press] * 10)
             assert {reply.status for reply in replies} == {201}
         alarm = rider.post("/v1/sos", {"note": "The last"}).expect(201)
         assert alarm["version"] == 121

@@ -30,7 +30,8 @@ def if_match(reply):
 
 def behind_lock(stack, statement, *calls):
     """Each call's result. All are waiting in PostgreSQL before the statement commits."""
-    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    waiting = """SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
+                 AND query !~ 'deadlines_fire|demand_read|queues_change'"""  # those are jobs
     with concurrent.futures.ThreadPoolExecutor() as pool, stack.database() as database:
         database.cursor().execute(statement)
         futures = []

@@ -58,11 +58,12 @@ def test_a_cooked_order_is_not_free_in_a_city_without_a_fee(stack, town):
 
 
 def test_a_suspended_riders_search_ends_and_its_offer_cannot_be_taken(stack):
-    town, rider = stack.operator.new_town(offer_s=3), stack.rider()
+    town, rider = stack.operator.new_town(offer_s=600), stack.rider()
     driver, trip = stack.driver(town), rider.book(town)
     offer = driver.await_offer(trip)
     suspend(stack, rider)
     assert driver.answer(offer).status == assign(stack, trip, idle_driver(stack)).status == 409
+    stack.sql("UPDATE trips.offers SET expires_at = now() WHERE trip_id = %s", trip["id"])
     stack.operator.await_status(trip, "canceled")
 
 

@@ -3,7 +3,6 @@ import concurrent.futures
 import contextlib
 import json
 import re
-import resource
 import threading
 import uuid
 
@@ -74,7 +73,8 @@ def test_nginx_hides_the_inside_and_logs_no_coordinates_or_tokens(server):
 def test_nginx_has_connections_and_open_files_for_a_fleet(server):
     limits = server.run("cat /proc/$(pgrep -n -f '^nginx: worker process$')/limits")
     files = int(re.search(r"Max open files +(\d+)", limits)[1])
-    assert files == min(60000, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    most = int(server.run("prlimit --pid 1 --nofile --output HARD --noheadings"))
+    assert files == min(60000, most)
     assert f"worker_connections {files // 2};" in server.run("nginx -T")
 
 

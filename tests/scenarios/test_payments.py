@@ -11,7 +11,7 @@ from conftest import run_stack
 from harness.market import await_order, pay_by_hand, read_order, remaining
 from harness.providers import FakeStripe, FakeVnpay
 from harness.rides import ride_in
-from harness.shop import PAGES, PRICE, Purchase, act, days_of, inquire, moves, statement_of
+from harness.shop import PAGES, PRICE, Purchase, act, days_of, inquire, moves, run_out, statement_of
 from harness.stack import BIN
 from harness.waiting import at_once, eventually
 from test_privacy import age, erase
@@ -387,11 +387,8 @@ def test_holds_wait_for_a_provider_that_is_asked_about_them_all_at_once(shop, fa
         fake.take_in_silence(payment)
     asked, may_answer = [], threading.Event()
     fake.spoil = lambda *reply: (asked.append(reply), may_answer.wait(10), reply)[-1]
-    ids = [bought.order["id"] for bought in purchases]
     try:
-        shop.sql("""UPDATE market.orders SET deadline_at = now() WHERE id = ANY (%s::uuid[]);
-                    UPDATE market.payments SET expires_at = now(), inquire_at = now()
-                    WHERE subject_id = ANY (%s::uuid[])""", ids, ids)
+        run_out(shop, *purchases)
         eventually(lambda: len(asked) >= len(purchases))
         later = Purchase(shop)
         later.lapse()
@@ -404,9 +401,10 @@ def test_holds_wait_for_a_provider_that_is_asked_about_them_all_at_once(shop, fa
 
 
 def test_a_hold_does_not_wait_for_a_provider_that_has_failed(shop, stripe):
-    bought = Purchase(shop, hold_s=2)
+    bought = Purchase(shop)
     bought.begin("stripe")
     stripe.spoil = hang_up
+    run_out(shop, bought)
     await_order(bought.rider, bought.order, "expired")
 
 
@@ -474,11 +472,14 @@ def test_erasure_tells_what_the_company_took_for_a_driver_who_stays_findable(sho
 
 @pytest.mark.parametrize("end", ["lapse", "cancel", "cash"])
 def test_stripes_page_ends_with_what_it_was_for(shop, stripe, end):
-    bought = Purchase(shop, hold_s=2 if end == "lapse" else 600)
+    bought = Purchase(shop)
     cash, card = bought.begin("manual"), bought.begin("stripe")
-    if end == "cancel":
+    assert card["expires_at"] == bought.order["expires_at"]
+    if end == "lapse":
+        run_out(shop, bought)
+    elif end == "cancel":
         bought.cancel(bought.rider).expect(200)
-    elif end == "cash":
+    else:
         act(shop.operator, cash, "confirm").expect(200)
     eventually(lambda: bought.outcomes()[1] == "failed")
     assert stripe.open_pages(card) == []
@@ -612,8 +613,7 @@ def test_an_altered_answer_to_an_inquiry_is_not_believed(shop, vnpay):
     payment = bought.begin("vnpay")
     vnpay.result(payment, "24")
     vnpay.spoil = lambda status, body: (status, {**body, "vnp_TransactionStatus": "00"})
-    inquire(shop, payment)
-    eventually(lambda: "no signed result" in shop.log("market-svc"))
+    eventually(lambda: inquire(shop, payment) or "no signed result" in shop.log("market-svc"))
     assert bought.outcomes() == ["pending"]
     vnpay.mend()
     inquire(shop, payment)

@@ -19,6 +19,17 @@ def stack(faulty_stack):
     return faulty_stack
 
 
+def found_after_reports(stack, town, drivers, **terms):
+    """A look that came so late that the reports had gone stale is made again."""
+    def look():
+        began = time.monotonic()
+        for driver in drivers:
+            driver.report()
+        found = sorted(stack.operator.nearby_ids(town, **terms))
+        return time.monotonic() - began < SETTINGS["fresh_s"] and [found]
+    return eventually(look)[0]
+
+
 def test_a_driver_whose_home_has_expired_comes_back_as_they_were(stack, town):
     store, city = stack.redis(), city_at(stack.operator, town)
     van, resting, plain = drivers = [stack.driver(town) for _ in range(3)]
@@ -30,10 +41,8 @@ def test_a_driver_whose_home_has_expired_comes_back_as_they_were(stack, town):
 
     store.delete(*map(home_key, drivers))
     at_once([driver.report for driver in drivers])
-    for driver in drivers:
-        driver.report()
-    assert sorted(stack.operator.nearby_ids(town)) == sorted([van.id, plain.id])
-    assert stack.operator.nearby_ids(town, seats=8) == [van.id]
+    assert found_after_reports(stack, town, drivers) == sorted([van.id, plain.id])
+    assert found_after_reports(stack, town, drivers, seats=8) == [van.id]
 
 
 def test_a_driver_whose_home_goes_while_they_report_still_hears_of_offers(stack, town):
@@ -94,7 +103,7 @@ def test_a_full_redis_frees_its_memory_under_a_stream_of_reports(stack, town):
         store.mset(gone)
         store.config_set("maxmemory", limit)
         eventually(lambda: van.post("/v1/locations", town).status == 200, 30)
-        assert stack.operator.nearby_ids(town, seats=8) == [van.id]
+        assert found_after_reports(stack, town, [van], seats=8) == [van.id]
         eventually(lambda: not status_tells_of_it(stack))
     finally:
         store.config_set("maxmemory", 0)

@@ -1,11 +1,13 @@
 -- Adds geo-svc's `places`, each {id, city} with a car's `position` and `position_at` if that was asked for, to alarms that are
--- still open. One that is being written meanwhile is left for the next time. Returns the alarm of `alarm_id`, if any.
+-- still open. One that is being written meanwhile is left for the next time. But that of `alarm_id`, if any, is
+-- waited for and returned, since whoever has it may be placing it.
 CREATE OR REPLACE FUNCTION trips.alarms_place(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     place  jsonb;
     before trips.alarms;
     alarm  trips.alarms;
 BEGIN
+    PERFORM FROM trips.alarms WHERE id = (command ->> 'alarm_id')::uuid FOR NO KEY UPDATE;
     FOR place IN SELECT jsonb_array_elements(command -> 'places') LOOP
         SELECT * INTO before FROM trips.alarms WHERE id = (place ->> 'id')::uuid AND closed_at IS NULL
         FOR NO KEY UPDATE SKIP LOCKED;

@@ -58,6 +58,14 @@ def inquire(shop, *payments, closed_for="0 s"):
              closed_for, [payment["id"] for payment in payments])
 
 
+def run_out(shop, *purchases):
+    """The holds end now, and so do their pages."""
+    ids = [bought.order["id"] for bought in purchases]
+    shop.sql("""UPDATE market.orders SET deadline_at = now() WHERE id = ANY (%s::uuid[]);
+                UPDATE market.payments SET expires_at = now(), inquire_at = now()
+                WHERE subject_id = ANY (%s::uuid[]) AND inquire_at IS NOT NULL""", ids, ids)
+
+
 def days_of(trip):
     day = datetime.date.fromisoformat(trip["updated_at"][:10])
     return {"city": trip["city"], "from": day - datetime.timedelta(1),

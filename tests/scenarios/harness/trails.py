@@ -1,8 +1,6 @@
 """A ride that has been under way for a while, so that its fixes can have any times."""
-import time
-
 from .people import TARIFF, shifted
-from .rides import let_pass, ride_in
+from .rides import let_pass, ride_in, unix_time
 from .waiting import eventually
 
 
@@ -18,7 +16,9 @@ class Ride:
         if driver:
             driver.at = None  # so that its steps send no fix of their own
         self.rider, self.driver, self.trip = ride_in(stack, self.town, "in_progress", driver)
-        self.path, self.began = f"/v1/trips/{self.trip['id']}/trail", time.time() - lasted_s
+        self.path = f"/v1/trips/{self.trip['id']}/trail"
+        # The trip's time is cut to whole milliseconds, and the first fix must not be before it.
+        self.began = unix_time(self.trip["updated_at"]) + 0.002 - lasted_s
         let_pass(stack, self.trip, lasted_s)
 
     def fix(self, at_s, north_m, east_m=0, **extras):
