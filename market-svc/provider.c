@@ -131,11 +131,12 @@ struct next await_settlement(struct request *request, enum provider_name provide
     request->state = settling;
     request->urgent = true;
     json_t *said = json_pack(
-        "{s:s, s:s, s:b, s:b, s:s, s:I, s:s, s:s?}", "provider", settling->provider, "id",
+        "{s:s, s:s, s:b, s:b, s:b, s:s, s:I, s:s, s:s?}", "provider", settling->provider, "id",
         notice->id, "succeeded", notice->kind == NOTICE_SUCCEEDED, "under_review",
-        notice->kind == NOTICE_UNDER_REVIEW, "reference", notice->reference, "amount",
-        (json_int_t)notice->amount, "currency", notice->currency, "page_id", notice->page_id);
-    return await_pg(
-        request, notice->kind == NOTICE_REFUNDED ? "market.refund_settle" : "market.payment_settle",
-        said, settlement_on_recorded);
+        notice->kind == NOTICE_UNDER_REVIEW, "is_dispute", notice->kind == NOTICE_DISPUTE_LOST,
+        "reference", notice->reference, "amount", (json_int_t)notice->amount, "currency",
+        notice->currency, "page_id", notice->page_id);
+    return await_pg(request,
+                    notice_returns_money(notice) ? "market.refund_settle" : "market.payment_settle",
+                    said, settlement_on_recorded);
 }

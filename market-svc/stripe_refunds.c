@@ -39,7 +39,7 @@ static struct next page_record_next(struct request *request, const char *last_ve
     while (page->next < json_array_size(events)) {
         struct notice notice =
             stripe_read_event(json_array_get(events, page->next++), &request->arena);
-        if (notice.kind == NOTICE_REFUNDED)
+        if (notice_returns_money(&notice))
             return await_settlement(request, PROVIDER_STRIPE, &notice, page_record_next);
     }
     return page_end(request, page);

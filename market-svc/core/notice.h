@@ -24,6 +24,7 @@ enum notice_kind {
     NOTICE_SUCCEEDED,
     NOTICE_UNDER_REVIEW, /* the money was taken, and the provider holds it as suspect */
     NOTICE_REFUNDED,     /* `amount` of the money with this reference has gone back, in all */
+    NOTICE_DISPUTE_LOST, /* `amount` of it has gone back besides */
 };
 
 /* Its texts are UTF-8, and last as long as the arena that it was read with. */
@@ -34,6 +35,11 @@ struct notice {
     int64_t amount;
     const char *page_id;
 };
+
+static inline bool notice_returns_money(const struct notice *notice)
+{
+    return notice->kind == NOTICE_REFUNDED || notice->kind == NOTICE_DISPUTE_LOST;
+}
 
 static inline struct notice charge_failure(const struct charge *charge)
 {

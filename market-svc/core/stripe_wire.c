@@ -102,12 +102,13 @@ struct notice stripe_read_session(const json_t *session, struct arena *arena)
     return session_notice(event_kind(type, session), session, arena);
 }
 
-static struct notice refund_notice(const json_t *charge, const char *amount_name)
+static struct notice refund_notice(enum notice_kind kind, const json_t *charge,
+                                   const char *amount_name)
 {
     const char *reference = json_get_text(charge, "payment_intent");
     int64_t amount = json_get_integer(charge, amount_name);
-    return (struct notice){ reference && amount > 0 ? NOTICE_REFUNDED : NOTICE_IRRELEVANT, "", "",
-                            reference, amount };
+    return (struct notice){ reference && amount > 0 ? kind : NOTICE_IRRELEVANT, "", "", reference,
+                            amount };
 }
 
 static const char refund_event[] = "charge.refunded", dispute_event[] = "charge.dispute.closed";
@@ -128,9 +129,9 @@ struct notice stripe_read_event(const json_t *event, struct arena *arena)
     const char *type = json_get_text(event, "type") ?: "";
     /* Until a dispute is lost its money may come back, which a refund's never does. */
     if (strcmp(type, dispute_event) == 0 && g_strcmp0(json_get_text(object, "status"), "lost") == 0)
-        return refund_notice(object, "amount");
+        return refund_notice(NOTICE_DISPUTE_LOST, object, "amount");
     return strcmp(type, refund_event) == 0
-               ? refund_notice(object, "amount_refunded")
+               ? refund_notice(NOTICE_REFUNDED, object, "amount_refunded")
                : session_notice(event_kind(type, object), object, arena);
 }
 

@@ -16,11 +16,12 @@ UPDATE market.payments SET inquire_at = coalesce(inquire_at, now()),
 WHERE status = 'pending' AND provider <> 'manual';
 CREATE INDEX payments_by_reference ON market.payments (reference) WHERE provider = 'stripe';
 
--- Stripe's events come in any order, so a refund may have to wait here for the news of its payment.
-CREATE TABLE market.early_refunds (
+-- What Stripe says has gone back of some money: by refunds in all, and by a lost dispute. Its events come in any
+-- order, so a row may be older than the news of its payment.
+CREATE TABLE market.provider_refunds (
     reference text PRIMARY KEY,
-    amount    bigint NOT NULL,
-    heard_at  timestamptz NOT NULL DEFAULT now()
+    refunded  bigint NOT NULL,
+    disputed  bigint NOT NULL
 );
 
 -- The outbox now also has the trips whose settlement trip-svc has yet to hear.

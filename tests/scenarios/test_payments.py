@@ -274,7 +274,7 @@ def pay_behind(shop, pay, lock, meanwhile):
 def test_a_payment_that_the_lapse_overtakes_is_unclaimed(shop, vnpay):
     bought = Purchase(shop)
     payment = bought.begin("vnpay")
-    pay_behind(shop, lambda: vnpay.pay(payment), ["LOCK market.early_refunds"],
+    pay_behind(shop, lambda: vnpay.pay(payment), ["LOCK market.provider_refunds"],
                lambda _: (bought.lapse(), await_order(bought.rider, bought.order, "expired")))
     assert (bought.status(), bought.outcomes()) == ("expired", ["order_expired"])
 
@@ -451,6 +451,32 @@ def test_a_dispute_that_is_lost_counts_as_a_refund(shop, stripe, status, ends):
     stripe.pay(card)
     stripe.close_dispute(card, status)
     assert [bought.status(), bought.payments()[0]["status"]] == ends
+
+
+@pytest.mark.parametrize("events", ["pay refund dispute", "pay dispute refund",
+                                    "dispute refund pay"])
+@pytest.mark.parametrize("disputed, gone", [(300, 500), (PRICE - 200, PRICE), (PRICE, PRICE)])
+def test_a_lost_dispute_adds_to_what_was_refunded(shop, stripe, events, disputed, gone):
+    bought = Purchase(shop)
+    card = bought.begin("stripe")
+    tell = {"pay": lambda: stripe.pay(card), "refund": lambda: stripe.refund(card, 200),
+            "dispute": lambda: stripe.close_dispute(card, "lost", disputed)}
+    for event in events.split() * 2:
+        tell[event]()
+    assert bought.payments()[0]["refunded_amount"] == gone
+    assert sum(amount for _, to, amount in moves(shop, card) if to == "stripe") == gone
+    assert bought.status() == ("canceled" if gone == PRICE else "paid")
+
+
+def test_a_double_that_was_refunded_in_part_still_takes_over(shop, stripe):
+    bought = Purchase(shop)
+    cash, card = bought.begin("manual"), bought.begin("stripe")
+    act(shop.operator, cash, "confirm").expect(200)
+    stripe.pay(card)
+    stripe.refund(card, 700)
+    act(shop.operator, cash, "refund").expect(200)
+    assert (bought.status(), bought.outcomes()) == ("paid", ["paid_twice", "paid"])
+    assert moves(shop, card)[-1] == ("unclaimed", "orders", PRICE - 700)
 
 
 def test_erasure_tells_what_the_company_took_for_a_driver_who_stays_findable(shop, stripe):

@@ -6,9 +6,8 @@ DECLARE
     spare market.payments;
 BEGIN
     SELECT * INTO spare FROM market.payments
-    WHERE payment.status = 'paid' AND subject_id = payment.subject_id
-      AND (status, reason, refunded_amount) = ('unclaimed', 'already_paid', 0)
-    ORDER BY id LIMIT 1 FOR NO KEY UPDATE;
+    WHERE payment.status = 'paid' AND subject_id = payment.subject_id AND (status, reason) = ('unclaimed', 'already_paid')
+    ORDER BY refunded_amount, id LIMIT 1 FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RETURN false;
     END IF;

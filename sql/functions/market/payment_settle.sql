@@ -14,7 +14,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN flagfall.answer('ok', '"unknown"');
     END IF;
-    refunded := market.early_refund_take(notice ->> 'reference');
+    refunded := market.provider_refund_total(notice ->> 'reference');
     IF refunded IS NOT NULL THEN
         PERFORM market.item_lock(o) FROM market.orders AS o WHERE id = payment.subject_id;
     END IF;

@@ -1,22 +1,29 @@
--- Acts on Stripe's word that it has refunded `amount` in all of the money with this `reference`. The body is the verdict.
+-- Acts on Stripe's word about the money with this `reference`: that it has refunded `amount` in all or, if it
+-- `is_dispute`, has lost that much besides. The body is the verdict.
 CREATE OR REPLACE FUNCTION market.refund_settle(notice jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    refunded bigint := greatest((notice -> 'amount')::bigint, market.early_refund_take(notice ->> 'reference'));
-    payment  market.payments;
+    money      text := notice ->> 'reference';
+    told       bigint := notice -> 'amount';
+    is_dispute boolean := notice -> 'is_dispute';
+    payment    market.payments;
+    total      bigint;
 BEGIN
+    PERFORM market.provider_refund_total(money);
+    INSERT INTO market.provider_refunds AS known
+    VALUES (money, CASE WHEN is_dispute THEN 0 ELSE told END, CASE WHEN is_dispute THEN told ELSE 0 END)
+    ON CONFLICT (reference) DO UPDATE
+    SET refunded = greatest(known.refunded, excluded.refunded), disputed = greatest(known.disputed, excluded.disputed)
+    RETURNING refunded + disputed INTO total;
     SELECT * INTO payment FROM market.payments
-    WHERE provider = 'stripe' AND reference = notice ->> 'reference' ORDER BY id LIMIT 1;
+    WHERE provider = 'stripe' AND reference = money ORDER BY id LIMIT 1;
     IF NOT FOUND THEN
-        -- Those that nothing claims are of another shop on the same account.
-        DELETE FROM market.early_refunds WHERE heard_at < now() - interval '7 days';
-        INSERT INTO market.early_refunds VALUES (notice ->> 'reference', refunded);
         RETURN flagfall.answer('ok', '"unknown"');
     END IF;
     PERFORM market.item_lock(o) FROM market.orders AS o WHERE id = payment.subject_id;
     payment := market.payment_lock(payment);
-    IF refunded <= payment.refunded_amount THEN
+    IF least(total, payment.amount) <= payment.refunded_amount THEN
         RETURN flagfall.answer('ok', '"repeated"');
     END IF;
-    RETURN flagfall.answer('ok', '"refunded"', jsonb_build_object('item', market.refund_apply(payment, refunded)));
+    RETURN flagfall.answer('ok', '"refunded"', jsonb_build_object('item', market.refund_apply(payment, total)));
 END
 $$;

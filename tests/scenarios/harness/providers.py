@@ -165,10 +165,10 @@ class FakeStripe(Provider):
                   "amount_refunded": amount or session["amount_total"]}
         self.tell("charge.refunded", charge, **options)
 
-    def close_dispute(self, payment, status, **options):
+    def close_dispute(self, payment, status, amount=None, **options):
         session = self.sessions[payment["url"]]
-        dispute = {"payment_intent": session["payment_intent"], "amount": session["amount_total"],
-                   "status": status}
+        dispute = {"payment_intent": session["payment_intent"], "status": status,
+                   "amount": amount or session["amount_total"]}
         self.tell("charge.dispute.closed", dispute, **options)
 
     def fail(self, payment):
