@@ -51,6 +51,11 @@ def test_a_new_currency_does_not_keep_the_amounts_of_the_old(stack, town):
         "class_tariffs"]
     assert operator.put(path, {"currency": "USD"}).expect(200) == before.expect(200)
     change = {**change, "tariff": {**TARIFF, "cancellation_fee": None}, "class_tariffs": []}
+    for amount in "surcharge", "dropoff_surcharge", "flat_fare":
+        zone = put_zone(stack, town, "priced", **{amount: 500})
+        refusal = operator.put(path, change)
+        assert refusal.refusal == (409, "in_use") and "priced" in refusal.json["detail"]
+        operator.put(zone, {amount: 0}).expect(200)
     assert operator.put(path, change).expect(200)["currency"] == "VND"
 
 
