@@ -2406,6 +2406,7 @@ components:
             duration_s: { type: integer }
             distance_from: { type: string, enum: [trail, partial, estimate] }
             filled_m: { type: integer, description: The part of the distance that the trail did not cover. }
+            dropped_off_at: { type: string, format: date-time, description: "Where the meter stopped, if `complete` was held up." }
         ended_early:
           type: object
           description: The ride ended well short of its drop-off, and is priced by `meter`.

@@ -13,7 +13,7 @@ enum { FIXES_MAX = 100000, POINTS_MAX = 2000 };
 
 struct span_input {
     const char *driver_id, *city;
-    struct instant from, to;
+    struct instant from, to, dropped_off_at;
     struct booked_ride ride;
     bool with_points;
     json_t *held; /* what each copy has said to trail_held_post() */
@@ -32,6 +32,7 @@ static const struct field span_fields[] = {
     FIELD(struct span_input, city, .max = CITY_ID_MAX),
     FIELD(struct span_input, from),
     FIELD(struct span_input, to),
+    FIELD(struct span_input, dropped_off_at, .optional = true),
     FIELD(struct span_input, ride, .schema = &ride_schema),
     FIELD(struct span_input, with_points, .optional = true),
     FIELD(struct span_input, held, .optional = true),
@@ -91,7 +92,8 @@ static void reading_measure(struct request *request)
                  fixes);
 
     struct booked_ride ride = span->ride;
-    ride.span = (struct span){ span->from.unix_ms, span->to.unix_ms };
+    struct instant end = span->dropped_off_at.given ? span->dropped_off_at : span->to;
+    ride.span = (struct span){ span->from.unix_ms, end.unix_ms };
     reading->measure = ride_measure(&ride, fixes);
     if (!span->with_points)
         return;

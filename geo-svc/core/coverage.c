@@ -53,6 +53,32 @@ static double trail_silence_s(const GArray *fixes)
     return CLAMP(3 * intervals_s[(count - 1) / 2], silence_least_s, silence_most_s);
 }
 
+/* Takes out the fixes from after the ride. Returns the first good one of them, which has no time if
+ * there is none. */
+static struct fix fixes_cut(const struct booked_ride *ride, GArray *fixes)
+{
+    struct fix next = { 0 };
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->len; i++) {
+        struct fix fix = *fix_at(fixes, i);
+        if (fix.at_ms <= ride->span.to_ms)
+            *fix_at(fixes, kept++) = fix;
+        else if (fix.accuracy_m <= METER_ACCURACY_MAX_M && (!next.at_ms || fix.at_ms < next.at_ms))
+            next = fix;
+    }
+    g_array_set_size(fixes, kept);
+    return next;
+}
+
+/* Whether the car turned up, soon after the ride, too far from the drop-off to have been there. */
+static bool fix_belies_dropoff(const struct booked_ride *ride, const struct fix *next)
+{
+    double since_s = seconds_between(ride->span.to_ms, next->at_ms);
+    return next->at_ms && since_s <= silence_most_s &&
+           point_distance_m(next->point, ride->dropoff) >
+               reached_m + pace_of(ride).most_mps * since_s;
+}
+
 /* Where a ride that fell silent ended: at the drop-off, unless a fix that is too poor for the meter
  * shows the car clearly elsewhere just before the end. `fixes` are all of the ride's. */
 static struct point ride_end(const struct booked_ride *ride, const GArray *fixes)
@@ -155,7 +181,8 @@ static void fixes_choose_way(const struct booked_ride *ride, GArray *fixes)
 
 struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
 {
-    struct point end = ride_end(ride, fixes);
+    struct fix next = fixes_cut(ride, fixes);
+    struct point end = fix_belies_dropoff(ride, &next) ? next.point : ride_end(ride, fixes);
     fixes_choose_way(ride, fixes);
     double span_s = seconds_between(ride->span.from_ms, ride->span.to_ms);
     double straight_m = point_distance_m(ride->pickup, ride->dropoff);

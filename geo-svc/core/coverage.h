@@ -22,5 +22,6 @@ struct measure {
     bool ends_silent; /* for long enough that more fixes may be on their way */
 };
 
-/* `fixes` are those of the span, in any order and of any quality. It leaves the way in them. */
+/* `fixes` are those of the span, and perhaps later ones, in any order and of any quality. It leaves
+ * the way in them. */
 struct measure ride_measure(const struct booked_ride *ride, GArray *fixes);

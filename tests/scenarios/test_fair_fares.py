@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harness.people import TARIFF, shifted
-from harness.rides import assign, idle_driver, let_pass, receipt_of, ride_in, set_online
+from harness.rides import assign, idle_driver, let_pass, receipt_of, ride_in, set_online, unix_time
 from harness.trails import Ride, metered_town
 from harness.waiting import eventually
 from harness.zones import put_zone
@@ -207,9 +207,9 @@ def test_an_operator_can_bill_the_quote_for_a_receiver_that_froze(stack):
     assert done["fare"] == ride.trip["fare"]
 
 
-def complete_late(ride, at_s):
-    """The ride took 300 s. The car has driven on for as long again."""
-    ride.send(ride.drive(0, 600))
+def complete_late(ride, at_s, fixes=None):
+    """Unless the fixes are given, the car has driven due north for 600 s."""
+    ride.send(fixes or ride.drive(0, 600))
     at = datetime.datetime.fromtimestamp(ride.began + at_s, datetime.timezone.utc)
     ride.driver.act(ride.trip, "complete", {"dropped_off_at": at.isoformat()}).expect(200)
     return ride.await_receipt()
@@ -218,14 +218,35 @@ def complete_late(ride, at_s):
 def test_a_complete_that_was_held_up_bills_only_the_ride(stack):
     ride = Ride(stack, metered_town(stack), 600)
     meter = complete_late(ride, 301)["meter"]
-    assert meter["distance_m"] == ride.distance_m() == pytest.approx(3000, abs=5)
-    assert 300 <= meter["duration_s"] < 330
+    assert (meter["distance_m"], ride.distance_m(), meter["duration_s"]) == (3000, 3000, 301)
+    assert unix_time(meter["dropped_off_at"]) == pytest.approx(ride.began + 301, abs=0.01)
+
+
+def test_a_ride_that_ended_early_did_so_though_the_car_went_on_to_the_drop_off(stack, town):
+    ride = Ride(stack, town, 300, stack.driver(town))
+    at_the_drop_off_now = ride.fix(time.time() - ride.began, 3000)
+    receipt = complete_late(ride, 101, [*ride.drive(0, 300), at_the_drop_off_now])
+    assert receipt["meter"]["distance_m"] == 1000 and "ended_early" in receipt
+
+
+@pytest.mark.parametrize("north_m, way_m", [(1500, 300 + 1200 * 1.3), (2700, 300 + 2700 * 1.3)])
+def test_the_first_fix_after_a_garage_can_show_that_the_ride_fell_short(stack, north_m, way_m):
+    ride = Ride(stack, metered_town(stack), 600)
+    after = [ride.fix(at_s, north_m) for at_s in range(300, 600, 10)]
+    meter = complete_late(ride, 280, ride.drive(0, 30) + after)["meter"]
+    assert meter["distance_m"] == pytest.approx(way_m, rel=0.1)
 
 
 @pytest.mark.parametrize("at_s", [-3600, 7200])
 def test_a_drop_off_time_from_a_wrong_clock_is_ignored(stack, at_s):
     meter = complete_late(Ride(stack, metered_town(stack), 600), at_s)["meter"]
     assert meter["distance_m"] == pytest.approx(6000, abs=10) and 600 <= meter["duration_s"] < 660
+
+
+def test_an_operator_is_told_of_a_drop_off_before_the_start(stack, town):
+    _, _, trip = ride_in(stack, town, "in_progress")
+    refusal = stack.operator.act(trip, "complete", {"dropped_off_at": "2020-01-01T00:00:00Z"})
+    assert [fault["field"] for fault in refusal.expect(422)["errors"]] == ["dropped_off_at"]
 
 
 def test_a_trip_left_open_overnight_is_not_billed_for_the_night(stack):

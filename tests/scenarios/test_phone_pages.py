@@ -94,6 +94,7 @@ def test_the_ride_ends_at_the_first_press_of_complete(stack, browser, went_on, b
     cab.leave()
 
     cab = browser.sign_in(ride.driver, PHONE, shifted(TOWN, 1000))
+    cab.see("The trip is still open")
     cab.fail_calls(None)
     cab.press("Complete")
     cab.submit("Complete the trip", {"The ride went on": " "} if went_on else {})
@@ -108,11 +109,23 @@ def test_a_suspended_drivers_meter_runs_on_in_a_reopened_page(stack, browser):
     eventually(lambda: {driver.get(path).status for path in ("/v1/cities", "/v1/trips")} == {403})
     end = shifted(TOWN, 60)
     cab = browser.sign_in(driver, PHONE, end)
-    cab.see("suspended you")
+    cab.see("suspended you", "Keep this page open")
     path = f"/v1/trips/{trip['id']}/trail"
     cab.until(lambda: str(end["lat"])[:7] in json.dumps(rider.get(path).json["geometry"]))
-    stack.operator.act(trip, "complete").expect(200)
     stack.operator.delete(f"/v1/suspensions/{driver.id}")
+    cab.see("Drop off", "Testville")
+    stack.operator.act(trip, "complete").expect(200)
+
+
+def test_an_operator_says_when_a_forgotten_trip_ended(stack, browser):
+    put_town(stack, tariff={"pricing": "metered"})
+    ride = Ride(stack, TOWN, 900)
+    ride.send([ride.fix(at_s, 0) for at_s in range(0, 900, 10)])
+    console = browser.sign_in(stack.operator)
+    console.press("Trips", ride.rider.id, "Force an end")
+    console.submit("Force an end", {"Minutes since the drop-off": "10"})
+    console.see("The meter stopped at the drop-off")
+    assert 300 <= ride.await_receipt()["meter"]["duration_s"] < 400
 
 
 def test_a_long_backlog_is_thinned_and_keeps_its_ends(stack, browser):

@@ -1,6 +1,7 @@
 // One trip: its facts, its timeline, its trail, and what an operator can do to it.
 import { at, call, get, post } from "../shared/api.js";
 import { line, markEnds } from "../shared/chart.js";
+import { now } from "../shared/clock.js";
 import { button, h, live } from "../shared/dom.js";
 import { distance, span, when, words } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
@@ -29,6 +30,8 @@ const REASONS = {
  */
 const STEP_NAMES = { settle: "Fare settled", no_show: "Canceled: no-show", undeliverable: "Canceled: undeliverable" };
 
+/** @type {Field} */
+const MINUTES_AGO = { name: "minutesAgo", label: "Minutes since the drop-off", type: "number", optional: true };
 /** @type {Field} */
 const AS_QUOTED = { name: "as_quoted", label: "Bill the quote, whatever the GPS says", type: "checkbox" };
 
@@ -80,10 +83,12 @@ function controls(trip, refresh) {
      */
     const control = (label, action, more = () => []) =>
         button(label, async () => {
+            const openedAt = now();
             const shown = { version: trip.version, driver_id: action === "unassign" ? trip.driver_id : undefined };
-            await ask(label, [...(await more()), REASON], label, (values) =>
-                post(at`/v1/trips/${trip.id}/${action}`, { ...shown, ...values })
-            );
+            await ask(label, [...(await more()), REASON], label, ({ minutesAgo, ...values }) => {
+                const dropped_off_at = minutesAgo > 0 ? new Date(openedAt - minutesAgo * 60000) : undefined;
+                return post(at`/v1/trips/${trip.id}/${action}`, { ...shown, ...values, dropped_off_at });
+            });
             refresh();
         });
     const is = (/** @type {string[]} */ ...statuses) => statuses.includes(trip.status);
@@ -92,7 +97,7 @@ function controls(trip, refresh) {
         is("accepted") && control("Mark arrived", "arrive"),
         is("arrived") && [control("Start the trip", "start"), control("No-show", "no-show")],
         is("accepted", "arrived") && control("Take from the driver", "unassign"),
-        is("in_progress") && control("Force an end", "complete", () => [AS_QUOTED]),
+        is("in_progress") && control("Force an end", "complete", () => [MINUTES_AGO, AS_QUOTED]),
         is("in_progress") && trip.product === "delivery" && control("Undeliverable", "undeliverable"),
         !is("completed", "canceled", "expired") && control("Cancel the trip", "cancel")
     );

@@ -7,6 +7,8 @@ import { restoreList, storeList } from "./stored.js";
 
 /** A press so long after the first may mean that the first was a slip, and that the ride went on. */
 const SAME_STOP_MS = 60000;
+/** A press that has had no answer for so long is held up. */
+const ANSWER_MS = 10000;
 const STORED = "drop-offs";
 
 /**
@@ -14,6 +16,9 @@ const STORED = "drop-offs";
  * @type {Map<string, string>}
  */
 const firstPresses = new Map(restoreList(STORED));
+
+/** @param {{id: string}} trip */
+export const isHeldUp = ({ id }) => now() - Date.parse(firstPresses.get(id) || "") > ANSWER_MS;
 
 /** @param {string} id of a trip whose press has had its answer */
 export function forgetDropOff(id) {
@@ -33,7 +38,7 @@ export async function dropOffTime(id) {
         now() - Date.parse(first) < SAME_STOP_MS
             ? first
             : await ask(
-                  `You first pressed Complete at ${when(first)}, so the ride ends there.`,
+                  `You first pressed Complete at ${when(first)}, so the meter stops then.`,
                   [{ name: "wentOn", label: "The ride went on after that", type: "checkbox" }],
                   "Complete the trip",
                   ({ wentOn }) => (wentOn ? pressed : first)

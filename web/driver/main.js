@@ -2,7 +2,7 @@
 import { inCity, openShell } from "../shared/shell.js";
 import { sosButton, watchSos } from "../shared/sos.js";
 import { earnings } from "./earnings.js";
-import { currentPosition, startShift } from "./shift.js";
+import { currentPosition, shift, startShift } from "./shift.js";
 import { work } from "./work.js";
 
 /**
@@ -15,12 +15,23 @@ function announceOffer(shell) {
     if (navigator.vibrate && (!userActivation || userActivation.hasBeenActive)) navigator.vibrate(300);
 }
 
+/**
+ * A page that was opened during a suspension could not read its city, and does so when that is lifted.
+ * @param {import("../shared/shell.js").Shell} shell
+ */
+function start(shell) {
+    let wasRefused = false;
+    shift.addEventListener("change", () => {
+        if (shell.city || wasRefused === Boolean(shift.refusal)) return;
+        wasRefused = !wasRefused;
+        if (wasRefused) shell.show(work);
+        else shell.choose().catch(() => (wasRefused = true));
+    });
+    startShift(shell, () => announceOffer(shell));
+}
+
 openShell(
     "driver",
     { Work: work, Earnings: inCity(earnings) },
-    {
-        extras: sosButton(null, currentPosition),
-        watch: watchSos,
-        start: (shell) => startShift(shell, () => announceOffer(shell)),
-    }
+    { extras: sosButton(null, currentPosition), watch: watchSos, start }
 );

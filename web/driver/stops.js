@@ -33,13 +33,15 @@ const completeAnyway = () =>
 
 /**
  * Sends the fixes that a step is judged by. Gives what the step must say besides, or nothing if it is called off.
- * @param {string} id
+ * @param {Json} trip
  * @param {string} action
  */
-async function prepareStep(id, action) {
+async function prepareStep({ id, product }, action) {
     if (action !== "complete") return catchUp(CATCH_UP_MS).then(() => ({}));
-    const [isSent, time] = await Promise.all([catchUp(METER_CATCH_UP_MS), dropOffTime(id)]);
-    return time && (isSent || (await completeAnyway())) && { dropped_off_at: time };
+    const isRide = product !== "delivery";
+    const [isSent, time] = await Promise.all([catchUp(METER_CATCH_UP_MS), isRide ? dropOffTime(id) : undefined]);
+    if (isRide && !time) return undefined;
+    return (isSent || (await completeAnyway())) && { dropped_off_at: time };
 }
 
 /**
@@ -48,8 +50,9 @@ async function prepareStep(id, action) {
  * @param {string} action
  * @param {Json} [body]
  */
-async function takeStep({ id, version }, action, body) {
-    const more = await prepareStep(id, action);
+async function takeStep(trip, action, body) {
+    const { id, version } = trip;
+    const more = await prepareStep(trip, action);
     if (!more) return;
     try {
         const after = await post(at`/v1/trips/${id}/${action}`, { ...body, ...more, version });
@@ -117,6 +120,7 @@ export function stopCard(stop, index, trip) {
             ["Note", trip.note],
         ]),
         steps && misplaced && misplaced.id === trip.id && misplaced.version === trip.version && failure(misplaced),
+        trip.isHeldUp && h("p.notice", "The trip is still open. Press Complete until it has gone through."),
         steps
     );
     return keyed(trip.id, element);

@@ -5,6 +5,7 @@ import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
 import { VEHICLE_CLASSES, ask } from "../shared/forms.js";
 import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/parts.js";
+import { isHeldUp } from "./drop-off.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 import { finishedCard, outcomes, stopCard } from "./stops.js";
 
@@ -115,7 +116,7 @@ const named = async (queue) => ({
 
 async function load() {
     const { state, reply, fault, refusal } = shift;
-    if (refusal) return { refusal };
+    if (refusal) return { refusal, hasTrip: Boolean(state) && state.trips.length > 0 };
     if (!state) return null;
     const read = async (/** @type {Json} */ { id, version }) => [
         id + version,
@@ -126,7 +127,7 @@ async function load() {
         state,
         fault,
         ...outcomes,
-        trips: [...known.values()],
+        trips: [...known.values()].map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip) })),
         isOnDuty: state.online && shift.isLocating,
         hasPosition: Boolean(shift.position),
         queues: await Promise.all((reply.queues || []).map(named)),
@@ -150,7 +151,11 @@ export function work(shell, signal) {
         drawing.abort();
         drawing = within(signal);
         if (!view) return h("p.notice", "Loading…");
-        if (view.refusal) return failure({ message: view.refusal });
+        if (view.refusal)
+            return [
+                failure({ message: view.refusal }),
+                view.hasTrip && h("p.notice", "Keep this page open until an operator has ended your trip."),
+            ];
         const { offers, stops } = view.state;
         mark(sheet, view);
         const ahead = [...stops, ...offers.flatMap((/** @type {Json} */ offer) => [offer.pickup, offer.dropoff])];

@@ -10,7 +10,7 @@ import { me, signOut, wasRefused } from "./session.js";
  * @property {Json} city the chosen one, or undefined if there is none
  * @property {import("./chart.js").Chart} chart
  * @property {(view: View) => void} show puts a view in the panel
- * @property {(id: string) => Promise<void>} choose reads the cities again, and shows that one
+ * @property {(id?: string) => Promise<void>} choose reads the cities again, and shows that one or else the last one
  * @property {HTMLElement} banner
  * @typedef {(shell: Shell, signal: AbortSignal) => Content} View
  */
@@ -72,7 +72,7 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
             play((signal) => view(shell, signal));
             panel.scrollTop = 0;
         },
-        async choose(id) {
+        async choose(id = localStorage.getItem("flagfall city") || "") {
             const cities = await getAll("/v1/cities", "cities");
             shell.city = cities.find((city) => city.id === id) || cities[0];
             const option = (/** @type {Json} */ city) =>
@@ -87,7 +87,7 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
             shell.show(tab);
         },
     };
-    /** @param {string} id @returns {Promise<void>} */
+    /** @param {string} [id] @returns {Promise<void>} */
     const choose = (id) =>
         shell.choose(id).catch((error) =>
             fill(
@@ -99,7 +99,7 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
     picker.addEventListener("change", () => choose(picker.value));
     fill(panel, h("p.notice", "Loading…"));
     if (watch) watch(shell);
-    await choose(localStorage.getItem("flagfall city") || "");
+    await choose();
     if (start) start(shell);
 }
 

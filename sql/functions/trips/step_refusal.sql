@@ -6,6 +6,10 @@ DECLARE
     hitch  flagfall.result;
     driver trips.drivers;
 BEGIN
+    -- A driver must not be stranded by a wrong clock, but an operator has mistyped.
+    IF rule.actor = 'operator' AND (command ->> 'dropped_off_at')::timestamptz < trip.status_since THEN
+        RETURN flagfall.fault('dropped_off_at', 'is before the ride started');
+    END IF;
     IF trip.code IS NOT NULL AND trip.product = ANY (rule.code_for) THEN
         hitch := trips.code_try(trip, command ->> 'code');
     END IF;

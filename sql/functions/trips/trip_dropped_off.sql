@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION trips.trip_dropped_off(trip trips.trips, at timestamp
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF trip.status = 'in_progress' AND at BETWEEN trip.status_since AND now() - interval '5 s' THEN
-        trip.billing := trip.billing || jsonb_build_object('dropped_off_at', at);
+        trip.billing := trip.billing || jsonb_build_object('dropped_off_at', flagfall.rfc3339(at));
     END IF;
     RETURN trip;
 END

@@ -14,7 +14,7 @@ BEGIN
         'distance_m', driven_m, 'duration_s', reading -> 'duration_s',
         'distance_from', CASE WHEN reading -> 'has_trail' = 'false' THEN 'estimate'
                               WHEN reading -> 'is_partial' = 'true' THEN 'partial' ELSE 'trail' END,
-        'filled_m', nullif(reading -> 'filled_m', '0'))));
+        'filled_m', nullif(reading -> 'filled_m', '0'), 'dropped_off_at', trip.billing -> 'dropped_off_at')));
     -- A ride that ended elsewhere pays the surcharges of that place, if the car was seen to get there.
     IF short_m > 300 AND NOT trip.billing ? 'surcharges_are_fixed' THEN
         metered.billing := metered.billing || jsonb_build_object('surcharges',
