@@ -23,6 +23,13 @@ struct given_fix {
     bool is_object;
 };
 
+/* A fix's date, brought within what an integer holds, or `otherwise_ms` if it has none. */
+static inline int64_t given_fix_at_ms(const struct given_fix *fix, int64_t otherwise_ms)
+{
+    double at_ms = fix->values[FIX_AT];
+    return isnan(at_ms) ? otherwise_ms : llround(CLAMP(at_ms, 0, 1e18));
+}
+
 struct fix_listener {
     void (*on_fix)(const struct given_fix *fix, void *context);
     void *context;

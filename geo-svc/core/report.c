@@ -30,7 +30,7 @@ static struct fix fix_from(const struct given_fix *given, int64_t now_ms)
 {
     const double *values = given->values;
     return (struct fix){
-        .at_ms = isnan(values[FIX_AT]) ? now_ms : llround(CLAMP(values[FIX_AT], 0, 1e18)),
+        .at_ms = given_fix_at_ms(given, now_ms),
         .arrived_ms = now_ms,
         .point = point_as_stored((struct point){ values[FIX_LAT], values[FIX_LON] }),
         .heading_deg = values[FIX_HEADING] >= 0 ? lround(values[FIX_HEADING]) % 360 : NO_HEADING,

@@ -107,12 +107,11 @@ bool tracker_alarm_read(const char *query, const char *body, size_t length,
     struct given_fix fix = { .values = { NAN, NAN, NAN } };
     tracker_message_read(query, body, length, &fix);
     struct point point = { fix.values[FIX_LAT], fix.values[FIX_LON] };
-    bool has_sound_time = !isnan(fix.values[FIX_AT]);
     *alarm = (struct tracker_alarm){
         .has_point = !isnan(point.lat + point.lon) && !point_is_null_island(point),
         .point = point,
-        .is_dated = has_sound_time || fix.wrong & 1U << FIX_AT,
-        .at_ms = has_sound_time ? (int64_t)fix.values[FIX_AT] : 0,
+        .is_dated = !isnan(fix.values[FIX_AT]) || fix.wrong & 1U << FIX_AT,
+        .at_ms = given_fix_at_ms(&fix, 0),
     };
     return true;
 }
