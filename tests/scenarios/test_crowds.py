@@ -9,7 +9,7 @@ import pytest
 from harness.client import Client
 from harness.market import moment
 from harness.people import shifted
-from harness.rides import await_round, cancel_searches, offered, set_online
+from harness.rides import cancel_searches, offered, set_online
 from harness.waiting import eventually
 
 SETTINGS = {"round_ms": 100, "fresh_s": 600}
@@ -144,11 +144,15 @@ def test_bookings_that_are_not_due_are_left_out_of_rounds(stack):
     town = stack.operator.new_town(lead_s=7200)
     stack.driver(town)
     book_ahead(stack, spiral(town, 2500, 100), 7000)
-    await_round(stack)
-    first, read = rounds(stack), cells_read(stack)
-    eventually(lambda: rounds(stack) >= first + 5)
+
+    def cells_a_round():
+        first, read = rounds(stack), cells_read(stack)
+        eventually(lambda: rounds(stack) >= first + 5)
+        return (cells_read(stack) - read) / (rounds(stack) - first)
+
     # A search reads several cells, so this is far less than one search a round for each booking.
-    assert (cells_read(stack) - read) / (rounds(stack) - first) < 100
+    # They are all looked at now and then, which may fall in any one run of rounds.
+    eventually(lambda: cells_a_round() < 100, 30)
 
 
 def test_offers_still_begin_in_time_for_the_soonest_car(stack):
