@@ -7,7 +7,9 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.cluster import Cluster  # noqa: E402
+from harness.providers import FakeStripe, FakeVnpay  # noqa: E402
 from harness.rides import cancel_searches  # noqa: E402
+from harness.shop import PAGES  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
 # Each takes a minute or more. Started late, one would keep a core waiting at the end.
@@ -91,6 +93,39 @@ def cluster(module_cluster):
     """One file's own stack from deploy/up --cluster, made whole again after each test."""
     yield module_cluster
     module_cluster.restore()
+
+
+@pytest.fixture(scope="module")
+def fakes():
+    with FakeStripe() as stripe, FakeVnpay() as vnpay:
+        yield {"stripe": stripe, "vnpay": vnpay}
+        stripe.shutdown()
+        vnpay.shutdown()
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory, fakes):
+    """One file's own stack, which takes payments through the fakes."""
+    for stack in run_stack(tmp_path_factory, **PAGES, **fakes["stripe"].settings(),
+                           **fakes["vnpay"].settings()):
+        for fake in fakes.values():
+            fake.call_back(stack.url())
+        yield stack
+    logs = "".join(path.read_text() for path in stack.state.glob("*.log"))
+    assert not [secret for secret in (FakeStripe.key, FakeStripe.secret, FakeVnpay.secret)
+                if secret in logs]
+
+
+@pytest.fixture
+def stripe(fakes):
+    yield fakes["stripe"]
+    fakes["stripe"].mend()
+
+
+@pytest.fixture
+def vnpay(fakes):
+    yield fakes["vnpay"]
+    fakes["vnpay"].mend()
 
 
 @pytest.fixture(autouse=True)

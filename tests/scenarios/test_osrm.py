@@ -14,6 +14,7 @@ from harness.osrm import FakeOsrm, Roads
 from harness.people import box, city_body, shifted
 from harness.rides import cancel_searches, offered
 from harness.stack import BIN
+from harness.stand_in import hang_up
 from harness.waiting import at_once, eventually
 
 TIMEOUT_S = 0.75  # the most that is allowed
@@ -203,10 +204,6 @@ def with_figures(figure):
             return status, {**body, "routes": [{"distance": figure, "duration": figure}]}
         return status, {**body, "durations": [[figure] * len(row) for row in body["durations"]]}
     return spoil
-
-
-def hang_up(status, body):
-    raise ConnectionError
 
 
 FAULTS = {

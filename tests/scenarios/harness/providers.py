@@ -8,26 +8,23 @@ import threading
 import time
 import urllib.parse
 
+import pytest
+
 from .client import Client
+from .stand_in import QuietHandler
 
 VIETNAM = datetime.timezone(datetime.timedelta(hours=7))
 numbers = itertools.count(14000001)
+each_provider = pytest.mark.parametrize("name", ["stripe", "vnpay"])
 
 
-class Handler(http.server.BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_POST(self):
         text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         status, body = self.server.spoil(*self.server.answer(self.path, self.headers, text))
-        content = json.dumps(body).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
+        self.reply(status, json.dumps(body).encode())
 
     do_GET = do_POST
-
-    def log_message(self, *_):
-        pass
 
 
 class Provider(http.server.ThreadingHTTPServer):

@@ -11,3 +11,8 @@ class QuietHandler(http.server.BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def hang_up(status, body):
+    """For a stand-in's `spoil`."""
+    raise ConnectionError
