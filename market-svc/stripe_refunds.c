@@ -50,7 +50,7 @@ static void page_on_fetched(const struct fetched *fetched, void *context)
     struct request *request = context;
     struct arena *arena = &request->arena;
     if (fetched->status != 200 || !json_is_array(json_object_get(fetched->body, "data"))) {
-        /* The event that was to be gone on from may have left the list. */
+        /* Begin again, since the event that marks our place may have left the list. */
         g_clear_pointer(&sweep.after, g_free);
         request_fail(request, PROBLEM_provider_failed, stripe_failure_cause(fetched, arena));
         return;

@@ -8,12 +8,11 @@ DECLARE
     payment    market.payments;
     total      bigint;
 BEGIN
-    PERFORM market.provider_refund_total(money);
     INSERT INTO market.provider_refunds AS known
     VALUES (money, CASE WHEN is_dispute THEN 0 ELSE told END, CASE WHEN is_dispute THEN told ELSE 0 END)
     ON CONFLICT (reference) DO UPDATE
-    SET refunded = greatest(known.refunded, excluded.refunded), disputed = greatest(known.disputed, excluded.disputed)
-    RETURNING refunded + disputed INTO total;
+    SET refunded = greatest(known.refunded, excluded.refunded), disputed = greatest(known.disputed, excluded.disputed);
+    total := market.provider_refund_total(money);
     SELECT * INTO payment FROM market.payments
     WHERE provider = 'stripe' AND reference = money ORDER BY id LIMIT 1;
     IF NOT FOUND THEN
