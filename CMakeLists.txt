@@ -36,6 +36,7 @@ find_package(PkgConfig REQUIRED)
 foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq libsystemd rdkafka)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
+include(cmake/daemon.cmake)
 include(cmake/embed.cmake)
 
 add_subdirectory(common)

@@ -1,7 +1,7 @@
 # Three layers, each using only those before it: base, api, io.
 
 foreach(layer base api io)
-    file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c)
     add_library(${layer} STATIC ${sources})
 endforeach()
 

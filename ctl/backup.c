@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "api/erasure_record.h"
+#include "api/domain/erasure_record.h"
 #include "commands.h"
 
 /* Other users can read a command line, so the password goes in the environment. For g_free(). */

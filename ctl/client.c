@@ -6,7 +6,7 @@
 #include "api/json.h"
 #include "api/token.h"
 #include "commands.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 enum { CALL_WAIT_MS = 120 * 1000 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "io/fetch.h"
+#include "io/outbound/fetch.h"
 
 extern const struct setting client_settings[];
 

@@ -1,13 +1,13 @@
 /* flagfall erasures repeat: erases again the people whom a restore has brought back. */
 #include <stdio.h>
 
-#include "api/erasure_record.h"
+#include "api/domain/erasure_record.h"
 #include "api/json.h"
 #include "base/signer.h"
 #include "client.h"
 #include "commands.h"
-#include "io/postgres_session.h"
-#include "io/schema_version.h"
+#include "io/postgres/schema_version.h"
+#include "io/postgres/session.h"
 
 struct repetition {
     struct pg_conn *session;

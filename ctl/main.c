@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "installed.h"
-#include "io/postgres_session.h"
+#include "io/postgres/session.h"
 
 static const struct command {
     const char *words[2];

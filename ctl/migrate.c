@@ -3,8 +3,8 @@
 
 #include "api/json.h"
 #include "commands.h"
-#include "io/postgres_session.h"
-#include "io/schema_version.h"
+#include "io/postgres/schema_version.h"
+#include "io/postgres/session.h"
 
 /* Returns whether it ran. */
 static bool statement_run(struct pg_conn *session, const char *name, const char *sql,

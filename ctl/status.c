@@ -7,9 +7,9 @@
 #include "api/token.h"
 #include "base/settings.h"
 #include "commands.h"
-#include "io/fetch.h"
-#include "io/loop.h"
-#include "io/peer.h"
+#include "io/outbound/fetch.h"
+#include "io/outbound/peer.h"
+#include "io/process/loop.h"
 
 enum { TOKEN_LIFE_MS = 5 * 60 * 1000 };
 

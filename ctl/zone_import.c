@@ -1,5 +1,5 @@
 /* flagfall zone import: sends a GeoJSON file, or some of its features, to the API as zones. */
-#include "api/zone.h"
+#include "api/domain/zone.h"
 #include "client.h"
 #include "commands.h"
 #include "import.h"

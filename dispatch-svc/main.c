@@ -1,8 +1,8 @@
 /* dispatch-svc: quotes, ride requests, matching, and each city's outlook. */
-#include "io/daemon.h"
-#include "quote.h"
-#include "roadbook.h"
+#include "booking/quote.h"
+#include "io/process/daemon.h"
 #include "routes.h"
+#include "travel/travel_times.h"
 
 struct peer *geo_svc, *trip_svc;
 struct dispatch_settings settings;

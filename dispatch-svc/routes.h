@@ -1,9 +1,9 @@
 /* What dispatch-svc's files share: its peers, its settings, a handler and its jobs. */
 #pragma once
 
-#include "io/job.h"
-#include "io/peer.h"
-#include "io/router.h"
+#include "io/http/router.h"
+#include "io/outbound/peer.h"
+#include "io/process/job.h"
 
 extern struct peer *geo_svc, *trip_svc;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tracker_message.h"
-#include "io/row.h"
+#include "io/postgres/row.h"
 
 /* Stores the caller's alarm in the outbox that trip-svc collects. `query` is as the message's. */
 struct next await_tracker_alarm(struct request *request, const struct tracker_alarm *alarm,

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "io/redis.h"
+#include "io/redis/redis.h"
 
 void area_note(const char *area, bool is_inhabited);
 

@@ -1,7 +1,7 @@
 /* Loads cities and then zones from PostgreSQL, in batches, until none differs. */
 #include "atlas.h"
-#include "io/postgres.h"
-#include "io/worker.h"
+#include "io/postgres/postgres.h"
+#include "io/process/worker.h"
 #include "routes.h"
 #include "zoning.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/outline.h"
-#include "io/worker.h"
+#include "io/process/worker.h"
 
 struct building {
     json_t *boundary;

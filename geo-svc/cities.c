@@ -1,6 +1,6 @@
 /* Cities as operators set them, and as the API shows them. */
-#include "api/city.h"
-#include "api/page.h"
+#include "api/domain/city.h"
+#include "api/paging.h"
 #include "atlas.h"
 #include "base/time_zone.h"
 #include "boundary.h"

@@ -1,5 +1,5 @@
 /* Shows a city's supply and demand, cell by cell. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "atlas.h"
 #include "outlooks.h"
 #include "routes.h"

@@ -3,8 +3,8 @@
 #include "edit.h"
 
 #include "boundary.h"
-#include "io/audit.h"
-#include "io/command.h"
+#include "io/http/audit.h"
+#include "io/postgres/command.h"
 #include "routes.h"
 
 enum { TRIES_MAX = 50 };

@@ -2,7 +2,7 @@
  * DELETE lands on anything but what its If-Match and If-None-Match allow. */
 #pragma once
 
-#include "io/router.h"
+#include "io/http/router.h"
 
 /* What the path of a city or zone says. */
 struct address {

@@ -2,7 +2,7 @@
  * must all be sent again. */
 #pragma once
 
-#include "io/job.h"
+#include "io/process/job.h"
 
 extern struct job epoch_job;
 

@@ -1,7 +1,7 @@
 /* Erases a person from geo-svc's tables and keys. */
-#include "api/person.h"
-#include "io/command.h"
-#include "io/postgres.h"
+#include "api/domain/person.h"
+#include "io/postgres/command.h"
+#include "io/postgres/postgres.h"
 #include "keys.h"
 #include "records.h"
 #include "routes.h"

@@ -6,9 +6,9 @@
 #include "base/digits.h"
 #include "base/log.h"
 #include "base/printable.h"
-#include "io/job.h"
-#include "io/kafka.h"
-#include "io/postgres.h"
+#include "io/outbound/kafka.h"
+#include "io/postgres/postgres.h"
+#include "io/process/job.h"
 #include "settings.h"
 
 enum { RECORD_MS = 1000, FLUSH_MS = 3000 };

@@ -1,5 +1,5 @@
 /* Where all of a city's drivers are and what they are doing, for the operator's map. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "atlas.h"
 #include "base/digits.h"
 #include "core/listing.h"

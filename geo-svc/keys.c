@@ -1,7 +1,7 @@
 /* Spells keys, and reads a home. */
 #include "keys.h"
 
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "core/packing.h"
 
 #define HOME_KEY_START "geo:home:{"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/record.h"
-#include "io/redis.h"
+#include "io/redis/redis.h"
 
 #define AREAS_KEY "geo:areas"
 #define MENTIONED_KEY "geo:mentioned{0}"

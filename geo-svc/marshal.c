@@ -2,8 +2,8 @@
  * long been away, and brings this copy's view up to date. A report only leaves it a note. */
 #include "base/clock.h"
 #include "epoch.h"
-#include "io/postgres.h"
-#include "io/redis.h"
+#include "io/postgres/postgres.h"
+#include "io/redis/redis.h"
 #include "queues.h"
 #include "records.h"
 #include "routes.h"

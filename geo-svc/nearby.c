@@ -1,5 +1,5 @@
 /* The nearest available drivers, for people and for dispatch-svc. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "base/clock.h"
 #include "base/digits.h"
 #include "core/listing.h"

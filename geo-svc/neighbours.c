@@ -1,6 +1,6 @@
 /* Works out, on a worker, the neighbours of each city whose boundary has been loaded anew. */
 #include "atlas.h"
-#include "io/worker.h"
+#include "io/process/worker.h"
 #include "routes.h"
 
 /* Wide enough for a river between two shorelines. */

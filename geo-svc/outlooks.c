@@ -1,7 +1,7 @@
 /* Keeps outlooks in Redis and in every copy's memory, so that they cost a report no call. */
 #include "outlooks.h"
 
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "atlas.h"
 #include "keys.h"
 #include "routes.h"

@@ -1,5 +1,5 @@
 /* Where particular drivers are, for trip-svc. */
-#include "io/redis.h"
+#include "io/redis/redis.h"
 #include "records.h"
 #include "routes.h"
 

@@ -1,5 +1,5 @@
 /* A queue as operators and drivers see it, and its head for dispatch-svc. */
-#include "api/vehicle.h"
+#include "api/domain/vehicle.h"
 #include "base/clock.h"
 #include "queues.h"
 #include "records.h"

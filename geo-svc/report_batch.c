@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "epoch.h"
 #include "homes.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 #include "locations.h"
 
 enum { BATCH_MAX = 128 };

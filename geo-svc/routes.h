@@ -1,9 +1,9 @@
 /* geo-svc's handlers, their inputs, and its jobs. */
 #pragma once
 
-#include "io/job.h"
-#include "io/postgres.h"
-#include "io/router.h"
+#include "io/http/router.h"
+#include "io/postgres/postgres.h"
+#include "io/process/job.h"
 
 extern const struct schema nearby_schema, searches_schema;
 struct next nearby_get(struct request *request, const void *input);

@@ -1,6 +1,6 @@
 /* Takes drivers' states from trip-svc. */
-#include "api/product.h"
-#include "api/vehicle.h"
+#include "api/domain/product.h"
+#include "api/domain/vehicle.h"
 #include "areas.h"
 #include "core/report.h"
 #include "core/trail.h"

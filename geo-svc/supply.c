@@ -1,5 +1,5 @@
 /* Surveys a city's idle drivers for its next outlook. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "atlas.h"
 #include "epoch.h"
 #include "outlooks.h"

@@ -1,5 +1,5 @@
 /* Frees the memory of silent drivers, a slice at a time. Searches already pass them over. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "areas.h"
 #include "base/clock.h"
 #include "census.h"

@@ -1,8 +1,8 @@
 /* Phone trackers: their secret addresses, this copy's list of them, and their reports. */
 #include "alarms.h"
-#include "api/page.h"
+#include "api/paging.h"
 #include "base/clock.h"
-#include "io/command.h"
+#include "io/postgres/command.h"
 #include "locations.h"
 #include "phone_clocks.h"
 #include "routes.h"
@@ -81,7 +81,7 @@ struct job trackers_job = { "trackers", 500, directory_poll, .before_serving = t
 
 static const char *secret_of(const char *nonce, struct arena *arena)
 {
-    const char *signed_text = arena_own(arena, gate_sign("tracker", nonce), g_free);
+    const char *signed_text = arena_own(arena, auth_sign("tracker", nonce), g_free);
     return strrchr(signed_text, '.') + 1;
 }
 
@@ -155,7 +155,7 @@ static const GString *message_body(const struct request *request)
  * be wanted is dropped with a 200, and only what a retry can cure is refused. */
 static struct next fix_take(struct request *request)
 {
-    enum problem problem = gate_judge(request);
+    enum problem problem = auth_judge(request);
     if (problem == PROBLEM_rate_limited)
         return request_fail(request, router_problem(request, problem), "over the rate limit");
 

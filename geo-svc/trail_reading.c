@@ -1,9 +1,9 @@
 /* A stretch of a driver's trail, filtered and measured, for trip-svc. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "core/coverage.h"
-#include "io/postgres.h"
-#include "io/redis.h"
-#include "io/worker.h"
+#include "io/postgres/postgres.h"
+#include "io/process/worker.h"
+#include "io/redis/redis.h"
 #include "routes.h"
 #include "trails.h"
 #include "zoning.h"

@@ -5,8 +5,8 @@
 #include "api/metrics.h"
 #include "base/clock.h"
 #include "core/trail.h"
-#include "io/job.h"
-#include "io/postgres.h"
+#include "io/postgres/postgres.h"
+#include "io/process/job.h"
 #include "settings.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "epoch.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 #include "keys.h"
 #include "locations.h"
 

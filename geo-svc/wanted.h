@@ -4,7 +4,7 @@
  * position is stored all the same. */
 #pragma once
 
-#include "io/redis.h"
+#include "io/redis/redis.h"
 
 /* Calls `retry` once the state may have come. A report that has waited too long in all, or finds
  * too many waiting, gets 503 instead, so that the phone sends it again. */

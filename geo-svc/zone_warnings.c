@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "edit.h"
-#include "io/worker.h"
+#include "io/process/worker.h"
 
 /* Two tracings of one border never quite agree. */
 enum { UNREMARKABLE_PERCENT = 1 };

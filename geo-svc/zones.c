@@ -1,5 +1,5 @@
 /* Zones as operators set them. */
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "edit.h"
 #include "routes.h"
 #include "zone_warnings.h"

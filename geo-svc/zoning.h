@@ -2,7 +2,7 @@
  * the next change. */
 #pragma once
 
-#include "api/zone.h"
+#include "api/domain/zone.h"
 #include "s2/shape.h"
 
 struct zone {

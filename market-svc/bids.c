@@ -3,7 +3,7 @@
 #include "base/timestamp.h"
 #include "cache.h"
 #include "inputs.h"
-#include "io/batch.h"
+#include "io/postgres/batch.h"
 #include "routes.h"
 
 /* An end is final, and the price falls only when a leader is suspended, so a fresh copy is safe to

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "inputs.h"
-#include "io/loop.h"
-#include "io/redis.h"
+#include "io/process/loop.h"
+#include "io/redis/redis.h"
 #include "routes.h"
 #include "winners.h"
 

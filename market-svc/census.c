@@ -1,5 +1,5 @@
 /* The gauges of what is waiting in the database. */
-#include "io/census.h"
+#include "io/postgres/gauges.h"
 #include "routes.h"
 
 static struct gauge gauges[] = {

@@ -1,7 +1,7 @@
 /* The fields of market-svc's routes, with their defaults and limits. */
 #include "inputs.h"
 
-#include "api/page.h"
+#include "api/paging.h"
 #include "provider.h"
 
 /* An id of the wrong shape is no error: it just finds nothing. The dearest order still costs less

@@ -1,9 +1,9 @@
 /* market-svc: flash sales, auctions, and payments for those and for trips. */
-#include "api/erasure_record.h"
-#include "api/person.h"
+#include "api/domain/erasure_record.h"
+#include "api/domain/person.h"
 #include "cache.h"
 #include "inputs.h"
-#include "io/daemon.h"
+#include "io/process/daemon.h"
 #include "provider.h"
 #include "routes.h"
 #include "stripe.h"

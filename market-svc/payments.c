@@ -105,7 +105,7 @@ struct next payment_create(struct request *request, const void *input)
     const struct payment_input *payment = input;
     const struct provider *provider = request_provider(request);
     /* A suspended rider may pay for a trip that they have had, but may buy nothing more. */
-    if (gate_has_suspended(&request->caller) &&
+    if (auth_has_suspended(&request->caller) &&
         (payment->order_id || request->caller.role != ROLE_RIDER))
         return reply_problem(request, PROBLEM_suspended, NULL);
     if (!payment->order_id == !payment->trip_id)
@@ -129,7 +129,7 @@ struct next payment_create(struct request *request, const void *input)
 struct next payments_get(struct request *request, const void *input)
 {
     json_auto_t *filters = schema_write(&payment_list_schema, input);
-    if (gate_has_suspended(&request->caller) &&
+    if (auth_has_suspended(&request->caller) &&
         (!json_get_text(filters, "trip_id") || request->caller.role != ROLE_RIDER))
         return reply_problem(request, PROBLEM_suspended, NULL);
     return sql_read(request, input);

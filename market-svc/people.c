@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "api/erasure_record.h"
+#include "api/domain/erasure_record.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "io/worker.h"
+#include "io/process/worker.h"
 #include "routes.h"
 
 /* Well inside the time that nginx waits. */
@@ -53,10 +53,10 @@ static struct next erasure_record(struct request *request)
 {
     struct erasure *erasure = request->state;
     g_autofree char *signed_id =
-        gate_sign(ERASURE_PURPOSE, json_get_text(erasure->names, "person_id"));
+        auth_sign(ERASURE_PURPOSE, json_get_text(erasure->names, "person_id"));
     erasure->record_id = arena_own(&request->arena, g_uuid_string_random(), g_free);
     g_autofree char *entry = erasure_entry(erasure->record_id, erasure_digest(signed_id));
-    erasure->entry = arena_own(&request->arena, gate_sign(ERASURE_PURPOSE, entry), g_free);
+    erasure->entry = arena_own(&request->arena, auth_sign(ERASURE_PURPOSE, entry), g_free);
     return await_work(request, record_append, erasure_on_recorded);
 }
 

@@ -1,11 +1,11 @@
 /* market-svc's handlers and jobs. */
 #pragma once
 
-#include "io/census.h"
-#include "io/command.h"
-#include "io/postgres.h"
-#include "io/relay.h"
-#include "io/router.h"
+#include "io/http/router.h"
+#include "io/outbound/outbox_relay.h"
+#include "io/postgres/command.h"
+#include "io/postgres/gauges.h"
+#include "io/postgres/postgres.h"
 
 extern struct peer *trip_svc;
 extern const struct census market_census;

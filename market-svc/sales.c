@@ -1,7 +1,7 @@
 /* Sales as operators set them, the way of an order into its batch, and its cancellation. */
 #include "cache.h"
 #include "inputs.h"
-#include "io/batch.h"
+#include "io/postgres/batch.h"
 #include "routes.h"
 
 static const char *const ticket_members[] = { "stock", "price", "voucher_amount", "voucher_days" };

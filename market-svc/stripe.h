@@ -1,8 +1,8 @@
 /* Calls to Stripe's API. */
 #pragma once
 
-#include "io/fetch.h"
-#include "io/job.h"
+#include "io/outbound/fetch.h"
+#include "io/process/job.h"
 
 /* `path` follows /v1/. With a form, even an empty one, it is a POST. */
 void stripe_call(const char *path, const char *form, void (*done)(const struct fetched *, void *),

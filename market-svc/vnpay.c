@@ -2,7 +2,7 @@
  * just sends the browser on. */
 #include "base/clock.h"
 #include "core/vnpay_wire.h"
-#include "io/fetch.h"
+#include "io/outbound/fetch.h"
 #include "provider.h"
 #include "routes.h"
 

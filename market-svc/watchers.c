@@ -1,7 +1,7 @@
 /* An auction's live stream. One query a tick serves every watcher of every auction, and each is
  * sent only how things stand then, however many bids there have been. */
 #include "inputs.h"
-#include "io/stream.h"
+#include "io/http/stream.h"
 #include "routes.h"
 #include "winners.h"
 

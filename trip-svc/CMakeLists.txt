@@ -1,3 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(trip-svc ${sources})
-target_link_libraries(trip-svc PRIVATE io)
+flagfall_daemon(trip-svc)

@@ -2,8 +2,8 @@
 #include "car_lookup.h"
 
 #include "api/json.h"
-#include "io/loop.h"
-#include "io/peer.h"
+#include "io/outbound/peer.h"
+#include "io/process/loop.h"
 #include "routes.h"
 
 enum { LOOKUPS_MAX = 256 };

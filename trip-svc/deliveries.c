@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "io/kafka.h"
+#include "io/outbound/kafka.h"
 #include "routes.h"
 
 /* A sink that has failed a whole window in a row gets one attempt a second until it takes one. */

@@ -1,9 +1,9 @@
 /* What each of trip-svc's routes takes. */
 #include "inputs.h"
 
-#include "api/city.h"
-#include "api/page.h"
-#include "api/search_terms.h"
+#include "api/domain/city.h"
+#include "api/domain/search_terms.h"
+#include "api/paging.h"
 #include "routes.h"
 
 /* An id of the wrong shape is no error: it just finds nothing. */

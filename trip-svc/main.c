@@ -1,9 +1,9 @@
 /* trip-svc: trips, offers and drivers, and the history of each. */
-#include "api/page.h"
-#include "api/person.h"
+#include "api/domain/person.h"
+#include "api/paging.h"
 #include "deliveries.h"
-#include "io/daemon.h"
-#include "io/kafka.h"
+#include "io/outbound/kafka.h"
+#include "io/process/daemon.h"
 #include "news.h"
 #include "outcomes.h"
 #include "routes.h"

@@ -2,8 +2,8 @@
 #include "news.h"
 
 #include "deliveries.h"
-#include "io/loop.h"
-#include "io/stream.h"
+#include "io/http/stream.h"
+#include "io/process/loop.h"
 #include "outcomes.h"
 #include "routes.h"
 

@@ -1,8 +1,8 @@
 /* What follows a commit, through Redis. All of it only saves time: nothing rests on it. */
 #pragma once
 
-#include "io/postgres.h"
-#include "io/redis.h"
+#include "io/postgres/postgres.h"
+#include "io/redis/redis.h"
 
 /* Has this copy's streams woken by the news from every copy. */
 void news_listen(void);

@@ -1,5 +1,5 @@
 /* trip-svc's share of export and erasure, and the passing on of geo-svc's. */
-#include "api/person.h"
+#include "api/domain/person.h"
 #include "routes.h"
 
 static struct next erasure_on_trails_gone(struct request *request, int status, json_t *answer)

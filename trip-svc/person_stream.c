@@ -1,6 +1,6 @@
 /* A driver's or a merchant's live stream: their whole state, each time it changes. */
-#include "io/command.h"
-#include "io/stream.h"
+#include "io/http/stream.h"
+#include "io/postgres/command.h"
 #include "news.h"
 #include "routes.h"
 

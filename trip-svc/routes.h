@@ -1,11 +1,11 @@
 /* trip-svc's handlers, their inputs, and its jobs. */
 #pragma once
 
-#include "io/census.h"
-#include "io/command.h"
-#include "io/postgres.h"
-#include "io/relay.h"
-#include "io/router.h"
+#include "io/http/router.h"
+#include "io/outbound/outbox_relay.h"
+#include "io/postgres/command.h"
+#include "io/postgres/gauges.h"
+#include "io/postgres/postgres.h"
 
 extern struct peer *geo_svc;
 extern const char *webhook_networks, *kafka_topic;

@@ -1,5 +1,5 @@
 /* The inputs of ratings, and of operators' calls about alarms. */
-#include "api/page.h"
+#include "api/paging.h"
 #include "routes.h"
 
 struct rating_input {

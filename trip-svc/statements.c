@@ -1,5 +1,5 @@
 /* Drivers' statements and exports of trips, by the days of a city whose time zone geo-svc knows. */
-#include "api/page.h"
+#include "api/paging.h"
 #include "routes.h"
 
 struct period_input {

@@ -1,8 +1,8 @@
 /* A trip's live stream: each event of its history, its open bids, and the car's position while it
  * has a driver. */
 #include "inputs.h"
-#include "io/command.h"
-#include "io/stream.h"
+#include "io/http/stream.h"
+#include "io/postgres/command.h"
 #include "news.h"
 #include "routes.h"
 

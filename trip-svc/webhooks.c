@@ -1,10 +1,10 @@
 /* Webhooks as Standard Webhooks has them, sent only to addresses that are public or allowed. */
-#include "api/page.h"
+#include "api/paging.h"
 #include "base/clock.h"
 #include "base/network.h"
 #include "base/settings.h"
 #include "deliveries.h"
-#include "io/fetch.h"
+#include "io/outbound/fetch.h"
 #include "routes.h"
 
 enum { TIMEOUT_MS = 15 * 1000, GONE = 410 };

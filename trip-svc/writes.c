@@ -1,5 +1,5 @@
 /* Hands writes to SQL, and spreads the news of them. */
-#include "io/command.h"
+#include "io/postgres/command.h"
 #include "news.h"
 #include "routes.h"
 

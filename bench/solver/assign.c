@@ -4,7 +4,7 @@
 
 #include "api/json.h"
 #include "base/settings.h"
-#include "core/assignment.h"
+#include "core/matching/assignment.h"
 
 static bool row_read(json_t *source, size_t columns, struct arena *arena,
                      struct assignment_row *row)

@@ -5,8 +5,8 @@
 
 #include "api/json.h"
 #include "base/settings.h"
-#include "core/match.h"
-#include "core/vicinity.h"
+#include "core/demand/vicinity.h"
+#include "core/matching/match.h"
 
 struct scene {
     struct arena *arena;

@@ -38,7 +38,7 @@ class Trips:
 
 @dataclass
 class Estimate:
-    """The constants of dispatch-svc/core/travel.c."""
+    """The constants of dispatch-svc/core/travel/travel.c."""
 
     detour: float
     street_m: float

@@ -1,7 +1,7 @@
 /* Packs records as little-endian integers, around the fix's geohash in text. */
 #include "core/record.h"
 
-#include "api/vehicle.h"
+#include "api/domain/vehicle.h"
 #include "base/geohash.h"
 #include "core/packing.h"
 

@@ -1,7 +1,7 @@
 /* The search for the nearest drivers: it names cells to read until none can hold a nearer one. */
 #pragma once
 
-#include "api/search_terms.h"
+#include "api/domain/search_terms.h"
 #include "api/token.h"
 #include "base/geohash.h"
 #include "core/record.h"

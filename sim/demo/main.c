@@ -5,7 +5,7 @@
 #include "fleet/client.h"
 #include "fleet/fleet.h"
 #include "fleet/rider.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 enum { RIDES_AT_ONCE = 25, RIDER_NAMES = 100, POOLED_ONE_IN = 4 };
 

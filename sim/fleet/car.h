@@ -3,7 +3,7 @@
 
 #include "fleet/client.h"
 #include "fleet/fleet.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 struct fleet {
     struct fleet_plan plan;

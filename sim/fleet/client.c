@@ -3,7 +3,7 @@
 
 #include "api/json.h"
 #include "base/clock.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 enum {
     TOKEN_LIFE_MS = 3600 * 1000,

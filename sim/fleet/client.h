@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/token.h"
-#include "io/fetch.h"
+#include "io/outbound/fetch.h"
 
 // clang-format off
 #define CALLS(X)                                               \

@@ -4,7 +4,7 @@
 #include "api/json.h"
 #include "base/clock.h"
 #include "fleet/client.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 struct ticket {
     struct order order;

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/timestamp.h"
 #include "fleet/client.h"
-#include "io/loop.h"
+#include "io/process/loop.h"
 
 enum { LOOK_EVERY_MS = 4000 };
 

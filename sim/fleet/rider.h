@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "api/product.h"
+#include "api/domain/product.h"
 #include "base/point.h"
 #include "fleet/merchant.h"
 

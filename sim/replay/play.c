@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "core/travel.h"
-#include "io/loop.h"
+#include "core/travel/travel.h"
+#include "io/process/loop.h"
 #include "replay/demand.h"
 #include "replay/replay.h"
 #include "replay/tally.h"

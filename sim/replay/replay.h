@@ -1,7 +1,7 @@
 /* What the stages of a replay share: its settings, and the run that they hand along. */
 #pragma once
 
-#include "api/city.h"
+#include "api/domain/city.h"
 #include "fleet/client.h"
 #include "fleet/fleet.h"
 #include "records/trip_file.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "core/travel.h"
-#include "core/vicinity.h"
+#include "core/demand/vicinity.h"
+#include "core/travel/travel.h"
 
 /* The times between all pairs take four bytes each: 1.6 GB at this size. */
 enum { NODES_MAX = 20000 };

@@ -3,7 +3,7 @@
 
 #include "base/assertion.h"
 #include "base/settings.h"
-#include "core/spread.h"
+#include "core/demand/spread.h"
 #include "simulate/outcome.h"
 #include "simulate/requests.h"
 

@@ -1,5 +1,5 @@
 /* Surveys the world for an outlook, with nothing that the daemon could not know. */
-#include "core/spread.h"
+#include "core/demand/spread.h"
 #include "simulate/cab.h"
 #include "simulate/office.h"
 

@@ -1,7 +1,7 @@
 /* Riders and cabs on a road graph, in virtual time. Times are seconds from the first request. */
 #pragma once
 
-#include "core/match.h"
+#include "core/matching/match.h"
 #include "simulate/graph.h"
 
 enum { WAIT_MAX_S = 300, CAB_SEATS = 4, POSITION_AGE_MAX_S = 4 };

@@ -1,7 +1,7 @@
 /* The circuit breaker's moves. */
 #include "unit.h"
 
-#include "api/breaker.h"
+#include "api/limits/circuit_breaker.h"
 
 static void only_a_run_of_failures_opens_it(void **state)
 {

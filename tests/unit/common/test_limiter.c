@@ -1,7 +1,7 @@
 /* The rate limiter against a token bucket. */
 #include "unit.h"
 
-#include "api/limiter.h"
+#include "api/limits/rate_limiter.h"
 
 enum { RATE = 20, BURST = 50, COST_US = G_USEC_PER_SEC / RATE, START_US = G_USEC_PER_SEC };
 

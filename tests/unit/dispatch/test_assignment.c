@@ -1,8 +1,8 @@
 /* Both solvers against brute force, and the nearest-point search against a scan. */
 #include "unit.h"
 
-#include "core/rough_assignment.h"
-#include "core/vicinity.h"
+#include "core/demand/rough_assignment.h"
+#include "core/demand/vicinity.h"
 
 enum { ROWS = 6, COLUMNS = 6 };
 

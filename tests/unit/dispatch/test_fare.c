@@ -1,8 +1,8 @@
 /* Fares against worked examples and wider arithmetic, and the travel estimate that feeds them. */
 #include "unit.h"
 
-#include "core/fare.h"
-#include "core/travel.h"
+#include "core/pricing/fare.h"
+#include "core/travel/travel.h"
 
 static void fares_agree_with_worked_examples(void **state)
 {

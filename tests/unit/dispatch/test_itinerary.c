@@ -1,7 +1,7 @@
 /* Insertion against an oracle that writes out every possible list and drives it. */
 #include "unit.h"
 
-#include "core/itinerary.h"
+#include "core/matching/itinerary.h"
 #include "dispatch/street.h"
 
 static const char *const trips[] = { "a", "b", "c", "d", "e", "f", "g", "h" };

@@ -1,7 +1,7 @@
 /* The widening search, and whom a round chooses under each policy, mode and product. */
 #include "unit.h"
 
-#include "core/match.h"
+#include "core/matching/match.h"
 #include "dispatch/street.h"
 
 enum { CARS = 12, WAITERS = 30, NOBODY = -1 };

@@ -1,8 +1,8 @@
 /* Shared and further searches, played against a brute-force search, and the pauses of bookings. */
 #include "unit.h"
 
-#include "core/match.h"
-#include "core/party.h"
+#include "core/matching/match.h"
+#include "core/matching/party.h"
 
 enum { PEOPLE = 200 };
 

@@ -1,7 +1,7 @@
 /* Prices against worked examples: tariffs, flat fares, surcharges and the bounds of bids. */
 #include "unit.h"
 
-#include "core/price.h"
+#include "core/pricing/price.h"
 
 static struct class_tariff van = { { 1000, 150, 40 }, CLASS_VAN };
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/geohash.h"
-#include "core/forecast.h"
+#include "core/demand/forecast.h"
 
 struct town {
     struct idler idlers[IDLERS_MAX];

@@ -1,8 +1,8 @@
 /* Surge follows a shortage slowly, nearby only, and within its cap. */
 #include "unit.h"
 
-#include "core/fare.h"
-#include "core/surge.h"
+#include "core/demand/surge.h"
+#include "core/pricing/fare.h"
 
 enum { WINDOW_S = 600, CROWD = 40 };
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "api/json.h"
-#include "core/osrm_wire.h"
+#include "core/travel/osrm_wire.h"
 
 static double time_s(struct timetable *timetable, struct point from, struct point to)
 {

@@ -1,0 +1,86 @@
+/* A city's settings, which geo-svc keeps and the other daemons work by. */
+#pragma once
+
+#include "api/domain/product.h"
+#include "api/domain/vehicle.h"
+
+enum { CITY_ID_MAX = 40, SEARCH_RADIUS_MAX_M = 50000, GRAB_SIZE_MAX = 50 };
+
+extern const char *const pricings[];
+enum pricing { PRICING_UPFRONT, PRICING_METERED };
+
+/* Money is in the currency's minor unit. */
+struct tariff {
+    int64_t base;
+    int64_t per_km;
+    int64_t per_minute;
+    int64_t minimum;
+    int pricing;
+    int64_t waiting_per_minute, free_waiting_s;
+    int64_t cancellation_fee, free_cancel_s;
+};
+
+/* The tariff comes first, so that its fields fit this too. What an operator leaves out of one is as
+ * in the city's tariff, and geo-svc fills that in for the other daemons. */
+struct class_tariff {
+    struct tariff tariff;
+    int vehicle_class;
+};
+
+enum dispatch_mode { DISPATCH_DIRECT, DISPATCH_GRAB, DISPATCH_BID };
+
+extern const char *const dispatch_policies[];
+enum dispatch_policy { POLICY_ASSIGNMENT, POLICY_NEAREST };
+
+struct dispatch_rules {
+    int mode;
+    int policy;
+    int64_t offer_s;
+    int64_t search_s;
+    int64_t radius_m;
+    int64_t max_radius_m;
+    int64_t grab_size;
+    int64_t no_show_s;
+    int64_t silence_s;
+    double travel_factor; /* on every travel time */
+    int64_t lead_s;       /* before a booked time, when its search starts */
+    int64_t bid_s, bid_min_percent, bid_max_percent;
+    bool pin;
+};
+
+struct demand_rules {
+    int64_t window_s; /* how far back demand is counted */
+    bool advice;
+    double surge_max; /* 1 is off */
+};
+
+/* A city's outlook is drawn up this many times in each window. */
+enum { OUTLOOKS_PER_WINDOW = 20 };
+
+/* Its map is of geohash cells of this size, and counts the drivers in at most so many. */
+enum { MAP_PRECISION = 6, MAP_CELLS_MAX = 10000 };
+
+struct city_settings {
+    const char *id, *currency, *timezone;
+    unsigned products;
+    struct tariff tariff;
+    struct list class_tariffs;
+    struct dispatch_rules dispatch;
+    struct pool_terms pool;
+    struct delivery_terms delivery;
+    struct demand_rules demand;
+};
+
+#define CITY_RULES_FIELDS                                                                          \
+    FIELD(struct city_settings, products, .optional = true, .choices = products,                   \
+          .fallback = (1 << PRODUCT_COUNT) - 1),                                                   \
+        FIELD(struct city_settings, tariff, .schema = &tariff_schema),                             \
+        FIELD(struct city_settings, class_tariffs, .optional = true,                               \
+              .schema = &class_tariff_schema, .max = CLASS_COUNT),                                 \
+        FIELD(struct city_settings, dispatch, .optional = true, .schema = &dispatch_rules_schema), \
+        FIELD(struct city_settings, pool, .optional = true, .schema = &pool_terms_schema),         \
+        FIELD(struct city_settings, delivery, .optional = true, .schema = &delivery_terms_schema), \
+        FIELD(struct city_settings, demand, .optional = true, .schema = &demand_rules_schema)
+
+extern const struct schema tariff_schema, class_tariff_schema, dispatch_rules_schema,
+    demand_rules_schema, city_settings_schema;

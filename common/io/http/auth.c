@@ -1,0 +1,178 @@
+/* Checks callers, cheapest test first. */
+#include "io/http/auth.h"
+
+#include "api/limits/rate_limiter.h"
+#include "api/token_cache.h"
+#include "base/clock.h"
+#include "io/http/router.h"
+#include "io/postgres/postgres.h"
+#include "io/process/job.h"
+
+enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
+
+static struct {
+    const char *secret, *second_secret;
+    int64_t rate, burst, cached_tokens;
+} settings;
+
+const struct setting auth_settings[] = {
+    SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
+            .min = TOKEN_SECRET_MIN),
+    SETTING("second-token-secret", settings.second_secret,
+            "Another key whose tokens and quotes are accepted, during a rotation.",
+            .optional = true, .min = TOKEN_SECRET_MIN),
+    SETTING(
+        "cached-tokens", settings.cached_tokens,
+        "Verified tokens to remember, at about 200 bytes each. Allow geo-svc two for each driver.",
+        .fallback = "500000", .min = 1, .max = 1e8),
+    SETTING("rate-limit", settings.rate,
+            "Requests a second that one rider or driver may make of one copy.", .fallback = "20",
+            .min = 1, .max = 1e6),
+    SETTING("rate-burst", settings.burst, "Requests that they may make at once.", .fallback = "200",
+            .min = 1, .max = 1e6),
+    { 0 },
+};
+
+static struct {
+    struct signer *signer, *second_signer;
+    struct token_cache *tokens;
+    struct limiter *limiter;
+    json_t *suspensions; /* {revision, people: {id: {is_carrying}}} */
+    const json_t *suspended;
+} gate;
+
+static struct next suspensions_on_listed(struct request *request, const struct row *row)
+{
+    json_t *list = row_json(request, row);
+    if (json_object_get(list, "people")) {
+        json_decref(gate.suspensions);
+        gate.suspensions = json_incref(list);
+        gate.suspended = json_object_get(list, "people");
+    }
+    return job_done(request);
+}
+
+static struct next suspensions_poll(struct request *request)
+{
+    json_t *known = json_pack("{s:s?}", "revision", json_get_text(gate.suspensions, "revision"));
+    return await_pg(request, "flagfall.suspended_people", known, suspensions_on_listed);
+}
+
+void auth_start(void)
+{
+    static struct job suspensions = { "suspensions", 500, suspensions_poll,
+                                      .before_serving = true };
+    gate.signer = signer_new(settings.secret);
+    gate.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
+    gate.tokens = token_cache_new(settings.cached_tokens);
+    gate.limiter = limiter_new(settings.rate, settings.burst);
+    job_start(&suspensions);
+}
+
+bool auth_has_suspended(const struct caller *caller)
+{
+    return json_object_size(gate.suspended) > 0 && caller->role != ROLE_SERVICE &&
+           json_object_get(gate.suspended, caller->id);
+}
+
+/* A suspended operator or merchant is let in nowhere: the exceptions are for people in a car. */
+static bool suspension_bars(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    const struct route *route = request->route;
+    if (!auth_has_suspended(caller))
+        return false;
+    if (route->feeds_meter)
+        return !json_is_true(
+            json_object_get(json_object_get(gate.suspended, caller->id), "is_carrying"));
+    return !(caller->role & (ROLE_RIDER | ROLE_DRIVER)) ||
+           !(route->admits_suspended || route->is_sos);
+}
+
+/* Returns the fault, or NULL. */
+static const char *request_identify(struct request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *header = http_header(&request->http, HEADER_AUTHORIZATION);
+    if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
+        return "There is no Authorization header with a bearer token.";
+
+    const char *token = header + strlen(scheme);
+    token += strspn(token, " ");
+    int64_t now_ms = clock_wall_ms();
+    if (token_cache_find(gate.tokens, token, now_ms, &request->caller))
+        return NULL;
+    bool by_second = gate.second_signer && signer_verify(gate.second_signer, token);
+    const char *fault =
+        token_verify(by_second ? gate.second_signer : gate.signer, token, now_ms, &request->caller);
+    if (fault)
+        request->caller = (struct caller){ 0 };
+    else
+        token_cache_add(gate.tokens, token, &request->caller);
+    return fault;
+}
+
+enum problem auth_judge(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    if (suspension_bars(request))
+        return PROBLEM_suspended;
+    if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) && !request->route->is_sos &&
+        limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
+        return PROBLEM_rate_limited;
+    return PROBLEM_none;
+}
+
+struct refusal auth_admit(struct request *request)
+{
+    const struct caller *caller = &request->caller;
+    const char *fault = request_identify(request);
+    if (fault)
+        return (struct refusal){ PROBLEM_unauthenticated, fault };
+    enum problem problem = auth_judge(request);
+    if (problem)
+        return (struct refusal){ problem };
+    return (struct refusal){ caller->role & request->route->roles ? PROBLEM_none
+                                                                  : PROBLEM_forbidden };
+}
+
+bool auth_still_admits(const struct request *request)
+{
+    return clock_wall_ms() < request->caller.expires_at_ms && !suspension_bars(request);
+}
+
+const char *auth_service_token(void)
+{
+    static char *token;
+    static int64_t minted_at_ms;
+    int64_t now_ms = clock_wall_ms();
+    if (!token || now_ms - minted_at_ms > SERVICE_TOKEN_LIFE_MS / 2) {
+        g_free(token);
+        token =
+            token_mint(gate.signer, g_get_prgname(), ROLE_SERVICE, now_ms + SERVICE_TOKEN_LIFE_MS);
+        minted_at_ms = now_ms;
+    }
+    return token;
+}
+
+char *auth_sign(const char *purpose, const char *message)
+{
+    struct signer *signer = signer_derive(settings.secret, purpose);
+    char *signed_text = signer_sign(signer, message);
+    signer_free(signer);
+    return signed_text;
+}
+
+static bool secret_verify(const char *secret, const char *purpose, const char *signed_text)
+{
+    struct signer *signer = signer_derive(secret, purpose);
+    bool genuine = signer_verify(signer, signed_text);
+    signer_free(signer);
+    return genuine;
+}
+
+bool auth_verify(const char *purpose, const char *signed_text)
+{
+    return secret_verify(settings.secret, purpose, signed_text) ||
+           (settings.second_secret && secret_verify(settings.second_secret, purpose, signed_text));
+}

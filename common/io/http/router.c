@@ -1,0 +1,189 @@
+/* Finds a request's route, and keeps each route's account. */
+#include "io/http/router.h"
+
+#include "api/limits/fair_share.h"
+#include "api/metrics.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "io/http/audit.h"
+#include "io/http/route_input.h"
+#include "io/process/job.h"
+
+/* A copy of a table's row, with what is counted for it. */
+struct tally {
+    struct route route;
+    int in_flight;
+    struct holdings *slots;
+    bool (*is_swamped)(void);
+    struct series *durations;
+    struct series *outcomes[PROBLEM_COUNT];
+};
+
+static struct metric durations = { "flagfall_request_seconds", METRIC_HISTOGRAM,
+                                   "Time from a request's first byte to its reply.",
+                                   latency_bounds_s };
+static struct metric replies = { "flagfall_requests_total", METRIC_COUNTER,
+                                 "Replies, by route and by outcome: ok or a problem's code." };
+
+static GPtrArray *tallies;
+static struct tally unrouted = { { "", "" } };
+
+const struct schema no_input = { 0 };
+
+static struct series *tally_outcome(struct tally *tally, enum problem problem)
+{
+    if (!tally->outcomes[problem])
+        tally->outcomes[problem] =
+            metric_series(&replies, "method", tally->route.method, "route", tally->route.path,
+                          "outcome", problem ? problem_code(problem) : "ok");
+    return tally->outcomes[problem];
+}
+
+void router_add(const struct route *routes, bool (*is_swamped)(void))
+{
+    if (!tallies)
+        tallies = g_ptr_array_new();
+    for (const struct route *route = routes; route->method; route++) {
+        struct tally *tally = g_new(struct tally, 1);
+        *tally = (struct tally){
+            *route, .is_swamped = is_swamped, .slots = route->at_once ? holdings_new() : NULL,
+            .durations = metric_series(&durations, "method", route->method, "route", route->path)
+        };
+        /* Prometheus sees no rise in a series that is born with its first failures. */
+        for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
+            if (!problem || problem_status(problem) >= 500)
+                tally_outcome(tally, problem);
+        g_ptr_array_add(tallies, tally);
+    }
+}
+
+static void slot_release(void *context)
+{
+    const struct request *request = context;
+    struct tally *tally = (struct tally *)request->route;
+    tally->in_flight--;
+    holdings_add(tally->slots, &request->caller, -1);
+}
+
+/* Nobody gets another slot who holds as many as are free. So however many greedy callers there are,
+ * the last slot goes to somebody who has none. A route for operators alone is not shared out. */
+static bool share_is_used_up(const struct tally *tally, const struct caller *caller)
+{
+    if (caller->role == ROLE_SERVICE || tally->route.roles == ROLE_OPERATOR)
+        return false;
+    int total = tally->route.at_once;
+    return holdings_count(tally->slots, caller) >=
+           MIN(fair_share(caller, total), total - tally->in_flight);
+}
+
+static struct refusal slot_take(struct request *request)
+{
+    struct tally *tally = (struct tally *)request->route;
+    if (tally->in_flight >= tally->route.at_once)
+        return (struct refusal){ PROBLEM_overloaded };
+    if (share_is_used_up(tally, &request->caller))
+        return (struct refusal){ PROBLEM_rate_limited,
+                                 "The caller has too many of these requests under way at once." };
+    tally->in_flight++;
+    holdings_add(tally->slots, &request->caller, 1);
+    arena_own(&request->arena, request, slot_release);
+    return (struct refusal){ PROBLEM_none };
+}
+
+static enum problem request_find_route(struct request *request)
+{
+    const char *method = strcmp(request->http.method, "HEAD") == 0 ? "GET" : request->http.method;
+    const char *allowed = NULL;
+    for (unsigned i = 0; i < tallies->len; i++) {
+        const struct route *route = g_ptr_array_index(tallies, i);
+        if (!path_matches(route->path, request->http.head->str))
+            continue;
+        if (strcmp(route->method, method) == 0) {
+            request->route = route;
+            return PROBLEM_none;
+        }
+        allowed = allowed ? arena_printf(&request->arena, "%s, %s", allowed, route->method)
+                          : route->method;
+    }
+    if (allowed)
+        request_add_header(request, "Allow", allowed);
+    return allowed ? PROBLEM_method_not_allowed : PROBLEM_not_found;
+}
+
+static void request_adopt_id(struct request *request)
+{
+    static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.";
+    const char *id = http_header(&request->http, HEADER_REQUEST_ID);
+    if (id && *id && strlen(id) < sizeof request->id && !id[strspn(id, allowed)])
+        g_strlcpy(request->id, id, sizeof request->id);
+}
+
+struct refusal router_admit(struct request *request)
+{
+    request_adopt_id(request);
+    request->http.body_max = BODY_MAX;
+    enum problem problem = request_find_route(request);
+    if (problem || request->route->roles == ROLE_NONE)
+        return (struct refusal){ problem };
+    if (!jobs_are_ready())
+        return (struct refusal){ PROBLEM_unavailable, "The service is still starting." };
+    struct refusal refusal = auth_admit(request);
+    if (refusal.problem)
+        return refusal;
+
+    struct tally *tally = (struct tally *)request->route;
+    if (tally->is_swamped && !tally->route.urgent && tally->is_swamped())
+        return (struct refusal){ PROBLEM_overloaded };
+    if (tally->route.at_once)
+        refusal = slot_take(request);
+    request->urgent = tally->route.urgent;
+    if (tally->route.body_max && !refusal.problem)
+        request->http.body_max = tally->route.body_max;
+    return refusal;
+}
+
+enum problem router_problem(const struct request *request, enum problem problem)
+{
+    bool will_pass = problem == PROBLEM_rate_limited || problem == PROBLEM_request_timeout;
+    return will_pass && request->route && request->route->takes_4xx_as_final ? PROBLEM_overloaded
+                                                                             : problem;
+}
+
+/* Under a flood, logging each refusal would add to it. The metrics have them. */
+static bool reply_is_logged(const struct route *route, const struct reply *reply)
+{
+    bool is_quiet = route && route->quiet;
+    if (reply->problem && !(reply->status == 409 && is_quiet))
+        return reply->problem != PROBLEM_rate_limited && reply->problem != PROBLEM_overloaded &&
+               reply->problem != PROBLEM_unavailable;
+    return route && !is_quiet;
+}
+
+/* The route's pattern is logged, not the target, which may hold coordinates. */
+void router_account(const struct request *request, const struct reply *reply)
+{
+    const struct route *route = request->route;
+    struct tally *tally = (struct tally *)route;
+    int64_t duration_us = clock_steady_us() - request->started_us;
+    const char *code = reply->problem ? problem_code(reply->problem) : NULL;
+    if (tally && !request->stream)
+        series_observe(tally->durations, (double)duration_us / 1e6);
+    series_add(tally_outcome(tally ? tally : &unrouted, reply->problem), 1);
+
+    audit_end(request, reply);
+    if (!reply_is_logged(route, reply))
+        return;
+    const struct caller *caller = request->caller.role ? &request->caller : NULL;
+    log_write(reply->status >= 500 ? "error" : "info",
+              (const char *[]){ "event",       "request",
+                                "request_id",  request->id,
+                                "method",      request->http.method,
+                                "route",       route ? route->path : NULL,
+                                "status",      LOG_NUMBER(reply->status),
+                                "code",        code,
+                                "role",        caller ? role_name(caller->role) : NULL,
+                                "caller",      caller ? caller->id : NULL,
+                                "duration_ms", LOG_NUMBER((double)duration_us / 1000),
+                                "cause",       request->cause,
+                                NULL });
+}

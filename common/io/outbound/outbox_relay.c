@@ -1,0 +1,53 @@
+/* A relay's job. If anything fails after a claim, it runs out and the rows are claimed again. */
+#include "io/outbound/outbox_relay.h"
+
+#include "io/postgres/postgres.h"
+
+enum { POLL_MS = 250, GATHER_MIN_MS = 5, GATHER_MAX_MS = 50 };
+
+static struct relay *relay_of(const struct request *request)
+{
+    return (struct relay *)((char *)request->owner - offsetof(struct relay, job));
+}
+
+static struct next relay_on_cleared(struct request *request, const struct row *row)
+{
+    return job_again_if_more(request, request->state);
+}
+
+static struct next relay_on_delivered(struct request *request, int status, json_t *answer)
+{
+    return await_pg(request, relay_of(request)->clear, json_incref(request->state),
+                    relay_on_cleared);
+}
+
+static struct next relay_on_claimed(struct request *request, const struct row *row)
+{
+    struct relay *relay = relay_of(request);
+    request->state = row_notes(request, row);
+    relay->last_batch = json_array_size(json_object_get(request->state, "ids"));
+    if (row->problem == PROBLEM_not_found)
+        return job_done(request);
+    json_t *body = row_json(request, row);
+    if (relay->on_claimed)
+        relay->on_claimed(body);
+    return await_peer(request, relay->peer, relay->path, json_incref(body), relay_on_delivered);
+}
+
+static struct next relay_run(struct request *request)
+{
+    return await_pg(request, relay_of(request)->claim, NULL, relay_on_claimed);
+}
+
+void relay_start(struct relay *relay, struct peer *peer)
+{
+    relay->peer = peer;
+    relay->job = (struct job){ "relay", POLL_MS, relay_run };
+    job_start(&relay->job);
+}
+
+/* A batch costs as much as thirty of its rows, so the busier it is, the longer rows may gather. */
+void relay_wake(struct relay *relay)
+{
+    job_wake(&relay->job, (int64_t)CLAMP(relay->last_batch, GATHER_MIN_MS, GATHER_MAX_MS));
+}

@@ -1,0 +1,167 @@
+/* Takes a daemon's copies in turn, and passes over those that cannot be reached. */
+#include "io/outbound/peer.h"
+
+#include "base/assertion.h"
+#include "base/clock.h"
+#include "base/settings.h"
+#include "io/http/auth.h"
+#include "io/outbound/dependency.h"
+#include "io/outbound/fetch.h"
+
+enum { IN_FLIGHT_MAX = 384, REST_MS = 30 * 1000 };
+
+struct peer {
+    struct dependency dependency;
+    char **urls;
+    int64_t *rests_until_ms; /* for each copy; 0 unless its last call went unanswered */
+    unsigned copies, turn, in_flight;
+    int64_t timeout_ms;
+};
+
+struct call {
+    struct request *request;
+    struct peer *peer;
+    const char *path;
+    json_t *body;
+    answer_step then;
+    unsigned copy, tries;
+    int64_t sent_us;
+    json_t *answers; /* of a call to each copy */
+};
+
+struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms)
+{
+    struct peer *peer = g_new0(struct peer, 1);
+    dependency_init(&peer->dependency, name);
+    peer->urls = settings_split_addresses(setting, urls);
+    peer->copies = g_strv_length(peer->urls);
+    peer->rests_until_ms = g_new0(int64_t, peer->copies);
+    peer->timeout_ms = timeout_ms;
+    return peer;
+}
+
+/* A copy that hangs would otherwise cost every other call its whole timeout, and a job of two calls
+ * might never finish. After its rest, one call tries it again. If all are resting, any will do. */
+static unsigned peer_next_copy(struct peer *peer)
+{
+    ASSERT(peer->copies > 0);
+    int64_t now_ms = clock_steady_ms();
+    for (unsigned i = 0; i < peer->copies; i++) {
+        unsigned copy = peer->turn++ % peer->copies;
+        if (now_ms < peer->rests_until_ms[copy])
+            continue;
+        if (peer->rests_until_ms[copy])
+            peer->rests_until_ms[copy] = now_ms + REST_MS;
+        return copy;
+    }
+    return peer->turn++ % peer->copies;
+}
+
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *));
+
+static void call_refused(struct call *call, const struct fetched *fetched)
+{
+    struct request *request = call->request;
+    enum problem problem = problem_from_code(json_get_text(fetched->body, "code"));
+    const char *detail = json_get_text(fetched->body, "detail");
+    const char *cause = arena_printf(&request->arena, "%s answered %d: %s", call->path,
+                                     fetched->status, detail ? detail : "?");
+    if (fetched->status == 409 || (fetched->status == 422 && problem != PROBLEM_invalid_input)) {
+        dependency_answered(&call->peer->dependency, request, call->sent_us);
+        reply_problem(request, problem, detail);
+    } else if (fetched->status == 503) {
+        /* A quick refusal costs us nothing, so it is no reason to open the breaker. */
+        request_fail(request, problem, cause);
+    } else {
+        dependency_failed(&call->peer->dependency, request, PROBLEM_internal_error, cause);
+    }
+}
+
+/* Another copy is tried only when this one is known to have done nothing. */
+static void call_on_fetched(const struct fetched *fetched, void *context)
+{
+    struct call *call = context;
+    struct peer *peer = call->peer;
+    peer->in_flight--;
+    peer->rests_until_ms[call->copy] = fetched->fault ? clock_steady_ms() + REST_MS : 0;
+    bool untouched =
+        !fetched->sent || g_strcmp0(json_get_text(fetched->body, "code"), "unavailable") == 0;
+    if (untouched && ++call->tries < peer->copies) {
+        call->copy = (call->copy + 1) % peer->copies;
+        call_fetch(call, call_on_fetched);
+    } else if (fetched->fault) {
+        dependency_failed(&peer->dependency, call->request,
+                          untouched ? PROBLEM_unavailable : PROBLEM_outcome_unknown,
+                          fetched->fault);
+    } else if (fetched->status >= 300) {
+        call_refused(call, fetched);
+    } else {
+        dependency_answered(&peer->dependency, call->request, call->sent_us);
+        call->then(call->request, fetched->status, fetched->body);
+    }
+}
+
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *))
+{
+    struct peer *peer = call->peer;
+    g_autofree char *url = g_strconcat(peer->urls[call->copy], call->path, NULL);
+    struct fetch fetch = { "POST",
+                           url,
+                           call->body,
+                           auth_service_token(),
+                           call->request->id,
+                           .timeout_ms = peer->timeout_ms };
+    peer->in_flight++;
+    fetch_start(&fetch, on_fetched, call);
+}
+
+struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
+                       answer_step then)
+{
+    json_keep(&request->arena, body);
+    if (!dependency_admits(&peer->dependency))
+        return dependency_refused(&peer->dependency, request, PROBLEM_unavailable);
+    if (peer->in_flight >= IN_FLIGHT_MAX && !request->urgent)
+        return dependency_refused(&peer->dependency, request, PROBLEM_overloaded);
+
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){
+        request, peer, path, body, then, peer_next_copy(peer), .sent_us = clock_steady_us()
+    };
+    call_fetch(call, call_on_fetched);
+    return request_wait(request);
+}
+
+struct next reply_answer(struct request *request, int status, json_t *answer)
+{
+    return reply_json(request, status, json_incref(answer));
+}
+
+static void call_on_one_of_all(const struct fetched *fetched, void *context)
+{
+    struct call *call = context;
+    call->peer->in_flight--;
+    if (!fetched->fault && fetched->status < 300)
+        json_array_append(call->answers, fetched->body);
+    else if (fetched->sent)
+        json_array_append_new(call->answers, json_null());
+    if (++call->tries == call->peer->copies)
+        call->then(call->request, 200, call->answers);
+}
+
+struct next await_each_copy(struct request *request, struct peer *peer, const char *path,
+                            json_t *body, answer_step then)
+{
+    struct call *call = ARENA_NEW(&request->arena, struct call, 1);
+    *call = (struct call){ request, peer,
+                           path,    json_keep(&request->arena, body),
+                           then,    .answers = json_keep(&request->arena, json_array()) };
+    for (; call->copy < peer->copies; call->copy++)
+        call_fetch(call, call_on_one_of_all);
+    return request_wait(request);
+}
+
+unsigned peer_copies(const struct peer *peer)
+{
+    return peer->copies;
+}

@@ -1,0 +1,24 @@
+/* What every daemon does from start to exit. Its main() only describes it. */
+#pragma once
+
+#include "base/settings.h"
+#include "io/http/router.h"
+
+struct daemon {
+    const char *name;
+    const char *summary;
+    const char *default_port;
+    const char *default_connections; /* to PostgreSQL */
+    const struct setting *settings, *more_settings;
+    const struct route *routes;
+    bool uses_redis;
+    bool (*is_ready)(void);   /* whether what it cannot work without is there */
+    const char *unready;      /* what /readyz says when it is not */
+    bool (*is_swamped)(void); /* see router_add() */
+    void (*start)(void);      /* starts its jobs */
+    /* Called over and over while it stops, to put away what it holds. Returns whether all that is
+     * done, but for requests in flight, which are waited for anyway. */
+    bool (*drain)(void);
+};
+
+int daemon_main(const struct daemon *daemon, int argc, char **argv);

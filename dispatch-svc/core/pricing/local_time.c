@@ -1,0 +1,51 @@
+/* Tries a wall-clock time with the offsets that hold a day before and a day after it. */
+#include "core/pricing/local_time.h"
+
+#include "base/timestamp.h"
+
+enum { DAY_S = 86400 };
+
+static int64_t zone_offset_s(GTimeZone *zone, int64_t unix_s)
+{
+    return g_time_zone_get_offset(zone,
+                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s));
+}
+
+/* For g_free(). */
+static char *text_with_seconds(const char *text)
+{
+    size_t minute_end = strlen("2000-01-01T00:00");
+    if (strlen(text) < minute_end || text[minute_end - 3] != ':' || text[minute_end] == ':')
+        return g_strdup(text);
+    return g_strdup_printf("%.*s:00%s", (int)minute_end, text, text + minute_end);
+}
+
+const char *local_time_read(const char *given, GTimeZone *zone, int64_t *unix_ms)
+{
+    g_autofree char *text = text_with_seconds(given);
+    if (timestamp_parse(text, unix_ms))
+        return NULL;
+    g_autofree char *as_utc = g_strconcat(text, "Z", NULL);
+    int64_t wall_ms = 0;
+    if (!timestamp_parse(as_utc, &wall_ms))
+        return "must be like 2030-06-01T08:30 on the city's clock, or RFC 3339 with an offset";
+
+    int64_t wall_s = wall_ms / 1000;
+    int64_t before_s = zone_offset_s(zone, wall_s - DAY_S);
+    int64_t after_s = zone_offset_s(zone, wall_s + DAY_S);
+    bool before_fits = zone_offset_s(zone, wall_s - before_s) == before_s;
+    bool after_fits = zone_offset_s(zone, wall_s - after_s) == after_s;
+    if (!before_fits && !after_fits)
+        return "is skipped when the city's clocks go forward";
+    if (before_fits && after_fits && before_s != after_s)
+        return "comes twice when the city's clocks go back, and so needs an offset";
+    *unix_ms = wall_ms - 1000 * (before_fits ? before_s : after_s);
+    return NULL;
+}
+
+char *local_time_format(int64_t unix_ms, GTimeZone *zone)
+{
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(unix_ms / 1000);
+    g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
+    return g_date_time_format(local, "%FT%T%:z");
+}

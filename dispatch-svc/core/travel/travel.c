@@ -1,0 +1,23 @@
+/* The built-in estimate: fitted to a day of New York's taxi trips by bench/fit-travel. */
+#include "core/travel/travel.h"
+
+static const double detour = 1.34;
+
+/* Short trips crawl through streets, and longer ones reach faster roads. There is no constant term,
+ * since pooling adds legs together and a stop on the way must not cost one. */
+static const double street_m = 6000, street_mps = 4.85, road_mps = 18.13;
+
+struct leg travel_estimate(struct point from, struct point to)
+{
+    double distance_m = point_distance_m(from, to) * detour;
+    double on_streets_m = fmin(distance_m, street_m);
+    return (struct leg){ distance_m,
+                         on_streets_m / street_mps + (distance_m - on_streets_m) / road_mps };
+}
+
+static double estimated_time_s(struct roads *roads, struct place from, struct place to)
+{
+    return travel_estimate(from.point, to.point).duration_s;
+}
+
+struct roads estimated_roads = { estimated_time_s };
