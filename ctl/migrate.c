@@ -3,6 +3,7 @@
 
 #include "api/json.h"
 #include "commands.h"
+#include "io/postgres/functions.h"
 #include "io/postgres/schema_version.h"
 #include "io/postgres/session.h"
 
@@ -36,19 +37,10 @@ static bool migrations_apply(struct pg_conn *session, const json_t *applied)
     return json_array_size(applied) <= index;
 }
 
-/* A function that differs only in whose tables it uses is written once, for the schema OWNER. */
 static bool function_apply(struct pg_conn *session, const struct embedded *file)
 {
-    static const char *const owners[] = { "geo.", "trips.", "market." };
-    if (!g_str_has_prefix(file->name, "functions/each_owner/"))
-        return statement_run(session, file->name, file->text, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
-        g_autoptr(GString) text = g_string_new(file->text);
-        g_string_replace(text, "OWNER.", owners[i], 0);
-        if (!statement_run(session, file->name, text->str, NULL))
-            return false;
-    }
-    return true;
+    g_autofree char *text = sql_functions_text(file);
+    return statement_run(session, file->name, text, NULL);
 }
 
 static bool functions_apply(struct pg_conn *session)

@@ -8,8 +8,8 @@
 /* The heading shares two bytes with the square root of the accuracy. */
 enum { HEADING_BITS = 9, HEADING_MASK = (1 << HEADING_BITS) - 1, ACCURACY_ROOT_MAX = 127 };
 
-const struct driver_state first_state = { DRIVER_SETTLED | DRIVER_AVAILABLE,
-                                          .class = CLASS_STANDARD, .seats = SEATS_DEFAULT };
+const struct driver_state first_state = { DRIVER_SETTLED | DRIVER_AVAILABLE, .class = CLASS_DEFAULT,
+                                          .seats = SEATS_DEFAULT };
 
 struct point point_as_stored(struct point point)
 {

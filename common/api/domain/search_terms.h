@@ -5,6 +5,10 @@
 
 enum { SEARCH_LIMIT_MAX = 500, SEARCHES_MAX = 500 };
 
+/* A driver may hold this many offers at once in grab or bid mode. A direct offer takes up all of
+ * that room. dispatch-svc plans within this limit, and trips.driver_has_room() enforces it. */
+enum { DRIVER_OFFERS_MAX = 5 };
+
 /* Which drivers count, by the offers that they hold. */
 enum offers_held { OFFERS_ANY, OFFERS_ROOM, OFFERS_NONE };
 

@@ -7,8 +7,11 @@ const char *const vehicle_classes[] = {
 const char *const vehicle_features[] = { "wheelchair",    "child_seat", "pets", "bike_rack",
                                          "large_luggage", "electric",   NULL };
 
+const struct vehicle default_vehicle = { .class = CLASS_DEFAULT, .seats = SEATS_DEFAULT };
+
 static const struct field vehicle_fields[] = {
-    FIELD(struct vehicle, class, .optional = true, .choices = vehicle_classes),
+    FIELD(struct vehicle, class, .optional = true, .fallback = CLASS_DEFAULT,
+          .choices = vehicle_classes),
     DEFAULTED(struct vehicle, seats, SEATS_DEFAULT, 1, SEATS_MAX),
     FIELD(struct vehicle, features, .optional = true, .choices = vehicle_features),
     FIELD(struct vehicle, description, .optional = true, .max = 100),

@@ -3,13 +3,15 @@
 
 #include "api/schema.h"
 
-/* The default car is standard, with no features. trips.vehicle_of() spells it out too. */
-enum { SEATS_DEFAULT = 4, SEATS_MAX = 60 };
+enum { SEATS_MAX = 60 };
 
 /* Redis stores positions in these lists: only ever append to them. */
 extern const char *const vehicle_classes[];
 extern const char *const vehicle_features[];
 enum { CLASS_STANDARD, CLASS_COMFORT, CLASS_PREMIUM, CLASS_VAN, CLASS_MOTORBIKE, CLASS_COUNT };
+
+/* A driver who has not said what they drive is taken to have this car, with no features. */
+enum { CLASS_DEFAULT = CLASS_STANDARD, SEATS_DEFAULT = 4 };
 
 struct vehicle {
     int class;
@@ -24,6 +26,8 @@ struct needs {
     int64_t seats;
     unsigned features; /* all of these */
 };
+
+extern const struct vehicle default_vehicle;
 
 extern const struct schema vehicle_schema;
 extern const struct schema needs_schema;

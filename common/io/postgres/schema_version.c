@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "io/postgres/functions.h"
 #include "io/postgres/postgres.h"
 #include "io/process/job.h"
 
@@ -13,8 +14,10 @@ struct schema_version schema_version_built(void)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (const struct embedded *file = sql_files; file->name; file++) {
         version.migrations += g_str_has_prefix(file->name, "migrations/");
-        if (g_str_has_prefix(file->name, "functions/"))
-            g_checksum_update(digest, (const guchar *)file->text, -1);
+        if (g_str_has_prefix(file->name, "functions/")) {
+            g_autofree char *text = sql_functions_text(file);
+            g_checksum_update(digest, (const guchar *)text, -1);
+        }
     }
     g_strlcpy(version.functions, g_checksum_get_string(digest), sizeof version.functions);
     return version;

@@ -99,7 +99,7 @@ static void round_assign(const struct round *round, int *loads, struct arena *ar
         while (!candidate->feasible || candidate->car->index != rows[i].taken->column)
             candidate++;
         candidate->chosen = true;
-        loads[candidate->car->index] = CAR_ROOM;
+        loads[candidate->car->index] = DRIVER_OFFERS_MAX;
     }
 }
 
@@ -108,7 +108,7 @@ static struct candidate *waiter_nearest(const struct waiter *waiter, const int *
     struct candidate *candidates = waiter->candidates.items;
     struct candidate *best = NULL;
     for (struct candidate *at = candidates; at < candidates + waiter->candidates.count; at++)
-        if (at->feasible && !at->chosen && loads[at->car->index] + weight <= CAR_ROOM &&
+        if (at->feasible && !at->chosen && loads[at->car->index] + weight <= DRIVER_OFFERS_MAX &&
             (!best || at->placing.cost_s < best->placing.cost_s))
             best = at;
     return best;

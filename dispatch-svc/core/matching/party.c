@@ -135,12 +135,13 @@ GArray *parties_of_rivals(struct waiter *waiters, size_t count, size_t car_count
     for (struct waiter *waiter = waiters; waiter < waiters + count; waiter++) {
         struct contest *contest = waiter_contest(waiter, contests);
         if (!contest || contest->waiters < CROWD_MIN ||
-            contest->wanted_room <= contest->cars * CAR_ROOM || contest->admitted++ >= RIVALS_MAX)
+            contest->wanted_room <= contest->cars * DRIVER_OFFERS_MAX ||
+            contest->admitted++ >= RIVALS_MAX)
             continue;
         struct party *party = forming_join(&forming, waiter, contest - contests);
         party->rivals = MIN(contest->waiters, RIVALS_MAX);
-        party->extra_cars = MIN(contest->wanted_room / CAR_ROOM,
-                                MAX((int64_t)party->rivals, RIVALS_OFFERS_MAX / CAR_ROOM));
+        party->extra_cars = MIN(contest->wanted_room / DRIVER_OFFERS_MAX,
+                                MAX((int64_t)party->rivals, RIVALS_OFFERS_MAX / DRIVER_OFFERS_MAX));
     }
     return forming.parties;
 }
@@ -204,7 +205,7 @@ static GArray *waiter_nearest_cars(const struct waiter *waiter, size_t search,
     GArray *nearest = g_array_new(false, false, sizeof(struct candidate));
     for (unsigned i = 0; i < cars->len; i++) {
         struct car *car = cars->pdata[i];
-        if (car->dealt_room + waiter_offer_room(waiter) > CAR_ROOM)
+        if (car->dealt_room + waiter_offer_room(waiter) > DRIVER_OFFERS_MAX)
             continue;
         struct candidate found = { car, point_distance_m(car->place.point, waiter->pickup.point),
                                    .is_shared = search > 0 };
@@ -249,7 +250,8 @@ static void waiter_claim(const struct waiter *waiter, const GArray *nearest)
 /* Rivals race in smaller groups, or the first of them would take up every driver's room. */
 static void waiter_share_room(struct waiter *waiter, const struct party *party, size_t car_count)
 {
-    int64_t share = (int64_t)(MIN(car_count * CAR_ROOM, RIVALS_OFFERS_MAX) / party->rivals);
+    int64_t share =
+        (int64_t)(MIN(car_count * DRIVER_OFFERS_MAX, RIVALS_OFFERS_MAX) / party->rivals);
     waiter->dispatch.grab_size = CLAMP(share, 1, waiter->dispatch.grab_size);
     waiter->has_cars_enough = car_count >= party->rivals;
 }

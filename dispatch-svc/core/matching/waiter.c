@@ -31,7 +31,7 @@ int64_t waiter_offers(const struct waiter *waiter)
 
 int64_t waiter_offer_room(const struct waiter *waiter)
 {
-    return waiter->dispatch.mode == DISPATCH_DIRECT ? CAR_ROOM : 1;
+    return waiter->dispatch.mode == DISPATCH_DIRECT ? DRIVER_OFFERS_MAX : 1;
 }
 
 size_t waiter_searches(const struct waiter *waiter,

@@ -5,10 +5,6 @@
 #include "api/domain/search_terms.h"
 #include "core/matching/itinerary.h"
 
-/* A driver has room for this many offers of a grab or a bid, and a direct one takes it all.
- * trips.driver_has_room() holds drivers to the same number. */
-enum { CAR_ROOM = 5 };
-
 struct candidate {
     struct car *car;
     double distance_m;

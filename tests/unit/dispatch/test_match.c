@@ -253,7 +253,7 @@ static void scene_draw(struct scene *scene, GRand *random)
 
 static int waiter_weight(const struct waiter *waiter)
 {
-    return waiter->dispatch.mode == DISPATCH_GRAB ? 1 : CAR_ROOM;
+    return waiter->dispatch.mode == DISPATCH_GRAB ? 1 : DRIVER_OFFERS_MAX;
 }
 
 static void waiter_verify(const struct waiter *waiter, const int *loads)
@@ -265,10 +265,10 @@ static void waiter_verify(const struct waiter *waiter, const int *loads)
         bool in_time =
             abs(candidates[i].car->place.node - waiter->pickup.node) <= (int)waiter->patience_s;
         assert_true(in_time || !candidates[i].chosen);
-        assert_in_range(loads[i], 0, CAR_ROOM);
+        assert_in_range(loads[i], 0, DRIVER_OFFERS_MAX);
         wanted -= candidates[i].chosen;
-        passed_over |=
-            in_time && !candidates[i].chosen && loads[i] + waiter_weight(waiter) <= CAR_ROOM;
+        passed_over |= in_time && !candidates[i].chosen &&
+                       loads[i] + waiter_weight(waiter) <= DRIVER_OFFERS_MAX;
     }
     assert_true(wanted == 0 || (wanted > 0 && !passed_over));
 }

@@ -1,0 +1,47 @@
+/* Fills C's constants into SQL functions, and repeats the per-owner ones for each schema. */
+#include "io/postgres/functions.h"
+
+#include "api/domain/search_terms.h"
+#include "api/json.h"
+
+static char *default_vehicle_json(void)
+{
+    json_auto_t *vehicle = schema_write(&vehicle_schema, &default_vehicle);
+    return json_text(vehicle);
+}
+
+static void constants_fill(GString *text)
+{
+    const struct {
+        const char *name;
+        char *value;
+    } constants[] = {
+        { "@DEFAULT_VEHICLE@", default_vehicle_json() },
+        { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
+        g_string_replace(text, constants[i].name, constants[i].value, 0);
+        g_free(constants[i].value);
+    }
+}
+
+/* A function that differs only in whose tables it uses is written once, for the schema OWNER. */
+static void append_for_each_owner(GString *text, const char *template)
+{
+    static const char *const owners[] = { "geo.", "trips.", "market." };
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        g_string_append(text, template);
+        g_string_replace(text, "OWNER.", owners[i], 0);
+    }
+}
+
+char *sql_functions_text(const struct embedded *file)
+{
+    GString *text = g_string_new(NULL);
+    if (g_str_has_prefix(file->name, "functions/each_owner/"))
+        append_for_each_owner(text, file->text);
+    else
+        g_string_append(text, file->text);
+    constants_fill(text);
+    return g_string_free(text, false);
+}
