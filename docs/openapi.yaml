@@ -41,7 +41,7 @@ paths:
     post:
       tags: [geo-svc]
       summary: Report a fix or an SOS from Traccar Client or OwnTracks
-      description: The address is a tracker's `url`, and stands for a token. trackers.md has the formats.
+      description: The address is a tracker's `url`, and stands for a token. pages.md has the formats.
       x-roles: []
       security: []
       parameters:
@@ -740,7 +740,7 @@ paths:
         - { $ref: "#/components/parameters/After" }
       responses:
         "200":
-          description: One page. See statements.md.
+          description: One page. See fares.md.
           headers: { Next-After: { description: The `after` of the next page if there is one., schema: { type: string } } }
           content: { text/csv: { schema: { type: string } } }
         default: { $ref: "#/components/responses/Problem" }
@@ -757,7 +757,7 @@ paths:
         - { $ref: "#/components/parameters/After" }
       responses:
         "200":
-          description: One page. See statements.md.
+          description: One page. See fares.md.
           headers: { Next-After: { description: The `after` of the next page if there is one., schema: { type: string } } }
           content: { text/csv: { schema: { type: string } } }
         default: { $ref: "#/components/responses/Problem" }
@@ -2286,7 +2286,7 @@ components:
         id: { type: string }
         version: { type: integer }
         status: { type: string, enum: [pending, failed, paid, unclaimed, refunded, written_off] }
-        reason: { type: string, nullable: true, description: "`under_review` while pending, or why the money bought nothing. See payments.md." }
+        reason: { type: string, nullable: true, description: "`under_review` while pending, or why the money bought nothing. See market.md." }
         refunded_amount: { type: integer, description: How much has gone back. }
         order_id: { type: string, nullable: true }
         trip_id: { type: string, nullable: true }

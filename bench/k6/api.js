@@ -9,7 +9,7 @@ import http from "k6/http";
 /** @param {string} name */
 function required(name) {
     const value = __ENV[name];
-    if (!value) throw new Error(`${name} is not set; see docs/load-testing.md`);
+    if (!value) throw new Error(`${name} is not set; see docs/testing.md`);
     return value;
 }
 

@@ -36,7 +36,7 @@ def new_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "bench/run",
         description="Runs benchmarks. Exits with 1 if one fails or a verdict is false. "
-        "docs/load-testing.md is the manual.",
+        "docs/testing.md is the manual.",
     )
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="which ones (default: all but soak)")

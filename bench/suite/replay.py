@@ -37,7 +37,7 @@ def obstacle(url: Optional[str]) -> str:
     if url:
         return "it plays in New York, not in the benchmarks' city; use bench/replay --url"
     absent = [path for path in FILES.values() if not path.exists()]
-    return f"there is no {absent[0]}; set FLAGFALL_DATA, or see docs/replay.md" if absent else ""
+    return f"there is no {absent[0]}; set FLAGFALL_DATA, or see docs/testing.md" if absent else ""
 
 
 def play(target: Target, result: Result, env: dict[str, str], arguments: list[str]) -> Any:
