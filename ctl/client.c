@@ -24,19 +24,19 @@ const char *client_secret(void)
     return secret;
 }
 
-static void client_on_reply(const struct fetched *fetched, void *reply)
+static void client_on_reply(const struct fetch_result *fetched, void *reply)
 {
-    *(struct fetched *)reply = *fetched;
+    *(struct fetch_result *)reply = *fetched;
     json_incref(fetched->body);
     loop_stop();
 }
 
-struct fetched client_call(const char *method, const char *path, const json_t *body,
-                           const char *header)
+struct fetch_result client_call(const char *method, const char *path, const json_t *body,
+                                const char *header)
 {
     g_autofree char *token = command_token(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
     g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
-    struct fetched reply = { 0 };
+    struct fetch_result reply = { 0 };
     fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS,
                                  .headers = (const char *[]){ header, NULL } },
                 client_on_reply, &reply);
@@ -44,7 +44,7 @@ struct fetched client_call(const char *method, const char *path, const json_t *b
     return reply;
 }
 
-int client_fail(const struct fetched *reply)
+int client_fail(const struct fetch_result *reply)
 {
     if (reply->fault)
         return command_fail("no reply from %s: %s", url, reply->fault);

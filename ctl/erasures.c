@@ -3,7 +3,7 @@
 
 #include "api/domain/erasure_record.h"
 #include "api/json.h"
-#include "base/signer.h"
+#include "base/formats/signer.h"
 #include "client.h"
 #include "commands.h"
 #include "io/postgres/schema_version.h"
@@ -77,7 +77,7 @@ static bool person_erase(const char *person)
     g_autofree char *escaped = g_uri_escape_string(person, NULL, false);
     g_autofree char *path = g_strconcat("/v1/people/", escaped, "/erase", NULL);
     json_auto_t *body = json_pack("{s:b}", "leave_unsettled", true);
-    struct fetched reply = { .status = 202 };
+    struct fetch_result reply = { .status = 202 };
     while (reply.status == 202) {
         json_decref(reply.body);
         reply = client_call("POST", path, body, NULL);

@@ -43,7 +43,7 @@ static void errors_name_options(json_t *errors, const struct setting *options)
 }
 
 /* Takes the reference to the reply's body. */
-static int import_report(struct fetched reply, const struct setting *options)
+static int import_report(struct fetch_result reply, const struct setting *options)
 {
     json_auto_t *stored = reply.body;
     errors_name_options(json_object_get(reply.body, "errors"), options);
@@ -65,7 +65,7 @@ static int import_report(struct fetched reply, const struct setting *options)
 /* Only what was given is sent, so whatever somebody else changes meanwhile is kept. */
 int import_send(const char *path, const char *name, json_t *changes, const struct setting *options)
 {
-    struct fetched reply = client_call("GET", path, NULL, NULL);
+    struct fetch_result reply = client_call("GET", path, NULL, NULL);
     if (reply.status != 200 && reply.status != 404)
         return import_report(reply, options);
     json_decref(reply.body);

@@ -51,7 +51,7 @@ static void copies_add(GArray *copies, const char *daemon, const char *setting, 
         g_array_append_vals(copies, &(struct copy){ daemon, g_strdup(*url) }, 1);
 }
 
-static char *fault_describe(const struct fetched *fetched)
+static char *fault_describe(const struct fetch_result *fetched)
 {
     const char *detail = json_get_text(fetched->body, "detail");
     if (fetched->fault)
@@ -65,7 +65,7 @@ static char *fault_describe(const struct fetched *fetched)
     return g_strdup_printf("It answered %d, and does not seem to be this daemon.", fetched->status);
 }
 
-static void answer_on_fetched(const struct fetched *fetched, void *context)
+static void answer_on_fetched(const struct fetch_result *fetched, void *context)
 {
     struct answer *answer = context;
     if (fetched->status == 200 && json_is_object(fetched->body))

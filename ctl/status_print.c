@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "api/json.h"
-#include "base/printable.h"
+#include "base/formats/printable.h"
 #include "status.h"
 
 struct word {

@@ -172,7 +172,7 @@ static int zone_send(const char *city, const char *id, const char *name, json_t 
 static int zones_send_each(const char *city, json_t *file)
 {
     g_autofree char *path = zones_path(city);
-    struct fetched reply = client_call("GET", path, NULL, NULL);
+    struct fetch_result reply = client_call("GET", path, NULL, NULL);
     json_auto_t *stored = reply.body;
     /* Sending the first zone will say if there is no such city. */
     if (reply.status != 200 && reply.status != 404)

@@ -2,7 +2,7 @@
 #include "api/domain/city.h"
 #include "api/paging.h"
 #include "atlas.h"
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
 #include "boundary.h"
 #include "edit.h"
 #include "routes.h"

@@ -3,9 +3,9 @@
 
 #include "api/metrics.h"
 #include "base/clock.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
+#include "base/formats/printable.h"
 #include "base/log.h"
-#include "base/printable.h"
 #include "io/outbound/kafka.h"
 #include "io/postgres/postgres.h"
 #include "io/process/job.h"

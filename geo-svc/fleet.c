@@ -1,7 +1,7 @@
 /* Where all of a city's drivers are and what they are doing, for the operator's map. */
 #include "api/domain/city.h"
 #include "atlas.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
 #include "core/listing.h"
 #include "epoch.h"
 #include "roll.h"

@@ -1,7 +1,7 @@
 /* The nearest available drivers, for people and for dispatch-svc. */
 #include "api/domain/city.h"
 #include "base/clock.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
 #include "core/listing.h"
 #include "finder.h"
 #include "routes.h"

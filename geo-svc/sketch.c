@@ -1,6 +1,6 @@
 /* The borders of a city and its zones as GeoJSON, thinned for drawing on a worker. */
 #include "atlas.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
 #include "io/process/worker.h"
 #include "routes.h"
 #include "zoning.h"

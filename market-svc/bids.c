@@ -1,6 +1,6 @@
 /* The way of a bid into its batch. */
 #include "base/clock.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 #include "cache.h"
 #include "inputs.h"
 #include "io/postgres/batch.h"

@@ -14,4 +14,4 @@ static struct gauge gauges[] = {
     { 0 },
 };
 
-const struct census market_census = { "market.census", gauges };
+const struct sql_gauges market_census = { "market.census", gauges };

@@ -10,7 +10,7 @@ void changes_follow(struct request *request, const struct row *row)
     json_t *notes = row_notes(request, row);
     if (!notes)
         return;
-    relay_wake(&news_relay);
+    outbox_relay_wake(&news_relay);
     if (json_is_true(json_object_get(notes, "queued")))
         job_wake(&queue_job, QUEUE_GATHER_MS);
     if (json_is_object(json_object_get(notes, "item")))

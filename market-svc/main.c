@@ -9,7 +9,8 @@
 #include "stripe.h"
 
 struct peer *trip_svc;
-struct relay news_relay = { "market.outbox_claim", "/internal/market-news", "market.outbox_clear" };
+struct outbox_relay news_relay = { "market.outbox_claim", "/internal/market-news",
+                                   "market.outbox_clear" };
 static const char *trip_url;
 
 static const struct setting market_settings[] = {
@@ -67,7 +68,7 @@ static const struct route market_routes[] = {
     { "GET",   "/v1/payments/vnpay/return",   ROLE_NONE, NULL, vnpay_return },
     { "POST",  "/v1/payments/stripe/webhook", ROLE_NONE, NULL, stripe_webhook },
 
-    { "GET",   "/internal/census", ROLE_SERVICE, &no_input, census_take, .quiet = true, .urgent = true, .at_once = 4 },
+    { "GET",   "/internal/census", ROLE_SERVICE, &no_input, sql_gauges_get, .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },
 };
 // clang-format on
@@ -77,8 +78,8 @@ static void market_start(void)
     trip_svc = peer_new("trip-svc", "trip-url", trip_url, 5000);
     providers_check();
     cache_start();
-    census_start(&market_census);
-    relay_start(&news_relay, trip_svc);
+    sql_gauges_start(&market_census);
+    outbox_relay_start(&news_relay, trip_svc);
     job_start(&queue_job);
     job_start(&holds_job);
     job_start(&auctions_job);

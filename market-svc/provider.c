@@ -1,8 +1,8 @@
 /* What the providers share: their settings, and the recording of their callbacks. */
 #include "provider.h"
 
+#include "base/formats/timestamp.h"
 #include "base/log.h"
-#include "base/timestamp.h"
 #include "routes.h"
 
 const char *const provider_names[] = { "manual", "vnpay", "stripe", NULL };

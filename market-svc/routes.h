@@ -8,8 +8,8 @@
 #include "io/postgres/postgres.h"
 
 extern struct peer *trip_svc;
-extern const struct census market_census;
-extern struct relay news_relay; /* of vouchers and settled trips, to trip-svc */
+extern const struct sql_gauges market_census;
+extern struct outbox_relay news_relay; /* of vouchers and settled trips, to trip-svc */
 extern const char *erasure_record_path;
 extern struct job queue_job, holds_job, auctions_job, suspended_job, watchers_job;
 

@@ -18,8 +18,8 @@ static bool stripe_is_configured(void)
     return payment_settings.stripe_key != NULL;
 }
 
-void stripe_call(const char *path, const char *form, void (*done)(const struct fetched *, void *),
-                 void *context)
+void stripe_call(const char *path, const char *form,
+                 void (*done)(const struct fetch_result *, void *), void *context)
 {
     /* Without it, replies would change with the account's default version. */
     static const char *const headers[] = { "Stripe-Version: " STRIPE_VERSION, NULL };
@@ -35,13 +35,13 @@ void stripe_call(const char *path, const char *form, void (*done)(const struct f
 
 /* Calls the sessions, or the one with this id. */
 static void sessions_call(const char *id, const char *action, const char *form,
-                          void (*done)(const struct fetched *, void *), void *context)
+                          void (*done)(const struct fetch_result *, void *), void *context)
 {
     g_autofree char *path = g_strjoin("/", "checkout/sessions", id, action, NULL);
     stripe_call(path, form, done, context);
 }
 
-const char *stripe_failure_cause(const struct fetched *fetched, struct arena *arena)
+const char *stripe_failure_cause(const struct fetch_result *fetched, struct arena *arena)
 {
     const json_t *error = json_object_get(fetched->body, "error");
     const char *code = json_get_text(error, "code") ?: json_get_text(error, "param");
@@ -49,7 +49,7 @@ const char *stripe_failure_cause(const struct fetched *fetched, struct arena *ar
                                           code ?: json_get_text(error, "type") ?: "?");
 }
 
-static void session_on_made(const struct fetched *fetched, void *context)
+static void session_on_made(const struct fetch_result *fetched, void *context)
 {
     const struct call *call = context;
     struct arena *arena = &call->request->arena;
@@ -76,7 +76,7 @@ static struct next stripe_await_page(struct request *request, const struct charg
     return request_wait(request);
 }
 
-static void session_on_read(const struct fetched *fetched, void *context)
+static void session_on_read(const struct fetch_result *fetched, void *context)
 {
     const struct call *call = context;
     struct arena *arena = &call->request->arena;
@@ -89,7 +89,7 @@ static void session_on_read(const struct fetched *fetched, void *context)
 }
 
 /* Stripe refuses to expire a session that is no longer open, and it may have been paid. */
-static void session_on_expired(const struct fetched *fetched, void *context)
+static void session_on_expired(const struct fetch_result *fetched, void *context)
 {
     const struct call *call = context;
     if (fetched->status / 100 == 4)
@@ -115,7 +115,7 @@ static struct next stripe_await_notice(struct request *request, const struct cha
 }
 
 /* If it failed, the session runs out by itself, and nobody has its address. */
-static void session_on_dropped(const struct fetched *fetched, void *unused)
+static void session_on_dropped(const struct fetch_result *fetched, void *unused)
 {
 }
 

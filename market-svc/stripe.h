@@ -5,10 +5,10 @@
 #include "io/process/job.h"
 
 /* `path` follows /v1/. With a form, even an empty one, it is a POST. */
-void stripe_call(const char *path, const char *form, void (*done)(const struct fetched *, void *),
-                 void *context);
+void stripe_call(const char *path, const char *form,
+                 void (*done)(const struct fetch_result *, void *), void *context);
 
 /* Only an error's code is told: Stripe's message may quote part of the key. */
-const char *stripe_failure_cause(const struct fetched *fetched, struct arena *arena);
+const char *stripe_failure_cause(const struct fetch_result *fetched, struct arena *arena);
 
 extern struct job stripe_refunds_job;

@@ -45,7 +45,7 @@ static struct next page_record_next(struct request *request, const char *last_ve
     return page_end(request, page);
 }
 
-static void page_on_fetched(const struct fetched *fetched, void *context)
+static void page_on_fetched(const struct fetch_result *fetched, void *context)
 {
     struct request *request = context;
     struct arena *arena = &request->arena;

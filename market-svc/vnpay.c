@@ -37,7 +37,7 @@ struct call {
     notice_step then;
 };
 
-static void inquiry_on_fetched(const struct fetched *fetched, void *context)
+static void inquiry_on_fetched(const struct fetch_result *fetched, void *context)
 {
     const struct call *call = context;
     struct arena *arena = &call->request->arena;

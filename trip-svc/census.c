@@ -37,4 +37,4 @@ static struct gauge gauges[] = {
     { 0 },
 };
 
-const struct census trip_census = { "trips.census", gauges };
+const struct sql_gauges trip_census = { "trips.census", gauges };

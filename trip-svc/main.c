@@ -103,7 +103,7 @@ static const struct route trip_routes[] = {
     { "POST", "/internal/dues",    ROLE_SERVICE, &due_schema,       sql_forward, "trips.trip_due" },
     { "POST", "/internal/exports",  ROLE_SERVICE, &export_schema,   export_post },
     { "POST", "/internal/erasures", ROLE_SERVICE, &erasure_schema,  erasure_post },
-    { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         census_take,
+    { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         sql_gauges_get,
       .quiet = true, .urgent = true, .at_once = 4 },
     { 0 },
 };
@@ -116,8 +116,8 @@ static void trip_start(void)
     outcomes_start();
     deliveries_start();
     alarms_start();
-    census_start(&trip_census);
-    relay_start(&states_relay, geo_svc);
+    sql_gauges_start(&trip_census);
+    outbox_relay_start(&states_relay, geo_svc);
     job_start(&epoch_job);
     job_start(&deadlines_job);
     job_start(&fares_job);
@@ -138,7 +138,7 @@ int main(int argc, char **argv)
         .uses_redis = true,
         .is_ready = postgres_is_up,
         .unready = "PostgreSQL is down.",
-        .is_swamped = postgres_is_swamped,
+        .is_overloaded = postgres_is_overloaded,
         .start = trip_start,
     };
     return daemon_main(&trip, argc, argv);

@@ -91,7 +91,7 @@ void news_spread(struct request *request, const struct row *row)
     outcomes_record(request, notes);
     deliveries_wake();
     if (!json_is_false(json_object_get(notes, "outbox")))
-        relay_wake(&states_relay);
+        outbox_relay_wake(&states_relay);
 
     const json_t *steps = json_object_get(notes, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {

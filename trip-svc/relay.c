@@ -7,8 +7,8 @@ static void states_on_claimed(const json_t *states)
     news_of_drivers(json_object_get(states, "drivers"));
 }
 
-struct relay states_relay = { "trips.outbox_claim", "/internal/states", "trips.outbox_clear",
-                              states_on_claimed };
+struct outbox_relay states_relay = { "trips.outbox_claim", "/internal/states", "trips.outbox_clear",
+                                     states_on_claimed };
 
 enum { EPOCH_POLL_MS = 500, EPOCH_BUSY_POLL_MS = 100 };
 

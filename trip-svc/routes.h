@@ -58,6 +58,6 @@ extern const struct schema statement_schema, statement_csv_schema, trips_csv_sch
 struct next export_post(struct request *request, const void *input);
 struct next erasure_post(struct request *request, const void *input);
 
-extern const struct census trip_census;
-extern struct relay states_relay;
+extern const struct sql_gauges trip_census;
+extern struct outbox_relay states_relay;
 extern struct job epoch_job, deadlines_job, fares_job, silence_job, positions_job;

@@ -1,7 +1,7 @@
 /* Webhooks as Standard Webhooks has them, sent only to addresses that are public or allowed. */
 #include "api/paging.h"
 #include "base/clock.h"
-#include "base/network.h"
+#include "base/formats/network.h"
 #include "base/settings.h"
 #include "deliveries.h"
 #include "io/outbound/fetch.h"
@@ -90,7 +90,7 @@ static char *signature_header(const char *secret, const char *id, const char *ti
     return g_strconcat("webhook-signature: v1,", signature, NULL);
 }
 
-static void webhook_on_fetched(const struct fetched *fetched, void *attempt)
+static void webhook_on_fetched(const struct fetch_result *fetched, void *attempt)
 {
     g_autofree char *refusal = g_strdup_printf("The receiver answered %d", fetched->status);
     attempt_end(attempt,

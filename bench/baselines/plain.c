@@ -8,7 +8,7 @@
 #include <openssl/hmac.h>
 #include <signal.h>
 
-#include "base/signer.h"
+#include "base/formats/signer.h"
 #include "redis_settings.h"
 
 static const char *secret;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
 #include "crowd.h"
 
 static struct {

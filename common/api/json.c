@@ -2,7 +2,7 @@
 #include "api/json.h"
 
 #include "base/assertion.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 /* So that running out of memory aborts, and dumped text is for g_free(). */
 __attribute__((constructor)) static void json_use_glib_memory(void)

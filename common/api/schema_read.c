@@ -1,7 +1,7 @@
 /* Checks JSON against a schema, naming every wrong field. */
 #include "api/schema.h"
 
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 /* Enough for any honest mistake; it keeps a reply from outgrowing its request. */
 enum { FAULTS_MAX = 50, LIST_TEXT_MAX = 64 };

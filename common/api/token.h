@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/signer.h"
+#include "base/formats/signer.h"
 
 enum { PERSON_ID_MAX = 64, TOKEN_SECRET_MIN = 32 };
 

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/printable.h"
-#include "base/timestamp.h"
+#include "base/formats/printable.h"
+#include "base/formats/timestamp.h"
 
 const char log_number_mark[] = "";
 

@@ -1,6 +1,6 @@
 /* Finds a ride's city, zones and time, and prices it. */
 #include "base/clock.h"
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
 #include "booking/quote.h"
 #include "core/pricing/fare.h"
 #include "core/pricing/local_time.h"

@@ -38,7 +38,7 @@ void osrm_connect(const char *setting, const char *url, int64_t timeout_ms)
     dependency_init(&osrm.tables, "osrm-table");
 }
 
-static const char *call_read(const struct call *call, const struct fetched *fetched)
+static const char *call_read(const struct call *call, const struct fetch_result *fetched)
 {
     if (fetched->fault)
         return fetched->fault;
@@ -47,7 +47,7 @@ static const char *call_read(const struct call *call, const struct fetched *fetc
     return osrm_route_read(fetched->status, fetched->body, call->from, call->to, call->leg);
 }
 
-static void call_on_fetched(const struct fetched *fetched, void *context)
+static void call_on_fetched(const struct fetch_result *fetched, void *context)
 {
     struct call call = *(struct call *)context; /* which ends with its request */
     const char *fault = call_read(&call, fetched);

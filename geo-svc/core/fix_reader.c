@@ -4,7 +4,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "api/json.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 /* Phones say "unknown" with a negative reading. */
 const struct fix_field_rule fix_field_rules[FIX_FIELDS] = {

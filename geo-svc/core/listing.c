@@ -1,8 +1,8 @@
 /* The members that every listed driver has. */
 #include "core/listing.h"
 
-#include "base/digits.h"
-#include "base/printable.h"
+#include "base/formats/digits.h"
+#include "base/formats/printable.h"
 
 void listing_add(GString *text, const char *id, struct point point)
 {

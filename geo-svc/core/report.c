@@ -1,8 +1,8 @@
 /* Judges fixes, and words the reply. */
 #include "core/report.h"
 
-#include "base/digits.h"
-#include "base/timestamp.h"
+#include "base/formats/digits.h"
+#include "base/formats/timestamp.h"
 #include "core/fix_reader.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "core/tracker_message.h"
 
 #include "api/json.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 struct dialect {
     const char *names[FIX_FIELDS]; /* in the order of enum fix_field */

@@ -1,7 +1,7 @@
 /* A signature is HMAC-SHA256 of the time, a dot and the body as it came. */
 #include "core/stripe_wire.h"
 
-#include "base/signer.h"
+#include "base/formats/signer.h"
 #include "core/form.h"
 
 /* Stripe keeps a page open for at least half an hour from when it hears of it, unless it is

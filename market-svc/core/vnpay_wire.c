@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "base/signer.h"
+#include "base/formats/signer.h"
 #include "core/form.h"
 
 /* Amounts go in hundredths of a dong, and times on Vietnam's clock. */

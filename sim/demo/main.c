@@ -49,7 +49,7 @@ static struct fleet_plan plan = {
 static size_t rides_begun, rides_ended;
 
 /* One line when a kind of call starts to fail, and one when it works again. */
-static void demo_observe(enum call call, const struct fetched *reply, int64_t took_us)
+static void demo_observe(enum call call, const struct fetch_result *reply, int64_t took_us)
 {
     static bool failing[CALL_COUNT];
     bool failed = reply->status == 0 || reply->status == 401 || reply->status >= 500;

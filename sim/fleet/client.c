@@ -48,17 +48,17 @@ const char *call_name(enum call call)
     return calls[call].name;
 }
 
-bool reply_is_success(const struct fetched *reply)
+bool reply_is_success(const struct fetch_result *reply)
 {
     return reply->status / 100 == 2;
 }
 
-const char *reply_code(const struct fetched *reply)
+const char *reply_code(const struct fetch_result *reply)
 {
     return json_get_text(reply->body, "code") ?: reply->status ? "not_flagfall" : "no_reply";
 }
 
-static bool reply_invites_retry(const struct fetched *reply)
+static bool reply_invites_retry(const struct fetch_result *reply)
 {
     return reply->status == 0 || reply->status == 429 || reply->status == 503;
 }
@@ -90,7 +90,7 @@ static bool exchange_is_abandoned(const struct exchange *exchange)
 
 static void client_send_waiting(void);
 
-static void exchange_on_reply(const struct fetched *reply, void *context)
+static void exchange_on_reply(const struct fetch_result *reply, void *context)
 {
     struct exchange *exchange = context;
     client.in_flight--;
@@ -155,16 +155,16 @@ void client_call(struct person *person, enum call call, const char *subject, jso
                    subject);
 }
 
-static void await_on_reply(const struct fetched *reply, void *kept)
+static void await_on_reply(const struct fetch_result *reply, void *kept)
 {
-    *(struct fetched *)kept = *reply;
+    *(struct fetch_result *)kept = *reply;
     json_incref(reply->body);
 }
 
-struct fetched client_await(struct person *person, enum call call, const char *subject,
-                            json_t *body)
+struct fetch_result client_await(struct person *person, enum call call, const char *subject,
+                                 json_t *body)
 {
-    struct fetched reply = { .status = -1 };
+    struct fetch_result reply = { .status = -1 };
     exchange_start((struct exchange){ person, call, .body = body, .done = await_on_reply,
                                       .context = &reply, .awaited = true,
                                       .give_up_at_ms = clock_steady_ms() + AWAIT_PATIENCE_MS },

@@ -44,10 +44,10 @@ struct person {
     int64_t renew_at_ms;
 };
 
-typedef void client_callback(const struct fetched *reply, void *context);
+typedef void client_callback(const struct fetch_result *reply, void *context);
 
 /* Sees every attempt, whether or not it is the last. */
-typedef void client_observer(enum call call, const struct fetched *reply, int64_t took_us);
+typedef void client_observer(enum call call, const struct fetch_result *reply, int64_t took_us);
 
 void client_open(const char *url, const char *secret, client_observer *observer);
 
@@ -58,14 +58,14 @@ void client_call(struct person *person, enum call call, const char *subject, jso
 
 /* The same for code that is not on the loop: runs it until the reply comes, and gives up after a
  * few seconds. The reply's body is the caller's. */
-struct fetched client_await(struct person *person, enum call call, const char *subject,
-                            json_t *body);
+struct fetch_result client_await(struct person *person, enum call call, const char *subject,
+                                 json_t *body);
 
 /* From now on client_call() sends nothing and calls nobody back. */
 void client_hang_up(void);
 
 const char *call_name(enum call call);
-bool reply_is_success(const struct fetched *reply);
+bool reply_is_success(const struct fetch_result *reply);
 
 /* The problem's code, or else a word for what went wrong. */
-const char *reply_code(const struct fetched *reply);
+const char *reply_code(const struct fetch_result *reply);

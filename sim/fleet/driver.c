@@ -35,7 +35,7 @@ static void driver_start_afresh(struct car *car)
 
 /* A car keeps going if its first stop is the same. Work that cannot be read counts as none: if
  * there is some, the next report says so. */
-static void driver_on_work(const struct fetched *reply, void *context)
+static void driver_on_work(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
     const json_t *was = work_first_trip(car->work), *is = work_first_trip(reply->body);
@@ -56,7 +56,7 @@ static void driver_read_work(struct car *car)
     driver_call(car, CALL_work, NULL, NULL, driver_on_work);
 }
 
-static void driver_on_stepped(const struct fetched *reply, void *context)
+static void driver_on_stepped(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
     car->stepped = true;
@@ -64,7 +64,7 @@ static void driver_on_stepped(const struct fetched *reply, void *context)
     driver_read_work(car);
 }
 
-static void driver_on_located(const struct fetched *reply, void *context)
+static void driver_on_located(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
     const char *trip_id = json_get_text(work_first_trip(car->work), "id");
@@ -88,7 +88,7 @@ void driver_on_step_due(evutil_socket_t unused, short events, void *context)
         driver_step(car);
 }
 
-static void driver_on_answered(const struct fetched *reply, void *car)
+static void driver_on_answered(const struct fetch_result *reply, void *car)
 {
     driver_read_work(car);
 }

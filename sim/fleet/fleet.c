@@ -98,7 +98,7 @@ static void car_heed(struct car *car, const json_t *news)
     car->goal = goal;
 }
 
-static void car_on_reported(const struct fetched *reply, void *context)
+static void car_on_reported(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
     timer_start(car->report_timer, car->fleet->plan.report_ms);
@@ -127,7 +127,7 @@ static void car_report(struct car *car)
 }
 
 /* A driver who is in the middle of a trip may not change vehicle, but must still finish it. */
-static void car_on_shift(const struct fetched *reply, void *context)
+static void car_on_shift(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
     car->on_shift = reply_is_success(reply) || reply->status == 409;
@@ -182,8 +182,8 @@ void fleet_close_at(struct fleet *fleet, int64_t steady_ms)
 void fleet_sign_off(struct fleet *fleet)
 {
     for (size_t i = 0; i < fleet->plan.size; i++) {
-        struct fetched reply = client_await(&fleet->cars[i].driver, CALL_shift, NULL,
-                                            json_pack("{s:b}", "online", false));
+        struct fetch_result reply = client_await(&fleet->cars[i].driver, CALL_shift, NULL,
+                                                 json_pack("{s:b}", "online", false));
         json_decref(reply.body);
         if (!reply_is_success(&reply))
             return;

@@ -20,7 +20,7 @@ json_t *order_json(const struct order *order)
                      "quantity", 1);
 }
 
-static void ticket_close(const struct fetched *reply, void *context)
+static void ticket_close(const struct fetch_result *reply, void *context)
 {
     struct ticket *ticket = context;
     event_free(ticket->timer);
@@ -29,7 +29,7 @@ static void ticket_close(const struct fetched *reply, void *context)
     g_free(ticket);
 }
 
-static void ticket_on_read(const struct fetched *reply, void *context)
+static void ticket_on_read(const struct fetch_result *reply, void *context)
 {
     struct ticket *ticket = context;
     int64_t ready_at_ms = MAX(ticket->order.ready_at_ms, clock_wall_ms());

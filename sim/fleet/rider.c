@@ -3,7 +3,7 @@
 
 #include "api/json.h"
 #include "base/clock.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 #include "fleet/client.h"
 #include "io/process/loop.h"
 
@@ -53,7 +53,7 @@ void rider_note_offer(const json_t *offer)
     *first_ms = *first_ms ? MIN(*first_ms, expires_at_ms) : expires_at_ms;
 }
 
-static void rider_finish(struct rider *rider, const struct fetched *reply)
+static void rider_finish(struct rider *rider, const struct fetch_result *reply)
 {
     rider->ending.product = rider->journey.product;
     rider->ending.events = rider->history;
@@ -81,14 +81,14 @@ static bool history_is_over(const json_t *events)
     return g_strv_contains(ends, json_get_text(last, "status") ?: "");
 }
 
-static void rider_on_trip(const struct fetched *reply, void *context)
+static void rider_on_trip(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
     rider->ending.trip = reply->body;
     rider_finish(rider, reply);
 }
 
-static void rider_on_events(const struct fetched *reply, void *context)
+static void rider_on_events(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
     json_t *events = json_object_get(reply->body, "events");
@@ -103,7 +103,7 @@ static void rider_on_events(const struct fetched *reply, void *context)
         rider_finish(rider, reply);
 }
 
-static void rider_on_canceled(const struct fetched *reply, void *context)
+static void rider_on_canceled(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
     rider->cancel_at_ms = INT64_MAX;
@@ -119,7 +119,7 @@ static void rider_on_due(evutil_socket_t unused, short events, void *context)
         client_call(&rider->person, CALL_events, rider->trip_id, NULL, rider_on_events, rider);
 }
 
-static void rider_on_booked(const struct fetched *reply, void *context)
+static void rider_on_booked(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
     if (!reply_is_success(reply) || !json_get_text(reply->body, "id")) {
@@ -143,7 +143,7 @@ static json_t *journey_json(const struct journey *journey, const char *quote_id)
                      journey->seats, "quote_id", quote_id);
 }
 
-static void rider_on_quoted(const struct fetched *reply, void *context)
+static void rider_on_quoted(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
     if (!reply_is_success(reply)) {

@@ -15,7 +15,7 @@ static bool trips_collect(json_t *ours, const char *status)
     do {
         g_autofree char *query =
             g_strdup_printf("status=%s&limit=500%s%s", status, after ? "&after=" : "", after ?: "");
-        struct fetched reply = client_await(&run.operator, CALL_trips, query, NULL);
+        struct fetch_result reply = client_await(&run.operator, CALL_trips, query, NULL);
         json_auto_t *page = reply.body;
         if (!reply_is_success(&reply))
             return false;

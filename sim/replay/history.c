@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #include "api/json.h"
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 int64_t member_time_ms(const json_t *object, const char *key)
 {

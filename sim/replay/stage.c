@@ -12,7 +12,7 @@ enum { WINDOW_MIN_S = 2, LEAD_MAX_S = 3600 };
 
 static json_t *stage_call(enum call call, const char *subject, json_t *body)
 {
-    struct fetched reply = client_await(&run.operator, call, subject, body);
+    struct fetch_result reply = client_await(&run.operator, call, subject, body);
     if (reply.fault)
         replay_fail("no reply from %s: %s", settings.url, reply.fault);
     if (!reply_is_success(&reply))

@@ -60,7 +60,7 @@ static json_t *samples_json(GArray *samples)
 }
 
 /* Setting up and clearing away are not part of the play. */
-void tally_call(enum call call, const struct fetched *reply, int64_t took_us)
+void tally_call(enum call call, const struct fetch_result *reply, int64_t took_us)
 {
     if (!run.began_at_ms || run.took_ms)
         return;

@@ -6,7 +6,7 @@
 /* An app may well make two calls side by side. */
 enum { SHARE_MIN = 2 };
 
-struct holdings {
+struct caller_usage {
     GHashTable *counts;
 };
 
@@ -29,21 +29,21 @@ int caller_key_equal(const void *one, const void *other)
     return first->role == second->role && strcmp(first->id, second->id) == 0;
 }
 
-struct holdings *holdings_new(void)
+struct caller_usage *caller_usage_new(void)
 {
-    struct holdings *holdings = g_new(struct holdings, 1);
+    struct caller_usage *holdings = g_new(struct caller_usage, 1);
     holdings->counts = g_hash_table_new_full(caller_key_hash, caller_key_equal, g_free, NULL);
     return holdings;
 }
 
-int holdings_count(struct holdings *holdings, const struct caller *caller)
+int caller_usage_count(struct caller_usage *holdings, const struct caller *caller)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(holdings->counts, caller));
 }
 
-void holdings_add(struct holdings *holdings, const struct caller *caller, int change)
+void caller_usage_add(struct caller_usage *holdings, const struct caller *caller, int change)
 {
-    int count = holdings_count(holdings, caller) + change;
+    int count = caller_usage_count(holdings, caller) + change;
     if (count > 0)
         g_hash_table_insert(holdings->counts, g_memdup2(caller, sizeof *caller),
                             GINT_TO_POINTER(count));

@@ -8,23 +8,23 @@ struct account {
     int64_t paid_at_us;
 };
 
-struct limiter {
+struct rate_limiter {
     struct account accounts[SETS][WAYS];
     int64_t cost_us;
     int64_t credit_us;
     uint64_t seed;
 };
 
-struct limiter *limiter_new(int64_t per_second, int64_t burst)
+struct rate_limiter *rate_limiter_new(int64_t per_second, int64_t burst)
 {
-    struct limiter *limiter = g_new0(struct limiter, 1);
+    struct rate_limiter *limiter = g_new0(struct rate_limiter, 1);
     limiter->cost_us = G_USEC_PER_SEC / per_second;
     limiter->credit_us = limiter->cost_us * burst;
     limiter->seed = (uint64_t)g_random_int() << 32 | g_random_int();
     return limiter;
 }
 
-void limiter_free(struct limiter *limiter)
+void rate_limiter_free(struct rate_limiter *limiter)
 {
     g_free(limiter);
 }
@@ -40,7 +40,7 @@ static uint64_t caller_hash(const struct caller *caller, uint64_t seed)
 }
 
 /* A newcomer takes the place of whoever owes least, so those being limited are kept longest. */
-static struct account *account_find(struct limiter *limiter, uint64_t hash)
+static struct account *account_find(struct rate_limiter *limiter, uint64_t hash)
 {
     struct account *set = limiter->accounts[(hash >> 40) % SETS];
     struct account *least = set;
@@ -54,7 +54,8 @@ static struct account *account_find(struct limiter *limiter, uint64_t hash)
     return least;
 }
 
-int64_t limiter_wait_us(struct limiter *limiter, const struct caller *caller, int64_t now_us)
+int64_t rate_limiter_wait_us(struct rate_limiter *limiter, const struct caller *caller,
+                             int64_t now_us)
 {
     struct account *account = account_find(limiter, caller_hash(caller, limiter->seed));
     int64_t paid_at_us = MAX(account->paid_at_us, now_us) + limiter->cost_us;

@@ -36,7 +36,7 @@ const struct setting auth_settings[] = {
 static struct {
     struct signer *signer, *second_signer;
     struct token_cache *tokens;
-    struct limiter *limiter;
+    struct rate_limiter *limiter;
     json_t *suspensions; /* {revision, people: {id: {is_carrying}}} */
     const json_t *suspended;
 } gate;
@@ -65,7 +65,7 @@ void auth_start(void)
     gate.signer = signer_new(settings.secret);
     gate.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
     gate.tokens = token_cache_new(settings.cached_tokens);
-    gate.limiter = limiter_new(settings.rate, settings.burst);
+    gate.limiter = rate_limiter_new(settings.rate, settings.burst);
     job_start(&suspensions);
 }
 
@@ -118,7 +118,7 @@ enum problem auth_judge(const struct request *request)
     if (suspension_bars(request))
         return PROBLEM_suspended;
     if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) && !request->route->is_sos &&
-        limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
+        rate_limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
         return PROBLEM_rate_limited;
     return PROBLEM_none;
 }

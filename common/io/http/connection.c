@@ -4,9 +4,9 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
-#include "base/digits.h"
+#include "base/formats/digits.h"
+#include "io/http/client_socket.h"
 #include "io/http/route_input.h"
-#include "io/http/socket.h"
 
 enum state { IDLE, READING, WORKING, STREAMING, WRITING, LINGERING };
 
@@ -21,7 +21,7 @@ enum {
 };
 
 struct connection {
-    struct wire wire;
+    struct client_socket wire;
     GList link;
     enum state state;
     int64_t deadline_ms;
@@ -58,7 +58,7 @@ static void connection_close(struct connection *connection)
             request->on_hang_up(request);
     }
     g_queue_unlink(&connections, &connection->link);
-    wire_close(&connection->wire);
+    client_socket_close(&connection->wire);
     http_reader_free(connection->reader);
     g_free(connection);
 }
@@ -69,7 +69,7 @@ static void connection_on_written(struct connection *connection)
     if (connection->closing)
         shutdown(connection->wire.socket, SHUT_WR);
     connection_enter(connection, connection->closing ? LINGERING : IDLE);
-    wire_resume(&connection->wire);
+    client_socket_resume(&connection->wire);
 }
 
 /* Valid until the next call. */
@@ -110,7 +110,7 @@ static void connection_finish(struct request *request, const struct reply *reply
         GString *text = head_format(request, reply, connection->closing);
         if (reply->body && request_wants_body(request))
             g_string_append_len(text, reply->body, (gssize)reply->length);
-        wire_write(&connection->wire, text);
+        client_socket_write(&connection->wire, text);
     }
     if (connection->wire.unsent)
         connection_enter(connection, WRITING);
@@ -126,7 +126,7 @@ bool connection_stream(struct request *request, const char *content_type, const 
     if (connection->state != STREAMING) {
         connection->closing = true;
         connection_enter(connection, STREAMING);
-        wire_write(
+        client_socket_write(
             &connection->wire,
             head_format(request, &(struct reply){ 200, .content_type = content_type }, true));
     }
@@ -139,7 +139,7 @@ bool connection_stream(struct request *request, const char *content_type, const 
     if (connection->wire.unsent && connection->wire.unsent->len > STREAM_BEHIND_MAX)
         connection_close(connection);
     else
-        wire_write(&connection->wire, part);
+        client_socket_write(&connection->wire, part);
     return request->owner != NULL;
 }
 
@@ -178,7 +178,7 @@ static bool connection_on_head(struct connection *connection)
         return false;
     }
     g_autoptr(GString) go_on = g_string_new("HTTP/1.1 100 Continue\r\n\r\n");
-    wire_write(&connection->wire, go_on);
+    client_socket_write(&connection->wire, go_on);
     return true;
 }
 
@@ -219,7 +219,7 @@ static void connection_parse(struct connection *connection, const char *bytes, s
             return;
         }
         if (step.progress == HTTP_READ_ALL) {
-            wire_unread(&connection->wire, bytes, length);
+            client_socket_unread(&connection->wire, bytes, length);
             connection_on_request(connection);
             return;
         }
@@ -229,17 +229,17 @@ static void connection_parse(struct connection *connection, const char *bytes, s
 static void connection_on_ready(void *context)
 {
     struct connection *connection = context;
-    struct wire *wire = &connection->wire;
-    wire_flush(wire);
+    struct client_socket *wire = &connection->wire;
+    client_socket_flush(wire);
     if (connection->state == WRITING && !wire->unsent)
         connection_on_written(connection);
 
     size_t length = 0;
     const char *bytes = NULL;
     if (connection->state == WORKING || connection->state == WRITING)
-        wire_hold(wire);
+        client_socket_hold(wire);
     else
-        bytes = wire_read(wire, &length);
+        bytes = client_socket_read(wire, &length);
 
     if (wire->broken)
         connection_close(connection);
@@ -252,7 +252,7 @@ void connection_open(int socket)
     struct connection *connection = g_new0(struct connection, 1);
     connection->link.data = connection;
     connection->reader = http_reader_new();
-    wire_open(&connection->wire, socket, connection_on_ready, connection);
+    client_socket_open(&connection->wire, socket, connection_on_ready, connection);
     connection_enter(connection, IDLE);
     connection->deadline_ms = MIN(connection->deadline_ms, clock_steady_ms() + FIRST_REQUEST_MS);
     g_queue_push_tail_link(&connections, &connection->link);

@@ -13,8 +13,8 @@
 struct tally {
     struct route route;
     int in_flight;
-    struct holdings *slots;
-    bool (*is_swamped)(void);
+    struct caller_usage *slots;
+    bool (*is_overloaded)(void);
     struct series *durations;
     struct series *outcomes[PROBLEM_COUNT];
 };
@@ -39,16 +39,16 @@ static struct series *tally_outcome(struct tally *tally, enum problem problem)
     return tally->outcomes[problem];
 }
 
-void router_add(const struct route *routes, bool (*is_swamped)(void))
+void router_add(const struct route *routes, bool (*is_overloaded)(void))
 {
     if (!tallies)
         tallies = g_ptr_array_new();
     for (const struct route *route = routes; route->method; route++) {
         struct tally *tally = g_new(struct tally, 1);
-        *tally = (struct tally){
-            *route, .is_swamped = is_swamped, .slots = route->at_once ? holdings_new() : NULL,
-            .durations = metric_series(&durations, "method", route->method, "route", route->path)
-        };
+        *tally = (struct tally){ *route, .is_overloaded = is_overloaded,
+                                 .slots = route->at_once ? caller_usage_new() : NULL,
+                                 .durations = metric_series(&durations, "method", route->method,
+                                                            "route", route->path) };
         /* Prometheus sees no rise in a series that is born with its first failures. */
         for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
             if (!problem || problem_status(problem) >= 500)
@@ -62,7 +62,7 @@ static void slot_release(void *context)
     const struct request *request = context;
     struct tally *tally = (struct tally *)request->route;
     tally->in_flight--;
-    holdings_add(tally->slots, &request->caller, -1);
+    caller_usage_add(tally->slots, &request->caller, -1);
 }
 
 /* Nobody gets another slot who holds as many as are free. So however many greedy callers there are,
@@ -72,7 +72,7 @@ static bool share_is_used_up(const struct tally *tally, const struct caller *cal
     if (caller->role == ROLE_SERVICE || tally->route.roles == ROLE_OPERATOR)
         return false;
     int total = tally->route.at_once;
-    return holdings_count(tally->slots, caller) >=
+    return caller_usage_count(tally->slots, caller) >=
            MIN(fair_share(caller, total), total - tally->in_flight);
 }
 
@@ -85,7 +85,7 @@ static struct refusal slot_take(struct request *request)
         return (struct refusal){ PROBLEM_rate_limited,
                                  "The caller has too many of these requests under way at once." };
     tally->in_flight++;
-    holdings_add(tally->slots, &request->caller, 1);
+    caller_usage_add(tally->slots, &request->caller, 1);
     arena_own(&request->arena, request, slot_release);
     return (struct refusal){ PROBLEM_none };
 }
@@ -132,7 +132,7 @@ struct refusal router_admit(struct request *request)
         return refusal;
 
     struct tally *tally = (struct tally *)request->route;
-    if (tally->is_swamped && !tally->route.urgent && tally->is_swamped())
+    if (tally->is_overloaded && !tally->route.urgent && tally->is_overloaded())
         return (struct refusal){ PROBLEM_overloaded };
     if (tally->route.at_once)
         refusal = slot_take(request);

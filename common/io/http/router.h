@@ -33,8 +33,8 @@ struct route {
 /* For routes that take nothing. */
 extern const struct schema no_input;
 
-/* While `is_swamped`, if there is one, these routes refuse all but urgent requests unread. */
-void router_add(const struct route *routes, bool (*is_swamped)(void));
+/* While `is_overloaded`, if there is one, these routes refuse all but urgent requests unread. */
+void router_add(const struct route *routes, bool (*is_overloaded)(void));
 
 /* Judges a request by its head alone, and sets how large a body it may have. */
 struct refusal router_admit(struct request *request);

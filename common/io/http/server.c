@@ -9,8 +9,8 @@
 
 #include "api/metrics.h"
 #include "base/log.h"
+#include "io/http/client_socket.h"
 #include "io/http/connection.h"
-#include "io/http/socket.h"
 #include "io/process/loop.h"
 
 enum {
@@ -110,7 +110,7 @@ void server_prepare(int64_t port)
     g_autofree char *service = g_strdup_printf("%" G_GINT64_FORMAT, port);
     server.name = g_strdup_printf("%s %s %s", g_get_host_name(), settings.address, service);
     server.port = port;
-    wires_start();
+    client_sockets_start();
     descriptors_claim();
 
     struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM };

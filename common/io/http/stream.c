@@ -28,7 +28,7 @@ struct stream {
 
 static struct {
     GHashTable *topics; /* a GQueue of streams for each */
-    struct holdings *callers;
+    struct caller_usage *callers;
     GQueue due;
     int refreshing;
     struct event *turn;
@@ -51,7 +51,7 @@ static void stream_forget(void *context)
     g_queue_unlink(topic, &stream->in_topic);
     if (topic->length == 0)
         g_hash_table_remove(streams.topics, stream->topic);
-    holdings_add(streams.callers, &stream->request->caller, -1);
+    caller_usage_add(streams.callers, &stream->request->caller, -1);
     series_add(streams.open, -1);
     stream_stop_refreshing();
 }
@@ -101,7 +101,8 @@ void stream_wake(struct request *request)
 struct next stream_open(struct request *request, const char *topic, request_step refresh)
 {
     const struct caller *caller = &request->caller;
-    if (caller->role != ROLE_OPERATOR && holdings_count(streams.callers, caller) >= PER_CALLER_MAX)
+    if (caller->role != ROLE_OPERATOR &&
+        caller_usage_count(streams.callers, caller) >= PER_CALLER_MAX)
         return reply_problem(request, PROBLEM_too_many_streams, "The limit is 20.");
     request_add_header(request, "Cache-Control", "no-store");
     request_add_header(request, "X-Accel-Buffering", "no");
@@ -113,7 +114,7 @@ struct next stream_open(struct request *request, const char *topic, request_step
     if (!g_hash_table_contains(streams.topics, topic))
         g_hash_table_insert(streams.topics, g_strdup(topic), g_queue_new());
     g_queue_push_tail_link(g_hash_table_lookup(streams.topics, topic), &stream->in_topic);
-    holdings_add(streams.callers, caller, 1);
+    caller_usage_add(streams.callers, caller, 1);
     series_add(streams.open, 1);
     streams.refreshing++;
     request->stream = arena_own(&request->arena, stream, stream_forget);
@@ -195,7 +196,7 @@ void streams_start(void)
     static struct metric open = { "flagfall_streams", METRIC_GAUGE, "Open event streams." };
     streams.topics =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    streams.callers = holdings_new();
+    streams.callers = caller_usage_new();
     streams.turn = evtimer_new(loop_base(), streams_on_turn, NULL);
     streams.open = metric_series(&open);
     timer_repeat(CHECK_MS, streams_on_check, NULL);

@@ -23,7 +23,7 @@ struct fetch {
 };
 
 /* Gone when the callback returns. */
-struct fetched {
+struct fetch_result {
     int status;        /* 0 if no reply came */
     json_t *body;      /* NULL if it is not JSON */
     const char *fault; /* why no reply came */
@@ -34,4 +34,4 @@ struct fetched {
  * it again when a kept connection breaks before any reply. So every request must carry a key, or be
  * otherwise safe to repeat. */
 void fetch_start(const struct fetch *fetch,
-                 void (*done)(const struct fetched *fetched, void *context), void *context);
+                 void (*done)(const struct fetch_result *fetched, void *context), void *context);

@@ -5,9 +5,9 @@
 
 enum { POLL_MS = 250, GATHER_MIN_MS = 5, GATHER_MAX_MS = 50 };
 
-static struct relay *relay_of(const struct request *request)
+static struct outbox_relay *relay_of(const struct request *request)
 {
-    return (struct relay *)((char *)request->owner - offsetof(struct relay, job));
+    return (struct outbox_relay *)((char *)request->owner - offsetof(struct outbox_relay, job));
 }
 
 static struct next relay_on_cleared(struct request *request, const struct row *row)
@@ -23,7 +23,7 @@ static struct next relay_on_delivered(struct request *request, int status, json_
 
 static struct next relay_on_claimed(struct request *request, const struct row *row)
 {
-    struct relay *relay = relay_of(request);
+    struct outbox_relay *relay = relay_of(request);
     request->state = row_notes(request, row);
     relay->last_batch = json_array_size(json_object_get(request->state, "ids"));
     if (row->problem == PROBLEM_not_found)
@@ -39,7 +39,7 @@ static struct next relay_run(struct request *request)
     return await_pg(request, relay_of(request)->claim, NULL, relay_on_claimed);
 }
 
-void relay_start(struct relay *relay, struct peer *peer)
+void outbox_relay_start(struct outbox_relay *relay, struct peer *peer)
 {
     relay->peer = peer;
     relay->job = (struct job){ "relay", POLL_MS, relay_run };
@@ -47,7 +47,7 @@ void relay_start(struct relay *relay, struct peer *peer)
 }
 
 /* A batch costs as much as thirty of its rows, so the busier it is, the longer rows may gather. */
-void relay_wake(struct relay *relay)
+void outbox_relay_wake(struct outbox_relay *relay)
 {
     job_wake(&relay->job, (int64_t)CLAMP(relay->last_batch, GATHER_MIN_MS, GATHER_MAX_MS));
 }

@@ -4,7 +4,7 @@
 #include "io/outbound/peer.h"
 #include "io/process/job.h"
 
-struct relay {
+struct outbox_relay {
     /* Returns what to post, with `ids` and `more` in its notes; or not_found. */
     const char *claim;
     const char *path;
@@ -16,7 +16,7 @@ struct relay {
     size_t last_batch;
 };
 
-void relay_start(struct relay *relay, struct peer *peer);
+void outbox_relay_start(struct outbox_relay *relay, struct peer *peer);
 
 /* There is news in the outbox. */
-void relay_wake(struct relay *relay);
+void outbox_relay_wake(struct outbox_relay *relay);

@@ -57,9 +57,9 @@ static unsigned peer_next_copy(struct peer *peer)
     return peer->turn++ % peer->copies;
 }
 
-static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *));
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetch_result *, void *));
 
-static void call_refused(struct call *call, const struct fetched *fetched)
+static void call_refused(struct call *call, const struct fetch_result *fetched)
 {
     struct request *request = call->request;
     enum problem problem = problem_from_code(json_get_text(fetched->body, "code"));
@@ -78,7 +78,7 @@ static void call_refused(struct call *call, const struct fetched *fetched)
 }
 
 /* Another copy is tried only when this one is known to have done nothing. */
-static void call_on_fetched(const struct fetched *fetched, void *context)
+static void call_on_fetched(const struct fetch_result *fetched, void *context)
 {
     struct call *call = context;
     struct peer *peer = call->peer;
@@ -101,7 +101,7 @@ static void call_on_fetched(const struct fetched *fetched, void *context)
     }
 }
 
-static void call_fetch(struct call *call, void (*on_fetched)(const struct fetched *, void *))
+static void call_fetch(struct call *call, void (*on_fetched)(const struct fetch_result *, void *))
 {
     struct peer *peer = call->peer;
     g_autofree char *url = g_strconcat(peer->urls[call->copy], call->path, NULL);
@@ -137,7 +137,7 @@ struct next reply_answer(struct request *request, int status, json_t *answer)
     return reply_json(request, status, json_incref(answer));
 }
 
-static void call_on_one_of_all(const struct fetched *fetched, void *context)
+static void call_on_one_of_all(const struct fetch_result *fetched, void *context)
 {
     struct call *call = context;
     call->peer->in_flight--;

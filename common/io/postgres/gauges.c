@@ -6,7 +6,7 @@
 #include "io/postgres/postgres.h"
 #include "io/process/job.h"
 
-static const struct census *own;
+static const struct sql_gauges *own;
 
 /* Without a census they are NaN, which max() passes over: an old figure would outvote true ones. */
 static void gauges_set(const json_t *census)
@@ -34,12 +34,12 @@ static struct next census_run(struct request *request)
     return await_pg(request, own->function, NULL, census_on_taken);
 }
 
-struct next census_take(struct request *request, const void *input)
+struct next sql_gauges_get(struct request *request, const void *input)
 {
     return census_run(request);
 }
 
-void census_start(const struct census *census)
+void sql_gauges_start(const struct sql_gauges *census)
 {
     static struct job job = { "census", 5000, census_run };
     own = census;

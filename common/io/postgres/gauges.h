@@ -12,12 +12,12 @@ struct gauge {
     struct metric metric;
 };
 
-struct census {
+struct sql_gauges {
     const char *function;
     struct gauge *gauges; /* ends with a zeroed row */
 };
 
-void census_start(const struct census *census);
+void sql_gauges_start(const struct sql_gauges *census);
 
 /* The handler of /internal/census. */
-struct next census_take(struct request *request, const void *input);
+struct next sql_gauges_get(struct request *request, const void *input);

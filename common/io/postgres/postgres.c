@@ -308,7 +308,7 @@ bool postgres_is_up(void)
     return pool.links_up > 0 && !pool.dependency.in_outage;
 }
 
-bool postgres_is_swamped(void)
+bool postgres_is_overloaded(void)
 {
     unsigned waiting = postgres_queue_length();
     double wait_ms = waiting * pool.usual_call_ms / (double)pool.size;

@@ -7,7 +7,7 @@ void postgres_start(const char *application, int64_t connections);
 bool postgres_is_up(void);
 
 /* Whether a new call would wait long. */
-bool postgres_is_swamped(void);
+bool postgres_is_overloaded(void);
 
 /* Takes the reference to `argument`. `then` runs once the transaction has committed. */
 struct next await_pg(struct request *request, const char *function, json_t *argument,

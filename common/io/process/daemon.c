@@ -158,7 +158,7 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     auth_start();
     streams_start();
     daemon->start();
-    router_add(daemon->routes, daemon->is_swamped);
+    router_add(daemon->routes, daemon->is_overloaded);
     router_add(own_routes, NULL);
     server_prepare(port);
     if (check_only)

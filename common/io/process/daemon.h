@@ -12,10 +12,10 @@ struct daemon {
     const struct setting *settings, *more_settings;
     const struct route *routes;
     bool uses_redis;
-    bool (*is_ready)(void);   /* whether what it cannot work without is there */
-    const char *unready;      /* what /readyz says when it is not */
-    bool (*is_swamped)(void); /* see router_add() */
-    void (*start)(void);      /* starts its jobs */
+    bool (*is_ready)(void);      /* whether what it cannot work without is there */
+    const char *unready;         /* what /readyz says when it is not */
+    bool (*is_overloaded)(void); /* see router_add() */
+    void (*start)(void);         /* starts its jobs */
     /* Called over and over while it stops, to put away what it holds. Returns whether all that is
      * done, but for requests in flight, which are waited for anyway. */
     bool (*drain)(void);

@@ -2,8 +2,8 @@
 #include "io/redis/call.h"
 
 #include "base/assertion.h"
-#include "base/digits.h"
 #include "base/embedded.h"
+#include "base/formats/digits.h"
 
 extern const struct embedded redis_scripts[];
 static GHashTable *scripts;

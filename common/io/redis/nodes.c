@@ -1,7 +1,7 @@
 /* Follows a cluster's map. Any one node's word is taken for it, and redirects mend the rest. */
 #include "io/redis/nodes.h"
 
-#include "base/slot.h"
+#include "base/formats/hash_slot.h"
 #include "io/redis/redis.h"
 
 static struct {

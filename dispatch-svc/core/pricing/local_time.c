@@ -1,7 +1,7 @@
 /* Tries a wall-clock time with the offsets that hold a day before and a day after it. */
 #include "core/pricing/local_time.h"
 
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 enum { DAY_S = 86400 };
 

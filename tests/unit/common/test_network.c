@@ -1,7 +1,7 @@
 /* Which addresses count as public. This only reads text: no connection is made. */
 #include "unit.h"
 
-#include "base/network.h"
+#include "base/formats/network.h"
 
 static struct network network_of(const char *text)
 {

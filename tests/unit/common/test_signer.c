@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/arena.h"
-#include "base/signer.h"
+#include "base/formats/signer.h"
 
 static void assert_signature(const char *key, const char *message, const char *expected_hex)
 {

@@ -1,7 +1,7 @@
 /* Hash slots, against what Redis 7.0 answers to CLUSTER KEYSLOT. */
 #include "unit.h"
 
-#include "base/slot.h"
+#include "base/formats/hash_slot.h"
 
 static unsigned slot_of(const char *key)
 {

@@ -1,7 +1,7 @@
 /* RFC 3339 times, by table and by round trip. */
 #include "unit.h"
 
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 static const int64_t new_year_ms = 1767225600000; /* of 2026 */
 

@@ -1,7 +1,7 @@
 /* Times on a city's clock, across its changes. */
 #include "unit.h"
 
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 #include "core/pricing/local_time.h"
 
 static void times_are_read_or_their_faults_named(void **state)

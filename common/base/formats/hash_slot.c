@@ -1,5 +1,5 @@
 /* CRC-16/XMODEM of what the key has between its first braces, or of all of it. */
-#include "base/slot.h"
+#include "base/formats/hash_slot.h"
 
 #include <stdbool.h>
 #include <stdint.h>

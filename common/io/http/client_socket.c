@@ -1,5 +1,5 @@
 /* Plain recv and send. An idle wire holds no buffer, and a quick client never needs one. */
-#include "io/http/socket.h"
+#include "io/http/client_socket.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
@@ -33,7 +33,7 @@ static void text_append(GString **text, const char *bytes, size_t length)
         *text = g_string_append_len(*text ? *text : g_string_new(""), bytes, (gssize)length);
 }
 
-static void wire_watch(struct wire *wire, uint32_t events)
+static void wire_watch(struct client_socket *wire, uint32_t events)
 {
     if (events != wire->watched)
         epoll_ctl(clients.poller, EPOLL_CTL_MOD, wire->socket,
@@ -45,7 +45,7 @@ static void clients_on_ready(evutil_socket_t poller, short events, void *unused)
 {
     clients.count = epoll_wait(poller, clients.ready, TURN_MAX, 0);
     for (int next = 0; next < clients.count; next++) {
-        struct wire *wire = clients.ready[next].data.ptr;
+        struct client_socket *wire = clients.ready[next].data.ptr;
         if (!wire)
             continue;
         wire->broken |= (clients.ready[next].events & EPOLLERR) != 0;
@@ -55,7 +55,7 @@ static void clients_on_ready(evutil_socket_t poller, short events, void *unused)
     clients.count = 0;
 }
 
-void wires_start(void)
+void client_sockets_start(void)
 {
     clients.poller = epoll_create1(EPOLL_CLOEXEC);
     ASSERT(clients.poller >= 0);
@@ -63,13 +63,14 @@ void wires_start(void)
               NULL);
 }
 
-void wire_open(struct wire *wire, int socket, void (*on_ready)(void *), void *context)
+void client_socket_open(struct client_socket *wire, int socket, void (*on_ready)(void *),
+                        void *context)
 {
-    *wire = (struct wire){ socket, EPOLLIN, on_ready, context };
+    *wire = (struct client_socket){ socket, EPOLLIN, on_ready, context };
     epoll_ctl(clients.poller, EPOLL_CTL_ADD, socket, &(struct epoll_event){ EPOLLIN, { wire } });
 }
 
-void wire_close(struct wire *wire)
+void client_socket_close(struct client_socket *wire)
 {
     for (int i = 0; i < clients.count; i++)
         if (clients.ready[i].data.ptr == wire)
@@ -79,14 +80,14 @@ void wire_close(struct wire *wire)
     close(wire->socket);
 }
 
-static size_t wire_receive(struct wire *wire, size_t most)
+static size_t wire_receive(struct client_socket *wire, size_t most)
 {
     ssize_t received = recv(wire->socket, scratch, most, 0);
     wire->broken |= received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR);
     return MAX(received, 0);
 }
 
-const char *wire_read(struct wire *wire, size_t *length)
+const char *client_socket_read(struct client_socket *wire, size_t *length)
 {
     *length = wire->unread ? wire->unread->len : wire_receive(wire, READ_MAX);
     if (wire->unread)
@@ -95,27 +96,27 @@ const char *wire_read(struct wire *wire, size_t *length)
     return scratch;
 }
 
-void wire_unread(struct wire *wire, const char *bytes, size_t length)
+void client_socket_unread(struct client_socket *wire, const char *bytes, size_t length)
 {
     text_append(&wire->unread, bytes, length);
 }
 
-void wire_hold(struct wire *wire)
+void client_socket_hold(struct client_socket *wire)
 {
     if (wire->unread && wire->unread->len >= HELD_MAX)
         wire_watch(wire, wire->watched & ~EPOLLIN);
     else
-        wire_unread(wire, scratch, wire_receive(wire, HELD_MAX));
+        client_socket_unread(wire, scratch, wire_receive(wire, HELD_MAX));
 }
 
 /* On the next turn, so that one client's pipeline cannot keep the loop from the others. */
-void wire_resume(struct wire *wire)
+void client_socket_resume(struct client_socket *wire)
 {
     if (wire->unread)
         wire_watch(wire, EPOLLIN | EPOLLOUT);
 }
 
-static size_t wire_send(struct wire *wire, const GString *bytes)
+static size_t wire_send(struct client_socket *wire, const GString *bytes)
 {
     ssize_t sent = send(wire->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
     wire->broken |= sent < 0 && errno != EAGAIN && errno != EINTR;
@@ -124,13 +125,13 @@ static size_t wire_send(struct wire *wire, const GString *bytes)
     return MAX(sent, 0);
 }
 
-void wire_write(struct wire *wire, const GString *bytes)
+void client_socket_write(struct client_socket *wire, const GString *bytes)
 {
     size_t sent = wire->unsent ? 0 : wire_send(wire, bytes);
     text_append(&wire->unsent, bytes->str + sent, bytes->len - sent);
 }
 
-void wire_flush(struct wire *wire)
+void client_socket_flush(struct client_socket *wire)
 {
     if (wire->unsent &&
         g_string_erase(wire->unsent, 0, (gssize)wire_send(wire, wire->unsent))->len == 0)

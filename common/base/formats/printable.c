@@ -1,5 +1,5 @@
 /* Escapes what could move a cursor, end a line or reorder one, and leaves every script readable. */
-#include "base/printable.h"
+#include "base/formats/printable.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 /* The special networks are those of IANA's registries that are not globally reachable. */
-#include "base/network.h"
+#include "base/formats/network.h"
 
 #include <arpa/inet.h>
 #include <glib.h>

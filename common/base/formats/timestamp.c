@@ -1,5 +1,5 @@
 /* RFC 3339 on libc's and GLib's calendars. */
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 #include <glib.h>
 #include <stdio.h>

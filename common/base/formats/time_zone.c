@@ -1,5 +1,5 @@
 /* Reads what GLib does not tell from the system's zone files. */
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
 
 #include <stdio.h>
 

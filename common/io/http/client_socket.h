@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct wire {
+struct client_socket {
     int socket;
     uint32_t watched;
     void (*on_ready)(void *context);
@@ -15,22 +15,23 @@ struct wire {
     bool broken;
 };
 
-void wires_start(void);
+void client_sockets_start(void);
 
 /* `on_ready` is called when there may be something to read or to flush, or the wire has broken. */
-void wire_open(struct wire *wire, int socket, void (*on_ready)(void *), void *context);
-void wire_close(struct wire *wire);
+void client_socket_open(struct client_socket *wire, int socket, void (*on_ready)(void *),
+                        void *context);
+void client_socket_close(struct client_socket *wire);
 
 /* What was put back, or else what the socket has; valid until the next read of any wire.
  * The end of the stream breaks the wire. */
-const char *wire_read(struct wire *wire, size_t *length);
-void wire_unread(struct wire *wire, const char *bytes, size_t length);
+const char *client_socket_read(struct client_socket *wire, size_t *length);
+void client_socket_unread(struct client_socket *wire, const char *bytes, size_t length);
 
 /* While a reply is awaited: notices a hang-up, and holds a little of what follows. */
-void wire_hold(struct wire *wire);
+void client_socket_hold(struct client_socket *wire);
 
 /* Goes back to reading, beginning with what was held. */
-void wire_resume(struct wire *wire);
+void client_socket_resume(struct client_socket *wire);
 
-void wire_write(struct wire *wire, const GString *bytes);
-void wire_flush(struct wire *wire);
+void client_socket_write(struct client_socket *wire, const GString *bytes);
+void client_socket_flush(struct client_socket *wire);

@@ -1,5 +1,5 @@
 /* HMAC-SHA256 on one reused libcrypto context, which is five times cheaper than a new one. */
-#include "base/signer.h"
+#include "base/formats/signer.h"
 
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
