@@ -1,5 +1,5 @@
 /* dispatch-svc: quotes, ride requests, matching, and each city's outlook. */
-#include "booking/quote.h"
+#include "booking/ride.h"
 #include "io/process/daemon.h"
 #include "routes.h"
 #include "travel/travel_times.h"

@@ -12,6 +12,7 @@ extern struct dispatch_settings {
     int64_t quote_s, round_ms;
 } settings;
 
+struct next quote_post(struct request *request, const void *input);
 struct next ride_request_post(struct request *request, const void *input);
 
 extern struct job round_job, newcomers_job, outlook_job;

@@ -36,7 +36,7 @@ static struct scene scene_read(const json_t *riders, const json_t *drivers, stru
     struct round round = { .waiters = ARENA_NEW(arena, struct waiter, json_array_size(riders)),
                            .waiter_count = json_array_size(riders),
                            .car_count = json_array_size(drivers),
-                           .roads = &estimated_roads };
+                           .travel = &estimated_travel };
     for (size_t i = 0; i < round.waiter_count; i++)
         round.waiters[i] = (struct waiter){ .id = "",
                                             .pickup = place_at(riders, i),
@@ -94,8 +94,8 @@ static bool scene_write_times(const struct scene *scene, const char *path)
     double *next = times_s;
     for (size_t i = 0; i < round->waiter_count; i++)
         for (size_t j = 0; j < round->car_count; j++)
-            *next++ =
-                round->roads->time_s(round->roads, scene->cars[j].place, round->waiters[i].pickup);
+            *next++ = round->travel->time_s(round->travel, scene->cars[j].place,
+                                            round->waiters[i].pickup);
     return g_file_set_contents_full(path, (char *)times_s, (char *)next - (char *)times_s,
                                     G_FILE_SET_CONTENTS_NONE, 0644, NULL);
 }

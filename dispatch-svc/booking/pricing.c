@@ -1,7 +1,10 @@
-/* Finds a ride's city, zones and time, and prices it. */
+/* Prices a ride in three steps: asks geo-svc for the city, its zones and its surge; gets the
+ * route's length and time; and hands all of that to price_json(), which does the arithmetic. */
+#include "booking/pricing.h"
+
 #include "base/clock.h"
 #include "base/formats/time_zone.h"
-#include "booking/quote.h"
+#include "booking/quote_id.h"
 #include "core/pricing/fare.h"
 #include "core/pricing/local_time.h"
 #include "core/pricing/price.h"
@@ -10,10 +13,10 @@
 
 enum { RIDE_MAX_M = 1000 * 1000, AHEAD_MAX_DAYS = 366, BEHIND_MAX_MS = 60 * 1000 };
 
-struct appraising {
-    struct appraisal appraisal;
+struct pricing_state {
+    struct priced_ride priced;
     struct journey journey;
-    appraisal_step then;
+    priced_ride_step then;
 };
 
 static const struct field journey_fields[] = {
@@ -25,44 +28,44 @@ static const struct field journey_fields[] = {
 };
 static const struct schema journey_schema = SCHEMA(struct journey, journey_fields);
 
-static struct next appraisal_on_leg(struct request *request, struct leg leg)
+static struct next pricing_on_leg(struct request *request, struct leg leg)
 {
     const struct ride_input *ride = request->input;
-    struct appraising *appraising = request->state;
-    const struct city_settings *city = &appraising->appraisal.city;
-    struct journey *journey = &appraising->journey;
+    struct pricing_state *pricing = request->state;
+    const struct city_settings *city = &pricing->priced.city;
+    struct journey *journey = &pricing->journey;
     journey->product = ride->product;
     journey->vehicle_class = ride->vehicle_class;
     journey->seats = ride->seats;
     journey->distance_m = llround(leg.distance_m);
     journey->duration_s = llround(leg.duration_s * city->dispatch.travel_factor);
-    /* A lowered cap holds at once. Today's shortage says nothing of a later day. */
-    journey->surge = appraising->appraisal.is_for_later
-                         ? 1
-                         : surge_capped(journey->surge, city->demand.surge_max);
+    /* The cap is applied again here so that lowering it takes effect at once. A ride for later has
+     * no surge, since today's shortage says nothing about that time. */
+    journey->surge =
+        pricing->priced.is_for_later ? 1 : surge_capped(journey->surge, city->demand.surge_max);
     if (ride->product == PRODUCT_DELIVERY && journey->duration_s > city->delivery.freshness_s)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is too far for the order to arrive fresh.");
-    appraising->appraisal.price = json_keep(&request->arena, price_json(city, journey));
-    return appraising->then(request, &appraising->appraisal);
+    pricing->priced.price = json_keep(&request->arena, price_json(city, journey));
+    return pricing->then(request, &pricing->priced);
 }
 
-static struct next appraisal_by_quote(struct request *request)
+static struct next pricing_from_quote(struct request *request)
 {
-    struct appraising *appraising = request->state;
+    struct pricing_state *pricing = request->state;
     enum problem problem = PROBLEM_none;
-    json_t *price = quote_redeem(request, &problem);
+    json_t *price = quote_id_redeem(request, &problem);
     if (!price)
         return reply_problem(request, problem, NULL);
-    appraising->appraisal.price = json_keep(&request->arena, price);
-    return appraising->then(request, &appraising->appraisal);
+    pricing->priced.price = json_keep(&request->arena, price);
+    return pricing->then(request, &pricing->priced);
 }
 
-/* Returns the fault, or NULL. */
-static const char *appraisal_set_time(struct appraisal *appraisal, const char *given,
-                                      struct arena *arena)
+/* Reads the rider's `pickup_at` on the city's clock. Returns what is wrong with it, or NULL. */
+static const char *priced_ride_set_time(struct priced_ride *priced, const char *given,
+                                        struct arena *arena)
 {
-    g_autoptr(GTimeZone) zone = time_zone_new(appraisal->city.timezone);
+    g_autoptr(GTimeZone) zone = time_zone_new(priced->city.timezone);
     int64_t at_ms = 0;
     const char *fault =
         zone ? local_time_read(given, zone, &at_ms) : "is in a time zone that this server lacks";
@@ -72,8 +75,8 @@ static const char *appraisal_set_time(struct appraisal *appraisal, const char *g
     if (ahead_ms < -BEHIND_MAX_MS || ahead_ms > AHEAD_MAX_DAYS * INT64_C(86400000))
         return "must be in the next 366 days";
     g_autofree char *local = local_time_format(at_ms, zone);
-    appraisal->is_for_later = ahead_ms > appraisal->city.dispatch.lead_s * 1000;
-    appraisal->time = json_keep(
+    priced->is_for_later = ahead_ms > priced->city.dispatch.lead_s * 1000;
+    priced->time = json_keep(
         arena, json_pack("{s:o, s:s}", "pickup_at", json_timestamp(at_ms), "pickup_local", local));
     return NULL;
 }
@@ -86,44 +89,43 @@ static const struct zone_terms *zones_find(struct list zones, int kind)
     return NULL;
 }
 
-static struct next appraisal_judge(struct request *request)
+static struct next pricing_check_ride(struct request *request)
 {
     const struct ride_input *ride = request->input;
-    struct appraising *appraising = request->state;
-    struct appraisal *appraisal = &appraising->appraisal;
-    const struct zone_terms *closed = zones_find(appraising->journey.pickup_zones, ZONE_NO_PICKUP);
+    struct pricing_state *pricing = request->state;
+    struct priced_ride *priced = &pricing->priced;
+    const struct zone_terms *closed = zones_find(pricing->journey.pickup_zones, ZONE_NO_PICKUP);
     const char *fault =
-        ride->pickup_at ? appraisal_set_time(appraisal, ride->pickup_at, &request->arena) : NULL;
+        ride->pickup_at ? priced_ride_set_time(priced, ride->pickup_at, &request->arena) : NULL;
     if (fault)
         return reply_fault(request, "pickup_at", fault);
     if (closed && ride->product != PRODUCT_DELIVERY)
         return reply_problem(
             request, PROBLEM_pickup_forbidden,
             arena_printf(&request->arena, "Nobody may be picked up in %s.", closed->name));
-    if (!(appraisal->city.products & 1U << ride->product))
+    if (!(priced->city.products & 1U << ride->product))
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The pickup's city does not offer this product.");
     if (point_distance_m(ride->pickup, ride->dropoff) > RIDE_MAX_M)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
-    appraisal->rank = appraising->journey.rank;
-    return ride->quote_id ? appraisal_by_quote(request)
-                          : await_leg(request, ride->pickup, ride->dropoff, appraisal_on_leg);
+    priced->rank = pricing->journey.rank;
+    return ride->quote_id ? pricing_from_quote(request)
+                          : await_leg(request, ride->pickup, ride->dropoff, pricing_on_leg);
 }
 
-static struct next appraisal_on_city(struct request *request, int status, json_t *answer)
+static struct next pricing_on_city(struct request *request, int status, json_t *answer)
 {
-    struct appraising *appraising = request->state;
+    struct pricing_state *pricing = request->state;
     struct arena *arena = &request->arena;
     json_keep(arena, json_incref(answer));
-    if (schema_read(&city_settings_schema, answer, SCHEMA_LENIENT, arena,
-                    &appraising->appraisal.city) ||
-        schema_read(&journey_schema, answer, SCHEMA_LENIENT, arena, &appraising->journey))
+    if (schema_read(&city_settings_schema, answer, SCHEMA_LENIENT, arena, &pricing->priced.city) ||
+        schema_read(&journey_schema, answer, SCHEMA_LENIENT, arena, &pricing->journey))
         return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
-    return appraisal_judge(request);
+    return pricing_check_ride(request);
 }
 
-struct next await_appraisal(struct request *request, appraisal_step then)
+struct next await_priced_ride(struct request *request, priced_ride_step then)
 {
     const struct ride_input *ride = request->input;
     if (request->caller.role == ROLE_OPERATOR && !ride->rider_id && !ride->passenger.name)
@@ -138,11 +140,11 @@ struct next await_appraisal(struct request *request, appraisal_step then)
     if (ride->product != PRODUCT_RIDE && ride->pickup_at)
         return reply_fault(request, "pickup_at", "is only for a ride that is not shared");
 
-    struct appraising *appraising = request->state =
-        ARENA_NEW(&request->arena, struct appraising, 1);
-    appraising->then = then;
+    struct pricing_state *pricing = request->state =
+        ARENA_NEW(&request->arena, struct pricing_state, 1);
+    pricing->then = then;
     json_t *question = json_point(ride->pickup);
     json_object_set_new(question, "dropoff", json_point(ride->dropoff));
     request->on_failure = reply_unchanged;
-    return await_peer(request, geo_svc, "/internal/city", question, appraisal_on_city);
+    return await_peer(request, geo_svc, "/internal/city", question, pricing_on_city);
 }

@@ -1,4 +1,4 @@
-/* What a rider may ask for. */
+/* The fields that a quote and a ride request accept, with their limits. */
 #include "booking/ride.h"
 
 enum { ORDER_ITEMS_MAX = 100 };
@@ -38,7 +38,7 @@ static const struct field ride_fields[] = {
     FIELD(struct ride_input, rider_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
     FIELD(struct ride_input, pickup_at, .optional = true, .min = 1, .max = 64),
     FIELD(struct ride_input, passenger, .optional = true, .schema = &passenger_schema),
-    /* A quote has all but these six. */
+    /* The last six fields are only for a ride request: quote_schema stops before them. */
     DEFAULTED(struct ride_input, price, 0, 1, 1e15),
     FIELD(struct ride_input, pin, .optional = true),
     FIELD(struct ride_input, voucher, .optional = true, .min = 1, .max = 64),
@@ -50,7 +50,7 @@ const struct schema ride_request_schema = SCHEMA(struct ride_input, ride_fields)
 const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 6,
                                      sizeof(struct ride_input) };
 
-const char *ride_rider(const struct request *request)
+const char *ride_rider_id(const struct request *request)
 {
     const struct ride_input *ride = request->input;
     return ride->rider_id ? ride->rider_id : request->caller.id;

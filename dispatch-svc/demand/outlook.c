@@ -112,7 +112,7 @@ static void outlook_draw(struct request *request)
     struct arena *arena = &request->arena;
     struct survey survey = { idlers_read(json_object_get(drawing->supply, "idlers"), arena),
                              .window_s = (double)drawing->city.demand.window_s,
-                             .roads = &estimated_roads,
+                             .travel = &estimated_travel,
                              .travel_factor = drawing->city.dispatch.travel_factor };
     schema_read(&demand_schema, drawing->demand, SCHEMA_LENIENT, arena, &survey);
     if (survey.pickups.count == PICKUPS_MAX)

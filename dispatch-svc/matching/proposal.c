@@ -15,7 +15,7 @@ static struct field_of_cars waiter_field(const struct waiter *waiter)
         if (candidates[i].feasible)
             field =
                 (struct field_of_cars){ field.count + 1,
-                                        fmin(field.soonest_s, candidates[i].placing.arrival_s) };
+                                        fmin(field.soonest_s, candidates[i].insertion.arrival_s) };
     return field;
 }
 
@@ -28,18 +28,18 @@ static const char *choice_reason(const struct waiter *waiter, const struct candi
         return waiter->dispatch.mode == DISPATCH_BID ? "bid" : "first_to_accept";
     if (chosen->car->stops.count > 0)
         return "on_the_way";
-    if (chosen->placing.arrival_s <= field.soonest_s)
+    if (chosen->insertion.arrival_s <= field.soonest_s)
         return "nearest";
     return waiter->dispatch.policy == POLICY_NEAREST ? "nearest_left" : "best_overall";
 }
 
-static json_t *placing_json(const struct candidate *chosen)
+static json_t *insertion_json(const struct candidate *chosen)
 {
     if (chosen->car->stops.count == 0)
         return NULL;
     return json_pack("{s:I, s:i, s:i}", "stops_version", (json_int_t)chosen->car->stops_version,
-                     "pickup_index", (int)chosen->placing.pickup_index, "dropoff_index",
-                     (int)chosen->placing.dropoff_index);
+                     "pickup_index", (int)chosen->insertion.pickup_index, "dropoff_index",
+                     (int)chosen->insertion.dropoff_index);
 }
 
 static json_t *choice_json(const struct waiter *waiter, const struct candidate *chosen,
@@ -48,11 +48,11 @@ static json_t *choice_json(const struct waiter *waiter, const struct candidate *
     struct field_of_cars field = waiter_field(waiter);
     json_t *match =
         json_pack("{s:s, s:I, s:I, s:i, s:s}", "reason", choice_reason(waiter, chosen, field),
-                  "pickup_eta_s", (json_int_t)ceil(chosen->placing.arrival_s), "nearest_eta_s",
+                  "pickup_eta_s", (json_int_t)ceil(chosen->insertion.arrival_s), "nearest_eta_s",
                   (json_int_t)ceil(field.soonest_s), "candidates", field.count, "travel",
                   by_road ? "osrm" : "estimate");
     return json_pack("{s:s, s:f, s:o, s:o*}", "id", chosen->car->id, "distance_m",
-                     chosen->distance_m, "match", match, "placing", placing_json(chosen));
+                     chosen->distance_m, "match", match, "placing", insertion_json(chosen));
 }
 
 json_t *proposal_json(const struct waiter *waiter, bool by_road)

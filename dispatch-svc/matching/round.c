@@ -100,9 +100,9 @@ static struct next round_on_decided(struct request *request, bool by_road)
 }
 
 /* On a worker. */
-static void round_decide(struct request *request, struct roads *roads)
+static void round_decide(struct request *request, struct travel_model *travel)
 {
-    struct round round = lineup_round(&((struct progress *)request->state)->lineup, roads);
+    struct round round = lineup_round(&((struct progress *)request->state)->lineup, travel);
     match_round(&round);
 }
 

@@ -260,10 +260,10 @@ static void waiter_drop_taken(struct waiter *waiter)
     waiter->candidates.count = kept;
 }
 
-struct round lineup_round(const struct lineup *lineup, struct roads *roads)
+struct round lineup_round(const struct lineup *lineup, struct travel_model *travel)
 {
     for (size_t i = 0; i < lineup->waiters->len; i++)
         waiter_drop_taken(lineup_waiter(lineup, i));
     return (struct round){ lineup_waiter(lineup, 0), lineup->waiters->len,
-                           g_hash_table_size(lineup->cars), roads };
+                           g_hash_table_size(lineup->cars), travel };
 }

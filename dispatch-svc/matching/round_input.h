@@ -31,7 +31,7 @@ json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end);
 void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results);
 
 /* Once everything has been added. */
-struct round lineup_round(const struct lineup *lineup, struct roads *roads);
+struct round lineup_round(const struct lineup *lineup, struct travel_model *travel);
 
 /* The question for a queue that some waiter has yet to be served from, or NULL. Its drivers then go
  * to its waiters, both in their order. */

@@ -76,7 +76,7 @@ struct next await_leg(struct request *request, struct point from, struct point t
 
 struct planning {
     struct request *request;
-    void (*plan)(struct request *request, struct roads *roads);
+    void (*plan)(struct request *request, struct travel_model *travel);
     planned_step then;
     struct timetable *timetable; /* NULL without OSRM */
     int runs;
@@ -95,12 +95,12 @@ static void planning_work(void *context)
     struct planning *planning = context;
     struct timetable *timetable = planning->timetable;
     if (!timetable) {
-        planning->plan(planning->request, &estimated_roads);
+        planning->plan(planning->request, &estimated_travel);
         return;
     }
     int64_t started_ms = clock_steady_ms();
     timetable->known_count = timetable->estimated_count = 0;
-    planning->plan(planning->request, &timetable->roads);
+    planning->plan(planning->request, &timetable->travel);
     if (++planning->runs == 1 && clock_steady_ms() - started_ms <= RERUN_MAX_MS)
         planning->ask_until_ms = clock_steady_ms() + osrm.timeout_ms;
     if (planning_may_ask(planning))
@@ -155,7 +155,7 @@ static void planning_on_table(void *context, bool answered)
 }
 
 struct next await_plan(struct request *request,
-                       void (*plan)(struct request *request, struct roads *roads),
+                       void (*plan)(struct request *request, struct travel_model *travel),
                        planned_step then)
 {
     struct planning *planning = ARENA_NEW(&request->arena, struct planning, 1);

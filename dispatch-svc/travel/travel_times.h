@@ -18,5 +18,5 @@ struct next await_leg(struct request *request, struct point from, struct point t
  * wanted, and the next has them. `by_road` tells whether the last run had all of its times so. */
 typedef struct next (*planned_step)(struct request *request, bool by_road);
 struct next await_plan(struct request *request,
-                       void (*plan)(struct request *request, struct roads *roads),
+                       void (*plan)(struct request *request, struct travel_model *travel),
                        planned_step then);

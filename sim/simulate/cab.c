@@ -113,8 +113,8 @@ static bool cab_can_keep(const struct world *world, const struct cab *cab, const
 static bool cab_accept(struct world *world, struct cab *cab, struct offer offer)
 {
     struct plan plan = cab->plan;
-    plan_insert(&plan, offer.placing.pickup_index, (struct call){ offer.rider, true });
-    plan_insert(&plan, offer.placing.dropoff_index, (struct call){ offer.rider, false });
+    plan_insert(&plan, offer.insertion.pickup_index, (struct call){ offer.rider, true });
+    plan_insert(&plan, offer.insertion.dropoff_index, (struct call){ offer.rider, false });
     if (world->conditions.estimated && !cab_can_keep(world, cab, &plan))
         return false;
     cab->plan = plan;

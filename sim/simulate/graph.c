@@ -52,9 +52,9 @@ bool graph_snap(const struct graph *graph, struct point point, double radius_m, 
     return true;
 }
 
-static double graph_roads_time_s(struct roads *roads, struct place from, struct place to)
+static double graph_roads_time_s(struct travel_model *travel, struct place from, struct place to)
 {
-    return graph_time_s((struct graph *)roads, from.node, to.node);
+    return graph_time_s((struct graph *)travel, from.node, to.node);
 }
 
 void graph_index(struct graph *graph)
@@ -63,5 +63,5 @@ void graph_index(struct graph *graph)
     for (size_t i = 0; i < graph->count; i++)
         spots[i] = spot_of(graph->nodes[i].point, i);
     graph->vicinity = vicinity_of(spots, graph->count);
-    graph->roads.time_s = graph_roads_time_s;
+    graph->travel.time_s = graph_roads_time_s;
 }

@@ -22,7 +22,7 @@ struct node {
 };
 
 struct graph {
-    struct roads roads;
+    struct travel_model travel;
     struct node *nodes;
     size_t count;
     struct vicinity vicinity;

@@ -20,12 +20,12 @@ static struct list world_pickups(const struct world *world, struct arena *arena)
 
 static struct arrival cab_arrival(const struct world *world, const struct cab *cab)
 {
-    struct roads *roads = world_known_roads(world);
+    struct travel_model *travel = world_known_roads(world);
     struct car car = cab_seen(world, cab);
     struct arrival arrival = { car.place, car.lead_s };
     for (size_t i = 0; i < cab->plan.count; i++) {
         struct place next = call_place(cab->plan.calls[i]);
-        arrival.in_s += roads->time_s(roads, arrival.place, next);
+        arrival.in_s += travel->time_s(travel, arrival.place, next);
         arrival.place = next;
     }
     return arrival;
@@ -41,7 +41,7 @@ void office_advise(struct world *world)
                              .pickups = world_pickups(world, &arena),
                              .arrivals = { arrivals },
                              .window_s = (double)world->city.demand.window_s,
-                             .roads = world_known_roads(world),
+                             .travel = world_known_roads(world),
                              .travel_factor = world->city.dispatch.travel_factor };
     for (struct cab *cab = world->cabs; cab < world->cabs + world->cab_count; cab++) {
         if (cab->aboard > 0) {

@@ -11,8 +11,9 @@ struct desk {
 
 static double rider_quoted_s(const struct world *world, const struct rider *rider)
 {
-    struct roads *roads = world_known_roads(world);
-    return roads->time_s(roads, rider->pickup, rider->dropoff) * world->city.dispatch.travel_factor;
+    struct travel_model *travel = world_known_roads(world);
+    return travel->time_s(travel, rider->pickup, rider->dropoff) *
+           world->city.dispatch.travel_factor;
 }
 
 static struct stop call_stop(const struct world *world, struct call call)
@@ -104,7 +105,7 @@ static void waiter_offer(struct world *world, const struct waiter *waiter, struc
         const struct car *car = candidates[i].car;
         rider->state = RIDER_OFFERED;
         world->cabs[car->index].offer =
-            (struct offer){ rider, candidates[i].placing, car->stops_version,
+            (struct offer){ rider, candidates[i].insertion, car->stops_version,
                             (double)(world->now_s + world->conditions.answer_s) };
     }
 }

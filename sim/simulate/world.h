@@ -38,7 +38,7 @@ struct plan {
 
 struct offer {
     struct rider *rider; /* NULL for none */
-    struct placing placing;
+    struct insertion insertion;
     int64_t plan_version;
     double answered_s;
 };
@@ -79,9 +79,9 @@ struct world {
 /* Plays until every rider has arrived or given up. */
 void world_run(struct world *world, struct arena *arena);
 
-static inline struct roads *world_known_roads(const struct world *world)
+static inline struct travel_model *world_known_roads(const struct world *world)
 {
-    return world->conditions.estimated ? &estimated_roads : &world->graph->roads;
+    return world->conditions.estimated ? &estimated_travel : &world->graph->travel;
 }
 
 static inline struct place call_place(struct call call)

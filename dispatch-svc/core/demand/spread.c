@@ -23,7 +23,7 @@ static const double loyalty = 0.7, follow_through = 0.6, goal_slack = 0.5;
 
 static double survey_drive_s(const struct survey *survey, struct place from, struct place to)
 {
-    return survey->roads->time_s(survey->roads, from, to) * survey->travel_factor;
+    return survey->travel->time_s(survey->travel, from, to) * survey->travel_factor;
 }
 
 /* The share of the way to the point that its advice would take the car anyway. */

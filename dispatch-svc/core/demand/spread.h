@@ -33,7 +33,7 @@ struct idler {
 struct survey {
     struct list idlers, pickups, arrivals;
     double window_s; /* which the pickups cover */
-    struct roads *roads;
+    struct travel_model *travel;
     double travel_factor;
 };
 

@@ -1,167 +1,185 @@
-/* Tries a trip's two stops at every pair of places in a list. */
+/* Tries a trip's pickup and drop-off at every pair of positions in a car's list of stops. The
+ * existing stops keep their order. */
 #include "core/matching/itinerary.h"
 
 enum { POINTS_MAX = STOPS_MAX + 1, NO_PICKUP = -1, LATENESS_WEIGHT = 20 };
 
-/* Points are numbered: the car's stops, the new pickup and drop-off, and then the car itself. */
-struct trial {
-    const struct errand *errand;
-    size_t held, pickup, dropoff, origin;
+/* The working state for one car and one trip. Points are numbered in this order: the car's existing
+ * stops, the new pickup, the new drop-off, and the car's own position. */
+struct insertion_search {
+    const struct new_trip *new_trip;
+    size_t existing, pickup, dropoff, origin;
     struct stop points[POINTS_MAX];
-    int pickups[POINTS_MAX];                /* of each drop-off */
-    double legs_s[POINTS_MAX * POINTS_MAX]; /* below 0 until asked for */
+    int pickups[POINTS_MAX];                /* each drop-off's pickup, or NO_PICKUP */
+    double legs_s[POINTS_MAX * POINTS_MAX]; /* a cache; negative until looked up */
     int64_t capacity, aboard;
     double start_s;
 };
 
-/* A drive through some of the points. */
+/* Where a simulated drive through the points has got to. */
 struct drive {
     size_t at;
     double now_s;
     int64_t aboard;
 };
 
-static double errand_leg_s(const struct errand *errand, struct place from, struct place to)
+static double new_trip_leg_s(const struct new_trip *new_trip, struct place from, struct place to)
 {
-    return errand->roads->time_s(errand->roads, from, to) * errand->travel_factor;
+    return new_trip->travel->time_s(new_trip->travel, from, to) * new_trip->travel_factor;
 }
 
-static double trial_leg_s(struct trial *trial, size_t from, size_t to)
+static double search_leg_s(struct insertion_search *search, size_t from, size_t to)
 {
-    double *leg_s = &trial->legs_s[from * (trial->origin + 1) + to];
+    double *leg_s = &search->legs_s[from * (search->origin + 1) + to];
     if (*leg_s < 0)
-        *leg_s = errand_leg_s(trial->errand, trial->points[from].place, trial->points[to].place);
+        *leg_s =
+            new_trip_leg_s(search->new_trip, search->points[from].place, search->points[to].place);
     return *leg_s;
 }
 
-static void drive_to(struct trial *trial, struct drive *drive, size_t point, double *times_s)
+static void drive_to(struct insertion_search *search, struct drive *drive, size_t point,
+                     double *times_s)
 {
-    const struct stop *stop = &trial->points[point];
-    times_s[point] = fmax(drive->now_s + trial_leg_s(trial, drive->at, point), stop->ready_s);
+    const struct stop *stop = &search->points[point];
+    times_s[point] = fmax(drive->now_s + search_leg_s(search, drive->at, point), stop->ready_s);
     *drive = (struct drive){ point, times_s[point], drive->aboard + stop->load };
 }
 
-static double trial_ride_s(const struct trial *trial, size_t point, const double *times_s)
+static double search_ride_s(const struct insertion_search *search, size_t point,
+                            const double *times_s)
 {
-    int pickup = trial->pickups[point];
+    int pickup = search->pickups[point];
     return pickup == NO_PICKUP ? 0 : times_s[point] - times_s[pickup];
 }
 
-/* Returns whether all is still well. */
-static bool drive_on(struct trial *trial, struct drive *drive, size_t point, double *times_s)
+/* Drives to the point, and returns whether the capacity and that stop's promises hold. */
+static bool drive_to_and_check(struct insertion_search *search, struct drive *drive, size_t point,
+                               double *times_s)
 {
     const double rounding_s = 1e-6;
-    const struct stop *stop = &trial->points[point];
-    drive_to(trial, drive, point, times_s);
-    return drive->aboard <= trial->capacity && drive->now_s <= stop->due_s + rounding_s &&
-           trial_ride_s(trial, point, times_s) <= stop->ride_s + rounding_s;
+    const struct stop *stop = &search->points[point];
+    drive_to(search, drive, point, times_s);
+    return drive->aboard <= search->capacity && drive->now_s <= stop->due_s + rounding_s &&
+           search_ride_s(search, point, times_s) <= stop->ride_s + rounding_s;
 }
 
-static struct drive trial_set_off(const struct trial *trial)
+static struct drive search_start_drive(const struct insertion_search *search)
 {
-    return (struct drive){ trial->origin, trial->start_s, trial->aboard };
+    return (struct drive){ search->origin, search->start_s, search->aboard };
 }
 
-static void trial_pair_stops(struct trial *trial)
+/* Finds each drop-off's pickup. A drop-off without one is somebody who is already aboard. */
+static void search_pair_stops(struct insertion_search *search)
 {
-    for (size_t i = 0; i <= trial->dropoff; i++) {
-        const struct stop *stop = &trial->points[i];
-        trial->pickups[i] = NO_PICKUP;
+    for (size_t i = 0; i <= search->dropoff; i++) {
+        const struct stop *stop = &search->points[i];
+        search->pickups[i] = NO_PICKUP;
         for (size_t j = 0; j < i && stop->load < 0; j++)
-            if (strcmp(trial->points[j].trip_id, stop->trip_id) == 0)
-                trial->pickups[i] = (int)j;
-        trial->aboard -= stop->load;
+            if (strcmp(search->points[j].trip_id, stop->trip_id) == 0)
+                search->pickups[i] = (int)j;
+        search->aboard -= stop->load;
     }
 }
 
-static void trial_init(struct trial *trial, const struct car *car, const struct errand *errand)
+static void search_init(struct insertion_search *search, const struct car *car,
+                        const struct new_trip *new_trip)
 {
-    size_t held = car->stops.count;
-    trial->errand = errand;
-    trial->held = trial->pickup = held;
-    trial->dropoff = held + 1;
-    trial->origin = held + 2;
-    trial->capacity = errand->company_max ? MIN(car->capacity, errand->company_max) : car->capacity;
-    trial->aboard = 0;
-    trial->start_s = car->lead_s + errand->answer_s;
+    size_t existing = car->stops.count;
+    search->new_trip = new_trip;
+    search->existing = search->pickup = existing;
+    search->dropoff = existing + 1;
+    search->origin = existing + 2;
+    search->capacity =
+        new_trip->shared_load_max ? MIN(car->capacity, new_trip->shared_load_max) : car->capacity;
+    search->aboard = 0;
+    search->start_s = car->lead_s + new_trip->answer_s;
 
-    memcpy(trial->points, car->stops.items, held * sizeof(struct stop));
-    trial->points[trial->pickup] = errand->pickup;
-    trial->points[trial->dropoff] = errand->dropoff;
-    trial->points[trial->origin].place = car->place;
-    for (size_t i = 0; i < (held + 3) * (held + 3); i++)
-        trial->legs_s[i] = -1;
-    trial_pair_stops(trial);
+    memcpy(search->points, car->stops.items, existing * sizeof(struct stop));
+    search->points[search->pickup] = new_trip->pickup;
+    search->points[search->dropoff] = new_trip->dropoff;
+    search->points[search->origin].place = car->place;
+    for (size_t i = 0; i < (existing + 3) * (existing + 3); i++)
+        search->legs_s[i] = -1;
+    search_pair_stops(search);
 }
 
-/* Drives the list as it is, and forgives what is late already. Returns when it ends. */
-static double trial_rehearse(struct trial *trial)
+/* Drives the list without the new trip, and relaxes each promise that is already broken to the time
+ * that is now possible. Returns when the list ends. */
+static double search_drive_existing(struct insertion_search *search)
 {
     double times_s[POINTS_MAX] = { 0 };
-    struct drive drive = trial_set_off(trial);
-    for (size_t i = 0; i < trial->held; i++) {
-        struct stop *stop = &trial->points[i];
-        drive_to(trial, &drive, i, times_s);
+    struct drive drive = search_start_drive(search);
+    for (size_t i = 0; i < search->existing; i++) {
+        struct stop *stop = &search->points[i];
+        drive_to(search, &drive, i, times_s);
         stop->due_s = fmax(stop->due_s, drive.now_s);
-        stop->ride_s = fmax(stop->ride_s, trial_ride_s(trial, i, times_s));
+        stop->ride_s = fmax(stop->ride_s, search_ride_s(search, i, times_s));
     }
     return drive.now_s;
 }
 
-/* From the held stop `next` on, with the new drop-off first. INFINITY if it breaks anything. */
-static double trial_finish_s(struct trial *trial, struct drive drive, size_t next, double *times_s)
+/* Drives to the new drop-off, and then through the existing stops from `next` on. Returns when the
+ * list ends, or INFINITY if that breaks the capacity or a promise. */
+static double search_finish_s(struct insertion_search *search, struct drive drive, size_t next,
+                              double *times_s)
 {
-    bool kept = drive_on(trial, &drive, trial->dropoff, times_s);
-    for (; kept && next < trial->held; next++)
-        kept = drive_on(trial, &drive, next, times_s);
+    bool kept = drive_to_and_check(search, &drive, search->dropoff, times_s);
+    for (; kept && next < search->existing; next++)
+        kept = drive_to_and_check(search, &drive, next, times_s);
     return kept ? drive.now_s : INFINITY;
 }
 
-/* With the pickup next, and `first` held stops done. `unchanged_s` is when the list would end if
- * the trip added only its direct way. */
-static void trial_pick_up(struct trial *trial, struct drive drive, size_t first, double unchanged_s,
-                          double *times_s, struct placing *best)
+/* Puts the pickup after the `first` existing stops, tries the drop-off at every later position, and
+ * updates `best`. Added driving is measured against `unchanged_s`, which is when the list would end
+ * if the trip added only its own direct route. */
+static void search_try_dropoffs(struct insertion_search *search, struct drive drive, size_t first,
+                                double unchanged_s, double *times_s, struct insertion *best)
 {
-    const struct errand *errand = trial->errand;
-    double arrival_s = drive.now_s + trial_leg_s(trial, drive.at, trial->pickup) - errand->answer_s;
-    double wait_s = fmax(0, arrival_s - fmax(0, errand->pickup.ready_s));
-    bool kept = drive_on(trial, &drive, trial->pickup, times_s);
+    const struct new_trip *new_trip = search->new_trip;
+    double arrival_s =
+        drive.now_s + search_leg_s(search, drive.at, search->pickup) - new_trip->answer_s;
+    double wait_s = fmax(0, arrival_s - fmax(0, new_trip->pickup.ready_s));
+    bool kept = drive_to_and_check(search, &drive, search->pickup, times_s);
     for (size_t next = first; kept; next++) {
-        double added_s = trial_finish_s(trial, drive, next, times_s) - unchanged_s;
-        double cost_s = errand->wait_weight * wait_s + (1 - errand->wait_weight) * added_s;
+        double added_s = search_finish_s(search, drive, next, times_s) - unchanged_s;
+        double cost_s = new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s;
         if (cost_s < best->cost_s)
-            *best = (struct placing){ first, next + 1, arrival_s, cost_s };
-        kept = next < trial->held && drive_on(trial, &drive, next, times_s);
+            *best = (struct insertion){ first, next + 1, arrival_s, cost_s };
+        kept = next < search->existing && drive_to_and_check(search, &drive, next, times_s);
     }
 }
 
-bool itinerary_place(const struct car *car, const struct errand *errand, struct placing *placing)
+bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
+                      struct insertion *insertion)
 {
     if (car->stops.count + 2 > STOPS_MAX)
         return false;
-    struct trial trial;
-    trial_init(&trial, car, errand);
-    if (trial.start_s + trial_leg_s(&trial, trial.origin, trial.pickup) > errand->pickup.due_s)
+    struct insertion_search search;
+    search_init(&search, car, new_trip);
+    if (search.start_s + search_leg_s(&search, search.origin, search.pickup) >
+        new_trip->pickup.due_s)
         return false;
-    double unchanged_s = trial_rehearse(&trial) + trial_leg_s(&trial, trial.pickup, trial.dropoff);
+    double unchanged_s =
+        search_drive_existing(&search) + search_leg_s(&search, search.pickup, search.dropoff);
 
-    placing->cost_s = INFINITY;
+    insertion->cost_s = INFINITY;
     double times_s[POINTS_MAX] = { 0 };
-    struct drive drive = trial_set_off(&trial);
-    for (size_t first = 0; first <= trial.held; first++) {
-        trial_pick_up(&trial, drive, first, unchanged_s, times_s, placing);
-        if (first < trial.held)
-            drive_to(&trial, &drive, first, times_s);
+    struct drive drive = search_start_drive(&search);
+    for (size_t first = 0; first <= search.existing; first++) {
+        search_try_dropoffs(&search, drive, first, unchanged_s, times_s, insertion);
+        if (first < search.existing)
+            drive_to(&search, &drive, first, times_s);
     }
-    return placing->cost_s < INFINITY;
+    return insertion->cost_s < INFINITY;
 }
 
-struct placing itinerary_begin(const struct car *car, const struct errand *errand)
+struct insertion itinerary_start(const struct car *car, const struct new_trip *new_trip)
 {
-    double arrival_s = car->lead_s + errand_leg_s(errand, car->place, errand->pickup.place);
-    double late_s = fmax(0, arrival_s - errand->pickup.due_s);
-    if (isfinite(errand->dropoff.due_s))
-        late_s += fmax(0, fmax(arrival_s, errand->pickup.ready_s) - errand->dropoff.due_s +
-                              errand_leg_s(errand, errand->pickup.place, errand->dropoff.place));
-    return (struct placing){ 0, 1, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
+    double arrival_s = car->lead_s + new_trip_leg_s(new_trip, car->place, new_trip->pickup.place);
+    double late_s = fmax(0, arrival_s - new_trip->pickup.due_s);
+    if (isfinite(new_trip->dropoff.due_s))
+        late_s +=
+            fmax(0, fmax(arrival_s, new_trip->pickup.ready_s) - new_trip->dropoff.due_s +
+                        new_trip_leg_s(new_trip, new_trip->pickup.place, new_trip->dropoff.place));
+    return (struct insertion){ 0, 1, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
 }

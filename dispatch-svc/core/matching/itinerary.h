@@ -1,4 +1,5 @@
-/* A car's list of stops, and where one more trip fits into it. Times are in seconds from now. */
+/* A car's list of stops, and the cheapest way to insert one more trip into it. This is the
+ * insertion heuristic behind pooled rides and batched deliveries. Times are in seconds from now. */
 #pragma once
 
 #include "api/domain/product.h"
@@ -7,43 +8,47 @@
 struct stop {
     const char *trip_id;
     struct place place;
-    int64_t load;   /* the seats or orders that get on; below 0 at a drop-off */
-    double ready_s; /* the car waits here until then */
-    double due_s;   /* the promise, or INFINITY */
-    double ride_s;  /* at a drop-off whose pickup is in the list: the promised time between them */
+    int64_t load;   /* the seats or orders that get on; negative at a drop-off */
+    double ready_s; /* a car that comes earlier waits here until then */
+    double due_s;   /* the latest time promised for this stop, or INFINITY */
+    /* at a drop-off: the longest time promised since its pickup, if that is listed */
+    double ride_s;
 };
 
 struct car {
     const char *id;
-    size_t index; /* among the round's cars */
+    size_t index; /* its number among the round's cars, from 0 */
     struct place place;
-    double lead_s; /* until it can set off from there */
+    double lead_s; /* how long until it can set off from that place */
     int64_t capacity;
     int64_t stops_version;
     struct list stops;
-    int64_t dealt_room; /* of its room for offers; see core/party.c */
+    int64_t reserved_slots; /* its offer slots that rival trips have reserved in this round */
 };
 
-/* What is asked of a car. */
-struct errand {
+/* The trip that is to be inserted, and how to measure what it costs. */
+struct new_trip {
     struct stop pickup, dropoff;
     double answer_s;    /* promises must hold even if the driver accepts this late */
-    double wait_weight; /* from 0 to 1: how far the wait counts in the cost, against the driving */
-    struct roads *roads;
+    double wait_weight; /* from 0 to 1: the weight of the rider's wait against the added driving */
+    struct travel_model *travel;
     double travel_factor;
-    int64_t company_max; /* the most load that it may be carried with, itself included; 0 for any */
+    int64_t shared_load_max; /* the most load aboard with it, its own included; 0 for no limit */
 };
 
-struct placing {
+/* Where a trip's two stops go in a car's list. */
+struct insertion {
     size_t pickup_index, dropoff_index; /* in the new list */
     double arrival_s;                   /* at the pickup, if the driver accepts at once */
     double cost_s;
 };
 
-/* The cheapest way to add the errand's two stops that keeps the load within capacity everywhere,
- * and every promise. A promise that is lost already may get no worse. False if there is none. */
-bool itinerary_place(const struct car *car, const struct errand *errand, struct placing *placing);
+/* Finds the cheapest insertion that keeps the load within capacity at every stop, and keeps every
+ * promise. A promise that is already broken may get no worse. Returns false if there is none. */
+bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
+                      struct insertion *insertion);
 
-/* The way that an empty car would do it. It is taken to set off in time to wait for nothing, so its
- * cost is the drive to the pickup, and far more for each second by which it misses a promise. */
-struct placing itinerary_begin(const struct car *car, const struct errand *errand);
+/* Returns the insertion into an empty car. The cost is the drive to the pickup, plus a heavy
+ * penalty for each second by which a promise is missed. Waiting at the pickup costs nothing, since
+ * the car can set off later. */
+struct insertion itinerary_start(const struct car *car, const struct new_trip *new_trip);

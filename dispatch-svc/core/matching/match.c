@@ -42,8 +42,8 @@ static bool waiter_spares(const struct waiter *waiter, const struct candidate *c
 {
     double search_s = (double)waiter->dispatch.search_s, long_s = long_fetch * search_s;
     return waiter->product == PRODUCT_RIDE && !waiter->has_cars_enough &&
-           suitors[candidate->car->index] >= SHORTAGE_CELLS && candidate->placing.cost_s > long_s &&
-           waiter->searched_s < search_s - long_s;
+           suitors[candidate->car->index] >= SHORTAGE_CELLS &&
+           candidate->insertion.cost_s > long_s && waiter->searched_s < search_s - long_s;
 }
 
 static struct assignment_row waiter_row(const struct waiter *waiter, const int *suitors,
@@ -56,7 +56,7 @@ static struct assignment_row waiter_row(const struct waiter *waiter, const int *
         if (candidates[i].feasible && !loads[candidates[i].car->index] &&
             !waiter_spares(waiter, &candidates[i], suitors))
             options[row.count++] =
-                (struct option){ candidates[i].car->index, candidates[i].placing.cost_s };
+                (struct option){ candidates[i].car->index, candidates[i].insertion.cost_s };
     return row;
 }
 
@@ -109,7 +109,7 @@ static struct candidate *waiter_nearest(const struct waiter *waiter, const int *
     struct candidate *best = NULL;
     for (struct candidate *at = candidates; at < candidates + waiter->candidates.count; at++)
         if (at->feasible && !at->chosen && loads[at->car->index] + weight <= DRIVER_OFFERS_MAX &&
-            (!best || at->placing.cost_s < best->placing.cost_s))
+            (!best || at->insertion.cost_s < best->insertion.cost_s))
             best = at;
     return best;
 }
@@ -131,7 +131,7 @@ void match_round(const struct round *round)
     auto_arena arena = { 0 };
     int *loads = ARENA_NEW(&arena, int, round->car_count);
     for (size_t i = 0; i < round->waiter_count; i++)
-        waiter_weigh(&round->waiters[i], round->roads);
+        waiter_weigh(&round->waiters[i], round->travel);
     for (size_t i = 0; i < round->waiter_count; i++)
         if (waiter_is_queued(&round->waiters[i]))
             waiter_take_nearest(&round->waiters[i], loads);

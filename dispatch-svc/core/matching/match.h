@@ -7,7 +7,7 @@ struct round {
     struct waiter *waiters; /* oldest first */
     size_t waiter_count;
     size_t car_count; /* above every car's index */
-    struct roads *roads;
+    struct travel_model *travel;
 };
 
 /* Marks the candidates who are to get an offer, each waiter by its own mode and policy. A car that

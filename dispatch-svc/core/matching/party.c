@@ -205,7 +205,7 @@ static GArray *waiter_nearest_cars(const struct waiter *waiter, size_t search,
     GArray *nearest = g_array_new(false, false, sizeof(struct candidate));
     for (unsigned i = 0; i < cars->len; i++) {
         struct car *car = cars->pdata[i];
-        if (car->dealt_room + waiter_offer_room(waiter) > DRIVER_OFFERS_MAX)
+        if (car->reserved_slots + waiter_offer_room(waiter) > DRIVER_OFFERS_MAX)
             continue;
         struct candidate found = { car, point_distance_m(car->place.point, waiter->pickup.point),
                                    .is_shared = search > 0 };
@@ -244,7 +244,8 @@ static void waiter_add_candidates(struct waiter *waiter, const GArray *found, st
 static void waiter_claim(const struct waiter *waiter, const GArray *nearest)
 {
     for (unsigned i = 0; i < nearest->len && i < waiter_offers(waiter); i++)
-        g_array_index(nearest, struct candidate, i).car->dealt_room += waiter_offer_room(waiter);
+        g_array_index(nearest, struct candidate, i).car->reserved_slots +=
+            waiter_offer_room(waiter);
 }
 
 /* Rivals race in smaller groups, or the first of them would take up every driver's room. */

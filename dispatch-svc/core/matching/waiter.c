@@ -51,26 +51,26 @@ size_t waiter_searches(const struct waiter *waiter,
     return waiter->product == PRODUCT_RIDE ? 1 : 2;
 }
 
-static struct errand waiter_errand(const struct waiter *waiter, struct roads *roads)
+static struct new_trip waiter_errand(const struct waiter *waiter, struct travel_model *travel)
 {
     int64_t load = waiter->needs.seats;
-    struct errand errand = {
+    struct new_trip new_trip = {
         .pickup = { waiter->id, waiter->pickup, load, waiter->ready_s, waiter->patience_s },
         .dropoff = { waiter->id, waiter->dropoff, -load, 0, INFINITY, INFINITY },
         .answer_s = (double)waiter->dispatch.offer_s,
         .wait_weight = wait_weights[waiter->product],
-        .roads = roads,
+        .travel = travel,
         .travel_factor = waiter->dispatch.travel_factor,
     };
     if (waiter->product == PRODUCT_POOL) {
-        errand.pickup.due_s =
+        new_trip.pickup.due_s =
             fmin(waiter->patience_s, (double)waiter->pool.wait_s - waiter->searched_s);
-        errand.dropoff.ride_s = waiter->duration_s + (double)waiter->pool.detour_s;
+        new_trip.dropoff.ride_s = waiter->duration_s + (double)waiter->pool.detour_s;
     } else if (waiter->product == PRODUCT_DELIVERY) {
-        errand.dropoff.due_s = waiter->ready_s + (double)waiter->delivery.freshness_s;
-        errand.company_max = waiter->delivery.orders_max;
+        new_trip.dropoff.due_s = waiter->ready_s + (double)waiter->delivery.freshness_s;
+        new_trip.shared_load_max = waiter->delivery.orders_max;
     }
-    return errand;
+    return new_trip;
 }
 
 /* How long until a car with this drive to the pickup is to be offered the trip; 0 or less if it is
@@ -107,29 +107,30 @@ static double waiter_hold_back(struct waiter *waiter)
     double soonest_s = INFINITY;
     for (size_t i = 0; i < waiter->candidates.count; i++)
         if (candidates[i].feasible && candidates[i].car->stops.count == 0)
-            soonest_s = fmin(soonest_s, candidates[i].placing.arrival_s);
+            soonest_s = fmin(soonest_s, candidates[i].insertion.arrival_s);
     if (isinf(soonest_s))
         return waiter_slack_s(waiter, 0);
     double slack_s = candidates->is_queued ? waiter_queue_slack_s(waiter, candidates->car)
                                            : waiter_slack_s(waiter, soonest_s);
     for (size_t i = 0; i < waiter->candidates.count && slack_s > 0; i++)
         candidates[i].feasible &=
-            candidates[i].car->stops.count > 0 && candidates[i].placing.cost_s < soonest_s;
+            candidates[i].car->stops.count > 0 && candidates[i].insertion.cost_s < soonest_s;
     return slack_s;
 }
 
-void waiter_weigh(struct waiter *waiter, struct roads *roads)
+void waiter_weigh(struct waiter *waiter, struct travel_model *travel)
 {
-    struct errand errand = waiter_errand(waiter, roads);
+    struct new_trip new_trip = waiter_errand(waiter, travel);
     struct candidate *candidates = waiter->candidates.items;
     for (size_t i = 0; i < waiter->candidates.count; i++) {
         struct candidate *candidate = &candidates[i];
         candidate->chosen = false;
         if (candidate->car->stops.count > 0) {
-            candidate->feasible = itinerary_place(candidate->car, &errand, &candidate->placing);
+            candidate->feasible =
+                itinerary_insert(candidate->car, &new_trip, &candidate->insertion);
         } else {
-            candidate->placing = itinerary_begin(candidate->car, &errand);
-            candidate->feasible = candidate->placing.arrival_s <= waiter->patience_s;
+            candidate->insertion = itinerary_start(candidate->car, &new_trip);
+            candidate->feasible = candidate->insertion.arrival_s <= waiter->patience_s;
         }
     }
     /* A car that drives away uses up the slack twice as fast as the clock alone. One that takes

@@ -12,7 +12,7 @@ struct candidate {
     bool is_queued; /* its turn has come, so it is the only one */
     bool is_shared; /* it was found as having stops */
     bool feasible, chosen;
-    struct placing placing; /* if feasible */
+    struct insertion insertion; /* if feasible */
 };
 
 struct waiter {
@@ -51,4 +51,4 @@ int64_t waiter_offer_room(const struct waiter *waiter);
 bool waiter_calls_now(const struct waiter *waiter, const struct car *head);
 
 /* Works out which candidates could take the trip now, and at what cost. */
-void waiter_weigh(struct waiter *waiter, struct roads *roads);
+void waiter_weigh(struct waiter *waiter, struct travel_model *travel);

@@ -61,9 +61,9 @@ static bool timetable_find(const struct timetable *timetable, struct want want, 
     return placed;
 }
 
-static double timetable_time_s(struct roads *roads, struct place from, struct place to)
+static double timetable_time_s(struct travel_model *travel, struct place from, struct place to)
 {
-    struct timetable *timetable = (struct timetable *)roads;
+    struct timetable *timetable = (struct timetable *)travel;
     struct want want = { timetable_site(timetable, from.point),
                          timetable_site(timetable, to.point) };
     double time_s = 0;
@@ -81,7 +81,7 @@ static double timetable_time_s(struct roads *roads, struct place from, struct pl
 struct timetable *timetable_new(void)
 {
     struct timetable *timetable = g_new0(struct timetable, 1);
-    timetable->roads.time_s = timetable_time_s;
+    timetable->travel.time_s = timetable_time_s;
     timetable->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, site_free, NULL);
     timetable->wants = g_array_new(false, false, sizeof(struct want));
     return timetable;

@@ -16,7 +16,7 @@ struct road_table {
 };
 
 struct timetable {
-    struct roads roads;                  /* which give the estimate for a leg that is unknown */
+    struct travel_model travel;          /* which give the estimate for a leg that is unknown */
     size_t known_count, estimated_count; /* of the answers that they gave */
     struct road_table tables[ROAD_TABLES_MAX];
     size_t table_count;

@@ -15,9 +15,9 @@ struct leg travel_estimate(struct point from, struct point to)
                          on_streets_m / street_mps + (distance_m - on_streets_m) / road_mps };
 }
 
-static double estimated_time_s(struct roads *roads, struct place from, struct place to)
+static double estimated_time_s(struct travel_model *travel, struct place from, struct place to)
 {
     return travel_estimate(from.point, to.point).duration_s;
 }
 
-struct roads estimated_roads = { estimated_time_s };
+struct travel_model estimated_travel = { estimated_time_s };

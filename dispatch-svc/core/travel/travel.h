@@ -17,8 +17,8 @@ struct place {
 };
 
 /* A source of travel times. One that needs more than this begins with it. */
-struct roads {
-    double (*time_s)(struct roads *roads, struct place from, struct place to);
+struct travel_model {
+    double (*time_s)(struct travel_model *travel, struct place from, struct place to);
 };
 
-extern struct roads estimated_roads;
+extern struct travel_model estimated_travel;

@@ -9,9 +9,9 @@ static inline struct place street_place(int at_s)
     return (struct place){ { 40 + at_s * speed_mps / METRES_PER_DEGREE, 10 }, at_s };
 }
 
-static inline double street_time_s(struct roads *roads, struct place from, struct place to)
+static inline double street_time_s(struct travel_model *travel, struct place from, struct place to)
 {
     return fabs((double)from.node - to.node);
 }
 
-static struct roads street = { street_time_s };
+static struct travel_model street = { street_time_s };

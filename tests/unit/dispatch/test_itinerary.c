@@ -14,17 +14,17 @@ struct schedule {
 };
 
 static void schedule_drive(struct schedule *schedule, const struct car *car,
-                           const struct errand *errand)
+                           const struct new_trip *new_trip)
 {
     int64_t aboard = 0;
     for (size_t i = 0; i < schedule->count; i++)
         aboard -= schedule->stops[i].load;
-    schedule->end_s = car->lead_s + errand->answer_s;
+    schedule->end_s = car->lead_s + new_trip->answer_s;
     schedule->fullest = aboard;
     for (size_t i = 0; i < schedule->count; i++) {
         const struct stop *stop = &schedule->stops[i];
         double leg_s = street_time_s(&street, i ? stop[-1].place : car->place, stop->place);
-        schedule->end_s = fmax(stop->ready_s, schedule->end_s + leg_s * errand->travel_factor);
+        schedule->end_s = fmax(stop->ready_s, schedule->end_s + leg_s * new_trip->travel_factor);
         schedule->times_s[i] = schedule->end_s;
         schedule->rides_s[i] = 0;
         for (size_t j = 0; j < i; j++)
@@ -44,51 +44,51 @@ static void schedule_insert(struct schedule *schedule, size_t index, struct stop
 
 /* INFINITY if it overfills the car, breaks a promise, or makes a lost one worse. */
 static double oracle_cost_s(struct schedule held, const struct car *car,
-                            const struct errand *errand, size_t pickup, size_t dropoff)
+                            const struct new_trip *new_trip, size_t pickup, size_t dropoff)
 {
-    schedule_drive(&held, car, errand);
+    schedule_drive(&held, car, new_trip);
     struct schedule next = held;
     for (size_t i = 0; i < held.count; i++) {
         next.stops[i].due_s = fmax(held.stops[i].due_s, held.times_s[i]);
         next.stops[i].ride_s = fmax(held.stops[i].ride_s, held.rides_s[i]);
     }
-    schedule_insert(&next, pickup, errand->pickup);
-    schedule_insert(&next, dropoff, errand->dropoff);
-    schedule_drive(&next, car, errand);
+    schedule_insert(&next, pickup, new_trip->pickup);
+    schedule_insert(&next, dropoff, new_trip->dropoff);
+    schedule_drive(&next, car, new_trip);
     bool kept = next.fullest <= car->capacity;
     for (size_t i = 0; i < next.count; i++)
         kept &= next.times_s[i] <= next.stops[i].due_s && next.rides_s[i] <= next.stops[i].ride_s;
 
-    double wait_s = fmax(0, next.times_s[pickup] - errand->answer_s - errand->pickup.ready_s);
-    double direct_s = street_time_s(&street, errand->pickup.place, errand->dropoff.place);
-    double added_s = next.end_s - held.end_s - direct_s * errand->travel_factor;
-    return kept ? errand->wait_weight * wait_s + (1 - errand->wait_weight) * added_s : INFINITY;
+    double wait_s = fmax(0, next.times_s[pickup] - new_trip->answer_s - new_trip->pickup.ready_s);
+    double direct_s = street_time_s(&street, new_trip->pickup.place, new_trip->dropoff.place);
+    double added_s = next.end_s - held.end_s - direct_s * new_trip->travel_factor;
+    return kept ? new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s : INFINITY;
 }
 
 static double oracle_least_s(const struct schedule *held, const struct car *car,
-                             const struct errand *errand)
+                             const struct new_trip *new_trip)
 {
     double least_s = INFINITY;
     for (size_t pickup = 0; pickup <= held->count; pickup++)
         for (size_t dropoff = pickup + 1; dropoff <= held->count + 1; dropoff++)
-            least_s = fmin(least_s, oracle_cost_s(*held, car, errand, pickup, dropoff));
+            least_s = fmin(least_s, oracle_cost_s(*held, car, new_trip, pickup, dropoff));
     return least_s;
 }
 
-static struct errand errand_draw(GRand *random, const char *trip)
+static struct new_trip new_trip_draw(GRand *random, const char *trip)
 {
     int64_t load = g_rand_int_range(random, 1, 3);
-    struct errand errand = { .answer_s = g_rand_int_range(random, 0, 20),
-                             .wait_weight = 0.25,
-                             .roads = &street,
-                             .travel_factor = g_rand_boolean(random) ? 1 : 0.5 };
-    errand.pickup = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), load };
-    errand.pickup.ready_s = fmax(0, g_rand_int_range(random, -300, 200));
-    errand.pickup.due_s = g_rand_int_range(random, 100, 700);
-    errand.dropoff = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), -load };
-    errand.dropoff.due_s = g_rand_int_range(random, 300, 1500);
-    errand.dropoff.ride_s = g_rand_int_range(random, 100, 500);
-    return errand;
+    struct new_trip new_trip = { .answer_s = g_rand_int_range(random, 0, 20),
+                                 .wait_weight = 0.25,
+                                 .travel = &street,
+                                 .travel_factor = g_rand_boolean(random) ? 1 : 0.5 };
+    new_trip.pickup = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), load };
+    new_trip.pickup.ready_s = fmax(0, g_rand_int_range(random, -300, 200));
+    new_trip.pickup.due_s = g_rand_int_range(random, 100, 700);
+    new_trip.dropoff = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), -load };
+    new_trip.dropoff.due_s = g_rand_int_range(random, 300, 1500);
+    new_trip.dropoff.ride_s = g_rand_int_range(random, 100, 500);
+    return new_trip;
 }
 
 /* It moves off its way too, so that some promises are lost. */
@@ -107,20 +107,20 @@ static void insertion_finds_the_cheapest_list_that_keeps_every_promise(void **st
         struct schedule held = { 0 };
         struct car car = { .place = street_place(150), .lead_s = i % 7, .capacity = 2 + i % 4 };
         for (size_t trip = 0; trip < G_N_ELEMENTS(trips); trip++) {
-            struct errand errand = errand_draw(random, trips[trip]);
+            struct new_trip new_trip = new_trip_draw(random, trips[trip]);
             car.stops = (struct list){ held.stops, held.count };
-            double least_s = oracle_least_s(&held, &car, &errand);
-            struct placing placing;
-            bool placed = itinerary_place(&car, &errand, &placing);
+            double least_s = oracle_least_s(&held, &car, &new_trip);
+            struct insertion insertion;
+            bool placed = itinerary_insert(&car, &new_trip, &insertion);
             assert_int_equal(placed, least_s < INFINITY);
             refused += !placed;
             if (placed) {
-                assert_true(placing.cost_s == least_s);
-                assert_true(least_s == oracle_cost_s(held, &car, &errand, placing.pickup_index,
-                                                     placing.dropoff_index));
-                shared += placing.pickup_index < held.count;
-                schedule_insert(&held, placing.pickup_index, errand.pickup);
-                schedule_insert(&held, placing.dropoff_index, errand.dropoff);
+                assert_true(insertion.cost_s == least_s);
+                assert_true(least_s == oracle_cost_s(held, &car, &new_trip, insertion.pickup_index,
+                                                     insertion.dropoff_index));
+                shared += insertion.pickup_index < held.count;
+                schedule_insert(&held, insertion.pickup_index, new_trip.pickup);
+                schedule_insert(&held, insertion.dropoff_index, new_trip.dropoff);
             }
             if (g_rand_boolean(random))
                 car_make_first_stop(&car, &held, random);
@@ -134,15 +134,15 @@ static void a_list_takes_no_more_than_its_limit(void **state)
     struct stop stops[STOPS_MAX];
     for (size_t i = 0; i < STOPS_MAX; i++)
         stops[i] = (struct stop){ "aboard", street_place(0), -1, 0, INFINITY, INFINITY };
-    struct errand errand = { { "new", street_place(0), 1, 0, INFINITY },
-                             { "new", street_place(9), -1, 0, INFINITY, INFINITY },
-                             .roads = &street,
-                             .travel_factor = 1 };
+    struct new_trip new_trip = { { "new", street_place(0), 1, 0, INFINITY },
+                                 { "new", street_place(9), -1, 0, INFINITY, INFINITY },
+                                 .travel = &street,
+                                 .travel_factor = 1 };
     struct car car = { .capacity = 60, .stops = { stops, STOPS_MAX - 2 } };
-    struct placing placing;
-    assert_true(itinerary_place(&car, &errand, &placing));
+    struct insertion insertion;
+    assert_true(itinerary_insert(&car, &new_trip, &insertion));
     car.stops.count++;
-    assert_false(itinerary_place(&car, &errand, &placing));
+    assert_false(itinerary_insert(&car, &new_trip, &insertion));
 }
 
 int main(void)

@@ -70,7 +70,7 @@ static int scene_play(struct scene *scene)
 {
     scene_search(scene, parties_by_spot(scene->waiters, PEOPLE, scene->arena));
     scene_search(scene, parties_of_rivals(scene->waiters, PEOPLE, PEOPLE, scene->arena));
-    match_round(&(struct round){ scene->waiters, PEOPLE, PEOPLE, &estimated_roads });
+    match_round(&(struct round){ scene->waiters, PEOPLE, PEOPLE, &estimated_travel });
     int served = 0;
     for (const struct waiter *waiter = scene->waiters; waiter < scene->waiters + PEOPLE; waiter++) {
         const struct candidate *candidates = waiter->candidates.items;
@@ -115,7 +115,7 @@ static void a_booking_pauses_for_half_its_slack_and_at_most_a_fifth_of_a_search(
         struct waiter waiter = waiter_at(car.place);
         waiter.candidates = (struct list){ &(struct candidate){ &car }, 1 };
         waiter.ready_s = cases[i].ready_s;
-        waiter_weigh(&waiter, &estimated_roads);
+        waiter_weigh(&waiter, &estimated_travel);
         assert_true(waiter.pause_s == cases[i].pause_s);
     }
 }

@@ -15,7 +15,7 @@ struct town {
 
 static size_t legs_asked;
 
-static double counted_time_s(struct roads *roads, struct place from, struct place to)
+static double counted_time_s(struct travel_model *travel, struct place from, struct place to)
 {
     legs_asked++;
     return point_distance_m(from.point, to.point) / 8;
@@ -23,10 +23,10 @@ static double counted_time_s(struct roads *roads, struct place from, struct plac
 
 static int town_open(void **state)
 {
-    static struct roads roads = { counted_time_s };
+    static struct travel_model travel = { counted_time_s };
     struct town *town = *state = g_new0(struct town, 1);
     town->survey =
-        (struct survey){ { town->idlers }, { town->pickups }, { town->arrivals }, 600, &roads, 1 };
+        (struct survey){ { town->idlers }, { town->pickups }, { town->arrivals }, 600, &travel, 1 };
     town->random = g_rand_new_with_seed(1);
     legs_asked = 0;
     return 0;

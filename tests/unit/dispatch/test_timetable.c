@@ -6,7 +6,8 @@
 
 static double time_s(struct timetable *timetable, struct point from, struct point to)
 {
-    return timetable->roads.time_s(&timetable->roads, (struct place){ from }, (struct place){ to });
+    return timetable->travel.time_s(&timetable->travel, (struct place){ from },
+                                    (struct place){ to });
 }
 
 /* Differs by direction, and from the estimate. */
