@@ -1,7 +1,11 @@
--- Opens a migration's transaction, and makes the tables that record what has been applied.
+-- Opens the transaction of `flagfall migrate`, makes the tables that record what has been applied,
+-- and lists the migrations that have been.
 BEGIN;
 SELECT pg_advisory_xact_lock(hashtext('flagfall migrate'));
+-- A function may call one that a later file defines.
 SET LOCAL check_function_bodies = off;
+-- PostgreSQL then writes every name with its schema, in messages and in lists alike.
+SET LOCAL search_path = pg_catalog;
 
 CREATE SCHEMA IF NOT EXISTS flagfall;
 

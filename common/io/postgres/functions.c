@@ -18,6 +18,7 @@ static void constants_fill(GString *text)
     } constants[] = {
         { "@DEFAULT_VEHICLE@", default_vehicle_json() },
         { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
+        { "@SCHEMAS@", g_strdup("geo, trips, market") },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         g_string_replace(text, constants[i].name, constants[i].value, 0);

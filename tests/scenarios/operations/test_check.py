@@ -1,16 +1,11 @@
-"""`flagfall check` finds each kind of damage, and `flagfall migrate` guards the schema."""
-import contextlib
-import subprocess
-import uuid
-
-import psycopg2
+"""`flagfall check` finds each kind of damage."""
 import pytest
 
 from harness.contract import ROOT
+from harness.database import Database
 from harness.market import bid, close, new_auction, new_sale, order, pay_by_hand
 from harness.rides import ride_in
-from harness.stack import BIN, DAEMONS
-from harness.waiting import at_once
+from harness.stack import DAEMONS
 
 # For each check: damage that it must name, with {open} a searching trip that has an offer, {busy}
 # and {other} accepted ones, {done} a completed one, and {held} an unpaid order.
@@ -71,32 +66,6 @@ def trips(module_stack):
     return {name: f"'{trip['id']}'" for name, trip in made.items()}
 
 
-class Database:
-    """Another database in the stack's PostgreSQL."""
-
-    def __init__(self, stack, template):
-        self.stack, self.name = stack, f"test_{uuid.uuid4().hex}"
-        self.server = stack.env["FLAGFALL_DATABASE_URL"].rpartition("/")[0]
-        self.url = f"{self.server}/{self.name}"
-        self.sql(f"CREATE DATABASE {self.name} TEMPLATE {template}", "template1")
-
-    def sql(self, statement, name=None):
-        with contextlib.closing(psycopg2.connect(f"{self.server}/{name or self.name}",
-                                                 options="-c search_path=trips")) as connection:
-            connection.autocommit = True
-            connection.cursor().execute(statement)
-
-    def flagfall(self, command):
-        return self.stack.flagfall(command, database_url=self.url)
-
-    def refusal_of(self, daemon):
-        run = subprocess.run([BIN / daemon, "--port", str(self.stack.port + 19)], text=True,
-                             env=self.stack.environment(database_url=self.url), timeout=60,
-                             capture_output=True)
-        assert run.returncode == 1
-        return run.stderr.splitlines()[-1]
-
-
 def title(check):
     return (ROOT / f"sql/checks/{check}.sql").read_text().splitlines()[0].removeprefix("-- ")
 
@@ -124,35 +93,3 @@ def test_a_check_that_cannot_run_is_no_pass(module_stack):
     run = Database(module_stack, "template0").flagfall("check")
     assert run.returncode == 1
     assert "ERROR " in run.stdout and "ok  " not in run.stdout
-
-
-def test_migrate_can_be_repeated_in_turn_and_at_once(module_stack):
-    database = Database(module_stack, "template0")
-    runs = at_once([lambda: database.flagfall("migrate")] * 3) + [database.flagfall("migrate")]
-    assert [run.returncode for run in runs] == [0] * 4
-    applied = sorted(run.stdout.count("applied ") for run in runs)
-    assert applied == [0, 0, 0, len(list(ROOT.glob("sql/migrations/*.sql")))]
-    assert database.flagfall("check").returncode == 0
-
-
-def test_a_migration_that_fails_changes_nothing(module_stack):
-    database = Database(module_stack, "template0")
-    database.sql("CREATE SCHEMA trips")
-    run = database.flagfall("migrate")
-    assert run.returncode == 1 and "nothing was changed" in run.stderr
-    database.sql("DROP SCHEMA trips")
-    assert "applied migrations/0001" in database.flagfall("migrate").stdout
-
-
-@pytest.mark.parametrize("daemon", DAEMONS)
-def test_a_wrong_schema_stops_a_daemon_and_names_the_remedy(module_stack, daemon):
-    database = Database(module_stack, "template0")
-    assert "run flagfall migrate" in database.refusal_of(daemon)
-
-    assert database.flagfall("migrate").returncode == 0
-    database.sql("UPDATE flagfall.functions SET digest = 'older'")
-    assert "run flagfall migrate" in database.refusal_of(daemon)
-
-    database.sql("INSERT INTO flagfall.migrations VALUES ('migrations/9999_later.sql')")
-    assert "upgrade this daemon" in database.refusal_of(daemon)
-    assert "knows only" in database.flagfall("migrate").stderr

@@ -1,0 +1,36 @@
+"""A spare database, for tests that damage or migrate one."""
+import contextlib
+import subprocess
+import uuid
+
+import psycopg2
+
+from .stack import BIN
+
+
+class Database:
+    """Another database in the stack's PostgreSQL."""
+
+    def __init__(self, stack, template):
+        self.stack, self.name = stack, f"test_{uuid.uuid4().hex}"
+        self.server = stack.env["FLAGFALL_DATABASE_URL"].rpartition("/")[0]
+        self.url = f"{self.server}/{self.name}"
+        self.sql(f"CREATE DATABASE {self.name} TEMPLATE {template}", "template1")
+
+    def sql(self, statement, name=None):
+        with contextlib.closing(psycopg2.connect(f"{self.server}/{name or self.name}",
+                                                 options="-c search_path=trips")) as connection:
+            connection.autocommit = True
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def flagfall(self, command):
+        return self.stack.flagfall(command, database_url=self.url)
+
+    def refusal_of(self, daemon):
+        run = subprocess.run([BIN / daemon, "--port", str(self.stack.port + 19)], text=True,
+                             env=self.stack.environment(database_url=self.url), timeout=60,
+                             capture_output=True)
+        assert run.returncode == 1
+        return run.stderr.splitlines()[-1]
