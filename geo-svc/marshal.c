@@ -41,7 +41,7 @@ static void arrival_note(const struct zone *zone, const char *driver)
     const struct queue *queue = queue_of(zone);
     g_autofree char *key = g_strconcat(zone->name, " ", driver, NULL);
     arrivals = arrivals ? arrivals : json_object();
-    if (queue->length >= QUEUE_MAX || json_object_get(arrivals, key))
+    if (queue->length >= ZONE_QUEUE_MAX || json_object_get(arrivals, key))
         return;
     last_us = MAX(g_get_real_time(), last_us + ARRIVAL_GAP_US);
     json_object_set_new(arrivals, key, entry_json(queue, driver, last_us));

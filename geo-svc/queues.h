@@ -3,9 +3,6 @@
 
 #include "zoning.h"
 
-/* geo.queues_change() holds queues to the same number. */
-enum { QUEUE_MAX = 1000 };
-
 struct member {
     struct queue *queue;
     struct member *other; /* the same driver's, in another queue */

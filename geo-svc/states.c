@@ -113,7 +113,7 @@ static void redis_note_trip_end(struct redis_call *call, const struct state_inpu
     const struct span *spans = state->ended.items;
     g_autofree char *text = spans_format(spans, state->ended.count);
     redis_text(call, text);
-    redis_integer(call, spans[0].to_ms + INT64_C(3600) * 1000);
+    redis_integer(call, spans[0].to_ms + TRAIL_BACKLOG_MS);
 }
 
 /* They are left unsettled, so that their next reports mend their homes. */

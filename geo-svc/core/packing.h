@@ -5,9 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "api/domain/fix.h"
 #include "base/point.h"
-
-enum { TIME_SIZE = 6, DEGREES_SIZE = 4, STEPS_PER_DEGREE = 10000000 };
 
 static inline void integer_put(char **at, int64_t value, size_t size)
 {

@@ -1,13 +1,12 @@
 /* Judges fixes, and words the reply. */
 #include "core/report.h"
 
+#include "api/domain/fix.h"
 #include "base/formats/digits.h"
 #include "base/formats/timestamp.h"
 #include "core/fix_reader.h"
 
 enum {
-    FUTURE_TRUSTED_MS = 10 * 1000,
-    FUTURE_MAX_MS = 5 * 60 * 1000,
     AGE_MAX_MS = 7 * 24 * 3600 * 1000,
     NEIGHBOURS_MS = 120 * 1000 /* fixes dated this near each other were dated by one clock */
 };
@@ -43,7 +42,7 @@ static struct fix fix_from(const struct given_fix *given, int64_t now_ms)
 
 bool fix_is_ahead(const struct fix *fix)
 {
-    return fix->at_ms > fix->arrived_ms + FUTURE_TRUSTED_MS;
+    return fix->at_ms > fix->arrived_ms + FIX_AHEAD_TRUSTED_MS;
 }
 
 /* As in redis/geo/prelude.lua, a date well ahead of the clock gives way to one that is not. */
@@ -102,12 +101,12 @@ static bool reading_observe(const struct reading *reading, struct phone_clock *c
     }
     if (newest_ms >= 0)
         phone_clock_observe(clock, newest_ms, now_ms);
-    return clock->is_confirmed || next_ms >= 0 || clock->behind_ms >= -FUTURE_MAX_MS;
+    return clock->is_confirmed || next_ms >= 0 || clock->behind_ms >= -FIX_AHEAD_MAX_MS;
 }
 
 static enum fix_verdict fix_judge_date(const struct fix *fix)
 {
-    if (fix->at_ms > fix->arrived_ms + FUTURE_MAX_MS)
+    if (fix->at_ms > fix->arrived_ms + FIX_AHEAD_MAX_MS)
         return FIX_IN_FUTURE;
     return fix->at_ms < fix->arrived_ms - AGE_MAX_MS ? FIX_TOO_OLD : FIX_ACCEPTED;
 }

@@ -4,24 +4,40 @@
 
 #include "core/packing.h"
 
+static void member_put(char *fix, size_t offset, int64_t value, size_t size)
+{
+    char *at = fix + offset;
+    integer_put(&at, value, size);
+}
+
+static int64_t member_take(const char *fix, size_t offset, size_t size)
+{
+    const char *at = fix + offset;
+    return integer_take(&at, size);
+}
+
 void trail_append(GByteArray *trail, const struct fix *fix)
 {
     char bytes[TRAIL_FIX_SIZE];
-    char *at = bytes;
-    integer_put(&at, fix->at_ms, TIME_SIZE);
-    point_put(&at, fix->point);
-    integer_put(&at, fix->accuracy_m, 2);
-    integer_put(&at, fix->speed_cmps, 2);
+    char *point = bytes + TRAIL_LAT_OFFSET;
+    member_put(bytes, TRAIL_TIME_OFFSET, fix->at_ms, TIME_SIZE);
+    point_put(&point, fix->point);
+    member_put(bytes, TRAIL_ACCURACY_OFFSET, fix->accuracy_m, READING_SIZE);
+    member_put(bytes, TRAIL_SPEED_OFFSET, fix->speed_cmps, READING_SIZE);
     g_byte_array_append(trail, (const guint8 *)bytes, sizeof bytes);
 }
 
 void trail_unpack(const guint8 *bytes, size_t size, int64_t from_ms, int64_t to_ms, GArray *fixes)
 {
-    for (const char *at = (const char *)bytes; size >= TRAIL_FIX_SIZE; size -= TRAIL_FIX_SIZE) {
-        struct fix fix = { integer_take(&at, TIME_SIZE) };
-        fix.point = point_take(&at);
-        fix.accuracy_m = integer_take(&at, 2);
-        fix.speed_cmps = integer_take(&at, 2);
+    for (size_t start = 0; start + TRAIL_FIX_SIZE <= size; start += TRAIL_FIX_SIZE) {
+        const char *packed = (const char *)bytes + start;
+        const char *point = packed + TRAIL_LAT_OFFSET;
+        struct fix fix = {
+            .at_ms = member_take(packed, TRAIL_TIME_OFFSET, TIME_SIZE),
+            .point = point_take(&point),
+            .accuracy_m = member_take(packed, TRAIL_ACCURACY_OFFSET, READING_SIZE),
+            .speed_cmps = member_take(packed, TRAIL_SPEED_OFFSET, READING_SIZE),
+        };
         if (fix.at_ms >= from_ms && fix.at_ms <= to_ms)
             g_array_append_val(fixes, fix);
     }

@@ -5,6 +5,9 @@
 
 enum { ZONE_ID_MAX = 40 };
 
+/* The most drivers who may wait in the queue of one airport or rank. */
+enum { ZONE_QUEUE_MAX = 1000 };
+
 enum zone_kind { ZONE_AIRPORT, ZONE_RANK, ZONE_NO_PICKUP, ZONE_AREA };
 
 /* Money is in the minor unit of its city's currency, and 0 is none. */

@@ -1,7 +1,9 @@
 /* Fills C's constants into SQL functions, and repeats the per-owner ones for each schema. */
 #include "io/postgres/functions.h"
 
+#include "api/domain/fix.h"
 #include "api/domain/search_terms.h"
+#include "api/domain/zone.h"
 #include "api/json.h"
 
 static char *default_vehicle_json(void)
@@ -16,6 +18,17 @@ static void constants_fill(GString *text)
         const char *name;
         char *value;
     } constants[] = {
+        { "@ZONE_QUEUE_MAX@", g_strdup_printf("%d", ZONE_QUEUE_MAX) },
+        { "@FIX_AHEAD_MAX_MS@", g_strdup_printf("%d", FIX_AHEAD_MAX_MS) },
+        { "@TRAIL_BACKLOG_MS@", g_strdup_printf("%d", TRAIL_BACKLOG_MS) },
+        { "@ENDED_SPANS_MAX@", g_strdup_printf("%d", ENDED_SPANS_MAX) },
+        { "@TIME_SIZE@", g_strdup_printf("%d", TIME_SIZE) },
+        { "@DEGREES_SIZE@", g_strdup_printf("%d", DEGREES_SIZE) },
+        { "@STEPS_PER_DEGREE@", g_strdup_printf("%d", STEPS_PER_DEGREE) },
+        { "@TRAIL_TIME_OFFSET@", g_strdup_printf("%d", TRAIL_TIME_OFFSET) },
+        { "@TRAIL_LAT_OFFSET@", g_strdup_printf("%d", TRAIL_LAT_OFFSET) },
+        { "@TRAIL_LON_OFFSET@", g_strdup_printf("%d", TRAIL_LON_OFFSET) },
+        { "@TRAIL_FIX_SIZE@", g_strdup_printf("%d", TRAIL_FIX_SIZE) },
         { "@DEFAULT_VEHICLE@", default_vehicle_json() },
         { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
         { "@SCHEMAS@", g_strdup("geo, trips, market") },

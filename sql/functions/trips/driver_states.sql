@@ -11,8 +11,9 @@ BEGIN
             'ended', ARRAY(
                 SELECT jsonb_build_object('from_ms', trips.accepted_ms(id), 'to_ms', ceil(extract(epoch FROM status_since) * 1000))
                 FROM trips.trips
-                WHERE driver_id = named AND NOT trips.is_open(status) AND status_since > now() - interval '1 hour'
-                ORDER BY status_since DESC LIMIT 4),
+                WHERE driver_id = named AND NOT trips.is_open(status)
+                  AND status_since > now() - @TRAIL_BACKLOG_MS@ * interval '1 ms'
+                ORDER BY status_since DESC LIMIT @ENDED_SPANS_MAX@),
             'available', (driver).online IS NOT FALSE AND work.product IS DISTINCT FROM 'ride'
                          AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
             'reserved', work.offers <> '{}' AND NOT trips.driver_has_room(named, false))
