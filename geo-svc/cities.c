@@ -80,12 +80,6 @@ struct city city_load(const json_t *change)
     city.shape = city.settings ? shape_of_stored(json_get_text(change, "shape")) : NULL;
     if (!city.shape)
         return city;
-    /* A city that was stored before some setting existed has that setting's default. */
-    auto_arena arena = { 0 };
-    struct city_settings known = { 0 };
-    if (!schema_read(&city_settings_schema, city.settings, SCHEMA_LENIENT, &arena, &known))
-        json_object_update_new(city.settings,
-                               settings_write(&city_settings_schema, &known, city.settings));
     city.text = text_with_extent(city.settings, city.shape);
     class_tariffs_inherit(city.settings);
     city.area_m2 = shape_area_m2(city.shape);

@@ -108,10 +108,8 @@ static struct next edit_on_read(struct request *request, const struct row *row)
         faults = edit->kind->check_kept(stored, request->body, arena);
     if (faults)
         return reply_faults(request, faults);
-    /* Spelling out the defaults that an earlier version did not store is no change. */
-    bool is_same = json_equal(settings, edit->kind->check(stored, arena, &faults));
     edit->write = json_object_get(basis, "unchanged");
-    json_object_set(edit->write, "settings", is_same ? stored : settings);
+    json_object_set(edit->write, "settings", settings);
     return edit->tries > 0 ? edit_write(request, edit->shape)
                            : await_audit(request, identity, edit_on_audited);
 }

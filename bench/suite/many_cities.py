@@ -22,6 +22,20 @@ obstacle = private_only
 LAYOUTS = {"apart": 0.1, "overlapping": 16}
 TARGETS = {"s": 10, "ms": 50}
 TARIFF = {"base": 250, "per_km": 150, "per_minute": 40, "minimum": 500}
+# geo-svc stores a city with every setting spelled out, and expects to find it so.
+STORED_RULES = {
+    "products": ["ride", "pool", "delivery"],
+    "tariff": {**TARIFF, "pricing": "upfront", "waiting_per_minute": 0, "free_waiting_s": 180,
+               "cancellation_fee": 0, "free_cancel_s": 120},
+    "class_tariffs": [],
+    "dispatch": {"mode": "direct", "policy": "assignment", "offer_s": 15, "search_s": 300,
+                 "radius_m": 3000, "max_radius_m": 15000, "grab_size": 10, "no_show_s": 300,
+                 "silence_s": 180, "travel_factor": 1.0, "lead_s": 1200, "bid_s": 30,
+                 "bid_min_percent": 70, "bid_max_percent": 200, "pin": False},
+    "pool": {"wait_s": 300, "detour_s": 180, "discount_percent": 25},
+    "delivery": {"answer_s": 300, "lead_s": 900, "freshness_s": 2400, "orders_max": 3},
+    "demand": {"window_s": 600, "advice": True, "surge_max": 1.0},
+}
 LISTS: dict[str, tuple[str, dict[str, int]]] = {
     "500 cities": ("/v1/cities", {"limit": 500}),
     "a city's zones": ("/v1/cities/c0/zones", {}),
@@ -48,7 +62,7 @@ def stored_disc(middle: dict[str, float], radius_degrees: float) -> bytes:
 
 def store_cities(cursor: Any, numbers: range, radius_degrees: float) -> None:
     """Straight into PostgreSQL, which takes a second where the API would take a minute."""
-    city = {"name": "Benchmark", "currency": "USD", "timezone": "UTC", "tariff": TARIFF}
+    city = {"name": "Benchmark", "currency": "USD", "timezone": "UTC", **STORED_RULES}
     discs = {f"c{n}": stored_disc(centre(n), radius_degrees) for n in numbers}
     rows = [(name, json.dumps({"id": name, **city}), disc) for name, disc in discs.items()]
     template = "(%s, nextval('geo.revisions'), %s, %s)"

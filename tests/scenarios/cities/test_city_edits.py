@@ -181,7 +181,7 @@ def test_a_class_tariff_that_was_stored_whole_prices_as_it_did(stack):
     whole = {**VAN, "pricing": "upfront", "waiting_per_minute": 0, "free_waiting_s": 180,
              "cancellation_fee": 0, "free_cancel_s": 120}
     stack.sql("""LOCK geo.cities; UPDATE geo.cities SET revision = nextval('geo.revisions'),
-                 settings = settings - 'demand' || %s WHERE id = %s""",
+                 settings = settings || %s WHERE id = %s""",
               json.dumps({"class_tariffs": [whole]}), city_at(stack, town))
     path = city_path(stack, town)
     eventually(lambda: stack.operator.get(path).json["class_tariffs"] == [whole])
