@@ -1,16 +1,16 @@
 /* geo-svc: where drivers are, and which city a point is in. */
 #include "api/domain/person.h"
 #include "api/paging.h"
-#include "epoch.h"
-#include "feed.h"
+#include "drivers/epoch.h"
 #include "io/outbound/kafka.h"
 #include "io/postgres/command.h"
 #include "io/process/daemon.h"
 #include "io/redis/redis.h"
-#include "locations.h"
+#include "reports/kafka_publisher.h"
+#include "reports/locations.h"
 #include "routes.h"
 #include "settings.h"
-#include "trails.h"
+#include "trails/writer.h"
 
 enum { BOUNDARY_BODY_MAX = 16 * 1024 * 1024 };
 
@@ -47,20 +47,20 @@ static const struct route geo_routes[] = {
     { "GET",    "/v1/cities/{id}",     ROLE_ANY,                   &city_id_schema,   city_get },
     { "PUT",    "/v1/cities/{id}",     ROLE_OPERATOR,              &city_schema,      city_put,
       .body_max = BOUNDARY_BODY_MAX, .at_once = 4, .edits = true },
-    { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   atlas_delete, "geo.city_delete" },
+    { "DELETE", "/v1/cities/{id}",     ROLE_OPERATOR,              &city_id_schema,   city_or_zone_delete, "geo.city_delete" },
     { "GET",    "/v1/cities/{id}/drivers",      ROLE_OPERATOR, &fleet_schema,   fleet_get, .quiet = true, .at_once = 8 },
-    { "GET",    "/v1/cities/{id}/outline",      ROLE_ANY,      &city_id_schema, sketch_get, .at_once = 64 },
+    { "GET",    "/v1/cities/{id}/outline",      ROLE_ANY,      &city_id_schema, city_outline_get, .at_once = 64 },
     { "GET",    "/v1/cities/{id}/zones",        ROLE_ANY,      &city_id_schema, zones_get },
     { "GET",    "/v1/cities/{id}/zones/{zone}", ROLE_ANY,      &zone_id_schema, zone_get },
     { "PUT",    "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_id_schema, zone_put,
       .body_max = BOUNDARY_BODY_MAX, .at_once = 4, .edits = true },
-    { "DELETE", "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_id_schema, atlas_delete, "geo.zone_delete" },
+    { "DELETE", "/v1/cities/{id}/zones/{zone}", ROLE_OPERATOR, &zone_id_schema, city_or_zone_delete, "geo.zone_delete" },
     { "GET",    "/v1/cities/{id}/zones/{zone}/queue", ROLE_DRIVER | ROLE_OPERATOR, &zone_id_schema, queue_get,
       .quiet = true },
     { "GET",    "/v1/cities/{id}/demand", ROLE_DRIVER | ROLE_OPERATOR, &city_id_schema, demand_map_get,
       .quiet = true },
 
-    { "POST",   "/internal/city",      ROLE_SERVICE,               &journey_schema,   place_city_post },
+    { "POST",   "/internal/city",      ROLE_SERVICE,               &city_lookup_schema,   city_lookup_post },
     { "POST",   "/internal/queue",     ROLE_SERVICE,               &zone_id_schema,   queue_head_post,
       .quiet = true },
     { "POST",   "/internal/trails",    ROLE_SERVICE,               &span_schema,      trail_post,
@@ -77,19 +77,19 @@ static const struct route geo_routes[] = {
       .quiet = true, .urgent = true },
     { "POST",   "/internal/alarms/places", ROLE_SERVICE,           &alarm_places_schema, alarm_places_post,
       .quiet = true, .urgent = true },
-    { "POST",   "/internal/sightings", ROLE_SERVICE,               &sighting_schema,  sighting_post },
+    { "POST",   "/internal/sightings", ROLE_SERVICE,               &has_reported_schema,  has_reported_post },
     { "POST",   "/internal/supply",    ROLE_SERVICE,               &supply_schema,    supply_post,
       .quiet = true },
-    { "POST",   "/internal/outlooks",  ROLE_SERVICE,               &outlook_schema,   outlook_post,
+    { "POST",   "/internal/outlooks",  ROLE_SERVICE,               &snapshot_schema,   snapshot_post,
       .quiet = true, .body_max = 2 * (size_t)INTERNAL_BODY_MAX },
-    { "POST",   "/internal/outlooks/due", ROLE_SERVICE,            &no_input,         outlooks_due_post,
+    { "POST",   "/internal/outlooks/due", ROLE_SERVICE,            &no_input,         snapshots_due_post,
       .quiet = true },
     { "POST",   "/internal/timezone",  ROLE_SERVICE,               &timezone_schema,  timezone_post },
     { "POST",   "/internal/exports",   ROLE_SERVICE,               &export_schema,    sql_read, "geo.person_export" },
     { "POST",   "/internal/erasures",  ROLE_SERVICE,               &erasure_schema,   erasure_post },
     { "POST",   "/internal/epoch",     ROLE_SERVICE,               &epoch_schema,     epoch_post,
       .quiet = true },
-    { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         census_get,
+    { "GET",    "/internal/census",    ROLE_SERVICE,               &no_input,         driver_counts_get,
       .quiet = true },
     { 0 },
 };
@@ -97,12 +97,12 @@ static const struct route geo_routes[] = {
 
 static void geo_start(void)
 {
-    job_start(&atlas_job);
+    job_start(&city_sync_job);
     job_start(&epoch_job);
-    feed_start();
+    kafka_publisher_start();
     trails_start();
-    job_start(&marshal_job);
-    job_start(&outlooks_job);
+    job_start(&membership_job);
+    job_start(&snapshots_job);
     job_start(&sweep_job);
     job_start(&home_sweep_job);
     job_start(&trackers_job);
@@ -111,7 +111,7 @@ static void geo_start(void)
 static bool geo_drain(void)
 {
     trails_drain();
-    return feed_drain();
+    return kafka_publisher_drain();
 }
 
 int main(int argc, char **argv)

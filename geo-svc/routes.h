@@ -23,7 +23,7 @@ struct next queue_head_post(struct request *request, const void *input);
 
 extern const struct schema fleet_schema;
 struct next fleet_get(struct request *request, const void *input);
-struct next sketch_get(struct request *request, const void *input);
+struct next city_outline_get(struct request *request, const void *input);
 
 extern const struct schema span_schema;
 struct next trail_post(struct request *request, const void *input);
@@ -35,37 +35,38 @@ struct next tracker_post(struct request *request, const void *input);
 struct next tracker_delete(struct request *request, const void *input);
 struct next track_post(struct request *request, const void *input);
 
-extern const struct schema collected_schema, alarm_places_schema, sighting_schema;
+extern const struct schema collected_schema, alarm_places_schema, has_reported_schema;
 struct next alarm_places_post(struct request *request, const void *input);
-struct next sighting_post(struct request *request, const void *input);
+struct next has_reported_post(struct request *request, const void *input);
 
-extern const struct schema journey_schema;
+extern const struct schema city_lookup_schema;
 struct next place_get(struct request *request, const void *input);
-struct next place_city_post(struct request *request, const void *input);
+struct next city_lookup_post(struct request *request, const void *input);
 
 /* The city that a request with city_id_schema names, and the zone for zone_id_schema; or NULL. */
 const struct city *city_named(const struct request *request);
 const struct zone *zone_named(const struct request *request);
 
-extern const struct schema outlook_schema, supply_schema;
+extern const struct schema snapshot_schema, supply_schema;
 struct next demand_map_get(struct request *request, const void *input);
-struct next outlooks_due_post(struct request *request, const void *input);
-struct next outlook_post(struct request *request, const void *input);
+struct next snapshots_due_post(struct request *request, const void *input);
+struct next snapshot_post(struct request *request, const void *input);
 struct next supply_post(struct request *request, const void *input);
 
 extern const struct schema states_schema, positions_schema, epoch_schema;
 struct next states_post(struct request *request, const void *input);
 struct next positions_post(struct request *request, const void *input);
 struct next epoch_post(struct request *request, const void *input);
-struct next census_get(struct request *request, const void *input);
+struct next driver_counts_get(struct request *request, const void *input);
 
 /* After a write to a city or zone: replies with its refusal, or else brings this copy up to date.
  * These two use the request's state. */
-struct next await_stored(struct request *request, const struct row *row, request_step then);
+struct next await_sync_after_write(struct request *request, const struct row *row,
+                                   request_step then);
 struct next await_neighbours(struct request *request, request_step then);
 
 /* Runs the SQL function that the route's variant names. */
-struct next atlas_delete(struct request *request, const void *input);
+struct next city_or_zone_delete(struct request *request, const void *input);
 
 /* Takes these drivers out of their queues: {driver: when their turn ended}, or NULL. */
 struct next reply_turns_ended(struct request *request, json_t *turns);
@@ -74,4 +75,4 @@ extern const struct schema timezone_schema;
 struct next timezone_post(struct request *request, const void *input);
 struct next erasure_post(struct request *request, const void *input);
 
-extern struct job atlas_job, marshal_job, outlooks_job, sweep_job, home_sweep_job;
+extern struct job city_sync_job, membership_job, snapshots_job, sweep_job, home_sweep_job;

@@ -4,7 +4,7 @@
 #include "base/assertion.h"
 #include "base/clock.h"
 #include "base/embedded.h"
-#include "core/record.h"
+#include "core/drivers/record.h"
 #include "crowd.h"
 #include "redis_settings.h"
 

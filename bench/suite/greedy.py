@@ -43,7 +43,7 @@ COPY_TRIP = """
 
 
 def packed_trail(count: int) -> bytes:
-    """Due north from the first stand until now, as geo-svc/core/trail.c stores fixes."""
+    """Due north from the first stand until now, as geo-svc/core/trails/trail.c stores fixes."""
     began_ms, start = int(time.time() - STEP_S * (count - 1)) * 1000, stand(0)
     return b"".join(
         (began_ms + 1000 * STEP_S * step).to_bytes(6, "little")

@@ -3,7 +3,7 @@
 find_library(S2_LIBRARY s2 REQUIRED)
 pkg_check_modules(absl_str_format REQUIRED IMPORTED_TARGET absl_str_format) # for S2Error
 
-add_library(geo-shape STATIC merge.cc shape.cc tangle.cc)
+add_library(geo-shape STATIC complexity.cc merge.cc shape.cc)
 target_link_libraries(geo-shape PUBLIC geo-core PRIVATE ${S2_LIBRARY} PkgConfig::absl_str_format)
 
 # Abseil's B-tree changes its layout when it sees ASan, and would no longer match the library's.

@@ -10,8 +10,8 @@
 #include <s2/s2builderutil_snap_functions.h>
 #include <s2/s2winding_operation.h>
 
-#include "core/ring.h"
-#include "s2/tangle.h"
+#include "core/boundaries/ring.h"
+#include "s2/complexity.h"
 
 using Rule = S2WindingOperation::WindingRule;
 
@@ -75,7 +75,7 @@ static Loops outline_loops(const struct outline &outline)
 bool outline_merge(const struct outline &outline, S2LaxPolygonShape *polygon, S2Error *error)
 {
     const Loops rings = outline_loops(outline);
-    if (!tangle_check(rings, snap_radius, error))
+    if (!complexity_check(rings, snap_radius, error))
         return false;
 
     Loops repaired;

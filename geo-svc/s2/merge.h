@@ -5,7 +5,7 @@
 #include <s2/s2latlng.h>
 #include <s2/s2lax_polygon_shape.h>
 
-#include "core/outline.h"
+#include "core/boundaries/outline.h"
 
 /* The point must be valid. */
 inline S2Point point_to_s2(struct point point)

@@ -88,7 +88,7 @@ struct shape *shape_build(const struct outline *outline, char **fault)
     return shape_new(std::move(polygon));
 }
 
-struct shape *shape_hold(struct shape *shape)
+struct shape *shape_retain(struct shape *shape)
 {
     shape->holders++;
     return shape;
@@ -179,7 +179,7 @@ double shape_share_outside(const struct shape *shape, const struct shape *other)
     return fmin(1, S2::GetArea(outside) / S2::GetArea(*shape->polygon));
 }
 
-struct box shape_reach(const struct shape *shape, double distance_m)
+struct box shape_box_around(const struct shape *shape, double distance_m)
 {
     S1Angle distance = S1Angle::Radians(distance_m / EARTH_RADIUS_M);
     return rect_box(box_rect(shape->box).ExpandedByDistance(distance));

@@ -24,7 +24,7 @@ void *shape_encode(const struct shape *shape, size_t *size);
 struct shape *shape_decode(const void *bytes, size_t size);
 
 /* A shape lasts until each of its holders has freed it. */
-struct shape *shape_hold(struct shape *shape);
+struct shape *shape_retain(struct shape *shape);
 void shape_free(struct shape *shape);
 
 /* This and the next are false for a point that is not valid. */
@@ -40,7 +40,7 @@ bool shapes_are_near(const struct shape *one, const struct shape *other, double 
 double shape_share_outside(const struct shape *shape, const struct shape *other);
 
 /* A box that holds everything within `distance_m` of the shape. */
-struct box shape_reach(const struct shape *shape, double distance_m);
+struct box shape_box_around(const struct shape *shape, double distance_m);
 
 /* The closed lines of the border, holes among them. */
 size_t shape_ring_count(const struct shape *shape);

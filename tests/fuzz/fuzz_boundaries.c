@@ -1,7 +1,7 @@
 /* Boundaries: GeoJSON gives a shape or a reason. A shape holds no pole and nothing outside its box,
  * and is the same after it has been stored. */
 #include "api/json.h"
-#include "core/outline.h"
+#include "core/boundaries/outline.h"
 #include "fuzz.h"
 #include "s2/shape.h"
 

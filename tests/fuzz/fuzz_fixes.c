@@ -1,7 +1,7 @@
 /* Location reports: the streaming reader agrees with jansson's tree, only believable fixes are
  * accepted, and the reply is JSON that accounts for every one. */
-#include "believable.h"
-#include "core/report.h"
+#include "core/reports/report.h"
+#include "plausible.h"
 
 static void check_point_is_given(const struct fix *fix, const json_t *given)
 {
@@ -23,9 +23,9 @@ static void check_against_tree(const struct report *report, const json_t *tree)
 static void check_report(const struct report *report, struct arena *arena)
 {
     if (report->accepted)
-        check_is_believable(&report->newest);
+        check_is_plausible(&report->newest);
     for (size_t i = 0; report->backlog && i < report->believed; i++)
-        check_is_believable(&report->backlog[i]);
+        check_is_plausible(&report->backlog[i]);
     const char *text = report_reply(report, NULL, NULL, FUZZ_NOW_MS, arena);
     json_auto_t *reply = json_loads(text, 0, NULL);
     size_t dropped = json_array_size(json_object_get(reply, "dropped"));

@@ -1,8 +1,8 @@
 /* Phone trackers' messages, given as "QUERY\nBODY": only believable fixes are accepted, and a form
  * means the same in the query as in the body. */
-#include "believable.h"
-#include "core/report.h"
-#include "core/tracker_message.h"
+#include "core/reports/report.h"
+#include "core/reports/tracker_message.h"
+#include "plausible.h"
 
 static struct report report_of(const char *query, const char *body, size_t length)
 {
@@ -11,7 +11,7 @@ static struct report report_of(const char *query, const char *body, size_t lengt
     if (tracker_message_read(query, body, length, &given))
         report_of_fix(&given, FUZZ_NOW_MS, &(struct phone_clock){ 0 }, &report);
     if (report.accepted)
-        check_is_believable(&report.newest);
+        check_is_plausible(&report.newest);
     struct tracker_alarm alarm;
     if (tracker_alarm_read(query, body, length, &alarm) && alarm.has_point)
         ASSERT(fabs(alarm.point.lat) <= 90 && fabs(alarm.point.lon) <= 180);

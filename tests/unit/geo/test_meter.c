@@ -1,8 +1,8 @@
 /* The meter: what adds to a trail's distance, and what does not. */
 #include "unit.h"
 
-#include "core/coverage.h"
-#include "core/meter.h"
+#include "core/trails/measure.h"
+#include "core/trails/meter.h"
 
 static void fix_add(GArray *fixes, int64_t at_s, double north_m, double east_m, uint16_t accuracy_m)
 {
@@ -29,7 +29,7 @@ static GArray *drive_new(void)
 /* Frees the fixes. */
 static long metered_m(GArray *fixes)
 {
-    meter_drop_unbelievable(fixes);
+    meter_drop_outliers(fixes);
     meter_merge_stays(fixes);
     long distance_m = lround(meter_distance_m(fixes));
     g_array_unref(fixes);

@@ -1,8 +1,8 @@
 /* What the GeoJSON reader accepts, what it refuses and in which words, and how it traces edges. */
 #include "unit.h"
 
-#include "core/outline.h"
-#include "core/ring.h"
+#include "core/boundaries/outline.h"
+#include "core/boundaries/ring.h"
 
 #define RING "[[0,0],[0.1,0],[0,0.1],[0,0]]"
 #define POLYGON(rings) "{'type':'Polygon','coordinates':[" rings "]}"

@@ -1,7 +1,7 @@
 /* Telling a wrong clock from a backlog. */
 #include "unit.h"
 
-#include "core/phone_clock.h"
+#include "core/reports/phone_clock.h"
 
 static const int64_t start_ms = 1767225600000;
 

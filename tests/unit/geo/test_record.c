@@ -1,7 +1,7 @@
 /* Packed records: their round trip, and the layout that redis/geo/prelude.lua relies on. */
 #include "unit.h"
 
-#include "core/record.h"
+#include "core/drivers/record.h"
 
 static void record_pack(const struct record *record, char bytes[static RECORD_SIZE])
 {

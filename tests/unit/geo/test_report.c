@@ -1,7 +1,7 @@
 /* Judging fixes, and wording the reply. JSON is given with single quotes. */
 #include "unit.h"
 
-#include "core/report.h"
+#include "core/reports/report.h"
 
 static const int64_t now_ms = 1767225600000; /* the start of 2026 */
 

@@ -1,7 +1,7 @@
 /* The search against a naive oracle, with an array in the place of Redis. */
 #include "unit.h"
 
-#include "core/search.h"
+#include "core/search/search.h"
 
 enum { FLEET = 150, FRESH_SINCE_MS = 1000 };
 
@@ -194,8 +194,8 @@ static void a_wide_search_stops_at_a_near_driver(void **state)
 static void a_driver_who_is_read_twice_is_found_once_at_the_newer_fix(void **state)
 {
     const struct search_terms terms = { { 10, 10 }, 5000, .limit = 5 };
-    const struct record records[] = { { { 2000, 2000, { 10.001, 10 } }, first_state },
-                                      { { 3000, 3000, { 10.002, 10 } }, first_state } };
+    const struct record records[] = { { { 2000, 2000, { 10.001, 10 } }, default_state },
+                                      { { 3000, 3000, { 10.002, 10 } }, default_state } };
     for (int first = 0; first < 2; first++) {
         struct search *search = search_new(&terms, FRESH_SINCE_MS);
         search_consider(search, "a", &records[first]);

@@ -1,7 +1,7 @@
 /* Shapes against a naive even-odd oracle on the flat map, and against input meant to upset S2. */
 #include "unit.h"
 
-#include "core/outline.h"
+#include "core/boundaries/outline.h"
 #include "s2/shape.h"
 
 #define BOX(west, south, east, north)                                                              \

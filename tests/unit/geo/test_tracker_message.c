@@ -1,8 +1,8 @@
 /* Reading phone trackers' messages. JSON is given with single quotes. */
 #include "unit.h"
 
-#include "core/report.h"
-#include "core/tracker_message.h"
+#include "core/reports/report.h"
+#include "core/reports/tracker_message.h"
 
 static const int64_t now_ms = 1767225660000; /* a minute into 2026 */
 

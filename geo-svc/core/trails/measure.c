@@ -1,0 +1,205 @@
+/* A silence at either end of a trail is filled with the way to the booked place, but never with
+ * more than a car could have driven in that time. */
+#include "core/trails/measure.h"
+
+#include "core/trails/meter.h"
+
+/* A silence is three of the phone's usual intervals, within these bounds. */
+static const double silence_least_s = 10, silence_most_s = 120;
+/* A booked place is a pin on a map, and a car this near has reached it. */
+static const double reached_m = 150;
+/* Light traffic makes a ride this many times quicker than its quote, and a jam as much slower. */
+static const double traffic_factor = 3;
+static const double unseen_speed_least_mps = 22, unseen_speed_max_mps = 33;
+static const double tunnel_s = 180, unloading_s = 300;
+
+/* Fewer stray fixes than this are no second phone. */
+enum { PATH_FIXES_MIN = 10 };
+
+/* How the ride goes where nobody sees it. */
+struct pace {
+    double detour; /* by street, over the straight line */
+    double quoted_mps, most_mps;
+};
+
+static double seconds_between(int64_t from_ms, int64_t to_ms)
+{
+    return fmax(0, (double)(to_ms - from_ms) / 1000);
+}
+
+/* A quote that goes round a bay says little of other ways, so its detour counts only so far. */
+static struct pace pace_of(const struct booked_ride *ride)
+{
+    double straight_m = fmax(1, point_distance_m(ride->pickup, ride->dropoff));
+    double quoted_mps = fmax(1, (double)ride->distance_m / fmax(1, (double)ride->duration_s));
+    return (struct pace){ CLAMP((double)ride->distance_m / straight_m, 1, 1.6), quoted_mps,
+                          CLAMP(traffic_factor * quoted_mps, unseen_speed_least_mps,
+                                unseen_speed_max_mps) };
+}
+
+static int seconds_compare(const void *one, const void *other)
+{
+    return (*(const double *)one > *(const double *)other) -
+           (*(const double *)one < *(const double *)other);
+}
+
+static double trail_silence_s(const GArray *fixes)
+{
+    size_t count = fixes->len - 1;
+    g_autofree double *intervals_s = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        intervals_s[i] = seconds_between(fix_at(fixes, i)->at_ms, fix_at(fixes, i + 1)->at_ms);
+    qsort(intervals_s, count, sizeof *intervals_s, seconds_compare);
+    return CLAMP(3 * intervals_s[(count - 1) / 2], silence_least_s, silence_most_s);
+}
+
+/* Takes out the fixes from after the ride. Returns the first good one of them, which has no time if
+ * there is none. */
+static struct fix fixes_cut(const struct booked_ride *ride, GArray *fixes)
+{
+    struct fix next = { 0 };
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->len; i++) {
+        struct fix fix = *fix_at(fixes, i);
+        if (fix.at_ms <= ride->span.to_ms)
+            *fix_at(fixes, kept++) = fix;
+        else if (fix.accuracy_m <= METER_ACCURACY_MAX_M && (!next.at_ms || fix.at_ms < next.at_ms))
+            next = fix;
+    }
+    g_array_set_size(fixes, kept);
+    return next;
+}
+
+/* Whether the car turned up, soon after the ride, too far from the drop-off to have been there. */
+static bool fix_contradicts_dropoff(const struct booked_ride *ride, const struct fix *next)
+{
+    double since_s = seconds_between(ride->span.to_ms, next->at_ms);
+    return next->at_ms && since_s <= silence_most_s &&
+           point_distance_m(next->point, ride->dropoff) >
+               reached_m + pace_of(ride).most_mps * since_s;
+}
+
+/* Where a ride that fell silent ended: at the drop-off, unless a fix that is too poor for the meter
+ * shows the car clearly elsewhere just before the end. `fixes` are all of the ride's. */
+static struct point ride_end(const struct booked_ride *ride, const GArray *fixes)
+{
+    const struct fix *last = NULL;
+    for (size_t i = 0; i < fixes->len; i++)
+        last = last && last->at_ms >= fix_at(fixes, i)->at_ms ? last : fix_at(fixes, i);
+    bool is_telling =
+        last && last->accuracy_m > METER_ACCURACY_MAX_M &&
+        last->accuracy_m <= 10 * METER_ACCURACY_MAX_M &&
+        seconds_between(last->at_ms, ride->span.to_ms) <= silence_least_s &&
+        point_distance_m(last->point, ride->dropoff) > reached_m + 2 * last->accuracy_m;
+    return is_telling ? last->point : ride->dropoff;
+}
+
+/* Returns the share of the way that was driven. */
+static double measure_fill(struct measure *measure, const struct pace *pace, double path_m,
+                           double silent_s)
+{
+    double driven_m = fmin(path_m, pace->most_mps * silent_s);
+    measure->filled_m += driven_m;
+    measure->is_partial = true;
+    return path_m > 0 ? driven_m / path_m : 1;
+}
+
+/* Fills the way from where the car was last seen to `end`, which is `path_m` by street. Time stops
+ * too, some while after the car must have arrived: a trip that is left open is not a longer ride.
+ */
+static void measure_fill_end(struct measure *measure, const struct booked_ride *ride,
+                             struct point end, double path_m, double silent_s)
+{
+    struct pace pace = pace_of(ride);
+    if (point_distance_m(measure->last_seen, end) > reached_m)
+        measure->short_m += (point_distance_m(end, ride->dropoff) - measure->short_m) *
+                            measure_fill(measure, &pace, path_m, silent_s);
+    double longest_s = traffic_factor * path_m / pace.quoted_mps + unloading_s;
+    measure->duration_s -= fmax(0, silent_s - longest_s);
+}
+
+/* The trail joins the two sides of a silence with a straight line. That suits a tunnel, but no way
+ * through streets is straight for long. */
+static void measure_fill_middle(struct measure *measure, const struct pace *pace,
+                                const GArray *fixes)
+{
+    for (const struct fix *fix = fix_at(fixes, 1); fix < fix_at(fixes, 0) + fixes->len; fix++) {
+        double silent_s = seconds_between(fix[-1].at_ms, fix->at_ms);
+        if (silent_s <= tunnel_s)
+            continue;
+        double straight_m = point_distance_m(fix[-1].point, fix->point);
+        if (straight_m > reached_m)
+            measure_fill(measure, pace, straight_m * (pace->detour - 1),
+                         fmax(0, silent_s - straight_m / pace->most_mps));
+    }
+}
+
+static void measure_fill_trail(struct measure *measure, const struct booked_ride *ride,
+                               struct point end, const GArray *fixes)
+{
+    struct pace pace = pace_of(ride);
+    const struct fix *first = fix_at(fixes, 0), *last = fix_at(fixes, fixes->len - 1);
+    double silence_s = fixes->len > 1 ? trail_silence_s(fixes) : silence_least_s;
+    double before_s = seconds_between(ride->span.from_ms, first->at_ms);
+    double before_m = point_distance_m(ride->pickup, first->point);
+    if (before_s > silence_s && before_m > reached_m)
+        measure_fill(measure, &pace, before_m * pace.detour, before_s);
+
+    measure_fill_middle(measure, &pace, fixes);
+
+    double after_s = seconds_between(last->at_ms, ride->span.to_ms);
+    measure->ends_silent = after_s > silence_least_s / 2;
+    measure->last_seen = last->point;
+    measure->short_m = point_distance_m(last->point, ride->dropoff);
+    if (after_s > silence_s)
+        measure_fill_end(measure, ride, end, point_distance_m(last->point, end) * pace.detour,
+                         after_s);
+}
+
+/* How far a way begins from the pickup, and ends from the drop-off. */
+static double path_misfit_m(const struct booked_ride *ride, const GArray *fixes)
+{
+    return point_distance_m(ride->pickup, fix_at(fixes, 0)->point) +
+           point_distance_m(ride->dropoff, fix_at(fixes, fixes->len - 1)->point);
+}
+
+/* A driver may have two phones, of which the one left at home reports more often. So if many of the
+ * fixes that were not believed make a way of their own, the way that fits the booking is taken. */
+static void fixes_choose_path(const struct booked_ride *ride, GArray *fixes)
+{
+    g_autoptr(GArray) others = g_array_copy(fixes);
+    meter_drop_outliers(fixes);
+    size_t left = 0;
+    for (size_t i = 0; i < others->len; i++)
+        if (!meter_has(fixes, fix_at(others, i)))
+            *fix_at(others, left++) = *fix_at(others, i);
+    meter_drop_outliers(g_array_set_size(others, left));
+    if (others->len >= MAX(PATH_FIXES_MIN, fixes->len / 10) && fixes->len > 0 &&
+        path_misfit_m(ride, others) < path_misfit_m(ride, fixes) / 2)
+        g_array_append_vals(g_array_set_size(fixes, 0), others->data, others->len);
+}
+
+struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
+{
+    struct fix next = fixes_cut(ride, fixes);
+    struct point end = fix_contradicts_dropoff(ride, &next) ? next.point : ride_end(ride, fixes);
+    fixes_choose_path(ride, fixes);
+    double span_s = seconds_between(ride->span.from_ms, ride->span.to_ms);
+    double straight_m = point_distance_m(ride->pickup, ride->dropoff);
+    struct measure measure = { .duration_s = span_s,
+                               .short_m = straight_m,
+                               .last_seen = ride->pickup,
+                               .has_trail = fixes->len > 1,
+                               .ends_silent = true };
+    if (fixes->len > 0)
+        measure_fill_trail(&measure, ride, end, fixes);
+    else
+        measure_fill_end(&measure, ride, end,
+                         (double)ride->distance_m * point_distance_m(ride->pickup, end) /
+                             fmax(1, straight_m),
+                         span_s);
+    meter_merge_stays(fixes);
+    measure.seen_m = fmin(meter_distance_m(fixes), car_speed_max_mps * span_s);
+    measure.filled_m = fmin(measure.filled_m, car_speed_max_mps * span_s - measure.seen_m);
+    return measure;
+}

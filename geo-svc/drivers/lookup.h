@@ -1,0 +1,16 @@
+/* Reads the records of particular drivers, wherever they are. */
+#pragma once
+
+#include "api/schema.h"
+#include "core/drivers/record.h"
+#include "io/request.h"
+
+/* One for each driver. That of a driver without a position is zeroed. */
+typedef struct next (*records_step)(struct request *request, const struct record *records);
+
+/* `drivers` is of ids, which must last as long as the request. */
+struct next await_records(struct request *request, struct list drivers, records_step then);
+
+/* The same by looking in every area, which also gives each record's `area`. It is for
+ * drivers whose home may be lost or out of reach while their city is not. */
+struct next await_records_anywhere(struct request *request, struct list drivers, records_step then);

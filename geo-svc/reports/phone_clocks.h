@@ -1,0 +1,11 @@
+/* What this copy has learned of the phones whose clocks may be wrong. Each copy learns for itself,
+ * from two reports, so nothing is stored. */
+#pragma once
+
+#include "core/reports/phone_clock.h"
+
+/* A driver's app and their tracker may be on different phones. */
+enum phone { PHONE_APP, PHONE_TRACKER, PHONE_KINDS };
+
+struct phone_clock phone_clock_recall(const char *driver, enum phone phone);
+void phone_clock_keep(const char *driver, enum phone phone, const struct phone_clock *clock);
