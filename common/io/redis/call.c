@@ -18,6 +18,16 @@ void redis_scripts_load(void)
     }
 }
 
+void redis_scripts_fill(char *(*fill)(const char *text))
+{
+    for (const struct embedded *file = redis_scripts; file->name; file++) {
+        struct redis_script *script = g_hash_table_lookup(scripts, file->name);
+        g_free(script->sha1);
+        script->text = fill(file->text);
+        script->sha1 = g_compute_checksum_for_string(G_CHECKSUM_SHA1, script->text, -1);
+    }
+}
+
 static void text_append_count(GString *text, char kind, size_t count)
 {
     text_append_digits(g_string_append_c(text, kind), count);

@@ -13,6 +13,10 @@ typedef struct next (*redis_step)(struct request *request, const redis_value *va
 
 void redis_start(void);
 
+/* Replaces each script's text by what `fill` makes of it. A daemon whose scripts need figures that
+ * are defined in C calls this once, after redis_start() and before it runs any of them. */
+void redis_scripts_fill(char *(*fill)(const char *text));
+
 /* Whether any of it answers; whether all of it does; whether it is a cluster of which any does. */
 bool redis_is_up(void);
 bool redis_is_whole(void);
