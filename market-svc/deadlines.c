@@ -11,21 +11,21 @@ static struct next deadline_on_fired(struct request *request, const struct row *
 
 static struct next holds_run(struct request *request)
 {
-    return await_pg(request, "market.holds_lapse", NULL, deadline_on_fired);
+    return await_pg(request, "market.holds_expire", NULL, deadline_on_fired);
 }
 
 struct job holds_job = { "holds", 200, holds_run };
 
 static struct next auctions_run(struct request *request)
 {
-    return await_pg(request, "market.auctions_fire", NULL, deadline_on_fired);
+    return await_pg(request, "market.auction_deadline_apply", NULL, deadline_on_fired);
 }
 
 struct job auctions_job = { "auctions", 100, auctions_run };
 
 static struct next suspensions_run(struct request *request)
 {
-    return await_pg(request, "market.suspensions_follow", NULL, deadline_on_fired);
+    return await_pg(request, "market.suspensions_enforce", NULL, deadline_on_fired);
 }
 
 struct job suspended_job = { "suspended_deals", 1000, suspensions_run };
@@ -42,7 +42,7 @@ static struct next queue_on_drained(struct request *request, const struct row *r
 
 static struct next queue_run(struct request *request)
 {
-    return await_pg(request, "market.queue_drain", json_pack("{s:s}", "id", last_drained),
+    return await_pg(request, "market.order_queue_drain", json_pack("{s:s}", "id", last_drained),
                     queue_on_drained);
 }
 

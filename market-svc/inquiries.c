@@ -60,7 +60,7 @@ static struct next question_on_verdict(struct request *question, const char *ver
     const struct charge *charge = question->state;
     if (!charge->must_end)
         return question_end(question, NULL);
-    return await_pg(question, "market.payment_asked_at_end", json_pack("{s:s}", "id", charge->id),
+    return await_pg(question, "market.final_inquiry_record", json_pack("{s:s}", "id", charge->id),
                     question_end);
 }
 
@@ -98,7 +98,7 @@ static struct next asker_run(struct request *request)
     const struct asker *asker = request->owner;
     if (asker->under_way >= QUESTIONS_AT_ONCE)
         return asker_rest(request);
-    return await_pg(request, "market.payment_inquire",
+    return await_pg(request, "market.inquiry_claim",
                     json_pack("{s:s}", "provider", asker->job.name), asker_on_claimed);
 }
 

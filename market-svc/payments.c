@@ -50,7 +50,7 @@ static struct next payment_on_page(struct request *request, const struct payment
     json_t *command = command_of(request);
     json_object_update_new(command, json_pack("{s:s, s:s, s:s*}", "id", attempt->charge.id, "url",
                                               page->url, "page_id", page->id));
-    return await_pg(request, "market.payment_link", command, payment_on_linked);
+    return await_pg(request, "market.payment_page_store", command, payment_on_linked);
 }
 
 static struct next payment_on_begun(struct request *request, const struct row *row);

@@ -77,7 +77,7 @@ static struct next erasure_on_batch(struct request *request, int status, json_t 
     if (json_object_get(batch, "debts")) {
         json_t *command = command_of(request);
         json_object_update(command, batch);
-        return await_pg(request, "market.debts_settle", command, erasure_on_debts_settled);
+        return await_pg(request, "market.erasure_debts_settle", command, erasure_on_debts_settled);
     }
     if (json_is_false(json_object_get(batch, "more")))
         return erasure_record(request);

@@ -137,6 +137,6 @@ struct next await_settlement(struct request *request, enum provider_name provide
         "reference", notice->reference, "amount", (json_int_t)notice->amount, "currency",
         notice->currency, "page_id", notice->page_id);
     return await_pg(request,
-                    notice_returns_money(notice) ? "market.refund_settle" : "market.payment_settle",
+                    notice_returns_money(notice) ? "market.refund_notice_record" : "market.payment_notice_record",
                     said, settlement_on_recorded);
 }

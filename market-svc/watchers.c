@@ -143,7 +143,7 @@ static struct next watchers_run(struct request *request)
     }
     if (json_object_size(known) == 0)
         return job_done(request);
-    return await_pg(request, "market.auctions_news", json_incref(known), watchers_on_news);
+    return await_pg(request, "market.auction_updates_poll", json_incref(known), watchers_on_news);
 }
 
 struct job watchers_job = { "watchers", TICK_MIN_MS, watchers_run };

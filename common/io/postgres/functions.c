@@ -2,6 +2,7 @@
 #include "io/postgres/functions.h"
 
 #include "api/domain/fix.h"
+#include "api/domain/market_limits.h"
 #include "api/domain/search_terms.h"
 #include "api/domain/zone.h"
 #include "api/json.h"
@@ -30,6 +31,8 @@ static void constants_fill(GString *text)
         { "@TRAIL_LON_OFFSET@", g_strdup_printf("%d", TRAIL_LON_OFFSET) },
         { "@TRAIL_FIX_SIZE@", g_strdup_printf("%d", TRAIL_FIX_SIZE) },
         { "@DEFAULT_VEHICLE@", default_vehicle_json() },
+        { "@TICKET_TYPES_MAX@", g_strdup_printf("%d", TICKET_TYPES_MAX) },
+        { "@PAYMENT_ATTEMPT_MAX_S@", g_strdup_printf("%d", PAYMENT_ATTEMPT_MAX_S) },
         { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
         { "@SCHEMAS@", g_strdup("geo, trips, market") },
     };

@@ -178,7 +178,7 @@ def test_one_turn_of_the_queue_issues_a_bounded_number_of_vouchers(stack):
     sale = new_sale(stack, stock=3000, price=0, voucher_amount=300, per_buyer_limit=1000)
     with stack.database() as database, database.cursor() as cursor:
         cursor.execute(QUEUE_ORDERS, [sale["id"]])
-        cursor.execute("SELECT market.queue_decide(sale) FROM market.sales AS sale WHERE id = %s",
+        cursor.execute("SELECT market.queued_orders_decide(sale) FROM market.sales AS sale WHERE id = %s",
                        [sale["id"]])
         assert cursor.fetchall() == [(2,)]
 
@@ -189,7 +189,7 @@ def test_the_timer_reads_no_auction_that_is_not_due(stack):
     with stack.database() as database, database.cursor() as cursor:
         cursor.execute("""
             SET enable_seqscan = off; SET enable_bitmapscan = off;
-            SELECT market.auctions_fire('{}');
+            SELECT market.auction_deadline_apply('{}');
             SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
             WHERE relid = 'market.auctions'::regclass""")
         assert cursor.fetchone()[0] < 10

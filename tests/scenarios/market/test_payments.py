@@ -208,7 +208,7 @@ def pay_behind(shop, pay, lock, meanwhile):
     """Starts a payment, keeps it waiting for a lock, and lets it go on after `meanwhile`."""
     def release():
         eventually(lambda: shop.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' "
-                                    "AND query ~ 'payment_settle'"))
+                                    "AND query ~ 'payment_notice_record'"))
         meanwhile(database.cursor())
         database.commit()
 
