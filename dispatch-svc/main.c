@@ -1,4 +1,5 @@
-/* dispatch-svc: quotes, ride requests, matching, and each city's outlook. */
+/* dispatch-svc's settings, routes and start-up. It quotes fares, takes ride requests, matches them
+ * to drivers, and computes each city's surge and advice. */
 #include "booking/ride.h"
 #include "io/process/daemon.h"
 #include "routes.h"
@@ -27,7 +28,8 @@ static const struct route dispatch_routes[] = {
 };
 // clang-format on
 
-/* Without both of the other daemons there can be no round, and no booking either. */
+/* The daemon is ready while its rounds succeed. A round needs geo-svc and trip-svc, as a booking
+ * does. */
 static bool dispatch_is_ready(void)
 {
     return round_job.succeeded && !round_job.failing;

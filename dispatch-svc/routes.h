@@ -1,4 +1,5 @@
-/* What dispatch-svc's files share: its peers, its settings, a handler and its jobs. */
+/* What main.c shares with the rest of dispatch-svc: the other daemons, the settings, and the
+ * handlers and jobs that it starts. */
 #pragma once
 
 #include "io/http/router.h"

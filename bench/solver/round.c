@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "api/json.h"
+#include "base/kd_tree.h"
 #include "base/settings.h"
-#include "core/demand/vicinity.h"
 #include "core/matching/match.h"
 
 struct scene {
@@ -33,16 +33,16 @@ static struct scene scene_read(const json_t *riders, const json_t *drivers, stru
     struct dispatch_rules rules = { 0 };
     json_decref(schema_read(&dispatch_rules_schema, json_keep(arena, json_object()), SCHEMA_STRICT,
                             arena, &rules));
-    struct round round = { .waiters = ARENA_NEW(arena, struct waiter, json_array_size(riders)),
-                           .waiter_count = json_array_size(riders),
+    struct round round = { .trips = ARENA_NEW(arena, struct waiting_trip, json_array_size(riders)),
+                           .trip_count = json_array_size(riders),
                            .car_count = json_array_size(drivers),
                            .travel = &estimated_travel };
-    for (size_t i = 0; i < round.waiter_count; i++)
-        round.waiters[i] = (struct waiter){ .id = "",
-                                            .pickup = place_at(riders, i),
-                                            .needs = { .seats = 1 },
-                                            .dispatch = rules,
-                                            .patience_s = INFINITY };
+    for (size_t i = 0; i < round.trip_count; i++)
+        round.trips[i] = (struct waiting_trip){ .id = "",
+                                                .pickup = place_at(riders, i),
+                                                .needs = { .seats = 1 },
+                                                .dispatch = rules,
+                                                .patience_s = INFINITY };
     struct car *cars = ARENA_NEW(arena, struct car, round.car_count);
     for (size_t i = 0; i < round.car_count; i++)
         cars[i] =
@@ -50,37 +50,36 @@ static struct scene scene_read(const json_t *riders, const json_t *drivers, stru
     return (struct scene){ arena, round, cars };
 }
 
-static void waiter_search(struct waiter *waiter, const struct scene *scene,
-                          struct vicinity vicinity)
+static void trip_search(struct waiting_trip *trip, const struct scene *scene, struct kd_tree tree)
 {
-    struct search_terms searches[WAITER_SEARCHES_MAX];
-    waiter_searches(waiter, searches);
+    struct search_terms searches[TRIP_SEARCHES_MAX];
+    waiting_trip_searches(trip, searches);
     struct neighbour found[SEARCH_LIMIT_MAX];
-    size_t count = vicinity_nearest(vicinity, spot_of(searches[0].point, 0), searches[0].radius_m,
-                                    searches[0].limit, found);
+    size_t count = kd_tree_nearest(tree, kd_point_at(searches[0].point, 0), searches[0].radius_m,
+                                   searches[0].limit, found);
     struct candidate *candidates = ARENA_NEW(scene->arena, struct candidate, count);
     for (size_t i = 0; i < count; i++)
         candidates[i] = (struct candidate){ &scene->cars[found[i].item], found[i].distance_m };
-    waiter->candidates = (struct list){ candidates, count };
+    trip->candidates = (struct list){ candidates, count };
 }
 
 /* Finds in memory whom geo-svc would find. */
 static void scene_search(const struct scene *scene)
 {
-    struct spot *spots = ARENA_NEW(scene->arena, struct spot, scene->round.car_count);
+    struct kd_point *points = ARENA_NEW(scene->arena, struct kd_point, scene->round.car_count);
     for (size_t i = 0; i < scene->round.car_count; i++)
-        spots[i] = spot_of(scene->cars[i].place.point, i);
-    struct vicinity vicinity = vicinity_of(spots, scene->round.car_count);
-    for (size_t i = 0; i < scene->round.waiter_count; i++)
-        waiter_search(&scene->round.waiters[i], scene, vicinity);
+        points[i] = kd_point_at(scene->cars[i].place.point, i);
+    struct kd_tree tree = kd_tree_build(points, scene->round.car_count);
+    for (size_t i = 0; i < scene->round.trip_count; i++)
+        trip_search(&scene->round.trips[i], scene, tree);
 }
 
-static json_t *waiter_json(const struct waiter *waiter)
+static json_t *trip_json(const struct waiting_trip *trip)
 {
-    const struct candidate *candidates = waiter->candidates.items;
+    const struct candidate *candidates = trip->candidates.items;
     json_t *indices = json_array();
     json_t *chosen = NULL;
-    for (size_t i = 0; i < waiter->candidates.count; i++) {
+    for (size_t i = 0; i < trip->candidates.count; i++) {
         json_array_append_new(indices, json_integer((json_int_t)candidates[i].car->index));
         chosen = candidates[i].chosen ? json_array_get(indices, i) : chosen;
     }
@@ -90,12 +89,12 @@ static json_t *waiter_json(const struct waiter *waiter)
 static bool scene_write_times(const struct scene *scene, const char *path)
 {
     const struct round *round = &scene->round;
-    double *times_s = ARENA_NEW(scene->arena, double, round->waiter_count * round->car_count);
+    double *times_s = ARENA_NEW(scene->arena, double, round->trip_count * round->car_count);
     double *next = times_s;
-    for (size_t i = 0; i < round->waiter_count; i++)
+    for (size_t i = 0; i < round->trip_count; i++)
         for (size_t j = 0; j < round->car_count; j++)
-            *next++ = round->travel->time_s(round->travel, scene->cars[j].place,
-                                            round->waiters[i].pickup);
+            *next++ =
+                round->travel->time_s(round->travel, scene->cars[j].place, round->trips[i].pickup);
     return g_file_set_contents_full(path, (char *)times_s, (char *)next - (char *)times_s,
                                     G_FILE_SET_CONTENTS_NONE, 0644, NULL);
 }
@@ -109,8 +108,8 @@ static void scene_play(const struct scene *scene)
     double matched_ms = cpu_ms();
 
     json_t *riders = json_array();
-    for (size_t i = 0; i < scene->round.waiter_count; i++)
-        json_array_append_new(riders, waiter_json(&scene->round.waiters[i]));
+    for (size_t i = 0; i < scene->round.trip_count; i++)
+        json_array_append_new(riders, trip_json(&scene->round.trips[i]));
     g_autofree char *text = json_text(
         json_keep(scene->arena, json_pack("{s:f, s:f, s:o}", "search_ms", searched_ms - started_ms,
                                           "round_ms", matched_ms - searched_ms, "riders", riders)));

@@ -1,13 +1,17 @@
-/* Draws up the outlook of each city that is due one: its map, surge, and advice to idle cars. */
+/* The job that computes each city's outlook: its demand map, its surge, and its advice to idle
+ * cars. For each city that geo-svc says is due, it reads the demand from trip-svc and the supply
+ * from geo-svc, computes on a worker thread, and gives the result to geo-svc to serve. */
 #include "base/clock.h"
+#include "core/demand/rebalance.h"
 #include "core/demand/surge.h"
 #include "io/process/worker.h"
 #include "routes.h"
 
-struct drawing {
-    json_t *due; /* the cities' settings */
-    size_t drawn;
-    struct arena_entry *lasting;
+struct outlook_state {
+    json_t *due; /* the settings of the cities that are due */
+    size_t next_city;
+    /* What is allocated after this mark is freed between cities. */
+    struct arena_entry *per_city_mark;
 
     struct city_settings city;
     json_t *demand, *supply, *outlook;
@@ -26,26 +30,27 @@ static const struct field arrival_fields[] = {
 static const struct schema arrival_schema = SCHEMA(struct arrival, arrival_fields);
 
 static const struct field demand_fields[] = {
-    FIELD(struct survey, pickups, .schema = &pickup_schema, .max = PICKUPS_MAX),
-    FIELD(struct survey, arrivals, .schema = &arrival_schema, .max = PICKUPS_MAX),
+    FIELD(struct demand_snapshot, pickups, .schema = &pickup_schema, .max = PICKUPS_MAX),
+    FIELD(struct demand_snapshot, arrivals, .schema = &arrival_schema, .max = PICKUPS_MAX),
 };
-static const struct schema demand_schema = SCHEMA(struct survey, demand_fields);
+static const struct schema demand_schema = SCHEMA(struct demand_snapshot, demand_fields);
 
-static struct list idlers_read(const json_t *given, struct arena *arena)
+static struct list idle_cars_read(const json_t *given, struct arena *arena)
 {
-    struct idler *idlers = ARENA_NEW(arena, struct idler, json_array_size(given));
+    struct idle_car *idle_cars = ARENA_NEW(arena, struct idle_car, json_array_size(given));
     for (size_t i = 0; i < json_array_size(given); i++) {
-        const json_t *idler = json_array_get(given, i);
-        idlers[i] = (struct idler){ json_get_text(idler, "id"),
-                                    { json_get_point(idler, "place") },
-                                    json_object_get(idler, "goal") != NULL,
-                                    json_get_point(idler, "goal") };
+        const json_t *car = json_array_get(given, i);
+        idle_cars[i] = (struct idle_car){ json_get_text(car, "id"),
+                                          { json_get_point(car, "place") },
+                                          json_object_get(car, "goal") != NULL,
+                                          json_get_point(car, "goal") };
     }
-    return (struct list){ idlers, json_array_size(given) };
+    return (struct list){ idle_cars, json_array_size(given) };
 }
 
-/* Drivers whom Redis has lost are no shortage, so until they are back nothing may rise. */
-static void cell_hold(struct map_cell *cell, const json_t *supply)
+/* Keeps a cell's surge from rising. After Redis loses its data, drivers are missing until they
+ * report again, and that must not pass for a shortage. */
+static void cell_freeze_surge(struct demand_cell *cell, const json_t *supply)
 {
     const json_t *former =
         json_object_get(json_object_get(supply, "former_cells"), geohash_name(cell->cell).text);
@@ -53,23 +58,24 @@ static void cell_hold(struct map_cell *cell, const json_t *supply)
     cell->pressure = fmin(cell->pressure, json_get_number(former, "pressure"));
 }
 
-static json_t *cells_draw(const struct drawing *drawing, const struct survey *survey)
+static json_t *cells_compute(const struct outlook_state *state,
+                             const struct demand_snapshot *snapshot)
 {
-    g_autoptr(GHashTable) map = map_new();
+    g_autoptr(GHashTable) map = demand_map_new();
     const char *name = NULL;
     json_t *given = NULL;
-    json_object_foreach (json_object_get(drawing->supply, "cells"), name, given)
-        map_cell(map, geohash_named(name))->drivers = json_integer_value(given);
-    json_object_foreach (json_object_get(drawing->supply, "former_cells"), name, given)
-        map_cell(map, geohash_named(name))->pressure = json_get_number(given, "pressure");
-    map_weigh(map, survey, drawing->city.demand.surge_max);
+    json_object_foreach (json_object_get(state->supply, "cells"), name, given)
+        demand_map_cell(map, geohash_named(name))->drivers = json_integer_value(given);
+    json_object_foreach (json_object_get(state->supply, "former_cells"), name, given)
+        demand_map_cell(map, geohash_named(name))->pressure = json_get_number(given, "pressure");
+    demand_map_update_surge(map, snapshot, state->city.demand.surge_max);
 
     json_t *cells = json_object();
     GHashTableIter all;
     g_hash_table_iter_init(&all, map);
-    for (struct map_cell *cell; g_hash_table_iter_next(&all, NULL, (void **)&cell);) {
-        if (json_is_true(json_object_get(drawing->supply, "partial")))
-            cell_hold(cell, drawing->supply);
+    for (struct demand_cell *cell; g_hash_table_iter_next(&all, NULL, (void **)&cell);) {
+        if (json_is_true(json_object_get(state->supply, "partial")))
+            cell_freeze_surge(cell, state->supply);
         json_object_set_new(cells, geohash_name(cell->cell).text,
                             json_pack("{s:I, s:I, s:f, s:f}", "drivers", (json_int_t)cell->drivers,
                                       "requests", (json_int_t)cell->requests, "surge", cell->surge,
@@ -78,7 +84,7 @@ static json_t *cells_draw(const struct drawing *drawing, const struct survey *su
     return cells;
 }
 
-/* Keeps an even `share` of the items. */
+/* Keeps a `share` of the items, evenly spaced. */
 static void list_thin(struct list *list, size_t item_size, double share)
 {
     char *items = list->items;
@@ -87,42 +93,45 @@ static void list_thin(struct list *list, size_t item_size, double share)
         memmove(items + i * item_size, items + (size_t)((double)i / share) * item_size, item_size);
 }
 
-/* A sample of the idle cars is set against the same share of the demand. */
-static json_t *advice_draw(struct survey *survey, int64_t idle)
+/* Returns each advised driver's goal. If the snapshot has only a sample of the `idle` cars, the
+ * demand is thinned to the same share. */
+static json_t *advice_compute(struct demand_snapshot *snapshot, int64_t idle)
 {
     json_t *advice = json_object();
-    if (survey->idlers.count == 0)
+    if (snapshot->idle_cars.count == 0)
         return advice;
-    double share = (double)survey->idlers.count / (double)idle;
-    list_thin(&survey->pickups, sizeof(struct pickup), share);
-    list_thin(&survey->arrivals, sizeof(struct arrival), share);
-    spread_advise(survey);
+    double share = (double)snapshot->idle_cars.count / (double)idle;
+    list_thin(&snapshot->pickups, sizeof(struct pickup), share);
+    list_thin(&snapshot->arrivals, sizeof(struct arrival), share);
+    rebalance_advise(snapshot);
 
-    const struct idler *idlers = survey->idlers.items;
-    for (size_t i = 0; i < survey->idlers.count; i++)
-        if (idlers[i].advised)
-            json_object_set_new(advice, idlers[i].id, json_point(idlers[i].goal));
+    const struct idle_car *idle_cars = snapshot->idle_cars.items;
+    for (size_t i = 0; i < snapshot->idle_cars.count; i++)
+        if (idle_cars[i].advised)
+            json_object_set_new(advice, idle_cars[i].id, json_point(idle_cars[i].goal));
     return advice;
 }
 
-/* On a worker. */
-static void outlook_draw(struct request *request)
+/* Runs on a worker thread. */
+static void outlook_compute(struct request *request)
 {
-    struct drawing *drawing = request->state;
+    struct outlook_state *state = request->state;
     struct arena *arena = &request->arena;
-    struct survey survey = { idlers_read(json_object_get(drawing->supply, "idlers"), arena),
-                             .window_s = (double)drawing->city.demand.window_s,
-                             .travel = &estimated_travel,
-                             .travel_factor = drawing->city.dispatch.travel_factor };
-    schema_read(&demand_schema, drawing->demand, SCHEMA_LENIENT, arena, &survey);
-    if (survey.pickups.count == PICKUPS_MAX)
-        survey.window_s = fmax(1, ((struct pickup *)survey.pickups.items)[PICKUPS_MAX - 1].age_s);
+    struct demand_snapshot snapshot = {
+        idle_cars_read(json_object_get(state->supply, "idlers"), arena),
+        .window_s = (double)state->city.demand.window_s, .travel = &estimated_travel,
+        .travel_factor = state->city.dispatch.travel_factor
+    };
+    schema_read(&demand_schema, state->demand, SCHEMA_LENIENT, arena, &snapshot);
+    if (snapshot.pickups.count == PICKUPS_MAX)
+        snapshot.window_s =
+            fmax(1, ((struct pickup *)snapshot.pickups.items)[PICKUPS_MAX - 1].age_s);
 
-    json_t *cells = cells_draw(drawing, &survey);
-    json_t *advice = advice_draw(&survey, json_get_integer(drawing->supply, "idle"));
-    drawing->outlook =
+    json_t *cells = cells_compute(state, &snapshot);
+    json_t *advice = advice_compute(&snapshot, json_get_integer(state->supply, "idle"));
+    state->outlook =
         json_pack("{s:o, s:I, s:o, s:o}", "at", json_timestamp(clock_wall_ms()), "window_s",
-                  (json_int_t)llround(survey.window_s), "cells", cells, "advice", advice);
+                  (json_int_t)llround(snapshot.window_s), "cells", cells, "advice", advice);
 }
 
 static struct next outlook_next(struct request *request);
@@ -132,53 +141,54 @@ static struct next outlook_on_stored(struct request *request, int status, json_t
     return outlook_next(request);
 }
 
-static struct next outlook_on_drawn(struct request *request)
+static struct next outlook_on_computed(struct request *request)
 {
-    const struct drawing *drawing = request->state;
-    return await_peer(
-        request, geo_svc, "/internal/outlooks",
-        json_pack("{s:s, s:o}", "city", drawing->city.id, "outlook", drawing->outlook),
-        outlook_on_stored);
+    const struct outlook_state *state = request->state;
+    return await_peer(request, geo_svc, "/internal/outlooks",
+                      json_pack("{s:s, s:o}", "city", state->city.id, "outlook", state->outlook),
+                      outlook_on_stored);
 }
 
 static struct next outlook_on_supply(struct request *request, int status, json_t *answer)
 {
-    ((struct drawing *)request->state)->supply = json_keep(&request->arena, json_incref(answer));
-    return await_work(request, outlook_draw, outlook_on_drawn);
+    ((struct outlook_state *)request->state)->supply =
+        json_keep(&request->arena, json_incref(answer));
+    return await_work(request, outlook_compute, outlook_on_computed);
 }
 
 static struct next outlook_on_demand(struct request *request, int status, json_t *answer)
 {
-    struct drawing *drawing = request->state;
-    drawing->demand = json_keep(&request->arena, json_incref(answer));
+    struct outlook_state *state = request->state;
+    state->demand = json_keep(&request->arena, json_incref(answer));
     bool advising =
-        drawing->city.demand.advice && json_array_size(json_object_get(answer, "pickups")) > 0;
+        state->city.demand.advice && json_array_size(json_object_get(answer, "pickups")) > 0;
     return await_peer(
         request, geo_svc, "/internal/supply",
-        json_pack("{s:s, s:i}", "city", drawing->city.id, "limit", advising ? IDLERS_MAX : 0),
+        json_pack("{s:s, s:i}", "city", state->city.id, "limit", advising ? IDLE_CARS_MAX : 0),
         outlook_on_supply);
 }
 
 static struct next outlook_next(struct request *request)
 {
-    struct drawing *drawing = request->state;
-    arena_rewind(&request->arena, drawing->lasting);
-    json_t *city = json_array_get(drawing->due, drawing->drawn++);
+    struct outlook_state *state = request->state;
+    arena_rewind(&request->arena, state->per_city_mark);
+    json_t *city = json_array_get(state->due, state->next_city++);
     if (!city)
         return job_done(request);
-    if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &request->arena, &drawing->city))
+    if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &request->arena, &state->city))
         return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
     return await_peer(request, trip_svc, "/internal/demand",
-                      json_pack("{s:s, s:I, s:i}", "city", drawing->city.id, "window_s",
-                                (json_int_t)drawing->city.demand.window_s, "limit", PICKUPS_MAX),
+                      json_pack("{s:s, s:I, s:i}", "city", state->city.id, "window_s",
+                                (json_int_t)state->city.demand.window_s, "limit", PICKUPS_MAX),
                       outlook_on_demand);
 }
 
 static struct next outlook_on_due(struct request *request, int status, json_t *answer)
 {
-    struct drawing *drawing = request->state = ARENA_NEW(&request->arena, struct drawing, 1);
-    drawing->due = json_keep(&request->arena, json_incref(json_object_get(answer, "cities")));
-    drawing->lasting = arena_mark(&request->arena);
+    struct outlook_state *state = request->state =
+        ARENA_NEW(&request->arena, struct outlook_state, 1);
+    state->due = json_keep(&request->arena, json_incref(json_object_get(answer, "cities")));
+    state->per_city_mark = arena_mark(&request->arena);
     return outlook_next(request);
 }
 

@@ -1,8 +1,9 @@
-/* A round's choice for one waiter, as trip-svc takes it, with its reasons for the history. */
+/* Writes a round's choice for one trip in the form that trip-svc takes, with the reasons that the
+ * trip's history will show. */
 #pragma once
 
-#include "core/matching/waiter.h"
+#include "core/matching/waiting_trip.h"
 
-/* The chosen drivers, or a pause if the trip is not yet due, or else NULL. `by_road` is whether the
- * travel times were OSRM's. */
-json_t *proposal_json(const struct waiter *waiter, bool by_road);
+/* Returns the chosen drivers, or a pause if the trip is not yet due, or else NULL. `by_road` says
+ * whether the travel times came from OSRM. */
+json_t *proposal_json(const struct waiting_trip *trip, bool by_road);

@@ -1,34 +1,45 @@
-/* A matching round: read the waiting trips, find their candidates, decide on a worker, and offer.
- * Each stage is a series of calls so small that reading one answer does not hold up the loop. */
+/* The matching round, a job that runs about once a second. Its stages are below from the last to
+ * the first, so read from the bottom up:
+ *
+ *   round_read         reads the waiting trips from trip-svc
+ *   round_search       asks geo-svc for the cars near them, and again for trips that are short of
+ * cars round_read_queues  asks geo-svc who is next at airports and taxi ranks round_read_plans asks
+ * trip-svc for the stops of the shared cars that were found round_decide       chooses the drivers,
+ * on a worker thread: see core/matching/match.c round_offer        has trip-svc make the offers
+ *
+ * Each stage works in slices, so that reading one answer never holds up the event loop for long. */
 #include "base/clock.h"
 #include "io/http/server.h"
 #include "matching/proposal.h"
+#include "matching/queues.h"
 #include "matching/round_input.h"
 #include "routes.h"
 #include "travel/travel_times.h"
 
-/* Past ROUND_WAITERS_MAX, the newer waiters are matched after the older, among themselves. */
-enum { ROUND_WAITERS_MAX = 5000, WAITERS_PER_CALL = 100, PLANS_PER_CALL = 200 };
-enum { RETRY_SOON_MS = 100 };
+/* If more than ROUND_TRIPS_MAX trips are waiting, the newer ones are matched afterwards, among
+ * themselves. */
+enum { ROUND_TRIPS_MAX = 5000, TRIPS_PER_CALL = 100, PLANS_PER_CALL = 200 };
+enum { PAGE_SIZE = 500, RETRY_SOON_MS = 100 };
 
-/* Serving a crowd makes rounds long, so meanwhile newcomers from outside it have quick rounds of
- * their own. In a shortage they do not, as they would take each car ahead of those who have waited.
- * Only a search that many riders share can find PLENTY_OF_CARS. */
+/* Serving a crowd makes rounds long, so meanwhile a second job runs quick rounds for new riders
+ * outside the crowd. It does not run in a shortage, when they would take each car ahead of those
+ * who have waited. There is taken to be no shortage if one search finds PLENTY_OF_CARS, which only
+ * a search shared by many riders can do. */
 enum { NEWCOMERS_EVERY_MS = 25, PLENTY_OF_CARS = 100 };
 
 static struct {
-    json_t *turns; /* of the last main round, if it was serving a crowd */
-    /* The next waits for geo-svc to hear of those offers, or it would choose the same cars again.
-     */
-    int64_t rests_until_ms;
+    json_t *turns; /* the last main round's, if it was serving a crowd; else NULL */
+    /* After making offers to a crowd, the next round waits until geo-svc has heard of them.
+     * Otherwise it would find the same cars again. */
+    int64_t paused_until_ms;
 } crowds;
 
-struct progress {
-    struct lineup lineup;
+struct round_state {
+    struct round_input input;
     const char *next_page;
-    size_t first, end; /* of the items that the stage's call in flight is about */
-    json_t *turns;     /* how far into each crowd this round reaches, for its later pages */
-    json_t *queue;     /* that was asked for */
+    size_t first, end; /* the slice of items that the call in flight is about */
+    json_t *turns;     /* trip-svc's mark of how far into each crowd this round reaches */
+    json_t *queue;     /* the question about a queue that is in flight */
     bool is_searching_further;
     bool by_road;
 };
@@ -38,25 +49,28 @@ static bool round_is_for_newcomers(const struct request *request)
     return request->owner == &newcomers_job;
 }
 
-static void crowds_note(const struct request *request)
+/* Notes whether the main round is serving a crowd with enough cars, and if so starts the rounds for
+ * newcomers. */
+static void crowds_update(const struct request *request)
 {
-    const struct progress *progress = request->state;
+    const struct round_state *state = request->state;
     if (round_is_for_newcomers(request))
         return;
     bool is_serving =
-        json_object_size(progress->turns) > 0 && progress->lineup.most_found >= PLENTY_OF_CARS;
+        json_object_size(state->turns) > 0 && state->input.most_found >= PLENTY_OF_CARS;
     json_decref(crowds.turns);
-    crowds.turns = is_serving ? json_incref(progress->turns) : NULL;
+    crowds.turns = is_serving ? json_incref(state->turns) : NULL;
     if (is_serving)
         job_wake(&newcomers_job, NEWCOMERS_EVERY_MS);
 }
 
-/* Moves on to the next slice of `count` items. After the last, it is ready for another stage. */
-static bool progress_advance(struct progress *progress, size_t count, size_t slice)
+/* Moves on to the next slice of at most `slice` out of `count` items. After the last one it returns
+ * false, and leaves the position ready for the next stage. */
+static bool round_advance_slice(struct round_state *state, size_t count, size_t slice)
 {
-    progress->first = progress->end;
-    progress->end = progress->first < count ? MIN(progress->first + slice, count) : 0;
-    return progress->end > 0;
+    state->first = state->end;
+    state->end = state->first < count ? MIN(state->first + slice, count) : 0;
+    return state->end > 0;
 }
 
 static struct next round_begin(struct request *request, const char *after);
@@ -66,12 +80,13 @@ static struct next round_read_queues(struct request *request);
 static struct next round_search(struct request *request);
 static struct next round_read(struct request *request);
 
-/* Whoever lost every candidate to other waiters should not wait a whole round for more. */
+/* After making offers, the next round comes early, so that a trip that lost all its candidates to
+ * others need not wait a whole interval for more. */
 static struct next round_on_offered(struct request *request, int status, json_t *answer)
 {
     bool serves_crowd = crowds.turns && !round_is_for_newcomers(request);
     if (serves_crowd)
-        crowds.rests_until_ms = clock_steady_ms() + RETRY_SOON_MS;
+        crowds.paused_until_ms = clock_steady_ms() + RETRY_SOON_MS;
     if (serves_crowd || json_get_integer(answer, "made") > 0)
         job_wake(&round_job, RETRY_SOON_MS);
     return round_offer(request);
@@ -79,135 +94,135 @@ static struct next round_on_offered(struct request *request, int status, json_t 
 
 static struct next round_offer(struct request *request)
 {
-    struct progress *progress = request->state;
-    const GArray *waiters = progress->lineup.waiters;
+    struct round_state *state = request->state;
+    const GArray *trips = state->input.trips;
     json_auto_t *proposals = json_array();
-    for (; progress->end < waiters->len && json_array_size(proposals) < WAITERS_PER_CALL;
-         progress->end++)
-        json_array_append_new(proposals,
-                              proposal_json(&g_array_index(waiters, struct waiter, progress->end),
-                                            progress->by_road));
+    for (; state->end < trips->len && json_array_size(proposals) < TRIPS_PER_CALL; state->end++)
+        json_array_append_new(
+            proposals,
+            proposal_json(&g_array_index(trips, struct waiting_trip, state->end), state->by_road));
     if (json_array_size(proposals) > 0)
         return await_peer(request, trip_svc, "/internal/offers",
                           json_pack("{s:O}", "proposals", proposals), round_on_offered);
-    return progress->next_page ? round_begin(request, progress->next_page) : job_done(request);
+    return state->next_page ? round_begin(request, state->next_page) : job_done(request);
 }
 
 static struct next round_on_decided(struct request *request, bool by_road)
 {
-    ((struct progress *)request->state)->by_road = by_road;
+    ((struct round_state *)request->state)->by_road = by_road;
     return round_offer(request);
 }
 
-/* On a worker. */
+/* Runs on a worker thread, and more than once if OSRM supplies the travel times. */
 static void round_decide(struct request *request, struct travel_model *travel)
 {
-    struct round round = lineup_round(&((struct progress *)request->state)->lineup, travel);
+    struct round round = round_input_finish(&((struct round_state *)request->state)->input, travel);
     match_round(&round);
 }
 
 static struct next round_on_plans(struct request *request, int status, json_t *answer)
 {
-    struct progress *progress = request->state;
-    if (!lineup_add_plans(&progress->lineup, json_object_get(answer, "plans")))
+    struct round_state *state = request->state;
+    if (!round_input_add_plans(&state->input, json_object_get(answer, "plans")))
         return request_fail(request, PROBLEM_internal_error, "trip-svc's plans cannot be read");
     return round_read_plans(request);
 }
 
 static struct next round_read_plans(struct request *request)
 {
-    struct progress *progress = request->state;
-    const json_t *sharers = progress->lineup.sharers;
-    if (!progress_advance(progress, json_array_size(sharers), PLANS_PER_CALL))
+    struct round_state *state = request->state;
+    const json_t *busy_car_ids = state->input.busy_car_ids;
+    if (!round_advance_slice(state, json_array_size(busy_car_ids), PLANS_PER_CALL))
         return await_plan(request, round_decide, round_on_decided);
     json_t *drivers = json_array();
-    for (size_t i = progress->first; i < progress->end; i++)
-        json_array_append(drivers, json_array_get(sharers, i));
+    for (size_t i = state->first; i < state->end; i++)
+        json_array_append(drivers, json_array_get(busy_car_ids, i));
     return await_peer(request, trip_svc, "/internal/plans", json_pack("{s:o}", "drivers", drivers),
                       round_on_plans);
 }
 
 static struct next round_on_queue(struct request *request, int status, json_t *answer)
 {
-    struct progress *progress = request->state;
-    lineup_add_queue(&progress->lineup, progress->queue, json_object_get(answer, "drivers"));
+    struct round_state *state = request->state;
+    queues_serve(&state->input, state->queue, json_object_get(answer, "drivers"));
     return round_read_queues(request);
 }
 
 static struct next round_read_queues(struct request *request)
 {
-    struct progress *progress = request->state;
-    progress->queue = lineup_next_queue(&progress->lineup);
-    return progress->queue
-               ? await_peer(request, geo_svc, "/internal/queue", progress->queue, round_on_queue)
+    struct round_state *state = request->state;
+    state->queue = queues_next_question(&state->input);
+    return state->queue
+               ? await_peer(request, geo_svc, "/internal/queue", state->queue, round_on_queue)
                : round_read_plans(request);
 }
 
 static struct next round_on_found(struct request *request, int status, json_t *answer)
 {
-    struct progress *progress = request->state;
-    lineup_add_candidates(&progress->lineup, progress->first, progress->end,
-                          json_object_get(answer, "results"));
-    crowds_note(request);
+    struct round_state *state = request->state;
+    round_input_add_candidates(&state->input, state->first, state->end,
+                               json_object_get(answer, "results"));
+    crowds_update(request);
     return round_search(request);
 }
 
-/* A party counts for its members and the extra cars that it wants, as both make the answer dearer.
- */
-static size_t parties_in_slice(const GArray *parties, size_t first)
+/* Returns how many groups go into the next call. A group weighs as much as its members and the
+ * extra cars that it asks for, since both make the answer longer. */
+static size_t groups_in_slice(const GArray *groups, size_t first)
 {
     size_t end = first;
-    for (size_t weight = 0; end < parties->len && weight < WAITERS_PER_CALL; end++) {
-        const struct party *party = &g_array_index(parties, struct party, end);
-        weight += party->members->len + party->extra_cars;
+    for (size_t weight = 0; end < groups->len && weight < TRIPS_PER_CALL; end++) {
+        const struct search_group *group = &g_array_index(groups, struct search_group, end);
+        weight += group->members->len + group->extra_cars;
     }
     return end - first;
 }
 
 static struct next round_search_further(struct request *request)
 {
-    struct progress *progress = request->state;
-    progress->is_searching_further = true;
-    lineup_group_rivals(&progress->lineup);
+    struct round_state *state = request->state;
+    state->is_searching_further = true;
+    round_input_group_rivals(&state->input);
     return round_search(request);
 }
 
 static struct next round_search(struct request *request)
 {
-    struct progress *progress = request->state;
-    const GArray *parties = progress->lineup.parties;
-    if (!progress_advance(progress, parties->len, parties_in_slice(parties, progress->end)))
-        return progress->is_searching_further ? round_read_queues(request)
-                                              : round_search_further(request);
-    json_t *searches = lineup_searches(&progress->lineup, progress->first, progress->end);
+    struct round_state *state = request->state;
+    const GArray *groups = state->input.groups;
+    if (!round_advance_slice(state, groups->len, groups_in_slice(groups, state->end)))
+        return state->is_searching_further ? round_read_queues(request)
+                                           : round_search_further(request);
+    json_t *searches = round_input_searches(&state->input, state->first, state->end);
     return await_peer(request, geo_svc, "/internal/searches",
                       json_pack("{s:o}", "searches", searches), round_on_found);
 }
 
 static struct next round_on_page(struct request *request, int status, json_t *page)
 {
-    struct progress *progress = request->state;
-    if (!lineup_add_waiters(&progress->lineup, page))
+    struct round_state *state = request->state;
+    if (!round_input_add_trips(&state->input, page))
         return request_fail(request, PROBLEM_internal_error, "trip-svc's page cannot be read");
-    progress->next_page = arena_own(&request->arena, g_strdup(json_get_text(page, "next")), g_free);
-    progress->turns = json_keep(&request->arena, json_incref(json_object_get(page, "turns")));
-    size_t waiters = progress->lineup.waiters->len;
-    if (waiters == 0) {
-        crowds_note(request);
+    state->next_page = arena_own(&request->arena, g_strdup(json_get_text(page, "next")), g_free);
+    state->turns = json_keep(&request->arena, json_incref(json_object_get(page, "turns")));
+    size_t trips = state->input.trips->len;
+    if (trips == 0) {
+        crowds_update(request);
         return job_done(request);
     }
-    if (progress->next_page && waiters < ROUND_WAITERS_MAX)
+    if (state->next_page && trips < ROUND_TRIPS_MAX)
         return round_read(request);
-    lineup_group_by_spot(&progress->lineup);
+    round_input_group_by_cell(&state->input);
     return round_search(request);
 }
 
-/* A copy that restarts has the same name, and so takes up its leases at once. */
+/* Reads a page of waiting trips, which also takes or renews this copy's lease on their cities. A
+ * copy that restarts has the same name, and so gets its leases back at once. */
 static struct next round_read(struct request *request)
 {
-    const struct progress *progress = request->state;
+    const struct round_state *state = request->state;
     json_t *question = json_pack("{s:s, s:i, s:s*, s:O*}", "holder", server_name(), "limit",
-                                 PAGE_SIZE, "after", progress->next_page, "turns", progress->turns);
+                                 PAGE_SIZE, "after", state->next_page, "turns", state->turns);
     if (round_is_for_newcomers(request))
         json_object_update_new(question,
                                json_pack("{s:b, s:O*}", "newcomers", true, "turns", crowds.turns));
@@ -218,9 +233,9 @@ static struct next round_begin(struct request *request, const char *after)
 {
     char *kept = g_strdup(after);
     arena_clear(&request->arena);
-    struct progress *progress = request->state = ARENA_NEW(&request->arena, struct progress, 1);
-    progress->lineup = lineup_new(&request->arena);
-    progress->next_page = arena_own(&request->arena, kept, g_free);
+    struct round_state *state = request->state = ARENA_NEW(&request->arena, struct round_state, 1);
+    state->input = round_input_new(&request->arena);
+    state->next_page = arena_own(&request->arena, kept, g_free);
     return round_read(request);
 }
 
@@ -229,12 +244,13 @@ static struct next round_on_geo_answered(struct request *request, int status, js
     return round_begin(request, NULL);
 }
 
-/* Reading renews the leases, so a copy that cannot reach geo-svc stops short of it. */
+/* After a failed round, this checks that geo-svc answers before it reads any trips. Reading renews
+ * the leases, and a copy that cannot reach geo-svc must let another copy take them over. */
 static struct next round_run(struct request *request)
 {
-    int64_t rest_ms = crowds.rests_until_ms - clock_steady_ms();
-    if (rest_ms > 0) {
-        job_wake(&round_job, rest_ms);
+    int64_t pause_ms = crowds.paused_until_ms - clock_steady_ms();
+    if (pause_ms > 0) {
+        job_wake(&round_job, pause_ms);
         return job_done(request);
     }
     if (crowds.turns)
@@ -247,7 +263,7 @@ static struct next round_run(struct request *request)
 
 static struct next newcomers_run(struct request *request)
 {
-    bool are_kept_waiting = round_job.running || clock_steady_ms() < crowds.rests_until_ms;
+    bool are_kept_waiting = round_job.running || clock_steady_ms() < crowds.paused_until_ms;
     if (!crowds.turns || !are_kept_waiting || round_job.failing)
         return job_done(request);
     job_wake(&newcomers_job, NEWCOMERS_EVERY_MS);

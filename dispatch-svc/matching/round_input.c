@@ -1,32 +1,27 @@
-/* Reads waiters, candidates and lists of stops into the structs that core/ decides on. */
+/* Reads waiting trips, search results and lists of stops from JSON into the structs that
+ * core/matching decides on. */
 #include "matching/round_input.h"
-
-struct known_car {
-    struct car car;
-    int product;    /* of its stops, if it has any */
-    bool is_sharer; /* listed among the lineup's */
-};
 
 #define TIME_FIELD(type, member, fallback_) DEFAULTED(type, member, fallback_, -INFINITY, INFINITY)
 
-static const struct field waiter_fields[] = {
-    FIELD(struct waiter, id, .max = 64),
-    FIELD(struct waiter, product, .choices = products),
-    FIELD(struct waiter, pickup, .schema = &point_schema),
-    FIELD(struct waiter, dropoff, .schema = &point_schema),
-    FIELD(struct waiter, needs, .schema = &needs_schema),
-    FIELD(struct waiter, dispatch, .schema = &dispatch_rules_schema),
-    FIELD(struct waiter, pool, .optional = true, .schema = &pool_terms_schema),
-    FIELD(struct waiter, delivery, .optional = true, .schema = &delivery_terms_schema),
-    TIME_FIELD(struct waiter, searched_s, 0),
-    TIME_FIELD(struct waiter, duration_s, 0),
-    TIME_FIELD(struct waiter, ready_s, 0),
-    TIME_FIELD(struct waiter, patience_s, INFINITY),
-    FIELD(struct waiter, city, .max = CITY_ID_MAX),
-    FIELD(struct waiter, queue, .optional = true, .max = 64),
-    FIELD(struct waiter, excluded, .max = INFINITY),
+static const struct field trip_fields[] = {
+    FIELD(struct waiting_trip, id, .max = 64),
+    FIELD(struct waiting_trip, product, .choices = products),
+    FIELD(struct waiting_trip, pickup, .schema = &point_schema),
+    FIELD(struct waiting_trip, dropoff, .schema = &point_schema),
+    FIELD(struct waiting_trip, needs, .schema = &needs_schema),
+    FIELD(struct waiting_trip, dispatch, .schema = &dispatch_rules_schema),
+    FIELD(struct waiting_trip, pool, .optional = true, .schema = &pool_terms_schema),
+    FIELD(struct waiting_trip, delivery, .optional = true, .schema = &delivery_terms_schema),
+    TIME_FIELD(struct waiting_trip, searched_s, 0),
+    TIME_FIELD(struct waiting_trip, duration_s, 0),
+    TIME_FIELD(struct waiting_trip, ready_s, 0),
+    TIME_FIELD(struct waiting_trip, patience_s, INFINITY),
+    FIELD(struct waiting_trip, city, .max = CITY_ID_MAX),
+    FIELD(struct waiting_trip, queue, .optional = true, .max = 64),
+    FIELD(struct waiting_trip, excluded, .max = INFINITY),
 };
-static const struct schema waiter_schema = SCHEMA(struct waiter, waiter_fields);
+static const struct schema trip_schema = SCHEMA(struct waiting_trip, trip_fields);
 
 static const struct field stop_fields[] = {
     FIELD(struct stop, trip_id, .max = 64),
@@ -52,218 +47,137 @@ static const struct field plan_fields[] = {
 };
 static const struct schema plan_schema = SCHEMA(struct plan, plan_fields);
 
-static struct waiter *lineup_waiter(const struct lineup *lineup, size_t index)
+struct round_input round_input_new(struct arena *arena)
 {
-    return &g_array_index(lineup->waiters, struct waiter, index);
-}
-
-struct lineup lineup_new(struct arena *arena)
-{
-    return (struct lineup){
+    return (struct round_input){
         arena,
-        arena_own(arena, g_array_new(false, true, sizeof(struct waiter)),
+        arena_own(arena, g_array_new(false, true, sizeof(struct waiting_trip)),
                   (GDestroyNotify)g_array_unref),
         .cars = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal),
                           (GDestroyNotify)g_hash_table_unref),
-        .sharers = json_keep(arena, json_array()),
+        .busy_car_ids = json_keep(arena, json_array()),
     };
 }
 
-bool lineup_add_waiters(struct lineup *lineup, json_t *page)
+bool round_input_add_trips(struct round_input *input, json_t *page)
 {
-    const json_t *trips = json_keep(lineup->arena, json_incref(json_object_get(page, "trips")));
-    for (size_t i = 0; i < json_array_size(trips); i++) {
-        struct waiter waiter = { 0 };
-        if (schema_read(&waiter_schema, json_array_get(trips, i), SCHEMA_LENIENT, lineup->arena,
-                        &waiter))
+    const json_t *listed = json_keep(input->arena, json_incref(json_object_get(page, "trips")));
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        struct waiting_trip trip = { 0 };
+        if (schema_read(&trip_schema, json_array_get(listed, i), SCHEMA_LENIENT, input->arena,
+                        &trip))
             return false;
-        g_array_append_val(lineup->waiters, waiter);
+        g_array_append_val(input->trips, trip);
     }
     return true;
 }
 
-void lineup_group_by_spot(struct lineup *lineup)
+void round_input_group_by_cell(struct round_input *input)
 {
-    lineup->parties =
-        parties_by_spot(lineup_waiter(lineup, 0), lineup->waiters->len, lineup->arena);
+    input->groups =
+        search_groups_by_cell(round_input_trip(input, 0), input->trips->len, input->arena);
 }
 
-void lineup_group_rivals(struct lineup *lineup)
+void round_input_group_rivals(struct round_input *input)
 {
-    lineup->parties = parties_of_rivals(lineup_waiter(lineup, 0), lineup->waiters->len,
-                                        g_hash_table_size(lineup->cars), lineup->arena);
+    input->groups = search_groups_of_rivals(round_input_trip(input, 0), input->trips->len,
+                                            g_hash_table_size(input->cars), input->arena);
 }
 
-json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end)
+json_t *round_input_searches(const struct round_input *input, size_t first, size_t end)
 {
     json_t *searches = json_array();
     for (size_t i = first; i < end; i++) {
-        struct search_terms terms[WAITER_SEARCHES_MAX];
-        size_t count = party_searches(&g_array_index(lineup->parties, struct party, i), terms);
+        struct search_terms terms[TRIP_SEARCHES_MAX];
+        size_t count =
+            search_group_searches(&g_array_index(input->groups, struct search_group, i), terms);
         for (size_t j = 0; j < count; j++)
             json_array_append_new(searches, schema_write(&search_terms_schema, &terms[j]));
     }
     return searches;
 }
 
-static struct known_car *lineup_car(struct lineup *lineup, const json_t *driver)
+struct round_car *round_input_car(struct round_input *input, const json_t *driver)
 {
-    struct known_car *known = g_hash_table_lookup(lineup->cars, json_get_text(driver, "id"));
-    if (known)
-        return known;
-    known = ARENA_NEW(lineup->arena, struct known_car, 1);
-    known->car.id = arena_printf(lineup->arena, "%s", json_get_text(driver, "id"));
-    known->car.index = g_hash_table_size(lineup->cars);
-    known->car.place.point =
+    struct round_car *found_car = g_hash_table_lookup(input->cars, json_get_text(driver, "id"));
+    if (found_car)
+        return found_car;
+    found_car = ARENA_NEW(input->arena, struct round_car, 1);
+    found_car->car.id = arena_printf(input->arena, "%s", json_get_text(driver, "id"));
+    found_car->car.index = g_hash_table_size(input->cars);
+    found_car->car.place.point =
         (struct point){ json_get_number(driver, "lat"), json_get_number(driver, "lon") };
-    g_hash_table_insert(lineup->cars, (char *)known->car.id, known);
-    return known;
+    g_hash_table_insert(input->cars, (char *)found_car->car.id, found_car);
+    return found_car;
 }
 
-static GPtrArray *lineup_cars(struct lineup *lineup, const json_t *drivers, bool sharing)
+static GPtrArray *round_input_cars(struct round_input *input, const json_t *drivers, bool sharing)
 {
     GPtrArray *cars = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(drivers); i++) {
         const json_t *driver = json_array_get(drivers, i);
-        struct known_car *known = lineup_car(lineup, driver);
-        if (sharing && !known->is_sharer)
-            json_array_append(lineup->sharers, json_object_get(driver, "id"));
-        known->is_sharer |= sharing;
-        g_ptr_array_add(cars, &known->car);
+        struct round_car *found_car = round_input_car(input, driver);
+        if (sharing && !found_car->has_stops)
+            json_array_append(input->busy_car_ids, json_object_get(driver, "id"));
+        found_car->has_stops |= sharing;
+        g_ptr_array_add(cars, &found_car->car);
     }
     return cars;
 }
 
-void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results)
+void round_input_add_candidates(struct round_input *input, size_t first, size_t end,
+                                const json_t *results)
 {
     size_t read = 0;
     for (size_t i = first; i < end; i++) {
-        const struct party *party = &g_array_index(lineup->parties, struct party, i);
-        struct search_terms terms[WAITER_SEARCHES_MAX];
-        for (size_t j = 0, count = party_searches(party, terms); j < count; j++) {
-            g_autoptr(GPtrArray) cars = lineup_cars(lineup, json_array_get(results, read++), j > 0);
-            party_deal(party, j, cars, lineup->arena);
-            lineup->most_found = MAX(lineup->most_found, j == 0 ? cars->len : 0);
+        const struct search_group *group = &g_array_index(input->groups, struct search_group, i);
+        struct search_terms terms[TRIP_SEARCHES_MAX];
+        for (size_t j = 0, count = search_group_searches(group, terms); j < count; j++) {
+            g_autoptr(GPtrArray) cars =
+                round_input_cars(input, json_array_get(results, read++), j > 0);
+            search_group_add_candidates(group, j, cars, input->arena);
+            input->most_found = MAX(input->most_found, j == 0 ? cars->len : 0);
         }
     }
 }
 
-json_t *lineup_next_queue(const struct lineup *lineup)
-{
-    for (size_t i = 0; i < lineup->waiters->len; i++) {
-        const struct waiter *waiter = lineup_waiter(lineup, i);
-        if (waiter->queue)
-            return json_pack("{s:s, s:s}", "id", waiter->city, "zone", waiter->queue);
-    }
-    return NULL;
-}
-
-/* A driver in a queue who has not been called in this round. */
-struct queued {
-    const json_t *driver;
-    struct vehicle vehicle;
-};
-
-static GArray *queue_read(const json_t *drivers, struct arena *arena)
-{
-    GArray *queue = g_array_new(false, false, sizeof(struct queued));
-    for (size_t i = 0; i < json_array_size(drivers); i++) {
-        struct queued queued = { json_array_get(drivers, i) };
-        if (!schema_read(&vehicle_schema, json_object_get(queued.driver, "vehicle"), SCHEMA_LENIENT,
-                         arena, &queued.vehicle))
-            g_array_append_val(queue, queued);
-    }
-    return queue;
-}
-
-static bool waiter_can_have(const struct waiter *waiter, const struct queued *queued)
-{
-    return vehicle_meets(&queued->vehicle, &waiter->needs) &&
-           !waiter_excludes(waiter, json_get_text(queued->driver, "id"));
-}
-
-/* The called car comes first. Only the cars that a shared trip could join stay beside it. */
-static struct list waiter_candidates_with(const struct waiter *waiter, struct car *called,
-                                          struct arena *arena)
-{
-    const struct candidate *found = waiter->candidates.items;
-    struct candidate *kept = ARENA_NEW(arena, struct candidate, 1 + waiter->candidates.count);
-    size_t count = 0;
-    kept[count++] =
-        (struct candidate){ called, point_distance_m(called->place.point, waiter->pickup.point),
-                            .is_queued = true };
-    for (size_t i = 0; i < waiter->candidates.count && waiter->product != PRODUCT_RIDE; i++)
-        if (((const struct known_car *)found[i].car)->is_sharer && found[i].car != called)
-            kept[count++] = found[i];
-    return (struct list){ kept, count };
-}
-
-/* With nobody in the queue for it, a waiter keeps the candidates that any other would have. A
- * booking or an order that is not yet due takes nobody's turn yet. */
-static void waiter_call_next(struct waiter *waiter, struct lineup *lineup, GArray *queue)
-{
-    const struct queued *queued = (const struct queued *)queue->data;
-    unsigned place = 0;
-    while (place < queue->len && !waiter_can_have(waiter, &queued[place]))
-        place++;
-    if (place == queue->len)
-        return;
-    struct car *car = &lineup_car(lineup, queued[place].driver)->car;
-    waiter->candidates = waiter_candidates_with(waiter, car, lineup->arena);
-    /* A trip that may yet join another car leaves the head for the next to call as well. */
-    if (waiter->candidates.count == 1 && waiter_calls_now(waiter, car))
-        g_array_remove_index(queue, place);
-}
-
-void lineup_add_queue(struct lineup *lineup, const json_t *asked, const json_t *drivers)
-{
-    g_autoptr(GArray) queue = queue_read(drivers, lineup->arena);
-    for (size_t i = 0; i < lineup->waiters->len; i++) {
-        struct waiter *waiter = lineup_waiter(lineup, i);
-        if (g_strcmp0(waiter->queue, json_get_text(asked, "zone")) != 0 ||
-            strcmp(waiter->city, json_get_text(asked, "id")) != 0)
-            continue;
-        waiter_call_next(waiter, lineup, queue);
-        waiter->queue = NULL;
-    }
-}
-
-bool lineup_add_plans(struct lineup *lineup, json_t *plans)
+bool round_input_add_plans(struct round_input *input, json_t *plans)
 {
     const char *id = NULL;
     json_t *given = NULL;
-    json_keep(lineup->arena, json_incref(plans));
+    json_keep(input->arena, json_incref(plans));
     json_object_foreach (plans, id, given) {
-        struct known_car *known = g_hash_table_lookup(lineup->cars, id);
+        struct round_car *found_car = g_hash_table_lookup(input->cars, id);
         struct plan plan = { 0 };
-        if (!known || schema_read(&plan_schema, given, SCHEMA_LENIENT, lineup->arena, &plan))
+        if (!found_car || schema_read(&plan_schema, given, SCHEMA_LENIENT, input->arena, &plan))
             return false;
-        known->product = plan.product;
-        known->car.capacity = plan.capacity;
-        known->car.stops_version = plan.stops_version;
-        known->car.stops = plan.stops;
+        found_car->product = plan.product;
+        found_car->car.capacity = plan.capacity;
+        found_car->car.stops_version = plan.stops_version;
+        found_car->car.stops = plan.stops;
     }
     return true;
 }
 
-/* A car may have taken other work since geo-svc last heard of it. */
-static void waiter_drop_taken(struct waiter *waiter)
+/* Drops the candidates whose stops this trip cannot join. A car may have taken other work since
+ * geo-svc last heard of it. */
+static void trip_drop_taken_cars(struct waiting_trip *trip)
 {
-    struct candidate *candidates = waiter->candidates.items;
+    struct candidate *candidates = trip->candidates.items;
     size_t kept = 0;
-    for (size_t i = 0; i < waiter->candidates.count; i++) {
-        const struct known_car *known = (const struct known_car *)candidates[i].car;
-        if (known->car.stops.count == 0 ||
-            (known->product == waiter->product && known->product != PRODUCT_RIDE))
+    for (size_t i = 0; i < trip->candidates.count; i++) {
+        const struct round_car *found_car = (const struct round_car *)candidates[i].car;
+        if (found_car->car.stops.count == 0 ||
+            (found_car->product == trip->product && found_car->product != PRODUCT_RIDE))
             candidates[kept++] = candidates[i];
     }
-    waiter->candidates.count = kept;
+    trip->candidates.count = kept;
 }
 
-struct round lineup_round(const struct lineup *lineup, struct travel_model *travel)
+struct round round_input_finish(const struct round_input *input, struct travel_model *travel)
 {
-    for (size_t i = 0; i < lineup->waiters->len; i++)
-        waiter_drop_taken(lineup_waiter(lineup, i));
-    return (struct round){ lineup_waiter(lineup, 0), lineup->waiters->len,
-                           g_hash_table_size(lineup->cars), travel };
+    for (size_t i = 0; i < input->trips->len; i++)
+        trip_drop_taken_cars(round_input_trip(input, i));
+    return (struct round){ round_input_trip(input, 0), input->trips->len,
+                           g_hash_table_size(input->cars), travel };
 }

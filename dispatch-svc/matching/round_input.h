@@ -1,39 +1,51 @@
-/* The waiters and cars of a round, put together from the other daemons' answers. */
+/* The trips and cars of one matching round, put together from the other daemons' answers. */
 #pragma once
 
 #include "core/matching/match.h"
-#include "core/matching/party.h"
+#include "core/matching/search_group.h"
 
-enum { PAGE_SIZE = 500 };
-
-struct lineup {
-    struct arena *arena;
-    GArray *waiters;
-    GArray *parties;   /* whose searches are under way */
-    GHashTable *cars;  /* by id */
-    size_t most_found; /* empty cars, by any one search */
-    json_t *sharers;   /* the ids of those that were found as having stops */
+/* A car that some search has found. Every candidate's `car` points at one of these. */
+struct round_car {
+    struct car car;
+    int product;    /* of its stops, if it has any */
+    bool has_stops; /* according to geo-svc; it is then listed in `busy_car_ids` */
 };
 
-/* It lasts as long as the arena. */
-struct lineup lineup_new(struct arena *arena);
+struct round_input {
+    struct arena *arena;
+    GArray *trips;
+    GArray *groups;       /* the search groups whose searches are under way */
+    GHashTable *cars;     /* of struct round_car, by driver id */
+    size_t most_found;    /* the most empty cars that any one search found */
+    json_t *busy_car_ids; /* the cars whose stops must be read from trip-svc */
+};
 
-/* Each of these returns false if the answer cannot be read. */
-bool lineup_add_waiters(struct lineup *lineup, json_t *page);
-bool lineup_add_plans(struct lineup *lineup, json_t *plans);
+/* The input lasts as long as the arena. */
+struct round_input round_input_new(struct arena *arena);
 
-/* Once the waiters are in, and again once those parties have their candidates. */
-void lineup_group_by_spot(struct lineup *lineup);
-void lineup_group_rivals(struct lineup *lineup);
+/* These two read trip-svc's answers, and return false if they cannot. A plan is a shared car's list
+ * of stops, with its capacity and version. */
+bool round_input_add_trips(struct round_input *input, json_t *page);
+bool round_input_add_plans(struct round_input *input, json_t *plans);
 
-/* The searches for a run of the parties, and what they found, in the same order. */
-json_t *lineup_searches(const struct lineup *lineup, size_t first, size_t end);
-void lineup_add_candidates(struct lineup *lineup, size_t first, size_t end, const json_t *results);
+/* These two replace `groups`: the first when all the trips have been added, and the second when the
+ * first search has given them candidates. */
+void round_input_group_by_cell(struct round_input *input);
+void round_input_group_rivals(struct round_input *input);
 
-/* Once everything has been added. */
-struct round lineup_round(const struct lineup *lineup, struct travel_model *travel);
+/* The first writes the searches for the groups from `first` up to `end`. The second takes geo-svc's
+ * results for the same groups, in the same order. */
+json_t *round_input_searches(const struct round_input *input, size_t first, size_t end);
+void round_input_add_candidates(struct round_input *input, size_t first, size_t end,
+                                const json_t *results);
 
-/* The question for a queue that some waiter has yet to be served from, or NULL. Its drivers then go
- * to its waiters, both in their order. */
-json_t *lineup_next_queue(const struct lineup *lineup);
-void lineup_add_queue(struct lineup *lineup, const json_t *asked, const json_t *drivers);
+/* Returns the round to decide on, once everything has been added. */
+struct round round_input_finish(const struct round_input *input, struct travel_model *travel);
+
+/* Returns the car for one of the drivers in geo-svc's answers, and adds it if it is new. */
+struct round_car *round_input_car(struct round_input *input, const json_t *driver);
+
+static inline struct waiting_trip *round_input_trip(const struct round_input *input, size_t index)
+{
+    return &g_array_index(input->trips, struct waiting_trip, index);
+}

@@ -1,9 +1,10 @@
-/* Each call is a request of the daemon's own, so that its failure is nobody else's. */
+/* Sends requests to OSRM. Each call gets a struct request of its own, so that its failure does not
+ * end the quote or the round that asked. */
 #include "travel/osrm.h"
 
 #include "base/clock.h"
 #include "base/settings.h"
-#include "core/travel/osrm_wire.h"
+#include "core/travel/osrm_protocol.h"
 #include "io/outbound/dependency.h"
 #include "io/outbound/fetch.h"
 
@@ -15,12 +16,13 @@ struct call {
     void *context;
 
     /* Either a table, or a leg and its ends. */
-    struct road_table *table;
+    struct travel_table *table;
     struct leg *leg;
     struct point from, to;
 };
 
-/* Tables can be too big or too slow while routes are well. */
+/* The two services have separate breakers, because tables can be too big or too slow while routes
+ * still work. */
 static struct {
     struct dependency routes, tables;
     char *url;
@@ -49,7 +51,8 @@ static const char *call_read(const struct call *call, const struct fetch_result 
 
 static void call_on_fetched(const struct fetch_result *fetched, void *context)
 {
-    struct call call = *(struct call *)context; /* which ends with its request */
+    /* a copy, since the original ends with its request */
+    struct call call = *(struct call *)context;
     const char *fault = call_read(&call, fetched);
     if (fault) {
         dependency_failed(call.service, call.request, PROBLEM_unavailable, fault);
@@ -66,32 +69,32 @@ static void *call_copy(struct call *call, const void *original, size_t size)
     return arena_own(&call->request->arena, g_memdup2(original, size), g_free);
 }
 
-static void road_table_end(void *table)
+static void travel_table_end(void *table)
 {
-    g_free(((struct road_table *)table)->durations_s);
+    g_free(((struct travel_table *)table)->durations_s);
 }
 
-/* A trial of a service that is down outlives its caller, so it writes to copies. */
+/* A probe of a service that is down outlives its caller, so it must write to copies. */
 static void call_detach(struct call *call)
 {
     call->done = NULL;
-    struct road_table *table = call->table;
+    struct travel_table *table = call->table;
     if (!table) {
         call->leg = ARENA_NEW(&call->request->arena, struct leg, 1);
         return;
     }
-    struct road_table copy = {
+    struct travel_table copy = {
         call_copy(call, table->sources, table->source_count * sizeof(struct point)),
         call_copy(call, table->destinations, table->destination_count * sizeof(struct point)),
         table->source_count,
         table->destination_count,
     };
     call->table =
-        arena_own(&call->request->arena, call_copy(call, &copy, sizeof copy), road_table_end);
+        arena_own(&call->request->arena, call_copy(call, &copy, sizeof copy), travel_table_end);
 }
 
-/* Nobody waits for the breaker's trials: they fall due more often than rounds do, so every round
- * would wait out a hung OSRM. */
+/* Returns whether the caller should wait. Nobody waits for the breaker's probes: they fall due more
+ * often than rounds do, so every round would wait for a hung OSRM to time out. */
 static bool call_send(struct call wanted)
 {
     if (!dependency_admits(wanted.service))
@@ -99,8 +102,8 @@ static bool call_send(struct call wanted)
     wanted.request = request_new();
     wanted.sent_us = clock_steady_us();
     struct call *call = call_copy(&wanted, &wanted, sizeof wanted);
-    bool is_trial = call->service->in_outage;
-    if (is_trial)
+    bool is_probe = call->service->in_outage;
+    if (is_probe)
         call_detach(call);
 
     g_autofree char *path =
@@ -108,7 +111,7 @@ static bool call_send(struct call wanted)
     g_autofree char *url = g_strconcat(osrm.url, path, NULL);
     fetch_start(&(struct fetch){ "GET", url, .timeout_ms = osrm.timeout_ms }, call_on_fetched,
                 call);
-    return !is_trial;
+    return !is_probe;
 }
 
 bool osrm_route(struct point from, struct point to, struct leg *leg, osrm_done done, void *context)
@@ -117,7 +120,7 @@ bool osrm_route(struct point from, struct point to, struct leg *leg, osrm_done d
                                     .from = from, .to = to });
 }
 
-bool osrm_table(struct road_table *table, osrm_done done, void *context)
+bool osrm_table(struct travel_table *table, osrm_done done, void *context)
 {
     return call_send(
         (struct call){ &osrm.tables, .done = done, .context = context, .table = table });

@@ -1,14 +1,15 @@
-/* Calls to OSRM's two services, each behind a breaker of its own. They fail no request. */
+/* Calls OSRM's route and table services, each behind its own circuit breaker. A failure here never
+ * fails the caller's request. */
 #pragma once
 
-#include "core/travel/timetable.h"
+#include "core/travel/leg_cache.h"
 
-/* `setting` is named if the address will not do. */
+/* Exits, naming `setting`, if the address is not valid. */
 void osrm_connect(const char *setting, const char *url, int64_t timeout_ms);
 
 typedef void (*osrm_done)(void *context, bool answered);
 
-/* Each writes in what OSRM knows, leaves the rest as it was, and then calls `done`. While the
- * service is down they return false instead, and call nothing. */
+/* Each of these fills in what OSRM knows, leaves the rest unchanged, and then calls `done`. While
+ * the service is down they return false instead, and `done` is never called. */
 bool osrm_route(struct point from, struct point to, struct leg *leg, osrm_done done, void *context);
-bool osrm_table(struct road_table *table, osrm_done done, void *context);
+bool osrm_table(struct travel_table *table, osrm_done done, void *context);

@@ -1,4 +1,5 @@
-/* How long a request waits for OSRM, and what it gets when OSRM has no answer. */
+/* Decides how long a quote or a round waits for OSRM, and falls back to the estimate when there is
+ * no answer in time. */
 #include "travel/travel_times.h"
 
 #include "api/metrics.h"
@@ -6,7 +7,8 @@
 #include "io/process/worker.h"
 #include "travel/osrm.h"
 
-/* A plan that is slower than RERUN_MAX_MS is not run again, which would outlast a round's lease. */
+/* A plan whose first run takes longer than RERUN_MAX_MS is not run again, since the round would
+ * then outlast its lease on the city. */
 enum { RUNS_MAX = 3, RERUN_MAX_MS = 500, TABLES_AT_ONCE = 8 };
 
 static struct {
@@ -43,46 +45,46 @@ void osrm_start(void)
     legs_count(0, 0);
 }
 
-struct inquiry {
+struct leg_query {
     struct request *request;
     struct point from, to;
     leg_step then;
     struct leg leg; /* NAN until OSRM gives it */
 };
 
-static struct next inquiry_finish(const struct inquiry *inquiry)
+static struct next leg_query_finish(const struct leg_query *query)
 {
-    bool by_road = !isnan(inquiry->leg.duration_s);
+    bool by_road = !isnan(query->leg.duration_s);
     legs_count(by_road, !by_road);
-    return inquiry->then(inquiry->request,
-                         by_road ? inquiry->leg : travel_estimate(inquiry->from, inquiry->to));
+    return query->then(query->request,
+                       by_road ? query->leg : travel_estimate(query->from, query->to));
 }
 
-static void inquiry_on_route(void *inquiry, bool answered)
+static void leg_query_on_route(void *query, bool answered)
 {
-    inquiry_finish(inquiry);
+    leg_query_finish(query);
 }
 
 struct next await_leg(struct request *request, struct point from, struct point to, leg_step then)
 {
     if (!osrm.url)
         return then(request, travel_estimate(from, to));
-    struct inquiry *inquiry = ARENA_NEW(&request->arena, struct inquiry, 1);
-    *inquiry = (struct inquiry){ request, from, to, then, { NAN, NAN } };
-    if (osrm_route(from, to, &inquiry->leg, inquiry_on_route, inquiry))
+    struct leg_query *query = ARENA_NEW(&request->arena, struct leg_query, 1);
+    *query = (struct leg_query){ request, from, to, then, { NAN, NAN } };
+    if (osrm_route(from, to, &query->leg, leg_query_on_route, query))
         return request_wait(request);
-    return inquiry_finish(inquiry);
+    return leg_query_finish(query);
 }
 
 struct planning {
     struct request *request;
     void (*plan)(struct request *request, struct travel_model *travel);
     planned_step then;
-    struct timetable *timetable; /* NULL without OSRM */
+    struct leg_cache *cache; /* NULL without OSRM */
     int runs;
     int64_t ask_until_ms;
     size_t tables_sent, tables_awaited;
-    bool learned; /* something since the last run */
+    bool learned; /* whether any table has been answered since the last run */
 };
 
 static bool planning_may_ask(const struct planning *planning)
@@ -93,44 +95,44 @@ static bool planning_may_ask(const struct planning *planning)
 static void planning_work(void *context)
 {
     struct planning *planning = context;
-    struct timetable *timetable = planning->timetable;
-    if (!timetable) {
+    struct leg_cache *cache = planning->cache;
+    if (!cache) {
         planning->plan(planning->request, &estimated_travel);
         return;
     }
     int64_t started_ms = clock_steady_ms();
-    timetable->known_count = timetable->estimated_count = 0;
-    planning->plan(planning->request, &timetable->travel);
+    cache->known_count = cache->estimated_count = 0;
+    planning->plan(planning->request, &cache->travel);
     if (++planning->runs == 1 && clock_steady_ms() - started_ms <= RERUN_MAX_MS)
         planning->ask_until_ms = clock_steady_ms() + osrm.timeout_ms;
     if (planning_may_ask(planning))
-        timetable_extend(timetable, osrm.table_size);
+        leg_cache_add_tables(cache, osrm.table_size);
 }
 
 static void planning_finish(const struct planning *planning)
 {
-    const struct timetable *timetable = planning->timetable;
-    if (timetable)
-        legs_count(timetable->known_count, timetable->estimated_count);
-    planning->then(planning->request, timetable && timetable->estimated_count == 0);
+    const struct leg_cache *cache = planning->cache;
+    if (cache)
+        legs_count(cache->known_count, cache->estimated_count);
+    planning->then(planning->request, cache && cache->estimated_count == 0);
 }
 
 static void planning_on_table(void *context, bool answered);
 
 static void planning_send_tables(struct planning *planning)
 {
-    struct timetable *timetable = planning->timetable;
+    struct leg_cache *cache = planning->cache;
     while (planning_may_ask(planning) && planning->tables_awaited < TABLES_AT_ONCE &&
-           planning->tables_sent < timetable->table_count) {
-        if (osrm_table(&timetable->tables[planning->tables_sent++], planning_on_table, planning))
+           planning->tables_sent < cache->table_count) {
+        if (osrm_table(&cache->tables[planning->tables_sent++], planning_on_table, planning))
             planning->tables_awaited++;
         else
             planning->ask_until_ms = 0;
     }
 }
 
-/* After each run, and after each reply. */
-static void planning_go_on(void *context)
+/* Called after each run and each reply. It sends more tables, runs the plan again, or finishes. */
+static void planning_continue(void *context)
 {
     struct planning *planning = context;
     planning_send_tables(planning);
@@ -141,7 +143,7 @@ static void planning_go_on(void *context)
         return;
     }
     planning->learned = false;
-    worker_run(planning_work, planning_go_on, planning);
+    worker_run(planning_work, planning_continue, planning);
 }
 
 static void planning_on_table(void *context, bool answered)
@@ -151,7 +153,7 @@ static void planning_on_table(void *context, bool answered)
     planning->learned |= answered;
     if (!answered)
         planning->ask_until_ms = 0;
-    planning_go_on(planning);
+    planning_continue(planning);
 }
 
 struct next await_plan(struct request *request,
@@ -161,8 +163,8 @@ struct next await_plan(struct request *request,
     struct planning *planning = ARENA_NEW(&request->arena, struct planning, 1);
     *planning = (struct planning){ request, plan, then };
     if (osrm.url)
-        planning->timetable =
-            arena_own(&request->arena, timetable_new(), (GDestroyNotify)timetable_free);
-    worker_run(planning_work, planning_go_on, planning);
+        planning->cache =
+            arena_own(&request->arena, leg_cache_new(), (GDestroyNotify)leg_cache_free);
+    worker_run(planning_work, planning_continue, planning);
     return request_wait(request);
 }

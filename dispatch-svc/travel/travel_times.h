@@ -1,4 +1,5 @@
-/* Travel times from OSRM where it is set up and well, and from the estimate otherwise. */
+/* Gives requests their travel times: from OSRM where it is set up and working, and from the
+ * estimate otherwise. */
 #pragma once
 
 #include "base/settings.h"
@@ -9,13 +10,14 @@ extern const struct setting osrm_settings[];
 
 void osrm_start(void);
 
-/* Neither of these fails, or touches the request's state. */
+/* Neither await_leg() nor await_plan() can fail, and neither touches the request's state. */
 
 typedef struct next (*leg_step)(struct request *request, struct leg leg);
 struct next await_leg(struct request *request, struct point from, struct point to, leg_step then);
 
 /* Runs `plan` on a worker thread. With OSRM it runs more than once: each run shows which times are
- * wanted, and the next has them. `by_road` tells whether the last run had all of its times so. */
+ * needed, and the next run has them. `by_road` says whether all the times in the last run came from
+ * OSRM. */
 typedef struct next (*planned_step)(struct request *request, bool by_road);
 struct next await_plan(struct request *request,
                        void (*plan)(struct request *request, struct travel_model *travel),

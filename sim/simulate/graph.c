@@ -46,7 +46,7 @@ const struct edge *graph_first_edge(struct graph *graph, int from, int to)
 bool graph_snap(const struct graph *graph, struct point point, double radius_m, struct place *place)
 {
     struct neighbour nearest;
-    if (!vicinity_nearest(graph->vicinity, spot_of(point, 0), radius_m, 1, &nearest))
+    if (!kd_tree_nearest(graph->tree, kd_point_at(point, 0), radius_m, 1, &nearest))
         return false;
     *place = graph_place(graph, (int)nearest.item);
     return true;
@@ -59,9 +59,9 @@ static double graph_roads_time_s(struct travel_model *travel, struct place from,
 
 void graph_index(struct graph *graph)
 {
-    struct spot *spots = ARENA_NEW(graph->arena, struct spot, graph->count);
+    struct kd_point *points = ARENA_NEW(graph->arena, struct kd_point, graph->count);
     for (size_t i = 0; i < graph->count; i++)
-        spots[i] = spot_of(graph->nodes[i].point, i);
-    graph->vicinity = vicinity_of(spots, graph->count);
+        points[i] = kd_point_at(graph->nodes[i].point, i);
+    graph->tree = kd_tree_build(points, graph->count);
     graph->travel.time_s = graph_roads_time_s;
 }

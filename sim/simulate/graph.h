@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "core/demand/vicinity.h"
+#include "base/kd_tree.h"
 #include "core/travel/travel.h"
 
 /* The times between all pairs take four bytes each: 1.6 GB at this size. */
@@ -25,7 +25,7 @@ struct graph {
     struct travel_model travel;
     struct node *nodes;
     size_t count;
-    struct vicinity vicinity;
+    struct kd_tree tree;
     struct arena *arena;
 };
 

@@ -3,7 +3,7 @@
 
 #include "base/assertion.h"
 #include "base/settings.h"
-#include "core/demand/spread.h"
+#include "core/demand/rebalance.h"
 #include "simulate/outcome.h"
 #include "simulate/requests.h"
 
@@ -30,7 +30,7 @@ static const struct setting simulate_settings[] = {
            .optional = true),
     OPTION("roads", settings.roads, "What comes before _nodes.csv and _edges.csv."),
     OPTION("fleet", settings.fleet, "How many cars: at most one for each request.", .min = 1,
-           .max = IDLERS_MAX),
+           .max = IDLE_CARS_MAX),
     OPTION("pool", settings.pool, "Every rider shares, in cars of four seats."),
     OPTION("policy", settings.policy, "assignment, or nearest, which gives no advice.",
            .fallback = "assignment"),

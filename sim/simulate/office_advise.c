@@ -1,5 +1,5 @@
 /* Surveys the world for an outlook, with nothing that the daemon could not know. */
-#include "core/demand/spread.h"
+#include "core/demand/rebalance.h"
 #include "simulate/cab.h"
 #include "simulate/office.h"
 
@@ -34,25 +34,25 @@ static struct arrival cab_arrival(const struct world *world, const struct cab *c
 void office_advise(struct world *world)
 {
     auto_arena arena = { 0 };
-    struct idler *idlers = ARENA_NEW(&arena, struct idler, world->cab_count);
+    struct idle_car *idle_cars = ARENA_NEW(&arena, struct idle_car, world->cab_count);
     struct cab **idle = ARENA_NEW(&arena, struct cab *, world->cab_count);
     struct arrival *arrivals = ARENA_NEW(&arena, struct arrival, world->cab_count);
-    struct survey survey = { .idlers = { idlers },
-                             .pickups = world_pickups(world, &arena),
-                             .arrivals = { arrivals },
-                             .window_s = (double)world->city.demand.window_s,
-                             .travel = world_known_roads(world),
-                             .travel_factor = world->city.dispatch.travel_factor };
+    struct demand_snapshot snapshot = { .idle_cars = { idle_cars },
+                                        .pickups = world_pickups(world, &arena),
+                                        .arrivals = { arrivals },
+                                        .window_s = (double)world->city.demand.window_s,
+                                        .travel = world_known_roads(world),
+                                        .travel_factor = world->city.dispatch.travel_factor };
     for (struct cab *cab = world->cabs; cab < world->cabs + world->cab_count; cab++) {
         if (cab->aboard > 0) {
-            arrivals[survey.arrivals.count++] = cab_arrival(world, cab);
+            arrivals[snapshot.arrivals.count++] = cab_arrival(world, cab);
         } else if (cab->plan.count == 0 && !cab->offer.rider) {
-            idle[survey.idlers.count] = cab;
-            idlers[survey.idlers.count++] =
-                (struct idler){ cab->id, cab_seen(world, cab).place, cab->advised, cab->goal };
+            idle[snapshot.idle_cars.count] = cab;
+            idle_cars[snapshot.idle_cars.count++] =
+                (struct idle_car){ cab->id, cab_seen(world, cab).place, cab->advised, cab->goal };
         }
     }
-    spread_advise(&survey);
-    for (size_t i = 0; i < survey.idlers.count; i++)
-        cab_advise(world, idle[i], idlers[i].advised, idlers[i].goal);
+    rebalance_advise(&snapshot);
+    for (size_t i = 0; i < snapshot.idle_cars.count; i++)
+        cab_advise(world, idle[i], idle_cars[i].advised, idle_cars[i].goal);
 }

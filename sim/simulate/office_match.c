@@ -6,7 +6,7 @@ struct desk {
     struct world *world;
     struct arena *arena;
     struct car *cars;
-    struct vicinity empty, shared; /* of the cabs that hold no offer */
+    struct kd_tree empty, shared; /* of the cabs that hold no offer */
 };
 
 static double rider_quoted_s(const struct world *world, const struct rider *rider)
@@ -43,17 +43,18 @@ static struct car *desk_car(const struct desk *desk, size_t index)
     return car;
 }
 
-static struct vicinity desk_index(const struct desk *desk, bool busy)
+static struct kd_tree desk_index(const struct desk *desk, bool busy)
 {
     const struct world *world = desk->world;
-    struct spot *spots = arena_own(desk->arena, g_new(struct spot, world->cab_count), g_free);
+    struct kd_point *points =
+        arena_own(desk->arena, g_new(struct kd_point, world->cab_count), g_free);
     size_t count = 0;
     for (size_t i = 0; i < world->cab_count; i++) {
         const struct cab *cab = &world->cabs[i];
         if (!cab->offer.rider && (cab->plan.count > 0) == busy)
-            spots[count++] = spot_of(cab_seen(world, cab).place.point, i);
+            points[count++] = kd_point_at(cab_seen(world, cab).place.point, i);
     }
-    return vicinity_of(spots, count);
+    return kd_tree_build(points, count);
 }
 
 static void desk_search(const struct desk *desk, const struct search_terms *terms,
@@ -61,8 +62,8 @@ static void desk_search(const struct desk *desk, const struct search_terms *term
 {
     size_t wanted = terms->limit + g_slist_length(rider->declined_by);
     g_autofree struct neighbour *found = g_new(struct neighbour, wanted);
-    size_t count = vicinity_nearest(terms->joining == PRODUCT_RIDE ? desk->empty : desk->shared,
-                                    spot_of(terms->point, 0), terms->radius_m, wanted, found);
+    size_t count = kd_tree_nearest(terms->joining == PRODUCT_RIDE ? desk->empty : desk->shared,
+                                   kd_point_at(terms->point, 0), terms->radius_m, wanted, found);
     size_t limit = candidates->len + terms->limit;
     for (size_t i = 0; i < count && candidates->len < limit; i++) {
         struct candidate candidate = { desk_car(desk, found[i].item), found[i].distance_m };
@@ -71,11 +72,11 @@ static void desk_search(const struct desk *desk, const struct search_terms *term
     }
 }
 
-static struct waiter desk_waiter(const struct desk *desk, const struct rider *rider)
+static struct waiting_trip desk_waiter(const struct desk *desk, const struct rider *rider)
 {
     const struct world *world = desk->world;
     double searched_s = (double)world->now_s - rider->requested_s;
-    struct waiter waiter = {
+    struct waiting_trip trip = {
         .id = rider->id,
         .product = world->product,
         .pickup = rider->pickup,
@@ -87,19 +88,19 @@ static struct waiter desk_waiter(const struct desk *desk, const struct rider *ri
         .duration_s = rider_quoted_s(world, rider),
         .patience_s = WAIT_MAX_S - searched_s,
     };
-    struct search_terms searches[WAITER_SEARCHES_MAX];
+    struct search_terms searches[TRIP_SEARCHES_MAX];
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
-    for (size_t i = 0, count = waiter_searches(&waiter, searches); i < count; i++)
+    for (size_t i = 0, count = waiting_trip_searches(&trip, searches); i < count; i++)
         desk_search(desk, &searches[i], rider, candidates);
-    waiter.candidates.count = candidates->len;
-    waiter.candidates.items = arena_own(desk->arena, g_array_free(candidates, false), g_free);
-    return waiter;
+    trip.candidates.count = candidates->len;
+    trip.candidates.items = arena_own(desk->arena, g_array_free(candidates, false), g_free);
+    return trip;
 }
 
-static void waiter_offer(struct world *world, const struct waiter *waiter, struct rider *rider)
+static void trip_offer(struct world *world, const struct waiting_trip *trip, struct rider *rider)
 {
-    const struct candidate *candidates = waiter->candidates.items;
-    for (size_t i = 0; i < waiter->candidates.count; i++) {
+    const struct candidate *candidates = trip->candidates.items;
+    for (size_t i = 0; i < trip->candidates.count; i++) {
         if (!candidates[i].chosen)
             continue;
         const struct car *car = candidates[i].car;
@@ -124,11 +125,10 @@ void office_match(struct world *world)
     desk.empty = desk_index(&desk, false);
     if (world->product != PRODUCT_RIDE)
         desk.shared = desk_index(&desk, true);
-    struct waiter *waiters = ARENA_NEW(&arena, struct waiter, riders->len);
+    struct waiting_trip *trips = ARENA_NEW(&arena, struct waiting_trip, riders->len);
     for (size_t i = 0; i < riders->len; i++)
-        waiters[i] = desk_waiter(&desk, riders->pdata[i]);
-    match_round(
-        &(struct round){ waiters, riders->len, world->cab_count, world_known_roads(world) });
+        trips[i] = desk_waiter(&desk, riders->pdata[i]);
+    match_round(&(struct round){ trips, riders->len, world->cab_count, world_known_roads(world) });
     for (size_t i = 0; i < riders->len; i++)
-        waiter_offer(world, &waiters[i], riders->pdata[i]);
+        trip_offer(world, &trips[i], riders->pdata[i]);
 }

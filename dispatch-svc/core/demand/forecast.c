@@ -1,53 +1,56 @@
-/* Deals pickups into lots by where they are, so that each keeps its lot from pass to pass. */
+/* Splits pickups into samples by a hash of their position, so that each stays in its sample from
+ * one pass to the next, and the advice stays steady. */
 #include "core/demand/forecast.h"
 
 #include "base/geohash.h"
 
 enum { TIER_RATIO = 6, PEER_RANK = 3 };
 
-unsigned forecast_ticket(struct point point)
+unsigned forecast_sample_key(struct point point)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     return (unsigned)(geohash_encode(point, GEOHASH_MAX_PRECISION).bits * golden_ratio >> 33);
 }
 
-/* Those at one door get consecutive tickets, or they would all be in one lot. */
-static unsigned *pickups_tickets(const struct pickup *pickups, size_t count, struct arena *arena)
+/* Pickups at the very same position get consecutive keys, or they would all fall in one sample. */
+static unsigned *pickups_sample_keys(const struct pickup *pickups, size_t count,
+                                     struct arena *arena)
 {
-    unsigned *tickets = ARENA_NEW(arena, unsigned, count);
+    unsigned *sample_keys = ARENA_NEW(arena, unsigned, count);
     g_autoptr(GHashTable) issued = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < count; i++) {
-        unsigned first = forecast_ticket(pickups[i].place.point);
+        unsigned first = forecast_sample_key(pickups[i].place.point);
         unsigned earlier = GPOINTER_TO_UINT(g_hash_table_lookup(issued, GUINT_TO_POINTER(first)));
         g_hash_table_insert(issued, GUINT_TO_POINTER(first), GUINT_TO_POINTER(earlier + 1));
-        tickets[i] = first + earlier;
+        sample_keys[i] = first + earlier;
     }
-    return tickets;
+    return sample_keys;
 }
 
-static struct tier tier_deal(unsigned lot_count, const struct pickup *pickups,
-                             const unsigned *tickets, size_t count, struct arena *arena)
+static struct tier tier_build(unsigned sample_count, const struct pickup *pickups,
+                              const unsigned *sample_keys, size_t count, struct arena *arena)
 {
-    struct vicinity *lots = ARENA_NEW(arena, struct vicinity, lot_count);
+    struct kd_tree *samples = ARENA_NEW(arena, struct kd_tree, sample_count);
     for (size_t i = 0; i < count; i++)
-        lots[tickets[i] % lot_count].count++;
-    for (unsigned i = 0; i < lot_count; i++)
-        lots[i] = (struct vicinity){ ARENA_NEW(arena, struct spot, lots[i].count) };
+        samples[sample_keys[i] % sample_count].count++;
+    for (unsigned i = 0; i < sample_count; i++)
+        samples[i] = (struct kd_tree){ ARENA_NEW(arena, struct kd_point, samples[i].count) };
     for (size_t i = 0; i < count; i++) {
-        struct vicinity *lot = &lots[tickets[i] % lot_count];
-        lot->spots[lot->count++] = spot_of(pickups[i].place.point, i);
+        struct kd_tree *sample = &samples[sample_keys[i] % sample_count];
+        sample->points[sample->count++] = kd_point_at(pickups[i].place.point, i);
     }
-    for (unsigned i = 0; i < lot_count; i++)
-        lots[i] = vicinity_of(lots[i].spots, lots[i].count);
-    return (struct tier){ lots, lot_count };
+    for (unsigned i = 0; i < sample_count; i++)
+        samples[i] = kd_tree_build(samples[i].points, samples[i].count);
+    return (struct tier){ samples, sample_count };
 }
 
-struct forecast forecast_of(struct list pickups, struct arena *arena)
+struct forecast forecast_build(struct list pickups, struct arena *arena)
 {
     struct forecast forecast = { pickups.items };
-    const unsigned *tickets = pickups_tickets(pickups.items, pickups.count, arena);
-    for (unsigned i = 0, lot_count = 1; i < TIERS; i++, lot_count *= TIER_RATIO)
-        forecast.tiers[i] = tier_deal(lot_count, pickups.items, tickets, pickups.count, arena);
+    const unsigned *sample_keys = pickups_sample_keys(pickups.items, pickups.count, arena);
+    for (unsigned i = 0, sample_count = 1; i < TIERS; i++, sample_count *= TIER_RATIO)
+        forecast.tiers[i] =
+            tier_build(sample_count, pickups.items, sample_keys, pickups.count, arena);
     return forecast;
 }
 
@@ -58,15 +61,15 @@ static bool choices_hold(const struct neighbour *choices, size_t count, size_t i
     return count > 0;
 }
 
-size_t forecast_choices(const struct forecast *forecast, struct point point, unsigned ticket,
+size_t forecast_choices(const struct forecast *forecast, struct point point, unsigned sample_key,
                         struct neighbour choices[static FORECAST_CHOICES_MAX])
 {
-    struct spot centre = spot_of(point, 0);
+    struct kd_point centre = kd_point_at(point, 0);
     size_t count = 0;
     for (const struct tier *tier = forecast->tiers; tier < forecast->tiers + TIERS; tier++) {
         struct neighbour found[TIER_CHOICES];
-        size_t found_count = vicinity_nearest(tier->lots[ticket % tier->count], centre, INFINITY,
-                                              TIER_CHOICES, found);
+        size_t found_count = kd_tree_nearest(tier->samples[sample_key % tier->count], centre,
+                                             INFINITY, TIER_CHOICES, found);
         for (size_t i = 0; i < found_count; i++)
             if (!choices_hold(choices, count, found[i].item))
                 choices[count++] = found[i];
@@ -77,7 +80,8 @@ size_t forecast_choices(const struct forecast *forecast, struct point point, uns
 const struct pickup *forecast_peer(const struct forecast *forecast, const struct pickup *pickup)
 {
     struct neighbour found[PEER_RANK + 1];
-    size_t count = vicinity_nearest(forecast->tiers[0].lots[0], spot_of(pickup->place.point, 0),
-                                    INFINITY, PEER_RANK + 1, found);
+    size_t count =
+        kd_tree_nearest(forecast->tiers[0].samples[0], kd_point_at(pickup->place.point, 0),
+                        INFINITY, PEER_RANK + 1, found);
     return count > PEER_RANK ? &forecast->pickups[found[PEER_RANK].item] : NULL;
 }

@@ -1,11 +1,13 @@
-/* Successive shortest paths. Each row in turn pushes others along the cheapest chain that ends at a
- * free column, and prices on the columns keep every step of a chain from being negative. Going
- * unmatched is one more column, which is the row's own. */
+/* The method of successive shortest paths, a form of the Hungarian algorithm. Rows are added one at
+ * a time. Each new row displaces others along the cheapest chain that ends at a free column, found
+ * by Dijkstra's search. Prices on the columns keep every step of a chain from being negative. Going
+ * unmatched is modelled as one more column for each row, which only that row can take. */
 #include "core/matching/assignment.h"
 
 #include "base/arena.h"
 #include "base/heap.h"
 
+/* A row's choice of one column. */
 struct claim {
     struct assignment_row *row;
     const struct option *option; /* NULL for the row's own column */
@@ -15,7 +17,7 @@ struct column {
     double price;
     struct claim holder;
 
-    /* Of the search for the row `reached_for`. */
+    /* The state of the search for the row `reached_for`. It is stale if that is an earlier row. */
     const struct assignment_row *reached_for;
     double distance;
     struct claim reached_by;
@@ -64,7 +66,8 @@ static void row_consider(struct solver *solver, struct assignment_row *row, doub
     claim_consider(solver, (struct claim){ row, NULL }, distance_so_far);
 }
 
-/* There always is one, since the newcomer's own column is free. */
+/* Searches for the nearest free column. There always is one, since the new row's own column is
+ * free. */
 static struct column *solver_nearest_free(struct solver *solver)
 {
     for (;;) {

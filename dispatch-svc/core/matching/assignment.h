@@ -1,5 +1,6 @@
-/* The sparse minimum-cost assignment: each row takes one of its options, or none, and no two rows
- * take the same column. */
+/* Solves the sparse minimum-cost assignment problem: each row takes one of its options or none, no
+ * two rows take the same column, and the total cost is the least possible. In matching, rows are
+ * trips and columns are cars. */
 #pragma once
 
 #include <stddef.h>
@@ -16,5 +17,5 @@ struct assignment_row {
     const struct option *taken; /* the answer, or NULL */
 };
 
-/* Costs are finite, and of either sign. */
+/* Sets `taken` in every row. Costs must be finite, and may be negative. */
 void assignment_solve(struct assignment_row *rows, size_t row_count, size_t column_count);

@@ -1,4 +1,5 @@
-/* Tries a wall-clock time with the offsets that hold a day before and a day after it. */
+/* Resolves a local time by trying the UTC offsets that hold a day before it and a day after it.
+ * That shows whether a change of the clocks skips it or repeats it. */
 #include "core/pricing/local_time.h"
 
 #include "base/formats/timestamp.h"
@@ -11,7 +12,7 @@ static int64_t zone_offset_s(GTimeZone *zone, int64_t unix_s)
                                   g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s));
 }
 
-/* For g_free(). */
+/* Returns a copy of the time, for g_free(), with ":00" added if it has no seconds. */
 static char *text_with_seconds(const char *text)
 {
     size_t minute_end = strlen("2000-01-01T00:00");

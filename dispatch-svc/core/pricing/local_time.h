@@ -1,12 +1,13 @@
-/* A time as a rider in some city gives it. */
+/* Reads and writes a booked pickup time on the clock of the rider's city. */
 #pragma once
 
 #include <glib.h>
 #include <stdint.h>
 
-/* Takes RFC 3339, or the same without an offset for the city's own clock; seconds may be left
- * out. Returns NULL, or what is wrong: clocks skip some times each year, and show others twice. */
+/* Reads RFC 3339, or the same without an offset to mean the city's own clock. Seconds may be left
+ * out. Returns NULL, or what is wrong: when clocks change, they skip some times and show others
+ * twice. */
 const char *local_time_read(const char *given, GTimeZone *zone, int64_t *unix_ms);
 
-/* RFC 3339 on the city's clock, for g_free(). */
+/* Returns the time as RFC 3339 with the city's offset, for g_free(). */
 char *local_time_format(int64_t unix_ms, GTimeZone *zone);

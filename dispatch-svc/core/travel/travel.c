@@ -1,4 +1,5 @@
-/* The built-in estimate: fitted to a day of New York's taxi trips by bench/fit-travel. */
+/* The built-in travel estimate. bench/fit-travel fitted its constants to a day of New York's taxi
+ * trips. */
 #include "core/travel/travel.h"
 
 static const double detour = 1.34;

@@ -1,4 +1,4 @@
-/* How far and how long by road. Every travel time comes through here. */
+/* The one interface to travel times, and the built-in estimate. */
 #pragma once
 
 #include "base/point.h"
@@ -8,15 +8,16 @@ struct leg {
     double duration_s;
 };
 
-/* From the straight line alone, so it needs no map. */
+/* Estimates the drive from the straight-line distance alone, so it needs no map. */
 struct leg travel_estimate(struct point from, struct point to);
 
 struct place {
     struct point point;
-    int node; /* for roads that are a graph */
+    int node; /* used only by a travel model that is a street graph */
 };
 
-/* A source of travel times. One that needs more than this begins with it. */
+/* A source of travel times: the estimate, OSRM's tables, or the simulator's street graph. A model
+ * with data of its own has this as its first member. */
 struct travel_model {
     double (*time_s)(struct travel_model *travel, struct place from, struct place to);
 };

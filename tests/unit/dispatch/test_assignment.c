@@ -1,8 +1,9 @@
-/* Both solvers against brute force, and the nearest-point search against a scan. */
+/* Both assignment solvers, against brute force. */
 #include "unit.h"
 
-#include "core/demand/rough_assignment.h"
-#include "core/demand/vicinity.h"
+#include <math.h>
+
+#include "core/demand/auction_assignment.h"
 
 enum { ROWS = 6, COLUMNS = 6 };
 
@@ -12,7 +13,8 @@ struct puzzle {
     size_t count;
 };
 
-/* Few different costs make ties, and many make long chains. */
+/* Draws a random problem. Few distinct costs give ties, and many give long chains of displaced
+ * rows. */
 static void puzzle_draw(struct puzzle *puzzle, GRand *random)
 {
     int range = g_rand_boolean(random) ? 3 : 100;
@@ -67,51 +69,15 @@ static void the_solver_finds_the_least_cost(void **state)
     }
 }
 
-static void a_rough_assignment_is_within_a_step_for_each_row(void **state)
+static void an_auction_is_within_a_step_for_each_row(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int i = 0; i < 3000; i++) {
         struct puzzle puzzle;
         puzzle_draw(&puzzle, random);
         double step = i % 2 ? 0.125 : 5;
-        rough_assignment_solve(puzzle.rows, puzzle.count, COLUMNS, step);
+        auction_assignment_solve(puzzle.rows, puzzle.count, COLUMNS, step);
         assert_true(puzzle_excess(&puzzle) <= step * (double)puzzle.count);
-    }
-}
-
-/* On a coarse grid, so that many coincide, and astride the antimeridian. */
-static struct point point_draw(GRand *random)
-{
-    return (struct point){ -17 + g_rand_int_range(random, 0, 12) * 0.003,
-                           remainder(179.98 + g_rand_int_range(random, 0, 12) * 0.003, 360) };
-}
-
-static void a_vicinity_passes_over_nothing_nearer(void **state)
-{
-    enum { POINTS = 200, LIMIT = 12 };
-    g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    for (size_t count = 0; count <= POINTS; count++) {
-        struct point points[POINTS], centre = point_draw(random);
-        struct spot spots[POINTS];
-        for (size_t i = 0; i < count; i++)
-            spots[i] = spot_of(points[i] = point_draw(random), i);
-        double radius_m = g_rand_double_range(random, 0, 3000);
-        struct neighbour found[LIMIT];
-        size_t found_count =
-            vicinity_nearest(vicinity_of(spots, count), spot_of(centre, 0), radius_m, LIMIT, found);
-
-        bool is_found[POINTS] = { 0 };
-        for (size_t i = 0; i < found_count; i++) {
-            assert_false(is_found[found[i].item]);
-            is_found[found[i].item] = true;
-            assert_float_equal(found[i].distance_m, point_distance_m(centre, points[found[i].item]),
-                               0.01);
-            assert_true(found[i].distance_m <=
-                        (i + 1 < found_count ? found[i + 1].distance_m : radius_m));
-        }
-        double reach_m = found_count == LIMIT ? found[LIMIT - 1].distance_m : radius_m;
-        for (size_t i = 0; i < count; i++)
-            assert_true(is_found[i] || point_distance_m(centre, points[i]) > reach_m - 0.01);
     }
 }
 
@@ -119,8 +85,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_solver_finds_the_least_cost),
-        cmocka_unit_test(a_rough_assignment_is_within_a_step_for_each_row),
-        cmocka_unit_test(a_vicinity_passes_over_nothing_nearer),
+        cmocka_unit_test(an_auction_is_within_a_step_for_each_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

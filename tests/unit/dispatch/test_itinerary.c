@@ -91,7 +91,8 @@ static struct new_trip new_trip_draw(GRand *random, const char *trip)
     return new_trip;
 }
 
-/* It moves off its way too, so that some promises are lost. */
+/* The car makes its first stop and then strays to a random place, so that some promises are
+ * broken. */
 static void car_make_first_stop(struct car *car, struct schedule *held, GRand *random)
 {
     car->place = street_place(g_rand_int_range(random, 0, 300));

@@ -15,13 +15,15 @@ static double surge_after(double *pressure, size_t requests, double age_s, struc
     struct pickup pickups[CROWD];
     for (size_t i = 0; i < requests; i++)
         pickups[i] = (struct pickup){ { square }, age_s };
-    g_autoptr(GHashTable) map = map_new();
+    g_autoptr(GHashTable) map = demand_map_new();
     struct geohash cell = geohash_encode(square, MAP_PRECISION);
-    map_cell(map, cell)->pressure = *pressure;
-    map_cell(map, stand)->drivers = drivers;
-    map_weigh(map, &(struct survey){ .pickups = { pickups, requests }, .window_s = WINDOW_S }, cap);
+    demand_map_cell(map, cell)->pressure = *pressure;
+    demand_map_cell(map, stand)->drivers = drivers;
+    demand_map_update_surge(
+        map, &(struct demand_snapshot){ .pickups = { pickups, requests }, .window_s = WINDOW_S },
+        cap);
 
-    const struct map_cell *found = g_hash_table_lookup(map, &cell.bits);
+    const struct demand_cell *found = g_hash_table_lookup(map, &cell.bits);
     *pressure = found ? found->pressure : 1;
     return found ? found->surge : 1;
 }
@@ -68,10 +70,11 @@ static void an_empty_cell_beside_a_shortage_shares_it(void **state)
     struct pickup pickups[CROWD];
     for (size_t i = 0; i < CROWD; i++)
         pickups[i] = (struct pickup){ { square } };
-    g_autoptr(GHashTable) map = map_new();
-    map_weigh(map, &(struct survey){ .pickups = { pickups, CROWD }, .window_s = WINDOW_S }, 3);
+    g_autoptr(GHashTable) map = demand_map_new();
+    demand_map_update_surge(
+        map, &(struct demand_snapshot){ .pickups = { pickups, CROWD }, .window_s = WINDOW_S }, 3);
     struct geohash beside = geohash_beside(geohash_encode(square, MAP_PRECISION), 1, 1);
-    assert_float_equal(map_cell(map, beside)->surge, 1.5, 1e-6);
+    assert_float_equal(demand_map_cell(map, beside)->surge, 1.5, 1e-6);
     assert_int_equal(g_hash_table_size(map), 9);
 }
 

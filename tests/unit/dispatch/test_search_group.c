@@ -2,17 +2,17 @@
 #include "unit.h"
 
 #include "core/matching/match.h"
-#include "core/matching/party.h"
+#include "core/matching/search_group.h"
 
 enum { PEOPLE = 200 };
 
 struct scene {
     struct arena *arena;
     struct car cars[PEOPLE];
-    struct waiter waiters[PEOPLE];
+    struct waiting_trip trips[PEOPLE];
 };
 
-/* An even spiral. */
+/* Places points along a spiral that covers the circle evenly. */
 static struct place place_near(struct point centre, double radius_m, int number)
 {
     double out = radius_m / METRES_PER_DEGREE * sqrt((double)number / PEOPLE);
@@ -20,13 +20,14 @@ static struct place place_near(struct point centre, double radius_m, int number)
                              remainder(centre.lon + out * sin(2.4 * number), 360) } };
 }
 
-static struct waiter waiter_at(struct place pickup)
+static struct waiting_trip trip_at(struct place pickup)
 {
-    return (struct waiter){ .id = "waiter",
-                            .pickup = pickup,
-                            .needs = { .seats = 1 },
-                            .dispatch = { .search_s = 300, .radius_m = 3000, .travel_factor = 1 },
-                            .patience_s = INFINITY };
+    return (
+        struct waiting_trip){ .id = "trip",
+                              .pickup = pickup,
+                              .needs = { .seats = 1 },
+                              .dispatch = { .search_s = 300, .radius_m = 3000, .travel_factor = 1 },
+                              .patience_s = INFINITY };
 }
 
 static struct scene *scene_new(struct point centre, double riders_m, double cars_m,
@@ -37,7 +38,7 @@ static struct scene *scene_new(struct point centre, double riders_m, double cars
     for (int i = 0; i < PEOPLE; i++) {
         scene->cars[i] =
             (struct car){ arena_printf(arena, "%d", i), i, place_near(centre, cars_m, i) };
-        scene->waiters[i] = waiter_at(place_near(centre, riders_m, i));
+        scene->trips[i] = trip_at(place_near(centre, riders_m, i));
     }
     return scene;
 }
@@ -49,35 +50,35 @@ static int car_by_distance(const void *one, const void *other, void *point)
     return (gap_m > 0) - (gap_m < 0);
 }
 
-static void scene_search(struct scene *scene, const GArray *parties)
+static void scene_search(struct scene *scene, const GArray *groups)
 {
-    for (unsigned i = 0; i < parties->len; i++) {
-        const struct party *party = &g_array_index(parties, struct party, i);
-        struct search_terms terms[WAITER_SEARCHES_MAX];
-        party_searches(party, terms);
+    for (unsigned i = 0; i < groups->len; i++) {
+        const struct search_group *group = &g_array_index(groups, struct search_group, i);
+        struct search_terms terms[TRIP_SEARCHES_MAX];
+        search_group_searches(group, terms);
         g_autoptr(GPtrArray) cars = g_ptr_array_new();
         for (struct car *car = scene->cars; car < scene->cars + PEOPLE; car++)
             if (point_distance_m(car->place.point, terms->point) <= terms->radius_m)
                 g_ptr_array_add(cars, car);
         g_ptr_array_sort_with_data(cars, car_by_distance, &terms->point);
         g_ptr_array_set_size(cars, (int)MIN(cars->len, terms->limit));
-        party_deal(party, 0, cars, scene->arena);
+        search_group_add_candidates(group, 0, cars, scene->arena);
     }
 }
 
-/* Returns how many are served, having checked every candidate against its waiter's own terms. */
+/* Returns how many are served, having checked every candidate against its trip's own terms. */
 static int scene_play(struct scene *scene)
 {
-    scene_search(scene, parties_by_spot(scene->waiters, PEOPLE, scene->arena));
-    scene_search(scene, parties_of_rivals(scene->waiters, PEOPLE, PEOPLE, scene->arena));
-    match_round(&(struct round){ scene->waiters, PEOPLE, PEOPLE, &estimated_travel });
+    scene_search(scene, search_groups_by_cell(scene->trips, PEOPLE, scene->arena));
+    scene_search(scene, search_groups_of_rivals(scene->trips, PEOPLE, PEOPLE, scene->arena));
+    match_round(&(struct round){ scene->trips, PEOPLE, PEOPLE, &estimated_travel });
     int served = 0;
-    for (const struct waiter *waiter = scene->waiters; waiter < scene->waiters + PEOPLE; waiter++) {
-        const struct candidate *candidates = waiter->candidates.items;
-        assert_in_range(waiter->candidates.count, 0, 24);
-        for (size_t i = 0; i < waiter->candidates.count; i++) {
-            assert_true(candidates[i].distance_m <= (double)waiter->dispatch.radius_m);
-            assert_false(waiter_excludes(waiter, candidates[i].car->id));
+    for (const struct waiting_trip *trip = scene->trips; trip < scene->trips + PEOPLE; trip++) {
+        const struct candidate *candidates = trip->candidates.items;
+        assert_in_range(trip->candidates.count, 0, 24);
+        for (size_t i = 0; i < trip->candidates.count; i++) {
+            assert_true(candidates[i].distance_m <= (double)trip->dispatch.radius_m);
+            assert_false(waiting_trip_excludes(trip, candidates[i].car->id));
             served += candidates[i].chosen;
         }
     }
@@ -101,7 +102,7 @@ static void each_member_keeps_its_own_radius_and_exclusions(void **state)
     auto_arena arena = { 0 };
     struct scene *scene = scene_new((struct point){ 10, 10 }, 0, 6000, &arena);
     for (int i = 0; i < PEOPLE; i++)
-        scene->waiters[i].excluded = (struct list){ &scene->cars[i % 3].id, 1 };
+        scene->trips[i].excluded = (struct list){ &scene->cars[i % 3].id, 1 };
     assert_in_range(scene_play(scene), PEOPLE / 4, PEOPLE / 4 + 1);
 }
 
@@ -112,11 +113,11 @@ static void a_booking_pauses_for_half_its_slack_and_at_most_a_fifth_of_a_search(
     } cases[] = { { 300, 0 }, { 340, 20 }, { 1200, 60 } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct car car = { "car" };
-        struct waiter waiter = waiter_at(car.place);
-        waiter.candidates = (struct list){ &(struct candidate){ &car }, 1 };
-        waiter.ready_s = cases[i].ready_s;
-        waiter_weigh(&waiter, &estimated_travel);
-        assert_true(waiter.pause_s == cases[i].pause_s);
+        struct waiting_trip trip = trip_at(car.place);
+        trip.candidates = (struct list){ &(struct candidate){ &car }, 1 };
+        trip.ready_s = cases[i].ready_s;
+        waiting_trip_cost_candidates(&trip, &estimated_travel);
+        assert_true(trip.pause_s == cases[i].pause_s);
     }
 }
 

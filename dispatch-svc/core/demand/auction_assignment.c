@@ -1,6 +1,6 @@
-/* Bertsekas's auction algorithm. A row raises the price of its best column until the next best is
- * as good, and one step more, and whoever held that column goes next. */
-#include "core/demand/rough_assignment.h"
+/* Bertsekas's auction algorithm. A row takes its best column, and raises that column's price by its
+ * lead over the next best, plus one step. The row that held the column bids next. */
+#include "core/demand/auction_assignment.h"
 
 #include "base/arena.h"
 
@@ -21,8 +21,8 @@ static double row_choose(struct assignment_row *row, const double *prices)
     return second - best;
 }
 
-void rough_assignment_solve(struct assignment_row *rows, size_t row_count, size_t column_count,
-                            double step)
+void auction_assignment_solve(struct assignment_row *rows, size_t row_count, size_t column_count,
+                              double step)
 {
     auto_arena arena = { 0 };
     double *prices = ARENA_NEW(&arena, double, column_count);

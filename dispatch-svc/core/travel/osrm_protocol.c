@@ -1,16 +1,18 @@
-/* Version 1 of OSRM's HTTP API. Its points are longitude first. */
-#include "core/travel/osrm_wire.h"
+/* Speaks version 1 of OSRM's HTTP API, in which points have their longitude first. */
+#include "core/travel/osrm_protocol.h"
 
 #include "api/json.h"
 
-/* OSRM moves a point to the nearest road however far that is, even from beyond the map's edge. */
+/* OSRM snaps a point to the nearest road however far that is, even from beyond the map's edge. A
+ * point that it moves further than this counts as off the map. */
 static const double snap_max_m = 300;
 
-/* What a road can be, against the straight line. There is room for a ferry or a fjord. */
+/* The bounds of a believable route, compared with the straight line. They leave room for a ferry or
+ * a fjord. */
 static const double fastest_mps = 70, slowest_mps = 3, delay_max_s = 6 * 3600;
 static const double detour_max = 4, way_round_max_m = 200000, rounding_m = 100;
 
-static const char *const misshapen = "its reply is not in OSRM's form";
+static const char *const malformed = "its reply is not in OSRM's form";
 static const char *const impossible = "its figures are impossible";
 
 static void path_add_points(GString *path, const struct point *points, size_t count)
@@ -33,7 +35,7 @@ char *osrm_route_path(struct point from, struct point to)
     return g_string_free(g_string_append(path, "?generate_hints=false&overview=false"), false);
 }
 
-char *osrm_table_path(const struct road_table *table)
+char *osrm_table_path(const struct travel_table *table)
 {
     GString *path = g_string_new("/table/v1/driving/");
     path_add_points(path, table->sources, table->source_count);
@@ -48,8 +50,9 @@ static bool reply_is_ok(int status, const json_t *reply)
     return status == 200 && g_strcmp0(json_get_text(reply, "code"), "Ok") == 0;
 }
 
-/* NULL if the trouble is with the points and not with OSRM. Its own message is never passed on,
- * since that may quote them. */
+/* Explains a refusal, or returns NULL if the points are off the map and OSRM itself is well. OSRM's
+ * own message is never passed on, since it may quote the points, and positions must stay out of the
+ * logs. */
 static const char *refusal_fault(int status, const json_t *reply)
 {
     static const char *const off_map[] = { "NoRoute", "NoTable", "NoSegment", NULL };
@@ -62,10 +65,11 @@ static const char *refusal_fault(int status, const json_t *reply)
         return "it refuses the credentials in osrm-url";
     if (status == 429 || status >= 500)
         return "it is failing or overloaded";
-    return status == 200 ? misshapen : "it does not understand the request; check osrm-url";
+    return status == 200 ? malformed : "it does not understand the request; check osrm-url";
 }
 
-/* Where OSRM put each of `count` points, for g_free(). NULL if the reply does not say. */
+/* Returns where OSRM snapped each of `count` points, for g_free(), or NULL if the reply does not
+ * say. */
 static struct point *waypoints_read(const json_t *waypoints, size_t count)
 {
     if (json_array_size(waypoints) != count)
@@ -106,7 +110,7 @@ const char *osrm_route_read(int status, const json_t *reply, struct point from, 
     g_autofree struct point *ends = waypoints_read(json_object_get(reply, "waypoints"), 2);
     if (!ends || json_unpack(json_object_get(reply, "routes"), "[{s:F, s:F}]", "distance",
                              &found.distance_m, "duration", &found.duration_s) != 0)
-        return misshapen;
+        return malformed;
     if (!snap_is_near(from, ends[0]) || !snap_is_near(to, ends[1]))
         return NULL;
     if (!leg_is_possible(found, point_distance_m(ends[0], ends[1])))
@@ -123,7 +127,7 @@ static bool matrix_has_shape(const json_t *matrix, size_t rows, size_t columns)
     return fits;
 }
 
-/* NAN if it cannot be so. */
+/* Returns INFINITY if there is no route, and NAN if the figure is impossible. */
 static double cell_duration_s(const json_t *cell, struct point from, struct point to)
 {
     if (json_is_null(cell))
@@ -132,9 +136,9 @@ static double cell_duration_s(const json_t *cell, struct point from, struct poin
     return duration_is_possible(duration_s, point_distance_m(from, to)) ? duration_s : NAN;
 }
 
-/* One odd figure is left out. If most are odd, the rest are not believed either. */
-static const char *road_table_fill(struct road_table *table, const json_t *matrix,
-                                   const struct point *sources, const struct point *destinations)
+/* An impossible figure is left out. If most are impossible, the rest are not believed either. */
+static const char *travel_table_fill(struct travel_table *table, const json_t *matrix,
+                                     const struct point *sources, const struct point *destinations)
 {
     size_t columns = table->destination_count;
     size_t cells = table->source_count * columns;
@@ -157,7 +161,7 @@ static const char *road_table_fill(struct road_table *table, const json_t *matri
     return NULL;
 }
 
-const char *osrm_table_read(int status, const json_t *reply, struct road_table *table)
+const char *osrm_table_read(int status, const json_t *reply, struct travel_table *table)
 {
     if (!reply_is_ok(status, reply))
         return refusal_fault(status, reply);
@@ -168,6 +172,6 @@ const char *osrm_table_read(int status, const json_t *reply, struct road_table *
         waypoints_read(json_object_get(reply, "destinations"), table->destination_count);
     if (!sources || !destinations ||
         !matrix_has_shape(matrix, table->source_count, table->destination_count))
-        return misshapen;
-    return road_table_fill(table, matrix, sources, destinations);
+        return malformed;
+    return travel_table_fill(table, matrix, sources, destinations);
 }

@@ -1,25 +1,25 @@
-/* Packing legs into OSRM's tables, and reading its replies. */
+/* The leg cache packs legs into OSRM's tables, and OSRM's replies are believed only if they are
+ * possible. */
 #include "unit.h"
 
 #include "api/json.h"
-#include "core/travel/osrm_wire.h"
+#include "core/travel/osrm_protocol.h"
 
-static double time_s(struct timetable *timetable, struct point from, struct point to)
+static double time_s(struct leg_cache *cache, struct point from, struct point to)
 {
-    return timetable->travel.time_s(&timetable->travel, (struct place){ from },
-                                    (struct place){ to });
+    return cache->travel.time_s(&cache->travel, (struct place){ from }, (struct place){ to });
 }
 
-/* Differs by direction, and from the estimate. */
+/* A made-up road time that differs by direction, and from the estimate. */
 static double true_s(struct point from, struct point to)
 {
     return from.lat * 1000 + to.lon;
 }
 
-static void tables_answer(struct timetable *timetable, size_t size)
+static void tables_answer(struct leg_cache *cache, size_t size)
 {
-    for (size_t t = 0; t < timetable->table_count; t++) {
-        struct road_table *table = &timetable->tables[t];
+    for (size_t t = 0; t < cache->table_count; t++) {
+        struct travel_table *table = &cache->tables[t];
         assert_in_range(table->source_count + table->destination_count, 2, size);
         double *cell = table->durations_s;
         for (size_t i = 0; i < table->source_count; i++)
@@ -33,15 +33,16 @@ static struct point corner(int row, int column)
     return (struct point){ 40 + row * 0.001, 10 + column * 0.001 };
 }
 
-/* From the nine cars around each rider of a square. Returns how many times were true. */
-static size_t square_ask(struct timetable *timetable, int side)
+/* Asks for the legs from the nine cars around each rider of a square. Returns how many answers were
+ * the true times. */
+static size_t square_ask(struct leg_cache *cache, int side)
 {
     size_t right = 0;
     for (int rider = 0; rider < side * side; rider++)
         for (int car = 0; car < 9; car++) {
             struct point from = corner(2 * (rider / side + car / 3), 2 * (rider % side + car % 3));
             struct point to = corner(2 * (rider / side) + 1, 2 * (rider % side) + 1);
-            double answer_s = time_s(timetable, from, to);
+            double answer_s = time_s(cache, from, to);
             right += answer_s == true_s(from, to);
             assert_true(answer_s == true_s(from, to) ||
                         answer_s == travel_estimate(from, to).duration_s);
@@ -55,53 +56,52 @@ static void wanted_legs_are_packed_and_found_again(void **state)
         int side;
         size_t size, tables_max;
         bool all_fit;
-    } cases[] = {
-        { 1, 100, 1, true },   { 3, 2, 81, true },    { 20, 100, 16, true },
-        { 50, 100, 90, true }, { 70, 250, 60, true }, { 80, 100, ROAD_TABLES_MAX, false }
-    };
+    } cases[] = { { 1, 100, 1, true },   { 3, 2, 81, true },
+                  { 20, 100, 16, true }, { 50, 100, 90, true },
+                  { 70, 250, 60, true }, { 80, 100, TRAVEL_TABLES_MAX, false } };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct timetable *timetable = timetable_new();
-        assert_int_equal(square_ask(timetable, cases[i].side), 0);
-        timetable_extend(timetable, cases[i].size);
-        size_t tables = timetable->table_count;
+        struct leg_cache *cache = leg_cache_new();
+        assert_int_equal(square_ask(cache, cases[i].side), 0);
+        leg_cache_add_tables(cache, cases[i].size);
+        size_t tables = cache->table_count;
         assert_in_range(tables, 1, cases[i].tables_max);
 
         /* A table that went unanswered is not asked for twice. */
-        assert_int_equal(square_ask(timetable, cases[i].side), 0);
-        timetable_extend(timetable, cases[i].size);
-        assert_int_equal(timetable->table_count, tables);
+        assert_int_equal(square_ask(cache, cases[i].side), 0);
+        leg_cache_add_tables(cache, cases[i].size);
+        assert_int_equal(cache->table_count, tables);
 
-        tables_answer(timetable, cases[i].size);
-        timetable->estimated_count = 0;
-        size_t right = square_ask(timetable, cases[i].side);
-        assert_int_equal(right, timetable->known_count);
-        assert_int_equal(timetable->estimated_count == 0, cases[i].all_fit);
-        timetable_free(timetable);
+        tables_answer(cache, cases[i].size);
+        cache->estimated_count = 0;
+        size_t right = square_ask(cache, cases[i].side);
+        assert_int_equal(right, cache->known_count);
+        assert_int_equal(cache->estimated_count == 0, cases[i].all_fit);
+        leg_cache_free(cache);
     }
 }
 
 static void a_later_run_asks_both_ways_for_what_is_new(void **state)
 {
-    struct timetable *timetable = timetable_new();
+    struct leg_cache *cache = leg_cache_new();
     struct point a = corner(0, 0), b = corner(0, 1), c = corner(1, 0), d = corner(1, 1);
-    assert_true(time_s(timetable, a, a) == 0);
-    time_s(timetable, a, b);
-    time_s(timetable, c, d);
-    timetable_extend(timetable, 100);
-    tables_answer(timetable, 4);
-    assert_true(time_s(timetable, a, d) == true_s(a, d));
-    time_s(timetable, b, a);
-    timetable_extend(timetable, 100);
-    tables_answer(timetable, 4);
-    assert_true(time_s(timetable, b, a) == true_s(b, a));
+    assert_true(time_s(cache, a, a) == 0);
+    time_s(cache, a, b);
+    time_s(cache, c, d);
+    leg_cache_add_tables(cache, 100);
+    tables_answer(cache, 4);
+    assert_true(time_s(cache, a, d) == true_s(a, d));
+    time_s(cache, b, a);
+    leg_cache_add_tables(cache, 100);
+    tables_answer(cache, 4);
+    assert_true(time_s(cache, b, a) == true_s(b, a));
 
-    g_autofree char *path = osrm_table_path(&timetable->tables[1]);
+    g_autofree char *path = osrm_table_path(&cache->tables[1]);
     assert_string_equal(path, "/table/v1/driving/10.001000,40.000000;10.000000,40.000000;"
                               "10.000000,40.000000;10.001000,40.000000"
                               "?generate_hints=false&sources=0;1&destinations=2;3");
-    timetable->tables[1].durations_s[0] = INFINITY;
-    assert_in_range(llround(time_s(timetable, b, a)), 3600, 3700);
-    timetable_free(timetable);
+    cache->tables[1].durations_s[0] = INFINITY;
+    assert_in_range(llround(time_s(cache, b, a)), 3600, 3700);
+    leg_cache_free(cache);
 }
 
 static json_t *reply_of(struct arena *arena, const char *text)
@@ -175,8 +175,8 @@ static void a_table_keeps_the_times_that_can_be(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         auto_arena arena = { 0 };
-        struct road_table table = { (struct point[]){ here }, (struct point[]){ there, there }, 1,
-                                    2, g_memdup2((double[]){ NAN, NAN }, 2 * sizeof(double)) };
+        struct travel_table table = { (struct point[]){ here }, (struct point[]){ there, there }, 1,
+                                      2, g_memdup2((double[]){ NAN, NAN }, 2 * sizeof(double)) };
         assert_int_equal(!osrm_table_read(200, reply_of(&arena, cases[i].reply), &table),
                          cases[i].sound);
         assert_string_equal(
