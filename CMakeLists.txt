@@ -40,6 +40,7 @@ include(cmake/daemon.cmake)
 include(cmake/embed.cmake)
 
 add_subdirectory(common)
+add_subdirectory(fares)
 add_subdirectory(geo-svc)
 add_subdirectory(dispatch-svc)
 add_subdirectory(trip-svc)

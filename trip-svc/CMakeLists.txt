@@ -1,1 +1,1 @@
-flagfall_daemon(trip-svc)
+flagfall_daemon(trip-svc fares)

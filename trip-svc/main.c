@@ -1,12 +1,15 @@
 /* trip-svc: trips, offers and drivers, and the history of each. */
 #include "api/domain/person.h"
 #include "api/paging.h"
-#include "deliveries.h"
+#include "drivers/outbox.h"
+#include "events/deliveries.h"
+#include "events/webhooks.h"
 #include "io/outbound/kafka.h"
 #include "io/process/daemon.h"
-#include "news.h"
-#include "outcomes.h"
+#include "monitoring/outcomes.h"
 #include "routes.h"
+#include "streams/notices.h"
+#include "writes.h"
 
 struct peer *geo_svc;
 static const char *geo_url;
@@ -31,17 +34,17 @@ static const struct route trip_routes[] = {
     { "POST", "/v1/offers/{offer_id}/accept",  DRIVER,   &offer_schema,       offer_accept, "accept" },
     { "POST", "/v1/offers/{offer_id}/decline", DRIVER,   &offer_schema,       sql_write, "trips.offer_decline" },
     { "POST", "/v1/offers/{offer_id}/counter", DRIVER,   &counter_schema,     offer_accept, "accept" },
-    { "POST", "/v1/bids/{offer_id}/accept",    ROLE_RIDER, &offer_schema,     trip_act, "take" },
-    { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER | OPERATOR, &trip_action_schema,   trip_step, "arrive" },
-    { "POST", "/v1/trips/{trip_id}/start",     DRIVER | OPERATOR, &trip_start_schema,    trip_step, "start" },
+    { "POST", "/v1/bids/{offer_id}/accept",    ROLE_RIDER, &offer_schema,     trip_step, "take" },
+    { "POST", "/v1/trips/{trip_id}/arrive",    DRIVER | OPERATOR, &trip_action_schema,   trip_step_at_place, "arrive" },
+    { "POST", "/v1/trips/{trip_id}/start",     DRIVER | OPERATOR, &trip_start_schema,    trip_step_at_place, "start" },
     { "POST", "/v1/trips/{trip_id}/complete",  DRIVER | OPERATOR, &trip_complete_schema, trip_complete, "complete" },
-    { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER | OPERATOR, &trip_action_schema,   trip_step, "no_show" },
-    { "POST", "/v1/trips/{trip_id}/undeliverable", DRIVER | OPERATOR, &trip_action_schema, trip_step, "undeliverable" },
-    { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_act, "cancel" },
+    { "POST", "/v1/trips/{trip_id}/no-show",   DRIVER | OPERATOR, &trip_action_schema,   trip_step_at_place, "no_show" },
+    { "POST", "/v1/trips/{trip_id}/undeliverable", DRIVER | OPERATOR, &trip_action_schema, trip_step_at_place, "undeliverable" },
+    { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_step, "cancel" },
     { "POST", "/v1/trips/{trip_id}/assign",    OPERATOR, &trip_assign_schema, trip_assign, "assign" },
-    { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_unassign_schema, trip_act, "unassign" },
+    { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_unassign_schema, trip_step, "unassign" },
     { "POST", "/v1/trips/{trip_id}/confirm",   MERCHANT | OPERATOR, &trip_confirm_schema, trip_confirm, "confirm" },
-    { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_act, "refuse" },
+    { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_step, "refuse" },
 
     { "GET", "/v1/trips",                  PARTIES, &trip_list_schema, sql_read, "trips.trip_list" },
     { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current", .admits_suspended = true },
@@ -61,9 +64,9 @@ static const struct route trip_routes[] = {
     { "GET",  "/v1/alarms",                  OPERATOR, &alarm_list_schema,  sql_read,  "trips.alarm_list", .urgent = true },
     { "POST", "/v1/alarms/{alarm_id}/close", OPERATOR, &alarm_close_schema, sql_write, "trips.alarm_close" },
 
-    { "GET", "/v1/statements/{driver_id}",     DRIVER | OPERATOR, &statement_schema,     period_get, "trips.statement_get", .at_once = 4 },
-    { "GET", "/v1/statements/{driver_id}/csv", DRIVER | OPERATOR, &statement_csv_schema, period_get, "trips.period_csv", .at_once = 2 },
-    { "GET", "/v1/exports/trips",              OPERATOR,          &trips_csv_schema,     period_get, "trips.period_csv", .at_once = 2 },
+    { "GET", "/v1/statements/{driver_id}",     DRIVER | OPERATOR, &statement_schema,     statement_get, "trips.statement_get", .at_once = 4 },
+    { "GET", "/v1/statements/{driver_id}/csv", DRIVER | OPERATOR, &statement_csv_schema, statement_get, "trips.statement_csv", .at_once = 2 },
+    { "GET", "/v1/exports/trips",              OPERATOR,          &trips_csv_schema,     statement_get, "trips.statement_csv", .at_once = 2 },
 
     { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
     { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },
@@ -83,24 +86,24 @@ static const struct route trip_routes[] = {
     { "POST",   "/v1/webhooks",                OPERATOR, &webhook_schema,    sql_write, "trips.webhook_create" },
     { "GET",    "/v1/webhooks",                OPERATOR, &no_input,          sql_read,  "trips.sink_list" },
     { "DELETE", "/v1/webhooks/{id}",           OPERATOR, &webhook_id_schema, sql_write, "trips.sink_delete" },
-    { "GET",    "/v1/webhooks/{id}/failures",  OPERATOR, &failures_schema,   sql_read,  "trips.failure_list" },
+    { "GET",    "/v1/webhooks/{id}/failures",  OPERATOR, &failures_schema,   sql_read,  "trips.sink_failure_list" },
     { "POST",   "/v1/webhooks/{id}/redeliver", OPERATOR, &redelivery_schema, sql_write, "trips.sink_redeliver" },
 
-    { "POST", "/internal/trips",   ROLE_SERVICE, &booking_schema,   sql_forward, "trips.trip_create" },
-    { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.key_replay" },
+    { "POST", "/internal/trips",   ROLE_SERVICE, &booking_schema,   booking_post },
+    { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.booking_replay" },
     { "POST", "/internal/rounds",  ROLE_SERVICE, &round_schema,     sql_forward, "trips.round_read",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
-    { "POST", "/internal/plans",   ROLE_SERVICE, &plans_schema,     sql_forward, "trips.plans_read",
+    { "POST", "/internal/plans",   ROLE_SERVICE, &itineraries_schema,     sql_forward, "trips.itineraries_read",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/demand",  ROLE_SERVICE, &demand_schema,    sql_forward, "trips.demand_read",
       .quiet = true, .urgent = true },
-    { "POST", "/internal/market-news", ROLE_SERVICE, &vouchers_schema, sql_forward, "trips.market_news_put",
+    { "POST", "/internal/market-news", ROLE_SERVICE, &market_updates_schema, sql_forward, "trips.market_updates_store",
       .quiet = true, .body_max = INTERNAL_BODY_MAX },
-    { "POST", "/internal/voucher-recalls", ROLE_SERVICE, &vouchers_schema, sql_forward, "trips.vouchers_recall",
+    { "POST", "/internal/voucher-recalls", ROLE_SERVICE, &market_updates_schema, sql_forward, "trips.vouchers_recall",
       .body_max = INTERNAL_BODY_MAX },
-    { "POST", "/internal/dues",    ROLE_SERVICE, &due_schema,       sql_forward, "trips.trip_due" },
+    { "POST", "/internal/dues",    ROLE_SERVICE, &amount_due_schema,       sql_forward, "trips.amount_due_get" },
     { "POST", "/internal/exports",  ROLE_SERVICE, &export_schema,   export_post },
     { "POST", "/internal/erasures", ROLE_SERVICE, &erasure_schema,  erasure_post },
     { "GET",  "/internal/census",  ROLE_SERVICE, &no_input,         sql_gauges_get,
@@ -112,15 +115,15 @@ static const struct route trip_routes[] = {
 static void trip_start(void)
 {
     geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
-    news_listen();
+    notices_listen();
     outcomes_start();
     deliveries_start();
     alarms_start();
-    sql_gauges_start(&trip_census);
-    outbox_relay_start(&states_relay, geo_svc);
+    sql_gauges_start(&trip_gauges);
+    outbox_relay_start(&driver_states_relay, geo_svc);
     job_start(&epoch_job);
     job_start(&deadlines_job);
-    job_start(&fares_job);
+    job_start(&pending_fares_job);
     job_start(&silence_job);
     job_start(&positions_job);
 }

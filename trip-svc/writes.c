@@ -1,13 +1,29 @@
-/* Hands writes to SQL, and spreads the news of them. */
-#include "io/postgres/command.h"
-#include "news.h"
+/* Hands writes to SQL, and tells the rest of the daemon what they did. */
+#include "writes.h"
+
+#include "drivers/outbox.h"
+#include "events/deliveries.h"
+#include "monitoring/outcomes.h"
 #include "routes.h"
+#include "streams/notices.h"
+
+void after_commit(struct request *request, const struct row *row)
+{
+    json_t *notes = row_notes(request, row);
+    if (!notes)
+        return;
+    outcomes_record(request, notes);
+    deliveries_wake();
+    if (!json_is_false(json_object_get(notes, "outbox")))
+        outbox_relay_wake(&driver_states_relay);
+    notices_send_for_commit(notes);
+}
 
 /* The driver is freed from the outbox row that committed with the change.
  * Doing it here would be lost if we crashed on this line. */
 struct next reply_written(struct request *request, const struct row *row)
 {
-    news_spread(request, row);
+    after_commit(request, row);
     return reply_row(request, row);
 }
 
@@ -20,13 +36,4 @@ struct next sql_forward(struct request *request, const void *input)
 {
     return await_pg(request, request->route->variant, schema_write(request->route->schema, input),
                     reply_written);
-}
-
-struct next driver_put(struct request *request, const void *input)
-{
-    json_t *command = command_of(request);
-    /* No vehicle means the one that the driver has, not the default. */
-    if (!json_is_object(json_object_get(request->body, "vehicle")))
-        json_object_del(command, "vehicle");
-    return await_pg(request, "trips.driver_put", command, reply_written);
 }

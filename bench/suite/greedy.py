@@ -35,7 +35,14 @@ COPY_TRIP = """
     history AS (
         INSERT INTO trips.events
         SELECT (jsonb_populate_record(event, jsonb_build_object('trip_id', copies.id))).*
-        FROM trips.events AS event, copies WHERE trip_id = '{trip}')
+        FROM trips.events AS event, copies WHERE trip_id = '{trip}'),
+    receipts AS (
+        INSERT INTO trips.receipts
+        SELECT (jsonb_populate_record(receipt, jsonb_build_object('trip_id', copies.id))).*
+        FROM trips.receipts AS receipt, copies WHERE trip_id = '{trip}'),
+    lines AS (
+        INSERT INTO trips.receipt_lines SELECT copies.id, amount, number, kind, name
+        FROM trips.receipt_lines, copies WHERE trip_id = '{trip}')
     INSERT INTO trips.trips
     SELECT (jsonb_populate_record(trip, jsonb_build_object('id', copies.id))).*
     FROM trips.trips AS trip, copies WHERE trip.id = '{trip}';

@@ -141,8 +141,11 @@ def run(target: Target, options: Options, result: Result) -> None:
     with contextlib.closing(Database(target)) as database:
         set_scene(target, database)
         booking = database.value(
-            "SELECT jsonb_build_object('city', city, 'ride', ride, 'dispatch', dispatch,"
-            " 'billing', billing) FROM trips.trips WHERE status = 'completed'"
+            """SELECT jsonb_build_object(
+                'city', city, 'dispatch', dispatch, 'billing', billing,
+                'ride', ride || jsonb_build_object('fare', trips.money_json(trip, fare)),
+                'fare_lines', (SELECT jsonb_agg(line) FROM trips.receipt_lines AS line))
+            FROM trips.trips AS trip WHERE status = 'completed'"""
         )
         without = measure(target, booking)
         progress(f"Adding {options.history:,} finished trips")

@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "base/formats/time_zone.h"
 #include "booking/quote_id.h"
-#include "core/pricing/fare.h"
 #include "core/pricing/local_time.h"
-#include "core/pricing/price.h"
+#include "fares/fare.h"
+#include "fares/price.h"
 #include "routes.h"
 #include "travel/travel_times.h"
 

@@ -1,7 +1,7 @@
 /* Answers POST /v1/ride-requests. It replays the earlier answer if the request is a retry.
  * Otherwise it prices the ride, has trip-svc store the trip, and wakes the matching round. */
 #include "booking/pricing.h"
-#include "core/pricing/price.h"
+#include "fares/price.h"
 #include "io/postgres/command.h"
 #include "routes.h"
 
@@ -80,7 +80,7 @@ static struct next booking_on_priced(struct request *request, const struct price
                                                   least, most)
                                    : "is only for a ride whose quote has `bidding`");
     if (bidding)
-        price_name(priced->price, price);
+        price_set_by_rider(priced->price, price);
     struct dispatch_rules rules = priced->city.dispatch;
     rules.mode = booking_mode(input, priced, bidding);
 

@@ -16,6 +16,7 @@ endfunction()
 
 flagfall_unit_tests(common api)
 flagfall_unit_tests(dispatch dispatch-core)
+flagfall_unit_tests(fares fares)
 flagfall_unit_tests(geo geo-core geo-shape)
 flagfall_unit_tests(market market-core)
 flagfall_unit_tests(sim sim-records)

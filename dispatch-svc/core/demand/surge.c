@@ -1,7 +1,7 @@
 /* Surge is the ratio of requests to cars around a cell, damped where both are few. */
 #include "core/demand/surge.h"
 
-#include "core/pricing/fare.h"
+#include "fares/fare.h"
 
 /* This is added to both requests and cars, so that a handful of requests causes no surge. */
 enum { DAMPING = 5 };

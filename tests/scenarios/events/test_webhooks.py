@@ -270,7 +270,7 @@ def test_erasure_reaches_events_that_wait(module_stack, town, receiver, side):
     ids=["deleted", "kafka-forgotten", "disabled-for-a-week"])
 def test_each_lost_event_is_counted_in_a_way_that_outlasts_the_daemon(module_stack, listen, fate):
     stack = module_stack
-    eventually(lambda: stack.sql("SELECT trips.sinks_tend('{}')")
+    eventually(lambda: stack.sql("SELECT trips.sinks_prune('{}')")
                and not stack.sql("SELECT 1 FROM trips.deliveries"))
     before = census_gauge(stack, "events_lost")
     listen().subscribe(stack, events=["auction"])
@@ -279,7 +279,7 @@ def test_each_lost_event_is_counted_in_a_way_that_outlasts_the_daemon(module_sta
         market.new_auction(stack.operator)
     stack.sql(fate)
     # As another copy would, which then dies before it hears the answer.
-    stack.sql("SELECT trips.sinks_tend('{}')")
+    stack.sql("SELECT trips.sinks_prune('{}')")
     eventually(lambda: census_gauge(stack, "events_lost") == before + 3)
     assert census_gauge(stack, "events_last_lost_timestamp_seconds") > 0
 

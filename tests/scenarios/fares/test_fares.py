@@ -166,21 +166,15 @@ def test_receipts_add_up_to_the_quote_in_every_kind_of_currency(stack, currency,
         assert sum(receipt_of(rider, drive(stack, trip, driver)).values()) == trip["fare"]["amount"]
 
 
-def test_lines_with_surge_and_a_discount_are_rounded_as_a_quote_is(stack):
-    chance, trips, fares = random.Random(6), [], []
-    for _ in range(2000):
-        tariff = {name: chance.randrange(chance.choice((200, 10**9))) for name in TARIFF}
-        metres, seconds = chance.randrange(10**6), chance.randrange(10**5)
-        surge, discount = chance.randrange(100, 501), chance.choice((0, 25, 33))
-        parts = 3 * tariff["per_km"] * metres + 50 * tariff["per_minute"] * seconds
-        whole = max(tariff["minimum"], tariff["base"] + (parts + 1500) // 3000)
-        fares.append(((whole * surge * (100 - discount) + 5000) // 10000,))
-        trips.append({"status": "completed", "billing": {"tariff": tariff}, "ride": {
-            "distance_m": metres, "duration_s": seconds, "surge": surge / 100,
-            "pool": {"discount_percent": discount}}})
-    assert fares == stack.sql("""SELECT (SELECT sum(amount) FROM trips.trip_lines(trip))
-                                 FROM jsonb_populate_recordset(NULL::trips.trips, %s) AS trip""",
-                              json.dumps(trips))
+def test_an_issued_receipt_does_not_follow_the_terms_that_it_was_worked_out_from(stack, town):
+    rider, _, trip = ride_in(stack, town, "completed")
+    issued = receipt(rider, trip).expect(200)
+    stack.sql("""UPDATE trips.trips SET billing = jsonb_set(billing, '{tariff,base}', '99999'),
+                     ride = ride || '{"distance_m": 1, "surge": 3}' WHERE id = %s""", trip["id"])
+    assert receipt(rider, trip).json == issued
+    stored = stack.sql("SELECT kind, amount FROM trips.receipt_lines WHERE trip_id = %s"
+                       " ORDER BY number", trip["id"])
+    assert stored == [(line["kind"], line["amount"]) for line in issued["lines"]]
 
 
 def test_a_voucher_comes_off_what_the_meter_says_and_never_below_nothing(stack):

@@ -51,9 +51,9 @@ def holding_bookings(stack, rider):
     """The rider's bookings wait to hear whether this trip of theirs commits. It never does."""
     return holding(stack, """
         INSERT INTO trips.trips (id, status, version, rider_id, city, ride, dispatch, created_at,
-                                 status_since, deadline_at)
-        VALUES (gen_random_uuid(), 'searching', 1, %s, '', '{}', '{}', now(), now(), now())""",
-                   rider.id)
+                                 status_since, deadline_at, billing, fare, currency, fare_lines)
+        VALUES (gen_random_uuid(), 'searching', 1, %s, '', '{}', '{}', now(), now(), now(),
+                '{}', 0, 'USD', '{}')""", rider.id)
 
 
 def in_order(hold, *calls):

@@ -143,8 +143,9 @@ def test_the_census_reads_no_finished_trip(own_stack):
             SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
             SET enable_bitmapscan = off; SET jit = off; SELECT trips.census('{}');
             INSERT INTO trips.trips (id, status, version, rider_id, city, ride, dispatch,
-                                     created_at, status_since)
-            SELECT gen_random_uuid(), 'completed', 5, n, 'old', '{}', '{}', now(), now()
+                                     created_at, status_since, billing, fare, currency, fare_lines)
+            SELECT gen_random_uuid(), 'completed', 5, n, 'old', '{}', '{}', now(), now(),
+                   '{}', 0, 'USD', '{}'
             FROM generate_series(1, 20000) AS n""")
         cursor.execute("EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT trips.census('{}')")
         plan = cursor.fetchone()[0][0]["Plan"]

@@ -96,7 +96,7 @@ def test_an_alarm_that_is_being_written_is_waited_for_so_that_its_reply_has_a_pl
     command = {"alarm_id": alarm["id"], "places": [{"id": alarm["id"], "city": "somewhere"}]}
     [[(placed,)]] = in_order(
         holding(stack, "SELECT FROM trips.alarms WHERE id = %s FOR NO KEY UPDATE", alarm["id"]),
-        lambda: stack.sql("SELECT body::jsonb FROM trips.alarms_place(%s)", json.dumps(command)))
+        lambda: stack.sql("SELECT body::jsonb FROM trips.alarms_locate(%s)", json.dumps(command)))
     assert placed["city"] == "somewhere"
 
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "core/demand/surge.h"
-#include "core/pricing/fare.h"
+#include "fares/fare.h"
 
 enum { WINDOW_S = 600, CROWD = 40 };
 
@@ -78,21 +78,12 @@ static void an_empty_cell_beside_a_shortage_shares_it(void **state)
     assert_int_equal(g_hash_table_size(map), 9);
 }
 
-static void a_fare_is_adjusted_with_one_rounding(void **state)
-{
-    assert_int_equal(fare_adjusted(999, 1, 0), 999);
-    assert_int_equal(fare_adjusted(1002, 1, 25), 752);
-    assert_int_equal(fare_adjusted(5, 1.1, 10), 5);
-    assert_int_equal(fare_adjusted(1000, surge_capped(2, 1.159), 0), 1150);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_settles_at_the_shortage_or_the_cap),
         cmocka_unit_test(it_rises_and_falls_by_steps),
         cmocka_unit_test(an_empty_cell_beside_a_shortage_shares_it),
-        cmocka_unit_test(a_fare_is_adjusted_with_one_rounding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

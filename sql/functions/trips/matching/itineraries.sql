@@ -1,0 +1,116 @@
+-- A driver's itinerary: the ordered list of stops in trips.drivers, the room that it needs, and the times that shared
+-- trips are promised. dispatch-svc plans within these rules, and test_guards.py holds its C to them.
+
+-- Returns {plans: {driver: itinerary}} for those of the given drivers who have stops, with times in seconds from now.
+CREATE OR REPLACE FUNCTION trips.itineraries_read(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN flagfall.answer('ok', jsonb_build_object('plans', (
+        SELECT jsonb_object_agg(driver.id, (
+            SELECT jsonb_build_object(
+                'product', min((trip).product), 'stops_version', driver.stops_version,
+                'capacity', trips.vehicle_capacity(driver, array_agg((trip).ride #> '{delivery,orders_max}')),
+                'stops', jsonb_agg(jsonb_build_object(
+                    'trip_id', (trip).id, 'place', stop, 'load', load,
+                    'ready_s', CASE WHEN load > 0 THEN extract(epoch FROM (trip).ready_at - now()) END,
+                    'due_s', extract(epoch FROM
+                        CASE WHEN load > 0 THEN (trip).pickup_by ELSE (trip).dropoff_by END - now()),
+                    'ride_s', extract(epoch FROM trips.pool_ride_limit(trip))::integer)
+                    ORDER BY place))
+            FROM trips.stops_with_load(driver.stops)))
+        FROM trips.drivers AS driver
+        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(command -> 'drivers'))) AND stops <> '[]')));
+END
+$$;
+
+-- Returns each stop of a list with its trip and its load: the seats or orders that get on there, negative at a drop-
+-- off.
+CREATE OR REPLACE FUNCTION trips.stops_with_load(stops jsonb)
+RETURNS TABLE (place bigint, stop jsonb, trip trips.trips, load integer) LANGUAGE sql STABLE AS $$
+    SELECT place, stop, trip,
+           ((trip).ride #> '{needs,seats}')::integer * CASE stop ->> 'kind' WHEN 'pickup' THEN 1 ELSE -1 END
+    FROM jsonb_array_elements(stops) WITH ORDINALITY AS listed (stop, place),
+    LATERAL (SELECT (SELECT stored FROM trips.trips AS stored WHERE id = (stop ->> 'trip_id')::uuid) AS trip
+             OFFSET 0) AS found
+$$;
+
+-- Returns how much a vehicle may hold at once. For riders that is its seats. For deliveries it is the lowest
+-- `orders_max` of the orders in its list, which can differ if a city's setting has changed.
+CREATE OR REPLACE FUNCTION trips.vehicle_capacity(driver trips.drivers, orders_max jsonb[])
+RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce((SELECT min(most::integer) FROM unnest(orders_max) AS most), (trips.vehicle_of(driver) -> 'seats')::integer)
+$$;
+
+-- Says whether a list of stops is one ride, or else shared trips of one product that never overfill the vehicle.
+CREATE OR REPLACE FUNCTION trips.stops_fit(stops jsonb, driver trips.drivers) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(
+            count(DISTINCT (trip).product) = 1 AND ((min((trip).product) <> 'ride') OR count(DISTINCT (trip).id) = 1)
+            AND max(aboard) <= trips.vehicle_capacity(driver, array_agg((trip).ride #> '{delivery,orders_max}')), false)
+        FROM (SELECT trip, -sum(load) OVER (ORDER BY place DESC) AS aboard FROM trips.stops_with_load(stops)) AS legs);
+END
+$$;
+
+-- Returns a list of stops with a trip's pickup and drop-off put in, at these places of the new list.
+CREATE OR REPLACE FUNCTION trips.stops_with(stops jsonb, trip trips.trips, pickup_index integer, dropoff_index integer)
+RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_insert(
+        jsonb_insert(stops, ARRAY[pickup_index::text],
+                     (trip.ride -> 'pickup') || jsonb_build_object('trip_id', trip.id, 'kind', 'pickup')),
+        ARRAY[dropoff_index::text],
+        (trip.ride -> 'dropoff') || jsonb_build_object('trip_id', trip.id, 'kind', 'dropoff'))
+$$;
+
+-- Returns a list of stops without those of one trip. If the trip is `aboard`, its drop-off stays.
+CREATE OR REPLACE FUNCTION trips.stops_without(stops jsonb, trip uuid, aboard boolean)
+RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_path_query_array(stops, '$[*] ? (@.trip_id != $trip || ($aboard == true && @.kind == "dropoff"))',
+                                  jsonb_build_object('trip', trip, 'aboard', aboard))
+$$;
+
+-- Updates a driver's list of stops when they take a trip, start it or are done with it.
+CREATE OR REPLACE FUNCTION trips.stops_update(driver text, trip trips.trips, offer trips.offers)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF trip.status = 'accepted' THEN
+        UPDATE trips.drivers SET stops_version = stops_version + 1,
+                                 stops = coalesce(offer.stops, trips.stops_with('[]', trip, 0, 1))
+        WHERE id = driver;
+    ELSE
+        UPDATE trips.drivers SET stops_version = stops_version + 1,
+                                 stops = trips.stops_without(stops, trip.id, trip.status = 'in_progress')
+        WHERE id = driver;
+    END IF;
+END
+$$;
+
+-- Returns a shared trip with the times that it is promised once it has taken a status. A promise follows the trip's
+-- terms, unless even the empty car that took the trip cannot keep them.
+CREATE OR REPLACE FUNCTION trips.trip_with_promises(trip trips.trips, status text, offer trips.offers, command jsonb)
+RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    arrival timestamptz := now() + coalesce(flagfall.seconds(offer.match -> 'pickup_eta_s'), '0');
+    direct  interval := flagfall.seconds(trip.ride -> 'duration_s');
+BEGIN
+    IF status = 'scheduled' THEN
+        trip.ready_at := greatest(now(), (command ->> 'ready_at')::timestamptz);
+    ELSIF status = 'searching' THEN
+        trip.pickup_by := NULL;
+        trip.dropoff_by := NULL;
+    ELSIF status = 'accepted' AND trip.product = 'delivery' THEN
+        trip.dropoff_by := greatest(trip.ready_at + flagfall.seconds(trip.ride #> '{delivery,freshness_s}'),
+                                    CASE WHEN offer.stops IS NULL THEN arrival + direct END);
+    ELSIF status = 'accepted' THEN
+        trip.pickup_by := greatest(trip.status_since + flagfall.seconds(trip.ride #> '{pool,wait_s}'),
+                                   CASE WHEN offer.stops IS NULL THEN arrival END);
+    ELSIF status = 'in_progress' AND trip.product = 'pool' THEN
+        trip.dropoff_by := now() + trips.pool_ride_limit(trip);
+    END IF;
+    RETURN trip;
+END
+$$;
+
+-- Returns the longest that a pooled rider may be in the car, or NULL for any other trip.
+CREATE OR REPLACE FUNCTION trips.pool_ride_limit(trip trips.trips) RETURNS interval LANGUAGE sql IMMUTABLE AS $$
+    SELECT flagfall.seconds(trip.ride -> 'duration_s') + flagfall.seconds(trip.ride #> '{pool,detour_s}')
+$$;
