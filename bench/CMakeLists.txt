@@ -4,7 +4,7 @@ target_link_libraries(crowd PUBLIC base)
 
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 add_library(caller STATIC load/counts.c load/link.c load/wire.c load/words.c)
-target_link_libraries(caller PUBLIC crowd api http_parser PkgConfig::openssl)
+target_link_libraries(caller PUBLIC crowd api llhttp PkgConfig::openssl)
 
 add_executable(load load/engine.c load/main.c load/replies.c load/tally.c load/workloads.c)
 target_link_libraries(load PRIVATE caller)
@@ -24,7 +24,7 @@ target_link_libraries(baseline-plain PRIVATE
     PkgConfig::libevent_extra)
 
 add_executable(baseline-idle baselines/idle.c)
-target_link_libraries(baseline-idle PRIVATE base http_parser PkgConfig::libevent_core)
+target_link_libraries(baseline-idle PRIVATE base llhttp PkgConfig::libevent_core)
 
 add_executable(baseline-unbatched baselines/unbatched.c)
 target_link_libraries(baseline-unbatched PRIVATE crowd geo-core io PkgConfig::hiredis)

@@ -19,6 +19,8 @@ install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 foreach(part geo-svc trip-svc dispatch-svc market-svc redis)
     install(FILES ${part}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/${part})
 endforeach()
+# llhttp is compiled into the programs, and its MIT licence asks that its notice go with them.
+install(FILES /usr/share/doc/node-llhttp/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/llhttp)
 install(PROGRAMS deploy/system/setup deploy/system/restart DESTINATION ${data}/scripts)
 install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)

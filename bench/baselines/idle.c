@@ -3,7 +3,7 @@
 #include <event2/event.h>
 #include <event2/listener.h>
 #include <glib.h>
-#include <http_parser.h>
+#include <llhttp.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
@@ -11,10 +11,10 @@
 
 struct client {
     struct event *readable;
-    http_parser parser;
+    llhttp_t parser;
 };
 
-static int client_on_request(http_parser *parser)
+static int client_on_request(llhttp_t *parser)
 {
     static const char reply[] =
         "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 2\r\n\r\n{}";
@@ -25,12 +25,10 @@ static int client_on_request(http_parser *parser)
 
 static void client_on_readable(evutil_socket_t socket, short events, void *context)
 {
-    static const http_parser_settings callbacks = { .on_message_complete = client_on_request };
     static char bytes[64 * 1024];
     struct client *client = context;
     ssize_t length = recv(socket, bytes, sizeof bytes, 0);
-    if (length > 0 &&
-        http_parser_execute(&client->parser, &callbacks, bytes, length) == (size_t)length)
+    if (length > 0 && llhttp_execute(&client->parser, bytes, length) == HPE_OK)
         return;
     event_free(client->readable);
     g_free(client);
@@ -40,8 +38,9 @@ static void client_on_readable(evutil_socket_t socket, short events, void *conte
 static void server_on_client(struct evconnlistener *listener, evutil_socket_t socket,
                              struct sockaddr *address, int length, void *base)
 {
+    static const llhttp_settings_t callbacks = { .on_message_complete = client_on_request };
     struct client *client = g_new0(struct client, 1);
-    http_parser_init(&client->parser, HTTP_REQUEST);
+    llhttp_init(&client->parser, HTTP_REQUEST, &callbacks);
     client->parser.data = client;
     client->readable = event_new(base, socket, EV_READ | EV_PERSIST, client_on_readable, client);
     event_add(client->readable, NULL);

@@ -1,7 +1,7 @@
 /* Keep-alive HTTP connections over plain epoll, each with one request at a time. */
 #pragma once
 
-#include <http_parser.h>
+#include <llhttp.h>
 
 #include "wire.h"
 
@@ -12,7 +12,7 @@ struct link {
     void (*on_body)(struct link *link, const char *bytes, size_t length);
     void (*on_reply)(struct link *link, int status); /* 0 for a request that got none */
     struct wire wire;
-    http_parser parser;
+    llhttp_t parser;
     bool awaiting;
     bool closing; /* on_reply may set it */
 };

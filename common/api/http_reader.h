@@ -56,5 +56,4 @@ struct http_step http_read(struct http_reader *reader, struct http_message *mess
 bool http_body_is_too_large(const struct http_reader *reader, const struct http_message *message);
 
 const char *http_header(const struct http_message *message, enum header header);
-const char *http_status_phrase(int status);
 void http_message_clear(struct http_message *message);

@@ -72,6 +72,34 @@ static void connection_on_written(struct connection *connection)
     client_socket_resume(&connection->wire);
 }
 
+/* Clients ignore the phrase, and HTTP lets it be empty. */
+static const char *status_phrase(int status)
+{
+    static const char *const phrases[600] = {
+        [201] = "Created",
+        [202] = "Accepted",
+        [204] = "No Content",
+        [303] = "See Other",
+        [304] = "Not Modified",
+        [400] = "Bad Request",
+        [401] = "Unauthorized",
+        [403] = "Forbidden",
+        [404] = "Not Found",
+        [405] = "Method Not Allowed",
+        [408] = "Request Timeout",
+        [409] = "Conflict",
+        [412] = "Precondition Failed",
+        [413] = "Payload Too Large",
+        [422] = "Unprocessable Entity",
+        [429] = "Too Many Requests",
+        [431] = "Request Header Fields Too Large",
+        [500] = "Internal Server Error",
+        [502] = "Bad Gateway",
+        [503] = "Service Unavailable",
+    };
+    return phrases[status] ?: "";
+}
+
 /* Valid until the next call. */
 static GString *head_format(const struct request *request, const struct reply *reply, bool closing)
 {
@@ -80,7 +108,7 @@ static GString *head_format(const struct request *request, const struct reply *r
     if (reply->status == 200)
         g_string_append(text, "200 OK");
     else
-        g_string_append_printf(text, "%d %s", reply->status, http_status_phrase(reply->status));
+        g_string_append_printf(text, "%d %s", reply->status, status_phrase(reply->status));
     g_string_append(g_string_append(text, "\r\nX-Request-Id: "), request->id);
     if (reply->content_type)
         g_string_append(g_string_append(text, "\r\nContent-Type: "), reply->content_type);

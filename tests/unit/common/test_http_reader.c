@@ -82,6 +82,22 @@ static const char *const cases[][2] = {
       "malformed_request" },
     { POST "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", "malformed_request" },
     { POST "Authorization: a\r\nAuthorization: a\r\n\r\n", "malformed_request" },
+    { "GET /\xc3\xa9?a=\xc3\xa9 HTTP/1.2\n\n", "GET /\xc3\xa9?a=\xc3\xa9 [-] [-]; " },
+    { "\xc3\xa9 / HTTP/1.1\r\n\r\n", "malformed_request" },
+    { POST "Authorization:\nContent-Length: 2\n\n\n\xff", "POST /p [] [\n\xff]; " },
+    /* A folded line is part of the value above it, and never a header of its own. */
+    { POST "Authorization: a\r\n Content-Length: 1\r\n\r\n",
+      "POST /p [a Content-Length: 1] [-]; " },
+    { POST "X:\r\n Content-Length: 1\r\n\r\n", "POST /p [-] [-]; " },
+    { POST " Content-Length: 1\r\n\r\na", "malformed_request" },
+    { POST "Transfer-Encoding: chunked\r\n x\r\n\r\n0\r\n\r\n", "malformed_request" },
+    { POST "X:\rTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", "malformed_request" },
+    { POST "X: a\r\n\rx", "malformed_request" },
+    { POST ": a\r\n\r\n", "malformed_request" },
+    { CHUNKED "1\na\r\n0\r\n\r\n", "malformed_request" },
+    { CHUNKED "1\rxa\r\n0\r\n\r\n", "malformed_request" },
+    { CHUNKED "1;x\ny\r\na\r\n0\r\n\r\n", "malformed_request" },
+    { "CONNECT \r\n\xc4: a\r\n\r\n", "malformed_request" },
     { "GET / HTTP/2.0\r\n\r\n", "malformed_request" },
 };
 
@@ -110,6 +126,19 @@ static void a_head_over_the_limit_is_refused_however_it_arrives(void **state)
     }
 }
 
+static void chunk_extensions_and_trailers_have_the_limit_of_a_head(void **state)
+{
+    static const char *const starts[] = { CHUNKED "1;x=", CHUNKED "1\r\na\r\n0\r\nX: " };
+    g_autofree char *filler = g_strnfill(HTTP_HEAD_MAX, 'x');
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        g_autofree char *bytes = g_strconcat(starts[i], filler, NULL);
+        g_autofree char *whole = account_of(bytes, strlen(bytes), 1);
+        g_autofree char *bytewise = account_of(bytes, 0, 1);
+        assert_string_equal(whole, "headers_too_large");
+        assert_string_equal(bytewise, "headers_too_large");
+    }
+}
+
 /* The sanitizers are the judges. */
 static void damaged_requests_are_read_safely(void **state)
 {
@@ -129,6 +158,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_split_gives_the_same_requests),
         cmocka_unit_test(a_head_over_the_limit_is_refused_however_it_arrives),
+        cmocka_unit_test(chunk_extensions_and_trailers_have_the_limit_of_a_head),
         cmocka_unit_test(damaged_requests_are_read_safely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
