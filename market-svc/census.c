@@ -1,6 +1,5 @@
-/* The gauges of what is waiting in the database. */
-#include "io/postgres/gauges.h"
-#include "routes.h"
+/* Names the gauge for each figure that market.census() counts. */
+#include "census.h"
 
 static struct gauge gauges[] = {
     { "orders_queued",
@@ -14,4 +13,4 @@ static struct gauge gauges[] = {
     { 0 },
 };
 
-const struct sql_gauges market_census = { "market.census", gauges };
+const struct sql_gauges market_gauges = { "market.census", gauges };

@@ -1,16 +1,31 @@
 /* market-svc: flash sales, auctions, and payments for those and for trips. */
 #include "api/domain/erasure_record.h"
 #include "api/domain/person.h"
-#include "cache.h"
-#include "inputs.h"
+#include "auctions/auctions.h"
+#include "auctions/bids.h"
+#include "auctions/stream.h"
+#include "cache/browse.h"
+#include "cache/cache.h"
+#include "census.h"
+#include "fields.h"
+#include "io/http/router.h"
+#include "io/postgres/command.h"
 #include "io/process/daemon.h"
-#include "provider.h"
-#include "routes.h"
-#include "stripe.h"
+#include "payments/attempts.h"
+#include "payments/payments.h"
+#include "privacy/erasure.h"
+#include "privacy/export.h"
+#include "providers/inquiries.h"
+#include "providers/settings.h"
+#include "providers/stripe.h"
+#include "providers/stripe_refunds.h"
+#include "providers/vnpay.h"
+#include "sales/order_placement.h"
+#include "sales/orders.h"
+#include "sales/sales.h"
+#include "writes/outbox.h"
+#include "writes/write.h"
 
-struct peer *trip_svc;
-struct outbox_relay news_relay = { "market.outbox_claim", "/internal/market-news",
-                                   "market.outbox_clear" };
 static const char *trip_url;
 
 static const struct setting market_settings[] = {
@@ -56,7 +71,7 @@ static const struct route market_routes[] = {
     { "GET",   "/v1/payments/providers",    PAYERS,   &no_input,            providers_get, .admits_suspended = true },
     { "GET",   "/v1/payments/{id}",         PAYERS,   &id_schema,           sql_read,  "market.payment_get",
       .admits_suspended = true },
-    { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &confirm_schema, sql_write, "market.payment_confirm" },
+    { "POST",  "/v1/payments/{id}/confirm", OPERATOR | ROLE_DRIVER, &payment_confirm_schema, sql_write, "market.payment_confirm" },
     { "POST",  "/v1/payments/{id}/refund",  OPERATOR, &id_schema,           sql_write, "market.payment_refund" },
     { "POST",  "/v1/payments/{id}/write-off", OPERATOR, &id_schema,         sql_write, "market.payment_write_off" },
     { "GET",   "/v1/ledger",                OPERATOR, &ledger_schema,       sql_read,  "market.ledger_list" },
@@ -75,15 +90,14 @@ static const struct route market_routes[] = {
 
 static void market_start(void)
 {
-    trip_svc = peer_new("trip-svc", "trip-url", trip_url, 5000);
-    providers_check();
+    provider_settings_check();
     cache_start();
-    sql_gauges_start(&market_census);
-    outbox_relay_start(&news_relay, trip_svc);
+    sql_gauges_start(&market_gauges);
+    trip_outbox_start(trip_url);
     job_start(&queue_job);
     job_start(&holds_job);
     job_start(&auctions_job);
-    job_start(&suspended_job);
+    job_start(&suspensions_job);
     job_start(&watchers_job);
     inquiries_start();
     if (provider_is_set_up(&stripe_provider))

@@ -1,4 +1,4 @@
-/* As PHP's urlencode(), which is what VNPay signs. */
+/* Encodes a form exactly as PHP's urlencode() does, because that is the text that VNPay signs. */
 #include "core/form.h"
 
 #include <stdbool.h>

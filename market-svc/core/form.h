@@ -1,7 +1,7 @@
-/* Names and values, encoded as an HTML form would. */
+/* Encodes names and values as application/x-www-form-urlencoded. */
 #pragma once
 
 #include <glib.h>
 
-/* For g_free(). `pairs` has each name and then its value, and ends with NULL. */
+/* `pairs` has each name followed by its value, and ends with NULL. The result is for g_free(). */
 char *form_encode(const char *const *pairs);

@@ -1,6 +1,6 @@
 #!lua
--- Keeps a copy of what buyers are shown, unless a later version is there.
--- KEYS: the copy. ARGV: version, text, lifetime in milliseconds.
+-- Stores an entry of market-svc's cache, unless Redis already has a later version of it.
+-- KEYS: the entry. ARGV: its version, its JSON text, and its lifetime in milliseconds.
 
 local version, text, life_ms = unpack(ARGV)
 if tonumber(version) >= tonumber(redis.call('HGET', KEYS[1], 'version') or 0) then

@@ -1,9 +1,10 @@
-/* Providers' callbacks: genuine ones are read, and no damage to one makes it say something else. */
+/* Tests that the payment providers' genuine callbacks are read correctly, and that no damage to one
+ * makes it say something else. */
 #include "unit.h"
 
 #include "core/form.h"
-#include "core/stripe_wire.h"
-#include "core/vnpay_wire.h"
+#include "core/stripe_protocol.h"
+#include "core/vnpay_protocol.h"
 
 #define SECRET "a secret of some length"
 #define ID "01890a5d-ac96-774b-bcce-b302099a8057"
@@ -64,16 +65,16 @@ static void a_form_is_encoded_as_php_does(void **state)
 static void a_page_is_on_vietnams_clock_and_is_no_result(void **state)
 {
     auto_arena arena = { 0 };
-    g_autofree char *query = vnpay_query(&account, &charge, "https://a.test/", "::1");
+    g_autofree char *query = vnpay_page_query(&account, &charge, "https://a.test/", "::1");
     assert_non_null(
         strstr(query, "vnp_Amount=5000000&vnp_Command=pay&vnp_CreateDate=20231115051320&"));
-    assert_int_equal(vnpay_read(&account, query, &arena).kind, NOTICE_IRRELEVANT);
+    assert_int_equal(vnpay_read_callback(&account, query, &arena).kind, NOTICE_IRRELEVANT);
 }
 
 static void an_ipn_needs_both_codes_and_whole_dong(void **state)
 {
     auto_arena arena = { 0 };
-#define READ(...) vnpay_read(&account, ipn(&arena, __VA_ARGS__), &arena)
+#define READ(...) vnpay_read_callback(&account, ipn(&arena, __VA_ARGS__), &arena)
     assert_paid(READ("5000000", "00", "00"));
     assert_int_equal(READ("5000000", "24", "00").kind, NOTICE_FAILED);
     assert_int_equal(READ("5000000", "00", "02").kind, NOTICE_FAILED);
@@ -104,7 +105,7 @@ static void a_damaged_ipn_is_forged_or_means_the_same(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         auto_arena arena = { 0 };
         g_autoptr(GString) query = damaged(random, ipn(&arena, "5000000", "00", "00"));
-        struct notice notice = vnpay_read(&account, query->str, &arena);
+        struct notice notice = vnpay_read_callback(&account, query->str, &arena);
         if (notice.kind == NOTICE_FORGED)
             forged++;
         else
@@ -125,17 +126,18 @@ static void an_event_is_good_only_whole_and_within_five_minutes(void **state)
         &arena, "t=1700000000,v1=00,v1=%s",
         sign(&arena, G_CHECKSUM_SHA256, arena_printf(&arena, "1700000000.%s", body->str)));
     for (int64_t way = -1; way <= 1; way += 2) {
-        assert_paid(stripe_read(SECRET, header, body, NOW_MS + way * 300000, &arena));
-        assert_int_equal(stripe_read(SECRET, header, body, NOW_MS + way * 301000, &arena).kind,
-                         NOTICE_FORGED);
+        assert_paid(stripe_read_webhook(SECRET, header, body, NOW_MS + way * 300000, &arena));
+        assert_int_equal(
+            stripe_read_webhook(SECRET, header, body, NOW_MS + way * 301000, &arena).kind,
+            NOTICE_FORGED);
     }
     for (int round = 0; round < ROUNDS; round++) {
         g_autoptr(GString) other = damaged(random, body->str);
-        assert_int_equal(stripe_read(SECRET, header, other, NOW_MS, &arena).kind,
+        assert_int_equal(stripe_read_webhook(SECRET, header, other, NOW_MS, &arena).kind,
                          g_string_equal(other, body) ? NOTICE_SUCCEEDED : NOTICE_FORGED);
         g_autoptr(GString) other_header = damaged(random, header);
         assert_int_equal(
-            stripe_read("another secret", other_header->str, body, NOW_MS, &arena).kind,
+            stripe_read_webhook("another secret", other_header->str, body, NOW_MS, &arena).kind,
             NOTICE_FORGED);
     }
 }
