@@ -275,8 +275,19 @@ def lines_due(stack, recording, trip, agreed):
     return {kind: amount for kind, amount in lines.items() if amount != 0}
 
 
+def cancel_trip(stack, trip, fee):
+    stack.rider(trip["rider_id"]).act(trip, "cancel").expect(200)
+    assert receipt_of(stack.operator, trip) == ({"cancellation": fee} if fee else {})
+
+
 def finish_trips(stack, recording):
-    trips = [trip for trip in recording.listed("trips") if trip["status"] not in ENDED]
+    """Completes every open trip, but for the few that were recorded so as to be canceled."""
+    fees, trips = recording.notes["cancellation_fees"], []
+    for trip in recording.listed("trips"):
+        if trip["id"] in fees:
+            cancel_trip(stack, trip, fees[trip["id"]])
+        elif trip["status"] not in ENDED:
+            trips.append(trip)
     agreed = {trip["id"]: give_driver(stack, recording, trip)
               for trip in trips if not trip["driver_id"]}
     for name in {stack.operator.trip(trip)["driver_id"] for trip in trips}:
@@ -324,6 +335,17 @@ def deliver_backlog(stack, recording, receiver):
     stack.operator.delete(f"/v1/webhooks/{hook['id']}").expect(200)
 
 
+def carry_on(stack, recording, stripe, vnpay, receiver):
+    assert not receiver.calls, "migrating has announced something"
+    repeat_keyed_calls(stack, recording)
+    deliver_backlog(stack, recording, receiver)
+    finish_payments(stack, recording, stripe, vnpay)
+    finish_orders(stack, recording)
+    finish_auctions(stack, recording)
+    finish_trips(stack, recording)
+    use_what_clients_kept(stack, recording)
+
+
 @pytest.fixture
 def receiver(own_stack):
     with contextlib.closing(Receiver()) as server:
@@ -358,15 +380,9 @@ def test_all_that_a_release_stored_is_shown_as_it_was_and_carries_on(
     eventually(lambda: not stack.sql("""SELECT 1 FROM market.orders WHERE status = 'queued'
                                         UNION ALL SELECT 1 FROM market.outbox"""))
     changed = list(changed_replies(stack, recording))
-    assert not changed, "\n".join(changed)
-    assert not receiver.calls, "migrating has announced something"
-
-    repeat_keyed_calls(stack, recording)
-    deliver_backlog(stack, recording, receiver)
-    finish_payments(stack, recording, stripe, vnpay)
-    finish_orders(stack, recording)
-    finish_auctions(stack, recording)
-    finish_trips(stack, recording)
-    use_what_clients_kept(stack, recording)
+    try:
+        carry_on(stack, recording, stripe, vnpay, receiver)
+    finally:
+        assert not changed, "\n".join(changed)  # One changed reply hides no other fault.
     check = stack.flagfall("check")
     assert check.returncode == 0, check.stdout

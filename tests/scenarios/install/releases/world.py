@@ -59,7 +59,7 @@ class World:
     def __init__(self, release):
         self.release = release
         self.stripe, self.vnpay, self.receiver = NamedStripe(), FakeVnpay(), Receiver()
-        self.notes = {"keyed_calls": [], "unused_vouchers": []}
+        self.notes = {"keyed_calls": [], "unused_vouchers": [], "cancellation_fees": {}}
         self.zones, self.spots_taken = {}, 0
 
     def settings(self):

@@ -242,6 +242,8 @@ def add_first_version_trips(world):
     add_first_version_trip(world, "veteran-1", None, ())
     add_first_version_trip(world, "veteran-2", "old-hand-2", steps[:2])
     add_first_version_trip(world, "veteran-3", "old-hand-3", steps[:3])
+    leaving = add_first_version_trip(world, "veteran-4", "old-hand-4", steps[:2])
+    world.notes["cancellation_fees"][leaving["id"]] = 0
 
 
 def add_history(world):
@@ -293,6 +295,8 @@ def add_open_trips(world):
 
     under_way("fetched", world.zones["airport"], dropoff=world.zones["port"], pin=True)
     under_way("agreed", world.spot("kuwait"), "arrive", price=1005)
+    *_, trip = under_way("leaving", world.spot("panama"), "arrive")
+    world.notes["cancellation_fees"][trip["id"]] = 400
     *_, trip = under_way("awaited", world.spot("panama"), "arrive")
     let_pass(world, trip, 1000)
     _, driver, trip = world.aboard = under_way("aboard", world.zones["fair"], "arrive",
