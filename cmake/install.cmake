@@ -1,28 +1,29 @@
 # What `cmake --install` and the Debian package hold.
 include(GNUInstallDirs)
 
-set(programs flagfall geo-svc trip-svc dispatch-svc market-svc)
+set(programs flagfall ${daemons})
 set(data ${CMAKE_INSTALL_DATADIR}/flagfall)
 
 add_custom_command(
     OUTPUT man/man1/flagfall.1.gz
-    COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-pages ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-pages ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man ${daemons}
     DEPENDS ${programs} cmake/man-pages cmake/man-page.awk
     VERBATIM)
 add_custom_target(installable ALL DEPENDS man/man1/flagfall.1.gz)
 
 install(TARGETS ${programs})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ TYPE MAN)
-# The pages keep their places, so that the links between them hold.
+# The manual's pages keep their places in the tree, so that the links between them hold.
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
-foreach(part geo-svc trip-svc dispatch-svc market-svc redis)
+foreach(part ${daemons} redis)
     install(FILES ${part}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/${part})
 endforeach()
 # llhttp is compiled into the programs, and its MIT licence asks that its notice go with them.
 install(FILES /usr/share/doc/node-llhttp/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/llhttp)
-install(PROGRAMS deploy/system/setup deploy/system/restart DESTINATION ${data}/scripts)
-install(DIRECTORY deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
+install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/upgrade DESTINATION ${data}/scripts)
+install(DIRECTORY deploy/shared/ deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
+install(FILES deploy/daemons.txt DESTINATION ${data})
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)
 install(DIRECTORY deploy/monitoring DESTINATION ${data})
 install(FILES deploy/nginx/site.conf DESTINATION ${data}/nginx)
@@ -32,6 +33,7 @@ install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/web/assemble]] [[$
 install(DIRECTORY ${PROJECT_BINARY_DIR}/web DESTINATION ${data})
 install(CODE "
     set(deploy [[${PROJECT_SOURCE_DIR}/deploy]])
+    set(daemons ${daemons})
     set(bin [[${CMAKE_INSTALL_BINDIR}]])
     set(data [[${data}]])
     set(docs [[${CMAKE_INSTALL_DOCDIR}/docs]])

@@ -13,17 +13,21 @@
 
 enum { TOKEN_LIFE_MS = 5 * 60 * 1000 };
 
+/* Each daemon has a setting, such as --geo-url, that lists its copies. */
+#define URL_MEMBER(name, ...) const char *name##_url;
+#define URL_SETTING(name, ...) PEER_SETTING(name, settings.name##_url),
+#define COPIES_ADD(name, ...) copies_add(copies, #name "-svc", #name "-url", settings.name##_url);
+
 static struct {
-    const char *geo_url, *trip_url, *dispatch_url, *market_url, *secret;
+    DAEMON_ROWS(URL_MEMBER)
+    const char *secret;
     int64_t timeout_ms;
     bool json;
 } settings;
 
+static const struct setting url_settings[] = { DAEMON_ROWS(URL_SETTING){ 0 } };
+
 static const struct setting status_settings[] = {
-    PEER_SETTING("geo", settings.geo_url, "8081"),
-    PEER_SETTING("trip", settings.trip_url, "8083"),
-    PEER_SETTING("dispatch", settings.dispatch_url, "8082"),
-    PEER_SETTING("market", settings.market_url, "8084"),
     SETTING("token-secret", settings.secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     SETTING("timeout-ms", settings.timeout_ms, "How long to wait for the daemons.",
@@ -90,7 +94,7 @@ static void copies_ask(struct copy *copies, size_t count)
         command_token(settings.secret, "flagfall-status", ROLE_SERVICE, TOKEN_LIFE_MS);
     for (struct copy *copy = copies; copy < copies + count; copy++) {
         answer_ask(&copy->status, copy->url, "/internal/status", token);
-        if (strcmp(copy->daemon, "dispatch-svc") != 0) /* which owns no data */
+        if (daemon_row_find(copy->daemon)->schema) /* a daemon without data has no census */
             answer_ask(&copy->census, copy->url, "/internal/census", token);
     }
     loop_run();
@@ -100,10 +104,7 @@ static json_t *report_gather(void)
 {
     g_autoptr(GArray) copies = g_array_new(false, false, sizeof(struct copy));
     g_array_set_clear_func(copies, copy_clear);
-    copies_add(copies, "geo-svc", "geo-url", settings.geo_url);
-    copies_add(copies, "trip-svc", "trip-url", settings.trip_url);
-    copies_add(copies, "dispatch-svc", "dispatch-url", settings.dispatch_url);
-    copies_add(copies, "market-svc", "market-url", settings.market_url);
+    DAEMON_ROWS(COPIES_ADD)
     copies_ask((struct copy *)copies->data, copies->len);
     return status_report((struct copy *)copies->data, copies->len);
 }
@@ -114,7 +115,7 @@ int status_main(int argc, char **argv)
         "flagfall status",
         "Shows the daemons, stores, cities, drivers and backlogs, and exits with 1 if anything is "
         "unhealthy.",
-        .tables = { status_settings },
+        .tables = { url_settings, status_settings },
     };
     settings_load(&program, argc, argv);
     json_auto_t *report = report_gather();

@@ -9,8 +9,8 @@ struct peer *geo_svc, *trip_svc;
 struct dispatch_settings settings;
 
 static const struct setting dispatch_settings[] = {
-    PEER_SETTING("geo", settings.geo_url, "8081"),
-    PEER_SETTING("trip", settings.trip_url, "8083"),
+    PEER_SETTING(geo, settings.geo_url),
+    PEER_SETTING(trip, settings.trip_url),
     SETTING("quote-s", settings.quote_s, "Seconds for which a quote holds.", .fallback = "120",
             .min = 1, .max = 3600),
     SETTING("round-ms", settings.round_ms, "The longest pause between matching rounds.",
@@ -51,8 +51,6 @@ int main(int argc, char **argv)
     static const struct daemon dispatch = {
         .name = "dispatch-svc",
         .summary = "Quotes fares, takes ride requests, and offers them to drivers.",
-        .default_port = "8082",
-        .default_connections = "1",
         .settings = dispatch_settings,
         .more_settings = osrm_settings,
         .routes = dispatch_routes,

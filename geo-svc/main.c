@@ -119,12 +119,9 @@ int main(int argc, char **argv)
     static const struct daemon geo = {
         .name = "geo-svc",
         .summary = "Takes drivers' locations, finds the nearest drivers, and keeps the cities.",
-        .default_port = "8081",
-        .default_connections = "4",
         .settings = geo_settings,
         .more_settings = kafka_settings,
         .routes = geo_routes,
-        .uses_redis = true,
         .is_ready = redis_is_up,
         .unready = "Redis is down.",
         .start = geo_start,

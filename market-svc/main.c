@@ -29,7 +29,7 @@
 static const char *trip_url;
 
 static const struct setting market_settings[] = {
-    PEER_SETTING("trip", trip_url, "8083"),
+    PEER_SETTING(trip, trip_url),
     ERASURE_RECORD_SETTING(erasure_record_path),
     { 0 },
 };
@@ -109,12 +109,9 @@ int main(int argc, char **argv)
     static const struct daemon market = {
         .name = "market-svc",
         .summary = "Runs flash sales and auctions, and takes payments for orders and trips.",
-        .default_port = "8084",
-        .default_connections = "4",
         .settings = market_settings,
         .more_settings = provider_settings,
         .routes = market_routes,
-        .uses_redis = true,
         .is_ready = postgres_is_up,
         .unready = "PostgreSQL is down.",
         .start = market_start,

@@ -15,7 +15,7 @@ struct peer *geo_svc;
 static const char *geo_url;
 
 static const struct setting trip_settings[] = {
-    PEER_SETTING("geo", geo_url, "8081"),
+    PEER_SETTING(geo, geo_url),
     SETTING("webhook-networks", webhook_networks,
             "Private networks that webhooks may reach, such as 10.0.0.0/8, separated by commas.",
             .optional = true),
@@ -133,12 +133,9 @@ int main(int argc, char **argv)
     static const struct daemon trip = {
         .name = "trip-svc",
         .summary = "Keeps trips, offers and drivers, applies the rules, and streams what happens.",
-        .default_port = "8083",
-        .default_connections = "16",
         .settings = trip_settings,
         .more_settings = kafka_settings,
         .routes = trip_routes,
-        .uses_redis = true,
         .is_ready = postgres_is_up,
         .unready = "PostgreSQL is down.",
         .is_overloaded = postgres_is_overloaded,

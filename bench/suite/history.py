@@ -11,6 +11,7 @@ from psycopg2.extras import Json
 
 from .calls import fetch
 from .crowd import CITY, add_city
+from .daemons import DAEMONS
 from .database import BASELINES, Database
 from .options import Options
 from .results import Result
@@ -124,7 +125,7 @@ def set_scene(target: Target, database: Database) -> None:
     target.call("POST", f"{path}/assign", {"driver_id": "~driver"})
     for action in "arrive", "start", "complete":
         target.call("POST", f"{path}/{action}", {}, target.mint("driver", "~driver"))
-    for daemon in "market-svc", "dispatch-svc", "trip-svc", "geo-svc":
+    for daemon in reversed(DAEMONS):
         os.kill(target.pid(daemon), signal.SIGTERM)
         wait_for(f"{daemon} to stop", lambda: not database.backends(daemon))
     database.value("DELETE FROM trips.leases")

@@ -15,9 +15,11 @@ import urllib.request
 from dataclasses import dataclass
 from typing import Any, Callable, Iterator, Optional
 
+from .daemons import DAEMONS
+
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 STARTED = time.monotonic()
-STACK_PROGRAMS = ("flagfall", "geo-svc", "trip-svc", "dispatch-svc", "market-svc")
+STACK_PROGRAMS = ("flagfall", *DAEMONS)
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

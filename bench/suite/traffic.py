@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Iterator
 
 from .crowd import Crowd, put_city
+from .daemons import DAEMONS
 from .options import Options
 from .results import Percentiles, Result
 from .target import BenchError, Target, flags_of
 
-DAEMONS = ("geo-svc", "dispatch-svc", "trip-svc", "market-svc")
 PROCESSES = (*DAEMONS, "redis", "postgres")
 
 

@@ -23,6 +23,23 @@ tests:
             exp_annotations: {summary: No copy of market-svc is ready.}
       - {alertname: FlagfallDaemonMissing, eval_time: 15m}
 
+  - name: any scraped daemon none of whose copies answers
+    interval: 1m
+    input_series:
+      - {series: 'flagfall_ready{daemon="geo-svc"}', values: 1x20}
+      - {series: 'flagfall_ready{daemon="trip-svc"}', values: 1x20}
+      - {series: 'flagfall_ready{daemon="dispatch-svc"}', values: 1x20}
+      - {series: 'flagfall_ready{daemon="market-svc"}', values: 1x20}
+      - {series: 'up{job="flagfall", daemon="new-svc", instance="a"}', values: 0x20}
+      - {series: 'up{job="flagfall", daemon="new-svc", instance="b"}', values: 0x9 1x10}
+    alert_rule_test:
+      - alertname: FlagfallDaemonMissing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, daemon: new-svc}
+            exp_annotations: {summary: No copy of new-svc is ready.}
+      - {alertname: FlagfallDaemonMissing, eval_time: 15m}
+
   - name: a copy that stays down, but not one that restarts
     interval: 1m
     input_series:

@@ -2,9 +2,12 @@
 groups:
   - name: flagfall-service
     rules:
+      # The first two lines cover every daemon that Prometheus is told to scrape, and so any new one.
+      # The rest catch a list of targets, written by hand, that has left out one of the first four.
       - alert: FlagfallDaemonMissing
         expr: |
           max by (daemon) (flagfall_ready) == 0
+          or max by (daemon) (up{job="flagfall", daemon!=""}) == 0
           or absent(flagfall_ready{daemon="geo-svc"})
           or absent(flagfall_ready{daemon="trip-svc"})
           or absent(flagfall_ready{daemon="dispatch-svc"})

@@ -1,11 +1,16 @@
 # shellcheck shell=bash
-# The database of an installed service. Needs host.sh, services.sh and files.sh.
+# Makes, checks and restores the database of an installed service. Needs host.sh, services.sh and files.sh.
 : "${etc:?}" "${daemons:?}"
 
 admin_url=${OPTION_ADMIN_URL:-}
-# Each settings file, and the role whose address it holds.
-declare -A roles=([admin]=flagfall_owner [geo-svc]=flagfall_geo [trip-svc]=flagfall_trip
-    [dispatch-svc]=flagfall_dispatch [market-svc]=flagfall_market)
+# Maps each settings file to the role whose address it holds.
+declare -A roles=([admin]=flagfall_owner)
+for daemon in "${daemons[@]}"; do
+    roles[$daemon-svc]=flagfall_$daemon
+done
+# The scripts of sql/setup read this list from the environment.
+DAEMON_ROLES=$(IFS=, && echo "${daemons[*]/#/flagfall_}")
+export DAEMON_ROLES
 url_pattern='^postgres(ql)?://([^@/]*@)?([^@/?[:space:]]+)(/[^?@]*)?(\?[^[:space:]\\]*)?$'
 
 admin_url_check() {
@@ -41,7 +46,8 @@ roles_can_connect() {
     done
 }
 
-# New passwords would lock out another host's daemons; another server would be the wrong data.
+# server_check ADDRESS: refuses a server that another host's daemons are using, since new passwords would
+# lock them out, and one that the settings do not name, since it would not have this host's data.
 server_check() {
     local known sessions
     known=$(setting admin DATABASE_URL)
@@ -69,7 +75,7 @@ database_make() {
     sql_run "$admin_url" database || fail "cannot make the database"
 }
 
-# role_provide FILE ADDRESS: the address is kept only once the role is there.
+# role_provide FILE ADDRESS: makes the role, and only then writes its address into the settings file.
 role_provide() {
     local role=${roles[$1]} password
     password=$(url_password "$(setting "$1" DATABASE_URL)")
@@ -86,7 +92,7 @@ database_provide() {
         fail "PostgreSQL refuses Flagfall's roles; its pg_hba.conf must let them in by password"
 }
 
-# connections_of DAEMON
+# connections_of DAEMON: prints how many each copy keeps, by the settings or else by its default.
 connections_of() {
     local count
     count=$(setting "$1-svc" DATABASE_CONNECTIONS)
@@ -96,7 +102,7 @@ connections_of() {
     echo "$count"
 }
 
-# connections_check COPIES: two are left for the flagfall command.
+# connections_check COPIES: fails unless PostgreSQL has room for them, and for two of the flagfall command.
 connections_check() {
     local daemon needed=2 limit
     for daemon in "${daemons[@]}"; do
@@ -107,7 +113,8 @@ connections_check() {
         "raise its max_connections, or lower FLAGFALL_DATABASE_CONNECTIONS in $etc/trip-svc.env"
 }
 
-# Redis is stopped too: what it holds is newer than the backup, and would be believed.
+# database_restore FILE: Redis is stopped along with the daemons, which empties it. What it holds is
+# newer than the backup, and the daemons would believe it.
 database_restore() {
     local url
     url=$(setting admin DATABASE_URL)

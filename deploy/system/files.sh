@@ -1,8 +1,7 @@
 # shellcheck shell=bash
-# The daemons' and Redis's files in /etc/flagfall. Needs host.sh and services.sh.
+# Writes the daemons', Redis's and Prometheus's files in /etc/flagfall. Needs host.sh and services.sh.
 : "${etc:?}" "${root:?}" "${docs:?}" "${daemons:?}"
 
-declare -A first_ports=([geo]=8101 [trip]=8201 [dispatch]=8301 [market]=8501)
 local_port=8100 redis_port=8400
 generated="Written by flagfall setup, which will overwrite any edit."
 
@@ -10,7 +9,7 @@ random_text() {
     openssl rand -hex 32
 }
 
-# setting_add FILE NAME VALUE: unless the file has it.
+# setting_add FILE NAME VALUE: adds the setting, unless the file has it already.
 setting_add() {
     [[ $(setting "$1" "$2") ]] && return
     {
@@ -23,8 +22,8 @@ setting_add() {
 
 redis_logins_write() {
     local daemon
-    for daemon in geo trip market; do
-        setting_add $daemon-svc REDIS_URL "redis://flagfall_$daemon:$(random_text)@127.0.0.1:$redis_port"
+    for daemon in "${redis_daemons[@]:?}"; do
+        setting_add "$daemon-svc" REDIS_URL "redis://flagfall_$daemon:$(random_text)@127.0.0.1:$redis_port"
     done
 }
 
@@ -34,7 +33,7 @@ settings_write() {
     setting_add admin URL "http://127.0.0.1:$local_port"
     setting_add admin REDIS_URL "redis://:$(random_text)@127.0.0.1:$redis_port"
     redis_logins_write
-    chmod go= "$etc"/{flagfall,admin,geo-svc,trip-svc,market-svc}.env
+    (cd "$etc" && chmod go= flagfall.env admin.env "${redis_daemons[@]/%/-svc.env}")
 }
 
 redis_conf_write() {
@@ -46,13 +45,13 @@ aclfile $etc/redis.acl
 EOF
 }
 
-# copies_write COUNT
+# copies_write COUNT: lists every copy's address, for the daemons and for ports_of.
 copies_write() {
     local daemon first
     {
         echo "# $generated"
         for daemon in "${daemons[@]}"; do
-            first=${first_ports[$daemon]}
+            first=${daemon_installed_port[$daemon]:?}
             echo "FLAGFALL_${daemon^^}_URL=$(seq -s , -f 'http://127.0.0.1:%g' "$first" $((first + $1 - 1)))"
         done
     } | write 644 "$etc/copies.env"

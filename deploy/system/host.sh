@@ -1,18 +1,17 @@
 # shellcheck shell=bash
-# What the commands that manage an installed service share: its paths, and its settings files.
+# What setup, restart and upgrade start from: an installed service's paths, the reading and writing of
+# its settings files, and, at the end, the other scripts of this folder.
 set -euo pipefail
 shopt -s inherit_errexit
 umask 022
 PATH=$PATH:/usr/sbin:/sbin
-# Only /etc/flagfall counts, as it does for the daemons.
+# The daemons get their settings from /etc/flagfall alone, so the caller's environment must not count.
 unset "${!FLAGFALL_@}" "${!PG@}"
 
 etc=/etc/flagfall
 root=$(realpath "$(dirname "$0")/..")
 # shellcheck source=/dev/null
 . "$root/scripts/paths.sh"
-# shellcheck source=deploy/system/access.sh
-. "$root/scripts/access.sh"
 
 fail() {
     echo "flagfall ${0##*/}: $*" >&2
@@ -43,12 +42,12 @@ settings_of() {
         sed -nE -e 's/\s+$//' -e "s/^\s*(FLAGFALL_\w+)\s*=\s*([\"']?)(.*)\2$/\1=\3/p" "$etc/$1.env"
 }
 
-# setting FILE NAME
+# setting FILE NAME: prints the value of FLAGFALL_NAME. As for systemd, the last line of a name wins.
 setting() {
     settings_of "$1" | sed -n "s/^FLAGFALL_$2=//p" | tail -n 1
 }
 
-# write MODE FILE: replaces it with standard input, all at once.
+# write MODE FILE: replaces the file with standard input in one step, so that nobody reads half of it.
 write() {
     local new
     new=$(mktemp "$2.XXXXXX")
@@ -57,7 +56,7 @@ write() {
     mv "$new" "$2"
 }
 
-# await SECONDS COMMAND...
+# await SECONDS COMMAND...: repeats the command until it succeeds, and fails if the time runs out.
 await() {
     local deadline=$((SECONDS + $1))
     until "${@:2}" >/dev/null 2>&1; do
@@ -69,3 +68,20 @@ await() {
 answers() {
     curl -sS --noproxy '*' --max-time 2 "$@"
 }
+
+# shellcheck source=deploy/shared/daemons.sh
+. "$root/scripts/daemons.sh"
+# shellcheck source=deploy/shared/access.sh
+. "$root/scripts/access.sh"
+# shellcheck source=deploy/shared/nginx.sh
+. "$root/scripts/nginx.sh"
+# shellcheck source=deploy/system/services.sh
+. "$root/scripts/services.sh"
+# shellcheck source=deploy/system/files.sh
+. "$root/scripts/files.sh"
+# shellcheck source=deploy/system/database.sh
+. "$root/scripts/database.sh"
+# shellcheck source=deploy/system/nginx_limits.sh
+. "$root/scripts/nginx_limits.sh"
+# shellcheck source=deploy/system/proxy.sh
+. "$root/scripts/proxy.sh"

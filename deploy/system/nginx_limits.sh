@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# nginx's own limits on connections and open files, which a site's file cannot set.
+# Raises the limits on connections and open files in nginx's main file, since a site's cannot set them.
 
 # Every app holds a connection and every open stream two, so Debian's 768 for each core is too few.
 # An operator's own figure is kept if it is enough for a fleet.
@@ -16,8 +16,8 @@ nginx_directive_set() {
         sed -i --follow-symlinks -E "s/^(([^#]*[{;])?\s*$2\s+)[0-9]+/\1$3/" "$1"
 }
 
-# A worker that asks for more than it may have is left with 1,024. In a container, systemd itself may
-# have fewer than the unit says that it gives.
+# Prints the most open files that nginx may ask for. A worker that asks for more is left with 1,024. In a
+# container, systemd itself may be allowed fewer than nginx's unit says.
 nginx_files_max() {
     {
         systemctl show --property LimitNOFILE --value nginx.service

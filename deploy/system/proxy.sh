@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# The certificate and the nginx site of an installed service. Needs host.sh, services.sh, files.sh, web.sh and
-# nginx_limits.sh.
+# The certificate and the nginx site of an installed service. Needs host.sh, services.sh, files.sh,
+# nginx_limits.sh and shared/nginx.sh.
 : "${etc:?}" "${root:?}" "${daemons:?}"
 
-# Named to come last, since the first site on a port is its default.
+# The link is named to sort last, since nginx makes the first site on a port that port's default.
 site=$etc/nginx-site.conf site_link=/etc/nginx/sites-enabled/zz-flagfall
 nginx_conf=/etc/nginx/nginx.conf
 certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
@@ -36,7 +36,7 @@ site_address() {
     echo "${address%:443}"
 }
 
-# The site is the operator's. After the first time, only the lines of the options given change.
+# The site's file is the operator's to edit. After the first time, only the lines of the options given change.
 site_write() {
     local text
     if [[ ! -e $site ]]; then
@@ -80,20 +80,12 @@ certificate_provide() {
     fi
 }
 
-# With max_fails, nginx would still shun one restarted copy when the next one's turn came.
 # A stopping daemon closes a connection that is idle for 200 ms, and a POST sent at that moment would
 # fail. So nginx gives them up sooner; under load they are never idle for that long.
-# api.conf names every daemon, so one that is not set up yet gets the port that it will have.
 upstreams_write() {
-    local daemon ports
     {
         echo "# ${generated:?}"
-        for daemon in "${daemons[@]}"; do
-            echo "upstream flagfall_$daemon {"
-            mapfile -t ports < <(ports_of "$daemon")
-            printf '    server 127.0.0.1:%s max_fails=0;\n' "${ports[@]:-${first_ports[$daemon]:?}}"
-            printf '    keepalive 128;\n    keepalive_requests 1000000;\n    keepalive_timeout 100ms;\n}\n'
-        done
+        upstreams_conf 'keepalive 128' 'keepalive_timeout 100ms'
     } | write 644 "$etc/nginx-upstreams.conf"
 }
 
@@ -126,6 +118,7 @@ site_withdraw() {
     [[ -z ${site_loaded:-} ]] || systemctl reload-or-restart nginx.service || true
 }
 
+# Raises nginx's limits, if nginx accepts its file that way.
 nginx_fit() {
     nginx_conf_saved=$(<"$nginx_conf")
     nginx_limits_raise "$nginx_conf" "$(nginx_files_max)"

@@ -1,15 +1,21 @@
 # shellcheck shell=bash
 # The units of an installed service: starting them, and restarting them in turn. Needs host.sh.
-: "${etc:?}" "${bin:?}"
+: "${etc:?}" "${bin:?}" "${daemons:?}"
 
-# The called before their callers.
-daemons=(geo trip dispatch market)
-
-# ports_of DAEMON
+# ports_of DAEMON: prints the port of each of its copies, or nothing if it has not been set up.
 ports_of() {
     setting copies "${1^^}_URL" | tr , '\n' | sed 's/.*://'
 }
 
+# Prints how many copies of each daemon this host runs. One that a new version brought has none yet.
+copies_count() {
+    local daemon
+    for daemon in "${daemons[@]}"; do
+        ports_of "$daemon" | wc -l
+    done | sort -n | tail -n 1
+}
+
+# unit_fail UNIT WHAT: shows the end of its log, and exits.
 unit_fail() {
     journalctl --no-pager --quiet --output cat --lines 8 --unit "$1" >&2 || true
     fail "$1 $2; see: journalctl -u $1"
@@ -23,7 +29,8 @@ copy_run() {
     step "  $unit is ready"
 }
 
-# ports_worst_first DAEMON: so that the only copy that works is never the first to be stopped.
+# ports_worst_first DAEMON: lists the copies that are down first, so that the only one that works is
+# never the first to be stopped.
 ports_worst_first() {
     local port
     for port in $(ports_of "$1"); do
@@ -41,7 +48,7 @@ copies_run() {
     done
 }
 
-# daemon_check DAEMON: with the files that its unit reads, in the same order.
+# daemon_check DAEMON: has it check the settings files that its unit reads, in the same order.
 daemon_check() (
     local line
     while IFS= read -r line; do
@@ -58,15 +65,16 @@ settings_check() {
     done
 }
 
+# redis_password DAEMON
 redis_password() {
-    url_password "$(setting "$1" REDIS_URL)"
+    url_password "$(setting "$1-svc" REDIS_URL)"
 }
 
-# A new version may need new commands. Redis is told by a restart, which the daemons ride out.
+# A new version may need Redis commands that the last did not. If the ACL file changes, Redis is
+# restarted, and the daemons refill it.
 redis_users_refresh() {
     local users
-    users=$(redis_users "$(redis_password admin)" "$(redis_password geo-svc)" "$(redis_password trip-svc)" \
-        "$(redis_password market-svc)")
+    users=$(redis_users "$(url_password "$(setting admin REDIS_URL)")" redis_password)
     [[ -e $etc/redis.acl && $users == "$(<"$etc/redis.acl")" ]] && return
     write 644 "$etc/redis.acl" <<<"$users"
     systemctl try-restart flagfall-redis.service

@@ -1,3 +1,3 @@
--- How many connections Flagfall's daemons have to this server.
-SELECT count(*) FROM pg_stat_activity
-WHERE usename IN ('flagfall_geo', 'flagfall_trip', 'flagfall_dispatch', 'flagfall_market');
+-- For psql. Prints how many connections the roles that $DAEMON_ROLES lists have to this server.
+\getenv roles DAEMON_ROLES
+SELECT count(*) FROM pg_stat_activity WHERE usename = ANY (string_to_array(:'roles', ','));

@@ -8,4 +8,5 @@ SELECT $$CREATE DATABASE flagfall OWNER flagfall_owner TEMPLATE template0 ENCODI
 WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = 'flagfall') \gexec
 
 REVOKE ALL ON DATABASE flagfall FROM PUBLIC;
-GRANT CONNECT ON DATABASE flagfall TO flagfall_geo, flagfall_trip, flagfall_dispatch, flagfall_market;
+\getenv roles DAEMON_ROLES
+GRANT CONNECT ON DATABASE flagfall TO :roles;

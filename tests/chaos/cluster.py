@@ -12,22 +12,19 @@ from typing import Any, Callable, ContextManager
 
 import psycopg2
 import redis
+from suite.daemons import DAEMONS
 from suite.processes import family_stopped, stat_fields
 from suite.target import ROOT, environment_of
 
 from .relay import Link
 
-DAEMONS = ("geo-svc", "trip-svc", "dispatch-svc", "market-svc")
 COPIES = [*DAEMONS, *(f"{daemon}-2" for daemon in DAEMONS)]
 REDISES = {"redis": "127.0.0.1", **{f"redis-{n}": f"127.0.0.{n}" for n in range(2, 7)}}
-CALLED = {
-    "geo-svc-2": ["DATABASE"],
-    "trip-svc-2": ["DATABASE", "GEO"],
-    "dispatch-svc-2": ["GEO", "TRIP"],
-    "market-svc-2": ["DATABASE"],
-}
+# What each second copy calls through a link that can be cut. Unless named here, it is PostgreSQL.
+LINKED = {"trip-svc": ["DATABASE", "GEO"], "dispatch-svc": ["GEO", "TRIP"]}
+CALLED = {f"{daemon}-2": LINKED.get(daemon, ["DATABASE"]) for daemon in DAEMONS}
 WITHIN_S = 60
-START = 'root=$1; . "$root/deploy/stack.sh"; state=$2; start "${@:3}"'
+START = 'root=$1; . "$root/deploy/private/processes.sh"; state=$2; start "${@:3}"'
 
 
 class Stuck(Exception):

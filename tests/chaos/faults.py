@@ -7,9 +7,10 @@ import random
 import signal
 from typing import AsyncIterator, Callable, Iterator
 
+from suite.daemons import DAEMONS
 from suite.processes import family_stopped, send_signal
 
-from .cluster import COPIES, DAEMONS, REDISES, Cluster, until
+from .cluster import COPIES, REDISES, Cluster, until
 
 
 @dataclasses.dataclass

@@ -1,6 +1,7 @@
 /* Calls to the /internal/ routes of another daemon, which may run as several copies. */
 #pragma once
 
+#include "base/daemon_table.h"
 #include "base/settings.h"
 #include "io/request.h"
 
@@ -8,9 +9,9 @@
 typedef struct next (*answer_step)(struct request *request, int status, json_t *answer);
 
 /* The row of a table of settings that says where a daemon's copies are. */
-#define PEER_SETTING(daemon, variable, port)                                               \
-    SETTING(daemon "-url", variable, "The copies of " daemon "-svc, separated by commas.", \
-            .fallback = "http://127.0.0.1:" port)
+#define PEER_SETTING(daemon, variable)                                                       \
+    SETTING(#daemon "-url", variable, "The copies of " #daemon "-svc, separated by commas.", \
+            .fallback = "http://127.0.0.1:" DAEMON_PORT_##daemon)
 
 /* `urls` is the value of the setting `setting`: addresses, separated by commas. */
 struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms);

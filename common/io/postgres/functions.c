@@ -6,11 +6,22 @@
 #include "api/domain/search_terms.h"
 #include "api/domain/zone.h"
 #include "api/json.h"
+#include "base/daemon_table.h"
 
 static char *default_vehicle_json(void)
 {
     json_auto_t *vehicle = schema_write(&vehicle_schema, &default_vehicle);
     return json_text(vehicle);
+}
+
+/* The role and the schema of each daemon, as a query: VALUES ('flagfall_geo', 'geo'), ... */
+static char *daemons_as_values(void)
+{
+    GString *query = g_string_new("VALUES ");
+    for (const struct daemon_row *row = daemon_table; row->name; row++)
+        g_string_append_printf(query, "%s('%s', nullif('%s', ''))", row == daemon_table ? "" : ", ",
+                               row->role, row->schema ?: "");
+    return g_string_free(query, false);
 }
 
 static void constants_fill(GString *text)
@@ -34,7 +45,7 @@ static void constants_fill(GString *text)
         { "@TICKET_TYPES_MAX@", g_strdup_printf("%d", TICKET_TYPES_MAX) },
         { "@PAYMENT_ATTEMPT_MAX_S@", g_strdup_printf("%d", PAYMENT_ATTEMPT_MAX_S) },
         { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
-        { "@SCHEMAS@", g_strdup("geo, trips, market") },
+        { "@DAEMONS@", daemons_as_values() },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         g_string_replace(text, constants[i].name, constants[i].value, 0);
@@ -45,10 +56,12 @@ static void constants_fill(GString *text)
 /* A function that differs only in whose tables it uses is written once, for the schema OWNER. */
 static void append_for_each_owner(GString *text, const char *template)
 {
-    static const char *const owners[] = { "geo.", "trips.", "market." };
-    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+    for (const struct daemon_row *row = daemon_table; row->name; row++) {
+        if (!row->schema)
+            continue;
+        g_autofree char *prefix = g_strconcat(row->schema, ".", NULL);
         g_string_append(text, template);
-        g_string_replace(text, "OWNER.", owners[i], 0);
+        g_string_replace(text, "OWNER.", prefix, 0);
     }
 }
 

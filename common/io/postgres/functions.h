@@ -6,6 +6,5 @@
 
 #include "base/embedded.h"
 
-/* The statements of one file of sql/functions, ready to run. The caller frees them with g_free().
- */
+/* The statements of one file of sql/, ready to run. The caller frees them with g_free(). */
 char *sql_functions_text(const struct embedded *file);

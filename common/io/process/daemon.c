@@ -6,6 +6,7 @@
 
 #include "api/metrics.h"
 #include "base/clock.h"
+#include "base/daemon_table.h"
 #include "base/log.h"
 #include "io/http/connection.h"
 #include "io/http/server.h"
@@ -24,6 +25,7 @@
 enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };
 
 static const struct daemon *self;
+static const struct daemon_row *own_row;
 static int64_t port, database_connections, drain_ends_at_ms;
 static bool check_only;
 
@@ -47,7 +49,7 @@ static struct next readiness_get(struct request *request, const void *input)
     if (daemon_why_unready())
         return reply_problem(request, PROBLEM_unavailable, daemon_why_unready());
     const char *postgres = postgres_is_up() ? "up" : "down";
-    const char *redis = !self->uses_redis ? "unused" : redis_is_up() ? "up" : "down";
+    const char *redis = !own_row->uses_redis ? "unused" : redis_is_up() ? "up" : "down";
     return reply_json(
         request, 200,
         json_pack("{s:s, s:s, s:s}", "status", "ready", "postgres", postgres, "redis", redis));
@@ -125,11 +127,11 @@ static void daemon_on_signal(evutil_socket_t number, short events, void *context
 static void daemon_load_settings(int argc, char **argv)
 {
     const struct setting own_settings[] = {
-        SETTING("port", port, "The port to listen on.", .fallback = self->default_port, .min = 1,
+        SETTING("port", port, "The port to listen on.", .fallback = own_row->default_port, .min = 1,
                 .max = 65535),
         SETTING("database-connections", database_connections,
                 "Connections to PostgreSQL that this copy keeps.",
-                .fallback = self->default_connections, .min = 1, .max = 256),
+                .fallback = own_row->default_connections, .min = 1, .max = 256),
         SETTING("check-config", check_only, "Check the settings, connect to nothing, and exit.",
                 .flag_only = true),
         { 0 },
@@ -138,8 +140,8 @@ static void daemon_load_settings(int argc, char **argv)
         self->name,
         self->summary,
         .tables = { own_settings, server_settings, log_settings, auth_settings,
-                    database_url_settings, self->uses_redis ? redis_settings : NULL, self->settings,
-                    self->more_settings },
+                    database_url_settings, own_row->uses_redis ? redis_settings : NULL,
+                    self->settings, self->more_settings },
     };
     settings_load(&program, argc, argv);
 }
@@ -147,12 +149,13 @@ static void daemon_load_settings(int argc, char **argv)
 int daemon_main(const struct daemon *daemon, int argc, char **argv)
 {
     self = daemon;
+    own_row = daemon_row_find(daemon->name);
     daemon_load_settings(argc, argv);
     log_start(daemon->name);
 
     /* These check their own settings, and reach out only once the loop runs. */
     postgres_start(daemon->name, database_connections);
-    if (daemon->uses_redis)
+    if (own_row->uses_redis)
         redis_start();
     schema_version_watch();
     auth_start();

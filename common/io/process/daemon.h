@@ -5,13 +5,10 @@
 #include "io/http/router.h"
 
 struct daemon {
-    const char *name;
+    const char *name; /* whose row in deploy/daemons.txt gives its port and its stores */
     const char *summary;
-    const char *default_port;
-    const char *default_connections; /* to PostgreSQL */
     const struct setting *settings, *more_settings;
     const struct route *routes;
-    bool uses_redis;
     bool (*is_ready)(void);      /* whether what it cannot work without is there */
     const char *unready;         /* what /readyz says when it is not */
     bool (*is_overloaded)(void); /* see router_add() */

@@ -43,6 +43,18 @@ def test_the_file_has_just_the_public_routes_of(stack, daemon):
                       if operation["tags"][0] in (daemon, "health")}
 
 
+@pytest.mark.parametrize("daemon", DAEMONS)
+def test_nginx_sends_each_public_route_to(stack, daemon):
+    """It fails if the daemon's row in deploy/daemons.txt lacks a path, since the daemon that then
+    gets the request has no such route."""
+    for method, route in routes_of(stack, daemon):
+        if route.startswith("/v1/"):
+            path = re.sub(r"{\w+}", "x", route)
+            direct, proxied = (Client(url).send(method, path).getresponse().status
+                               for url in (stack.url(daemon), stack.url()))
+            assert direct == proxied, route
+
+
 def test_the_other_routes_are_for_services_alone(stack):
     internal = [(stack.url(daemon), route) for daemon in DAEMONS
                 for route in routes_of(stack, daemon) if route not in OPERATIONS]
@@ -57,8 +69,8 @@ def test_the_file_has_just_the_problems_of_the_table():
     assert SPEC["components"]["schemas"]["Problem"]["properties"]["code"]["enum"] == list(PROBLEMS)
 
 
-def test_the_problems_of_nginx_are_in_the_table():
-    returns = re.findall(r"return ([45]\d+) '(.+)';", (ROOT / "deploy/nginx/api.conf").read_text())
+def test_the_problems_of_nginx_are_in_the_table(stack):
+    returns = re.findall(r"return ([45]\d+) '(.+)';", (stack.state / "nginx/api.conf").read_text())
     assert returns
     for status, text in returns:
         document = json.loads(text)

@@ -11,6 +11,7 @@ import uuid
 import jwt
 import psycopg2
 import redis
+from suite.daemons import DAEMONS, TABLE
 
 from .client import Client
 from .contract import ROOT
@@ -20,7 +21,6 @@ from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
 DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
-DAEMONS = ("geo-svc", "trip-svc", "dispatch-svc", "market-svc")
 
 # GLib's slices would hide its objects from ASan.
 SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1"}
@@ -140,7 +140,8 @@ class Stack:
 
     def start_copy(self, daemon, **settings):
         """Starts one more copy of a daemon. Returns its address, and its process."""
-        port = self.port + 10 + len(self.copies)
+        taken = {row.port_offsets[0] for row in TABLE}
+        port = self.port + [each for each in range(10, 20) if each not in taken][len(self.copies)]
         with open(self.state / f"{daemon}.log", "a") as log:
             process = subprocess.Popen([BIN / daemon, "--port", str(port)], stderr=log,
                                        env=self.environment(**settings))

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 
 import pytest
+from suite.daemons import TABLE
 
 from conftest import free_ports, is_listening
 from harness.contract import ROOT
@@ -107,7 +108,7 @@ def checkout_of(user):
     """A copy, since the real one may lie where that user cannot read."""
     with tempfile.TemporaryDirectory() as folder:
         root = pathlib.Path(folder)
-        for part in ("deploy", "docs", "redis", "sim/demo", "sql", "web"):
+        for part in ("common/api", "deploy", "docs", "redis", "sim/demo", "sql", "web"):
             shutil.copytree(ROOT / part, root / part)
         (root / "bin").mkdir()
         for program in (*DAEMONS, "flagfall"):
@@ -132,3 +133,9 @@ def test_an_ordinary_user_can_run_a_stack():
             assert_down_leaves_nothing(stack, **as_user)
         finally:
             script("down", "--state", stack.state)
+
+
+def test_no_two_processes_of_the_table_share_a_port():
+    offsets = [offset for row in TABLE for offset in row.port_offsets]
+    # nginx has 0, the stores 5 to 8, and the tests 9 to 11.
+    assert len(set(offsets)) == len(offsets) and set(offsets) <= {*range(1, 5), *range(12, 20)}

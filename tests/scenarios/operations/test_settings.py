@@ -102,7 +102,7 @@ def test_systemd_hears_of_readiness_the_watchdog_and_the_stop(stack, tmp_path):
 
 def test_a_new_roles_password_stays_out_of_the_log_of_a_server_that_logs_ddl(stack):
     url, password = stack.env["FLAGFALL_DATABASE_URL"], "a password 'with' $igns"
-    subprocess.run(["bash", "-euc", '. "$root/deploy/system/access.sh"; role_make "$@"', "setup",
+    subprocess.run(["bash", "-euc", '. "$root/deploy/shared/access.sh"; role_make "$@"', "setup",
                     f"{url}?options=-c%20log_statement%3Dddl", "newcomer", password],
                    env={**stack.environment(), "root": str(ROOT)}, check=True)
     psycopg2.connect(url, user="newcomer", password=password).close()

@@ -19,6 +19,8 @@ def run(tmp_path_factory):
     home = tmp_path_factory.mktemp("new-machine")
     for folder in ("bench", "tests"):
         shutil.copytree(ROOT / folder, home / folder, symlinks=True)
+    (home / "deploy").mkdir()
+    shutil.copy(ROOT / "deploy/daemons.txt", home / "deploy")
     env = {**os.environ, "PYTHONUSERBASE": str(home)}
     site = subprocess.check_output(["/usr/bin/python3", "-m", "site", "--user-site"], env=env)
     os.makedirs(site.strip())

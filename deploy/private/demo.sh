@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# The demo city and its fleet, for deploy/up. Needs stack.sh, and the stack's settings exported.
+# The demo city and its fleet, for deploy/up. Needs processes.sh, and the stack's settings exported.
 : "${root:?}" "${state:?}"
 
-# Two junctions of sim/demo/streets.geojson.
+# The sample ride runs between two junctions of sim/demo/streets.geojson.
 demo_lat=41.9951 demo_lon=-30.01395
 demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":41.99837,"lon":-30.00881}}'
 
@@ -47,7 +47,7 @@ EOF
     await demo-fleet demo_cars_show
 }
 
-# A path as it can be pasted into this shell: short if it is below the current folder.
+# Prints a path quoted for pasting into a shell, and relative if it is below the current folder.
 pasteable() {
     local path
     path=$(realpath --relative-base=. "$1")

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# The stores' least-privilege users, for an installed service and a private stack alike.
+# Makes the users under which the daemons reach PostgreSQL and Redis, for an installed service and a
+# private stack alike.
 # Needs $root, the folder that holds sql/ and redis/.
 : "${root:?}"
 
@@ -7,15 +8,16 @@ digest() {
     printf %s "$1" | sha256sum | cut -d ' ' -f 1
 }
 
-# url_password URL
+# url_password URL: prints the address's password, with its %XX escapes undone.
 url_password() {
     [[ $1 =~ ^[a-z]+://[^:@/]*:([^@/]*)@ ]] || return 0
     local escaped=${BASH_REMATCH[1]//\\/\\\\}
     printf %b "${escaped//%/\\x}"
 }
 
-# with_database URL PROGRAM ARGUMENT...: the password stays off the command line, which all can see.
-# Of several hosts it takes the primary, as the daemons do.
+# with_database URL PROGRAM ARGUMENT...: runs one of PostgreSQL's programs against that database.
+# The password stays off the command line, which every user can read. If the address lists several
+# hosts, the program takes the primary, as the daemons do.
 with_database() (
     local url=$1
     if [[ $url =~ ^([a-z]+://[^:@/]*):[^@/]*(@.*) ]]; then
@@ -37,8 +39,9 @@ sql_run() {
     fi <"$root/sql/setup/$2.sql"
 }
 
-# scram_verifier PASSWORD: what PostgreSQL keeps of it (RFC 5803). Sent in the password's place, it
-# keeps that out of the log of a server that logs its statements. psql itself depends on Perl.
+# scram_verifier PASSWORD: prints the hash that PostgreSQL stores for it (RFC 5803). Sending the hash
+# keeps the password out of the log of a server that logs its statements. Perl is no new dependency,
+# since Debian's psql needs it too.
 scram_verifier() {
     PASSWORD=$1 perl -MDigest::SHA=sha256,hmac_sha256 -MMIME::Base64 -e '
         open my $random, "<:raw", "/dev/urandom" or die;
@@ -55,9 +58,19 @@ role_make() {
     verifier=$(scram_verifier "$3") && ROLE=$2 VERIFIER=$verifier sql_run "$1" role
 }
 
-# redis_users ADMIN-PASSWORD GEO-PASSWORD TRIP-PASSWORD MARKET-PASSWORD: prints an ACL file, which
-# holds no secret.
+# redis_rights DAEMON: prints what its user may do. Until redis/users.acl lists the commands that a
+# new daemon needs, it may use any ordinary command on its own keys.
+redis_rights() {
+    sed -n "s/^user flagfall_$1 on [^ ]* //p" "$root/redis/users.acl" | grep . ||
+        echo "~$1:* resetchannels -@all +@connection +@read +@write +@scripting -@dangerous +cluster|slots"
+}
+
+# redis_users ADMIN-PASSWORD FUNCTION: prints Redis's ACL file, which holds digests and no secret.
+# FUNCTION prints the password of the daemon that it is given. Needs daemons.sh.
 redis_users() {
-    sed -e '/^#/d' -e "s/@ADMIN@/$(digest "$1")/; s/@GEO@/$(digest "$2")/; s/@TRIP@/$(digest "$3")/" \
-        -e "s/@MARKET@/$(digest "$4")/" "$root/redis/users.acl"
+    local daemon
+    sed -n "/^user default /s/@ADMIN@/$(digest "$1")/p" "$root/redis/users.acl"
+    for daemon in "${redis_daemons[@]:?}"; do
+        echo "user flagfall_$daemon on #$(digest "$("$2" "$daemon")") $(redis_rights "$daemon")"
+    done
 }

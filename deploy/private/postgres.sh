@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A private stack's PostgreSQL: "postgres", and in a cluster "postgres-2" too. Either may be the
-# primary, and $state/primary says which. Needs stack.sh and access.sh.
+# primary, and $state/primary says which. Needs processes.sh and shared/access.sh.
 : "${state:?}"
 
 tools=/usr/lib/postgresql/15/bin
@@ -13,7 +13,8 @@ standby_name() {
     [[ $(primary_name) == postgres ]] && echo postgres-2 || echo postgres
 }
 
-# database_url USER:PASSWORD [NAME]: of that server, or else of whichever is the primary.
+# database_url USER:PASSWORD [NAME]: prints the address of that server, or without a name, one that
+# reaches whichever is the primary.
 database_url() {
     if [[ ${2:-} ]] || ! is_cluster; then
         echo "postgresql://$1@127.0.0.1:$(port_of "${2:-postgres}")/postgres"
@@ -48,7 +49,8 @@ standby_make() {
         --checkpoint fast -h 127.0.0.1 -p "$(port_of "$(primary_name)")" -U flagfall
 }
 
-# server_start NAME MAKER
+# server_start NAME MAKER: MAKER creates the data folder if there is none. It works under another name
+# until it is done, so that an interrupted run leaves no half-made server.
 server_start() {
     mkdir -p "$state/$1"
     ((EUID != 0)) || chown postgres: "$state/$1"
@@ -65,13 +67,13 @@ server_start() {
     await "$1" $tools/pg_isready -h 127.0.0.1 -p "$(port_of "$1")" -U flagfall -d postgres
 }
 
-# set_synchronous NAMES
+# set_synchronous NAMES: makes each commit wait for these standbys.
 set_synchronous() {
     server_sql "$(primary_name)" "ALTER SYSTEM SET synchronous_standby_names = '$1'" \
         "ALTER SYSTEM SET wal_keep_size = '1GB'" "SELECT pg_reload_conf()" >/dev/null
 }
 
-# The mark says that the standby has every write that was acknowledged, and so may be promoted.
+# standby_is_synchronous LSN: whether commits wait for the standby, and it has the log up to there.
 standby_is_synchronous() {
     [[ $(server_sql "$(primary_name)" "SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'
                                        AND state = 'streaming' AND flush_lsn >= '$1'") == 1 ]]
@@ -84,5 +86,6 @@ start_postgres() {
     set_synchronous '*'
     await "$(standby_name)" standby_is_synchronous 0/0
     await "$(standby_name)" standby_is_synchronous "$(server_sql "$(primary_name)" 'SELECT pg_current_wal_flush_lsn()')"
+    # The standby now has every write that was acknowledged, and so deploy/promote may use it.
     touch "$state/standby-is-whole"
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A private stack's Redis: "redis", and in a cluster five more, which make three primaries with a
-# replica each. They share a port, each on a loopback address of its own. Needs stack.sh and access.sh.
+# replica each. They share a port, each on a loopback address of its own.
+# Needs processes.sh, daemons.sh and shared/access.sh.
 : "${state:?}" "${root:?}"
 
 redis_names() {
@@ -19,7 +20,7 @@ redis_addresses() {
     done
 }
 
-# redis_says NAME PATTERN COMMAND...
+# redis_says NAME PATTERN COMMAND...: whether that node's reply to the command matches.
 redis_says() {
     [[ $(REDISCLI_AUTH=${redis_password:?} redis-cli -h "$(redis_host "$1")" -p "$(port_of redis)" "${@:3}") =~ $2 ]]
 }
@@ -27,8 +28,7 @@ redis_says() {
 redis_settings() {
     cat "$root/redis/redis.conf"
     echo "port $(port_of redis)"
-    redis_users "$redis_password" "$(user_password flagfall_geo)" "$(user_password flagfall_trip)" \
-        "$(user_password flagfall_market)"
+    redis_users "$redis_password" daemon_password
     is_cluster || return 0
     cat "$root/redis/cluster.conf" - <<END
 bind $(redis_host "$1")
@@ -58,7 +58,7 @@ start_redis() {
     local name
     for name in $(redis_names); do
         configure "$name" "$state/$name.conf" "$(redis_settings "$name")"
-        # What a replica saved when it last copied its primary is out of date.
+        # A replica saves a file when it copies its primary. That is stale by now, and must not be loaded.
         is_running "$name" || rm -f "$state/$name.rdb"
         is_running "$name" || start "$name" env -C "$state" redis-server "./$name.conf"
     done

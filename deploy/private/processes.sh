@@ -1,13 +1,16 @@
 # shellcheck shell=bash
-# The processes of a private stack, which deploy/up, down and promote share.
+# Starts, finds and stops the processes of a private stack, for deploy/up, down and promote.
+# Each process has a name, and under that name a .pid, a .mark and a .log file in the state folder.
 state=${root:?}/state
+# shellcheck source=deploy/shared/daemons.sh
+. "$root/deploy/shared/daemons.sh"
 
 fail() {
     echo "${0##*/}: $*" >&2
     exit 1
 }
 
-# state_choose ARGUMENT...: for a command that takes only --state.
+# state_choose ARGUMENT...: reads the arguments of a command whose only option is --state.
 state_choose() {
     if [[ $# == 2 && $1 == --state ]]; then
         state=$2
@@ -21,6 +24,7 @@ state_choose() {
     [[ -e $state/secrets ]] || fail "there is no stack in $state"
 }
 
+# Keeps two commands from changing one stack at once, until descriptor 8 is closed.
 state_lock() {
     exec 8>"$state/lock"
     flock 8
@@ -30,20 +34,25 @@ is_cluster() {
     [[ -e $state/cluster ]]
 }
 
-# Those whose names end in a number run only in a cluster.
-declare -A offsets=([nginx]=0 [geo-svc]=1 [dispatch-svc]=2 [trip-svc]=3 [market-svc]=4 [redis]=5 [postgres]=6
-    [postgres-2]=7 [redis-bus]=8 [geo-svc-2]=16 [dispatch-svc-2]=17 [trip-svc-2]=18 [market-svc-2]=19)
+# Each process's port, as its distance from nginx's. Those whose names end in -2 run only in a cluster.
+default_port=8080
+declare -A offsets=([nginx]=0 [redis]=5 [postgres]=6 [postgres-2]=7 [redis-bus]=8)
+for daemon in "${daemons[@]}"; do
+    offsets[$daemon-svc]=$((${daemon_port[$daemon]} - default_port))
+    offsets[$daemon-svc-2]=$((${daemon_second_port[$daemon]} - default_port))
+done
 
 port_of() {
     echo $(($(<"$state/port") + ${offsets[$1]}))
 }
 
-# copies_of DAEMON
+# copies_of PROGRAM: prints the names of its processes.
 copies_of() {
     if is_cluster; then echo "$1" "$1-2"; else echo "$1"; fi
 }
 
-# Tells a process from any that gets its id later. Prints nothing for one that has ended.
+# process_mark PID: prints the boot and the moment at which the process started, which tell it from
+# any that is given the same id later. Prints nothing for one that has ended.
 process_mark() {
     local stat fields
     stat=$(cat "/proc/$1/stat" 2>/dev/null) || return 0
@@ -56,7 +65,8 @@ is_running() {
         [[ $(process_mark "$(<"$state/$1.pid")") == "$(<"$state/$1.mark")" ]]
 }
 
-# start NAME COMMAND...: in a session of its own, and without the lock on descriptor 8.
+# start NAME COMMAND...: runs it in a session of its own, so that it outlives this shell. It does not
+# inherit the lock on descriptor 8.
 start() {
     local name=$1
     shift
@@ -79,7 +89,7 @@ await() {
     done
 }
 
-# stop SIGNAL NAME...
+# stop SIGNAL NAME...: waits for them to end, and kills any that is still there after 30 s.
 stop() {
     local signal=$1 name deadline=$((SECONDS + 30))
     shift
@@ -98,18 +108,20 @@ stop() {
     done
 }
 
-# configure NAME FILE TEXT: stops a server that was started with other settings.
+# configure NAME FILE TEXT: writes a server's file. If that changes it, the server is stopped, so that
+# it is started again with the new one.
 configure() {
     [[ -e $2 && $(<"$2") == "$3" ]] && return
     stop TERM "$1"
     echo "$3" >"$2"
 }
 
-# Callers before the called.
+# Callers are stopped first, so that they can finish their requests.
 stop_daemons() {
-    stop TERM {dispatch,market}-svc{,-2}
-    stop TERM trip-svc{,-2}
-    stop TERM geo-svc{,-2}
+    local row
+    for ((row = ${#daemons[@]} - 1; row >= 0; row--)); do
+        stop TERM "${daemons[row]}"-svc{,-2}
+    done
 }
 
 stop_all() {
