@@ -73,6 +73,6 @@ def test_the_problems_of_nginx_are_in_the_table(stack):
     returns = re.findall(r"return ([45]\d+) '(.+)';", (stack.state / "nginx/api.conf").read_text())
     assert returns
     for status, text in returns:
-        document = json.loads(text)
+        document = json.loads(text.replace(r"\'", "'"))
         assert status == str(document["status"]) == PROBLEMS[document["code"]]
         assert document["type"] == f"urn:flagfall:problem:{document['code']}"
