@@ -43,6 +43,7 @@ include_directories(${PROJECT_BINARY_DIR}/generated)
 
 add_subdirectory(common)
 add_subdirectory(fares)
+add_subdirectory(roads)
 foreach(daemon IN LISTS daemons)
     add_subdirectory(${daemon})
 endforeach()

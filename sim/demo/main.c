@@ -1,4 +1,5 @@
-/* demo-fleet: obliging drivers and a few riders, who keep the demo city alive. */
+/* demo-fleet: keeps the demo city alive, with drivers who accept every ride and a new rider every
+ * few seconds. */
 #include "base/log.h"
 #include "base/settings.h"
 #include "demo/streets.h"
@@ -9,7 +10,8 @@
 
 enum { RIDES_AT_ONCE = 25, RIDER_NAMES = 100, POOLED_ONE_IN = 4 };
 
-/* Brisk, yet slow enough for the meter to believe. */
+/* Cars drive fast so that a demo is quick to watch, but not so fast that the meter rejects their
+ * positions. */
 enum { DRIVE_MPS = 45 };
 
 static struct {
@@ -34,7 +36,7 @@ static double demo_drive_s(double length_m)
     return length_m / DRIVE_MPS;
 }
 
-static struct fleet_plan plan = {
+static struct fleet_config config = {
     .name = "demo",
     .place = streets_place,
     .route = streets_route,
@@ -48,7 +50,7 @@ static struct fleet_plan plan = {
 
 static size_t rides_begun, rides_ended;
 
-/* One line when a kind of call starts to fail, and one when it works again. */
+/* Logs one line when a kind of call starts to fail, and one when it works again. */
 static void demo_observe(enum call call, const struct fetch_result *reply, int64_t took_us)
 {
     static bool failing[CALL_COUNT];
@@ -60,7 +62,7 @@ static void demo_observe(enum call call, const struct fetch_result *reply, int64
     failing[call] = failed;
 }
 
-static void demo_on_ride_ended(const struct ending *ending)
+static void demo_on_ride_ended(const struct trip_result *result)
 {
     rides_ended++;
 }
@@ -69,14 +71,14 @@ static void demo_book(evutil_socket_t unused, short events, void *context)
 {
     if (rides_begun - rides_ended >= RIDES_AT_ONCE)
         return;
-    struct journey journey = { .pickup = streets_place(plan.random),
-                               .dropoff = streets_place(plan.random),
-                               .seats = 1 };
+    struct booking_plan plan = { .pickup = streets_place(config.random),
+                                 .dropoff = streets_place(config.random),
+                                 .seats = 1 };
     if (rides_begun % POOLED_ONE_IN == POOLED_ONE_IN - 1)
-        journey.product = PRODUCT_POOL;
-    g_snprintf(journey.rider_id, sizeof journey.rider_id, "demo-rider-%zu",
+        plan.product = PRODUCT_POOL;
+    g_snprintf(plan.rider_id, sizeof plan.rider_id, "demo-rider-%zu",
                rides_begun++ % RIDER_NAMES + 1);
-    rider_start(&journey, demo_on_ride_ended);
+    rider_start(&plan, demo_on_ride_ended);
 }
 
 int main(int argc, char **argv)
@@ -89,9 +91,9 @@ int main(int argc, char **argv)
     settings_load(&program, argc, argv);
     streets_load();
     client_open(settings.url, settings.secret, demo_observe);
-    plan.size = settings.cars;
-    plan.random = g_rand_new();
-    fleet_start(&plan);
+    config.size = settings.cars;
+    config.random = g_rand_new();
+    fleet_start(&config);
     if (settings.book_every_s)
         timer_repeat(settings.book_every_s * 1000, demo_book, NULL);
     log_info("started", "cars", LOG_NUMBER(settings.cars));

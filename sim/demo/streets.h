@@ -1,10 +1,11 @@
-/* The demo city's streets, from streets.geojson: lines that meet wherever they share a position. */
+/* The demo city's streets, from streets.geojson. Its lines meet wherever they share a position. */
 #pragma once
 
 #include "fleet/path.h"
 
 void streets_load(void);
+/* Returns a random junction. */
 struct point streets_place(GRand *random);
 
-/* From a point on a street to the junction nearest `to`, by the shortest way. */
+/* Returns the shortest path from a point on a street to the junction nearest `to`. */
 GArray *streets_route(struct point from, struct point to);

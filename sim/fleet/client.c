@@ -1,4 +1,4 @@
-/* Sends a call again and again, with growing pauses, until the service gives a verdict. */
+/* Queues calls, and retries each with growing pauses until the service gives a definite answer. */
 #include "fleet/client.h"
 
 #include "api/json.h"
@@ -26,11 +26,12 @@ static struct {
     char *url;
     struct signer *signer;
     client_observer *observer;
-    bool hung_up;
+    bool is_closed;
     int in_flight;
-    GQueue reports, others; /* waiting their turn; a report gives way */
+    GQueue reports, others; /* calls waiting to be sent; the others go before the reports */
 } client;
 
+/* One call, through all of its attempts. */
 struct exchange {
     struct person *person;
     enum call call;
@@ -85,7 +86,7 @@ static void exchange_free(struct exchange *exchange)
 
 static bool exchange_is_abandoned(const struct exchange *exchange)
 {
-    return client.hung_up && !exchange->awaited;
+    return client.is_closed && !exchange->awaited;
 }
 
 static void client_send_waiting(void);
@@ -181,7 +182,7 @@ void client_open(const char *url, const char *secret, client_observer *observer)
     client.observer = observer;
 }
 
-void client_hang_up(void)
+void client_close(void)
 {
-    client.hung_up = true;
+    client.is_closed = true;
 }

@@ -1,4 +1,5 @@
-/* The public API as an app uses it: a token, an Idempotency-Key, and retries under that key. */
+/* Calls the public API as an app would: with a token, an Idempotency-Key, and retries under that
+ * key. */
 #pragma once
 
 #include "api/token.h"
@@ -36,7 +37,7 @@ enum call {
         CALL_COUNT
 };
 
-/* Needs only its id and role filled in, and must outlive its calls. */
+/* Somebody who makes calls. Fill in only the id and the role. A person must outlive their calls. */
 struct person {
     char id[PERSON_ID_MAX + 1];
     enum role role;
@@ -46,26 +47,26 @@ struct person {
 
 typedef void client_callback(const struct fetch_result *reply, void *context);
 
-/* Sees every attempt, whether or not it is the last. */
+/* An observer sees the reply to every attempt, including those that are retried. */
 typedef void client_observer(enum call call, const struct fetch_result *reply, int64_t took_us);
 
 void client_open(const char *url, const char *secret, client_observer *observer);
 
-/* Tries for as long as it takes to get a verdict; but a location, which the next one replaces,
- * is sent once. `subject` goes into the path. Takes the reference to `body`. */
+/* Retries until the service gives a definite answer. A location report is sent only once, since the
+ * next one replaces it. `subject` goes into the path. Takes the reference to `body`. */
 void client_call(struct person *person, enum call call, const char *subject, json_t *body,
                  client_callback *done, void *context);
 
-/* The same for code that is not on the loop: runs it until the reply comes, and gives up after a
- * few seconds. The reply's body is the caller's. */
+/* A blocking client_call(), for code outside the event loop. It runs the loop until the reply
+ * comes, and stops retrying after a few seconds. The caller owns the reply's body. */
 struct fetch_result client_await(struct person *person, enum call call, const char *subject,
                                  json_t *body);
 
 /* From now on client_call() sends nothing and calls nobody back. */
-void client_hang_up(void);
+void client_close(void);
 
 const char *call_name(enum call call);
 bool reply_is_success(const struct fetch_result *reply);
 
-/* The problem's code, or else a word for what went wrong. */
+/* Returns the problem's code, or else a word for what went wrong. */
 const char *reply_code(const struct fetch_result *reply);

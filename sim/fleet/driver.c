@@ -1,12 +1,92 @@
-/* A driver's calls, one at a time: answer an offer or take a step, and then read the stops anew. */
+/* Makes a driver's calls, one at a time. The driver answers an offer or takes a step of a trip, and
+ * then reads the work again: the stops and trips that the service now lists. */
+#include "fleet/driver.h"
+
 #include "api/json.h"
 #include "base/clock.h"
-#include "fleet/car.h"
 #include "fleet/rider.h"
 
-bool driver_chance(const struct car *car, double chance)
+static bool driver_chance(const struct car *car, double chance)
 {
-    return g_rand_double(car->fleet->plan.random) < chance;
+    return g_rand_double(car->fleet->config.random) < chance;
+}
+
+/* The plan that is assumed for a rider who is not a simulated one. */
+static const struct booking_plan real_rider_plan;
+
+static const json_t *work_first_stop(const json_t *work)
+{
+    return json_array_get(json_object_get(work, "stops"), 0);
+}
+
+/* Returns the trip of the first stop, as {id, status, version}, or NULL if there is no stop. */
+static const json_t *work_first_trip(const json_t *work)
+{
+    const char *trip_id = json_get_text(work_first_stop(work), "trip_id");
+    const json_t *trips = json_object_get(work, "trips");
+    for (size_t i = 0; i < json_array_size(trips); i++)
+        if (g_strcmp0(json_get_text(json_array_get(trips, i), "id"), trip_id) == 0)
+            return json_array_get(trips, i);
+    return NULL;
+}
+
+static int64_t driver_drive_to_stop(struct car *car, struct duration_range range)
+{
+    const json_t *stop = work_first_stop(car->work);
+    struct point point = { json_get_number(stop, "lat"), json_get_number(stop, "lon") };
+    return car_drive(car, point, range);
+}
+
+static int64_t driver_approach(struct car *car, const struct booking_plan *plan)
+{
+    struct fleet *fleet = car->fleet;
+    const struct fleet_config *config = &fleet->config;
+    int64_t drive_ms = driver_drive_to_stop(car, config->approach);
+    if (driver_chance(car, config->failure_rates.cancel)) {
+        fleet->counts.canceled++;
+        car->next_step = CALL_cancel;
+        return drive_ms / 2;
+    }
+    if (driver_chance(car, config->failure_rates.go_silent)) {
+        fleet->counts.silences++;
+        car->silent_until_ms = clock_steady_ms() + config->silence_ms;
+    }
+    car->next_step = CALL_arrive;
+    return drive_ms;
+}
+
+/* The car drives back to the pickup first, since it may have left for a stop that was inserted
+ * before this one. */
+static int64_t driver_wait_at_pickup(struct car *car, const struct booking_plan *plan)
+{
+    const struct fleet_config *config = &car->fleet->config;
+    int64_t back_ms =
+        driver_drive_to_stop(car, (struct duration_range){ 0, config->approach.most_ms });
+    car->next_step = plan->stays_away ? CALL_no_show : CALL_start;
+    if (plan->stays_away)
+        return back_ms + config->no_show_ms;
+    return MAX(back_ms + config->boarding_ms, plan->order.ready_at_ms - clock_wall_ms());
+}
+
+static int64_t driver_carry(struct car *car, const struct booking_plan *plan)
+{
+    struct duration_range fixed = { plan->ride_ms, plan->ride_ms };
+    car->next_step = CALL_complete;
+    return driver_drive_to_stop(car, plan->ride_ms ? fixed : car->fleet->config.ride);
+}
+
+/* Sets off for the first stop, chooses the next step, and returns how soon that is due. This
+ * follows from the trip's status alone, so it works alike after an accept, an insertion, an
+ * operator's assignment or a restart. */
+static int64_t driver_choose_step(struct car *car)
+{
+    const json_t *trip = work_first_trip(car->work);
+    const struct booking_plan *plan = rider_plan(json_get_text(trip, "id")) ?: &real_rider_plan;
+    if (g_strcmp0(json_get_text(trip, "status"), "accepted") == 0)
+        return driver_approach(car, plan);
+    if (g_strcmp0(json_get_text(trip, "status"), "arrived") == 0)
+        return driver_wait_at_pickup(car, plan);
+    return driver_carry(car, plan);
 }
 
 static void driver_call(struct car *car, enum call call, const char *subject, json_t *body,
@@ -21,16 +101,17 @@ static bool members_equal(const json_t *one, const json_t *other, const char *ke
     return g_strcmp0(json_get_text(one, key), json_get_text(other, key)) == 0;
 }
 
-/* A step that was refused is not tried again at once. */
-static void driver_start_afresh(struct car *car)
+/* Drops the current drive and starts on the first stop. A step that was refused is not tried again
+ * at once. */
+static void driver_replan(struct car *car)
 {
     car->advised = false;
     event_del(car->step_timer);
     car_stop(car);
     if (!car->work)
         return;
-    int64_t due_ms = duty_begin(car);
-    timer_start(car->step_timer, MAX(due_ms, car->refused ? car->fleet->plan.report_ms : 0));
+    int64_t due_ms = driver_choose_step(car);
+    timer_start(car->step_timer, MAX(due_ms, car->refused ? car->fleet->config.report_ms : 0));
 }
 
 /* A car keeps going if its first stop is the same. Work that cannot be read counts as none: if
@@ -45,7 +126,7 @@ static void driver_on_work(const struct fetch_result *reply, void *context)
     json_decref(car->work);
     car->work = is ? json_incref(reply->body) : NULL;
     if (!goes_on)
-        driver_start_afresh(car);
+        driver_replan(car);
     else if (car->work && !evtimer_pending(car->step_timer, NULL))
         timer_start(car->step_timer, 0); /* it fell due during the calls */
     car->calling = car->stepped = car->refused = false;
@@ -72,7 +153,8 @@ static void driver_on_located(const struct fetch_result *reply, void *context)
     driver_call(car, car->next_step, trip_id, json_pack("{s:s*}", "code", code), driver_on_stepped);
 }
 
-/* A step is checked against the car's position, and a car that is sped up outruns its reports. */
+/* Reports the position before each step. The service checks steps against it, and in compressed
+ * time a car outruns its regular reports. */
 static void driver_step(struct car *car)
 {
     driver_call(car, CALL_location, NULL, car_fix(car), driver_on_located);
@@ -93,8 +175,9 @@ static void driver_on_answered(const struct fetch_result *reply, void *car)
     driver_read_work(car);
 }
 
-/* Only a simulated diner will tell a simulated courier the code. */
-static bool offer_is_beyond_us(const json_t *offer)
+/* A simulated courier cannot finish a real customer's order, because only a simulated customer
+ * tells it the hand-over code. */
+static bool offer_is_real_delivery(const json_t *offer)
 {
     return g_strcmp0(json_get_text(offer, "product"), products[PRODUCT_DELIVERY]) == 0 &&
            !rider_code(json_get_text(offer, "trip_id"));
@@ -106,11 +189,12 @@ static void driver_answer(struct car *car, const json_t *offer)
     g_free(car->last_offer);
     car->last_offer = g_strdup(json_get_text(offer, "id"));
     fleet->counts.offers++;
-    if (driver_chance(car, fleet->plan.habits.ignore)) {
+    if (driver_chance(car, fleet->config.failure_rates.ignore)) {
         fleet->counts.ignored++;
         return;
     }
-    bool declines = offer_is_beyond_us(offer) || driver_chance(car, fleet->plan.habits.decline);
+    bool declines =
+        offer_is_real_delivery(offer) || driver_chance(car, fleet->config.failure_rates.decline);
     fleet->counts.declined += declines;
     driver_call(car, declines ? CALL_decline : CALL_accept, car->last_offer, NULL,
                 driver_on_answered);
@@ -125,17 +209,18 @@ static bool stops_equal(const json_t *one, const json_t *other)
     return equal;
 }
 
-/* A report's reply may lag behind the truth, so on any difference the driver asks. */
-void driver_read_news(struct car *car, const json_t *news)
+/* The stops in a report's reply may lag behind the truth, so on any difference the driver reads the
+ * work itself. */
+void driver_on_report_reply(struct car *car, const json_t *reply_body)
 {
-    const json_t *offers = json_object_get(news, "offers");
+    const json_t *offers = json_object_get(reply_body, "offers");
     for (size_t i = 0; i < json_array_size(offers); i++)
         rider_note_offer(json_array_get(offers, i));
     if (car->calling || clock_steady_ms() < car->silent_until_ms)
         return;
 
     const json_t *offer = json_array_get(offers, 0);
-    if (!stops_equal(json_object_get(car->work, "stops"), json_object_get(news, "stops")))
+    if (!stops_equal(json_object_get(car->work, "stops"), json_object_get(reply_body, "stops")))
         driver_read_work(car);
     else if (offer && g_strcmp0(json_get_text(offer, "id"), car->last_offer) != 0)
         driver_answer(car, offer);

@@ -1,4 +1,5 @@
-/* One merchant's calls about one order: read it, then answer. */
+/* Makes a merchant's calls about one order: after a delay, reads it, and then confirms or refuses
+ * it. */
 #include "fleet/merchant.h"
 
 #include "api/json.h"
@@ -6,7 +7,7 @@
 #include "fleet/client.h"
 #include "io/process/loop.h"
 
-struct ticket {
+struct pending_order {
     struct order order;
     struct person merchant;
     char *trip_id;
@@ -20,40 +21,40 @@ json_t *order_json(const struct order *order)
                      "quantity", 1);
 }
 
-static void ticket_close(const struct fetch_result *reply, void *context)
+static void order_close(const struct fetch_result *reply, void *context)
 {
-    struct ticket *ticket = context;
-    event_free(ticket->timer);
-    g_free(ticket->trip_id);
-    g_free(ticket->merchant.token);
-    g_free(ticket);
+    struct pending_order *pending = context;
+    event_free(pending->timer);
+    g_free(pending->trip_id);
+    g_free(pending->merchant.token);
+    g_free(pending);
 }
 
-static void ticket_on_read(const struct fetch_result *reply, void *context)
+static void order_on_read(const struct fetch_result *reply, void *context)
 {
-    struct ticket *ticket = context;
-    int64_t ready_at_ms = MAX(ticket->order.ready_at_ms, clock_wall_ms());
+    struct pending_order *pending = context;
+    int64_t ready_at_ms = MAX(pending->order.ready_at_ms, clock_wall_ms());
     if (g_strcmp0(json_get_text(reply->body, "status"), "ordered") != 0)
-        ticket_close(reply, ticket);
-    else if (ticket->order.refused)
-        client_call(&ticket->merchant, CALL_refuse, ticket->trip_id, NULL, ticket_close, ticket);
+        order_close(reply, pending);
+    else if (pending->order.refused)
+        client_call(&pending->merchant, CALL_refuse, pending->trip_id, NULL, order_close, pending);
     else
-        client_call(&ticket->merchant, CALL_confirm, ticket->trip_id,
-                    json_pack("{s:o}", "ready_at", json_timestamp(ready_at_ms)), ticket_close,
-                    ticket);
+        client_call(&pending->merchant, CALL_confirm, pending->trip_id,
+                    json_pack("{s:o}", "ready_at", json_timestamp(ready_at_ms)), order_close,
+                    pending);
 }
 
-static void ticket_on_due(evutil_socket_t unused, short events, void *context)
+static void order_on_due(evutil_socket_t unused, short events, void *context)
 {
-    struct ticket *ticket = context;
-    client_call(&ticket->merchant, CALL_trip, ticket->trip_id, NULL, ticket_on_read, ticket);
+    struct pending_order *pending = context;
+    client_call(&pending->merchant, CALL_trip, pending->trip_id, NULL, order_on_read, pending);
 }
 
-void merchant_ring(const struct order *order, const char *trip_id)
+void merchant_notify(const struct order *order, const char *trip_id)
 {
-    struct ticket *ticket = g_new(struct ticket, 1);
-    *ticket = (struct ticket){ *order, { .role = ROLE_MERCHANT }, g_strdup(trip_id) };
-    g_strlcpy(ticket->merchant.id, order->merchant_id, sizeof ticket->merchant.id);
-    ticket->timer = evtimer_new(loop_base(), ticket_on_due, ticket);
-    timer_start(ticket->timer, order->answer_ms);
+    struct pending_order *pending = g_new(struct pending_order, 1);
+    *pending = (struct pending_order){ *order, { .role = ROLE_MERCHANT }, g_strdup(trip_id) };
+    g_strlcpy(pending->merchant.id, order->merchant_id, sizeof pending->merchant.id);
+    pending->timer = evtimer_new(loop_base(), order_on_due, pending);
+    timer_start(pending->timer, order->answer_ms);
 }

@@ -13,8 +13,8 @@ struct order {
     int64_t ready_at_ms; /* on the wall clock */
 };
 
-/* As a ride request carries it. */
+/* Returns the `order` member of a ride request. */
 json_t *order_json(const struct order *order);
 
-/* The shop tells its merchant of a booking. The order is copied. */
-void merchant_ring(const struct order *order, const char *trip_id);
+/* Tells the merchant of a booked order, as the shop's own system would. The order is copied. */
+void merchant_notify(const struct order *order, const char *trip_id);

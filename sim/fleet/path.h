@@ -1,4 +1,4 @@
-/* A way across town: an array of at least one struct point, joined by straight lines. */
+/* A path: an array of at least one struct point, joined by straight lines. */
 #pragma once
 
 #include <glib.h>
@@ -14,5 +14,5 @@ GArray *path_new(struct point start);
 GArray *path_straight(struct point from, struct point to);
 double path_length_m(const GArray *path);
 
-/* Where one is after `distance_m`, which may be more than there is. */
+/* Returns the position and heading after `distance_m`, or at the end if the path is shorter. */
 struct pose path_pose(const GArray *path, double distance_m);

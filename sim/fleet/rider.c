@@ -1,4 +1,5 @@
-/* One rider's calls, one after another: quote, book, then the trip's history until it is over. */
+/* Makes one rider's calls in turn: a quote, a booking, and then polls of the trip's history until
+ * it is over. */
 #include "fleet/rider.h"
 
 #include "api/json.h"
@@ -10,10 +11,10 @@
 enum { LOOK_EVERY_MS = 4000 };
 
 struct rider {
-    struct journey journey;
+    struct booking_plan plan;
     struct person person;
-    void (*done)(const struct ending *ending);
-    struct ending ending;
+    void (*done)(const struct trip_result *result);
+    struct trip_result result;
     char *trip_id, *code;
     json_t *history;
     int64_t cancel_at_ms;
@@ -31,10 +32,10 @@ static struct rider *rider_find(const char *trip_id)
     return trip_id ? g_hash_table_lookup(riders_by_trip(), trip_id) : NULL;
 }
 
-const struct journey *rider_journey(const char *trip_id)
+const struct booking_plan *rider_plan(const char *trip_id)
 {
     const struct rider *rider = rider_find(trip_id);
-    return rider ? &rider->journey : NULL;
+    return rider ? &rider->plan : NULL;
 }
 
 const char *rider_code(const char *trip_id)
@@ -49,16 +50,16 @@ void rider_note_offer(const json_t *offer)
     int64_t expires_at_ms = 0;
     if (!rider || !timestamp_parse(json_get_text(offer, "expires_at"), &expires_at_ms))
         return;
-    int64_t *first_ms = &rider->ending.first_offer_expires_at_ms;
+    int64_t *first_ms = &rider->result.first_offer_expires_at_ms;
     *first_ms = *first_ms ? MIN(*first_ms, expires_at_ms) : expires_at_ms;
 }
 
 static void rider_finish(struct rider *rider, const struct fetch_result *reply)
 {
-    rider->ending.product = rider->journey.product;
-    rider->ending.events = rider->history;
-    rider->ending.refusal = rider->ending.events ? NULL : reply_code(reply);
-    rider->done(&rider->ending);
+    rider->result.product = rider->plan.product;
+    rider->result.events = rider->history;
+    rider->result.refusal = rider->result.events ? NULL : reply_code(reply);
+    rider->done(&rider->result);
     if (rider->trip_id)
         g_hash_table_remove(riders_by_trip(), rider->trip_id);
     event_free(rider->timer);
@@ -84,7 +85,7 @@ static bool history_is_over(const json_t *events)
 static void rider_on_trip(const struct fetch_result *reply, void *context)
 {
     struct rider *rider = context;
-    rider->ending.trip = reply->body;
+    rider->result.trip = reply->body;
     rider_finish(rider, reply);
 }
 
@@ -97,7 +98,7 @@ static void rider_on_events(const struct fetch_result *reply, void *context)
         return;
     }
     rider->history = json_incref(events);
-    if (events && rider->journey.product != PRODUCT_RIDE)
+    if (events && rider->plan.product != PRODUCT_RIDE)
         client_call(&rider->person, CALL_trip, rider->trip_id, NULL, rider_on_trip, rider);
     else
         rider_finish(rider, reply);
@@ -129,18 +130,18 @@ static void rider_on_booked(const struct fetch_result *reply, void *context)
     rider->trip_id = g_strdup(json_get_text(reply->body, "id"));
     rider->code = g_strdup(json_get_text(reply->body, "code"));
     g_hash_table_insert(riders_by_trip(), rider->trip_id, rider);
-    if (rider->journey.product == PRODUCT_DELIVERY)
-        merchant_ring(&rider->journey.order, rider->trip_id);
-    int64_t patience_ms = rider->journey.cancel_after_ms;
+    if (rider->plan.product == PRODUCT_DELIVERY)
+        merchant_notify(&rider->plan.order, rider->trip_id);
+    int64_t patience_ms = rider->plan.cancel_after_ms;
     rider->cancel_at_ms = patience_ms ? clock_steady_ms() + patience_ms : INT64_MAX;
     rider_wait(rider);
 }
 
-static json_t *journey_json(const struct journey *journey, const char *quote_id)
+static json_t *plan_json(const struct booking_plan *plan, const char *quote_id)
 {
-    return json_pack("{s:s, s:o, s:o, s:i, s:s*}", "product", products[journey->product], "pickup",
-                     json_point(journey->pickup), "dropoff", json_point(journey->dropoff), "seats",
-                     journey->seats, "quote_id", quote_id);
+    return json_pack("{s:s, s:o, s:o, s:i, s:s*}", "product", products[plan->product], "pickup",
+                     json_point(plan->pickup), "dropoff", json_point(plan->dropoff), "seats",
+                     plan->seats, "quote_id", quote_id);
 }
 
 static void rider_on_quoted(const struct fetch_result *reply, void *context)
@@ -150,18 +151,17 @@ static void rider_on_quoted(const struct fetch_result *reply, void *context)
         rider_finish(rider, reply);
         return;
     }
-    json_t *booking = journey_json(&rider->journey, json_get_text(reply->body, "id"));
-    if (rider->journey.product == PRODUCT_DELIVERY)
-        json_object_set_new(booking, "order", order_json(&rider->journey.order));
+    json_t *booking = plan_json(&rider->plan, json_get_text(reply->body, "id"));
+    if (rider->plan.product == PRODUCT_DELIVERY)
+        json_object_set_new(booking, "order", order_json(&rider->plan.order));
     client_call(&rider->person, CALL_book, NULL, booking, rider_on_booked, rider);
 }
 
-void rider_start(const struct journey *journey, void (*done)(const struct ending *ending))
+void rider_start(const struct booking_plan *plan, void (*done)(const struct trip_result *result))
 {
     struct rider *rider = g_new(struct rider, 1);
-    *rider = (struct rider){ *journey, { .role = ROLE_RIDER }, done };
-    g_strlcpy(rider->person.id, journey->rider_id, sizeof rider->person.id);
+    *rider = (struct rider){ *plan, { .role = ROLE_RIDER }, done };
+    g_strlcpy(rider->person.id, plan->rider_id, sizeof rider->person.id);
     rider->timer = evtimer_new(loop_base(), rider_on_due, rider);
-    client_call(&rider->person, CALL_quote, NULL, journey_json(journey, NULL), rider_on_quoted,
-                rider);
+    client_call(&rider->person, CALL_quote, NULL, plan_json(plan, NULL), rider_on_quoted, rider);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "api/json.h"
-#include "records/trip_file.h"
+#include "input/trip_file.h"
 
 enum { STUCK_SHOWN_MAX = 20 };
 
@@ -110,7 +110,7 @@ void report_results(const json_t *results)
     calls_print(json_object_get(results, "calls_ms"));
 }
 
-void report_audit(const json_t *stuck, const json_t *check)
+void report_final_checks(const json_t *stuck, const json_t *check)
 {
     if (stuck)
         printf("\nStuck trips: %zu\n", json_array_size(stuck));

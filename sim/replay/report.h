@@ -6,5 +6,5 @@
 void report_input(const json_t *input);
 void report_results(const json_t *results);
 
-/* `stuck` is NULL if it could not be learnt. */
-void report_audit(const json_t *stuck, const json_t *check);
+/* `stuck` is NULL if the service would not list the open trips. */
+void report_final_checks(const json_t *stuck, const json_t *check);

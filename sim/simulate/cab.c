@@ -1,4 +1,4 @@
-/* A cab drives shortest paths an edge at a time, and changes its mind only at a node. */
+/* A cab follows shortest paths one edge at a time, and can change course only at a node. */
 #include "simulate/cab.h"
 
 enum { TRAIL_LENGTH = POSITION_AGE_MAX_S + 1 };
@@ -10,56 +10,57 @@ void cab_start(struct cab *cab, struct place place)
         cab->trail[i] = place.point;
 }
 
-static void plan_insert(struct plan *plan, size_t index, struct call call)
+static void plan_insert(struct plan *plan, size_t index, struct planned_stop planned)
 {
-    memmove(&plan->calls[index + 1], &plan->calls[index], (plan->count++ - index) * sizeof call);
-    plan->calls[index] = call;
+    memmove(&plan->stops[index + 1], &plan->stops[index], (plan->count++ - index) * sizeof planned);
+    plan->stops[index] = planned;
     plan->version++;
 }
 
 static void plan_remove(struct plan *plan, size_t index)
 {
-    memmove(&plan->calls[index], &plan->calls[index + 1],
-            (--plan->count - index) * sizeof(struct call));
+    memmove(&plan->stops[index], &plan->stops[index + 1],
+            (--plan->count - index) * sizeof(struct planned_stop));
     plan->version++;
 }
 
-void cab_forget(struct cab *cab, const struct rider *rider)
+void cab_drop_rider(struct cab *cab, const struct rider *rider)
 {
     for (size_t i = cab->plan.count; i-- > 0;)
-        if (cab->plan.calls[i].rider == rider)
+        if (cab->plan.stops[i].rider == rider)
             plan_remove(&cab->plan, i);
 }
 
-static void cab_call(struct world *world, struct cab *cab)
+static void cab_make_stop(struct world *world, struct cab *cab)
 {
-    struct call call = cab->plan.calls[0];
+    struct planned_stop planned = cab->plan.stops[0];
     plan_remove(&cab->plan, 0);
-    cab->aboard += call.is_pickup ? 1 : -1;
-    call.rider->state = call.is_pickup ? RIDER_ABOARD : RIDER_GONE;
-    *(call.is_pickup ? &call.rider->picked_up_s : &call.rider->dropped_off_s) = cab->arrives_s;
-    world->gone += !call.is_pickup;
+    cab->aboard += planned.is_pickup ? 1 : -1;
+    planned.rider->state = planned.is_pickup ? RIDER_ABOARD : RIDER_GONE;
+    *(planned.is_pickup ? &planned.rider->picked_up_s : &planned.rider->dropped_off_s) =
+        cab->arrives_s;
+    world->gone += !planned.is_pickup;
 }
 
 static void cab_set_off(struct world *world, struct cab *cab, int target)
 {
-    const struct edge *edge = graph_first_edge(world->graph, cab->node, target);
+    const struct edge *edge = graph_first_edge(&world->map->graph, cab->node, target);
     struct driving *driving = &world->driving;
     double *empty_s = cab->plan.count ? &driving->fetching_s : &driving->advised_s;
-    *(cab->aboard ? &driving->loaded_s : empty_s) += edge->time_s;
+    *(cab->aboard ? &driving->loaded_s : empty_s) += edge->cost;
     cab->last_node = cab->node;
     cab->left_s = cab->arrives_s;
     cab->node = edge->far_node;
-    cab->arrives_s += edge->time_s;
+    cab->arrives_s += edge->cost;
 }
 
 static struct point cab_point(const struct world *world, const struct cab *cab)
 {
-    struct point to = world->graph->nodes[cab->node].point;
+    struct point to = world->map->graph.nodes[cab->node].point;
     double to_go_s = cab->arrives_s - (double)world->now_s;
     if (to_go_s <= 0)
         return to;
-    struct point from = world->graph->nodes[cab->last_node].point;
+    struct point from = world->map->graph.nodes[cab->last_node].point;
     double share = to_go_s / (cab->arrives_s - cab->left_s);
     return (struct point){ to.lat + share * (from.lat - to.lat),
                            to.lon + share * (from.lon - to.lon) };
@@ -68,7 +69,7 @@ static struct point cab_point(const struct world *world, const struct cab *cab)
 static int cab_target(const struct cab *cab)
 {
     if (cab->plan.count > 0)
-        return call_place(cab->plan.calls[0]).node;
+        return planned_stop_place(cab->plan.stops[0]).node;
     return cab->advised && cab->follows ? cab->goal_node : cab->node;
 }
 
@@ -79,7 +80,7 @@ void cab_drive(struct world *world, struct cab *cab)
     while (cab->arrives_s <= now_s) {
         int target = cab_target(cab);
         if (target == cab->node && cab->plan.count > 0)
-            cab_call(world, cab);
+            cab_make_stop(world, cab);
         else if (target != cab->node && cab->arrives_s < now_s)
             cab_set_off(world, cab, target);
         else
@@ -90,20 +91,22 @@ void cab_drive(struct world *world, struct cab *cab)
         cab->trail[world->now_s % TRAIL_LENGTH] = cab_point(world, cab);
 }
 
-/* Whether the roads as they really are let the plan get everybody there within the detour. */
-static bool cab_can_keep(const struct world *world, const struct cab *cab, const struct plan *plan)
+/* Whether the plan keeps every rider within the allowed detour by the graph's true times, which
+ * dispatch may not have. */
+static bool cab_keeps_detours(const struct world *world, const struct cab *cab,
+                              const struct plan *plan)
 {
     double times_s[STOPS_MAX];
     for (size_t i = 0; i < plan->count; i++) {
-        const struct rider *rider = plan->calls[i].rider;
-        int from = i ? call_place(plan->calls[i - 1]).node : cab->node;
+        const struct rider *rider = plan->stops[i].rider;
+        int from = i ? planned_stop_place(plan->stops[i - 1]).node : cab->node;
         times_s[i] = (i ? times_s[i - 1] : cab->arrives_s) +
-                     graph_time_s(world->graph, from, call_place(plan->calls[i]).node);
+                     graph_cost(&world->map->graph, from, planned_stop_place(plan->stops[i]).node);
         size_t first = 0;
-        while (first < i && plan->calls[first].rider != rider)
+        while (first < i && plan->stops[first].rider != rider)
             first++;
-        double boarded_s = plan->calls[first].is_pickup ? times_s[first] : rider->picked_up_s;
-        double direct_s = graph_time_s(world->graph, rider->pickup.node, rider->dropoff.node);
+        double boarded_s = plan->stops[first].is_pickup ? times_s[first] : rider->picked_up_s;
+        double direct_s = graph_cost(&world->map->graph, rider->pickup.node, rider->dropoff.node);
         if (times_s[i] - boarded_s > direct_s + (double)world->city.pool.detour_s)
             return false;
     }
@@ -113,9 +116,9 @@ static bool cab_can_keep(const struct world *world, const struct cab *cab, const
 static bool cab_accept(struct world *world, struct cab *cab, struct offer offer)
 {
     struct plan plan = cab->plan;
-    plan_insert(&plan, offer.insertion.pickup_index, (struct call){ offer.rider, true });
-    plan_insert(&plan, offer.insertion.dropoff_index, (struct call){ offer.rider, false });
-    if (world->conditions.estimated && !cab_can_keep(world, cab, &plan))
+    plan_insert(&plan, offer.insertion.pickup_index, (struct planned_stop){ offer.rider, true });
+    plan_insert(&plan, offer.insertion.dropoff_index, (struct planned_stop){ offer.rider, false });
+    if (world->conditions.estimated && !cab_keeps_detours(world, cab, &plan))
         return false;
     cab->plan = plan;
     cab->advised = false;
@@ -142,7 +145,7 @@ void cab_advise(struct world *world, struct cab *cab, bool advised, struct point
 {
     if (advised && !(cab->advised && goal.lat == cab->goal.lat && goal.lon == cab->goal.lon)) {
         struct place place = { 0 };
-        graph_snap(world->graph, goal, INFINITY, &place);
+        road_map_snap(world->map, goal, INFINITY, &place);
         cab->goal = goal;
         cab->goal_node = place.node;
         cab->follows = g_rand_double(world->random) < world->conditions.followed;
@@ -150,9 +153,9 @@ void cab_advise(struct world *world, struct cab *cab, bool advised, struct point
     cab->advised = advised;
 }
 
-struct car cab_seen(const struct world *world, const struct cab *cab)
+struct car cab_as_car(const struct world *world, const struct cab *cab)
 {
-    struct car car = { cab->id, cab - world->cabs, graph_place(world->graph, cab->node),
+    struct car car = { cab->id, cab - world->cabs, road_map_place(world->map, cab->node),
                        .capacity = CAB_SEATS, .stops_version = cab->plan.version };
     int age_s = world->conditions.position_age_s;
     if (age_s > 0)

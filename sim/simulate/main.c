@@ -2,12 +2,12 @@
 #include <errno.h>
 
 #include "base/assertion.h"
-#include "base/settings.h"
 #include "core/demand/rebalance.h"
-#include "simulate/outcome.h"
-#include "simulate/requests.h"
+#include "input/options.h"
+#include "simulate/results.h"
+#include "simulate/simulation.h"
 
-enum { EXIT_USAGE = 2, SNAP_MAX_M = 200 };
+enum { SNAP_MAX_M = 200 };
 
 static const struct conditions ideal = { .followed = 1 };
 static const struct conditions realistic = {
@@ -15,19 +15,12 @@ static const struct conditions realistic = {
 };
 
 static struct {
-    const char *trips, *day, *date_order, *roads, *policy, *log, *json;
+    const char *roads, *policy, *log, *json;
     int64_t fleet, seed;
     bool pool, no_advice, realistic;
 } settings;
 
-#define OPTION(name, variable, ...) SETTING(name, variable, __VA_ARGS__, .flag_only = true)
-
 static const struct setting simulate_settings[] = {
-    OPTION("trips", settings.trips, "A CSV file of trips."),
-    OPTION("day", settings.day, "YYYY-MM-DD. Default: the day with the most trips.",
-           .optional = true),
-    OPTION("date-order", settings.date_order, "dmy or mdy, for dates such as 03/10/2016.",
-           .optional = true),
     OPTION("roads", settings.roads, "What comes before _nodes.csv and _edges.csv."),
     OPTION("fleet", settings.fleet, "How many cars: at most one for each request.", .min = 1,
            .max = IDLE_CARS_MAX),
@@ -44,49 +37,6 @@ static const struct setting simulate_settings[] = {
     { 0 },
 };
 
-G_GNUC_PRINTF(1, 2) static _Noreturn void simulate_fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "simulate: %s\n", message);
-    g_free(message);
-    exit(EXIT_USAGE);
-}
-
-/* Which of the two it is. */
-static int option_choice(const char *name, const char *given, const char *const choices[static 2])
-{
-    if (strcmp(given, choices[0]) != 0 && strcmp(given, choices[1]) != 0)
-        simulate_fail("--%s must be %s or %s, not \"%s\"", name, choices[0], choices[1], given);
-    return strcmp(given, choices[1]) == 0;
-}
-
-static int64_t day_given(void)
-{
-    char midnight[64];
-    g_snprintf(midnight, sizeof midnight, "%s 00:00", settings.day);
-    struct wall_time time;
-    if (cell_time(midnight, ORDER_UNKNOWN, &time) != TIME_READ)
-        simulate_fail("--day must be a date such as 2016-03-10, not \"%s\"", settings.day);
-    return time.seconds / DAY_S;
-}
-
-static struct trip_file *trips_load(void)
-{
-    static const char *const orders[] = { "dmy", "mdy" };
-    enum date_order order = ORDER_UNKNOWN;
-    if (settings.date_order)
-        order = ORDER_DAY_FIRST + option_choice("date-order", settings.date_order, orders);
-    g_autofree char *fault = NULL;
-    struct trip_file *file = requests_load(settings.trips, order, &fault);
-    if (!file)
-        simulate_fail("%s %s", settings.trips, fault);
-    trip_file_keep_day(file, settings.day ? day_given() : trip_file_busiest_day(file));
-    return file;
-}
-
 static void trips_print(const struct trip_file *file, size_t requests)
 {
     printf("Read %zu rows, of which %zu are requests.\n", file->rows, requests);
@@ -102,14 +52,14 @@ static void trips_print(const struct trip_file *file, size_t requests)
 
 static void world_take_trips(struct world *world, struct arena *arena)
 {
-    g_autoptr(TripFile) file = trips_load();
+    g_autoptr(TripFile) file = options_load_trips(TRIPS_AS_REQUESTS);
     world->riders = ARENA_NEW(arena, struct rider, file->trips->len);
     int64_t first_s = 0;
     for (size_t i = 0; i < file->trips->len; i++) {
         const struct trip_record *trip = trip_file_at(file, i);
         struct rider rider = { 0 };
-        if (!graph_snap(world->graph, trip->pickup, SNAP_MAX_M, &rider.pickup) ||
-            !graph_snap(world->graph, trip->dropoff, SNAP_MAX_M, &rider.dropoff) ||
+        if (!road_map_snap(world->map, trip->pickup, SNAP_MAX_M, &rider.pickup) ||
+            !road_map_snap(world->map, trip->dropoff, SNAP_MAX_M, &rider.dropoff) ||
             rider.pickup.node == rider.dropoff.node)
             continue;
         first_s = world->rider_count ? first_s : trip->pickup_s;
@@ -123,11 +73,11 @@ static void world_take_trips(struct world *world, struct arena *arena)
 static void world_check_size(const struct world *world)
 {
     if (world->rider_count == 0)
-        simulate_fail("%s has no trips on these roads%s", settings.trips,
-                      settings.day ? " on that day" : "");
+        usage_fail("%s has no trips on these roads%s", trip_options.path,
+                   trip_options.day ? " on that day" : "");
     if (world->cab_count > world->rider_count)
-        simulate_fail("--fleet must be at most %zu, since each car starts at a request's pickup",
-                      world->rider_count);
+        usage_fail("--fleet must be at most %zu, since each car starts at a request's pickup",
+                   world->rider_count);
 }
 
 static void defaults_read(const struct schema *schema, void *target)
@@ -155,25 +105,25 @@ static FILE *output_open(const char *path)
 {
     FILE *file = path ? fopen(path, "w") : NULL;
     if (path && !file)
-        simulate_fail("cannot write %s: %s", path, g_strerror(errno));
+        usage_fail("cannot write %s: %s", path, g_strerror(errno));
     return file;
 }
 
 static void output_close(FILE *file, const char *path)
 {
     if (file && (ferror(file) || fclose(file) != 0))
-        simulate_fail("cannot write %s: %s", path, g_strerror(errno));
+        usage_fail("cannot write %s: %s", path, g_strerror(errno));
 }
 
 /* The files are opened first, so that a bad path does not cost a whole run. */
 static void world_run_and_report(struct world *world, struct arena *arena)
 {
     FILE *log = output_open(settings.log), *json = output_open(settings.json);
-    world_run(world, arena);
-    json_auto_t *figures = outcome_figures(world);
-    outcome_print(figures);
+    simulation_run(world, arena);
+    json_auto_t *figures = results_figures(world);
+    results_print(figures);
     if (log)
-        outcome_log(world, log);
+        results_log(world, log);
     if (json)
         json_dumpf(figures, json, JSON_INDENT(2) | JSON_REAL_PRECISION(8));
     output_close(log, settings.log);
@@ -185,22 +135,22 @@ int main(int argc, char **argv)
     static const struct program program = {
         "simulate",
         "Runs dispatch-svc's matching and advice on recorded trips, in virtual time.",
-        .tables = { simulate_settings },
+        .tables = { trip_settings, simulate_settings },
     };
     settings_load(&program, argc, argv);
     setlinebuf(stdout);
     auto_arena arena = { 0 };
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)settings.seed);
-    struct graph graph;
-    struct world world = { .graph = &graph,
+    struct road_map map;
+    struct world world = { .map = &map,
                            .city = city_chosen(),
                            .conditions = settings.realistic ? realistic : ideal,
                            .product = settings.pool ? PRODUCT_POOL : PRODUCT_RIDE,
                            .random = random,
                            .cab_count = (size_t)settings.fleet };
-    g_autofree char *fault = graph_load(&graph, settings.roads, &arena);
+    g_autofree char *fault = road_map_load(&map, settings.roads, &arena);
     if (fault)
-        simulate_fail("%s", fault);
+        usage_fail("%s", fault);
     world_take_trips(&world, &arena);
     world_check_size(&world);
     world_run_and_report(&world, &arena);

@@ -55,8 +55,7 @@ size_t waiting_trip_searches(const struct waiting_trip *trip,
     return trip->product == PRODUCT_RIDE ? 1 : 2;
 }
 
-/* Expresses the product's promises as limits on the trip's two stops. */
-static struct new_trip trip_to_insert(const struct waiting_trip *trip, struct travel_model *travel)
+struct new_trip waiting_trip_promises(const struct waiting_trip *trip, struct travel_model *travel)
 {
     int64_t load = trip->needs.seats;
     struct new_trip new_trip = {
@@ -127,7 +126,7 @@ static double trip_hold_until_due(struct waiting_trip *trip)
 
 void waiting_trip_cost_candidates(struct waiting_trip *trip, struct travel_model *travel)
 {
-    struct new_trip new_trip = trip_to_insert(trip, travel);
+    struct new_trip new_trip = waiting_trip_promises(trip, travel);
     struct candidate *candidates = trip->candidates.items;
     for (size_t i = 0; i < trip->candidates.count; i++) {
         struct candidate *candidate = &candidates[i];

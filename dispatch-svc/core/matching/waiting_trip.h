@@ -56,6 +56,9 @@ bool waiting_trip_excludes(const struct waiting_trip *trip, const char *driver_i
 int64_t waiting_trip_offer_count(const struct waiting_trip *trip);
 int64_t waiting_trip_offer_slots(const struct waiting_trip *trip);
 
+/* Returns the trip's two stops, with what its product promises as limits on their times. */
+struct new_trip waiting_trip_promises(const struct waiting_trip *trip, struct travel_model *travel);
+
 /* Whether it is time to offer the trip to this car, which is at the head of the trip's queue. A
  * booked ride or an order may not be due yet. */
 bool waiting_trip_is_due_for(const struct waiting_trip *trip, const struct car *head);

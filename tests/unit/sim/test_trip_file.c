@@ -1,7 +1,7 @@
 /* The trip reader on one small file, as it is written cleanly and as people save it. */
 #include "unit.h"
 
-#include "records/trip_file.h"
+#include "input/trip_filter.h"
 
 #define HEADER "pickup_datetime,dropoff_datetime,pickup_lat,pickup_lon,dropoff_lat,dropoff_lon"
 #define TIMES "2024-05-06 13:00:00,2024-05-06 13:10:00"
@@ -14,7 +14,7 @@ enum { PICKUP_S = 1715000400 };
 static struct trip_file *parse(const char *text, enum date_order order)
 {
     g_autofree char *fault = NULL;
-    struct trip_file *file = trip_file_parse(text, order, &fault);
+    struct trip_file *file = trip_file_parse(text, order, TRIPS_AS_RECORDED, &fault);
     if (!file)
         fail_msg("%s, in:\n%s", fault, text);
     return file;
@@ -102,7 +102,7 @@ static void a_doubtful_file_is_refused_with_the_line_and_the_fix(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *fault = NULL;
-        assert_null(trip_file_parse(cases[i].text, ORDER_UNKNOWN, &fault));
+        assert_null(trip_file_parse(cases[i].text, ORDER_UNKNOWN, TRIPS_AS_RECORDED, &fault));
         if (!g_pattern_match_simple(cases[i].fault, fault))
             fail_msg("\"%s\" is not \"%s\"", fault, cases[i].fault);
     }
@@ -155,7 +155,7 @@ static void both_public_files_are_read(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *path = unit_data_path(cases[i].name);
         g_autofree char *fault = NULL;
-        g_autoptr(TripFile) file = trip_file_load(path, ORDER_UNKNOWN, &fault);
+        g_autoptr(TripFile) file = trip_file_load(path, ORDER_UNKNOWN, TRIPS_AS_RECORDED, &fault);
         assert_non_null(file);
         assert_null(file->first_bad_cell);
         assert_int_equal(file->rows, cases[i].rows);

@@ -1,0 +1,6 @@
+# The street graph and its searches: a library with no I/O and no clock.
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(roads STATIC ${sources})
+target_include_directories(roads PUBLIC ..)
+target_link_libraries(roads PUBLIC base)
