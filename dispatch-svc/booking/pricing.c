@@ -1,11 +1,11 @@
 /* Prices a ride in three steps: asks geo-svc for the city, its zones and its surge; gets the
- * route's length and time; and hands all of that to price_json(), which does the arithmetic. */
+ * route's length and time; and hands all of that to price_json() in fares/price.c. */
 #include "booking/pricing.h"
 
 #include "base/clock.h"
 #include "base/formats/time_zone.h"
 #include "booking/quote_id.h"
-#include "core/pricing/local_time.h"
+#include "core/booking/local_time.h"
 #include "fares/fare.h"
 #include "fares/price.h"
 #include "routes.h"

@@ -2,10 +2,11 @@
  * the first, so read from the bottom up:
  *
  *   round_read         reads the waiting trips from trip-svc
- *   round_search       asks geo-svc for the cars near them, and again for trips that are short of
- * cars round_read_queues  asks geo-svc who is next at airports and taxi ranks round_read_plans asks
- * trip-svc for the stops of the shared cars that were found round_decide       chooses the drivers,
- * on a worker thread: see core/matching/match.c round_offer        has trip-svc make the offers
+ *   round_search       asks geo-svc for the cars near them, and again where there were too few
+ *   round_read_queues  asks geo-svc who is next at airports and taxi ranks
+ *   round_read_plans   asks trip-svc for the stops of the shared cars that were found
+ *   round_decide       chooses the drivers, on a worker thread: see core/matching/match.c
+ *   round_offer        has trip-svc make the offers
  *
  * Each stage works in slices, so that reading one answer never holds up the event loop for long. */
 #include "base/clock.h"

@@ -1,12 +1,10 @@
 /* This is where a driver is chosen. match_round(), at the bottom, first gives every candidate car a
  * cost in seconds, and then serves the trips in three passes:
  *
- * 1. A trip from an airport or a taxi rank takes the driver who is next in the queue.
- *
- * 2. Direct trips under the `assignment` policy are matched all together, for the least total cost.
- *
- * 3. The rest, oldest first, take their cheapest remaining cars: one under the `nearest` policy,
- * and several for a grab or a bid.
+ *   1. A trip from an airport or a taxi rank takes the driver who is next in the queue.
+ *   2. Direct trips under the `assignment` policy are matched together, for the least total cost.
+ *   3. The rest, oldest first, take their cheapest remaining cars: one under the `nearest` policy,
+ *      and several for a grab or a bid.
  *
  * A driver has DRIVER_OFFERS_MAX offer slots. A direct offer fills them all, and a grab or a bid
  * fills one. */

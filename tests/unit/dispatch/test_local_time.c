@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/formats/timestamp.h"
-#include "core/pricing/local_time.h"
+#include "core/booking/local_time.h"
 
 static void times_are_read_or_their_faults_named(void **state)
 {

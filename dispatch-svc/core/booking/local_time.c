@@ -1,6 +1,6 @@
 /* Resolves a local time by trying the UTC offsets that hold a day before it and a day after it.
  * That shows whether a change of the clocks skips it or repeats it. */
-#include "core/pricing/local_time.h"
+#include "core/booking/local_time.h"
 
 #include "base/formats/timestamp.h"
 
