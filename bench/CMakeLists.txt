@@ -1,20 +1,27 @@
+# The programs that the benchmarks in suite/ run:
+#   load/       two load generators, generator/ for one workload and city/ for a whole city's apps,
+#               which share the HTTP client in client/ and the imaginary drivers of crowd.c
+#   baselines/  simpler servers that Flagfall is compared with
+#   solver/     dispatch-svc's matching on its own
+
 add_library(crowd STATIC load/crowd.c)
 target_include_directories(crowd PUBLIC load)
 target_link_libraries(crowd PUBLIC base)
 
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
-add_library(caller STATIC load/counts.c load/link.c load/wire.c load/words.c)
-target_link_libraries(caller PUBLIC crowd api llhttp PkgConfig::openssl)
+file(GLOB sources CONFIGURE_DEPENDS load/client/*.c)
+add_library(load-client STATIC ${sources})
+target_link_libraries(load-client PUBLIC crowd api llhttp PkgConfig::openssl)
 
-add_executable(load load/engine.c load/main.c load/replies.c load/tally.c load/workloads.c)
-target_link_libraries(load PRIVATE caller)
+file(GLOB sources CONFIGURE_DEPENDS load/generator/*.c)
+add_executable(load ${sources})
+target_link_libraries(load PRIVATE load-client)
 
-add_executable(load-city
-    load/city/drivers.c load/city/ledger.c load/city/main.c load/city/riders.c
-    load/city/switchboard.c)
-target_link_libraries(load-city PRIVATE caller)
+file(GLOB sources CONFIGURE_DEPENDS load/city/*.c)
+add_executable(load-city ${sources})
+target_link_libraries(load-city PRIVATE load-client)
 
-add_executable(crowd-places load/places.c)
+add_executable(crowd-places load/crowd_places.c)
 target_link_libraries(crowd-places PRIVATE crowd)
 
 pkg_check_modules(libevent_extra REQUIRED IMPORTED_TARGET libevent_extra)

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/settings.h"
 #include "core/travel/osrm_protocol.h"
-#include "io/outbound/dependency.h"
+#include "io/dependency.h"
 #include "io/outbound/fetch.h"
 
 struct call {

@@ -1,9 +1,13 @@
 /* Drivers' apps: they report, accept each offer at once, and take a step every --step-s. */
+#include "city/drivers.h"
+
 #include "api/json.h"
 #include "base/clock.h"
-#include "city.h"
+#include "city/calls.h"
+#include "city/riders.h"
+#include "city/settings.h"
+#include "client/requests.h"
 #include "crowd.h"
-#include "words.h"
 
 struct driver {
     char *headers;
@@ -29,7 +33,7 @@ static void driver_report_from(struct driver *driver, struct point point, int64_
 {
     GString *request = g_string_sized_new(500);
     report_append(request, driver->headers, point);
-    switchboard_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
+    calls_place((struct call){ CALL_REPORT, due_us, request, driver, driver_on_news });
 }
 
 /* A step is refused when the driver's position contradicts it, so they go there first. */
@@ -41,8 +45,8 @@ static void driver_go_to(struct driver *driver, const struct point *stop)
 
 static void work_step(struct work *work, const char *path, int64_t due_us)
 {
-    switchboard_place((struct call){
-        work->step, due_us, post_word(path, work->driver->headers, NULL), work, work_on_reply });
+    calls_place((struct call){ work->step, due_us, post_format(path, work->driver->headers, NULL),
+                               work, work_on_reply });
 }
 
 static void work_on_reply(void *context, const char *body)
@@ -102,7 +106,7 @@ void drivers_open(void)
 {
     drivers = g_new0(struct driver, settings.drivers);
     for (int64_t i = 0; i < settings.drivers; i++)
-        drivers[i].headers = driver_headers_word(i);
+        drivers[i].headers = driver_headers_format(i);
 }
 
 void driver_report(int64_t number, int64_t due_us)
@@ -118,9 +122,9 @@ void driver_report(int64_t number, int64_t due_us)
 void driver_listen(int64_t number, int64_t due_us)
 {
     struct driver *driver = &drivers[number];
-    switchboard_place((struct call){ CALL_DRIVER_STREAM, due_us,
-                                     get_word("/v1/drivers/me/stream", driver->headers), driver,
-                                     driver_on_cut_off, driver_on_news });
+    calls_place((struct call){ CALL_DRIVER_STREAM, due_us,
+                               get_format("/v1/drivers/me/stream", driver->headers), driver,
+                               driver_on_cut_off, driver_on_news });
 }
 
 int64_t drivers_busy(void)

@@ -5,7 +5,10 @@
 #include "api/token.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "city.h"
+#include "city/calls.h"
+#include "city/drivers.h"
+#include "city/riders.h"
+#include "city/settings.h"
 #include "crowd.h"
 
 enum { REPORT_EVERY_S = 4, OPENING_MAX = 32, LAST_REPLY_WAIT_S = 15 };
@@ -45,13 +48,13 @@ static struct arrivals {
     int64_t count;
 } reports = { driver_report }, searches = { rider_search }, rides = { rider_ride };
 
-static GRand *chance;
+static GRand *random_gaps;
 
 static void arrivals_begin_due(struct arrivals *arrivals)
 {
     for (int64_t now_us = clock_steady_us(); (int64_t)arrivals->next_us <= now_us;) {
         arrivals->begin(arrivals->count++, (int64_t)arrivals->next_us);
-        arrivals->next_us -= log(1 - g_rand_double(chance)) / arrivals->rate * G_USEC_PER_SEC;
+        arrivals->next_us -= log(1 - g_rand_double(random_gaps)) / arrivals->rate * G_USEC_PER_SEC;
     }
 }
 
@@ -61,16 +64,16 @@ static int64_t seconds_after(int64_t from_us, double seconds)
 }
 
 /* Makes calls a few at a time, so that their handshakes are over before the open loops begin. */
-static void connections_open(enum call_kind kind, struct arrivals *calls, int64_t count)
+static void connections_warm_up(enum call_kind kind, struct arrivals *calls, int64_t count)
 {
     int64_t give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
-    while ((calls->count < count || switchboard_unanswered(kind) > 0) &&
+    while ((calls->count < count || results_unanswered(kind) > 0) &&
            clock_steady_us() < give_up_us) {
-        while (calls->count < count && switchboard_unanswered(kind) < OPENING_MAX) {
+        while (calls->count < count && results_unanswered(kind) < OPENING_MAX) {
             calls->begin(calls->count++, clock_steady_us());
             give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
         }
-        switchboard_turn();
+        calls_poll();
     }
 }
 
@@ -78,7 +81,7 @@ static void background_turn(void)
 {
     arrivals_begin_due(&reports);
     arrivals_begin_due(&searches);
-    switchboard_turn();
+    calls_poll();
 }
 
 /* Then says so, for whoever measures the processes. */
@@ -99,21 +102,21 @@ static void city_drain(void)
     while (riders_under_way() + drivers_busy() > 0 && clock_steady_us() < give_up_us)
         background_turn();
     give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
-    while (switchboard_unanswered(CALL_REPORT) + switchboard_unanswered(CALL_SEARCH) > 0 &&
+    while (results_unanswered(CALL_REPORT) + results_unanswered(CALL_SEARCH) > 0 &&
            clock_steady_us() < give_up_us)
-        switchboard_turn();
+        calls_poll();
 }
 
 static void city_run(void)
 {
-    chance = g_rand_new_with_seed(1);
+    random_gaps = g_rand_new_with_seed(1);
     reports.rate = (double)settings.drivers / REPORT_EVERY_S;
     searches.rate = (double)settings.searches;
     rides.rate = (double)settings.rides;
     reports.next_us = searches.next_us = rides.next_us = (double)clock_steady_us();
     int64_t from_us = seconds_after(clock_steady_us(), settings.warm_up_s);
     int64_t until_us = seconds_after(from_us, settings.seconds);
-    ledger_open(from_us, until_us);
+    results_set_window(from_us, until_us);
     city_run_until(from_us, "measuring");
     city_run_until(until_us, "draining");
     city_drain();
@@ -122,8 +125,8 @@ static void city_run(void)
 static void outcome_print(void)
 {
     json_auto_t *outcome =
-        json_pack("{s:o, s:o, s:I, s:I, s:I, s:I}", "calls", ledger_calls_json(), "offers",
-                  ledger_offers_json(), "reports", (json_int_t)reports.count, "rides",
+        json_pack("{s:o, s:o, s:I, s:I, s:I, s:I}", "calls", results_calls_json(), "offers",
+                  results_offers_json(), "reports", (json_int_t)reports.count, "rides",
                   (json_int_t)rides.count, "completed", (json_int_t)riders_delivered(), "cut_off",
                   (json_int_t)drivers_cut_off());
     json_dumpf(outcome, stdout, JSON_REAL_PRECISION(6));
@@ -140,11 +143,11 @@ int main(int argc, char **argv)
     settings_load(&program, argc, argv);
     if (settings.streams > settings.drivers)
         settings_refuse("streams", "must be at most the number of drivers");
-    switchboard_open();
+    calls_open();
     drivers_open();
     riders_open();
-    connections_open(CALL_DRIVER_STREAM, &(struct arrivals){ driver_listen }, settings.streams);
-    connections_open(CALL_REPORT, &reports, settings.connections);
+    connections_warm_up(CALL_DRIVER_STREAM, &(struct arrivals){ driver_listen }, settings.streams);
+    connections_warm_up(CALL_REPORT, &reports, settings.connections);
     city_run();
     outcome_print();
     return EXIT_SUCCESS;

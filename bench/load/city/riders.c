@@ -1,9 +1,12 @@
 /* Riders' apps: they look for cars, or get a quote, book it, and follow the trip's stream. */
+#include "city/riders.h"
+
 #include "api/json.h"
 #include "base/clock.h"
-#include "city.h"
+#include "city/calls.h"
+#include "city/settings.h"
+#include "client/requests.h"
 #include "crowd.h"
-#include "words.h"
 
 struct ride {
     char *headers, *trip_id;
@@ -20,11 +23,11 @@ struct first_offer {
 static GHashTable *first_offers; /* by trip */
 static int64_t under_way, delivered;
 
-static char *rider_headers_word(int64_t number)
+static char *rider_headers_format(int64_t number)
 {
     g_autofree char *id = g_strdup_printf(CROWD_ID_PREFIX "rider%" G_GINT64_FORMAT,
                                           number % (settings.rides * RIDE_MAX_S));
-    return headers_word(ROLE_RIDER, id);
+    return headers_format(ROLE_RIDER, id);
 }
 
 static void ride_end(struct ride *ride)
@@ -46,7 +49,7 @@ static void ride_on_over(void *context, const char *body)
     struct ride *ride = context;
     const struct first_offer *offer = g_hash_table_lookup(first_offers, ride->trip_id);
     if (offer)
-        ledger_add_offer(offer->has_stream, ride->booked_us, offer->seen_us);
+        results_add_offer(offer->has_stream, ride->booked_us, offer->seen_us);
     g_hash_table_remove(first_offers, ride->trip_id);
     ride_end(ride);
 }
@@ -67,9 +70,9 @@ static void ride_on_booked(void *context, const char *body)
         return;
     }
     g_autofree char *path = g_strdup_printf("/v1/trips/%s/stream", ride->trip_id);
-    switchboard_place((struct call){ CALL_RIDER_STREAM, clock_steady_us(),
-                                     get_word(path, ride->headers), ride, ride_on_over,
-                                     ride_on_event });
+    calls_place((struct call){ CALL_RIDER_STREAM, clock_steady_us(),
+                               get_format(path, ride->headers), ride, ride_on_over,
+                               ride_on_event });
 }
 
 static void ride_on_quoted(void *context, const char *body)
@@ -82,9 +85,9 @@ static void ride_on_quoted(void *context, const char *body)
     }
     json_object_set_new(ride->terms, "quote_id", json_string(quote_id));
     ride->booked_us = clock_steady_us();
-    switchboard_place((struct call){ CALL_BOOK, ride->booked_us,
-                                     post_word("/v1/ride-requests", ride->headers, ride->terms),
-                                     ride, ride_on_booked });
+    calls_place((struct call){ CALL_BOOK, ride->booked_us,
+                               post_format("/v1/ride-requests", ride->headers, ride->terms), ride,
+                               ride_on_booked });
 }
 
 void riders_open(void)
@@ -96,8 +99,8 @@ void rider_search(int64_t number, int64_t due_us)
 {
     struct point spot = crowd_spot(settings.drivers + number);
     g_autofree char *path = g_strdup_printf("/v1/nearby?lat=%.6f&lon=%.6f", spot.lat, spot.lon);
-    g_autofree char *headers = rider_headers_word(number);
-    switchboard_place((struct call){ CALL_SEARCH, due_us, get_word(path, headers) });
+    g_autofree char *headers = rider_headers_format(number);
+    calls_place((struct call){ CALL_SEARCH, due_us, get_format(path, headers) });
 }
 
 /* Each ride ends where the next begins. */
@@ -105,13 +108,13 @@ void rider_ride(int64_t number, int64_t due_us)
 {
     int64_t spot = settings.drivers + number;
     struct ride *ride = g_new0(struct ride, 1);
-    ride->headers = rider_headers_word(number);
+    ride->headers = rider_headers_format(number);
     ride->terms = json_pack("{s:o, s:o}", "pickup", json_point(crowd_spot(spot)), "dropoff",
                             json_point(crowd_spot(spot + 1)));
     under_way++;
-    switchboard_place((struct call){ CALL_QUOTE, due_us,
-                                     post_word("/v1/quotes", ride->headers, ride->terms), ride,
-                                     ride_on_quoted });
+    calls_place((struct call){ CALL_QUOTE, due_us,
+                               post_format("/v1/quotes", ride->headers, ride->terms), ride,
+                               ride_on_quoted });
 }
 
 void rider_note_offer(const char *trip_id, bool has_stream)

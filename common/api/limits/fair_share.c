@@ -31,22 +31,22 @@ int caller_key_equal(const void *one, const void *other)
 
 struct caller_usage *caller_usage_new(void)
 {
-    struct caller_usage *holdings = g_new(struct caller_usage, 1);
-    holdings->counts = g_hash_table_new_full(caller_key_hash, caller_key_equal, g_free, NULL);
-    return holdings;
+    struct caller_usage *usage = g_new(struct caller_usage, 1);
+    usage->counts = g_hash_table_new_full(caller_key_hash, caller_key_equal, g_free, NULL);
+    return usage;
 }
 
-int caller_usage_count(struct caller_usage *holdings, const struct caller *caller)
+int caller_usage_count(struct caller_usage *usage, const struct caller *caller)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(holdings->counts, caller));
+    return GPOINTER_TO_INT(g_hash_table_lookup(usage->counts, caller));
 }
 
-void caller_usage_add(struct caller_usage *holdings, const struct caller *caller, int change)
+void caller_usage_add(struct caller_usage *usage, const struct caller *caller, int change)
 {
-    int count = caller_usage_count(holdings, caller) + change;
+    int count = caller_usage_count(usage, caller) + change;
     if (count > 0)
-        g_hash_table_insert(holdings->counts, g_memdup2(caller, sizeof *caller),
+        g_hash_table_insert(usage->counts, g_memdup2(caller, sizeof *caller),
                             GINT_TO_POINTER(count));
     else
-        g_hash_table_remove(holdings->counts, caller);
+        g_hash_table_remove(usage->counts, caller);
 }

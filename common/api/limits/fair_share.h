@@ -9,8 +9,8 @@ int fair_share(const struct caller *caller, int total);
 
 /* Counts what each caller holds. Callers who hold nothing take no memory. */
 struct caller_usage *caller_usage_new(void);
-int caller_usage_count(struct caller_usage *holdings, const struct caller *caller);
-void caller_usage_add(struct caller_usage *holdings, const struct caller *caller, int change);
+int caller_usage_count(struct caller_usage *usage, const struct caller *caller);
+void caller_usage_add(struct caller_usage *usage, const struct caller *caller, int change);
 
 /* For a GHashTable whose keys are callers. One id in two roles is two callers. */
 unsigned caller_key_hash(const void *caller);

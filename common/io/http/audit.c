@@ -1,8 +1,8 @@
 /* An entry is made before the change, so that no crash can leave a change without one. */
 #include "io/http/audit.h"
 
-#include "io/http/router.h"
 #include "io/postgres/postgres.h"
+#include "io/route.h"
 
 static struct next audit_on_begun(struct request *request, const struct row *row)
 {

@@ -4,9 +4,9 @@
 #include "api/limits/rate_limiter.h"
 #include "api/token_cache.h"
 #include "base/clock.h"
-#include "io/http/router.h"
 #include "io/postgres/postgres.h"
 #include "io/process/job.h"
+#include "io/route.h"
 
 enum { SERVICE_TOKEN_LIFE_MS = 3600 * 1000 };
 
@@ -39,22 +39,22 @@ static struct {
     struct rate_limiter *limiter;
     json_t *suspensions; /* {revision, people: {id: {is_carrying}}} */
     const json_t *suspended;
-} gate;
+} auth;
 
 static struct next suspensions_on_listed(struct request *request, const struct row *row)
 {
     json_t *list = row_json(request, row);
     if (json_object_get(list, "people")) {
-        json_decref(gate.suspensions);
-        gate.suspensions = json_incref(list);
-        gate.suspended = json_object_get(list, "people");
+        json_decref(auth.suspensions);
+        auth.suspensions = json_incref(list);
+        auth.suspended = json_object_get(list, "people");
     }
     return job_done(request);
 }
 
 static struct next suspensions_poll(struct request *request)
 {
-    json_t *known = json_pack("{s:s?}", "revision", json_get_text(gate.suspensions, "revision"));
+    json_t *known = json_pack("{s:s?}", "revision", json_get_text(auth.suspensions, "revision"));
     return await_pg(request, "flagfall.suspended_people", known, suspensions_on_listed);
 }
 
@@ -62,17 +62,17 @@ void auth_start(void)
 {
     static struct job suspensions = { "suspensions", 500, suspensions_poll,
                                       .before_serving = true };
-    gate.signer = signer_new(settings.secret);
-    gate.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
-    gate.tokens = token_cache_new(settings.cached_tokens);
-    gate.limiter = rate_limiter_new(settings.rate, settings.burst);
+    auth.signer = signer_new(settings.secret);
+    auth.second_signer = settings.second_secret ? signer_new(settings.second_secret) : NULL;
+    auth.tokens = token_cache_new(settings.cached_tokens);
+    auth.limiter = rate_limiter_new(settings.rate, settings.burst);
     job_start(&suspensions);
 }
 
 bool auth_has_suspended(const struct caller *caller)
 {
-    return json_object_size(gate.suspended) > 0 && caller->role != ROLE_SERVICE &&
-           json_object_get(gate.suspended, caller->id);
+    return json_object_size(auth.suspended) > 0 && caller->role != ROLE_SERVICE &&
+           json_object_get(auth.suspended, caller->id);
 }
 
 /* A suspended operator or merchant is let in nowhere: the exceptions are for people in a car. */
@@ -84,7 +84,7 @@ static bool suspension_bars(const struct request *request)
         return false;
     if (route->feeds_meter)
         return !json_is_true(
-            json_object_get(json_object_get(gate.suspended, caller->id), "is_carrying"));
+            json_object_get(json_object_get(auth.suspended, caller->id), "is_carrying"));
     return !(caller->role & (ROLE_RIDER | ROLE_DRIVER)) ||
            !(route->admits_suspended || route->is_sos);
 }
@@ -100,15 +100,15 @@ static const char *request_identify(struct request *request)
     const char *token = header + strlen(scheme);
     token += strspn(token, " ");
     int64_t now_ms = clock_wall_ms();
-    if (token_cache_find(gate.tokens, token, now_ms, &request->caller))
+    if (token_cache_find(auth.tokens, token, now_ms, &request->caller))
         return NULL;
-    bool by_second = gate.second_signer && signer_verify(gate.second_signer, token);
+    bool by_second = auth.second_signer && signer_verify(auth.second_signer, token);
     const char *fault =
-        token_verify(by_second ? gate.second_signer : gate.signer, token, now_ms, &request->caller);
+        token_verify(by_second ? auth.second_signer : auth.signer, token, now_ms, &request->caller);
     if (fault)
         request->caller = (struct caller){ 0 };
     else
-        token_cache_add(gate.tokens, token, &request->caller);
+        token_cache_add(auth.tokens, token, &request->caller);
     return fault;
 }
 
@@ -118,7 +118,7 @@ enum problem auth_judge(const struct request *request)
     if (suspension_bars(request))
         return PROBLEM_suspended;
     if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) && !request->route->is_sos &&
-        rate_limiter_wait_us(gate.limiter, caller, request->started_us) > 0)
+        rate_limiter_wait_us(auth.limiter, caller, request->started_us) > 0)
         return PROBLEM_rate_limited;
     return PROBLEM_none;
 }
@@ -149,7 +149,7 @@ const char *auth_service_token(void)
     if (!token || now_ms - minted_at_ms > SERVICE_TOKEN_LIFE_MS / 2) {
         g_free(token);
         token =
-            token_mint(gate.signer, g_get_prgname(), ROLE_SERVICE, now_ms + SERVICE_TOKEN_LIFE_MS);
+            token_mint(auth.signer, g_get_prgname(), ROLE_SERVICE, now_ms + SERVICE_TOKEN_LIFE_MS);
         minted_at_ms = now_ms;
     }
     return token;

@@ -1,4 +1,4 @@
-/* Plain recv and send. An idle wire holds no buffer, and a quick client never needs one. */
+/* Plain recv and send. An idle client holds no buffer, and a quick client never needs one. */
 #include "io/http/client_socket.h"
 
 #include <errno.h>
@@ -33,24 +33,24 @@ static void text_append(GString **text, const char *bytes, size_t length)
         *text = g_string_append_len(*text ? *text : g_string_new(""), bytes, (gssize)length);
 }
 
-static void wire_watch(struct client_socket *wire, uint32_t events)
+static void socket_watch(struct client_socket *client, uint32_t events)
 {
-    if (events != wire->watched)
-        epoll_ctl(clients.poller, EPOLL_CTL_MOD, wire->socket,
-                  &(struct epoll_event){ events, { wire } });
-    wire->watched = events;
+    if (events != client->watched)
+        epoll_ctl(clients.poller, EPOLL_CTL_MOD, client->descriptor,
+                  &(struct epoll_event){ events, { client } });
+    client->watched = events;
 }
 
 static void clients_on_ready(evutil_socket_t poller, short events, void *unused)
 {
     clients.count = epoll_wait(poller, clients.ready, TURN_MAX, 0);
     for (int next = 0; next < clients.count; next++) {
-        struct client_socket *wire = clients.ready[next].data.ptr;
-        if (!wire)
+        struct client_socket *client = clients.ready[next].data.ptr;
+        if (!client)
             continue;
-        wire->broken |= (clients.ready[next].events & EPOLLERR) != 0;
-        wire_watch(wire, wire->watched & ~EPOLLOUT);
-        wire->on_ready(wire->context);
+        client->broken |= (clients.ready[next].events & EPOLLERR) != 0;
+        socket_watch(client, client->watched & ~EPOLLOUT);
+        client->on_ready(client->context);
     }
     clients.count = 0;
 }
@@ -63,77 +63,78 @@ void client_sockets_start(void)
               NULL);
 }
 
-void client_socket_open(struct client_socket *wire, int socket, void (*on_ready)(void *),
+void client_socket_open(struct client_socket *client, int descriptor, void (*on_ready)(void *),
                         void *context)
 {
-    *wire = (struct client_socket){ socket, EPOLLIN, on_ready, context };
-    epoll_ctl(clients.poller, EPOLL_CTL_ADD, socket, &(struct epoll_event){ EPOLLIN, { wire } });
+    *client = (struct client_socket){ descriptor, EPOLLIN, on_ready, context };
+    epoll_ctl(clients.poller, EPOLL_CTL_ADD, descriptor,
+              &(struct epoll_event){ EPOLLIN, { client } });
 }
 
-void client_socket_close(struct client_socket *wire)
+void client_socket_close(struct client_socket *client)
 {
     for (int i = 0; i < clients.count; i++)
-        if (clients.ready[i].data.ptr == wire)
+        if (clients.ready[i].data.ptr == client)
             clients.ready[i].data.ptr = NULL;
-    text_clear(&wire->unread);
-    text_clear(&wire->unsent);
-    close(wire->socket);
+    text_clear(&client->unread);
+    text_clear(&client->unsent);
+    close(client->descriptor);
 }
 
-static size_t wire_receive(struct client_socket *wire, size_t most)
+static size_t socket_receive(struct client_socket *client, size_t most)
 {
-    ssize_t received = recv(wire->socket, scratch, most, 0);
-    wire->broken |= received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR);
+    ssize_t received = recv(client->descriptor, scratch, most, 0);
+    client->broken |= received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR);
     return MAX(received, 0);
 }
 
-const char *client_socket_read(struct client_socket *wire, size_t *length)
+const char *client_socket_read(struct client_socket *client, size_t *length)
 {
-    *length = wire->unread ? wire->unread->len : wire_receive(wire, READ_MAX);
-    if (wire->unread)
-        memcpy(scratch, wire->unread->str, *length);
-    text_clear(&wire->unread);
+    *length = client->unread ? client->unread->len : socket_receive(client, READ_MAX);
+    if (client->unread)
+        memcpy(scratch, client->unread->str, *length);
+    text_clear(&client->unread);
     return scratch;
 }
 
-void client_socket_unread(struct client_socket *wire, const char *bytes, size_t length)
+void client_socket_unread(struct client_socket *client, const char *bytes, size_t length)
 {
-    text_append(&wire->unread, bytes, length);
+    text_append(&client->unread, bytes, length);
 }
 
-void client_socket_hold(struct client_socket *wire)
+void client_socket_hold(struct client_socket *client)
 {
-    if (wire->unread && wire->unread->len >= HELD_MAX)
-        wire_watch(wire, wire->watched & ~EPOLLIN);
+    if (client->unread && client->unread->len >= HELD_MAX)
+        socket_watch(client, client->watched & ~EPOLLIN);
     else
-        client_socket_unread(wire, scratch, wire_receive(wire, HELD_MAX));
+        client_socket_unread(client, scratch, socket_receive(client, HELD_MAX));
 }
 
 /* On the next turn, so that one client's pipeline cannot keep the loop from the others. */
-void client_socket_resume(struct client_socket *wire)
+void client_socket_resume(struct client_socket *client)
 {
-    if (wire->unread)
-        wire_watch(wire, EPOLLIN | EPOLLOUT);
+    if (client->unread)
+        socket_watch(client, EPOLLIN | EPOLLOUT);
 }
 
-static size_t wire_send(struct client_socket *wire, const GString *bytes)
+static size_t socket_send(struct client_socket *client, const GString *bytes)
 {
-    ssize_t sent = send(wire->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
-    wire->broken |= sent < 0 && errno != EAGAIN && errno != EINTR;
+    ssize_t sent = send(client->descriptor, bytes->str, bytes->len, MSG_NOSIGNAL);
+    client->broken |= sent < 0 && errno != EAGAIN && errno != EINTR;
     if (sent < (ssize_t)bytes->len)
-        wire_watch(wire, wire->watched | EPOLLOUT);
+        socket_watch(client, client->watched | EPOLLOUT);
     return MAX(sent, 0);
 }
 
-void client_socket_write(struct client_socket *wire, const GString *bytes)
+void client_socket_write(struct client_socket *client, const GString *bytes)
 {
-    size_t sent = wire->unsent ? 0 : wire_send(wire, bytes);
-    text_append(&wire->unsent, bytes->str + sent, bytes->len - sent);
+    size_t sent = client->unsent ? 0 : socket_send(client, bytes);
+    text_append(&client->unsent, bytes->str + sent, bytes->len - sent);
 }
 
-void client_socket_flush(struct client_socket *wire)
+void client_socket_flush(struct client_socket *client)
 {
-    if (wire->unsent &&
-        g_string_erase(wire->unsent, 0, (gssize)wire_send(wire, wire->unsent))->len == 0)
-        text_clear(&wire->unsent);
+    if (client->unsent &&
+        g_string_erase(client->unsent, 0, (gssize)socket_send(client, client->unsent))->len == 0)
+        text_clear(&client->unsent);
 }

@@ -7,6 +7,7 @@
 #include "base/formats/digits.h"
 #include "io/http/client_socket.h"
 #include "io/http/route_input.h"
+#include "io/http/router.h"
 
 enum state { IDLE, READING, WORKING, STREAMING, WRITING, LINGERING };
 
@@ -21,7 +22,7 @@ enum {
 };
 
 struct connection {
-    struct client_socket wire;
+    struct client_socket socket;
     GList link;
     enum state state;
     int64_t deadline_ms;
@@ -58,7 +59,7 @@ static void connection_close(struct connection *connection)
             request->on_hang_up(request);
     }
     g_queue_unlink(&connections, &connection->link);
-    client_socket_close(&connection->wire);
+    client_socket_close(&connection->socket);
     http_reader_free(connection->reader);
     g_free(connection);
 }
@@ -67,9 +68,9 @@ static void connection_close(struct connection *connection)
 static void connection_on_written(struct connection *connection)
 {
     if (connection->closing)
-        shutdown(connection->wire.socket, SHUT_WR);
+        shutdown(connection->socket.descriptor, SHUT_WR);
     connection_enter(connection, connection->closing ? LINGERING : IDLE);
-    client_socket_resume(&connection->wire);
+    client_socket_resume(&connection->socket);
 }
 
 /* Clients ignore the phrase, and HTTP lets it be empty. */
@@ -138,9 +139,9 @@ static void connection_finish(struct request *request, const struct reply *reply
         GString *text = head_format(request, reply, connection->closing);
         if (reply->body && request_wants_body(request))
             g_string_append_len(text, reply->body, (gssize)reply->length);
-        client_socket_write(&connection->wire, text);
+        client_socket_write(&connection->socket, text);
     }
-    if (connection->wire.unsent)
+    if (connection->socket.unsent)
         connection_enter(connection, WRITING);
     else
         connection_on_written(connection);
@@ -155,7 +156,7 @@ bool connection_stream(struct request *request, const char *content_type, const 
         connection->closing = true;
         connection_enter(connection, STREAMING);
         client_socket_write(
-            &connection->wire,
+            &connection->socket,
             head_format(request, &(struct reply){ 200, .content_type = content_type }, true));
     }
     if (!request_wants_body(request))
@@ -164,10 +165,10 @@ bool connection_stream(struct request *request, const char *content_type, const 
     g_autoptr(GString) part = g_string_new(text);
     if (part->len == 0)
         return true;
-    if (connection->wire.unsent && connection->wire.unsent->len > STREAM_BEHIND_MAX)
+    if (connection->socket.unsent && connection->socket.unsent->len > STREAM_BEHIND_MAX)
         connection_close(connection);
     else
-        client_socket_write(&connection->wire, part);
+        client_socket_write(&connection->socket, part);
     return request->owner != NULL;
 }
 
@@ -206,7 +207,7 @@ static bool connection_on_head(struct connection *connection)
         return false;
     }
     g_autoptr(GString) go_on = g_string_new("HTTP/1.1 100 Continue\r\n\r\n");
-    client_socket_write(&connection->wire, go_on);
+    client_socket_write(&connection->socket, go_on);
     return true;
 }
 
@@ -247,7 +248,7 @@ static void connection_parse(struct connection *connection, const char *bytes, s
             return;
         }
         if (step.progress == HTTP_READ_ALL) {
-            client_socket_unread(&connection->wire, bytes, length);
+            client_socket_unread(&connection->socket, bytes, length);
             connection_on_request(connection);
             return;
         }
@@ -257,30 +258,30 @@ static void connection_parse(struct connection *connection, const char *bytes, s
 static void connection_on_ready(void *context)
 {
     struct connection *connection = context;
-    struct client_socket *wire = &connection->wire;
-    client_socket_flush(wire);
-    if (connection->state == WRITING && !wire->unsent)
+    struct client_socket *socket = &connection->socket;
+    client_socket_flush(socket);
+    if (connection->state == WRITING && !socket->unsent)
         connection_on_written(connection);
 
     size_t length = 0;
     const char *bytes = NULL;
     if (connection->state == WORKING || connection->state == WRITING)
-        client_socket_hold(wire);
+        client_socket_hold(socket);
     else
-        bytes = client_socket_read(wire, &length);
+        bytes = client_socket_read(socket, &length);
 
-    if (wire->broken)
+    if (socket->broken)
         connection_close(connection);
     else if (length > 0 && (connection->state == IDLE || connection->state == READING))
         connection_parse(connection, bytes, length);
 }
 
-void connection_open(int socket)
+void connection_open(int descriptor)
 {
     struct connection *connection = g_new0(struct connection, 1);
     connection->link.data = connection;
     connection->reader = http_reader_new();
-    client_socket_open(&connection->wire, socket, connection_on_ready, connection);
+    client_socket_open(&connection->socket, descriptor, connection_on_ready, connection);
     connection_enter(connection, IDLE);
     connection->deadline_ms = MIN(connection->deadline_ms, clock_steady_ms() + FIRST_REQUEST_MS);
     g_queue_push_tail_link(&connections, &connection->link);

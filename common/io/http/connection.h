@@ -3,7 +3,7 @@
 
 #include "io/request.h"
 
-void connection_open(int socket);
+void connection_open(int descriptor);
 size_t connections_count(void);
 
 /* Ends those that are past their deadline. */

@@ -6,33 +6,6 @@
 
 enum { IDEMPOTENCY_KEY_MAX = 255, PARSE_ON_LOOP_MAX = 256 * 1024 };
 
-/* Puts each {name}'s segment, still escaped, into `segments` if that is given. */
-static bool path_walk(const char *pattern, const char *target, GHashTable *segments)
-{
-    while (*pattern) {
-        if (*pattern != '{') {
-            if (*pattern++ != *target++)
-                return false;
-            continue;
-        }
-        size_t name_length = strcspn(++pattern, "}");
-        size_t length = strcspn(target, "/?");
-        if (length == 0)
-            return false;
-        if (segments)
-            g_hash_table_insert(segments, g_strndup(pattern, name_length),
-                                g_strndup(target, length));
-        pattern += name_length + 1;
-        target += length;
-    }
-    return *target == '\0' || *target == '?';
-}
-
-bool path_matches(const char *pattern, const char *target)
-{
-    return path_walk(pattern, target, NULL);
-}
-
 /* Unescapes one name or value. NULL unless it is text, both before and after. */
 static char *part_unescape(const char *escaped)
 {
@@ -58,7 +31,7 @@ static const char *fields_add(json_t *fields, const char *escaped_name, const ch
 static const char *fields_add_path(json_t *fields, const struct request *request)
 {
     g_autoptr(GHashTable) segments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    path_walk(request->route->path, request->http.head->str, segments);
+    route_matches(request->route, request->http.head->str, segments);
     const char *fault = NULL;
     GHashTableIter at;
     g_hash_table_iter_init(&at, segments);

@@ -6,11 +6,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/http/audit.h"
-#include "io/http/route_input.h"
 #include "io/process/job.h"
 
 /* A copy of a table's row, with what is counted for it. */
-struct tally {
+struct served_route {
     struct route route;
     int in_flight;
     struct caller_usage *slots;
@@ -25,67 +24,66 @@ static struct metric durations = { "flagfall_request_seconds", METRIC_HISTOGRAM,
 static struct metric replies = { "flagfall_requests_total", METRIC_COUNTER,
                                  "Replies, by route and by outcome: ok or a problem's code." };
 
-static GPtrArray *tallies;
-static struct tally unrouted = { { "", "" } };
+static GPtrArray *served_routes;
+static struct served_route unrouted = { { "", "" } };
 
-const struct schema no_input = { 0 };
-
-static struct series *tally_outcome(struct tally *tally, enum problem problem)
+static struct series *outcome_series(struct served_route *served, enum problem problem)
 {
-    if (!tally->outcomes[problem])
-        tally->outcomes[problem] =
-            metric_series(&replies, "method", tally->route.method, "route", tally->route.path,
+    if (!served->outcomes[problem])
+        served->outcomes[problem] =
+            metric_series(&replies, "method", served->route.method, "route", served->route.path,
                           "outcome", problem ? problem_code(problem) : "ok");
-    return tally->outcomes[problem];
+    return served->outcomes[problem];
 }
 
 void router_add(const struct route *routes, bool (*is_overloaded)(void))
 {
-    if (!tallies)
-        tallies = g_ptr_array_new();
+    if (!served_routes)
+        served_routes = g_ptr_array_new();
     for (const struct route *route = routes; route->method; route++) {
-        struct tally *tally = g_new(struct tally, 1);
-        *tally = (struct tally){ *route, .is_overloaded = is_overloaded,
-                                 .slots = route->at_once ? caller_usage_new() : NULL,
-                                 .durations = metric_series(&durations, "method", route->method,
-                                                            "route", route->path) };
+        struct served_route *served = g_new(struct served_route, 1);
+        *served =
+            (struct served_route){ *route, .is_overloaded = is_overloaded,
+                                   .slots = route->at_once ? caller_usage_new() : NULL,
+                                   .durations = metric_series(&durations, "method", route->method,
+                                                              "route", route->path) };
         /* Prometheus sees no rise in a series that is born with its first failures. */
         for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
             if (!problem || problem_status(problem) >= 500)
-                tally_outcome(tally, problem);
-        g_ptr_array_add(tallies, tally);
+                outcome_series(served, problem);
+        g_ptr_array_add(served_routes, served);
     }
 }
 
 static void slot_release(void *context)
 {
     const struct request *request = context;
-    struct tally *tally = (struct tally *)request->route;
-    tally->in_flight--;
-    caller_usage_add(tally->slots, &request->caller, -1);
+    struct served_route *served = (struct served_route *)request->route;
+    served->in_flight--;
+    caller_usage_add(served->slots, &request->caller, -1);
 }
 
 /* Nobody gets another slot who holds as many as are free. So however many greedy callers there are,
  * the last slot goes to somebody who has none. A route for operators alone is not shared out. */
-static bool share_is_used_up(const struct tally *tally, const struct caller *caller)
+static bool share_is_used_up(const struct served_route *served, const struct caller *caller)
 {
-    if (caller->role == ROLE_SERVICE || tally->route.roles == ROLE_OPERATOR)
+    if (caller->role == ROLE_SERVICE || served->route.roles == ROLE_OPERATOR)
         return false;
-    int total = tally->route.at_once;
-    return caller_usage_count(tally->slots, caller) >=
-           MIN(fair_share(caller, total), total - tally->in_flight);
+    int total = served->route.at_once;
+    return caller_usage_count(served->slots, caller) >=
+           MIN(fair_share(caller, total), total - served->in_flight);
 }
 
 static struct refusal slot_take(struct request *request)
 {
-    struct tally *tally = (struct tally *)request->route;
-    if (tally->in_flight >= tally->route.at_once)
+    struct served_route *served = (struct served_route *)request->route;
+    if (served->in_flight >= served->route.at_once)
         return (struct refusal){ PROBLEM_overloaded };
-    if (share_is_used_up(tally, &request->caller))
+    if (share_is_used_up(served, &request->caller))
         return (struct refusal){ PROBLEM_rate_limited,
                                  "The caller has too many of these requests under way at once." };
-    tally->in_flight++;
-    caller_usage_add(tally->slots, &request->caller, 1);
+    served->in_flight++;
+    caller_usage_add(served->slots, &request->caller, 1);
     arena_own(&request->arena, request, slot_release);
     return (struct refusal){ PROBLEM_none };
 }
@@ -94,9 +92,9 @@ static enum problem request_find_route(struct request *request)
 {
     const char *method = strcmp(request->http.method, "HEAD") == 0 ? "GET" : request->http.method;
     const char *allowed = NULL;
-    for (unsigned i = 0; i < tallies->len; i++) {
-        const struct route *route = g_ptr_array_index(tallies, i);
-        if (!path_matches(route->path, request->http.head->str))
+    for (unsigned i = 0; i < served_routes->len; i++) {
+        const struct route *route = g_ptr_array_index(served_routes, i);
+        if (!route_matches(route, request->http.head->str, NULL))
             continue;
         if (strcmp(route->method, method) == 0) {
             request->route = route;
@@ -131,14 +129,14 @@ struct refusal router_admit(struct request *request)
     if (refusal.problem)
         return refusal;
 
-    struct tally *tally = (struct tally *)request->route;
-    if (tally->is_overloaded && !tally->route.urgent && tally->is_overloaded())
+    struct served_route *served = (struct served_route *)request->route;
+    if (served->is_overloaded && !served->route.urgent && served->is_overloaded())
         return (struct refusal){ PROBLEM_overloaded };
-    if (tally->route.at_once)
+    if (served->route.at_once)
         refusal = slot_take(request);
-    request->urgent = tally->route.urgent;
-    if (tally->route.body_max && !refusal.problem)
-        request->http.body_max = tally->route.body_max;
+    request->urgent = served->route.urgent;
+    if (served->route.body_max && !refusal.problem)
+        request->http.body_max = served->route.body_max;
     return refusal;
 }
 
@@ -163,12 +161,12 @@ static bool reply_is_logged(const struct route *route, const struct reply *reply
 void router_account(const struct request *request, const struct reply *reply)
 {
     const struct route *route = request->route;
-    struct tally *tally = (struct tally *)route;
+    struct served_route *served = (struct served_route *)route;
     int64_t duration_us = clock_steady_us() - request->started_us;
     const char *code = reply->problem ? problem_code(reply->problem) : NULL;
-    if (tally && !request->stream)
-        series_observe(tally->durations, (double)duration_us / 1e6);
-    series_add(tally_outcome(tally ? tally : &unrouted, reply->problem), 1);
+    if (served && !request->stream)
+        series_observe(served->durations, (double)duration_us / 1e6);
+    series_add(outcome_series(served ? served : &unrouted, reply->problem), 1);
 
     audit_end(request, reply);
     if (!reply_is_logged(route, reply))

@@ -23,7 +23,7 @@ struct stream {
     enum { REFRESHING, ASLEEP, DUE } state;
     bool woken; /* while refreshing */
     bool gone;
-    struct arena_entry *lasting;
+    struct arena_entry *arena_start;
 };
 
 static struct {
@@ -119,7 +119,7 @@ struct next stream_open(struct request *request, const char *topic, request_step
     streams.refreshing++;
     request->stream = arena_own(&request->arena, stream, stream_forget);
     request->on_hang_up = stream_wake;
-    stream->lasting = arena_mark(&request->arena);
+    stream->arena_start = arena_mark(&request->arena);
     return stream_refresh(stream);
 }
 
@@ -131,7 +131,7 @@ struct next await_wake(struct request *request)
         return reply_empty(request);
 
     /* What this refresh allocated goes, or a long stream would grow without end. */
-    arena_rewind(&request->arena, stream->lasting);
+    arena_rewind(&request->arena, stream->arena_start);
     request->cause = NULL;
     stream->state = ASLEEP;
     stream_stop_refreshing();

@@ -13,7 +13,7 @@ enum { REPLY_MAX = 32 << 20, CONNECT_WAIT_MS = 1000, KEPT_CONNECTIONS = 256, KEP
 struct transfer {
     struct curl_slist *headers;
     GString *reply;
-    void (*done)(const struct fetch_result *fetched, void *context);
+    void (*done)(const struct fetch_result *result, void *context);
     void *context;
     bool (*may_reach)(const char *address);
     bool was_barred;
@@ -33,19 +33,19 @@ static void transfer_finish(CURL *handle, CURLcode code)
     curl_multi_remove_handle(multi, handle);
     curl_easy_cleanup(handle);
 
-    struct fetch_result fetched = { .fault = curl_easy_strerror(code), .sent = sent_bytes > 0 };
-    if (transfer->was_barred && !fetched.sent)
-        fetched.fault = "The address is not public, and has not been allowed";
+    struct fetch_result result = { .fault = curl_easy_strerror(code), .sent = sent_bytes > 0 };
+    if (transfer->was_barred && !result.sent)
+        result.fault = "The address is not public, and has not been allowed";
     /* A server that could not take the repeat may have acted on the first, before it went down. */
     if (code == CURLE_OK && transfer->sendings > 1 && status >= 500)
-        fetched.fault = "The connection broke, and the request failed when it was sent again";
+        result.fault = "The connection broke, and the request failed when it was sent again";
     else if (code == CURLE_OK)
-        fetched = (struct fetch_result){
+        result = (struct fetch_result){
             (int)status, json_loadb(transfer->reply->str, transfer->reply->len, 0, NULL), NULL, true
         };
-    transfer->done(&fetched, transfer->context);
+    transfer->done(&result, transfer->context);
 
-    json_decref(fetched.body);
+    json_decref(result.body);
     curl_slist_free_all(transfer->headers);
     g_string_free(transfer->reply, true);
     g_free(transfer);
@@ -153,7 +153,7 @@ static void transfer_add_header(struct transfer *transfer, const char *start, co
 }
 
 void fetch_start(const struct fetch *fetch,
-                 void (*done)(const struct fetch_result *fetched, void *context), void *context)
+                 void (*done)(const struct fetch_result *result, void *context), void *context)
 {
     if (!multi)
         multi_start();

@@ -34,4 +34,4 @@ struct fetch_result {
  * it again when a kept connection breaks before any reply. So every request must carry a key, or be
  * otherwise safe to repeat. */
 void fetch_start(const struct fetch *fetch,
-                 void (*done)(const struct fetch_result *fetched, void *context), void *context);
+                 void (*done)(const struct fetch_result *result, void *context), void *context);

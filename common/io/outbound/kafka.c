@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "io/process/loop.h"
 
-enum { POLL_MS = 10, VERSION_WITH_SOUND_SCRAM = 0x02060100 };
+enum { POLL_MS = 10, VERSION_WITH_SCRAM_FIX = 0x02060100 };
 
 static struct {
     const char *brokers, *options, *topic_name;
@@ -108,7 +108,7 @@ static void options_check(void)
     if (*transactions)
         settings_refuse("kafka-options", "cannot have transactional.id: no transaction is begun");
     g_autofree char *mechanism = option_value("sasl.mechanisms");
-    if (g_str_has_prefix(mechanism, "SCRAM") && rd_kafka_version() < VERSION_WITH_SOUND_SCRAM)
+    if (g_str_has_prefix(mechanism, "SCRAM") && rd_kafka_version() < VERSION_WITH_SCRAM_FIX)
         log_warning("kafka", "librdkafka", rd_kafka_version_str(), "cause", scram_warning);
 }
 

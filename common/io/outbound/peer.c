@@ -4,8 +4,8 @@
 #include "base/assertion.h"
 #include "base/clock.h"
 #include "base/settings.h"
+#include "io/dependency.h"
 #include "io/http/auth.h"
-#include "io/outbound/dependency.h"
 #include "io/outbound/fetch.h"
 
 enum { IN_FLIGHT_MAX = 384, REST_MS = 30 * 1000 };
@@ -57,19 +57,19 @@ static unsigned peer_next_copy(struct peer *peer)
     return peer->turn++ % peer->copies;
 }
 
-static void call_fetch(struct call *call, void (*on_fetched)(const struct fetch_result *, void *));
+static void call_fetch(struct call *call, void (*on_result)(const struct fetch_result *, void *));
 
-static void call_refused(struct call *call, const struct fetch_result *fetched)
+static void call_refused(struct call *call, const struct fetch_result *result)
 {
     struct request *request = call->request;
-    enum problem problem = problem_from_code(json_get_text(fetched->body, "code"));
-    const char *detail = json_get_text(fetched->body, "detail");
+    enum problem problem = problem_from_code(json_get_text(result->body, "code"));
+    const char *detail = json_get_text(result->body, "detail");
     const char *cause = arena_printf(&request->arena, "%s answered %d: %s", call->path,
-                                     fetched->status, detail ? detail : "?");
-    if (fetched->status == 409 || (fetched->status == 422 && problem != PROBLEM_invalid_input)) {
+                                     result->status, detail ? detail : "?");
+    if (result->status == 409 || (result->status == 422 && problem != PROBLEM_invalid_input)) {
         dependency_answered(&call->peer->dependency, request, call->sent_us);
         reply_problem(request, problem, detail);
-    } else if (fetched->status == 503) {
+    } else if (result->status == 503) {
         /* A quick refusal costs us nothing, so it is no reason to open the breaker. */
         request_fail(request, problem, cause);
     } else {
@@ -78,30 +78,29 @@ static void call_refused(struct call *call, const struct fetch_result *fetched)
 }
 
 /* Another copy is tried only when this one is known to have done nothing. */
-static void call_on_fetched(const struct fetch_result *fetched, void *context)
+static void call_on_result(const struct fetch_result *result, void *context)
 {
     struct call *call = context;
     struct peer *peer = call->peer;
     peer->in_flight--;
-    peer->rests_until_ms[call->copy] = fetched->fault ? clock_steady_ms() + REST_MS : 0;
+    peer->rests_until_ms[call->copy] = result->fault ? clock_steady_ms() + REST_MS : 0;
     bool untouched =
-        !fetched->sent || g_strcmp0(json_get_text(fetched->body, "code"), "unavailable") == 0;
+        !result->sent || g_strcmp0(json_get_text(result->body, "code"), "unavailable") == 0;
     if (untouched && ++call->tries < peer->copies) {
         call->copy = (call->copy + 1) % peer->copies;
-        call_fetch(call, call_on_fetched);
-    } else if (fetched->fault) {
+        call_fetch(call, call_on_result);
+    } else if (result->fault) {
         dependency_failed(&peer->dependency, call->request,
-                          untouched ? PROBLEM_unavailable : PROBLEM_outcome_unknown,
-                          fetched->fault);
-    } else if (fetched->status >= 300) {
-        call_refused(call, fetched);
+                          untouched ? PROBLEM_unavailable : PROBLEM_outcome_unknown, result->fault);
+    } else if (result->status >= 300) {
+        call_refused(call, result);
     } else {
         dependency_answered(&peer->dependency, call->request, call->sent_us);
-        call->then(call->request, fetched->status, fetched->body);
+        call->then(call->request, result->status, result->body);
     }
 }
 
-static void call_fetch(struct call *call, void (*on_fetched)(const struct fetch_result *, void *))
+static void call_fetch(struct call *call, void (*on_result)(const struct fetch_result *, void *))
 {
     struct peer *peer = call->peer;
     g_autofree char *url = g_strconcat(peer->urls[call->copy], call->path, NULL);
@@ -112,7 +111,7 @@ static void call_fetch(struct call *call, void (*on_fetched)(const struct fetch_
                            call->request->id,
                            .timeout_ms = peer->timeout_ms };
     peer->in_flight++;
-    fetch_start(&fetch, on_fetched, call);
+    fetch_start(&fetch, on_result, call);
 }
 
 struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
@@ -128,7 +127,7 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
     *call = (struct call){
         request, peer, path, body, then, peer_next_copy(peer), .sent_us = clock_steady_us()
     };
-    call_fetch(call, call_on_fetched);
+    call_fetch(call, call_on_result);
     return request_wait(request);
 }
 
@@ -137,13 +136,13 @@ struct next reply_answer(struct request *request, int status, json_t *answer)
     return reply_json(request, status, json_incref(answer));
 }
 
-static void call_on_one_of_all(const struct fetch_result *fetched, void *context)
+static void call_on_copy_result(const struct fetch_result *result, void *context)
 {
     struct call *call = context;
     call->peer->in_flight--;
-    if (!fetched->fault && fetched->status < 300)
-        json_array_append(call->answers, fetched->body);
-    else if (fetched->sent)
+    if (!result->fault && result->status < 300)
+        json_array_append(call->answers, result->body);
+    else if (result->sent)
         json_array_append_new(call->answers, json_null());
     if (++call->tries == call->peer->copies)
         call->then(call->request, 200, call->answers);
@@ -157,7 +156,7 @@ struct next await_each_copy(struct request *request, struct peer *peer, const ch
                            path,    json_keep(&request->arena, body),
                            then,    .answers = json_keep(&request->arena, json_array()) };
     for (; call->copy < peer->copies; call->copy++)
-        call_fetch(call, call_on_one_of_all);
+        call_fetch(call, call_on_copy_result);
     return request_wait(request);
 }
 

@@ -15,4 +15,4 @@ struct batching {
 
 /* Takes the reference to `entry`. `then` gets the request's own row, after the commit. */
 struct next await_batch(struct request *request, const struct batching *batching,
-                        const char *line_id, json_t *entry, row_step then);
+                        const char *queue_id, json_t *entry, row_step then);

@@ -1,8 +1,8 @@
 /* Builds commands. */
 #include "io/postgres/command.h"
 
-#include "io/http/router.h"
 #include "io/postgres/postgres.h"
+#include "io/route.h"
 
 /* Neither spacing, the order of members, nor leaving out an empty body changes it. */
 char *request_fingerprint(const struct request *request)

@@ -9,40 +9,40 @@
 static const struct sql_gauges *own;
 
 /* Without a census they are NaN, which max() passes over: an old figure would outvote true ones. */
-static void gauges_set(const json_t *census)
+static void gauges_set(const json_t *figures)
 {
     for (struct gauge *gauge = own->gauges; gauge->member; gauge++)
         series_set(metric_series(&gauge->metric),
-                   census ? json_get_number(census, gauge->member) : NAN);
+                   figures ? json_get_number(figures, gauge->member) : NAN);
 }
 
-static struct next census_on_taken(struct request *request, const struct row *row)
+static struct next gauges_on_counted(struct request *request, const struct row *row)
 {
     gauges_set(row_json(request, row));
     return reply_row(request, row);
 }
 
-static struct next census_on_failure(struct request *request, enum problem problem)
+static struct next gauges_on_failure(struct request *request, enum problem problem)
 {
     gauges_set(NULL);
     return reply_problem(request, problem, request->cause);
 }
 
-static struct next census_run(struct request *request)
+static struct next gauges_count(struct request *request)
 {
-    request->on_failure = census_on_failure;
-    return await_pg(request, own->function, NULL, census_on_taken);
+    request->on_failure = gauges_on_failure;
+    return await_pg(request, own->function, NULL, gauges_on_counted);
 }
 
 struct next sql_gauges_get(struct request *request, const void *input)
 {
-    return census_run(request);
+    return gauges_count(request);
 }
 
-void sql_gauges_start(const struct sql_gauges *census)
+void sql_gauges_start(const struct sql_gauges *gauges)
 {
-    static struct job job = { "census", 5000, census_run };
-    own = census;
+    static struct job job = { "census", 5000, gauges_count };
+    own = gauges;
     gauges_set(NULL);
     job_start(&job);
 }

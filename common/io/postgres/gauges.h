@@ -17,7 +17,7 @@ struct sql_gauges {
     struct gauge *gauges; /* ends with a zeroed row */
 };
 
-void sql_gauges_start(const struct sql_gauges *census);
+void sql_gauges_start(const struct sql_gauges *gauges);
 
 /* The handler of /internal/census. */
 struct next sql_gauges_get(struct request *request, const void *input);

@@ -5,9 +5,9 @@
 
 #include "api/metrics.h"
 #include "base/clock.h"
-#include "io/outbound/dependency.h"
+#include "base/embedded.h"
+#include "io/dependency.h"
 #include "io/postgres/queue.h"
-#include "io/postgres/schema_version.h"
 #include "io/postgres/session.h"
 #include "io/process/loop.h"
 #include "io/process/worker.h"
@@ -19,6 +19,9 @@ enum {
     ANSWER_WAIT_MS = 5000, /* a second over the statement_timeout, which tells us more */
     TICK_MS = 100,
 };
+
+/* The build embeds the files of sql/ as this table. */
+extern const struct embedded sql_files[];
 
 struct link {
     enum { LINK_DOWN, LINK_CONNECTING, LINK_UP } state;
@@ -148,10 +151,11 @@ static void call_fail(struct postgres_call *call, const PGresult *result)
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    bool passing = !state || strstr("08 25 40 53 55 57 58", (char[]){ state[0], state[1], '\0' });
+    bool is_transient =
+        !state || strstr("08 25 40 53 55 57 58", (char[]){ state[0], state[1], '\0' });
     g_autofree char *cause = g_strdup_printf("%s: %s", call->function, message ? message : "?");
     dependency_failed(&pool.dependency, call->request,
-                      passing ? PROBLEM_unavailable : PROBLEM_internal_error, cause);
+                      is_transient ? PROBLEM_unavailable : PROBLEM_internal_error, cause);
 }
 
 static void call_succeed(struct postgres_call *call, const PGresult *result)
@@ -164,7 +168,7 @@ static void call_succeed(struct postgres_call *call, const PGresult *result)
 }
 
 /* Returns whether the result was that of a step before the call itself, and a success. */
-static bool link_note_groundwork(struct link *link)
+static bool link_note_setup_step(struct link *link)
 {
     ExecStatusType status = PQresultStatus(link->result);
     if (link->step == CONFIGURING && status == PGRES_TUPLES_OK)
@@ -178,7 +182,7 @@ static bool link_note_groundwork(struct link *link)
 
 static void link_finish(struct link *link)
 {
-    if (link_note_groundwork(link)) {
+    if (link_note_setup_step(link)) {
         g_clear_pointer(&link->result, PQclear);
         link_send(link);
         return;

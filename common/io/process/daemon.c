@@ -8,10 +8,10 @@
 #include "base/clock.h"
 #include "base/daemon_table.h"
 #include "base/log.h"
+#include "io/dependency.h"
 #include "io/http/connection.h"
 #include "io/http/server.h"
 #include "io/http/stream.h"
-#include "io/outbound/dependency.h"
 #include "io/postgres/postgres.h"
 #include "io/postgres/schema_version.h"
 #include "io/postgres/session.h"
@@ -20,6 +20,7 @@
 #include "io/process/process_metrics.h"
 #include "io/process/systemd.h"
 #include "io/process/worker.h"
+#include "io/redis/link.h"
 #include "io/redis/redis.h"
 
 enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };

@@ -40,8 +40,10 @@ static void job_finish(struct request *request, const struct reply *reply)
     job->succeeded |= !job->failing;
     job->running = false;
 
-    /* Our own stores and daemons may only be starting too. A provider is not to be pestered. */
-    if (!job->succeeded && reply->problem != PROBLEM_provider_failed)
+    /* A job that has never succeeded is retried at once, since our own stores and daemons may just
+     * be starting too. A 502 is the failure of somebody else's service, which we must not flood. */
+    bool is_third_party_fault = problem_status(reply->problem) == 502;
+    if (!job->succeeded && !is_third_party_fault)
         timer_start(job->timer, STARTING_RETRY_MS);
     else if (job->interval_ms != JOB_ONCE)
         timer_start(job->timer, job->failing ? job->interval_ms : job->wanted_in_ms);

@@ -36,17 +36,17 @@ static struct {
     struct event *probe, *recount;
     struct series *lag;
     double descriptors; /* a worker's, while it counts */
-} vitals;
+} process;
 
 static void probe_set(void)
 {
-    vitals.probe_due_us = clock_steady_us() + LAG_PROBE_MS * 1000;
-    timer_start(vitals.probe, LAG_PROBE_MS);
+    process.probe_due_us = clock_steady_us() + LAG_PROBE_MS * 1000;
+    timer_start(process.probe, LAG_PROBE_MS);
 }
 
 static void probe_on_timer(evutil_socket_t unused, short events, void *context)
 {
-    series_observe(vitals.lag, fmax(0, (double)(clock_steady_us() - vitals.probe_due_us) / 1e6));
+    series_observe(process.lag, fmax(0, (double)(clock_steady_us() - process.probe_due_us) / 1e6));
     probe_set();
 }
 
@@ -54,15 +54,15 @@ static void probe_on_timer(evutil_socket_t unused, short events, void *context)
 static void descriptors_count(void *unused)
 {
     g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-    vitals.descriptors = folder ? -1 : NAN; /* one of them is the listing's */
+    process.descriptors = folder ? -1 : NAN; /* one of them is the listing's */
     while (folder && g_dir_read_name(folder))
-        vitals.descriptors++;
+        process.descriptors++;
 }
 
 static void descriptors_on_counted(void *unused)
 {
-    series_set(metric_series(&open_descriptors), vitals.descriptors);
-    timer_start(vitals.recount, DESCRIPTORS_COUNT_MS);
+    series_set(metric_series(&open_descriptors), process.descriptors);
+    timer_start(process.recount, DESCRIPTORS_COUNT_MS);
 }
 
 static void descriptors_on_timer(evutil_socket_t unused, short events, void *context)
@@ -80,15 +80,15 @@ static double resident_bytes(void)
 
 void process_metrics_start(void)
 {
-    vitals.started_ms = clock_steady_ms();
-    vitals.lag = metric_series(&lag);
-    vitals.probe = evtimer_new(loop_base(), probe_on_timer, NULL);
-    vitals.recount = evtimer_new(loop_base(), descriptors_on_timer, NULL);
+    process.started_ms = clock_steady_ms();
+    process.lag = metric_series(&lag);
+    process.probe = evtimer_new(loop_base(), probe_on_timer, NULL);
+    process.recount = evtimer_new(loop_base(), descriptors_on_timer, NULL);
     series_set(metric_series(&build, "version", FLAGFALL_VERSION), 1);
     series_set(metric_series(&start_time), (double)clock_wall_ms() / 1000);
     series_set(metric_series(&open_descriptors), NAN);
     probe_set();
-    timer_start(vitals.recount, 0);
+    timer_start(process.recount, 0);
 }
 
 void process_metrics_refresh(bool ready)
@@ -103,5 +103,5 @@ void process_metrics_refresh(bool ready)
 
 int64_t process_metrics_uptime_s(void)
 {
-    return (clock_steady_ms() - vitals.started_ms) / 1000;
+    return (clock_steady_ms() - process.started_ms) / 1000;
 }

@@ -17,7 +17,7 @@ struct task {
 static struct {
     int running;
     GAsyncQueue *finished;
-    int bell;
+    int wakeup;
 } workers;
 
 static void *task_run(void *item)
@@ -25,7 +25,7 @@ static void *task_run(void *item)
     struct task *task = item;
     task->work(task->context);
     g_async_queue_push(workers.finished, task);
-    eventfd_write(workers.bell, 1);
+    eventfd_write(workers.wakeup, 1);
     return NULL;
 }
 
@@ -35,9 +35,9 @@ static void task_join(struct task *task)
     workers.running--;
 }
 
-static void workers_on_bell(evutil_socket_t bell, short events, void *unused)
+static void workers_on_finished(evutil_socket_t wakeup, short events, void *unused)
 {
-    eventfd_read(bell, &(eventfd_t){ 0 });
+    eventfd_read(wakeup, &(eventfd_t){ 0 });
     for (struct task *task; (task = g_async_queue_try_pop(workers.finished)); g_free(task)) {
         task_join(task);
         task->done(task->context);
@@ -46,11 +46,12 @@ static void workers_on_bell(evutil_socket_t bell, short events, void *unused)
 
 static void workers_start(void)
 {
-    workers.bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    ASSERT(workers.bell >= 0);
+    workers.wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    ASSERT(workers.wakeup >= 0);
     workers.finished = g_async_queue_new();
-    event_add(event_new(loop_base(), workers.bell, EV_READ | EV_PERSIST, workers_on_bell, NULL),
-              NULL);
+    event_add(
+        event_new(loop_base(), workers.wakeup, EV_READ | EV_PERSIST, workers_on_finished, NULL),
+        NULL);
 }
 
 /* Only once the loop runs. Until then a daemon may exit over a bad setting or a taken port, and
@@ -71,29 +72,29 @@ void worker_run(void (*work)(void *context), void (*done)(void *context), void *
     event_base_once(loop_base(), -1, EV_TIMEOUT, task_start, task, NULL);
 }
 
-struct errand {
+struct request_work {
     struct request *request;
     void (*work)(struct request *);
     request_step then;
 };
 
-static void errand_work(void *context)
+static void request_work_run(void *context)
 {
-    struct errand *errand = context;
-    errand->work(errand->request);
+    struct request_work *task = context;
+    task->work(task->request);
 }
 
-static void errand_done(void *context)
+static void request_work_done(void *context)
 {
-    struct errand *errand = context;
-    errand->then(errand->request);
+    struct request_work *task = context;
+    task->then(task->request);
 }
 
 struct next await_work(struct request *request, void (*work)(struct request *), request_step then)
 {
-    struct errand *errand = ARENA_NEW(&request->arena, struct errand, 1);
-    *errand = (struct errand){ request, work, then };
-    worker_run(errand_work, errand_done, errand);
+    struct request_work *task = ARENA_NEW(&request->arena, struct request_work, 1);
+    *task = (struct request_work){ request, work, then };
+    worker_run(request_work_run, request_work_done, task);
     return request_wait(request);
 }
 

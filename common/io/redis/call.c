@@ -1,6 +1,8 @@
 /* Words a call's commands in Redis's protocol. */
 #include "io/redis/call.h"
 
+#include <hiredis/hiredis.h>
+
 #include "base/assertion.h"
 #include "base/embedded.h"
 #include "base/formats/digits.h"
@@ -120,4 +122,30 @@ GString *command_head(const struct redis_command *command, bool with_source)
         text_append_argument(head, script, strlen(script));
     }
     return head;
+}
+
+const char *value_text(redis_value value)
+{
+    return value && value->type == REDIS_REPLY_STRING ? value->str : NULL;
+}
+
+size_t value_length(redis_value value)
+{
+    return value && value->type == REDIS_REPLY_STRING ? value->len : 0;
+}
+
+int64_t value_integer(redis_value value)
+{
+    return value && value->type == REDIS_REPLY_INTEGER ? value->integer : 0;
+}
+
+size_t value_count(redis_value value)
+{
+    return value && value->type == REDIS_REPLY_ARRAY ? value->elements : 0;
+}
+
+redis_value value_item(redis_value value, size_t index)
+{
+    ASSERT(index < value_count(value));
+    return value->element[index];
 }

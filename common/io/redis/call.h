@@ -1,7 +1,45 @@
-/* What a call is made of. For io/ only. */
+/* Builds a call to Redis, and reads its replies. A call is one or more commands or scripts, which
+ * are sent together and answered together. */
 #pragma once
 
-#include "io/redis/redis.h"
+#include "io/request.h"
+
+/* A reply to one command. It is freed when the step that was given it returns. */
+struct redisReply;
+typedef const struct redisReply *redis_value;
+typedef struct next (*redis_step)(struct request *request, const redis_value *values);
+
+/* The request's arena owns the call. */
+struct redis_call *redis_call_new(struct request *request);
+
+/* A partial call succeeds even if some of a cluster's shards are down. The values of the commands
+ * for those shards are NULL. */
+struct redis_call *redis_partial_call_new(struct request *request);
+
+/* Each of these starts the call's next command, and the arguments added after it belong to it. A
+ * script is named by its file under redis/, and its first `key_count` arguments are keys. In a
+ * cluster, the first argument decides which shard gets the command. */
+void redis_command(struct redis_call *call, const char *name);
+void redis_script(struct redis_call *call, const char *name, int key_count);
+
+/* Each of these adds one argument. */
+void redis_bytes(struct redis_call *call, const void *bytes, size_t length);
+void redis_text(struct redis_call *call, const char *text);
+void redis_integer(struct redis_call *call, int64_t number);
+
+/* A value that is NULL, or of another type, reads as NULL or 0. A text always ends with NUL, but
+ * may be binary, so value_length() gives its length. */
+const char *value_text(redis_value value);
+size_t value_length(redis_value value);
+int64_t value_integer(redis_value value);
+size_t value_count(redis_value value);
+redis_value value_item(redis_value value, size_t index);
+
+/* Replaces each script's text by what `fill` makes of it. A daemon whose scripts need figures that
+ * are defined in C calls this once, after redis_start() and before it runs any of them. */
+void redis_scripts_fill(char *(*fill)(const char *text));
+
+/* ---- The rest is for redis.c, which sends calls. Daemons do not use it. */
 
 struct redis_script {
     const char *text;
@@ -10,31 +48,32 @@ struct redis_script {
 
 struct redis_command {
     struct redis_call *call;
-    const struct redis_script *script;
-    size_t start, end; /* of its arguments in the call's text */
-    size_t count;
-    size_t key_start, key_length; /* of its second argument, which says where it goes */
-    bool goes_anywhere;
-    struct redis_node *asked; /* that a redirect has sent it to, for this once */
-    int64_t sent_us;          /* to the node that has it now */
+    const struct redis_script *script; /* NULL for a plain command */
+    size_t start, end;                 /* where its arguments lie in the call's text */
+    size_t count;                      /* how many arguments it has */
+    size_t key_start, key_length;      /* where its first key lies in the call's text */
+    bool goes_anywhere;                /* it has no key, so any node can run it */
+    struct redis_node *asked;          /* where an ASK redirect has sent it, for one try */
+    int64_t sent_us;                   /* when it went to the node that has it now */
 };
 
 struct redis_call {
     struct request *request;
-    GString *text;
-    GArray *commands;
+    GString *text;    /* every command's arguments, in Redis's protocol */
+    GArray *commands; /* of struct redis_command */
     bool is_partial;
 
     struct redisReply **replies;
     size_t unanswered;
-    const char *lost_cause; /* of a command that got no reply */
-    bool may_have_run;
-    bool met_full_node; /* one that refused a command for want of memory */
+    const char *lost_cause; /* why the first command that got no reply got none */
+    bool may_have_run;      /* a connection broke after a command had been sent on it */
+    bool met_full_node;     /* a node refused a command because it was out of memory */
     redis_step then;
     int64_t sent_us;
 };
 
 void redis_scripts_load(void);
 
-/* The start of the command in the protocol, which its arguments follow. */
+/* Returns the bytes that go before a command's arguments: their count, and for a script EVALSHA and
+ * its digest, or `with_source` EVAL and its text. */
 GString *command_head(const struct redis_command *command, bool with_source);

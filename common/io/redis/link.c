@@ -5,7 +5,7 @@
 
 #include "io/process/loop.h"
 #include "io/process/worker.h"
-#include "io/redis/redis.h"
+#include "io/redis/call.h"
 
 enum { RETRY_MS = 100, DEFAULT_PORT = 6379 };
 static const struct timeval connect_timeout = { .tv_sec = 2 };

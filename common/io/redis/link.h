@@ -4,6 +4,10 @@
 #include <hiredis/hiredis.h>
 #include <stdbool.h>
 
+#include "base/settings.h"
+
+extern const struct setting redis_settings[];
+
 enum { NODES_MAX = 1000 };
 
 struct redis_link {

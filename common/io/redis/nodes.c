@@ -2,21 +2,21 @@
 #include "io/redis/nodes.h"
 
 #include "base/formats/hash_slot.h"
-#include "io/redis/redis.h"
+#include "io/redis/call.h"
 
 static struct {
     struct redis_link model;
     GPtrArray *all;
     struct redis_node *owners[SLOT_COUNT];
     size_t unowned;
-    unsigned informant;
+    unsigned default_index;
     bool are_cluster;
 } nodes;
 
 /* An empty host is that of the node that named it. */
-static struct redis_node *node_at(const char *host, int port, const struct redis_node *teller)
+static struct redis_node *node_at(const char *host, int port, const struct redis_node *source)
 {
-    host = g_intern_string(host && *host ? host : teller->link.host);
+    host = g_intern_string(host && *host ? host : source->link.host);
     for (unsigned i = 0; i < nodes.all->len; i++) {
         struct redis_node *node = nodes.all->pdata[i];
         if (node->link.host == host && node->link.port == port)
@@ -74,20 +74,20 @@ struct redis_node *node_for_key(const char *key, size_t length)
     return nodes.owners[nodes.are_cluster ? key_slot(key, length) : 0];
 }
 
-struct redis_node *node_informant(void)
+struct redis_node *node_default(void)
 {
-    struct redis_node *node = nodes.all->pdata[nodes.informant];
+    struct redis_node *node = nodes.all->pdata[nodes.default_index];
     for (unsigned tried = 1; !node->link.up && tried < nodes.all->len; tried++) {
-        nodes.informant = (nodes.informant + 1) % nodes.all->len;
-        node = nodes.all->pdata[nodes.informant];
+        nodes.default_index = (nodes.default_index + 1) % nodes.all->len;
+        node = nodes.all->pdata[nodes.default_index];
     }
     return node;
 }
 
 void node_distrust(const struct redis_node *node)
 {
-    if (node == nodes.all->pdata[nodes.informant])
-        nodes.informant = (nodes.informant + 1) % nodes.all->len;
+    if (node == nodes.all->pdata[nodes.default_index])
+        nodes.default_index = (nodes.default_index + 1) % nodes.all->len;
 }
 
 /* A map may be stale, so it cannot take a slot from a node that answers for one that does not.
@@ -101,13 +101,13 @@ static void slot_offer(size_t slot, struct redis_node *node)
 
 /* A range is its first and last slots, its primary, and then its replicas, each as {host, port}.
  * Replicas are connected to as well, so that a failover finds a link ready. */
-static void range_take(const struct redis_node *informant, redis_value range, GHashTable *named)
+static void range_take(const struct redis_node *source, redis_value range, GHashTable *named)
 {
     struct redis_node *node = NULL;
     for (size_t i = value_count(range); i-- > 2;) {
         redis_value address = value_item(range, i);
         node = node_at(value_text(value_item(address, 0)),
-                       (int)value_integer(value_item(address, 1)), informant);
+                       (int)value_integer(value_item(address, 1)), source);
         g_hash_table_add(named, node);
     }
     size_t last = MIN(SLOT_COUNT - 1, (size_t)value_integer(value_item(range, 1)));
@@ -116,14 +116,14 @@ static void range_take(const struct redis_node *informant, redis_value range, GH
 }
 
 /* An error means that it is no cluster. A slot that the map leaves out keeps its owner. */
-void nodes_map(const struct redis_node *informant, const redisReply *map)
+void nodes_map(const struct redis_node *source, const redisReply *map)
 {
     if (value_count(map) == 0)
         return;
     nodes.are_cluster = true;
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < value_count(map); i++)
-        range_take(informant, value_item(map, i), named);
+        range_take(source, value_item(map, i), named);
     for (unsigned i = 0; i < nodes.all->len; i++) {
         struct redis_node *node = nodes.all->pdata[i];
         redis_link_want(&node->link,
@@ -148,7 +148,12 @@ struct redis_node *nodes_redirect(const struct redis_node *from, const char *err
     return node;
 }
 
-static size_t slots_served(void)
+size_t nodes_slots_owned(void)
+{
+    return SLOT_COUNT - nodes.unowned;
+}
+
+size_t nodes_slots_served(void)
 {
     size_t served = 0;
     for (unsigned i = 0; i < nodes.all->len; i++) {
@@ -156,36 +161,4 @@ static size_t slots_served(void)
         served += node->link.up ? node->slots : 0;
     }
     return served;
-}
-
-bool redis_is_whole(void)
-{
-    return slots_served() == SLOT_COUNT;
-}
-
-bool redis_has_shards(void)
-{
-    return nodes.are_cluster && slots_served() > 0;
-}
-
-uint64_t redis_connection_of(const char *key)
-{
-    const struct redis_node *node = node_for_key(key, strlen(key));
-    return node && node->link.up ? node->link.connection : 0;
-}
-
-/* A node that has even one slot is found within a few times as many tries as there are slots. */
-GPtrArray *redis_shard_tags(void)
-{
-    GPtrArray *tags = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-    for (size_t number = 0, covered = nodes.unowned; covered < SLOT_COUNT; number++) {
-        g_autofree char *tag = g_strdup_printf("{%zu}", number);
-        struct redis_node *node = node_for_key(tag, strlen(tag));
-        if (!node || !g_hash_table_add(found, node))
-            continue;
-        covered += node->slots;
-        g_ptr_array_add(tags, nodes.are_cluster ? g_steal_pointer(&tag) : g_strdup(""));
-    }
-    return tags;
 }

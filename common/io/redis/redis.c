@@ -4,9 +4,9 @@
 
 #include "api/metrics.h"
 #include "base/clock.h"
-#include "io/outbound/dependency.h"
+#include "base/formats/hash_slot.h"
+#include "io/dependency.h"
 #include "io/process/loop.h"
-#include "io/redis/call.h"
 #include "io/redis/nodes.h"
 
 enum { UNANSWERED_MAX = 32768, ANSWER_WAIT_MS = 2000, TICK_MS = 100, RESEND_MS = 10, MAP_MS = 500 };
@@ -21,7 +21,7 @@ static struct {
 } redis;
 
 /* These stand among a node's commands for replies that belong to no call. */
-static struct redis_command map_question, role_question, asking;
+static struct redis_command map_query, role_query, asking;
 
 static bool is_overdue(int64_t sent_us)
 {
@@ -98,7 +98,7 @@ static void command_send(struct redis_command *command, bool with_source)
     const char *text = command->call->text->str;
     struct redis_node *node = command->asked ? command->asked
                               : command->goes_anywhere
-                                  ? node_informant()
+                                  ? node_default()
                                   : node_for_key(text + command->key_start, command->key_length);
     if (!node || !node->link.up) {
         command_lose(command, "its shard is down");
@@ -209,9 +209,9 @@ static void node_on_reply(struct redis_link *link, redisReply *reply)
         command_settle(command, reply);
         return;
     }
-    if (command == &map_question)
+    if (command == &map_query)
         map_on_reply(node, reply);
-    if (command == &role_question && redis_hello_is_of_replica(reply))
+    if (command == &role_query && redis_hello_is_of_replica(reply))
         redis_link_drop(link, "it has become a replica");
     freeReplyObject(reply);
     if (!command)
@@ -220,21 +220,21 @@ static void node_on_reply(struct redis_link *link, redisReply *reply)
 
 static void map_ask(void)
 {
-    struct redis_node *node = node_informant();
+    struct redis_node *node = node_default();
     if (redis.is_map_asked || !node->link.up)
         return;
     redis.is_map_asked = true;
-    node_append(node, &map_question, "*2\r\n$7\r\nCLUSTER\r\n$5\r\nSLOTS\r\n");
+    node_append(node, &map_query, "*2\r\n$7\r\nCLUSTER\r\n$5\r\nSLOTS\r\n");
     redis_link_flush(&node->link);
 }
 
 /* A daemon that only reads and publishes would never be told READONLY. */
 static void role_ask(void)
 {
-    struct redis_node *node = node_informant();
-    if (!node->link.up || g_queue_find(&node->sent, &role_question))
+    struct redis_node *node = node_default();
+    if (!node->link.up || g_queue_find(&node->sent, &role_query))
         return;
-    node_append(node, &role_question, "*1\r\n$5\r\nHELLO\r\n");
+    node_append(node, &role_query, "*1\r\n$5\r\nHELLO\r\n");
     redis_link_flush(&node->link);
 }
 
@@ -251,7 +251,7 @@ static void node_on_down(struct redis_link *link, const char *cause)
     if (!redis_is_whole())
         dependency_lost(&redis.dependency, cause);
     for (struct redis_command *command; (command = g_queue_pop_head(&node->sent));) {
-        if (command == &map_question)
+        if (command == &map_query)
             redis.is_map_asked = false;
         if (!command->call)
             continue;
@@ -288,6 +288,38 @@ void redis_start(void)
     redis.end_of_turn = event_new(loop_base(), -1, 0, redis_on_end_of_turn, NULL);
     nodes_start(&(struct redis_link){ node_on_up, node_on_reply, node_on_down });
     timer_repeat(TICK_MS, redis_on_tick, NULL);
+}
+
+bool redis_is_whole(void)
+{
+    return nodes_slots_served() == SLOT_COUNT;
+}
+
+bool redis_has_shards(void)
+{
+    return nodes_are_cluster() && nodes_slots_served() > 0;
+}
+
+uint64_t redis_connection_of(const char *key)
+{
+    const struct redis_node *node = node_for_key(key, strlen(key));
+    return node && node->link.up ? node->link.connection : 0;
+}
+
+/* A node that has even one slot is found within a few times as many tries as there are slots. */
+GPtrArray *redis_shard_tags(void)
+{
+    GPtrArray *tags = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    for (size_t number = 0, covered = 0; covered < nodes_slots_owned(); number++) {
+        g_autofree char *tag = g_strdup_printf("{%zu}", number);
+        struct redis_node *node = node_for_key(tag, strlen(tag));
+        if (!node || !g_hash_table_add(found, node))
+            continue;
+        covered += node->slots;
+        g_ptr_array_add(tags, nodes_are_cluster() ? g_steal_pointer(&tag) : g_strdup(""));
+    }
+    return tags;
 }
 
 bool redis_is_up(void)

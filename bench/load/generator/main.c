@@ -1,10 +1,12 @@
 /* load: an HTTP load generator light enough to share two cores with what it measures. */
 #include "api/token.h"
 #include "base/settings.h"
+#include "client/requests.h"
+#include "client/transport.h"
 #include "crowd.h"
-#include "load.h"
-#include "wire.h"
-#include "words.h"
+#include "generator/engine.h"
+#include "generator/results.h"
+#include "generator/settings.h"
 
 struct load_settings settings;
 
@@ -74,7 +76,7 @@ int main(int argc, char **argv)
     if (settings.volley > settings.connections)
         settings_refuse("volley", "must be at most the number of connections");
 
-    words_open(g_array_index(servers, struct server, 0).host, settings.secret);
+    requests_open(g_array_index(servers, struct server, 0).host, settings.secret);
     workload->prepare();
     replies_open();
     engine_run(workload, servers);

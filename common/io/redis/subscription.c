@@ -1,8 +1,11 @@
 /* A subscription, on a connection of its own. In a cluster every node hears every message, so it
  * keeps to the informant, whose health is watched. */
+#include "io/redis/subscription.h"
+
+#include "base/formats/hash_slot.h"
 #include "io/process/loop.h"
+#include "io/redis/call.h"
 #include "io/redis/nodes.h"
-#include "io/redis/redis.h"
 
 enum { FOLLOW_MS = 250 };
 
@@ -41,7 +44,7 @@ static bool subscription_should_stay(void)
 {
     const struct redis_node *node = subscription.node;
     return node && node->link.connection == subscription.node_connection &&
-           (node == node_informant() || (node->link.up && !redis_is_whole()));
+           (node == node_default() || (node->link.up && nodes_slots_served() < SLOT_COUNT));
 }
 
 static void subscription_follow(evutil_socket_t unused, short events, void *context)
@@ -49,12 +52,12 @@ static void subscription_follow(evutil_socket_t unused, short events, void *cont
     struct redis_link *link = &subscription.link;
     if (link->is_connecting || subscription_should_stay())
         return;
-    subscription.node = node_informant();
+    subscription.node = node_default();
     subscription.node_connection = subscription.node->link.connection;
     link->host = subscription.node->link.host;
     link->port = subscription.node->link.port;
     if (link->up)
-        redis_link_drop(link, "another node is the informant");
+        redis_link_drop(link, "another node has become the default");
     redis_link_want(link, true);
 }
 

@@ -1,8 +1,10 @@
 /* The requests that can be sent. Whatever takes time is worded before the clock starts. */
+#include "generator/workloads.h"
+
 #include "base/settings.h"
+#include "client/requests.h"
 #include "crowd.h"
-#include "load.h"
-#include "words.h"
+#include "generator/settings.h"
 
 enum { REPORTS_PER_SEARCH = 100 };
 
@@ -14,11 +16,11 @@ static void reports_prepare(void)
     g_ptr_array_set_size(texts, (int)settings.drivers);
     for (int64_t i = 0; i < MIN(settings.drivers, settings.count); i++) {
         int64_t driver = (settings.first + i) % settings.drivers;
-        texts->pdata[driver] = driver_headers_word(driver);
+        texts->pdata[driver] = driver_headers_format(driver);
     }
 }
 
-static void report_word(int64_t number, GString *request)
+static void report_write(int64_t number, GString *request)
 {
     int64_t driver = number % settings.drivers;
     report_append(request, texts->pdata[driver], crowd_position(driver, number / settings.drivers));
@@ -26,10 +28,10 @@ static void report_word(int64_t number, GString *request)
 
 static void searches_prepare(void)
 {
-    g_ptr_array_add(texts, headers_word(ROLE_OPERATOR, "bench"));
+    g_ptr_array_add(texts, headers_format(ROLE_OPERATOR, "bench"));
 }
 
-static void search_word(int64_t number, GString *request)
+static void search_write(int64_t number, GString *request)
 {
     struct point point = crowd_spot(settings.drivers + number);
     g_string_append_printf(request, "GET /v1/nearby?lat=%.6f&lon=%.6f&radius_m=3000&limit=10%s\r\n",
@@ -43,31 +45,31 @@ static void mixed_prepare(void)
 }
 
 /* --first is the first report's number, and searches use up none. */
-static void mixed_word(int64_t number, GString *request)
+static void mixed_write(int64_t number, GString *request)
 {
     int64_t sent = number - settings.first;
     int64_t searches = sent / (REPORTS_PER_SEARCH + 1);
     if (sent % (REPORTS_PER_SEARCH + 1) == REPORTS_PER_SEARCH)
-        search_word(settings.first + searches, request);
+        search_write(settings.first + searches, request);
     else
-        report_word(number - searches, request);
+        report_write(number - searches, request);
 }
 
 /* As scattered as a UUID, and the same when a later run retries the line. */
-static char *key_word(const char *line)
+static char *key_format(const char *line)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);
     return g_strdup_printf("Idempotency-Key: %.36s\r\n", digest);
 }
 
-static char *line_word(const char *line)
+static char *line_format(const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 5);
     if (g_strv_length(parts) < 4 || !role_from_name(parts[2]) || !g_utf8_validate(line, -1, NULL))
         settings_refuse("file", "must have a line of METHOD PATH ROLE ID [BODY] for each request");
     const char *body = parts[4] ? parts[4] : "";
-    g_autofree char *headers = headers_word(role_from_name(parts[2]), parts[3]);
-    g_autofree char *key = settings.keyed ? key_word(line) : g_strdup("");
+    g_autofree char *headers = headers_format(role_from_name(parts[2]), parts[3]);
+    g_autofree char *key = settings.keyed ? key_format(line) : g_strdup("");
     return g_strdup_printf("%s %s%s%sContent-Length: %zu\r\n\r\n%s", parts[0], parts[1], headers,
                            key, strlen(body), body);
 }
@@ -80,13 +82,13 @@ static void file_prepare(void)
         settings_refuse("file", "must name a file of requests");
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     for (char **line = lines; *line; line++) {
-        g_ptr_array_add(texts, line_word(*line));
+        g_ptr_array_add(texts, line_format(*line));
     }
     if (!settings.repeat)
         settings.count = MIN(settings.count, texts->len - settings.first);
 }
 
-static void file_word(int64_t number, GString *request)
+static void file_write(int64_t number, GString *request)
 {
     g_string_append(request, texts->pdata[number % texts->len]);
 }
@@ -94,10 +96,10 @@ static void file_word(int64_t number, GString *request)
 const struct workload *workload_find(const char *name)
 {
     static const struct workload workloads[] = {
-        { "reports", reports_prepare, report_word },
-        { "searches", searches_prepare, search_word },
-        { "mixed", mixed_prepare, mixed_word },
-        { "file", file_prepare, file_word },
+        { "reports", reports_prepare, report_write },
+        { "searches", searches_prepare, search_write },
+        { "mixed", mixed_prepare, mixed_write },
+        { "file", file_prepare, file_write },
     };
     texts = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)

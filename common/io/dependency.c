@@ -1,5 +1,5 @@
 /* One account of every dependency's health. An outage logs two lines, not one for each call. */
-#include "io/outbound/dependency.h"
+#include "io/dependency.h"
 
 #include "api/metrics.h"
 #include "base/clock.h"

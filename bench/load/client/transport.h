@@ -19,24 +19,24 @@ struct server server_find(const char *setting, const char *url);
 _Noreturn void server_fail(const struct server *server, const char *doing, const char *cause);
 
 /* Zeroed, it is closed. */
-struct wire {
+struct transport {
     const struct server *server; /* while it is open */
     int socket;
     SSL *tls;
     GString *held; /* what was sent, for as long as the handshake lasts */
 };
 
-enum { WIRE_NOTHING_YET = -1 };
+enum { TRANSPORT_NOTHING_YET = -1 };
 
 /* Sets errno if it fails. The certificate must be one that the system trusts, or SSL_CERT_FILE. */
-bool wire_open(struct wire *wire, const struct server *server);
-void wire_close(struct wire *wire);
+bool transport_open(struct transport *transport, const struct server *server);
+void transport_close(struct transport *transport);
 
 /* A send that fails shows as the end of the connection. */
-void wire_send(struct wire *wire, const GString *bytes);
+void transport_send(struct transport *transport, const GString *bytes);
 
-/* Returns the length, 0 at the end, or WIRE_NOTHING_YET. */
-ssize_t wire_receive(struct wire *wire, char *bytes, size_t size);
+/* Returns the length, 0 at the end, or TRANSPORT_NOTHING_YET. */
+ssize_t transport_receive(struct transport *transport, char *bytes, size_t size);
 
 /* Whether there is more to receive than the socket shows. */
-bool wire_has_more(const struct wire *wire);
+bool transport_has_more(const struct transport *transport);

@@ -1,5 +1,5 @@
 /* Sockets, and OpenSSL over them. */
-#include "wire.h"
+#include "client/transport.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 
 #include "base/settings.h"
 
-enum { PATIENCE_S = 10 };
+enum { SEND_TIMEOUT_S = 10 };
 
 /* Later connections resume the first, as a phone's do. Reading a certificate is slow enough to
  * hold up every other call. */
@@ -45,7 +45,7 @@ struct server server_find(const char *setting, const char *url)
 static int socket_connect(const struct addrinfo *address)
 {
     int made = socket(address->ai_family, SOCK_STREAM, 0);
-    setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = PATIENCE_S },
+    setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = SEND_TIMEOUT_S },
                sizeof(struct timeval));
     setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
     if (made < 0 || connect(made, address->ai_addr, address->ai_addrlen) == 0)
@@ -69,98 +69,98 @@ static SSL_CTX *tls_context(void)
     return context;
 }
 
-static void tls_send(struct wire *wire, const GString *bytes)
+static void tls_send(struct transport *transport, const GString *bytes)
 {
-    struct pollfd room = { wire->socket, POLLOUT };
-    while (SSL_write(wire->tls, bytes->str, (int)bytes->len) <= 0 && SSL_want_write(wire->tls) &&
-           poll(&room, 1, PATIENCE_S * 1000) > 0)
+    struct pollfd room = { transport->socket, POLLOUT };
+    while (SSL_write(transport->tls, bytes->str, (int)bytes->len) <= 0 &&
+           SSL_want_write(transport->tls) && poll(&room, 1, SEND_TIMEOUT_S * 1000) > 0)
         continue;
 }
 
-static void tls_greet(struct wire *wire)
+static void tls_handshake(struct transport *transport)
 {
     ERR_clear_error();
-    int outcome = SSL_connect(wire->tls);
+    int outcome = SSL_connect(transport->tls);
     if (outcome == 1) {
-        g_autoptr(GString) held = g_steal_pointer(&wire->held);
+        g_autoptr(GString) held = g_steal_pointer(&transport->held);
         if (held->len > 0)
-            tls_send(wire, held);
-    } else if (SSL_get_error(wire->tls, outcome) != SSL_ERROR_WANT_READ) {
-        server_fail(wire->server, "agree on TLS with",
+            tls_send(transport, held);
+    } else if (SSL_get_error(transport->tls, outcome) != SSL_ERROR_WANT_READ) {
+        server_fail(transport->server, "agree on TLS with",
                     ERR_reason_error_string(ERR_get_error()) ?: "it hung up");
     }
 }
 
-static void tls_open(struct wire *wire)
+static void tls_open(struct transport *transport)
 {
-    fcntl(wire->socket, F_SETFL, O_NONBLOCK);
-    wire->tls = SSL_new(tls_context());
-    wire->held = g_string_new("");
-    SSL_set_fd(wire->tls, wire->socket);
+    fcntl(transport->socket, F_SETFL, O_NONBLOCK);
+    transport->tls = SSL_new(tls_context());
+    transport->held = g_string_new("");
+    SSL_set_fd(transport->tls, transport->socket);
     if (first_session) {
         SSL_SESSION *copy = SSL_SESSION_dup(first_session); /* which a hang-up may spoil */
-        SSL_set_session(wire->tls, copy);
+        SSL_set_session(transport->tls, copy);
         SSL_SESSION_free(copy);
     }
-    SSL_set1_host(wire->tls, wire->server->host);
-    if (!g_hostname_is_ip_address(wire->server->host))
-        SSL_set_tlsext_host_name(wire->tls, wire->server->host);
-    tls_greet(wire);
+    SSL_set1_host(transport->tls, transport->server->host);
+    if (!g_hostname_is_ip_address(transport->server->host))
+        SSL_set_tlsext_host_name(transport->tls, transport->server->host);
+    tls_handshake(transport);
 }
 
-static ssize_t tls_receive(struct wire *wire, char *bytes, size_t size)
+static ssize_t tls_receive(struct transport *transport, char *bytes, size_t size)
 {
-    if (wire->held) {
-        tls_greet(wire);
-        return WIRE_NOTHING_YET;
+    if (transport->held) {
+        tls_handshake(transport);
+        return TRANSPORT_NOTHING_YET;
     }
-    int length = SSL_read(wire->tls, bytes, (int)size);
-    if (!first_session && SSL_SESSION_is_resumable(SSL_get_session(wire->tls)))
-        first_session = SSL_SESSION_dup(SSL_get_session(wire->tls));
+    int length = SSL_read(transport->tls, bytes, (int)size);
+    if (!first_session && SSL_SESSION_is_resumable(SSL_get_session(transport->tls)))
+        first_session = SSL_SESSION_dup(SSL_get_session(transport->tls));
     if (length > 0)
         return length;
-    bool waits = SSL_get_error(wire->tls, length) == SSL_ERROR_WANT_READ;
+    bool waits = SSL_get_error(transport->tls, length) == SSL_ERROR_WANT_READ;
     ERR_clear_error();
-    return waits ? WIRE_NOTHING_YET : 0;
+    return waits ? TRANSPORT_NOTHING_YET : 0;
 }
 
-bool wire_open(struct wire *wire, const struct server *server)
+bool transport_open(struct transport *transport, const struct server *server)
 {
     int socket = socket_connect(server->address);
     if (socket < 0)
         return false;
-    *wire = (struct wire){ server, socket };
+    *transport = (struct transport){ server, socket };
     if (server->secure)
-        tls_open(wire);
+        tls_open(transport);
     return true;
 }
 
-void wire_close(struct wire *wire)
+void transport_close(struct transport *transport)
 {
-    SSL_free(wire->tls);
-    close(wire->socket);
-    *wire = (struct wire){ 0 };
+    SSL_free(transport->tls);
+    close(transport->socket);
+    *transport = (struct transport){ 0 };
 }
 
-void wire_send(struct wire *wire, const GString *bytes)
+void transport_send(struct transport *transport, const GString *bytes)
 {
-    if (wire->held)
-        g_string_append_len(wire->held, bytes->str, (gssize)bytes->len);
-    else if (wire->tls)
-        tls_send(wire, bytes);
+    if (transport->held)
+        g_string_append_len(transport->held, bytes->str, (gssize)bytes->len);
+    else if (transport->tls)
+        tls_send(transport, bytes);
     else
-        send(wire->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
+        send(transport->socket, bytes->str, bytes->len, MSG_NOSIGNAL);
 }
 
-ssize_t wire_receive(struct wire *wire, char *bytes, size_t size)
+ssize_t transport_receive(struct transport *transport, char *bytes, size_t size)
 {
-    if (wire->tls)
-        return tls_receive(wire, bytes, size);
-    ssize_t length = recv(wire->socket, bytes, size, MSG_DONTWAIT);
-    return length < 0 && errno == EAGAIN ? WIRE_NOTHING_YET : MAX(length, 0);
+    if (transport->tls)
+        return tls_receive(transport, bytes, size);
+    ssize_t length = recv(transport->socket, bytes, size, MSG_DONTWAIT);
+    return length < 0 && errno == EAGAIN ? TRANSPORT_NOTHING_YET : MAX(length, 0);
 }
 
-bool wire_has_more(const struct wire *wire)
+bool transport_has_more(const struct transport *transport)
 {
-    return wire->tls && SSL_has_pending(wire->tls);
+    return transport->tls && SSL_has_pending(transport->tls);
 }

@@ -1,14 +1,17 @@
 /* Sends a workload's requests: as fast as replies come, or on a schedule. */
+#include "generator/engine.h"
+
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "link.h"
-#include "load.h"
+#include "client/connection.h"
+#include "generator/results.h"
+#include "generator/settings.h"
 
 enum { LAST_REPLY_WAIT_US = 15 * G_USEC_PER_SEC };
 
 struct sender {
-    struct link link;
+    struct connection connection;
     int64_t number, due_us; /* of the request in flight */
     GString *body;          /* of its reply, if replies are kept */
     GList in_idle;
@@ -22,16 +25,16 @@ static struct {
     int64_t started_us, sent, in_flight;
 } engine;
 
-static void sender_on_body(struct link *link, const char *bytes, size_t length)
+static void sender_on_body(struct connection *connection, const char *bytes, size_t length)
 {
     if (settings.replies)
-        g_string_append_len(((struct sender *)link)->body, bytes, (gssize)length);
+        g_string_append_len(((struct sender *)connection)->body, bytes, (gssize)length);
 }
 
-static void sender_on_reply(struct link *link, int status)
+static void sender_on_reply(struct connection *connection, int status)
 {
-    struct sender *sender = (struct sender *)link;
-    tally_add(status, clock_steady_us() - sender->due_us);
+    struct sender *sender = (struct sender *)connection;
+    results_add(status, clock_steady_us() - sender->due_us);
     replies_add(sender->number, status, sender->body);
     g_string_truncate(sender->body, 0);
     engine.in_flight--;
@@ -40,8 +43,8 @@ static void sender_on_reply(struct link *link, int status)
 
 static void sender_connect(struct sender *sender)
 {
-    link_connect(&sender->link, &g_array_index(engine.servers, struct server, 0),
-                 engine.servers->len, sender - engine.senders);
+    connection_connect(&sender->connection, &g_array_index(engine.servers, struct server, 0),
+                       engine.servers->len, sender - engine.senders);
 }
 
 static void sender_send(struct sender *sender, int64_t due_us)
@@ -50,22 +53,22 @@ static void sender_send(struct sender *sender, int64_t due_us)
     request = g_string_truncate(request ? request : g_string_new(""), 0);
     sender->number = settings.first + engine.sent++;
     sender->due_us = due_us;
-    engine.workload->word(sender->number, request);
+    engine.workload->write(sender->number, request);
     engine.in_flight++;
     sender_connect(sender);
-    link_send(&sender->link, request);
+    connection_send(&sender->connection, request);
 }
 
 static bool engine_can_send(void)
 {
-    int64_t links_needed = settings.volley - engine.sent % settings.volley;
-    return engine.idle.length >= links_needed && engine.sent < settings.count;
+    int64_t connections_needed = settings.volley - engine.sent % settings.volley;
+    return engine.idle.length >= connections_needed && engine.sent < settings.count;
 }
 
 /* A request that has to wait for a connection is still timed from when it was due. */
 static void engine_send_due(int64_t now_us)
 {
-    for (int i = 0; i < LINK_EVENTS_MAX && engine_can_send(); i++) {
+    for (int i = 0; i < CONNECTION_EVENTS_MAX && engine_can_send(); i++) {
         int64_t due_us = settings.rate
                              ? engine.started_us + engine.sent * G_USEC_PER_SEC / settings.rate
                              : clock_steady_us();
@@ -82,9 +85,11 @@ static void sender_open(struct sender *sender)
                                .body = g_string_new(""),
                                .in_idle = { sender } };
     sender_connect(sender);
-    for (int64_t since_us = clock_steady_us(); sender->link.wire.held; links_poll())
+    for (int64_t since_us = clock_steady_us(); sender->connection.transport.held;
+         connections_poll())
         if (clock_steady_us() > since_us + LAST_REPLY_WAIT_US)
-            server_fail(sender->link.wire.server, "agree on TLS with", "it does not answer");
+            server_fail(sender->connection.transport.server, "agree on TLS with",
+                        "it does not answer");
     g_queue_push_tail_link(&engine.idle, &sender->in_idle);
 }
 
@@ -93,10 +98,10 @@ void engine_run(const struct workload *workload, const GArray *servers)
     engine.workload = workload;
     engine.servers = servers;
     engine.senders = g_new(struct sender, settings.connections);
-    links_open();
+    connections_open();
     for (int64_t i = 0; i < settings.connections; i++)
         sender_open(&engine.senders[i]);
-    tally_start();
+    results_start();
     engine.started_us = clock_steady_us();
     int64_t ends_us = engine.started_us + (int64_t)(settings.seconds * G_USEC_PER_SEC);
 
@@ -105,12 +110,12 @@ void engine_run(const struct workload *workload, const GArray *servers)
             engine_send_due(now_us);
         else if (engine.in_flight == 0)
             break;
-        links_poll();
+        connections_poll();
     }
     while (engine.in_flight-- > 0)
-        tally_add(0, LAST_REPLY_WAIT_US);
+        results_add(0, LAST_REPLY_WAIT_US);
 
-    json_auto_t *result = tally_finish(engine.sent);
+    json_auto_t *result = results_finish(engine.sent);
     json_dumpf(result, stdout, JSON_REAL_PRECISION(6));
     puts("");
 }

@@ -1,5 +1,5 @@
 /* Histograms of latency, and their percentiles. */
-#include "counts.h"
+#include "client/histogram.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,0 +1,91 @@
+/* Reads replies as they come, and tells each connection's owner. */
+#include "client/connection.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+
+static int epoll;
+
+void connections_open(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+    epoll = epoll_create1(0);
+}
+
+void connection_send(struct connection *connection, const GString *request)
+{
+    connection->awaiting = true;
+    transport_send(&connection->transport, request);
+}
+
+static void connection_settle(struct connection *connection, int status)
+{
+    if (!connection->awaiting)
+        return;
+    connection->awaiting = false;
+    connection->on_reply(connection, status);
+}
+
+static int parser_on_body(llhttp_t *parser, const char *bytes, size_t length)
+{
+    struct connection *connection = parser->data;
+    if (connection->awaiting)
+        connection->on_body(connection, bytes, length);
+    return 0;
+}
+
+static int parser_on_reply(llhttp_t *parser)
+{
+    struct connection *connection = parser->data;
+    connection->closing = !llhttp_should_keep_alive(parser);
+    connection_settle(connection, parser->status_code);
+    return 0;
+}
+
+void connection_connect(struct connection *connection, const struct server *servers, size_t count,
+                        size_t first)
+{
+    static const llhttp_settings_t callbacks = { .on_body = parser_on_body,
+                                                 .on_message_complete = parser_on_reply };
+    if (connection->transport.server)
+        return;
+    for (size_t i = 0; !transport_open(&connection->transport, &servers[(first + i) % count]); i++)
+        if (i + 1 == count)
+            server_fail(servers, "connect to", g_strerror(errno));
+    epoll_ctl(epoll, EPOLL_CTL_ADD, connection->transport.socket,
+              &(struct epoll_event){ EPOLLIN, { connection } });
+    llhttp_init(&connection->parser, HTTP_RESPONSE, &callbacks);
+    connection->parser.data = connection;
+    connection->closing = false;
+}
+
+/* Returns whether the connection lives on. The parser is told of its end, which is a stream's. */
+static bool connection_read(struct connection *connection)
+{
+    static char bytes[64 * 1024];
+    do {
+        ssize_t length = transport_receive(&connection->transport, bytes, sizeof bytes);
+        if (length == TRANSPORT_NOTHING_YET)
+            break;
+        llhttp_errno_t error = length > 0 ? llhttp_execute(&connection->parser, bytes, length)
+                                          : llhttp_finish(&connection->parser);
+        if (length == 0 || error != HPE_OK || connection->closing)
+            return false;
+    } while (transport_has_more(&connection->transport));
+    return true;
+}
+
+void connections_poll(void)
+{
+    struct epoll_event events[CONNECTION_EVENTS_MAX];
+    for (int i = epoll_wait(epoll, events, CONNECTION_EVENTS_MAX, 1); i-- > 0;) {
+        struct connection *connection = events[i].data.ptr;
+        if (!connection_read(connection)) {
+            connection_settle(connection, 0);
+            transport_close(&connection->transport);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/* Keep-alive HTTP connections over plain epoll, each with one request at a time. */
+#pragma once
+
+#include <llhttp.h>
+
+#include "client/transport.h"
+
+enum { CONNECTION_EVENTS_MAX = 512 };
+
+/* Its owner fills in the callbacks, which must not send. */
+struct connection {
+    void (*on_body)(struct connection *connection, const char *bytes, size_t length);
+    void (*on_reply)(struct connection *connection, int status); /* 0 for a request that got none */
+    struct transport transport;
+    llhttp_t parser;
+    bool awaiting;
+    bool closing; /* on_reply may set it */
+};
+
+void connections_open(void);
+
+/* Reads what has come, or waits a millisecond. */
+void connections_poll(void);
+
+/* Unless it is connected: to the first of the servers that takes it, counting round from `first`.
+ */
+void connection_connect(struct connection *connection, const struct server *servers, size_t count,
+                        size_t first);
+
+void connection_send(struct connection *connection, const GString *request);

@@ -1,0 +1,71 @@
+/* Words tokens and location reports. */
+#include "client/requests.h"
+
+#include <stdio.h>
+
+#include "api/json.h"
+#include "base/clock.h"
+#include "base/formats/digits.h"
+#include "crowd.h"
+
+static struct {
+    const char *host;
+    struct signer *signer;
+    int64_t expires_at_ms;
+    GString *body;
+} requests;
+
+void requests_open(const char *host, const char *secret)
+{
+    /* The same all day, as a phone's token is from one run to the next. */
+    const int64_t day_ms = INT64_C(86400000);
+    requests.expires_at_ms = (clock_wall_ms() / day_ms + 3) * day_ms;
+    requests.host = host;
+    requests.signer = signer_new(secret);
+    requests.body = g_string_new("");
+}
+
+char *headers_format(enum role role, const char *id)
+{
+    g_autofree char *token = token_mint(requests.signer, id, role, requests.expires_at_ms);
+    return g_strdup_printf(
+        " HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n",
+        requests.host, token);
+}
+
+char *driver_headers_format(int64_t driver)
+{
+    char id[32];
+    snprintf(id, sizeof id, CROWD_ID_PREFIX "%" G_GINT64_FORMAT, driver);
+    return headers_format(ROLE_DRIVER, id);
+}
+
+void report_append(GString *request, const char *headers, struct point point)
+{
+    GString *body = g_string_assign(requests.body, "{\"lat\":");
+    text_append_decimal(body, point.lat, 6);
+    text_append_decimal(g_string_append(body, ",\"lon\":"), point.lon, 6);
+    text_append_digits(g_string_append(body, ",\"at\":"), clock_wall_ms());
+    g_string_append_c(body, '}');
+
+    g_string_append(g_string_append(request, "POST /v1/locations"), headers);
+    text_append_digits(g_string_append(request, "Content-Length: "), body->len);
+    g_string_append(g_string_append(request, "\r\n\r\n"), body->str);
+}
+
+GString *get_format(const char *path, const char *headers)
+{
+    GString *request = g_string_new("");
+    g_string_printf(request, "GET %s%s\r\n", path, headers);
+    return request;
+}
+
+GString *post_format(const char *path, const char *headers, const json_t *body)
+{
+    g_autofree char *text = body ? json_text(body) : g_strdup("{}");
+    g_autofree char *key = g_uuid_string_random();
+    GString *request = g_string_new("");
+    g_string_printf(request, "POST %s%sIdempotency-Key: %s\r\nContent-Length: %zu\r\n\r\n%s", path,
+                    headers, key, strlen(text), text);
+    return request;
+}
