@@ -1,8 +1,9 @@
 // Cities, their tariffs and their zones.
+import { DISPATCH_MODES, PRICINGS, VEHICLE_CLASSES, ZONE_KINDS } from "/shared/constants.js";
 import { at, call, get, getToEdit } from "../shared/api.js";
 import { button, h, keyed, live, set, toast } from "../shared/dom.js";
 import { money, words } from "../shared/format.js";
-import { VEHICLE_CLASSES, ask, warn } from "../shared/forms.js";
+import { ask, warn } from "../shared/forms.js";
 import { actions, badge, entry, listOf, row } from "../shared/parts.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell @typedef {import("../shared/forms.js").Field} Field */
@@ -18,7 +19,6 @@ const FEES = [
     ["waiting_per_minute", "Waiting, per minute"],
     ["cancellation_fee", "Cancellation fee"],
 ];
-const PRICINGS = ["upfront", "metered"];
 const ZONE_FARES = [
     ["surcharge", "Pickup surcharge"],
     ["dropoff_surcharge", "Drop-off surcharge"],
@@ -123,7 +123,7 @@ const editDispatch = (shell) =>
     edit(shell, cityPath(shell), ({ dispatch }) => ({
         title: "Dispatch",
         fields: [
-            { name: "mode", label: "Mode", choices: ["direct", "grab", "bid"], value: dispatch.mode },
+            { name: "mode", label: "Mode", choices: DISPATCH_MODES, value: dispatch.mode },
             { name: "pin", label: "Every ride needs a PIN", type: "checkbox", value: dispatch.pin },
         ],
         change: (values) => ({ dispatch: values }),
@@ -132,7 +132,7 @@ const editDispatch = (shell) =>
 /** @param {Json} city @param {Json} zone @returns {Field[]} */
 const zoneFields = (city, zone) => [
     { name: "name", label: "Name", value: zone.name },
-    { name: "kind", label: "Kind", choices: ["rank", "airport", "no_pickup", "area"], value: zone.kind },
+    { name: "kind", label: "Kind", choices: ZONE_KINDS, value: zone.kind || "rank" },
     ...moneyFields(ZONE_FARES, city.currency, zone),
 ];
 

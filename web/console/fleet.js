@@ -1,4 +1,5 @@
 // The live map, under every tab: drivers by state, waiting riders, and demand.
+import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { at, get, pause } from "../shared/api.js";
 import { L } from "../shared/chart.js";
 import { DOT_COLOURS, newDots } from "../shared/dots.js";
@@ -94,7 +95,7 @@ export async function watchFleet(shell) {
     for (let tookMs = 0; ; await pause(Math.max(LOOK_MS - tookMs, 3 * Math.min(tookMs, 2000)))) {
         if (!shell.city || document.hidden) continue;
         const began = Date.now();
-        const waiting = get("/v1/trips", { city: shell.city.id, status: "searching", limit: 500 });
+        const waiting = get("/v1/trips", { city: shell.city.id, status: "searching", limit: PAGE_LIMIT_MAX });
         const read = await Promise.all([get(at`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(
             () => null
         );

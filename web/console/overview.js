@@ -1,4 +1,5 @@
 // How the city is doing now: headline figures, stuck trips, and queues.
+import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { at, get } from "../shared/api.js";
 import { now } from "../shared/clock.js";
 import { button, h, live, set } from "../shared/dom.js";
@@ -109,10 +110,15 @@ export function overview(shell, signal) {
                       "div.figures.three",
                       figure("Idle cars", (counts.idle + counts.offered).toLocaleString()),
                       figure("On trips", counts.busy.toLocaleString()),
-                      figure("Riders waiting", counts.waiting < 500 ? counts.waiting : "500+")
+                      figure("Riders waiting", counts.waiting < PAGE_LIMIT_MAX ? counts.waiting : `${PAGE_LIMIT_MAX}+`)
                   )
         ),
-        live(signal, 500, async () => fleet.isPartial, (isPartial) => isPartial && h("p.notice.bad", PARTIAL)),
+        live(
+            signal,
+            500,
+            async () => fleet.isPartial,
+            (isPartial) => isPartial && h("p.notice.bad", PARTIAL)
+        ),
         h("h2", "The last hour"),
         live(signal, 5000, activity, ([minutes, minute]) => hourFigures(minutes, minute, city.currency)),
         h("h2", "Stuck trips"),

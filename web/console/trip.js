@@ -6,8 +6,20 @@ import { button, h, live } from "../shared/dom.js";
 import { distance, span, when, words } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
 import { paymentStanding, pendingFareNotice, readReceipt, settleByHand } from "../shared/paid.js";
-import { actions, badge, billTable, card, facts, fareText, row } from "../shared/parts.js";
-import { orderText, phoneLink, riderName, vehicleText } from "../shared/parts.js";
+import {
+    actions,
+    badge,
+    billTable,
+    card,
+    facts,
+    fareText,
+    hasEnded,
+    orderText,
+    phoneLink,
+    riderName,
+    row,
+    vehicleText,
+} from "../shared/parts.js";
 import { driverView } from "./drivers.js";
 import { PARTIAL } from "./fleet.js";
 
@@ -40,11 +52,11 @@ async function load(id) {
     const path = at`/v1/trips/${id}`;
     const [trip, { events }] = await Promise.all([get(path), get(`${path}/events`)]);
     const hasStarted = events.some((/** @type {Json} */ event) => event.status === "in_progress");
-    const hasEnded = ["completed", "canceled"].includes(trip.status);
+    const hasReceipt = ["completed", "canceled"].includes(trip.status);
     const [trail, receipt] = await Promise.all([
         // The rest of the trip does not wait for a trail that cannot be read.
         hasStarted && call("GET", `${path}/trail`, undefined, { patienceMs: 0 }).catch(() => null),
-        hasEnded && readReceipt(id),
+        hasReceipt && readReceipt(id),
     ]);
     return { trip, events, trail, receipt };
 }
@@ -99,7 +111,7 @@ function controls(trip, refresh) {
         is("accepted", "arrived") && control("Take from the driver", "unassign"),
         is("in_progress") && control("Force an end", "complete", () => [MINUTES_AGO, AS_QUOTED]),
         is("in_progress") && trip.product === "delivery" && control("Undeliverable", "undeliverable"),
-        !is("completed", "canceled", "expired") && control("Cancel the trip", "cancel")
+        !hasEnded(trip) && control("Cancel the trip", "cancel")
     );
 }
 

@@ -1,4 +1,5 @@
 // Finding trips.
+import { TRIP_STATUSES } from "/shared/constants.js";
 import { button, h, stage } from "../shared/dom.js";
 import { when } from "../shared/format.js";
 import { form } from "../shared/forms.js";
@@ -6,18 +7,6 @@ import { paged } from "../shared/paged.js";
 import { badge, entry, fareText, riderName, row } from "../shared/parts.js";
 import { booking } from "./overview.js";
 import { tripView } from "./trip.js";
-
-const STATUSES = [
-    "scheduled",
-    "searching",
-    "accepted",
-    "arrived",
-    "in_progress",
-    "completed",
-    "canceled",
-    "expired",
-    "ordered",
-];
 
 /** @param {import("../shared/shell.js").Shell} shell @param {Json} trip */
 export function tripEntry(shell, trip) {
@@ -57,7 +46,7 @@ export function trips(shell, signal) {
                         ["id", "Trip's id"],
                     ],
                 },
-                { name: "status", label: "Status", choices: [["", "Any"], "stuck", ...STATUSES] },
+                { name: "status", label: "Status", choices: [["", "Any"], "stuck", ...TRIP_STATUSES] },
                 { name: "text", label: "The whole of it, or nothing for all", optional: true },
             ],
             "Search",

@@ -1,10 +1,10 @@
 // The fixes that the service has yet to take. Those of a trip are its meter, so they outlast a lost network and a
 // closed page.
+import { REPORT_FIXES_MAX } from "/shared/constants.js";
 import { call } from "../shared/api.js";
 import { restoreList, storeList } from "./stored.js";
 
 const KEPT_MAX = 3600;
-const REPORT_FIXES_MAX = 100;
 const STORED = "unsent fixes";
 
 /** A trip's fixes, oldest first. */

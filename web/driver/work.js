@@ -1,9 +1,10 @@
 // Going online, answering offers, and the list of stops.
+import { VEHICLE_CLASSES } from "/shared/constants.js";
 import { at, get, nameOf, post } from "../shared/api.js";
 import { line, markEnds, pin } from "../shared/chart.js";
 import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
 import { distance, money, price, span, when } from "../shared/format.js";
-import { VEHICLE_CLASSES, ask } from "../shared/forms.js";
+import { ask } from "../shared/forms.js";
 import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/parts.js";
 import { isHeldUp } from "./drop-off.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";

@@ -173,8 +173,5 @@ export function purchases(shell, signal) {
         watches.set(order.id, watch);
         return orderCard(order, refresh, order.status === "held" && paying(watch.signal, { order_id: order.id }));
     }
-    return [
-        h("h2", "Your purchases"),
-        paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", draw),
-    ];
+    return [h("h2", "Your purchases"), paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", draw)];
 }

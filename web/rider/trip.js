@@ -5,7 +5,18 @@ import { button, fill, h, keyed, live, redraw, set } from "../shared/dom.js";
 import { money, price, span, when } from "../shared/format.js";
 import { REASON, ask } from "../shared/forms.js";
 import { pendingFareNotice, readReceipt } from "../shared/paid.js";
-import { actions, billTable, card, countdown, facts, listOf, orderText, row, vehicleText } from "../shared/parts.js";
+import {
+    actions,
+    billTable,
+    card,
+    countdown,
+    facts,
+    hasEnded,
+    listOf,
+    orderText,
+    row,
+    vehicleText,
+} from "../shared/parts.js";
 import { ratingBox } from "../shared/rating.js";
 import { sosButton } from "../shared/sos.js";
 import { paying } from "./pay.js";
@@ -24,9 +35,6 @@ const HEADLINES = {
     canceled: "The trip was canceled",
     expired: "No driver was found",
 };
-
-/** @param {Json} trip */
-const hasEnded = (trip) => ["completed", "canceled", "expired"].includes(trip.status);
 
 /** @param {Json} bid */
 function bidCard(bid) {

@@ -1,4 +1,5 @@
 // Calls and streams of the public API, which ride out a restart or a lost connection.
+import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { setClock } from "./clock.js";
 import { words } from "./format.js";
 import { signOut, token } from "./session.js";
@@ -155,7 +156,7 @@ export const get = (path, query = {}) => call("GET", withQuery(path, query));
 export async function getAll(path, member, options) {
     const items = [];
     for (let page = /** @type {Json} */ ({ next: "" }); page.next !== null;) {
-        page = await call("GET", withQuery(path, { limit: 500, after: page.next }), undefined, options);
+        page = await call("GET", withQuery(path, { limit: PAGE_LIMIT_MAX, after: page.next }), undefined, options);
         items.push(...page[member]);
     }
     return items;

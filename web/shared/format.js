@@ -1,20 +1,13 @@
 // Money, times and distances as people read them.
+import { CURRENCY_DECIMALS, CURRENCY_DECIMALS_DEFAULT } from "/shared/constants.js";
 import { now } from "./clock.js";
 
-/** ISO 4217's decimals, where they are not two. Browsers have others for a few. */
-const DECIMALS = [
-    /BIF|CLP|DJF|GNF|ISK|JPY|KMF|KRW|PYG|RWF|UGX|UYI|VND|VUV|XAF|XOF|XPF/,
-    /^$/,
-    /^$/,
-    /BHD|IQD|JOD|KWD|LYD|OMR|TND/,
-    /CLF|UYW/,
-];
-
-/** @param {string} currency */
-export function decimals(currency) {
-    const found = DECIMALS.findIndex((pattern) => pattern.test(currency));
-    return found < 0 ? 2 : found;
-}
+/**
+ * The decimals that ISO 4217 gives a currency. The browser is not asked, since it has other figures for a few.
+ * @param {string} currency
+ */
+export const decimals = (currency) =>
+    currency in CURRENCY_DECIMALS ? CURRENCY_DECIMALS[currency] : CURRENCY_DECIMALS_DEFAULT;
 
 /** @param {number} amount in the minor unit @param {string} currency */
 export function money(amount, currency) {

@@ -135,5 +135,3 @@ export function warn(title, sentences) {
 
 /** @type {Field} */
 export const REASON = { name: "reason", label: "Reason", optional: true };
-
-export const VEHICLE_CLASSES = ["standard", "comfort", "premium", "van", "motorbike"];

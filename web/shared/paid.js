@@ -1,4 +1,5 @@
 // A trip's receipt, how a fare or an order stands, and the taking of cash.
+import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { at, get, post } from "./api.js";
 import { hasPassed } from "./clock.js";
 import { h, live, set } from "./dom.js";
@@ -56,7 +57,7 @@ function settledText({ status, refunded_amount, currency }) {
 export function paymentStanding(signal, subject, unpaid) {
     async function load() {
         // A suspended rider may not list their payments, but may still pay.
-        const { payments } = await get("/v1/payments", { ...subject, limit: 500 }).catch((error) =>
+        const { payments } = await get("/v1/payments", { ...subject, limit: PAGE_LIMIT_MAX }).catch((error) =>
             error.code === "suspended" ? { payments: [] } : Promise.reject(error)
         );
         return { settlement: payments.find(isSettlement), underWay: payments.find(isUnderWay) };

@@ -81,6 +81,9 @@ export function billTable(bill) {
 }
 
 /** @param {Json} trip */
+export const hasEnded = (trip) => ["completed", "canceled", "expired"].includes(trip.status);
+
+/** @param {Json} trip */
 export const fareText = (trip) => (trip.fare_pending ? "Being worked out" : price(trip.fare));
 
 /**

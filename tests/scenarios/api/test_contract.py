@@ -65,6 +65,39 @@ def test_the_other_routes_are_for_services_alone(stack):
             assert Client(url, stack.token(role, "prober")).call(*route).status == 403
 
 
+def choices_in(refusal):
+    """A daemon that refuses a choice lists those of its own table."""
+    [fault] = [each["message"] for each in refusal.expect(422)["errors"]
+               if each["message"].startswith("must be one of: ")]
+    return fault.removeprefix("must be one of: ").split(", ")
+
+
+@pytest.mark.parametrize("schema, role, method, path, body", [
+    ("VehicleClass", "driver", "PUT", "/v1/drivers/me", {"vehicle": {"class": "?"}}),
+    ("Features.items", "driver", "PUT", "/v1/drivers/me", {"vehicle": {"features": ["?"]}}),
+    ("Product", "rider", "POST", "/v1/quotes", {"product": "?"}),
+    ("Pricing", "operator", "PUT", "/v1/cities/x", {"tariff": {"pricing": "?"}}),
+    ("Dispatch.mode", "operator", "PUT", "/v1/cities/x", {"dispatch": {"mode": "?"}}),
+    ("Dispatch.policy", "operator", "PUT", "/v1/cities/x", {"dispatch": {"policy": "?"}}),
+    ("Zone.kind", "operator", "PUT", "/v1/cities/{city}/zones/x", {"kind": "?"}),
+    ("Status", "operator", "GET", "/v1/trips?status=x", None),
+    ("Purchase.status", "operator", "GET", "/v1/orders?status=x", None),
+    ("Auction.status", "operator", "GET", "/v1/auctions?status=x", None),
+    ("Payment.status", "operator", "GET", "/v1/payments?status=x", None),
+])
+def test_the_file_has_just_the_choices_that_the_daemons_take(stack, schema, role, method, path,
+                                                             body):
+    """The pages' own lists are generated from the file, so this holds those too."""
+    name, _, member = schema.partition(".")
+    described = SPEC["components"]["schemas"][name]
+    if member:
+        described = described.get("properties", described)[member]
+    if "{city}" in path:
+        path = path.format(city=stack.operator.new_town()["id"])
+    caller = Client(stack.url(), stack.token(role, "chooser"))
+    assert choices_in(caller.call(method, path, body)) == described["enum"]
+
+
 def test_the_file_has_just_the_problems_of_the_table():
     assert SPEC["components"]["schemas"]["Problem"]["properties"]["code"]["enum"] == list(PROBLEMS)
 
