@@ -1,7 +1,7 @@
 /* dispatch-svc's settings, routes and start-up. It quotes fares, takes ride requests, matches them
  * to drivers, and computes each city's surge and advice. */
 #include "booking/ride.h"
-#include "io/process/daemon.h"
+#include "io/daemon.h"
 #include "routes.h"
 #include "travel/travel_times.h"
 

@@ -39,6 +39,9 @@ struct field {
     const char *const *choices; /* ends with NULL */
     const struct schema *schema;
     const char *(*check)(const char *text); /* a further test of a text: the fault, or NULL */
+    /* Keeps a member of a request's body out of the audit trail. Set it on secrets, and on anything
+     * about a person, since the trail outlasts that person's erasure. */
+    bool unaudited;
 };
 
 enum { NO_CHOICE = -1 };

@@ -28,8 +28,8 @@ static const struct field passenger_fields[] = {
 const struct schema passenger_schema = SCHEMA(struct passenger, passenger_fields);
 
 static const struct field ride_fields[] = {
-    FIELD(struct ride_input, pickup, .schema = &point_schema),
-    FIELD(struct ride_input, dropoff, .schema = &point_schema),
+    FIELD(struct ride_input, pickup, .schema = &point_schema, .unaudited = true),
+    FIELD(struct ride_input, dropoff, .schema = &point_schema, .unaudited = true),
     FIELD(struct ride_input, product, .optional = true, .choices = products),
     FIELD(struct ride_input, seats, .optional = true, .fallback = 1, .min = 1, .max = SEATS_MAX),
     FIELD(struct ride_input, vehicle_class, .optional = true, .fallback = NO_CHOICE,
@@ -37,14 +37,15 @@ static const struct field ride_fields[] = {
     FIELD(struct ride_input, features, .optional = true, .choices = vehicle_features),
     FIELD(struct ride_input, rider_id, .optional = true, .min = 1, .max = PERSON_ID_MAX),
     FIELD(struct ride_input, pickup_at, .optional = true, .min = 1, .max = 64),
-    FIELD(struct ride_input, passenger, .optional = true, .schema = &passenger_schema),
+    FIELD(struct ride_input, passenger, .optional = true, .schema = &passenger_schema,
+          .unaudited = true),
     /* The last six fields are only for a ride request: quote_schema stops before them. */
     DEFAULTED(struct ride_input, price, 0, 1, 1e15),
     FIELD(struct ride_input, pin, .optional = true),
-    FIELD(struct ride_input, voucher, .optional = true, .min = 1, .max = 64),
+    FIELD(struct ride_input, voucher, .optional = true, .min = 1, .max = 64, .unaudited = true),
     FIELD(struct ride_input, quote_id, .optional = true, .min = 1, .max = 32768),
-    FIELD(struct ride_input, note, .optional = true, .max = 500),
-    FIELD(struct ride_input, order, .optional = true, .schema = &order_schema),
+    FIELD(struct ride_input, note, .optional = true, .max = 500, .unaudited = true),
+    FIELD(struct ride_input, order, .optional = true, .schema = &order_schema, .unaudited = true),
 };
 const struct schema ride_request_schema = SCHEMA(struct ride_input, ride_fields);
 const struct schema quote_schema = { ride_fields, G_N_ELEMENTS(ride_fields) - 6,

@@ -110,8 +110,9 @@ static struct next edit_on_read(struct request *request, const struct row *row)
         return reply_faults(request, faults);
     edit->write = json_object_get(basis, "unchanged");
     json_object_set(edit->write, "settings", settings);
+    /* A boundary is too large to keep in the audit trail. */
     return edit->tries > 0 ? edit_write(request, edit->shape)
-                           : await_audit(request, identity, edit_on_audited);
+                           : await_audit(request, identity, "boundary", edit_on_audited);
 }
 
 static struct next edit_read(struct request *request)

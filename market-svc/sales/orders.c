@@ -28,7 +28,8 @@ struct check_in_input {
     const char *code;
 };
 
-static const struct field check_in_fields[] = { FIELD(struct check_in_input, code, .max = 64) };
+static const struct field check_in_fields[] = { FIELD(struct check_in_input, code, .max = 64,
+                                                      .unaudited = true) };
 const struct schema check_in_schema = SCHEMA(struct check_in_input, check_in_fields);
 
 static struct next cancel_on_recalled(struct request *request, int status, json_t *answer)

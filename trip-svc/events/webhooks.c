@@ -61,7 +61,7 @@ struct webhook_input {
 static const char *const subjects[] = { "trip", "order", "auction", "payment", "sos", NULL };
 
 static const struct field webhook_fields[] = {
-    FIELD(struct webhook_input, url, .max = 2000, .check = url_check),
+    FIELD(struct webhook_input, url, .max = 2000, .check = url_check, .unaudited = true),
     FIELD(struct webhook_input, events, .optional = true, .choices = subjects),
 };
 const struct schema webhook_schema = SCHEMA(struct webhook_input, webhook_fields);

@@ -11,9 +11,9 @@
 
 enum { READY_WITHIN_MS = 4 * 3600 * 1000 };
 
-#define ACTION_FIELDS                                                          \
-    FIELD(struct trip_input, trip_id, .max = ID_MAX),                          \
-        FIELD(struct trip_input, reason, .optional = true, .max = REMARK_MAX), \
+#define ACTION_FIELDS                                                                             \
+    FIELD(struct trip_input, trip_id, .max = ID_MAX),                                             \
+        FIELD(struct trip_input, reason, .optional = true, .max = REMARK_MAX, .unaudited = true), \
         DEFAULTED(struct trip_input, version, 0, 1, INT32_MAX)
 
 static const struct field action_fields[] = { ACTION_FIELDS };
@@ -32,7 +32,8 @@ static const struct field unassign_fields[] = {
 };
 const struct schema trip_unassign_schema = SCHEMA(struct trip_input, unassign_fields);
 
-#define CODE_FIELD FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4)
+#define CODE_FIELD \
+    FIELD(struct trip_input, code, .optional = true, .min = 4, .max = 4, .unaudited = true)
 
 static const struct field start_fields[] = { ACTION_FIELDS, CODE_FIELD };
 const struct schema trip_start_schema = SCHEMA(struct trip_input, start_fields);

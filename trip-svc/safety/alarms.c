@@ -17,7 +17,7 @@ struct alarm_input {
 
 static const struct field alarm_close_fields[] = {
     FIELD(struct alarm_input, alarm_id, .max = 64),
-    FIELD(struct alarm_input, resolution, .optional = true, .max = REMARK_MAX),
+    FIELD(struct alarm_input, resolution, .optional = true, .max = REMARK_MAX, .unaudited = true),
     DEFAULTED(struct alarm_input, version, 0, 1, INT32_MAX),
 };
 const struct schema alarm_close_schema = SCHEMA(struct alarm_input, alarm_close_fields);

@@ -10,7 +10,7 @@ struct suspension_input {
 
 static const struct field suspension_fields[] = {
     FIELD(struct suspension_input, person_id, .max = PERSON_ID_MAX),
-    FIELD(struct suspension_input, reason, .optional = true, .max = REMARK_MAX),
+    FIELD(struct suspension_input, reason, .optional = true, .max = REMARK_MAX, .unaudited = true),
 };
 const struct schema suspension_schema = { suspension_fields, 1, sizeof(struct suspension_input) };
 const struct schema suspension_put_schema = SCHEMA(struct suspension_input, suspension_fields);

@@ -11,15 +11,15 @@ static struct next audit_on_begun(struct request *request, const struct row *row
     return then(request);
 }
 
-/* An outline is too large to keep. The rest is secret, or would outlast a person's erasure. */
-static json_t *body_for_audit(json_t *body)
+static json_t *body_for_audit(const struct request *request, const char *omitted)
 {
-    static const char *const unkept[] = { "boundary", "url",        "code",     "voucher",
-                                          "pickup",   "dropoff",    "note",     "order",
-                                          "reason",   "resolution", "passenger" };
-    json_t *kept = json_copy(body);
-    for (size_t i = 0; i < G_N_ELEMENTS(unkept); i++)
-        json_object_del(kept, unkept[i]);
+    const struct schema *schema = request->route->schema;
+    json_t *kept = json_copy(request->body);
+    for (size_t i = 0; i < schema->count; i++)
+        if (schema->fields[i].unaudited)
+            json_object_del(kept, schema->fields[i].name);
+    if (omitted)
+        json_object_del(kept, omitted);
     return kept;
 }
 
@@ -28,7 +28,8 @@ static const char *person_concerned(const json_t *fields)
     return json_get_text(fields, "person_id") ?: json_get_text(fields, "rider_id") ?: json_get_text(fields, "driver_id");
 }
 
-struct next await_audit(struct request *request, const json_t *fields, request_step then)
+struct next await_audit(struct request *request, const json_t *fields, const char *omitted,
+                        request_step then)
 {
     const struct route *route = request->route;
     if (request->caller.role != ROLE_OPERATOR || route->changes_nothing ||
@@ -40,7 +41,7 @@ struct next await_audit(struct request *request, const json_t *fields, request_s
     return await_pg(request, "flagfall.audit_begin",
                     json_pack("{s:s, s:s, s:s%, s:o?, s:s?, s:s}", "operator_id",
                               request->caller.id, "method", route->method, "path", target,
-                              strcspn(target, "?"), "body", body_for_audit(request->body),
+                              strcspn(target, "?"), "body", body_for_audit(request, omitted),
                               "person_id", person_concerned(fields), "request_id", request->id),
                     audit_on_begun);
 }

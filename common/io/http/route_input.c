@@ -80,7 +80,7 @@ static struct next route_call(struct request *request)
     if (faults)
         return reply_faults(request, faults);
     request->input = input;
-    return route->edits ? route_handle(request) : await_audit(request, fields, route_handle);
+    return route->edits ? route_handle(request) : await_audit(request, fields, NULL, route_handle);
 }
 
 /* Leaves the fault, if any, in `state`. */

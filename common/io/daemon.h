@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "io/http/router.h"
+#include "io/route.h"
 
 struct daemon {
     const char *name; /* whose row in deploy/daemons.txt gives its port and its stores */

@@ -1,8 +1,9 @@
 /* Starts a daemon, answers for its health, and drains it on SIGTERM. */
-#include "io/process/daemon.h"
+#include "io/daemon.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <systemd/sd-daemon.h>
 
 #include "api/metrics.h"
 #include "base/clock.h"
@@ -10,6 +11,7 @@
 #include "base/log.h"
 #include "io/dependency.h"
 #include "io/http/connection.h"
+#include "io/http/router.h"
 #include "io/http/server.h"
 #include "io/http/stream.h"
 #include "io/postgres/postgres.h"
@@ -18,7 +20,6 @@
 #include "io/process/job.h"
 #include "io/process/loop.h"
 #include "io/process/process_metrics.h"
-#include "io/process/systemd.h"
 #include "io/process/worker.h"
 #include "io/redis/link.h"
 #include "io/redis/redis.h"
@@ -98,7 +99,7 @@ static void start_on_check(evutil_socket_t unused, short events, void *context)
         listening = true;
     }
     if (listening && jobs_are_ready())
-        systemd_notify_ready();
+        sd_notify(0, "READY=1\nSTATUS=Serving");
     else
         timer_once(CHECK_MS, start_on_check);
 }
@@ -118,11 +119,25 @@ static void daemon_on_signal(evutil_socket_t number, short events, void *context
         return;
     log_info("draining", "requests", LOG_NUMBER(requests_in_flight()));
     drain_ends_at_ms = clock_steady_ms() + DRAIN_MAX_MS;
-    systemd_notify_stopping();
+    sd_notify(0, "STOPPING=1\nSTATUS=Finishing the requests in hand");
     server_drain();
     streams_drain();
     jobs_stop();
     timer_repeat(CHECK_MS, drain_on_check, NULL);
+}
+
+static void watchdog_feed(evutil_socket_t unused, short events, void *context)
+{
+    sd_notify(0, "WATCHDOG=1");
+}
+
+/* systemd's watchdog is fed from the loop, four times in each of its periods, so that a daemon
+ * whose loop is stuck gets restarted. Outside systemd, sd_notify() does nothing. */
+static void watchdog_start(void)
+{
+    uint64_t period_us = 0;
+    if (sd_watchdog_enabled(0, &period_us) > 0)
+        timer_repeat((int64_t)(period_us / 4000) + 1, watchdog_feed, NULL);
 }
 
 static void daemon_load_settings(int argc, char **argv)
@@ -172,7 +187,8 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
     timer_once(CHECK_MS, start_on_check);
-    systemd_watchdog_start();
+    sd_notify(0, "STATUS=Waiting for PostgreSQL");
+    watchdog_start();
     process_metrics_start();
     loop_run();
     workers_stop();
