@@ -1,10 +1,9 @@
-/* flagfall: the operator's command. */
+/* flagfall, the operator's command: finds the subcommand that its arguments name, and runs it. */
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "commands.h"
-#include "installed.h"
-#include "io/postgres/session.h"
+#include "command/command.h"
+#include "host/installed_settings.h"
 
 static const struct command {
     const char *words[2];
@@ -24,26 +23,6 @@ static const struct command {
     { { "status" }, status_main, "Show the daemons, stores, cities, drivers and backlogs" },
     { { "check" }, check_main, "Test the invariants against the live database" },
 };
-
-int command_fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
-    return EXIT_FAILURE;
-}
-
-struct pg_conn *command_connect(const struct program *program, int argc, char **argv)
-{
-    settings_load(program, argc, argv);
-    g_autofree char *fault = NULL;
-    struct pg_conn *session = session_open(program->name, &fault);
-    if (!session)
-        command_fail("%s", fault);
-    return session;
-}
 
 static void usage_print(FILE *to)
 {

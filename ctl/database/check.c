@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "api/json.h"
-#include "commands.h"
+#include "command/command.h"
+#include "database/connection.h"
 #include "io/postgres/schema_version.h"
-#include "io/postgres/session.h"
 
 enum { EXAMPLES_MAX = 10 };
 
@@ -24,7 +24,7 @@ static bool check_run(struct pg_conn *session, const struct embedded *file)
     if (fault)
         printf("       %.*s\n", (int)strcspn(fault, "\n"), fault);
     for (size_t i = 0; i < MIN(count, EXAMPLES_MAX); i++)
-        printf("       %s\n", json_string_value(json_array_get(json_array_get(rows, i), 0)));
+        printf("       %s\n", cell_text(rows, i, 0));
     if (count > EXAMPLES_MAX)
         printf("       and %zu more\n", count - EXAMPLES_MAX);
     return rows && count == 0;
@@ -38,7 +38,8 @@ int check_main(int argc, char **argv)
         "only reads.",
         .tables = { database_url_settings },
     };
-    struct pg_conn *session = command_connect(&program, argc, argv);
+    settings_load(&program, argc, argv);
+    struct pg_conn *session = database_connect(&program);
     if (!session)
         return EXIT_FAILURE;
 

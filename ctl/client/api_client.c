@@ -1,50 +1,50 @@
-/* Runs the loop for the length of one call. */
-#include "client.h"
+/* Calls the public API as an operator. The event loop runs only for the length of each call. */
+#include "client/api_client.h"
 
 #include <stdio.h>
 
 #include "api/json.h"
-#include "api/token.h"
-#include "commands.h"
+#include "client/token.h"
+#include "command/command.h"
 #include "io/process/loop.h"
 
 enum { CALL_WAIT_MS = 120 * 1000 };
 
 static const char *url, *secret;
 
-const struct setting client_settings[] = {
+const struct setting api_client_settings[] = {
     SETTING("url", url, "The service's public address.", .fallback = "http://127.0.0.1:8080"),
     SETTING("token-secret", secret, "The key that tokens are signed with.",
             .min = TOKEN_SECRET_MIN),
     { 0 },
 };
 
-const char *client_secret(void)
+const char *api_client_secret(void)
 {
     return secret;
 }
 
-static void client_on_reply(const struct fetch_result *fetched, void *reply)
+static void api_client_on_reply(const struct fetch_result *fetched, void *reply)
 {
     *(struct fetch_result *)reply = *fetched;
     json_incref(fetched->body);
     loop_stop();
 }
 
-struct fetch_result client_call(const char *method, const char *path, const json_t *body,
-                                const char *header)
+struct fetch_result api_client_call(const char *method, const char *path, const json_t *body,
+                                    const char *header)
 {
-    g_autofree char *token = command_token(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
+    g_autofree char *token = token_issue(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
     g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
     struct fetch_result reply = { 0 };
     fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS,
                                  .headers = (const char *[]){ header, NULL } },
-                client_on_reply, &reply);
+                api_client_on_reply, &reply);
     loop_run();
     return reply;
 }
 
-int client_fail(const struct fetch_result *reply)
+int api_client_fail(const struct fetch_result *reply)
 {
     if (reply->fault)
         return command_fail("no reply from %s: %s", url, reply->fault);

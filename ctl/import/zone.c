@@ -1,15 +1,16 @@
 /* flagfall zone import: sends a GeoJSON file, or some of its features, to the API as zones. */
-#include "api/domain/zone.h"
-#include "client.h"
-#include "commands.h"
-#include "import.h"
-
-enum { DIGEST_LENGTH = 10 };
+#include "client/api_client.h"
+#include "command/command.h"
+#include "import/boundary.h"
+#include "import/zone_id.h"
 
 static struct {
     const char *where, *each, *name, *kind, *flat_fare_zone;
     int64_t surcharge, dropoff_surcharge, flat_fare, grace_s;
-} given = { .surcharge = UNSET, .dropoff_surcharge = UNSET, .flat_fare = UNSET, .grace_s = UNSET };
+} given = { .surcharge = OPTION_UNSET,
+            .dropoff_surcharge = OPTION_UNSET,
+            .flat_fare = OPTION_UNSET,
+            .grace_s = OPTION_UNSET };
 
 static const struct setting zone_settings[] = {
     OPTION("where", given.where, "PROPERTY=VALUE: takes only the features that have it."),
@@ -24,17 +25,18 @@ static const struct setting zone_settings[] = {
     { 0 },
 };
 
-/* NULL if an option is not UTF-8. */
+/* Returns the given options as the API's fields, or NULL if one is not UTF-8. */
 static json_t *settings_given(void)
 {
     return json_pack("{s:s*, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*}", "name", given.name, "kind",
                      given.kind, "flat_fare_zone", given.flat_fare_zone, "surcharge",
-                     number_given(given.surcharge), "dropoff_surcharge",
-                     number_given(given.dropoff_surcharge), "flat_fare",
-                     number_given(given.flat_fare), "grace_s", number_given(given.grace_s));
+                     option_number(given.surcharge), "dropoff_surcharge",
+                     option_number(given.dropoff_surcharge), "flat_fare",
+                     option_number(given.flat_fare), "grace_s", option_number(given.grace_s));
 }
 
-/* For g_free(). NULL unless it is text or a number; 132 and 132.0 are the same. */
+/* Returns the property as text, which the caller frees with g_free(), or NULL unless it is a string
+ * or a number. 132 and 132.0 give the same text. */
 static char *property_text(const json_t *feature, const char *property)
 {
     const json_t *value = json_object_get(json_object_get(feature, "properties"), property);
@@ -43,7 +45,8 @@ static char *property_text(const json_t *feature, const char *property)
     return json_is_string(value) ? g_strstrip(g_strdup(json_string_value(value))) : NULL;
 }
 
-/* The file without its features: the rest, such as a `crs`, is still the API's to judge. */
+/* Copies the file without its features. Its other members, such as a `crs`, are kept for the API to
+ * check. */
 static json_t *collection_emptied(json_t *file)
 {
     json_t *collection = json_copy(file);
@@ -51,7 +54,7 @@ static json_t *collection_emptied(json_t *file)
     return collection;
 }
 
-/* Returns whether any are left. */
+/* Removes the features that --where does not select, and returns whether any are left. */
 static bool features_keep_wanted(json_t *features)
 {
     g_auto(GStrv) wanted = g_strsplit(given.where, "=", 2);
@@ -63,72 +66,6 @@ static bool features_keep_wanted(json_t *features)
     return json_array_size(features) > 0;
 }
 
-/* For g_free(). "JFK Airport" gives jfk-airport. */
-static char *slug_of(const char *ascii, size_t length_max)
-{
-    GString *id = g_string_new(NULL);
-    for (const char *at = ascii; *at && id->len < length_max; at++)
-        if (g_ascii_isalnum(*at))
-            g_string_append_c(id, g_ascii_tolower(*at));
-        else if (id->len > 0 && !g_str_has_suffix(id->str, "-"))
-            g_string_append_c(id, '-');
-    return g_string_free(g_string_truncate(id, id->len - g_str_has_suffix(id->str, "-")), false);
-}
-
-/* GLib writes a question mark for each character that it has no ASCII for. */
-static bool name_has_other_script(const char *name)
-{
-    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        g_autofree char *letter = g_utf8_substring(at, 0, 1);
-        g_autofree char *ascii = g_str_to_ascii(letter, "C");
-        if (g_unichar_isalnum(g_utf8_get_char(at)) && strchr(ascii, '?'))
-            return true;
-    }
-    return false;
-}
-
-static const char *stored_name(const json_t *stored, const char *id)
-{
-    for (size_t i = 0; i < json_array_size(stored); i++)
-        if (g_strcmp0(json_get_text(json_array_get(stored, i), "id"), id) == 0)
-            return json_get_text(json_array_get(stored, i), "name");
-    return NULL;
-}
-
-/* For g_free(). */
-static char *slug_of_name(const char *name, size_t length_max)
-{
-    g_autofree char *ascii = g_str_to_ascii(name, "C");
-    return slug_of(ascii, length_max);
-}
-
-/* Whether the id is that of another name which gives the same one, as "A+" is to "A". A zone that
- * an operator has renamed altogether is still the one that was imported. */
-static bool id_is_taken(const char *id, const char *name, const char *holder)
-{
-    if (!holder)
-        return false;
-    g_autofree char *ours = g_str_to_ascii(name, "C");
-    g_autofree char *theirs = g_str_to_ascii(holder, "C");
-    g_autofree char *their_id = slug_of(theirs, ZONE_ID_MAX);
-    return strcmp(their_id, id) == 0 && g_ascii_strcasecmp(ours, theirs) != 0;
-}
-
-/* For g_free(). An id is ASCII, so where that cannot tell the name from others, a digest of the
- * name does. A stored zone of that name which has the id without a digest keeps it. */
-static char *id_of_name(const char *name, const json_t *stored)
-{
-    g_autofree char *plain = slug_of_name(name, ZONE_ID_MAX);
-    const char *holder = stored_name(stored, plain);
-    if (*plain && (g_strcmp0(holder, name) == 0 ||
-                   (!name_has_other_script(name) && !id_is_taken(plain, name, holder))))
-        return g_steal_pointer(&plain);
-    g_autofree char *start = slug_of_name(name, ZONE_ID_MAX - DIGEST_LENGTH - 1);
-    g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, composed, -1);
-    return g_strdup_printf("%s-%.*s", *start ? start : "zone", DIGEST_LENGTH, digest);
-}
-
 /* Adds a feature to its zone in {id: {name, boundary}}. Returns the exit status. */
 static int zones_add(json_t *zones, json_t *file, size_t index, const json_t *stored)
 {
@@ -136,7 +73,7 @@ static int zones_add(json_t *zones, json_t *file, size_t index, const json_t *st
     g_autofree char *name = property_text(feature, given.each);
     if (!name || !*name)
         return command_fail("a feature has no text or number in the property \"%s\"", given.each);
-    g_autofree char *id = id_of_name(name, stored);
+    g_autofree char *id = zone_id_from_name(name, stored);
     if (!json_object_get(zones, id))
         json_object_set_new(
             zones, id, json_pack("{s:s, s:o}", "name", name, "boundary", collection_emptied(file)));
@@ -149,7 +86,7 @@ static int zones_add(json_t *zones, json_t *file, size_t index, const json_t *st
     return EXIT_SUCCESS;
 }
 
-/* For g_free(). */
+/* The caller frees the path with g_free(). */
 static char *zones_path(const char *city)
 {
     g_autofree char *escaped = g_uri_escape_string(city, NULL, false);
@@ -165,18 +102,18 @@ static int zone_send(const char *city, const char *id, const char *name, json_t 
     g_autofree char *zones = zones_path(city);
     g_autofree char *zone_part = g_uri_escape_string(id, NULL, false);
     g_autofree char *path = g_strconcat(zones, "/", zone_part, NULL);
-    return import_send(path, name, changes, zone_settings);
+    return boundary_send(path, name, changes, zone_settings);
 }
 
-/* Every id is settled before the first zone is sent. */
+/* Every id is worked out before the first zone is sent, so that a clash changes nothing. */
 static int zones_send_each(const char *city, json_t *file)
 {
     g_autofree char *path = zones_path(city);
-    struct fetch_result reply = client_call("GET", path, NULL, NULL);
+    struct fetch_result reply = api_client_call("GET", path, NULL, NULL);
     json_auto_t *stored = reply.body;
     /* Sending the first zone will say if there is no such city. */
     if (reply.status != 200 && reply.status != 404)
-        return client_fail(&reply);
+        return api_client_fail(&reply);
     json_auto_t *zones = json_object();
     for (size_t i = 0; i < json_array_size(json_object_get(file, "features")); i++)
         if (zones_add(zones, file, i, json_object_get(stored, "zones")) != EXIT_SUCCESS)
@@ -196,7 +133,7 @@ int zone_import_main(int argc, char **argv)
         "Adds a zone whose boundary is the union of the polygons in FILE (- for standard input).\n"
         "A new zone needs a kind. One that exists keeps the settings that are not given.",
         "CITY [ID] FILE",
-        { zone_settings, client_settings },
+        { zone_settings, api_client_settings },
     };
     char **operands = settings_load(&program, argc, argv);
     unsigned count = given.each ? 2 : 3;

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "api/domain/erasure_record.h"
-#include "commands.h"
+#include "command/command.h"
 
-/* Other users can read a command line, so the password goes in the environment. For g_free(). */
+/* Moves the password into the environment, since other users can read a command line. The caller
+ * frees the rest of the address with g_free(). */
 static char *url_without_password(const char *url)
 {
     g_auto(GStrv) parts = g_regex_split_simple("\\A([a-z]+://[^:@/]*):([^@/]*)(?=@)", url, 0, 0);
@@ -19,7 +20,7 @@ static char *url_without_password(const char *url)
     return g_strconcat(parts[1], parts[3], NULL);
 }
 
-/* Of several hosts it takes the primary, as the daemons do. */
+/* If the address lists several hosts, pg_dump takes the primary, as the daemons do. */
 static bool database_dump(const char *url, const char *path)
 {
     g_autofree char *address = url_without_password(url);
@@ -71,7 +72,8 @@ int backup_main(int argc, char **argv)
     g_autofree char *tool = g_find_program_in_path("pg_dump");
     if (!tool)
         return command_fail("pg_dump is missing; install it with: apt install postgresql-client");
-    /* A link to the last backup is followed, not replaced. */
+    /* If the name is a symbolic link, the file that it points to is replaced, and the link stays.
+     */
     g_autofree char *target = realpath(operands[0], NULL);
     if (backup_write(url, target ?: operands[0]) != EXIT_SUCCESS)
         return EXIT_FAILURE;

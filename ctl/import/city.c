@@ -1,20 +1,20 @@
 /* flagfall city import: sends a GeoJSON file and a tariff to the API. */
-#include "client.h"
-#include "commands.h"
-#include "import.h"
+#include "client/api_client.h"
+#include "command/command.h"
+#include "import/boundary.h"
 
 static struct {
     const char *name, *currency, *timezone, *pricing, *mode;
     int64_t base, per_km, per_minute, minimum, waiting_per_minute, cancellation_fee, offer_s,
         search_s;
-} given = { .base = UNSET,
-            .per_km = UNSET,
-            .per_minute = UNSET,
-            .minimum = UNSET,
-            .waiting_per_minute = UNSET,
-            .cancellation_fee = UNSET,
-            .offer_s = UNSET,
-            .search_s = UNSET };
+} given = { .base = OPTION_UNSET,
+            .per_km = OPTION_UNSET,
+            .per_minute = OPTION_UNSET,
+            .minimum = OPTION_UNSET,
+            .waiting_per_minute = OPTION_UNSET,
+            .cancellation_fee = OPTION_UNSET,
+            .offer_s = OPTION_UNSET,
+            .search_s = OPTION_UNSET };
 
 static const struct setting import_settings[] = {
     OPTION("name", given.name, "The city's name. A new city's is its id."),
@@ -36,21 +36,21 @@ static const struct setting import_settings[] = {
 
 static json_t *tariff_given(void)
 {
-    return json_pack("{s:o*, s:o*, s:o*, s:o*, s:s*, s:o*, s:o*}", "base", number_given(given.base),
-                     "per_km", number_given(given.per_km), "per_minute",
-                     number_given(given.per_minute), "minimum", number_given(given.minimum),
+    return json_pack("{s:o*, s:o*, s:o*, s:o*, s:s*, s:o*, s:o*}", "base",
+                     option_number(given.base), "per_km", option_number(given.per_km), "per_minute",
+                     option_number(given.per_minute), "minimum", option_number(given.minimum),
                      "pricing", given.pricing, "waiting_per_minute",
-                     number_given(given.waiting_per_minute), "cancellation_fee",
-                     number_given(given.cancellation_fee));
+                     option_number(given.waiting_per_minute), "cancellation_fee",
+                     option_number(given.cancellation_fee));
 }
 
-/* NULL if an option is not UTF-8. */
+/* Returns the given options as the API's fields, or NULL if one is not UTF-8. */
 static json_t *settings_given(void)
 {
     return json_pack("{s:s*, s:s*, s:s*, s:o, s:{s:s*, s:o*, s:o*}}", "name", given.name,
                      "currency", given.currency, "timezone", given.timezone, "tariff",
                      tariff_given(), "dispatch", "mode", given.mode, "offer_s",
-                     number_given(given.offer_s), "search_s", number_given(given.search_s));
+                     option_number(given.offer_s), "search_s", option_number(given.search_s));
 }
 
 int city_import_main(int argc, char **argv)
@@ -61,7 +61,7 @@ int city_import_main(int argc, char **argv)
         "A new city needs a currency, a time zone and the four parts of its fare.\n"
         "One that exists keeps the settings that are not given.",
         "ID FILE",
-        { import_settings, client_settings },
+        { import_settings, api_client_settings },
     };
     char **operands = settings_load(&program, argc, argv);
     if (g_strv_length(operands) != 2)
@@ -75,5 +75,5 @@ int city_import_main(int argc, char **argv)
     json_object_set_new(changes, "boundary", boundary);
     g_autofree char *id = g_uri_escape_string(operands[0], NULL, false);
     g_autofree char *path = g_strconcat("/v1/cities/", id, NULL);
-    return import_send(path, operands[0], changes, import_settings);
+    return boundary_send(path, operands[0], changes, import_settings);
 }

@@ -6,10 +6,10 @@
 #include <stdio.h>
 
 #include "api/json.h"
-#include "commands.h"
+#include "command/command.h"
+#include "database/connection.h"
 #include "io/postgres/functions.h"
 #include "io/postgres/schema_version.h"
-#include "io/postgres/session.h"
 
 /* The columns of sql/migrate/list_functions.sql. */
 enum { FUNCTION_SIGNATURE, FUNCTION_NAME };
@@ -18,11 +18,6 @@ struct migration_run {
     struct pg_conn *session;
     GString *report; /* what was done, which is printed only once it has been committed */
 };
-
-static const char *cell_text(const json_t *rows, size_t row, size_t column)
-{
-    return json_string_value(json_array_get(json_array_get(rows, row), column));
-}
 
 static bool step_fail(const char *step, const char *fault)
 {
@@ -35,8 +30,7 @@ static json_t *step_query(struct migration_run *run, const char *step, const cha
                           const char *parameter)
 {
     g_autofree char *fault = NULL;
-    json_t *rows = session_run(run->session, sql,
-                               parameter ? (const char *[]){ parameter, NULL } : NULL, &fault);
+    json_t *rows = database_query(run->session, sql, parameter, &fault);
     if (!rows)
         step_fail(step, fault);
     return rows;
@@ -221,7 +215,8 @@ int migrate_main(int argc, char **argv)
         "daemons.",
         .tables = { database_url_settings },
     };
-    struct pg_conn *session = command_connect(&program, argc, argv);
+    settings_load(&program, argc, argv);
+    struct pg_conn *session = database_connect(&program);
     if (!session)
         return EXIT_FAILURE;
     g_autoptr(GString) report = g_string_new(NULL);

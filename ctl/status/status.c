@@ -1,12 +1,12 @@
 /* flagfall status: asks every copy of every daemon at once, so a frozen one costs one timeout. */
-#include "status.h"
+#include "status/report.h"
 
 #include <stdio.h>
 
 #include "api/json.h"
-#include "api/token.h"
 #include "base/settings.h"
-#include "commands.h"
+#include "client/token.h"
+#include "command/command.h"
 #include "io/outbound/fetch.h"
 #include "io/outbound/peer.h"
 #include "io/process/loop.h"
@@ -91,7 +91,7 @@ static void answer_ask(struct answer *answer, const char *url, const char *path,
 static void copies_ask(struct copy *copies, size_t count)
 {
     g_autofree char *token =
-        command_token(settings.secret, "flagfall-status", ROLE_SERVICE, TOKEN_LIFE_MS);
+        token_issue(settings.secret, "flagfall-status", ROLE_SERVICE, TOKEN_LIFE_MS);
     for (struct copy *copy = copies; copy < copies + count; copy++) {
         answer_ask(&copy->status, copy->url, "/internal/status", token);
         if (daemon_row_find(copy->daemon)->schema) /* a daemon without data has no census */

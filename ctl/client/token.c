@@ -1,12 +1,13 @@
-/* flagfall token: mints a bearer token. */
+/* flagfall token: prints a bearer token, or a link that signs in to a page with one. */
+#include "client/token.h"
+
 #include <stdio.h>
 
-#include "api/token.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "commands.h"
+#include "command/command.h"
 
-char *command_token(const char *secret, const char *id, enum role role, int64_t life_ms)
+char *token_issue(const char *secret, const char *id, enum role role, int64_t life_ms)
 {
     struct signer *signer = signer_new(secret);
     char *token = token_mint(signer, id, role, clock_wall_ms() + life_ms);
@@ -57,7 +58,7 @@ int token_main(int argc, char **argv)
     if (as_link && !page)
         return command_fail("only operators, riders and drivers have a page");
 
-    g_autofree char *token = command_token(secret, subject, role_from_name(role), life_s * 1000);
+    g_autofree char *token = token_issue(secret, subject, role_from_name(role), life_s * 1000);
     url = public_url ?: url;
     if (as_link)
         printf("%s%s%s/#token=", url, g_str_has_suffix(url, "/") ? "" : "/", page);

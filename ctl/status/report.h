@@ -1,15 +1,15 @@
-/* The parts of flagfall status: what the daemons answered, the report made of it, and its print. */
+/* The report of flagfall status, and the daemons' answers that it is made from. */
 #pragma once
 
 #include <glib.h>
 #include <jansson.h>
 
 struct answer {
-    json_t *body; /* of a success */
-    char *fault;  /* otherwise, a sentence on why there was none */
+    json_t *body; /* if the call succeeded */
+    char *fault;  /* otherwise, a sentence that says why it did not */
 };
 
-/* One copy of a daemon. */
+/* One copy of a daemon, with what it said of itself and, in its census, of its data. */
 struct copy {
     const char *daemon;
     char *url;

@@ -1,9 +1,10 @@
-/* flagfall setup and restart: passes their options to the scripts of deploy/system. */
+/* flagfall setup and restart: these only parse their options, and pass them to the scripts of
+ * deploy/system, which do the work. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/settings.h"
-#include "commands.h"
+#include "command/command.h"
 
 enum { COPIES_MAX = 32 };
 
@@ -19,7 +20,7 @@ static void option_pass_number(const char *name, int64_t value)
     option_pass(name, text);
 }
 
-/* Returns only if it fails. */
+/* The script takes the place of this process, so this returns only on a failure. */
 static int script_run(const char *name)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);

@@ -1,34 +1,32 @@
-/* flagfall erasures repeat: erases again the people whom a restore has brought back. */
+/* flagfall erasures repeat: erases again the people whom a restore has brought back.
+ *
+ * The record of erasures names nobody. Each entry has a digest of the person's id, keyed by the
+ * token secret, so the people are found by digesting every id that the database knows. */
 #include <stdio.h>
 
 #include "api/domain/erasure_record.h"
 #include "api/json.h"
+#include "api/token.h"
 #include "base/formats/signer.h"
-#include "client.h"
-#include "commands.h"
+#include "client/api_client.h"
+#include "command/command.h"
+#include "database/connection.h"
 #include "io/postgres/schema_version.h"
-#include "io/postgres/session.h"
 
 struct repetition {
     struct pg_conn *session;
-    json_t *entries; /* {id: {text, digest}}, of those that this database has not carried out */
+    json_t *entries; /* {id: {text, digest}} for each that is still to be carried out */
     int erased, failed;
 };
 
-/* NULL, once it has said why, on a failure. */
+/* Returns the rows of one file of sql/. On a failure it says why, and returns NULL. */
 static json_t *file_run(struct pg_conn *session, const char *name, const char *parameter)
 {
     g_autofree char *fault = NULL;
-    json_t *rows = session_run(session, embedded_find(sql_files, name)->text,
-                               parameter ? (const char *[]){ parameter, NULL } : NULL, &fault);
+    json_t *rows = database_query(session, embedded_find(sql_files, name)->text, parameter, &fault);
     if (!rows)
         command_fail("%s", fault);
     return rows;
-}
-
-static const char *row_text(const json_t *rows, size_t index)
-{
-    return json_string_value(json_array_get(json_array_get(rows, index), 0));
 }
 
 static bool entries_read(json_t *entries, const char *path)
@@ -56,22 +54,23 @@ static bool entries_drop_done(struct repetition *repetition)
 {
     json_auto_t *done = file_run(repetition->session, "erasures/done.sql", NULL);
     for (size_t i = 0; i < json_array_size(done); i++)
-        json_object_del(repetition->entries, row_text(done, i));
+        json_object_del(repetition->entries, cell_text(done, i, 0));
     return done != NULL;
 }
 
-/* {digest: id} of these people. */
+/* Returns {digest: id} for these people. */
 static json_t *people_by_digest(const json_t *people, struct signer *signer)
 {
     json_t *found = json_object();
     for (size_t i = 0; i < json_array_size(people); i++) {
-        g_autofree char *signed_id = signer_sign(signer, row_text(people, i));
-        json_object_set_new(found, erasure_digest(signed_id), json_string(row_text(people, i)));
+        g_autofree char *signed_id = signer_sign(signer, cell_text(people, i, 0));
+        json_object_set_new(found, erasure_digest(signed_id), json_string(cell_text(people, i, 0)));
     }
     return found;
 }
 
-/* The backup does not say how their debts ended, and a write-off would take a driver's pay. */
+/* Unpaid fares are left as they are: the backup does not say how they ended, and writing them off
+ * would take away a driver's pay. The API answers 202 while it has more to erase. */
 static bool person_erase(const char *person)
 {
     g_autofree char *escaped = g_uri_escape_string(person, NULL, false);
@@ -80,16 +79,17 @@ static bool person_erase(const char *person)
     struct fetch_result reply = { .status = 202 };
     while (reply.status == 202) {
         json_decref(reply.body);
-        reply = client_call("POST", path, body, NULL);
+        reply = api_client_call("POST", path, body, NULL);
     }
     if (reply.status != 200) {
         command_fail("cannot erase %s:", person);
-        client_fail(&reply);
+        api_client_fail(&reply);
     }
     json_decref(reply.body);
     return reply.status == 200;
 }
 
+/* `person` is NULL if the backup does not know them, and then there is nothing to erase. */
 static void entry_repeat(struct repetition *repetition, const char *id, const char *person)
 {
     json_auto_t *marked = !person || person_erase(person)
@@ -99,7 +99,7 @@ static void entry_repeat(struct repetition *repetition, const char *id, const ch
     repetition->failed += !marked;
 }
 
-/* Takes out of the entries those that were made under this secret. */
+/* Carries out the entries that were signed with this secret, and takes them off the list. */
 static void entries_repeat(struct repetition *repetition, const json_t *people, const char *secret)
 {
     struct signer *signer = signer_derive(secret, ERASURE_PURPOSE);
@@ -124,7 +124,7 @@ static int repetition_run(struct repetition *repetition, const char *second_secr
                               : NULL;
     if (!people)
         return EXIT_FAILURE;
-    entries_repeat(repetition, people, client_secret());
+    entries_repeat(repetition, people, api_client_secret());
     if (second_secret)
         entries_repeat(repetition, people, second_secret);
     printf("People erased again: %d\n", repetition->erased);
@@ -156,7 +156,7 @@ int erasures_repeat_main(int argc, char **argv)
         "backup has it. It reads this host's record of erasures, or else each FILE: a copy of\n"
         "a record, or a log of market-svc. It is safe to repeat.",
         "[FILE...]",
-        { settings, database_url_settings, client_settings },
+        { settings, database_url_settings, api_client_settings },
     };
     char **files = settings_load(&program, argc, argv);
     json_auto_t *entries = json_object();
@@ -166,10 +166,9 @@ int erasures_repeat_main(int argc, char **argv)
         if (!entries_read(entries, *file))
             return EXIT_FAILURE;
 
-    g_autofree char *fault = NULL;
-    struct repetition repetition = { session_open(program.name, &fault), entries };
+    struct repetition repetition = { database_connect(&program), entries };
     if (!repetition.session)
-        return command_fail("%s", fault);
+        return EXIT_FAILURE;
     int status = repetition_run(&repetition, second_secret);
     session_close(repetition.session);
     return status;

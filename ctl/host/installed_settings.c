@@ -1,11 +1,11 @@
 /* Reads the environment files of an installed service. */
-#include "installed.h"
+#include "host/installed_settings.h"
 
 #include <errno.h>
 #include <stdbool.h>
 #include <unistd.h>
 
-#include "commands.h"
+#include "command/command.h"
 
 #define FOLDER "/etc/flagfall"
 
@@ -21,7 +21,7 @@ static bool environment_names_service(void)
     return false;
 }
 
-/* NAME=value, where the value may be in quotes. */
+/* Sets the variable of one NAME=value line, unless it is set. The value may be in quotes. */
 static void line_adopt(char *line)
 {
     char *value = strchr(line, '=');
@@ -33,7 +33,7 @@ static void line_adopt(char *line)
     g_setenv(g_strchomp(line), unquoted ?: value, false);
 }
 
-/* From the end, since for systemd the last line of a name wins. */
+/* The lines are read from the end, so that the last one of a name wins, as it does for systemd. */
 static void file_adopt(const char *path)
 {
     g_autofree char *text = NULL;
@@ -44,6 +44,7 @@ static void file_adopt(const char *path)
         line_adopt(g_strchug(lines[left - 1]));
 }
 
+/* Runs at the exit of a command that may have lacked a setting only because it is not root. */
 static void sudo_suggest(int status, void *unused)
 {
     if (status == EXIT_USAGE)

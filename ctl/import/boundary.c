@@ -1,14 +1,14 @@
 /* Reads a boundary's file, and sends it to the API with the settings that were given. */
-#include "import.h"
+#include "import/boundary.h"
 
 #include <stdio.h>
 
-#include "client.h"
-#include "commands.h"
+#include "client/api_client.h"
+#include "command/command.h"
 
-json_t *number_given(int64_t number)
+json_t *option_number(int64_t number)
 {
-    return number == UNSET ? NULL : json_integer(number);
+    return number == OPTION_UNSET ? NULL : json_integer(number);
 }
 
 json_t *boundary_load(const char *file)
@@ -42,13 +42,13 @@ static void errors_name_options(json_t *errors, const struct setting *options)
     }
 }
 
-/* Takes the reference to the reply's body. */
+/* Prints what the API stored or refused, releases the reply's body, and returns the exit status. */
 static int import_report(struct fetch_result reply, const struct setting *options)
 {
     json_auto_t *stored = reply.body;
     errors_name_options(json_object_get(reply.body, "errors"), options);
     if (reply.status != 200 && reply.status != 201)
-        return client_fail(&reply);
+        return api_client_fail(&reply);
     /* The extent shows at once a file whose latitudes and longitudes are swapped. */
     double box[4] = { 0 };
     json_unpack(json_object_get(stored, "bbox"), "[F, F, F, F]", &box[0], &box[1], &box[2],
@@ -62,20 +62,22 @@ static int import_report(struct fetch_result reply, const struct setting *option
     return EXIT_SUCCESS;
 }
 
-/* Only what was given is sent, so whatever somebody else changes meanwhile is kept. */
-int import_send(const char *path, const char *name, json_t *changes, const struct setting *options)
+/* Only what was given is sent, so whatever somebody else changes meanwhile is kept. The default
+ * name goes only with a PUT that creates, which gets 412 if somebody else has been quicker. */
+int boundary_send(const char *path, const char *name, json_t *changes,
+                  const struct setting *options)
 {
-    struct fetch_result reply = client_call("GET", path, NULL, NULL);
+    struct fetch_result reply = api_client_call("GET", path, NULL, NULL);
     if (reply.status != 200 && reply.status != 404)
         return import_report(reply, options);
     json_decref(reply.body);
     if (reply.status == 404) {
         json_auto_t *named = json_pack("{s:s}", "name", name);
         json_object_update(named, changes);
-        reply = client_call("PUT", path, named, "If-None-Match: *");
+        reply = api_client_call("PUT", path, named, "If-None-Match: *");
         if (reply.status != 412)
             return import_report(reply, options);
         json_decref(reply.body);
     }
-    return import_report(client_call("PUT", path, changes, NULL), options);
+    return import_report(api_client_call("PUT", path, changes, NULL), options);
 }

@@ -4,13 +4,15 @@
 
 #include "api/json.h"
 #include "base/formats/printable.h"
-#include "status.h"
+#include "status/report.h"
 
+/* A short text that can be returned by value. */
 struct word {
     char text[32];
 };
 
-/* Every line goes through here, since names and reasons are other people's text. */
+/* Every line goes through here, which escapes control characters: names and reasons are other
+ * people's text. */
 static G_GNUC_PRINTF(1, 2) void line_print(const char *format, ...)
 {
     va_list arguments;

@@ -2,9 +2,9 @@
 #include <stdbool.h>
 
 #include "api/json.h"
-#include "status.h"
+#include "status/report.h"
 
-enum { OUTBOX_LAG_MAX_S = 10, VOUCHER_LAG_MAX_S = 30 }; /* as in the alerts */
+enum { OUTBOX_LAG_MAX_S = 10, VOUCHER_LAG_MAX_S = 30 }; /* as in deploy/monitoring/alerts.yml */
 
 static const char *const figure_names[] = {
     "drivers_reporting", "drivers_on_trips", "trips_waiting", "longest_wait_s", "offers_pending",
@@ -14,6 +14,7 @@ static const char *const figure_names[] = {
 #define problem_add(report, ...) \
     json_array_append_new(json_object_get(report, "problems"), json_sprintf(__VA_ARGS__))
 
+/* Whether the daemon that answered is the one that was expected at this address. */
 static bool copy_is_genuine(const struct copy *copy)
 {
     return g_strcmp0(json_get_text(copy->status.body, "daemon"), copy->daemon) == 0;
@@ -33,7 +34,8 @@ static json_t *copy_json(const struct copy *copy)
                      json_object_get(status, "failing_jobs"));
 }
 
-/* Adds the first thing wrong with a copy. The rest most likely follow from it. */
+/* Reports only the first thing that is wrong with a copy, since the rest most likely follow from
+ * it. */
 static void copy_judge(json_t *report, const json_t *copy)
 {
     g_autofree char *who =
@@ -54,7 +56,7 @@ static void copy_judge(json_t *report, const json_t *copy)
         problem_add(report, "%s is failing its %s job. Its log has the cause.", who, job);
 }
 
-/* As the copies of `witness` find it, or with NULL, every copy. */
+/* The store's state as the copies of the daemon `witness` see it, or every copy if that is NULL. */
 static const char *store_state(const json_t *daemons, const char *store, const char *witness)
 {
     bool up = false;
@@ -72,8 +74,8 @@ static const char *store_state(const json_t *daemons, const char *store, const c
     return up ? "up" : "unknown";
 }
 
-/* An idle trip-svc never calls Redis, and would not know that it is frozen. A geo-svc that is ready
- * without it has some of a cluster's shards. */
+/* Only geo-svc is asked, since an idle trip-svc never calls Redis and would not notice it freeze. A
+ * geo-svc that is ready although it calls Redis down still reaches some of a cluster's shards. */
 static const char *redis_state(const json_t *daemons)
 {
     const char *state = store_state(daemons, "redis", "geo-svc");
@@ -86,7 +88,8 @@ static const char *redis_state(const json_t *daemons)
     return state;
 }
 
-/* Every copy gives the same figures, so any that has `figure` will do. Failing that, any at all. */
+/* Every copy gives the same census, so this takes any that includes `figure`. If none does, it
+ * takes any at all. */
 static json_t *census_find(const struct copy *copies, size_t count, const char *daemon,
                            const char *figure)
 {
@@ -117,7 +120,7 @@ static void ids_add(GTree *ids, const json_t *census)
         g_tree_insert(ids, (char *)id, NULL);
 }
 
-/* In order of id. One that was deleted is listed for as long as it has trips. */
+/* Lists the cities in order of id. One that was deleted is listed for as long as it has trips. */
 static json_t *cities_json(const json_t *geo, const json_t *trips)
 {
     g_autoptr(GTree) ids = g_tree_new((GCompareFunc)strcmp);

@@ -1,0 +1,18 @@
+/* Calls to the public API as an operator, one at a time. */
+#pragma once
+
+#include "base/settings.h"
+#include "io/outbound/fetch.h"
+
+extern const struct setting api_client_settings[];
+
+/* The token secret, once those settings have been loaded. */
+const char *api_client_secret(void);
+
+/* Makes the call and waits for the reply, whose body the caller must release. `header` is one more
+ * header line, or NULL. */
+struct fetch_result api_client_call(const char *method, const char *path, const json_t *body,
+                                    const char *header);
+
+/* Prints why the call did not succeed, and returns the exit status of a failure. */
+int api_client_fail(const struct fetch_result *reply);
