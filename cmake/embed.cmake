@@ -1,13 +1,16 @@
 # Builds text files into a target, as a table of base/embedded.h.
 #
-#   flagfall_embed(TARGET SYMBOL DIRECTORY dir GLOB pattern [PRELUDE file])
+#   flagfall_embed(TARGET SYMBOL DIRECTORY dir GLOB pattern [EXCLUDE regex] [PRELUDE file])
 #
-# Rows are sorted by name, which is the path below DIRECTORY. PRELUDE goes before every text
-# in its own folder, but after a first line that begins with #!.
+# Rows are sorted by name, which is the path below DIRECTORY. Files whose path matches EXCLUDE are
+# left out. PRELUDE goes before every text in its own folder, but after a first line that begins with #!.
 
 function(flagfall_embed target symbol)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "DIRECTORY;GLOB;PRELUDE" "")
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "DIRECTORY;GLOB;EXCLUDE;PRELUDE" "")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${arg_DIRECTORY}/${arg_GLOB})
+    if(arg_EXCLUDE)
+        list(FILTER files EXCLUDE REGEX "${arg_EXCLUDE}")
+    endif()
     list(REMOVE_ITEM files "${arg_PRELUDE}")
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
     add_custom_command(
@@ -19,6 +22,7 @@ function(flagfall_embed target symbol)
     target_sources(${target} PRIVATE ${output})
 endfunction()
 
+# The command above runs this same file as a script, which writes the C source.
 if(CMAKE_SCRIPT_MODE_FILE)
     if(PRELUDE)
         file(READ ${PRELUDE} prelude HEX)

@@ -21,7 +21,7 @@ target_link_libraries(api PUBLIC base PkgConfig::jansson PRIVATE llhttp)
 target_link_libraries(io PUBLIC api PkgConfig::libevent_core
                          PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq PkgConfig::libsystemd
                                  PkgConfig::rdkafka)
-flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql)
+flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql EXCLUDE "/sql/(schema|setup/[^/]*)\\.sql$")
 flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua
                PRELUDE ${PROJECT_SOURCE_DIR}/redis/geo/prelude.lua)
 # glibc's allocator is slow when requests are freed in batches. The sanitizers bring their own.
