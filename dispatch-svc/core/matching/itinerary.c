@@ -103,6 +103,16 @@ static void search_init(struct insertion_search *search, const struct car *car,
     search_pair_stops(search);
 }
 
+/* A new order may have a lower `orders_max` than the car's others. That limit then holds for the
+ * whole list, even before its pickup, as trips.stops_fit() requires. */
+static bool search_existing_fits(const struct insertion_search *search)
+{
+    int64_t aboard = search->aboard;
+    for (size_t i = 0; i < search->existing && aboard <= search->capacity; i++)
+        aboard += search->points[i].load;
+    return aboard <= search->capacity;
+}
+
 /* Drives the list without the new trip, and relaxes each promise that is already broken to the time
  * that is now possible. Returns when the list ends. */
 static double search_drive_existing(struct insertion_search *search)
@@ -156,8 +166,9 @@ bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
         return false;
     struct insertion_search search;
     search_init(&search, car, new_trip);
-    if (search.start_s + search_leg_s(&search, search.origin, search.pickup) >
-        new_trip->pickup.due_s)
+    if (!search_existing_fits(&search) ||
+        search.start_s + search_leg_s(&search, search.origin, search.pickup) >
+            new_trip->pickup.due_s)
         return false;
     double unchanged_s =
         search_drive_existing(&search) + search_leg_s(&search, search.pickup, search.dropoff);
