@@ -79,7 +79,7 @@ def choices_in(refusal):
     ("Pricing", "operator", "PUT", "/v1/cities/x", {"tariff": {"pricing": "?"}}),
     ("Dispatch.mode", "operator", "PUT", "/v1/cities/x", {"dispatch": {"mode": "?"}}),
     ("Dispatch.policy", "operator", "PUT", "/v1/cities/x", {"dispatch": {"policy": "?"}}),
-    ("Zone.kind", "operator", "PUT", "/v1/cities/{city}/zones/x", {"kind": "?"}),
+    ("Zone.kind", "operator", "PUT", "/v1/cities/choices/zones/x", {"kind": "?"}),
     ("Status", "operator", "GET", "/v1/trips?status=x", None),
     ("Purchase.status", "operator", "GET", "/v1/orders?status=x", None),
     ("Auction.status", "operator", "GET", "/v1/auctions?status=x", None),
@@ -92,8 +92,8 @@ def test_the_file_has_just_the_choices_that_the_daemons_take(stack, schema, role
     described = SPEC["components"]["schemas"][name]
     if member:
         described = described.get("properties", described)[member]
-    if "{city}" in path:
-        path = path.format(city=stack.operator.new_town()["id"])
+    if "/zones/" in path:
+        stack.operator.new_town(name="choices")
     caller = Client(stack.url(), stack.token(role, "chooser"))
     assert choices_in(caller.call(method, path, body)) == described["enum"]
 

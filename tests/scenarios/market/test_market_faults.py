@@ -178,8 +178,8 @@ def test_one_turn_of_the_queue_issues_a_bounded_number_of_vouchers(stack):
     sale = new_sale(stack, stock=3000, price=0, voucher_amount=300, per_buyer_limit=1000)
     with stack.database() as database, database.cursor() as cursor:
         cursor.execute(QUEUE_ORDERS, [sale["id"]])
-        cursor.execute("SELECT market.queued_orders_decide(sale) FROM market.sales AS sale WHERE id = %s",
-                       [sale["id"]])
+        cursor.execute("SELECT market.queued_orders_decide(sale) FROM market.sales AS sale "
+                       "WHERE id = %s", [sale["id"]])
         assert cursor.fetchall() == [(2,)]
 
 
