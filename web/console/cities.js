@@ -1,12 +1,12 @@
-// Cities, their tariffs and their zones.
+// The Cities tab, which adds and edits cities, their tariffs and their zones.
 import { DISPATCH_MODES, PRICINGS, VEHICLE_CLASSES, ZONE_KINDS } from "/shared/constants.js";
-import { at, call, get, getToEdit } from "../shared/api.js";
-import { button, h, keyed, live, set, toast } from "../shared/dom.js";
-import { money, words } from "../shared/format.js";
-import { ask, warn } from "../shared/forms.js";
-import { actions, badge, entry, listOf, row } from "../shared/parts.js";
+import { call, get, getToEdit, urlPath } from "../shared/api/client.js";
+import { button, h, keyed, liveElement, set, toast } from "../shared/ui/dom.js";
+import { humanize, money } from "../shared/ui/format.js";
+import { formDialog, warningDialog } from "../shared/ui/forms.js";
+import { actions, badge, entry, listOf, row } from "../shared/ui/widgets.js";
 
-/** @typedef {import("../shared/shell.js").Shell} Shell @typedef {import("../shared/forms.js").Field} Field */
+/** @typedef {import("../shared/shell.js").Shell} Shell @typedef {import("../shared/ui/forms.js").Field} Field */
 
 const FILE_MAX = 16 * 1024 * 1024;
 const RATES = [
@@ -30,10 +30,10 @@ const moneyFields = (names, currency, values) =>
     names.map(([name, label]) => ({ name, label, type: "money", currency, value: values[name] || 0 }));
 
 /** @param {Shell} shell */
-const cityPath = (shell) => at`/v1/cities/${shell.city.id}`;
+const cityPath = (shell) => urlPath`/v1/cities/${shell.city.id}`;
 
 /**
- * Shows a form of a city or a zone as it is now. What is saved is refused if somebody else has changed it meanwhile.
+ * Opens a form with a city's or a zone's present values. Saving is refused if somebody else has changed it meanwhile.
  * @param {Shell} shell
  * @param {string} path
  * @param {(item: Json) => {title: string, fields: Field[], change: (values: Json) => Json}} describe
@@ -41,7 +41,7 @@ const cityPath = (shell) => at`/v1/cities/${shell.city.id}`;
 async function edit(shell, path, describe) {
     const { item, unchanged } = await getToEdit(path);
     const { title, fields, change } = describe(item);
-    await ask(title, fields, "Save", async (values) => {
+    await formDialog(title, fields, "Save", async (values) => {
         await call("PUT", path, change(values), unchanged);
         await shell.choose(shell.city.id);
     });
@@ -50,14 +50,14 @@ async function edit(shell, path, describe) {
 /** @param {Shell} shell @param {string} path @param {(item: Json) => string} question */
 async function remove(shell, path, question) {
     const { item, unchanged } = await getToEdit(path);
-    await ask(question(item), [], "Remove it", async () => {
+    await formDialog(question(item), [], "Remove it", async () => {
         await call("DELETE", path, undefined, unchanged);
         await shell.choose(shell.city.id);
     });
 }
 
 /**
- * A new outline must not quietly replace an old one and its settings.
+ * Creates a city or a zone only if its id is free, so that it cannot replace an existing one and its settings.
  * @param {string} path
  * @param {Json} body
  */
@@ -78,7 +78,7 @@ const editTariff = (shell) =>
     }));
 
 /**
- * What a class leaves empty is the city's, also when that changes.
+ * The fields that a class's tariff may leave empty. It then follows the city's value, even when that changes.
  * @param {Json} city
  * @param {Json} own what the class sets
  * @returns {Field[]}
@@ -148,12 +148,12 @@ const editZone = (shell, path) =>
 async function addZone(shell, named, boundary) {
     const { city } = shell;
     const fields = [{ name: "id", label: "Id", value: named.id }, ...zoneFields(city, named)];
-    const zone = await ask(`Zone of ${city.name}`, fields, "Save", async ({ id, ...values }) => {
-        const made = await create(at`/v1/cities/${city.id}/zones/${id}`, { ...values, boundary });
+    const zone = await formDialog(`Zone of ${city.name}`, fields, "Save", async ({ id, ...values }) => {
+        const made = await create(urlPath`/v1/cities/${city.id}/zones/${id}`, { ...values, boundary });
         await shell.choose(city.id);
         return made;
     });
-    if (zone && zone.warnings) await warn("The zone was added, but check its outline", zone.warnings);
+    if (zone && zone.warnings) await warningDialog("The zone was added, but check its outline", zone.warnings);
 }
 
 /** @param {Shell} shell @param {Json} named @param {Json} boundary */
@@ -162,7 +162,7 @@ function addCity(shell, named, boundary) {
         /** @type {HTMLInputElement} */ (
             document.querySelector("[name=currency]") || { value: "" }
         ).value.toUpperCase();
-    return ask(
+    return formDialog(
         "New city",
         [
             { name: "id", label: "Id", value: named.id },
@@ -176,14 +176,14 @@ function addCity(shell, named, boundary) {
             const tariff = { base, per_km, per_minute, minimum };
             if (!Object.values(tariff).some(Boolean))
                 throw new Error("Give the city a tariff. With every rate at 0, its rides would be free.");
-            await create(at`/v1/cities/${id}`, { name, timezone, currency: currency(), tariff, boundary });
+            await create(urlPath`/v1/cities/${id}`, { name, timezone, currency: currency(), tariff, boundary });
             await shell.choose(id);
         }
     );
 }
 
 /**
- * Windows saves text as UTF-16, with a mark that says which way round.
+ * Parses a JSON file. Windows may have saved it as UTF-16, which its byte order mark reveals.
  * @param {File} file
  */
 async function readJson(file) {
@@ -215,7 +215,12 @@ async function takeFile(shell, file) {
     /** @type {[string, string][]} */
     const choices = [["city", "A new city"]];
     if (shell.city) choices.unshift(["zone", `A zone of ${shell.city.name}`]);
-    const use = await ask(file.name, [{ name: "use", label: "Add it as", choices }], "Go on", (values) => values.use);
+    const use = await formDialog(
+        file.name,
+        [{ name: "use", label: "Add it as", choices }],
+        "Go on",
+        (values) => values.use
+    );
     if (use) await (use === "city" ? addCity(shell, named, boundary) : addZone(shell, named, boundary));
 }
 
@@ -251,7 +256,7 @@ function tariffEntry(shell, city, tariff) {
         name in tariff
             ? `${label} ${money(tariff[name], city.currency)}`
             : `${label} ${money(city.tariff[name] || 0, city.currency)} (the city's)`;
-    const title = h("strong", vehicle_class ? words(vehicle_class) : "Any car");
+    const title = h("strong", vehicle_class ? humanize(vehicle_class) : "Any car");
     return entry(
         vehicle_class || "any",
         [
@@ -264,7 +269,7 @@ function tariffEntry(shell, city, tariff) {
 
 /** @param {Shell} shell @param {Json} zone */
 function zoneEntry(shell, zone) {
-    const path = cityPath(shell) + at`/zones/${zone.id}`;
+    const path = cityPath(shell) + urlPath`/zones/${zone.id}`;
     const element = row(
         entry(zone.id, row(h("strong", zone.name), badge(zone.kind)), () => editZone(shell, path)),
         button("Remove", () => remove(shell, path, ({ name }) => `Remove ${name}?`), "link")
@@ -280,7 +285,7 @@ export function cities(shell, signal) {
     return [
         dropArea(shell),
         h("h2", "Tariffs"),
-        live(
+        liveElement(
             signal,
             5000,
             () => get(path),
@@ -294,7 +299,7 @@ export function cities(shell, signal) {
             ]
         ),
         h("h2", "Zones"),
-        live(
+        liveElement(
             signal,
             10000,
             () => get(`${path}/zones`),

@@ -1,11 +1,11 @@
-// The drivers on the map, and one driver's record.
-import { at, call, get } from "../shared/api.js";
-import { pin } from "../shared/chart.js";
-import { button, failure, h, live } from "../shared/dom.js";
-import { REASON, ask, form } from "../shared/forms.js";
-import { paged } from "../shared/paged.js";
-import { actions, badge, card, entry, facts, listOf, row, vehicleText } from "../shared/parts.js";
-import { statement } from "../shared/statement.js";
+// The Drivers tab: the suspended drivers, those on the map, and one driver's record.
+import { call, get, urlPath } from "../shared/api/client.js";
+import { pin } from "../shared/map/city-map.js";
+import { statement } from "../shared/trips/statement.js";
+import { button, errorNotice, h, liveElement } from "../shared/ui/dom.js";
+import { REASON, form, formDialog } from "../shared/ui/forms.js";
+import { pagedList } from "../shared/ui/paged-list.js";
+import { actions, badge, card, entry, facts, listOf, row, vehicleText } from "../shared/ui/widgets.js";
 import { fleet } from "./fleet.js";
 import { tripEntry } from "./trips.js";
 
@@ -25,32 +25,32 @@ const recordCard = (driver) =>
     );
 
 /**
- * An id that nobody has used was most likely mistyped.
+ * Whether a suspension names an id that nobody has used, and which was therefore most likely mistyped.
  * @param {Json} [suspension]
  */
 const isUnseen = (suspension) => Boolean(suspension) && suspension.seen === false;
 
 /** @param {string} id @param {Json} [suspension] if it is known @returns {View} */
 export const driverView = (id, suspension) => (shell, signal) => {
-    const sheet = shell.chart.sheet(signal);
-    const path = at`/v1/suspensions/${id}`;
+    const layer = shell.cityMap.addLayer(signal);
+    const path = urlPath`/v1/suspensions/${id}`;
     async function load() {
         const seen = fleet.drivers.find((driver) => driver.id === id);
-        sheet.clearLayers();
-        if (seen) pin(seen, "car").addTo(sheet);
-        const driver = await get(at`/v1/drivers/${id}`);
+        layer.clearLayers();
+        if (seen) pin(seen, "car").addTo(layer);
+        const driver = await get(urlPath`/v1/drivers/${id}`);
         const notice = driver.suspended && isUnseen(suspension) && suspension.notice;
         const state = notice ? "never_seen" : driver.suspended ? "suspended" : seen ? seen.state : "not_in_view";
         return { ...driver, state, notice };
     }
     const suspend = () =>
-        ask("Suspend this driver?", [REASON], "Suspend", async (values) => {
+        formDialog("Suspend this driver?", [REASON], "Suspend", async (values) => {
             suspension = await call("PUT", path, values);
         });
     return [
-        live(signal, 1500, load, (driver, refresh) => [
+        liveElement(signal, 1500, load, (driver, refresh) => [
             row(h("h2", id), badge(driver.state)),
-            driver.notice ? failure({ message: driver.notice }) : recordCard(driver),
+            driver.notice ? errorNotice({ message: driver.notice }) : recordCard(driver),
             actions(
                 driver.suspended
                     ? button("Lift the suspension", () => call("DELETE", path).then(refresh))
@@ -59,7 +59,7 @@ export const driverView = (id, suspension) => (shell, signal) => {
         ]),
         shell.city && statement(signal, id, shell.city, "Earned in seven days", 7),
         h("h2", "Trips"),
-        paged(signal, "/v1/trips", { driver_id: id }, "trips", "None yet.", (trip) => tripEntry(shell, trip)),
+        pagedList(signal, "/v1/trips", { driver_id: id }, "trips", "None yet.", (trip) => tripEntry(shell, trip)),
     ];
 };
 
@@ -78,13 +78,15 @@ export function drivers(shell, signal) {
     return [
         form([{ name: "id", label: "Driver's id" }], "Open", ({ id }) => shell.show(driverView(id))),
         h("h2", "Suspended"),
-        live(
+        liveElement(
             signal,
             5000,
             () => get("/v1/suspensions"),
             ({ suspensions }) => listOf(suspensions, "Nobody.", suspended)
         ),
         h("h2", `On the map, up to ${LISTED_MAX}`),
-        live(signal, 1500, inView, (pairs) => listOf(pairs, "No driver is in view.", ([id, state]) => item(id, state))),
+        liveElement(signal, 1500, inView, (pairs) =>
+            listOf(pairs, "No driver is in view.", ([id, state]) => item(id, state))
+        ),
     ];
 }

@@ -1,20 +1,20 @@
 // The live map, under every tab: drivers by state, waiting riders, and demand.
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
-import { at, get, pause } from "../shared/api.js";
-import { L } from "../shared/chart.js";
-import { DOT_COLOURS, newDots } from "../shared/dots.js";
-import { fill, h, set } from "../shared/dom.js";
-import { words } from "../shared/format.js";
+import { get, sleep, urlPath } from "../shared/api/client.js";
+import { L } from "../shared/map/city-map.js";
+import { DOT_COLOURS, newDots } from "../shared/map/dots.js";
+import { fill, h, set } from "../shared/ui/dom.js";
+import { humanize } from "../shared/ui/format.js";
 import { driverView } from "./drivers.js";
 import { tripView } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
 
-const LOOK_MS = 1500,
+const POLL_MS = 1500,
     DEMAND_MS = 10000,
     CELLS_MAX = 1500;
 
-/** What the map shows now, for the panels. */
+/** What the map shows now. The tabs read it too, so that they need no calls of their own. */
 export const fleet = {
     /** @type {Json[]} */ drivers: [],
     /** @type {Json[]} */ waiting: [],
@@ -30,7 +30,7 @@ function legend(toggle, warning) {
     const keys = Object.entries(DOT_COLOURS).map(([state, colour]) => {
         const swatch = h(`i.${state}`);
         swatch.style.background = colour;
-        return h("span", swatch, state === "waiting" ? "Rider waiting" : words(state));
+        return h("span", swatch, state === "waiting" ? "Rider waiting" : humanize(state));
     });
     const element = h("div.legend", keys, h("label", toggle, "Demand"), warning);
     L.DomEvent.disableClickPropagation(element);
@@ -68,35 +68,35 @@ function drawDemand(layer, cells) {
 
 /** @param {Shell} shell @param {HTMLInputElement} toggle */
 async function watchDemand(shell, toggle) {
-    const layer = L.layerGroup().addTo(shell.chart.map);
-    async function look() {
+    const layer = L.layerGroup().addTo(shell.cityMap.map);
+    async function poll() {
         const shown =
-            toggle.checked && shell.city && (await get(at`/v1/cities/${shell.city.id}/demand`).catch(() => null));
+            toggle.checked && shell.city && (await get(urlPath`/v1/cities/${shell.city.id}/demand`).catch(() => null));
         drawDemand(layer, shown && toggle.checked ? shown.cells : []);
     }
-    toggle.addEventListener("change", look);
-    for (; ; await pause(DEMAND_MS)) await look();
+    toggle.addEventListener("change", poll);
+    for (; ; await sleep(DEMAND_MS)) await poll();
 }
 
 /** @param {Shell} shell */
 export async function watchFleet(shell) {
-    const { map } = shell.chart;
+    const { map } = shell.cityMap;
     const dots = newDots(map);
     const toggle = /** @type {HTMLInputElement} */ (set(h("input"), { type: "checkbox", checked: true }));
     const warning = set(h("p"), { role: "status" });
     legend(toggle, warning).addTo(map);
     watchDemand(shell, toggle);
     map.on("click", (/** @type {Leaflet} */ event) => {
-        const dot = !shell.chart.isPicking() && dots.near(event.containerPoint);
+        const dot = !shell.cityMap.isPicking() && dots.near(event.containerPoint);
         if (dot && dot.id) shell.show(dot.state === "waiting" ? tripView(dot.id) : driverView(dot.id));
     });
 
     // A large fleet takes longer to read, and is read less often.
-    for (let tookMs = 0; ; await pause(Math.max(LOOK_MS - tookMs, 3 * Math.min(tookMs, 2000)))) {
+    for (let tookMs = 0; ; await sleep(Math.max(POLL_MS - tookMs, 3 * Math.min(tookMs, 2000)))) {
         if (!shell.city || document.hidden) continue;
         const began = Date.now();
         const waiting = get("/v1/trips", { city: shell.city.id, status: "searching", limit: PAGE_LIMIT_MAX });
-        const read = await Promise.all([get(at`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(
+        const read = await Promise.all([get(urlPath`/v1/cities/${shell.city.id}/drivers`, view(map)), waiting]).catch(
             () => null
         );
         tookMs = Date.now() - began;

@@ -1,6 +1,6 @@
-// The dispatcher's console.
-import { h, set } from "../shared/dom.js";
+// Starts the dispatcher's console.
 import { inCity, openShell } from "../shared/shell.js";
+import { h, set } from "../shared/ui/dom.js";
 import { watchAlarms } from "./alarms.js";
 import { audit } from "./audit.js";
 import { cities } from "./cities.js";

@@ -1,12 +1,12 @@
-// Starting and watching sales and auctions, and the money that needs an operator.
-import { at, call, get, post } from "../shared/api.js";
-import { hasPassed, now } from "../shared/clock.js";
-import { button, h, keyed, live, set } from "../shared/dom.js";
-import { money, when, words } from "../shared/format.js";
-import { ask } from "../shared/forms.js";
-import { paged } from "../shared/paged.js";
-import { settleByHand } from "../shared/paid.js";
-import { actions, badge, card, countdown, entry, facts, listOf, row } from "../shared/parts.js";
+// The Market tab, which starts and follows sales and auctions, and lists the money that must be given back.
+import { call, get, post, urlPath } from "../shared/api/client.js";
+import { hasPassed, now } from "../shared/api/clock.js";
+import { settleByHand } from "../shared/trips/payment-status.js";
+import { button, h, keyed, liveElement, set } from "../shared/ui/dom.js";
+import { humanize, money, timeText } from "../shared/ui/format.js";
+import { formDialog } from "../shared/ui/forms.js";
+import { pagedList } from "../shared/ui/paged-list.js";
+import { actions, badge, card, countdown, entry, facts, listOf, row } from "../shared/ui/widgets.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
 
@@ -15,7 +15,7 @@ const inMinutes = (minutes) => new Date(now() + minutes * 60000).toISOString();
 
 /** @param {string} currency */
 const startSale = (currency) =>
-    ask(
+    formDialog(
         `New sale, in ${currency}`,
         [
             { name: "title", label: "Title" },
@@ -30,7 +30,7 @@ const startSale = (currency) =>
 
 /** @param {string} currency */
 const startAuction = (currency) =>
-    ask(
+    formDialog(
         `New auction, in ${currency}`,
         [
             { name: "title", label: "Title" },
@@ -72,15 +72,17 @@ function orderRow(order, refresh) {
 /** @param {string} path @param {() => void} refresh */
 const closeNow = (path, refresh) =>
     button("Close it now", () =>
-        ask("Close it now?", [], "Close it now", () => call("PATCH", path, { closes_at: inMinutes(0) })).then(refresh)
+        formDialog("Close it now?", [], "Close it now", () => call("PATCH", path, { closes_at: inMinutes(0) })).then(
+            refresh
+        )
     );
 
 /** @param {string} id @returns {View} */
 const saleView = (id) => (shell, signal) => [
-    live(
+    liveElement(
         signal,
         1000,
-        () => get(at`/v1/sales/${id}`),
+        () => get(urlPath`/v1/sales/${id}`),
         (sale, refresh) => [
             h("h2", sale.title),
             card(
@@ -88,21 +90,21 @@ const saleView = (id) => (shell, signal) => [
                 facts([
                     ["Left", `${sale.remaining} of ${sale.stock}`],
                     [sale.ticket_types.length > 1 ? "Lowest price" : "Price", money(sale.price, sale.currency)],
-                    ["Closes", sale.closes_at && when(sale.closes_at)],
+                    ["Closes", sale.closes_at && timeText(sale.closes_at)],
                 ])
             ),
-            !hasPassed(sale.closes_at) && actions(closeNow(at`/v1/sales/${id}`, refresh)),
+            !hasPassed(sale.closes_at) && actions(closeNow(urlPath`/v1/sales/${id}`, refresh)),
         ]
     ),
     h("h2", "Orders"),
-    paged(signal, "/v1/orders", { sale_id: id }, "orders", "None yet.", orderRow),
+    pagedList(signal, "/v1/orders", { sale_id: id }, "orders", "None yet.", orderRow),
 ];
 
 /** @param {string} id @returns {View} */
 const auctionView = (id) => (shell, signal) => {
-    const path = at`/v1/auctions/${id}`;
+    const path = urlPath`/v1/auctions/${id}`;
     return [
-        live(
+        liveElement(
             signal,
             1000,
             () => Promise.all([get(path), get(`${path}/bids`, { limit: 10 })]),
@@ -120,12 +122,16 @@ const auctionView = (id) => (shell, signal) => {
                 lot.status === "open" && actions(closeNow(path, refresh)),
                 h("h2", "Latest bids"),
                 listOf(bids, "None yet.", (bid) =>
-                    row(h("bdi", bid.bidder_id), money(bid.amount, lot.currency), h("small", when(bid.at, "medium")))
+                    row(
+                        h("bdi", bid.bidder_id),
+                        money(bid.amount, lot.currency),
+                        h("small", timeText(bid.at, "medium"))
+                    )
                 ),
             ]
         ),
         h("h2", "Orders"),
-        paged(signal, "/v1/orders", { auction_id: id }, "orders", "None until it has closed.", orderRow),
+        pagedList(signal, "/v1/orders", { auction_id: id }, "orders", "None until it has closed.", orderRow),
     ];
 };
 
@@ -134,11 +140,11 @@ function owedRow(payment, refresh) {
     /** @param {string} label @param {string} question @param {string} answer @param {string} action */
     const control = (label, question, answer, action) =>
         button(label, () =>
-            ask(question, [], answer, () => post(at`/v1/payments/${payment.id}/${action}`)).then(refresh)
+            formDialog(question, [], answer, () => post(urlPath`/v1/payments/${payment.id}/${action}`)).then(refresh)
         );
     const element = card(
         row(h("bdi", payment.payer_id), money(payment.amount, payment.currency)),
-        h("small", `${words(payment.reason)} · ${payment.provider} ${payment.reference || ""}`),
+        h("small", `${humanize(payment.reason)} · ${payment.provider} ${payment.reference || ""}`),
         actions(
             control("Refunded", "Has this been paid back?", "It has", "refund"),
             control("Write off", "Keep this money, since it cannot be returned?", "Write it off", "write-off")
@@ -158,16 +164,16 @@ export function market(shell, signal) {
             button("Start an auction", start(startAuction, auctionView), "primary")
         ),
         h("h2", "Sales"),
-        paged(signal, "/v1/sales", {}, "sales", "None yet.", (sale) =>
+        pagedList(signal, "/v1/sales", {}, "sales", "None yet.", (sale) =>
             entry(sale.id, [saleRow(sale), stockBar(sale)], () => shell.show(saleView(sale.id)))
         ),
         h("h2", "Auctions"),
-        paged(signal, "/v1/auctions", {}, "auctions", "None yet.", (lot) =>
+        pagedList(signal, "/v1/auctions", {}, "auctions", "None yet.", (lot) =>
             entry(lot.id, row(h("strong", lot.title), badge(lot.status), money(lot.price, lot.currency)), () =>
                 shell.show(auctionView(lot.id))
             )
         ),
         h("h2", "Money to give back"),
-        paged(signal, "/v1/payments", { status: "unclaimed" }, "payments", "None.", owedRow),
+        pagedList(signal, "/v1/payments", { status: "unclaimed" }, "payments", "None.", owedRow),
     ];
 }

@@ -1,11 +1,11 @@
-// How the city is doing now: headline figures, stuck trips, and queues.
+// The Now tab, which shows the city's headline figures, its stuck trips and its queues.
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
-import { at, get } from "../shared/api.js";
-import { now } from "../shared/clock.js";
-import { button, h, live, set } from "../shared/dom.js";
-import { money } from "../shared/format.js";
-import { actions, entry, listOf, row } from "../shared/parts.js";
-import { planner } from "../shared/planner.js";
+import { get, urlPath } from "../shared/api/client.js";
+import { now } from "../shared/api/clock.js";
+import { bookingView } from "../shared/trips/booking.js";
+import { button, h, liveElement, set } from "../shared/ui/dom.js";
+import { money } from "../shared/ui/format.js";
+import { actions, entry, listOf, row } from "../shared/ui/widgets.js";
 import { driverView } from "./drivers.js";
 import { PARTIAL, fleet } from "./fleet.js";
 import { tripView } from "./trip.js";
@@ -37,7 +37,7 @@ function sparkline(values, label) {
 /** @param {string} name @param {Content} value @param {Content} [chart] */
 const figure = (name, value, chart) => h("div.figure", h("small", name), h("strong", value), chart);
 
-/** @param {Json[]} minutes @param {number} latest the minute that it is @param {string} currency */
+/** @param {Json[]} minutes @param {number} latest the present minute @param {string} currency */
 function hourFigures(minutes, latest, currency) {
     const byAge = new Map(minutes.map((minute) => [latest - Date.parse(minute.at) / 60000, minute]));
     /** @param {string} name @param {string} key @param {(sum: number) => string} [word] */
@@ -60,14 +60,14 @@ function hourFigures(minutes, latest, currency) {
 
 /** @param {Json} city */
 async function loadQueues(city) {
-    const { zones } = await get(at`/v1/cities/${city.id}/zones`);
+    const { zones } = await get(urlPath`/v1/cities/${city.id}/zones`);
     const ranks = zones
         .filter((/** @type {Json} */ zone) => ["airport", "rank"].includes(zone.kind))
         .slice(0, QUEUES_MAX);
     return Promise.all(
         ranks.map(async (/** @type {Json} */ zone) => ({
             zone,
-            ...(await get(at`/v1/cities/${city.id}/zones/${zone.id}/queue`)),
+            ...(await get(urlPath`/v1/cities/${city.id}/zones/${zone.id}/queue`)),
         }))
     );
 }
@@ -81,7 +81,7 @@ function queueContent(shell, queue) {
 }
 
 /** @type {View} */
-export const booking = (shell, signal) => planner(shell, signal, (trip) => shell.show(tripView(trip.id)));
+export const booking = (shell, signal) => bookingView(shell, signal, (trip) => shell.show(tripView(trip.id)));
 
 /** @type {View} */
 export function overview(shell, signal) {
@@ -93,17 +93,17 @@ export function overview(shell, signal) {
         entry(queue.zone.id, row(h("strong", queue.zone.name), `${queue.length} waiting`), () =>
             shell.show((_, inner) => [
                 h("h2", queue.zone.name),
-                live(
+                liveElement(
                     inner,
                     2000,
-                    () => get(at`/v1/cities/${city.id}/zones/${queue.zone.id}/queue`),
+                    () => get(urlPath`/v1/cities/${city.id}/zones/${queue.zone.id}/queue`),
                     (read) => queueContent(shell, read)
                 ),
             ])
         );
     return [
         actions(button("Book for a caller", () => shell.show(booking), "primary")),
-        live(signal, 500, tally, (counts) =>
+        liveElement(signal, 500, tally, (counts) =>
             !counts
                 ? h("p.notice", "Loading…")
                 : h(
@@ -113,23 +113,23 @@ export function overview(shell, signal) {
                       figure("Riders waiting", counts.waiting < PAGE_LIMIT_MAX ? counts.waiting : `${PAGE_LIMIT_MAX}+`)
                   )
         ),
-        live(
+        liveElement(
             signal,
             500,
             async () => fleet.isPartial,
             (isPartial) => isPartial && h("p.notice.bad", PARTIAL)
         ),
         h("h2", "The last hour"),
-        live(signal, 5000, activity, ([minutes, minute]) => hourFigures(minutes, minute, city.currency)),
+        liveElement(signal, 5000, activity, ([minutes, minute]) => hourFigures(minutes, minute, city.currency)),
         h("h2", "Stuck trips"),
-        live(
+        liveElement(
             signal,
             5000,
             () => get("/v1/trips", { city: city.id, stuck: true }),
             ({ trips }) => listOf(trips, "None.", (trip) => tripEntry(shell, trip))
         ),
         h("h2", "Queues"),
-        live(
+        liveElement(
             signal,
             5000,
             () => loadQueues(city),

@@ -1,11 +1,13 @@
 // Gets the attention of an operator who is looking elsewhere: a sound, a notification, and the tab's title.
-import { button } from "../shared/dom.js";
+import { button } from "../shared/ui/dom.js";
 
 const TITLE = document.title;
 const audio = new AudioContext();
 const canNotify = "Notification" in window;
 
-/** A browser allows neither sound nor notifications until it has been asked by a press. */
+/**
+ * A browser allows neither sound nor notifications until the user has pressed something, so this button asks them to.
+ */
 export const allowButton = button("Allow alarms to alert me", allow, "primary");
 
 function offerToAllow() {
@@ -21,7 +23,7 @@ audio.addEventListener("statechange", offerToAllow);
 for (const name of ["click", "keydown"]) addEventListener(name, () => audio.resume(), true);
 offerToAllow();
 
-/** Two tones, for most of a second. */
+/** Plays a two-tone siren for most of a second. */
 export function sound() {
     if (audio.state !== "running") return void audio.resume();
     const [tone, volume, start] = [audio.createOscillator(), audio.createGain(), audio.currentTime];
@@ -32,7 +34,11 @@ export function sound() {
     tone.stop(start + 0.8);
 }
 
-/** @param {string} tag replaces an earlier one with the same @param {string} body @param {() => void} onOpen */
+/**
+ * @param {string} tag replaces an earlier notification with the same tag
+ * @param {string} body
+ * @param {() => void} onOpen
+ */
 export function notify(tag, body, onOpen) {
     if (!canNotify || Notification.permission !== "granted") return;
     try {

@@ -1,11 +1,11 @@
-// One trip: its facts, its timeline, its trail, and what an operator can do to it.
-import { at, call, get, post } from "../shared/api.js";
-import { line, markEnds } from "../shared/chart.js";
-import { now } from "../shared/clock.js";
-import { button, h, live } from "../shared/dom.js";
-import { distance, span, when, words } from "../shared/format.js";
-import { REASON, ask } from "../shared/forms.js";
-import { paymentStanding, pendingFareNotice, readReceipt, settleByHand } from "../shared/paid.js";
+// Shows an operator one trip: its facts, its timeline, its trail, and what an operator can do to it.
+import { call, get, post, urlPath } from "../shared/api/client.js";
+import { now } from "../shared/api/clock.js";
+import { line, markEnds } from "../shared/map/city-map.js";
+import { paymentStatus, pendingFareNotice, readReceipt, settleByHand } from "../shared/trips/payment-status.js";
+import { button, h, liveElement } from "../shared/ui/dom.js";
+import { distance, durationText, humanize, timeText } from "../shared/ui/format.js";
+import { REASON, formDialog } from "../shared/ui/forms.js";
 import {
     actions,
     badge,
@@ -19,11 +19,11 @@ import {
     riderName,
     row,
     vehicleText,
-} from "../shared/parts.js";
+} from "../shared/ui/widgets.js";
 import { driverView } from "./drivers.js";
 import { PARTIAL } from "./fleet.js";
 
-/** @typedef {import("../shared/forms.js").Field} Field */
+/** @typedef {import("../shared/ui/forms.js").Field} Field */
 
 /** @type {Record<string, string>} */
 const REASONS = {
@@ -37,7 +37,7 @@ const REASONS = {
 };
 
 /**
- * The steps that a status alone does not explain.
+ * Names for the steps of the timeline that their resulting status alone would not explain.
  * @type {Record<string, string>}
  */
 const STEP_NAMES = { settle: "Fare settled", no_show: "Canceled: no-show", undeliverable: "Canceled: undeliverable" };
@@ -49,28 +49,31 @@ const AS_QUOTED = { name: "as_quoted", label: "Bill the quote, whatever the GPS 
 
 /** @param {string} id */
 async function load(id) {
-    const path = at`/v1/trips/${id}`;
+    const path = urlPath`/v1/trips/${id}`;
     const [trip, { events }] = await Promise.all([get(path), get(`${path}/events`)]);
     const hasStarted = events.some((/** @type {Json} */ event) => event.status === "in_progress");
     const hasReceipt = ["completed", "canceled"].includes(trip.status);
     const [trail, receipt] = await Promise.all([
         // The rest of the trip does not wait for a trail that cannot be read.
-        hasStarted && call("GET", `${path}/trail`, undefined, { patienceMs: 0 }).catch(() => null),
+        hasStarted && call("GET", `${path}/trail`, undefined, { retryForMs: 0 }).catch(() => null),
         hasReceipt && readReceipt(id),
     ]);
     return { trip, events, trail, receipt };
 }
 
 /** @param {Json} event */
-function step(event) {
+function timelineStep(event) {
     const { match } = event;
     return h(
         "li",
-        row(h("strong", STEP_NAMES[event.action] || words(event.status)), h("small", when(event.at, "medium"))),
+        row(h("strong", STEP_NAMES[event.action] || humanize(event.status)), h("small", timeText(event.at, "medium"))),
         h("small", `By the ${event.actor} `, h("bdi", event.actor_id)),
         event.reason && h("q", event.reason),
         match &&
-            h("small", `${REASONS[match.reason]}: ${span(match.pickup_eta_s)} away, of ${match.candidates} considered.`)
+            h(
+                "small",
+                `${REASONS[match.reason]}: ${durationText(match.pickup_eta_s)} away, of ${match.candidates} considered.`
+            )
     );
 }
 
@@ -88,7 +91,7 @@ async function driverChoice(trip) {
 /** @param {Json} trip @param {() => void} refresh */
 function controls(trip, refresh) {
     /**
-     * Each step names the trip as it was shown, so it cannot land on what has happened since.
+     * A button for one action. It sends the trip's version as shown, so it is refused if the trip has changed since.
      * @param {string} label
      * @param {string} action
      * @param {() => Field[] | Promise<Field[]>} [more]
@@ -97,9 +100,9 @@ function controls(trip, refresh) {
         button(label, async () => {
             const openedAt = now();
             const shown = { version: trip.version, driver_id: action === "unassign" ? trip.driver_id : undefined };
-            await ask(label, [...(await more()), REASON], label, ({ minutesAgo, ...values }) => {
+            await formDialog(label, [...(await more()), REASON], label, ({ minutesAgo, ...values }) => {
                 const dropped_off_at = minutesAgo > 0 ? new Date(openedAt - minutesAgo * 60000) : undefined;
-                return post(at`/v1/trips/${trip.id}/${action}`, { ...shown, ...values, dropped_off_at });
+                return post(urlPath`/v1/trips/${trip.id}/${action}`, { ...shown, ...values, dropped_off_at });
             });
             refresh();
         });
@@ -119,10 +122,10 @@ function controls(trip, refresh) {
 function payment(signal, id) {
     const subject = { trip_id: id };
     const writeOff = () =>
-        ask("Write this fare off? It will not be owed, or count as earned.", [], "Write it off", () =>
+        formDialog("Write this fare off? It will not be owed, or count as earned.", [], "Write it off", () =>
             settleByHand(subject, "write-off")
         );
-    return paymentStanding(signal, subject, (refresh, underWay) =>
+    return paymentStatus(signal, subject, (refresh, underWay) =>
         row(
             h("p.quiet", underWay ? "A payment is under way." : "Not paid."),
             button("Write off", () => writeOff().then(refresh)),
@@ -133,26 +136,26 @@ function payment(signal, id) {
 
 /** @param {string} id @param {Point} [spot] to keep in view too @returns {import("../shared/shell.js").View} */
 export const tripView = (id, spot) => (shell, signal) => {
-    const sheet = shell.chart.sheet(signal);
-    shell.chart.returnOn(signal);
+    const layer = shell.cityMap.addLayer(signal);
+    shell.cityMap.restoreViewOn(signal);
     /** @type {Content} */
-    let standing;
-    return live(
+    let paymentBox;
+    return liveElement(
         signal,
         1500,
         () => load(id),
         ({ trip, events, trail, receipt }, refresh) => {
-            if (sheet.getLayers().length === 0) shell.chart.frame([trip.pickup, trip.dropoff, spot].filter(Boolean));
-            markEnds(sheet.clearLayers(), trip);
+            if (layer.getLayers().length === 0) shell.cityMap.fitTo([trip.pickup, trip.dropoff, spot].filter(Boolean));
+            markEnds(layer.clearLayers(), trip);
             if (trail && trail.geometry && trail.geometry.type === "LineString") {
                 line(
                     trail.geometry.coordinates.map((/** @type {number[]} */ [lon, lat]) => ({ lat, lon })),
                     true
-                ).addTo(sheet);
+                ).addTo(layer);
             }
-            if (receipt && receipt.total > 0 && !standing) standing = payment(signal, id);
+            if (receipt && receipt.total > 0 && !paymentBox) paymentBox = payment(signal, id);
             return [
-                row(h("h2", trip.product === "ride" ? "Ride" : words(trip.product)), badge(trip.status)),
+                row(h("h2", trip.product === "ride" ? "Ride" : humanize(trip.product)), badge(trip.status)),
                 card(
                     facts([
                         [trip.passenger ? "Passenger" : "Rider", riderName(trip)],
@@ -163,9 +166,9 @@ export const tripView = (id, spot) => (shell, signal) => {
                                 button(trip.driver_id, () => shell.show(driverView(trip.driver_id)), "link"),
                         ],
                         ["Car", trip.vehicle && vehicleText(trip.vehicle)],
-                        ["Booked for", trip.pickup_at && when(trip.pickup_at)],
+                        ["Booked for", trip.pickup_at && timeText(trip.pickup_at)],
                         ["Fare", fareText(trip)],
-                        ["Estimate", `${distance(trip.distance_m)}, ${span(trip.duration_s)}`],
+                        ["Estimate", `${distance(trip.distance_m)}, ${durationText(trip.duration_s)}`],
                         ["Driven", trail && trail.properties.distance_m && distance(trail.properties.distance_m)],
                         ["Order", trip.order && orderText(trip.order)],
                         ["Code", trip.code],
@@ -175,9 +178,9 @@ export const tripView = (id, spot) => (shell, signal) => {
                 ),
                 controls(trip, refresh),
                 h("h2", "Timeline"),
-                h("ol.timeline", events.map(step)),
+                h("ol.timeline", events.map(timelineStep)),
                 receipt === null && [h("h2", "Receipt"), pendingFareNotice()],
-                receipt && (standing || receipt.note) && [h("h2", "Receipt"), card(billTable(receipt), standing)],
+                receipt && (paymentBox || receipt.note) && [h("h2", "Receipt"), card(billTable(receipt), paymentBox)],
             ];
         }
     );

@@ -1,16 +1,16 @@
-// Finding trips.
+// The Trips tab, which searches a city's trips.
 import { TRIP_STATUSES } from "/shared/constants.js";
-import { button, h, stage } from "../shared/dom.js";
-import { when } from "../shared/format.js";
-import { form } from "../shared/forms.js";
-import { paged } from "../shared/paged.js";
-import { badge, entry, fareText, riderName, row } from "../shared/parts.js";
+import { button, h, viewSwitcher } from "../shared/ui/dom.js";
+import { timeText } from "../shared/ui/format.js";
+import { form } from "../shared/ui/forms.js";
+import { pagedList } from "../shared/ui/paged-list.js";
+import { badge, entry, fareText, riderName, row } from "../shared/ui/widgets.js";
 import { booking } from "./overview.js";
 import { tripView } from "./trip.js";
 
 /** @param {import("../shared/shell.js").Shell} shell @param {Json} trip */
 export function tripEntry(shell, trip) {
-    const notes = [when(trip.pickup_at || trip.created_at), fareText(trip)];
+    const notes = [timeText(trip.pickup_at || trip.created_at), fareText(trip)];
     const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
     return entry(
         trip.id,
@@ -22,14 +22,14 @@ export function tripEntry(shell, trip) {
 /** @type {import("../shared/shell.js").View} */
 export function trips(shell, signal) {
     const results = h("div");
-    const play = stage(results);
-    signal.addEventListener("abort", () => play(() => null));
+    const switchTo = viewSwitcher(results);
+    signal.addEventListener("abort", () => switchTo(() => null));
     /** @param {Json} values */
     function search({ text, by, status }) {
         if (text && by === "id") return shell.show(tripView(text.trim()));
         const query = { city: shell.city.id, [by]: text, ...(status === "stuck" ? { stuck: true } : { status }) };
-        return play((inner) =>
-            paged(inner, "/v1/trips", query, "trips", "No trip matches.", (trip) => tripEntry(shell, trip))
+        return switchTo((inner) =>
+            pagedList(inner, "/v1/trips", query, "trips", "No trip matches.", (trip) => tripEntry(shell, trip))
         );
     }
     search({ by: "rider_id" });

@@ -1,46 +1,46 @@
-// The fixes that the service has yet to take. Those of a trip are its meter, so they outlast a lost network and a
-// closed page.
+// The GPS fixes that the server has yet to accept. A trip's fare is metered from its fixes, so those are stored, and
+// survive a lost network and a closed page.
 import { REPORT_FIXES_MAX } from "/shared/constants.js";
-import { call } from "../shared/api.js";
-import { restoreList, storeList } from "./stored.js";
+import { call } from "../shared/api/client.js";
+import { restoreList, storeList } from "./storage.js";
 
-const KEPT_MAX = 3600;
-const STORED = "unsent fixes";
+const TRIP_FIXES_MAX = 3600;
+const STORAGE_NAME = "unsent fixes";
 
 /** A trip's fixes, oldest first. */
-let kept = restoreList(STORED);
+let tripFixes = restoreList(STORAGE_NAME);
 /**
  * Between trips only the latest fix matters, and it is never stored.
  * @type {Json}
  */
-let passing = null;
+let latestFix = null;
 /** @type {Promise<Json> | null} */
 let sending = null;
 
 /**
- * At the limit every other fix goes, which keeps the whole way in less detail.
+ * Queues a fix. When the backlog is full every second fix is dropped, which keeps the whole route in less detail.
  * @param {Json} fix with its `at`
  * @param {boolean} isOfTrip
  */
 export function addFix(fix, isOfTrip) {
-    passing = isOfTrip ? null : fix;
+    latestFix = isOfTrip ? null : fix;
     if (!isOfTrip) return;
-    if (kept.length >= KEPT_MAX) kept = kept.filter((_, index) => index % 2 === 0);
-    kept.push(fix);
-    storeList(STORED, kept);
+    if (tripFixes.length >= TRIP_FIXES_MAX) tripFixes = tripFixes.filter((_, index) => index % 2 === 0);
+    tripFixes.push(fix);
+    storeList(STORAGE_NAME, tripFixes);
 }
 
-export const hasBacklog = () => kept.length > 0;
+export const hasBacklog = () => tripFixes.length > 0;
 
 async function sendAll() {
     let reply = null;
-    while (kept.length || passing) {
-        const fixes = [...kept, passing].filter(Boolean).slice(0, REPORT_FIXES_MAX);
-        passing = fixes.includes(passing) ? null : passing;
-        reply = await call("POST", "/v1/locations", fixes, { patienceMs: 0 }).catch(() => ({}));
+    while (tripFixes.length || latestFix) {
+        const fixes = [...tripFixes, latestFix].filter(Boolean).slice(0, REPORT_FIXES_MAX);
+        latestFix = fixes.includes(latestFix) ? null : latestFix;
+        reply = await call("POST", "/v1/locations", fixes, { retryForMs: 0 }).catch(() => ({}));
         if (!("accepted" in reply)) break;
-        kept = kept.filter((fix) => !fixes.includes(fix));
-        storeList(STORED, kept);
+        tripFixes = tripFixes.filter((fix) => !fixes.includes(fix));
+        storeList(STORAGE_NAME, tripFixes);
     }
     return reply;
 }

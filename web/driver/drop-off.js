@@ -1,32 +1,34 @@
-// When a ride ended, which is when Complete was first pressed. That press may not get through for a long while, and the
-// rider must not pay for the wait.
-import { now } from "../shared/clock.js";
-import { when } from "../shared/format.js";
-import { ask } from "../shared/forms.js";
-import { restoreList, storeList } from "./stored.js";
-
-/** A press so long after the first may mean that the first was a slip, and that the ride went on. */
-const SAME_STOP_MS = 60000;
-/** A press that has had no answer for so long is held up. */
-const ANSWER_MS = 10000;
-const STORED = "drop-offs";
+// Remembers when a ride ended, which is when Complete was first pressed. That request may not get through for a long
+// while, and the rider must not pay for the wait.
+import { now } from "../shared/api/clock.js";
+import { timeText } from "../shared/ui/format.js";
+import { formDialog } from "../shared/ui/forms.js";
+import { restoreList, storeList } from "./storage.js";
 
 /**
- * By trip.
+ * A press this long after the first may mean that the first was a mistake and the ride went on, so the driver is asked.
+ */
+const SAME_STOP_MS = 60000;
+/** After this long without an answer, the driver is warned that the trip is still open. */
+const ANSWER_MS = 10000;
+const STORAGE_NAME = "drop-offs";
+
+/**
+ * The time of the first press of Complete, by trip id.
  * @type {Map<string, string>}
  */
-const firstPresses = new Map(restoreList(STORED));
+const firstPresses = new Map(restoreList(STORAGE_NAME));
 
 /** @param {{id: string}} trip */
 export const isHeldUp = ({ id }) => now() - Date.parse(firstPresses.get(id) || "") > ANSWER_MS;
 
 /** @param {string} id of a trip whose press has had its answer */
 export function forgetDropOff(id) {
-    if (firstPresses.delete(id)) storeList(STORED, [...firstPresses]);
+    if (firstPresses.delete(id)) storeList(STORAGE_NAME, [...firstPresses]);
 }
 
 /**
- * For a press of Complete. Gives nothing if the driver thinks better of it.
+ * The drop-off time to send with a press of Complete, or undefined if the driver backs out.
  * @param {string} id of the trip
  * @returns {Promise<string | undefined>}
  */
@@ -37,12 +39,12 @@ export async function dropOffTime(id) {
     const time =
         now() - Date.parse(first) < SAME_STOP_MS
             ? first
-            : await ask(
-                  `You first pressed Complete at ${when(first)}, so the meter stops then.`,
+            : await formDialog(
+                  `You first pressed Complete at ${timeText(first)}, so the meter stops then.`,
                   [{ name: "wentOn", label: "The ride went on after that", type: "checkbox" }],
                   "Complete the trip",
                   ({ wentOn }) => (wentOn ? pressed : first)
               );
-    if (time) storeList(STORED, [...firstPresses.set(id, time)]);
+    if (time) storeList(STORAGE_NAME, [...firstPresses.set(id, time)]);
     return time;
 }

@@ -1,9 +1,9 @@
-// The driver's own statements.
-import { at, send, withQuery } from "../shared/api.js";
-import { button, h, set } from "../shared/dom.js";
-import { actions } from "../shared/parts.js";
-import { me } from "../shared/session.js";
-import { period, statement } from "../shared/statement.js";
+// The Earnings tab, which shows the driver's own statements.
+import { send, urlPath, withQuery } from "../shared/api/client.js";
+import { me } from "../shared/api/session.js";
+import { period, statement } from "../shared/trips/statement.js";
+import { button, h, set } from "../shared/ui/dom.js";
+import { actions } from "../shared/ui/widgets.js";
 
 /** @param {string} path */
 async function download(path) {
@@ -15,7 +15,7 @@ async function download(path) {
 /** @type {import("../shared/shell.js").View} */
 export function earnings({ city }, signal) {
     const id = me.sub || "";
-    const week = () => withQuery(at`/v1/statements/${id}/csv`, period(city, 7));
+    const week = () => withQuery(urlPath`/v1/statements/${id}/csv`, period(city, 7));
     return [
         statement(signal, id, city, "Today", 1),
         statement(signal, id, city, "The last seven days", 7),

@@ -1,12 +1,12 @@
-// The driver's page.
+// Starts the driver's page.
 import { inCity, openShell } from "../shared/shell.js";
-import { sosButton, watchSos } from "../shared/sos.js";
+import { sosButton, watchSos } from "../shared/trips/sos.js";
 import { earnings } from "./earnings.js";
 import { currentPosition, shift, startShift } from "./shift.js";
 import { work } from "./work.js";
 
 /**
- * An offer lasts for seconds, so it comes before whatever the driver was reading.
+ * Switches to the Work tab and vibrates. An offer lasts only seconds, so it interrupts whatever the driver was reading.
  * @param {import("../shared/shell.js").Shell} shell
  */
 function announceOffer(shell) {
@@ -16,7 +16,7 @@ function announceOffer(shell) {
 }
 
 /**
- * A page that was opened during a suspension could not read its city, and does so when that is lifted.
+ * A page that was opened during a suspension could not read its city, so it does that once the suspension is lifted.
  * @param {import("../shared/shell.js").Shell} shell
  */
 function start(shell) {

@@ -1,19 +1,19 @@
-// What goes on whichever tab is open: following the driver's state, and reporting the position.
-import { absent, call, follow, get, pause } from "../shared/api.js";
-import { latLng, pin } from "../shared/chart.js";
-import { now } from "../shared/clock.js";
-import { whyNoPosition } from "../shared/position.js";
+// The work that goes on whichever tab is open: following the driver's state, and reporting the car's position.
+import { call, followStream, get, nullIfNotFound, sleep } from "../shared/api/client.js";
+import { now } from "../shared/api/clock.js";
+import { latLng, pin } from "../shared/map/city-map.js";
+import { whyNoPosition } from "../shared/map/position.js";
 import { addFix, hasBacklog, sendFixes } from "./backlog.js";
 
 const REPORT_MS = 3000;
-/** The least time between two fixes of a trip that the GPS gives. */
+/** During a trip, fixes from the GPS are queued no more often than this. */
 const FIX_MS = 1000;
-/** A moving car's GPS that has said nothing for so long has lost the sky, as in a tunnel. */
+/** If a moving car's GPS is silent for this long it has lost its signal, as in a tunnel. */
 const GPS_SILENCE_MS = 5000;
 
 export const shift = Object.assign(new EventTarget(), {
     /**
-     * As trip-svc has it.
+     * The driver's state, as trip-svc last sent it.
      * @type {Json}
      */
     state: null,
@@ -27,24 +27,24 @@ export const shift = Object.assign(new EventTarget(), {
     isLocating: false,
     /** Why there is no position. */
     fault: "",
-    /** Why the service will tell nothing, as during a suspension. */
+    /** Why the server refuses to send the driver's state, as during a suspension. */
     refusal: "",
 });
 
-const tell = () => shift.dispatchEvent(new Event("change"));
+const notifyChange = () => shift.dispatchEvent(new Event("change"));
 
 /**
- * What the browser last said, or null once that is not to be relied on.
+ * The browser's latest fix, or null once it can no longer be relied on.
  * @type {Json}
  */
 let fix = null;
-let [heardAt, notedAt] = [0, -Infinity];
+let [heardAt, queuedAt] = [0, -Infinity];
 let watch = 0;
 let isByHand = false;
 
 const isOnTrip = () => Boolean(shift.state) && shift.state.trips.length > 0;
 
-/** A browser tells of a position only when it changes, so a standing car's last one still holds. */
+/** Whether the latest fix still holds. A browser reports a position only when it changes, so a standing car's does. */
 function isCurrent() {
     if (!fix || isByHand) return Boolean(fix);
     return performance.now() - heardAt < GPS_SILENCE_MS || !(fix.speed_mps > 2 || document.hidden);
@@ -52,55 +52,55 @@ function isCurrent() {
 
 export const currentPosition = () => (isCurrent() ? shift.position : undefined);
 
-/** Dates the position as it is now, for the next report. */
-function noteFix() {
+/** Queues the present position, with the present time, for the next report. */
+function queueFix() {
     if (!isCurrent() || !shift.state || !(shift.state.online || isOnTrip())) return;
-    notedAt = performance.now();
+    queuedAt = performance.now();
     addFix({ ...fix, at: new Date(now()).toISOString() }, isOnTrip());
 }
 
 async function report() {
     shift.reply = (await sendFixes()) || shift.reply;
-    tell();
+    notifyChange();
 }
 
 /**
- * Sends the position as it is now, and all that came before it. Says whether that was done in time.
+ * Sends the present position and the whole backlog. Returns whether that was done in time.
  * @param {number} withinMs
  */
-export async function catchUp(withinMs) {
+export async function flushFixes(withinMs) {
     let isLate = false;
-    const deadline = pause(withinMs).then(() => (isLate = true));
-    noteFix();
+    const deadline = sleep(withinMs).then(() => (isLate = true));
+    queueFix();
     while (!isLate) {
         await Promise.race([report(), deadline]);
         if (!hasBacklog()) return true;
-        await pause(500);
+        await sleep(500);
     }
     return false;
 }
 
 /** @param {Json} given */
-function take(given) {
+function onPosition(given) {
     [fix, heardAt] = [given, performance.now()];
     const isFirst = !shift.position;
     Object.assign(shift, { position: { lat: fix.lat, lon: fix.lon }, fault: "" });
-    tell();
-    if (isFirst || (isOnTrip() && heardAt - notedAt >= FIX_MS)) noteFix();
+    notifyChange();
+    if (isFirst || (isOnTrip() && heardAt - queuedAt >= FIX_MS)) queueFix();
     if (isFirst) report();
 }
 
 /**
- * For a desk, or a phone that cannot tell.
+ * Sets the position by hand, for a desktop computer or a phone that cannot find its own.
  * @param {Point} point
  */
 export function placeByHand(point) {
     navigator.geolocation.clearWatch(watch);
     isByHand = true;
-    take(point);
+    onPosition(point);
 }
 
-/** The browser lets go of the lock whenever the page is left. */
+/** The browser releases the wake lock whenever the page is hidden, so it must be requested again each time. */
 function keepScreenOn() {
     const { wakeLock } = /** @type {Json} */ (navigator);
     if (wakeLock && shift.isLocating && !document.hidden) wakeLock.request().catch(() => null);
@@ -113,7 +113,7 @@ export function locate() {
     sessionStorage.setItem("flagfall locating", "yes");
     watch = navigator.geolocation.watchPosition(
         ({ coords }) =>
-            take({
+            onPosition({
                 lat: coords.latitude,
                 lon: coords.longitude,
                 accuracy_m: coords.accuracy,
@@ -122,7 +122,7 @@ export function locate() {
             }),
         (error) => {
             [fix, shift.fault] = [null, whyNoPosition(error)];
-            tell();
+            notifyChange();
         },
         { enableHighAccuracy: true }
     );
@@ -133,10 +133,10 @@ export function locate() {
 export async function setOnline(online, vehicle) {
     shift.state = await call("PUT", "/v1/drivers/me", { online, vehicle });
     if (online && !shift.isLocating) locate();
-    tell();
+    notifyChange();
 }
 
-/** A hidden page is told of no position, and must not pass the last one off as new, then or on its return. */
+/** A hidden page gets no positions, so the last fix is dropped. Otherwise it would be reported as if it were new. */
 function onVisibilityChange() {
     if (isByHand) keepScreenOn();
     else if (document.hidden) fix = null;
@@ -147,43 +147,43 @@ function onVisibilityChange() {
 async function showOwnCity(shell) {
     const { city } = await get("/v1/places", shift.position).catch(() => ({}));
     if (city && !(shell.city && shell.city.id === city)) await shell.choose(city);
-    shell.chart.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
+    shell.cityMap.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
 }
 
 /** @param {Json} state @param {string} refusal */
-function takeState(state, refusal) {
+function onState(state, refusal) {
     Object.assign(shift, { state, refusal });
-    // A trip's meter must run, though the page was opened afresh and nobody has pressed anything.
+    // A trip's meter must run, even if the page was opened afresh and nobody has pressed anything.
     if (isOnTrip() && !shift.isLocating) locate();
-    tell();
+    notifyChange();
 }
 
 /**
  * A suspended driver may still read their trip, and its meter runs for as long as the rider is aboard.
  * @param {Json} error
  */
-async function takeRefusal(error) {
+async function onRefusal(error) {
     shift.refusal = error.message;
-    tell();
-    const trip = await get("/v1/trips/current").catch(absent);
-    takeState({ online: false, trips: trip ? [trip] : [] }, error.message);
+    notifyChange();
+    const trip = await get("/v1/trips/current").catch(nullIfNotFound);
+    onState({ online: false, trips: trip ? [trip] : [] }, error.message);
 }
 
 /**
- * A suspension ends the stream, and may be lifted.
+ * Follows the driver's stream for ever. A suspension ends the stream, so it is reopened in case that has been lifted.
  * @param {() => void} onOffer
  */
 async function followState(onOffer) {
     /** @type {string[]} */
     let offered = [];
-    for (; ; await pause(REPORT_MS)) {
-        await follow("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
-            const isNews = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
+    for (; ; await sleep(REPORT_MS)) {
+        await followStream("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
+            const hasNewOffer = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
             offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
-            takeState(state, "");
-            if (isNews) onOffer();
+            onState(state, "");
+            if (hasNewOffer) onOffer();
         })
-            .catch(takeRefusal)
+            .catch(onRefusal)
             .catch(() => null);
     }
 }
@@ -195,14 +195,14 @@ export async function startShift(shell, onOffer) {
     shift.addEventListener("change", () => {
         if (!shift.position) return;
         if (!car) showOwnCity(shell);
-        car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.chart.map);
+        car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.cityMap.map);
     });
     followState(onOffer);
     document.addEventListener("visibilitychange", onVisibilityChange);
     if (sessionStorage.getItem("flagfall locating")) locate();
     // A report that hangs must not hold up the next fix.
-    for (; ; await pause(REPORT_MS)) {
-        if (performance.now() - notedAt >= FIX_MS) noteFix();
+    for (; ; await sleep(REPORT_MS)) {
+        if (performance.now() - queuedAt >= FIX_MS) queueFix();
         report();
     }
 }

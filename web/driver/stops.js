@@ -1,51 +1,55 @@
-// A driver's stops, the steps that are taken at each, and the fare at the end.
-import { at, post } from "../shared/api.js";
-import { button, failure, h, keyed, live, set, toast } from "../shared/dom.js";
-import { money, price, when } from "../shared/format.js";
-import { REASON, ask } from "../shared/forms.js";
-import { paymentStanding, pendingFareNotice, readReceipt, settleByHand } from "../shared/paid.js";
-import { actions, card, facts, orderText, phoneLink, riderName, row } from "../shared/parts.js";
-import { ratingBox } from "../shared/rating.js";
-import { sosButton } from "../shared/sos.js";
+// Shows a driver's stops, the buttons for the steps at each, and the fare at the end.
+import { post, urlPath } from "../shared/api/client.js";
+import { paymentStatus, pendingFareNotice, readReceipt, settleByHand } from "../shared/trips/payment-status.js";
+import { ratingBox } from "../shared/trips/rating.js";
+import { sosButton } from "../shared/trips/sos.js";
+import { button, errorNotice, h, keyed, liveElement, set, toast } from "../shared/ui/dom.js";
+import { money, price, timeText } from "../shared/ui/format.js";
+import { REASON, formDialog } from "../shared/ui/forms.js";
+import { actions, card, facts, orderText, phoneLink, riderName, row } from "../shared/ui/widgets.js";
 import { dropOffTime, forgetDropOff } from "./drop-off.js";
-import { catchUp, currentPosition, shift } from "./shift.js";
+import { currentPosition, flushFixes, shift } from "./shift.js";
 
 /** How long a step waits for the position to be reported. The fare is settled at `complete`, which waits longer. */
-const CATCH_UP_MS = 3000;
-const METER_CATCH_UP_MS = 15000;
+const FLUSH_MS = 3000;
+const METER_FLUSH_MS = 15000;
 
 export const outcomes = {
     /**
-     * The trip that was completed last, until the driver has done with it.
+     * The trip that was completed last, until the driver dismisses it.
      * @type {Json}
      */
     finished: null,
     /**
-     * The last step that the car's position contradicted.
+     * The last step that was refused because the car was in the wrong place.
      * @type {{id: string, version: number, message: string} | null}
      */
     misplaced: null,
 };
 
-/** A driver is never stranded by fixes that cannot be sent, but it is they who choose to go on without them. */
+/**
+ * Fixes that cannot be sent must not keep a driver from ending the trip, but the driver has to choose to go without
+ * them.
+ */
 const completeAnyway = () =>
-    ask("Part of the way has not been sent yet, so the fare may be wrong.", [], "Complete anyway", () => true);
+    formDialog("Part of the way has not been sent yet, so the fare may be wrong.", [], "Complete anyway", () => true);
 
 /**
- * Sends the fixes that a step is judged by. Gives what the step must say besides, or nothing if it is called off.
+ * Sends the fixes by which the server will judge a step. Returns further members for the step's body, or nothing if the
+ * driver has called it off.
  * @param {Json} trip
  * @param {string} action
  */
 async function prepareStep({ id, product }, action) {
-    if (action !== "complete") return catchUp(CATCH_UP_MS).then(() => ({}));
+    if (action !== "complete") return flushFixes(FLUSH_MS).then(() => ({}));
     const isRide = product !== "delivery";
-    const [isSent, time] = await Promise.all([catchUp(METER_CATCH_UP_MS), isRide ? dropOffTime(id) : undefined]);
+    const [isSent, time] = await Promise.all([flushFixes(METER_FLUSH_MS), isRide ? dropOffTime(id) : undefined]);
     if (isRide && !time) return undefined;
     return (isSent || (await completeAnyway())) && { dropped_off_at: time };
 }
 
 /**
- * The step names the version that was shown, so it cannot land on a trip that has moved on.
+ * Sends a step with the trip's version as shown, so that it is refused if the trip has changed since.
  * @param {Json} trip
  * @param {string} action
  * @param {Json} [body]
@@ -55,7 +59,7 @@ async function takeStep(trip, action, body) {
     const more = await prepareStep(trip, action);
     if (!more) return;
     try {
-        const after = await post(at`/v1/trips/${id}/${action}`, { ...body, ...more, version });
+        const after = await post(urlPath`/v1/trips/${id}/${action}`, { ...body, ...more, version });
         forgetDropOff(id);
         if (after.status === "completed") outcomes.finished = after;
         if (action === "undeliverable") toast("The order has been ended as undeliverable.");
@@ -75,7 +79,7 @@ function stopActions(stop, trip, isNext) {
             label,
             () =>
                 needsCode
-                    ? ask("Ask for the four-digit code", [{ name: "code", label: "Code" }], label, (values) =>
+                    ? formDialog("Ask for the four-digit code", [{ name: "code", label: "Code" }], label, (values) =>
                           takeStep(trip, action, values)
                       )
                     : takeStep(trip, action),
@@ -83,7 +87,7 @@ function stopActions(stop, trip, isNext) {
         );
     /** @param {string} label @param {string} action @param {string} question @param {string} answer */
     const giveUp = (label, action, question, answer) =>
-        button(label, () => ask(question, [REASON], answer, (values) => takeStep(trip, action, values)));
+        button(label, () => formDialog(question, [REASON], answer, (values) => takeStep(trip, action, values)));
     const sos = sosButton(trip.id, currentPosition);
     const isDelivery = trip.product === "delivery";
     if (stop.kind !== "pickup") {
@@ -115,11 +119,11 @@ export function stopCard(stop, index, trip) {
             ["Fare", price(trip.fare) + (trip.pricing === "metered" ? ", by the meter" : "")],
             ["Phone", phoneLink(trip)],
             ["Order", trip.order && orderText(trip.order)],
-            ["Ready at", isPickup && trip.ready_at && when(trip.ready_at)],
-            ["Booked for", isPickup && trip.pickup_at && when(trip.pickup_at)],
+            ["Ready at", isPickup && trip.ready_at && timeText(trip.ready_at)],
+            ["Booked for", isPickup && trip.pickup_at && timeText(trip.pickup_at)],
             ["Note", trip.note],
         ]),
-        steps && misplaced && misplaced.id === trip.id && misplaced.version === trip.version && failure(misplaced),
+        steps && misplaced && misplaced.id === trip.id && misplaced.version === trip.version && errorNotice(misplaced),
         trip.isHeldUp && h("p.notice", "The trip is still open. Press Complete until it has gone through."),
         steps
     );
@@ -137,10 +141,10 @@ export function finishedCard(signal, trip, done) {
     /** @type {Json} */
     let settled = null;
     const load = async () => (settled = settled || (await readReceipt(trip.id)));
-    const bill = live(signal, 2000, load, (receipt) => [
+    const bill = liveElement(signal, 2000, load, (receipt) => [
         row(h("h3", "Trip completed"), receipt && h("strong.large", money(receipt.total, receipt.currency))),
         receipt ? receipt.note && h("p.quiet", receipt.note) : pendingFareNotice(),
-        receipt && receipt.total > 0 && paymentStanding(signal, subject, takeCash),
+        receipt && receipt.total > 0 && paymentStatus(signal, subject, takeCash),
     ]);
     return keyed(trip.id, card(bill, ratingBox(trip.id, "rider"), actions(button("Done", done, "primary"))));
 }

@@ -1,11 +1,11 @@
-// Going online, answering offers, and the list of stops.
+// The Work tab, where a driver goes online, answers offers and sees their stops.
 import { VEHICLE_CLASSES } from "/shared/constants.js";
-import { at, get, nameOf, post } from "../shared/api.js";
-import { line, markEnds, pin } from "../shared/chart.js";
-import { button, failure, h, live, set, toast, within } from "../shared/dom.js";
-import { distance, money, price, span, when } from "../shared/format.js";
-import { ask } from "../shared/forms.js";
-import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/parts.js";
+import { get, nameOf, post, urlPath } from "../shared/api/client.js";
+import { line, markEnds, pin } from "../shared/map/city-map.js";
+import { button, childController, errorNotice, h, liveElement, set, toast } from "../shared/ui/dom.js";
+import { distance, durationText, money, price, timeText } from "../shared/ui/format.js";
+import { formDialog } from "../shared/ui/forms.js";
+import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/ui/widgets.js";
 import { isHeldUp } from "./drop-off.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 import { finishedCard, outcomes, stopCard } from "./stops.js";
@@ -16,9 +16,9 @@ import { finishedCard, outcomes, stopCard } from "./stops.js";
 function offerCard(offer) {
     const { currency } = offer.fare;
     /** @param {string} answer @param {Json} [body] */
-    const reply = (answer, body) => post(at`/v1/offers/${offer.id}/${answer}`, body);
+    const reply = (answer, body) => post(urlPath`/v1/offers/${offer.id}/${answer}`, body);
     const counter = () =>
-        ask(
+        formDialog(
             "Name your price",
             [{ name: "amount", label: "Fare", type: "money", currency, value: offer.bidding.price }],
             "Bid",
@@ -40,9 +40,9 @@ function offerCard(offer) {
             row(h("strong.large", price(offer.fare)), badge(offer.product), countdown(offer.expires_at)),
             facts([
                 ["Pickup", `${distance(offer.pickup_distance_m)} away`],
-                ["Booked for", offer.pickup_at && when(offer.pickup_at)],
-                ["Trip", `${distance(offer.distance_m)}, ${span(offer.duration_s)}`],
-                ["Ready at", offer.ready_at && when(offer.ready_at)],
+                ["Booked for", offer.pickup_at && timeText(offer.pickup_at)],
+                ["Trip", `${distance(offer.distance_m)}, ${durationText(offer.duration_s)}`],
+                ["Ready at", offer.ready_at && timeText(offer.ready_at)],
                 ["Seats", offer.product !== "delivery" && offer.needs.seats],
             ]),
             actions(answers)
@@ -53,7 +53,7 @@ function offerCard(offer) {
 
 function editVehicle() {
     const { online, vehicle } = shift.state;
-    return ask(
+    return formDialog(
         "Your vehicle",
         [
             { name: "class", label: "Class", choices: VEHICLE_CLASSES, value: vehicle.class },
@@ -92,27 +92,27 @@ function dutyCard({ state, isOnDuty, hasPosition, fault, queues, advice }, place
     );
 }
 
-/** @param {Leaflet} sheet @param {Json} view */
-function mark(sheet, { state, advice }) {
-    sheet.clearLayers();
-    state.offers.forEach((/** @type {Json} */ offer) => markEnds(sheet, offer));
-    line(state.stops).addTo(sheet);
+/** @param {Leaflet} layer @param {Json} view */
+function mark(layer, { state, advice }) {
+    layer.clearLayers();
+    state.offers.forEach((/** @type {Json} */ offer) => markEnds(layer, offer));
+    line(state.stops).addTo(layer);
     state.stops.forEach((/** @type {Json} */ stop, /** @type {number} */ index) =>
-        pin(stop, stop.kind, String(index + 1)).addTo(sheet)
+        pin(stop, stop.kind, String(index + 1)).addTo(layer)
     );
-    if (advice) pin(advice, "advice").addTo(sheet);
+    if (advice) pin(advice, "advice").addTo(layer);
 }
 
 /**
- * By id and version, since a trip is read again only when it has changed.
+ * The driver's trips by id and version, so that each is read again only when it has changed.
  * @type {Map<string, Json>}
  */
-let known = new Map();
+let tripCache = new Map();
 
 /** @param {Json} queue */
 const named = async (queue) => ({
     ...queue,
-    name: await nameOf(at`/v1/cities/${queue.city}/zones/${queue.zone}`, queue.zone),
+    name: await nameOf(urlPath`/v1/cities/${queue.city}/zones/${queue.zone}`, queue.zone),
 });
 
 async function load() {
@@ -121,14 +121,14 @@ async function load() {
     if (!state) return null;
     const read = async (/** @type {Json} */ { id, version }) => [
         id + version,
-        known.get(id + version) || (await get(at`/v1/trips/${id}`)),
+        tripCache.get(id + version) || (await get(urlPath`/v1/trips/${id}`)),
     ];
-    known = new Map(await Promise.all(state.trips.map(read)));
+    tripCache = new Map(await Promise.all(state.trips.map(read)));
     return {
         state,
         fault,
         ...outcomes,
-        trips: [...known.values()].map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip) })),
+        trips: [...tripCache.values()].map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip) })),
         isOnDuty: state.online && shift.isLocating,
         hasPosition: Boolean(shift.position),
         queues: await Promise.all((reply.queues || []).map(named)),
@@ -138,29 +138,29 @@ async function load() {
 
 /** @type {import("../shared/shell.js").View} */
 export function work(shell, signal) {
-    const sheet = shell.chart.sheet(signal);
+    const layer = shell.cityMap.addLayer(signal);
     function place() {
-        const once = within(signal);
+        const once = childController(signal);
         toast("Tap the map where you are.");
-        shell.chart.onPick(once.signal, (point) => {
+        shell.cityMap.onPick(once.signal, (point) => {
             once.abort();
             placeByHand(point);
         });
     }
-    let drawing = within(signal);
-    const element = live(signal, 5000, load, (view, refresh) => {
+    let drawing = childController(signal);
+    const element = liveElement(signal, 5000, load, (view, refresh) => {
         drawing.abort();
-        drawing = within(signal);
+        drawing = childController(signal);
         if (!view) return h("p.notice", "Loading…");
         if (view.refusal)
             return [
-                failure({ message: view.refusal }),
+                errorNotice({ message: view.refusal }),
                 view.hasTrip && h("p.notice", "Keep this page open until an operator has ended your trip."),
             ];
         const { offers, stops } = view.state;
-        mark(sheet, view);
+        mark(layer, view);
         const ahead = [...stops, ...offers.flatMap((/** @type {Json} */ offer) => [offer.pickup, offer.dropoff])];
-        if (ahead.length) shell.chart.frame([...ahead, shift.position].filter(Boolean));
+        if (ahead.length) shell.cityMap.fitTo([...ahead, shift.position].filter(Boolean));
         const tripOf = (/** @type {Json} */ stop) =>
             view.trips.find((/** @type {Json} */ trip) => trip.id === stop.trip_id);
         return [

@@ -1,5 +1,5 @@
 // The API reference, drawn from the OpenAPI file.
-import { failure, fill, h, set } from "../shared/dom.js";
+import { errorNotice, fill, h, set } from "../shared/ui/dom.js";
 
 const METHODS = ["get", "post", "put", "patch", "delete"];
 
@@ -22,7 +22,7 @@ function resolve(node) {
 }
 
 /**
- * Its `names` are set as code.
+ * Renders a description, with whatever is between backquotes as code.
  * @param {string | undefined} text
  */
 const prose = (text) => (text || "").split("`").map((part, index) => (index % 2 ? h("code", part) : part));
@@ -46,7 +46,7 @@ function typeText(node) {
 }
 
 /**
- * The object that a schema is, or is a list of, or may be.
+ * The object schema inside a node: the node itself, its items, or its first alternative. It is null if there is none.
  * @param {Json} node
  * @returns {Json}
  */
@@ -56,7 +56,7 @@ function objectOf(node) {
 }
 
 /**
- * What is inside is drawn when it is first opened.
+ * A collapsed section, whose content is drawn only when it is first opened.
  * @param {Content} summary
  * @param {() => Content} draw
  */
@@ -187,4 +187,4 @@ fetch("/openapi.json")
         spec = read;
         fill(document.body, page());
     })
-    .catch((error) => fill(document.body, failure(error)));
+    .catch((error) => fill(document.body, errorNotice(error)));

@@ -1,12 +1,12 @@
-// The rider's page.
-import { absent, at, get } from "../shared/api.js";
-import { failure, h, toast } from "../shared/dom.js";
-import { when } from "../shared/format.js";
-import { paged } from "../shared/paged.js";
-import { badge, entry, fareText, row } from "../shared/parts.js";
-import { planner } from "../shared/planner.js";
+// Starts the rider's page.
+import { get, nullIfNotFound, urlPath } from "../shared/api/client.js";
 import { inCity, openShell } from "../shared/shell.js";
-import { sosButton, watchSos } from "../shared/sos.js";
+import { bookingView } from "../shared/trips/booking.js";
+import { sosButton, watchSos } from "../shared/trips/sos.js";
+import { errorNotice, h, toast } from "../shared/ui/dom.js";
+import { timeText } from "../shared/ui/format.js";
+import { pagedList } from "../shared/ui/paged-list.js";
+import { badge, entry, fareText, row } from "../shared/ui/widgets.js";
 import { showNearbyCars } from "./nearby.js";
 import { purchases, shop } from "./shop.js";
 import { tripView } from "./trip.js";
@@ -16,19 +16,19 @@ import { tripView } from "./trip.js";
 /** @type {View} */
 const plan = inCity((shell, signal) => {
     showNearbyCars(shell, signal);
-    return planner(shell, signal, (trip) => shell.show(tripView(trip.id, plan)));
+    return bookingView(shell, signal, (trip) => shell.show(tripView(trip.id, plan)));
 });
 
 /**
- * The trip under way, if there is one.
+ * Shows the trip under way if there is one, and otherwise the booking view.
  * @type {View}
  */
 function ride(shell, signal) {
     get("/v1/trips/current")
-        .catch(absent)
+        .catch(nullIfNotFound)
         .then(
             (trip) => (trip ? tripView(trip.id, plan) : plan),
-            (error) => () => failure(error)
+            (error) => () => errorNotice(error)
         )
         .then((view) => signal.aborted || shell.show(view));
     return h("p.notice", "Loading…");
@@ -40,10 +40,10 @@ function history(shell, signal) {
     const item = (trip) =>
         entry(
             trip.id,
-            row(h("span", when(trip.pickup_at || trip.created_at)), badge(trip.status), fareText(trip)),
+            row(h("span", timeText(trip.pickup_at || trip.created_at)), badge(trip.status), fareText(trip)),
             () => shell.show(tripView(trip.id, plan))
         );
-    return [h("h2", "Your trips"), paged(signal, "/v1/trips", {}, "trips", "You have taken no trip yet.", item)];
+    return [h("h2", "Your trips"), pagedList(signal, "/v1/trips", {}, "trips", "You have taken no trip yet.", item)];
 }
 
 /**
@@ -54,14 +54,14 @@ function showPaidFor(shell) {
     const id = new URLSearchParams(location.search).get("payment_id");
     if (!id) return;
     window.history.replaceState(null, "", location.pathname);
-    get(at`/v1/payments/${id}`).then(
+    get(urlPath`/v1/payments/${id}`).then(
         ({ trip_id }) => shell.show(trip_id ? tripView(trip_id, plan) : purchases),
         (error) => toast(error.message, true)
     );
 }
 
 /**
- * A suspended rider is shown no city, but still the ride that they are on.
+ * A suspended rider is shown no city, but is still shown the ride that they are on.
  * @param {import("../shared/shell.js").Shell} shell
  */
 async function start(shell) {

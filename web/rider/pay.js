@@ -1,10 +1,10 @@
-// Paying for an order or a trip.
-import { get, post } from "../shared/api.js";
-import { button, h, set, toast } from "../shared/dom.js";
-import { ask } from "../shared/forms.js";
-import { paymentStanding } from "../shared/paid.js";
+// Lets a rider pay for an order or a trip.
+import { get, post } from "../shared/api/client.js";
+import { paymentStatus } from "../shared/trips/payment-status.js";
+import { button, h, set, toast } from "../shared/ui/dom.js";
+import { formDialog } from "../shared/ui/forms.js";
 
-/** @typedef {import("../shared/paid.js").Subject} Subject */
+/** @typedef {import("../shared/trips/payment-status.js").Subject} Subject */
 
 /** @type {[string, string][]} */
 const PROVIDERS = [
@@ -26,7 +26,7 @@ function payButton(subject, refresh) {
     return button("Pay", async () => {
         const { providers } = await get("/v1/payments/providers");
         const choices = PROVIDERS.filter(([name]) => providers.includes(name));
-        await ask("Pay", [{ name: "provider", label: "By", choices }], "Go on", pay);
+        await formDialog("Pay", [{ name: "provider", label: "By", choices }], "Go on", pay);
         await refresh();
     });
 }
@@ -41,11 +41,11 @@ function underWayNotice({ reason, url }) {
 }
 
 /**
- * Invites a payment only while none has settled the matter and none is under way.
+ * Shows how a payment stands, with a Pay button only while nothing has been settled and no payment is under way.
  * @param {AbortSignal} signal
  * @param {Subject} subject
  */
-export const paying = (signal, subject) =>
-    paymentStanding(signal, subject, (refresh, underWay) =>
+export const paymentPrompt = (signal, subject) =>
+    paymentStatus(signal, subject, (refresh, underWay) =>
         underWay ? underWayNotice(underWay) : payButton(subject, refresh)
     );

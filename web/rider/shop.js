@@ -1,49 +1,50 @@
-// Sales and auctions, and what the rider has got from them.
-import { at, follow, get, nameOf, post } from "../shared/api.js";
-import { hasPassed } from "../shared/clock.js";
-import { button, fill, h, keyed, redraw, set, toast, within } from "../shared/dom.js";
-import { money, when } from "../shared/format.js";
-import { ask } from "../shared/forms.js";
-import { paged } from "../shared/paged.js";
-import { actions, badge, card, countdown, entry, facts, row } from "../shared/parts.js";
-import { me } from "../shared/session.js";
-import { paying } from "./pay.js";
+// The Offers tab, with its sales and auctions, and the Purchases tab, with the rider's orders.
+import { followStream, get, nameOf, post, urlPath } from "../shared/api/client.js";
+import { hasPassed } from "../shared/api/clock.js";
+import { me } from "../shared/api/session.js";
+import { button, childController, fill, h, keyed, redraw, set, toast } from "../shared/ui/dom.js";
+import { money, timeText } from "../shared/ui/format.js";
+import { formDialog } from "../shared/ui/forms.js";
+import { pagedList } from "../shared/ui/paged-list.js";
+import { actions, badge, card, countdown, entry, facts, row } from "../shared/ui/widgets.js";
+import { paymentPrompt } from "./pay.js";
 
 /** @typedef {import("../shared/shell.js").View} View @typedef {import("../shared/shell.js").Shell} Shell */
 
 /** @param {Shell} shell @param {Json} sale */
 function saleCard(shell, sale) {
-    /** @param {Json} kind */
-    const buy = (kind) =>
-        ask(
-            `${sale.title}: ${kind.name}`,
+    /** @param {Json} ticketType */
+    const buy = (ticketType) =>
+        formDialog(
+            `${sale.title}: ${ticketType.name}`,
             [{ name: "quantity", label: "How many", type: "number", value: 1 }],
             "Order",
             async (values) => {
-                await post(at`/v1/sales/${sale.id}/orders`, { ...values, ticket_type: kind.id });
+                await post(urlPath`/v1/sales/${sale.id}/orders`, { ...values, ticket_type: ticketType.id });
                 shell.show(purchases);
             }
         );
-    /** @param {Json} kind */
-    const offer = (kind) =>
+    /** @param {Json} ticketType */
+    const offer = (ticketType) =>
         row(
             h(
                 "span",
-                `${kind.name}, ${money(kind.price, sale.currency)}`,
-                kind.voucher_amount > 0 && h("small", `${money(kind.voucher_amount, sale.currency)} off a ride`),
-                h("small", `${kind.remaining} of ${kind.stock} left`)
+                `${ticketType.name}, ${money(ticketType.price, sale.currency)}`,
+                ticketType.voucher_amount > 0 &&
+                    h("small", `${money(ticketType.voucher_amount, sale.currency)} off a ride`),
+                h("small", `${ticketType.remaining} of ${ticketType.stock} left`)
             ),
-            kind.remaining
+            ticketType.remaining
                 ? keyed(
-                      sale.id + kind.id,
-                      button("Buy", () => buy(kind), "primary")
+                      sale.id + ticketType.id,
+                      button("Buy", () => buy(ticketType), "primary")
                   )
                 : badge("sold_out")
         );
     const isLater = sale.opens_at && !hasPassed(sale.opens_at);
     return card(
         h("h3", sale.title),
-        isLater && h("small", `Opens at ${when(sale.opens_at)}`),
+        isLater && h("small", `Opens at ${timeText(sale.opens_at)}`),
         sale.ticket_types.map(offer)
     );
 }
@@ -52,10 +53,10 @@ function saleCard(shell, sale) {
 function auctionContent(auction, standing, place) {
     const { currency, status, reserve_met } = auction;
     const field = { name: "amount", label: "Your bid", type: "money", currency, value: auction.minimum_bid };
-    const bid = () => ask(auction.title, [field], "Place the bid", place);
+    const bid = () => formDialog(auction.title, [field], "Place the bid", place);
     const lead = `You lead: yours is the highest bid${reserve_met ? "" : ", but it is below the reserve"}.`;
     const news = standing === "leading" ? lead : standing && "You have been outbid.";
-    // Only below the reserve has the leader anything to gain by bidding again.
+    // The leader gains by bidding again only while their bid is below the reserve.
     const offer =
         standing === "leading" ? !reserve_met && button("Raise your bid", bid) : button("Bid", bid, "primary");
     const outcome = auction.winner_id === me.sub ? "You have won. Your order is under Purchases." : "";
@@ -65,7 +66,7 @@ function auctionContent(auction, standing, place) {
             row(h("strong.large", money(auction.price, currency)), badge(status)),
             facts([
                 ["Bids", auction.bid_count],
-                ["Opens at", status === "scheduled" && when(auction.opens_at)],
+                ["Opens at", status === "scheduled" && timeText(auction.opens_at)],
                 ["Closes in", status === "open" && countdown(auction.closes_at)],
                 ["Reserve", auction.bid_count > 0 && !auction.reserve_met && "Not met"],
             ])
@@ -80,9 +81,9 @@ const auctionView = (id) => (shell, signal) => {
     const view = h("div.stack", h("p.notice", "Loading…"));
     /** @type {Json} */
     let auction;
-    // The rider's own highest bid. News of a bid may come before the reply to it.
+    // The rider's own highest bid. The stream may report a bid before the reply to it arrives.
     let [own, wasOutbid] = [0, false];
-    const path = at`/v1/auctions/${id}`;
+    const path = urlPath`/v1/auctions/${id}`;
     function draw() {
         if (!auction) return;
         const isLeading = own > 0 && own >= auction.price;
@@ -95,7 +96,7 @@ const auctionView = (id) => (shell, signal) => {
     }
     const readOwn = () => get(`${path}/bids`, { mine: true, limit: 1 }).then(({ bids }) => noteOwn(bids[0]));
     /**
-     * The rider may lead by a bid from another page.
+     * Places a bid. The rider may turn out to lead already, through a bid made on another page.
      * @param {Json} values
      */
     const place = (values) =>
@@ -105,7 +106,7 @@ const auctionView = (id) => (shell, signal) => {
             return readOwn();
         });
     readOwn().catch(() => null);
-    follow(`${path}/stream`, signal, (name, data) => {
+    followStream(`${path}/stream`, signal, (name, data) => {
         if (name === "outbid") wasOutbid = true;
         else auction = data;
         draw();
@@ -124,27 +125,27 @@ export function shop(shell, signal) {
         );
     return [
         h("h2", "Sales"),
-        paged(signal, "/v1/sales", {}, "sales", "Nothing is on sale.", saleEntry),
+        pagedList(signal, "/v1/sales", {}, "sales", "Nothing is on sale.", saleEntry),
         h("h2", "Auctions"),
-        paged(signal, "/v1/auctions", {}, "auctions", "There is no auction.", lotEntry),
+        pagedList(signal, "/v1/auctions", {}, "auctions", "There is no auction.", lotEntry),
     ];
 }
 
 /** @param {Json} order */
 function orderTitle(order) {
     const title = h("h3");
-    const path = order.sale_id ? at`/v1/sales/${order.sale_id}` : at`/v1/auctions/${order.auction_id}`;
+    const path = order.sale_id ? urlPath`/v1/sales/${order.sale_id}` : urlPath`/v1/auctions/${order.auction_id}`;
     nameOf(path, "Order").then((name) => fill(title, name));
     return title;
 }
 
 /** @param {Json} order @param {() => void} refresh @param {Content} payment */
 function orderCard(order, refresh, payment) {
-    const cancel = () => post(at`/v1/orders/${order.id}/cancel`).then(refresh);
+    const cancel = () => post(urlPath`/v1/orders/${order.id}/cancel`).then(refresh);
     /** @param {Json} pass @returns {[string, Content]} */
     const passFact = (pass) => [
         pass.amount ? `${money(pass.amount, order.currency)} off` : pass.checked_in_at ? "Used" : "Booking",
-        [h("code", pass.code), pass.expires_at && h("small", `Until ${when(pass.expires_at)}`)],
+        [h("code", pass.code), pass.expires_at && h("small", `Until ${timeText(pass.expires_at)}`)],
     ];
     const element = card(
         row(orderTitle(order), badge(order.status)),
@@ -162,16 +163,23 @@ function orderCard(order, refresh, payment) {
 /** @type {View} */
 export function purchases(shell, signal) {
     /**
-     * Each order's payments are watched for as long as its latest card is.
+     * By order id, the controller that stops polling an order's payments when its card is drawn anew.
      * @type {Map<string, AbortController>}
      */
     const watches = new Map();
     /** @param {Json} order @param {() => void} refresh */
     function draw(order, refresh) {
-        const [earlier, watch] = [watches.get(order.id), within(signal)];
+        const [earlier, watch] = [watches.get(order.id), childController(signal)];
         if (earlier) earlier.abort();
         watches.set(order.id, watch);
-        return orderCard(order, refresh, order.status === "held" && paying(watch.signal, { order_id: order.id }));
+        return orderCard(
+            order,
+            refresh,
+            order.status === "held" && paymentPrompt(watch.signal, { order_id: order.id })
+        );
     }
-    return [h("h2", "Your purchases"), paged(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", draw)];
+    return [
+        h("h2", "Your purchases"),
+        pagedList(signal, "/v1/orders", {}, "orders", "You have bought nothing yet.", draw),
+    ];
 }

@@ -1,10 +1,12 @@
-// One trip, from its search to its receipt.
-import { at, follow, get, post } from "../shared/api.js";
-import { latLng, markEnds, pin } from "../shared/chart.js";
-import { button, fill, h, keyed, live, redraw, set } from "../shared/dom.js";
-import { money, price, span, when } from "../shared/format.js";
-import { REASON, ask } from "../shared/forms.js";
-import { pendingFareNotice, readReceipt } from "../shared/paid.js";
+// Shows a rider one trip, from its search to its receipt.
+import { followStream, get, post, urlPath } from "../shared/api/client.js";
+import { latLng, markEnds, pin } from "../shared/map/city-map.js";
+import { pendingFareNotice, readReceipt } from "../shared/trips/payment-status.js";
+import { ratingBox } from "../shared/trips/rating.js";
+import { sosButton } from "../shared/trips/sos.js";
+import { button, fill, h, keyed, liveElement, redraw, set } from "../shared/ui/dom.js";
+import { durationText, money, price, timeText } from "../shared/ui/format.js";
+import { REASON, formDialog } from "../shared/ui/forms.js";
 import {
     actions,
     billTable,
@@ -16,10 +18,8 @@ import {
     orderText,
     row,
     vehicleText,
-} from "../shared/parts.js";
-import { ratingBox } from "../shared/rating.js";
-import { sosButton } from "../shared/sos.js";
-import { paying } from "./pay.js";
+} from "../shared/ui/widgets.js";
+import { paymentPrompt } from "./pay.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
 
@@ -41,12 +41,12 @@ function bidCard(bid) {
     const notes = [
         vehicleText(bid.vehicle),
         bid.driver_rating && `★ ${bid.driver_rating.average}`,
-        `${span(bid.pickup_eta_s)} away`,
+        `${durationText(bid.pickup_eta_s)} away`,
     ];
-    // A bid at another price is another bid, to a finger that is on its way.
+    // The price is part of the key, so that a press aimed at the old price cannot accept a new one.
     const take = keyed(
         `${bid.id} ${bid.fare.amount}`,
-        button("Take", () => post(at`/v1/bids/${bid.id}/accept`), "primary")
+        button("Take", () => post(urlPath`/v1/bids/${bid.id}/accept`), "primary")
     );
     return card(
         row(h("strong.large", price(bid.fare)), countdown(bid.expires_at), take),
@@ -60,11 +60,11 @@ function underWay(trip) {
     const fareName = trip.bidding && !hasDriver ? "Your price" : trip.pricing === "metered" ? "Estimate" : "Fare";
     const title = hasDriver ? "Cancel? There may be a fee." : "Cancel this trip?";
     const cancel = () =>
-        ask(title, [REASON], "Cancel the trip", (values) => post(at`/v1/trips/${trip.id}/cancel`, values));
+        formDialog(title, [REASON], "Cancel the trip", (values) => post(urlPath`/v1/trips/${trip.id}/cancel`, values));
     return [
         card(
             facts([
-                ["Pickup at", trip.pickup_at && when(trip.pickup_at)],
+                ["Pickup at", trip.pickup_at && timeText(trip.pickup_at)],
                 ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                 ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
                 [fareName, price(trip.fare)],
@@ -80,45 +80,45 @@ function underWay(trip) {
 
 /** @param {string} id */
 async function load(id) {
-    const trip = await get(at`/v1/trips/${id}`);
+    const trip = await get(urlPath`/v1/trips/${id}`);
     return { trip, receipt: hasEnded(trip) && (await readReceipt(id)) };
 }
 
 /** @param {string} id @param {View} next what to show for another ride @returns {View} */
 export const tripView = (id, next) => (shell, signal) => {
-    const [sheet, bids, rating] = [shell.chart.sheet(signal), h("div.stack"), h("div")];
+    const [layer, bids, rating] = [shell.cityMap.addLayer(signal), h("div.stack"), h("div")];
     /** @type {Leaflet} */
     let car;
     /** @type {Content} */
-    let standing;
+    let paymentBox;
     let isMarked = false;
     /** @param {Json} state */
     function draw({ trip, receipt }) {
         if (!isMarked) {
             isMarked = true;
-            markEnds(sheet, trip);
-            shell.chart.frame([trip.pickup, trip.dropoff]);
+            markEnds(layer, trip);
+            shell.cityMap.fitTo([trip.pickup, trip.dropoff]);
         }
-        if (car && (!trip.driver_id || hasEnded(trip))) car = void sheet.removeLayer(car);
+        if (car && (!trip.driver_id || hasEnded(trip))) car = void layer.removeLayer(car);
         if (trip.status === "completed" && !rating.hasChildNodes()) fill(rating, ratingBox(id, "driver"));
         const headline = set(h("h2", HEADLINES[trip.status]), { role: "status" });
         if (!hasEnded(trip)) return [headline, trip.status === "searching" && bids, underWay(trip)];
-        if (receipt && receipt.total > 0 && !standing) standing = paying(signal, { trip_id: id });
+        if (receipt && receipt.total > 0 && !paymentBox) paymentBox = paymentPrompt(signal, { trip_id: id });
         return [
             headline,
-            receipt ? (standing || receipt.note) && card(billTable(receipt), standing) : pendingFareNotice(),
+            receipt ? (paymentBox || receipt.note) && card(billTable(receipt), paymentBox) : pendingFareNotice(),
             rating,
             actions(button("Book another ride", () => shell.show(next), "primary")),
         ];
     }
 
-    const view = live(signal, 5000, () => load(id), draw);
-    follow(at`/v1/trips/${id}/stream`, signal, (name, data) => {
+    const view = liveElement(signal, 5000, () => load(id), draw);
+    followStream(urlPath`/v1/trips/${id}/stream`, signal, (name, data) => {
         if (name === "status") view.refresh();
         if (name === "bids") redraw(bids, () => listOf(data.bids, "Drivers' bids will appear here.", bidCard));
         if (name !== "position") return;
-        car = car ? car.setLatLng(latLng(data)) : pin(data, "car").addTo(sheet);
-        shell.chart.map.panInside(latLng(data), { padding: [40, 40] });
+        car = car ? car.setLatLng(latLng(data)) : pin(data, "car").addTo(layer);
+        shell.cityMap.map.panInside(latLng(data), { padding: [40, 40] });
     }).catch(() => view.refresh());
     return view;
 };

@@ -1,16 +1,16 @@
 // The frame of every page: its bar, its tabs, its panel, and its map.
-import { getAll } from "./api.js";
-import { button, failure, fill, h, set, stage } from "./dom.js";
-import { newChart } from "./chart.js";
-import { local } from "./format.js";
-import { me, signOut, wasRefused } from "./session.js";
+import { getAll } from "./api/client.js";
+import { me, signOut, wasRefused } from "./api/session.js";
+import { newCityMap } from "./map/city-map.js";
+import { button, errorNotice, fill, h, set, viewSwitcher } from "./ui/dom.js";
+import { local } from "./ui/format.js";
 
 /**
  * @typedef {object} Shell
  * @property {Json} city the chosen one, or undefined if there is none
- * @property {import("./chart.js").Chart} chart
+ * @property {import("./map/city-map.js").CityMap} cityMap
  * @property {(view: View) => void} show puts a view in the panel
- * @property {(id?: string) => Promise<void>} choose reads the cities again, and shows that one or else the last one
+ * @property {(id?: string) => Promise<void>} choose reloads the cities, and shows this one or the last one shown
  * @property {HTMLElement} banner
  * @typedef {(shell: Shell, signal: AbortSignal) => Content} View
  */
@@ -45,14 +45,14 @@ const tabButtons = (tabs, current, open) =>
  * @param {string} role
  * @param {Record<string, View>} tabs
  * @param {{extras?: Content, watch?: (shell: Shell) => void, start?: (shell: Shell) => void}} options
- *     `start` waits for the city to be shown, and `watch`, which is for alarms, waits for nothing
+ *     `start` runs once the city is shown. `watch` runs at once, since alarms must not wait for the city.
  */
 export async function openShell(role, tabs, { extras, watch, start } = {}) {
     if (me.role !== role) return fill(document.body, signInNotice(role));
     const [panel, area, banner] = [h("div.panel.stack"), h("div.chart"), h("div.banner")];
     const picker = /** @type {HTMLSelectElement} */ (set(h("select"), { "aria-label": "City" }));
     const bar = set(h("nav"), { "aria-label": "Sections" });
-    const play = stage(panel);
+    const switchTo = viewSwitcher(panel);
     let tab = Object.values(tabs)[0];
     fill(
         document.body,
@@ -65,11 +65,11 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
     /** @type {Shell} */
     const shell = {
         city: undefined,
-        chart: newChart(area),
+        cityMap: newCityMap(area),
         banner,
         show(view) {
             if (Object.values(tabs).includes(view)) fill(bar, tabButtons(tabs, (tab = view), shell.show));
-            play((signal) => view(shell, signal));
+            switchTo((signal) => view(shell, signal));
             panel.scrollTop = 0;
         },
         async choose(id = localStorage.getItem("flagfall city") || "") {
@@ -82,8 +82,8 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
             picker.hidden = !shell.city;
             area.classList.toggle("empty", !shell.city);
             if (shell.city) localStorage.setItem("flagfall city", shell.city.id);
-            play(() => h("p.notice", "Loading…"));
-            if (shell.city) await shell.chart.showCity(shell.city);
+            switchTo(() => h("p.notice", "Loading…"));
+            if (shell.city) await shell.cityMap.showCity(shell.city);
             shell.show(tab);
         },
     };
@@ -92,7 +92,7 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
         shell.choose(id).catch((error) =>
             fill(
                 panel,
-                failure(error),
+                errorNotice(error),
                 button("Try again", () => choose(id))
             )
         );
@@ -104,7 +104,7 @@ export async function openShell(role, tabs, { extras, watch, start } = {}) {
 }
 
 /**
- * A view that has nothing to show without a city.
+ * Wraps a view that needs a city, so that it shows a notice while there is none.
  * @param {View} view
  * @returns {View}
  */

@@ -1,7 +1,7 @@
 // A list that can be paged back through, and keeps its page up to date.
-import { get } from "./api.js";
-import { button, live } from "./dom.js";
-import { actions, listOf } from "./parts.js";
+import { get } from "../api/client.js";
+import { button, liveElement } from "./dom.js";
+import { actions, listOf } from "./widgets.js";
 
 /**
  * @param {AbortSignal} signal
@@ -11,10 +11,10 @@ import { actions, listOf } from "./parts.js";
  * @param {string} none
  * @param {(item: Json, refresh: () => Promise<void>) => Content} draw gives false to leave one out
  */
-export function paged(signal, path, query, member, none, draw) {
+export function pagedList(signal, path, query, member, none, draw) {
     /** @type {string[]} */
     const cursors = [];
-    return live(
+    return liveElement(
         signal,
         3000,
         () => get(path, { ...query, limit: 30, after: cursors[cursors.length - 1] }),

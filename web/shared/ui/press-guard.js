@@ -1,8 +1,8 @@
-// The one rule for presses: a press counts only for the button that it was aimed at, and only once.
-// A button rests for a moment after it has acted, and after it has taken the place of another. That covers a
-// double tap, a dialog that opens under the finger, and rows that shift just as somebody presses.
+// Makes a press count only once, and only for the button that it was aimed at. A button ignores presses during a short
+// cooldown after it has acted, and after it has moved into another's place on the screen. That covers a double tap, a
+// dialog that opens under the finger, and rows that shift just as somebody presses.
 
-const REST_MS = 800;
+const COOLDOWN_MS = 800;
 
 /** @typedef {{element: HTMLElement, name: string, box: DOMRect}} Place */
 
@@ -11,16 +11,16 @@ let places = [];
 /** @type {(Place & {leftAt: number})[]} */
 let vacated = [];
 /**
- * When each resting button may be pressed again. Buttons go by name, since a redraw makes new elements.
+ * When each button's cooldown ends. Buttons are identified by name, since a redraw makes new elements.
  * @type {Map<string, number>}
  */
-const restsUntil = new Map();
+const cooldownEnds = new Map();
 /** @type {Set<string>} */
 const acting = new Set();
 let lastPressed = "";
 
 /**
- * What a control does, and to what: its own `data-key`, or else its words and the key of what holds it.
+ * A name for a control that survives a redraw: its own `data-key`, or else its label and its container's key.
  * @param {HTMLElement} control
  */
 export function controlName(control) {
@@ -29,7 +29,7 @@ export function controlName(control) {
     return `${holder ? holder.dataset.key : ""} ${label}`;
 }
 
-/** @returns {Place[]} those of the buttons that can be reached, which an open dialog has to itself */
+/** @returns {Place[]} where each reachable button is; an open dialog makes all others unreachable */
 function measure() {
     const reachable = [...document.querySelectorAll("dialog[open]")].pop() || document;
     return [...reachable.querySelectorAll("button")].map((element) => ({
@@ -39,7 +39,7 @@ function measure() {
     }));
 }
 
-/** @param {Place[]} some @param {Place[]} others @returns {Place[]} those that the others do not have just so */
+/** @param {Place[]} some @param {Place[]} others @returns {Place[]} those of `some` that `others` lacks */
 function without(some, others) {
     const spot = (/** @type {Place} */ { name, box }) => `${Math.round(box.x)} ${Math.round(box.y)} ${name}`;
     const spots = new Set(others.map(spot));
@@ -47,7 +47,8 @@ function without(some, others) {
 }
 
 /**
- * A tab or a list's entry only shows something, so it need not rest each time that a live list moves.
+ * Whether a button now covers the former place of another. A tab or a list's entry only shows something, so it is
+ * exempt unless that other was just pressed.
  * @param {Place} place
  * @param {Place} former
  */
@@ -58,40 +59,40 @@ function displaces({ element, name, box }, former) {
 }
 
 /**
- * A call for help never waits.
+ * An SOS button never has a cooldown.
  * @param {HTMLElement} element
  */
-const isResting = (element) => restsUntil.has(controlName(element)) && !element.matches(".sos");
+const isCoolingDown = (element) => cooldownEnds.has(controlName(element)) && !element.matches(".sos");
 
 function showStates() {
-    for (const [name, until] of restsUntil) if (until <= performance.now()) restsUntil.delete(name);
+    for (const [name, until] of cooldownEnds) if (until <= performance.now()) cooldownEnds.delete(name);
     for (const element of document.querySelectorAll("button")) {
         if (acting.has(controlName(element))) element.setAttribute("aria-busy", "true");
         else element.removeAttribute("aria-busy");
-        element.classList.toggle("resting", isResting(element));
+        element.classList.toggle("resting", isCoolingDown(element));
     }
 }
 
 /** @param {string} name @param {number} since */
-function rest(name, since) {
-    restsUntil.set(name, Math.max(since + REST_MS, restsUntil.get(name) || 0));
-    setTimeout(showStates, since + REST_MS + 10 - performance.now());
+function startCooldown(name, since) {
+    cooldownEnds.set(name, Math.max(since + COOLDOWN_MS, cooldownEnds.get(name) || 0));
+    setTimeout(showStates, since + COOLDOWN_MS + 10 - performance.now());
 }
 
 function onPageChanged() {
     const [before, time] = [places, performance.now()];
     places = measure();
     vacated = [
-        ...vacated.filter(({ leftAt }) => time - leftAt < REST_MS),
+        ...vacated.filter(({ leftAt }) => time - leftAt < COOLDOWN_MS),
         ...without(before, places).map((place) => ({ ...place, leftAt: time })),
     ];
     for (const place of without(places, before))
-        for (const former of vacated) if (displaces(place, former)) rest(place.name, former.leftAt);
+        for (const former of vacated) if (displaces(place, former)) startCooldown(place.name, former.leftAt);
     showStates();
 }
 
 /**
- * Does what a button is for, unless it is doing that already.
+ * Runs a button's action, unless that is still running from an earlier press.
  * @param {HTMLElement} element
  * @param {() => unknown} action
  */
@@ -104,20 +105,20 @@ export async function press(element, action) {
         await action();
     } finally {
         acting.delete(name);
-        rest(name, performance.now());
+        startCooldown(name, performance.now());
         showStates();
     }
 }
 
 /**
- * The style sheet keeps fingers off a resting button, and this stops any click that still gets to it. The keyboard
- * is let through, since its focus stays with the button that was meant.
+ * The style sheet keeps the pointer off a button during its cooldown, and this stops any click that still reaches it.
+ * The keyboard is let through, since its focus stays with the button that was meant.
  * @param {MouseEvent} event
  */
 function stopStrayClick(event) {
     const element = /** @type {Element} */ (event.target).closest("button");
     const isByKeyboard = event.isTrusted && event.detail === 0;
-    if (!element || isByKeyboard || !isResting(element)) return;
+    if (!element || isByKeyboard || !isCoolingDown(element)) return;
     event.preventDefault();
     event.stopPropagation();
 }
@@ -128,5 +129,5 @@ new MutationObserver(onPageChanged).observe(document.body, {
     attributeFilter: ["open"],
 });
 addEventListener("click", stopStrayClick, true);
-// What a person moves for themselves surprises nobody.
+// Buttons that the user moves, by scrolling or resizing, get no cooldown, since that movement is no surprise.
 for (const name of ["scroll", "resize"]) addEventListener(name, () => (places = measure()), true);

@@ -1,6 +1,6 @@
 // The stars that a trip's rider and its driver give each other.
-import { at, get, post } from "./api.js";
-import { button, fill, h, set } from "./dom.js";
+import { get, post, urlPath } from "../api/client.js";
+import { button, fill, h, set } from "../ui/dom.js";
 
 /** @param {string} tripId @param {string} whom */
 export function ratingBox(tripId, whom) {
@@ -11,7 +11,7 @@ export function ratingBox(tripId, whom) {
             button(
                 "★",
                 async () => {
-                    await post(at`/v1/trips/${tripId}/rating`, { stars: count });
+                    await post(urlPath`/v1/trips/${tripId}/rating`, { stars: count });
                     thank(count);
                 },
                 "star"
@@ -19,7 +19,7 @@ export function ratingBox(tripId, whom) {
             { "aria-label": `${count} of 5` }
         )
     );
-    get(at`/v1/trips/${tripId}/ratings`).then(
+    get(urlPath`/v1/trips/${tripId}/ratings`).then(
         ({ ratings }) => {
             if (ratings.length) thank(ratings[0].stars);
             else fill(box, h("h3", `Rate your ${whom}`), h("div.stars", stars));

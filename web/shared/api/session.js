@@ -15,7 +15,7 @@ export const token = tokenFromLink() || sessionStorage.getItem(name) || "";
 addEventListener("hashchange", () => tokenFromLink() && location.reload());
 
 /**
- * For showing only: it is the server that checks them.
+ * The token's claims. They are not verified, since they are only displayed and the server checks every call.
  * @returns {{sub?: string, role?: string}}
  */
 function claims() {

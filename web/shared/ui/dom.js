@@ -1,6 +1,6 @@
-// Builds elements. Every string becomes a text node, so nobody's words are ever markup.
-import { Refusal, pause } from "./api.js";
-import { controlName, press } from "./taps.js";
+// Builds and updates elements. Every string becomes a text node, so nothing that a user typed is ever parsed as HTML.
+import { Refusal, sleep } from "../api/client.js";
+import { controlName, press } from "./press-guard.js";
 
 /** @param {Content} content @returns {(Node | string)[]} */
 function nodes(content) {
@@ -31,14 +31,14 @@ export function set(element, attributes) {
 }
 
 /**
- * Says what an element is about, which tells its buttons from the same ones of its neighbours.
+ * Gives an element a key, such as its item's id, which tells its buttons apart from the same buttons of its neighbours.
  * @param {string} key
  * @param {HTMLElement} element
  */
 export const keyed = (key, element) => set(element, { "data-key": key });
 
 /**
- * Replaces what an element holds. The keyboard stays on the control that it was on, if that is still there.
+ * Replaces what an element holds. The focus stays on the same control, if that is still there.
  * @param {HTMLElement} element
  * @param {Content[]} content
  */
@@ -56,18 +56,19 @@ export function fill(element, ...content) {
 const latestDraws = new WeakMap();
 
 /**
- * As fill(), for news that comes unasked. It waits while a control is held down, whose click would be lost with it.
+ * As fill(), for an update that the user did not ask for. It waits while a control is held down, because replacing that
+ * control would lose the click.
  * @param {HTMLElement} element
  * @param {() => Content} draw
  */
 export async function redraw(element, draw) {
     latestDraws.set(element, draw);
-    while (element.querySelector("a:active, button:active")) await pause(50);
+    while (element.querySelector("a:active, button:active")) await sleep(50);
     if (latestDraws.get(element) === draw) fill(element, draw());
 }
 
 /** @param {Json} error */
-export const failure = (error) => set(h("p.notice.bad", error.message), { role: "alert" });
+export const errorNotice = (error) => set(h("p.notice.bad", error.message), { role: "alert" });
 
 /** @param {string} text @param {boolean} [isBad] */
 export function toast(text, isBad) {
@@ -77,7 +78,7 @@ export function toast(text, isBad) {
 }
 
 /**
- * A button that says if its action failed.
+ * A button that shows a toast if its action fails.
  * @param {Content} label
  * @param {() => unknown} action
  * @param {string} [kind]
@@ -89,13 +90,13 @@ export function button(label, action, kind = "plain") {
 }
 
 /**
- * An element that keeps itself up to date until the signal, and is drawn again only when something has changed.
+ * An element that reloads its data until the signal aborts, and is drawn again only when the data has changed.
  * @param {AbortSignal} signal
  * @param {number} everyMs
  * @param {() => Promise<Json>} load
  * @param {(data: Json, refresh: () => Promise<void>) => Content} draw
  */
-export function live(signal, everyMs, load, draw) {
+export function liveElement(signal, everyMs, load, draw) {
     const element = h("div.stack", h("p.notice", "Loading…"));
     let [shown, asked] = ["", 0];
     async function refresh() {
@@ -106,22 +107,22 @@ export function live(signal, everyMs, load, draw) {
         );
         const text = JSON.stringify(outcome);
         if (signal.aborted || turn !== asked || text === shown) return;
-        // What was last known, such as a pickup code or an alarm, is of more use than news of an outage.
+        // During an outage the last data stays, since a pickup code or an alarm is of more use than an error message.
         if (shown && outcome.error instanceof Refusal && !outcome.error.code) return;
         shown = text;
-        await redraw(element, () => (outcome.error ? failure(outcome.error) : draw(outcome.data, refresh)));
+        await redraw(element, () => (outcome.error ? errorNotice(outcome.error) : draw(outcome.data, refresh)));
     }
     (async () => {
-        for (; !signal.aborted; await pause(everyMs)) if (!shown || !document.hidden) await refresh();
+        for (; !signal.aborted; await sleep(everyMs)) if (!shown || !document.hidden) await refresh();
     })();
     return Object.assign(element, { refresh });
 }
 
 /**
- * Shows one view at a time in an element, and tells each when it has been replaced.
+ * Returns a function that shows a view in the element. Each view's signal aborts when the next view replaces it.
  * @param {HTMLElement} element
  */
-export function stage(element) {
+export function viewSwitcher(element) {
     let current = new AbortController();
     return (/** @type {(signal: AbortSignal) => Content} */ view) => {
         current.abort();
@@ -131,10 +132,10 @@ export function stage(element) {
 }
 
 /**
- * A signal that also fires when `signal` does.
+ * A new controller, which also aborts when `signal` does.
  * @param {AbortSignal} signal
  */
-export function within(signal) {
+export function childController(signal) {
     const inner = new AbortController();
     signal.addEventListener("abort", () => inner.abort(), { signal: inner.signal });
     return inner;

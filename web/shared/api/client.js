@@ -1,21 +1,21 @@
-// Calls and streams of the public API, which ride out a restart or a lost connection.
+// The client of the public API. Its calls and streams retry, so that they survive a restart or a lost connection.
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
+import { humanize } from "../ui/format.js";
 import { setClock } from "./clock.js";
-import { words } from "./format.js";
 import { signOut, token } from "./session.js";
 
-const PATIENCE_MS = 20000;
-/** A connection that says nothing for so long is dead, as after a change of network. A stream's heartbeat is 15 s. */
+const RETRY_FOR_MS = 20000;
+/** A connection that is silent for this long is dead, as after a change of network. A stream's heartbeat is 15 s. */
 const SILENCE_MS = 35000;
-/** Only a city's outline is put slowly. */
+/** A PUT may carry a city's boundary, which takes the server a long time to process. */
 const PUT_SILENCE_MS = 130000;
 const KEY_KEPT_MS = 600000;
 
 /**
- * For the refusals whose own words are meant for a program.
+ * Messages for the refusals whose own `detail` is written for a programmer.
  * @type {Record<string, string>}
  */
-const WORDINGS = {
+const FRIENDLY_MESSAGES = {
     suspended: "An operator has suspended you.",
     trip_changed: "The trip has changed since it was shown, so nothing was done. Look at it again.",
     precondition_failed:
@@ -23,15 +23,17 @@ const WORDINGS = {
         "to see their change.",
 };
 
-/** @typedef {{patienceMs?: number, silenceMs?: number, headers?: Record<string, string>}} CallOptions */
+/** @typedef {{retryForMs?: number, silenceMs?: number, headers?: Record<string, string>}} CallOptions */
 
 export class Refusal extends Error {
     /** @param {Json} problem */
     constructor(problem) {
         const faults = (problem.errors || []).map(
-            (/** @type {Json} */ each) => `${words(each.field || "it")} ${each.message}.`
+            (/** @type {Json} */ each) => `${humanize(each.field || "it")} ${each.message}.`
         );
-        super(faults.join(" ") || WORDINGS[problem.code] || problem.detail || "The service cannot be reached.");
+        super(
+            faults.join(" ") || FRIENDLY_MESSAGES[problem.code] || problem.detail || "The service cannot be reached."
+        );
         this.code = problem.code;
         /** Whether it was the request that was at fault, so that trying again is of no use. */
         this.isFinal = problem.status < 500 && problem.code !== "request_timeout";
@@ -39,39 +41,39 @@ export class Refusal extends Error {
 }
 
 /** The calls and streams that are waiting to try again. */
-const troubled = new Set();
+const retrying = new Set();
 
-/** @param {object} who @param {boolean} isTroubled */
-function noteTrouble(who, isTroubled) {
-    troubled[isTroubled ? "add" : "delete"](who);
-    document.body.classList.toggle("reconnecting", troubled.size > 0);
+/** @param {object} who @param {boolean} isRetrying */
+function setRetrying(who, isRetrying) {
+    retrying[isRetrying ? "add" : "delete"](who);
+    document.body.classList.toggle("reconnecting", retrying.size > 0);
 }
 
 /** @param {number} ms */
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
- * For a path: each value stays one segment.
+ * A template tag for a URL's path. It escapes each value, so that the value stays within one segment.
  * @param {TemplateStringsArray} parts
  * @param {string[]} values
  */
-export function at(parts, ...values) {
+export function urlPath(parts, ...values) {
     return parts.reduce((path, part, index) => path + encodeURIComponent(values[index - 1]) + part);
 }
 
 /**
- * Its signal fires when it has not been fed for a time.
+ * A timer whose signal aborts unless it is reset within each `ms`.
  * @param {number} ms
  */
 function watchdog(ms) {
     const controller = new AbortController();
     let timer = 0;
-    function feed() {
+    function reset() {
         clearTimeout(timer);
         timer = setTimeout(() => controller.abort(), ms);
     }
-    feed();
-    return { signal: controller.signal, feed, bite: () => controller.abort() };
+    reset();
+    return { signal: controller.signal, reset, abort: () => controller.abort() };
 }
 
 /** @param {string} path @param {RequestInit} options @returns {Promise<Response | null>} null if it may be retried */
@@ -87,27 +89,27 @@ async function attempt(path, options) {
 }
 
 /**
- * The keys of the POSTs that got no answer, for when a person tries one again.
+ * The idempotency keys of the POSTs that got no answer, by request. If the user tries one again, it gets the same key.
  * @type {Map<string, string>}
  */
-const unanswered = new Map();
+const unansweredKeys = new Map();
 
 /** @param {string} path @param {RequestInit} options @param {CallOptions} limits */
-async function persist(path, options, { patienceMs = PATIENCE_MS, silenceMs = SILENCE_MS }) {
+async function attemptUntilAnswered(path, options, { retryForMs = RETRY_FOR_MS, silenceMs = SILENCE_MS }) {
     try {
-        for (const end = performance.now() + patienceMs; ; await pause(500 + 500 * Math.random())) {
+        for (const end = performance.now() + retryForMs; ; await sleep(500 + 500 * Math.random())) {
             const { signal } = watchdog(options.method === "PUT" ? PUT_SILENCE_MS : silenceMs);
             const reply = await attempt(path, { ...options, signal });
             if (reply || performance.now() >= end) return reply;
-            noteTrouble(options, true);
+            setRetrying(options, true);
         }
     } finally {
-        noteTrouble(options, false);
+        setRetrying(options, false);
     }
 }
 
 /**
- * A write is repeated under one key, so it happens once.
+ * Sends a request, and retries it under the same idempotency key, so that a write happens only once.
  * @param {string} method
  * @param {string} path
  * @param {Json} [body]
@@ -116,14 +118,14 @@ async function persist(path, options, { patienceMs = PATIENCE_MS, silenceMs = SI
 export async function send(method, path, body, options = {}) {
     const text = JSON.stringify(body);
     const request = `${method} ${path} ${text}`;
-    const key = unanswered.get(request) || crypto.getRandomValues(new Uint32Array(4)).join("-");
-    unanswered.delete(request);
+    const key = unansweredKeys.get(request) || crypto.getRandomValues(new Uint32Array(4)).join("-");
+    unansweredKeys.delete(request);
     const headers = { "Idempotency-Key": key, ...options.headers };
-    const reply = await persist(path, { method, headers, body: text }, options);
+    const reply = await attemptUntilAnswered(path, { method, headers, body: text }, options);
     if (reply) return reply;
     if (method === "POST") {
-        unanswered.set(request, key);
-        setTimeout(() => unanswered.delete(request), KEY_KEPT_MS);
+        unansweredKeys.set(request, key);
+        setTimeout(() => unansweredKeys.delete(request), KEY_KEPT_MS);
     }
     throw new Refusal(method === "GET" ? {} : { detail: "No answer came, so it may have happened. Try again." });
 }
@@ -135,7 +137,7 @@ export async function call(...what) {
 }
 
 /**
- * Leaves out the empty values.
+ * Adds a query to a path, leaving out the empty values.
  * @param {string} path
  * @param {Record<string, Json>} query
  */
@@ -163,7 +165,8 @@ export async function getAll(path, member, options) {
 }
 
 /**
- * Reads something that is about to be changed. `unchanged` has a call refused if it has been changed meanwhile.
+ * Reads something that is about to be changed. Pass `unchanged` to the write, and it is refused if somebody else has
+ * changed the item meanwhile.
  * @param {string} path
  * @returns {Promise<{item: Json, unchanged: CallOptions}>}
  */
@@ -179,7 +182,7 @@ export const post = (path, body) => call("POST", path, body);
 const names = new Map();
 
 /**
- * The name or title of what is at a path, read once.
+ * The name or title of the item at a path. Each is fetched only once.
  * @param {string} path
  * @param {string} otherwise
  */
@@ -199,10 +202,10 @@ export function nameOf(path, otherwise) {
 }
 
 /**
- * For a catch(): what is not there is null.
+ * A handler for catch() that turns `not_found` into null, and throws any other error again.
  * @param {Json} error
  */
-export function absent(error) {
+export function nullIfNotFound(error) {
     if (error.code === "not_found") return null;
     throw error;
 }
@@ -222,30 +225,31 @@ async function readEvents(reply, onBytes, onEvent) {
 }
 
 /**
- * Follows a stream until it has ended or the signal says so. EventSource could not send the token.
+ * Follows a stream of server-sent events until it ends or the signal aborts. EventSource is not used, because it cannot
+ * send the token.
  * @param {string} path
  * @param {AbortSignal} signal
  * @param {(name: string, data: Json) => void} onEvent
  */
-export async function follow(path, signal, onEvent) {
+export async function followStream(path, signal, onEvent) {
     /** @type {Record<string, string>} */
     const headers = {};
     let hangUp = () => {};
     signal.addEventListener("abort", () => hangUp());
     try {
-        for (; !signal.aborted; await pause(500)) {
-            const dog = watchdog(SILENCE_MS);
-            hangUp = dog.bite;
-            const reply = await attempt(path, { headers, signal: dog.signal });
-            noteTrouble(headers, !reply && !signal.aborted);
+        for (; !signal.aborted; await sleep(500)) {
+            const timeout = watchdog(SILENCE_MS);
+            hangUp = timeout.abort;
+            const reply = await attempt(path, { headers, signal: timeout.signal });
+            setRetrying(headers, !reply && !signal.aborted);
             if (!reply) continue;
             if (reply.status === 204) return;
-            await readEvents(reply, dog.feed, (fields) => {
+            await readEvents(reply, timeout.reset, (fields) => {
                 if (fields.id) headers["Last-Event-ID"] = fields.id;
                 onEvent(fields.event, JSON.parse(fields.data));
             }).catch(() => null);
         }
     } finally {
-        noteTrouble(headers, false);
+        setRetrying(headers, false);
     }
 }

@@ -1,5 +1,5 @@
-// Thousands of moving dots on one canvas, with no object of Leaflet's for any of them.
-import { h } from "./dom.js";
+// Draws thousands of moving dots on one canvas, which costs far less than a Leaflet marker for each.
+import { h } from "../ui/dom.js";
 
 const GLIDE_MS = 1500;
 
@@ -15,7 +15,7 @@ export const DOT_COLOURS = {
 /** @typedef {Point & {id?: string, state: string}} Dot */
 
 /**
- * Web Mercator, from 0 to 1.
+ * Projects a point to Web Mercator, with both axes running from 0 to 1.
  * @param {Point} point
  */
 function project({ lat, lon }) {
@@ -45,7 +45,7 @@ export function newDots(map) {
     }
 
     /**
-     * Past a few thousand, plain squares look the same and cost far less.
+     * Paints the dots of one state. Past a few thousand dots, plain squares look the same and cost far less.
      * @param {string} state
      */
     function paint(state) {
@@ -88,7 +88,7 @@ export function newDots(map) {
 
     return {
         /**
-         * Those with an id glide from where they were.
+         * Replaces the dots. Those with an id glide from their previous positions.
          * @param {Dot[]} dots
          */
         show(dots) {
@@ -110,7 +110,7 @@ export function newDots(map) {
         },
 
         /**
-         * The one nearest to a spot on the screen, if any is near.
+         * The dot nearest to a spot on the screen, if any is within a few pixels.
          * @param {{x: number, y: number}} spot
          */
         near(spot) {

@@ -1,9 +1,9 @@
-// A trip's receipt, how a fare or an order stands, and the taking of cash.
+// Reads a trip's receipt, shows whether a fare or an order has been paid, and records cash.
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
-import { at, get, post } from "./api.js";
-import { hasPassed } from "./clock.js";
-import { h, live, set } from "./dom.js";
-import { money } from "./format.js";
+import { get, post, urlPath } from "../api/client.js";
+import { hasPassed } from "../api/clock.js";
+import { h, liveElement, set } from "../ui/dom.js";
+import { money } from "../ui/format.js";
 
 /** @typedef {{order_id?: string, trip_id?: string}} Subject */
 
@@ -13,15 +13,15 @@ const SETTLED = { paid: "Paid.", refunded: "Refunded. Nothing is owed.", written
 /** @param {Subject} subject @param {"confirm" | "write-off"} action */
 export async function settleByHand(subject, action) {
     const payment = await post("/v1/payments", subject);
-    await post(at`/v1/payments/${payment.id}/${action}`);
+    await post(urlPath`/v1/payments/${payment.id}/${action}`);
 }
 
 /**
- * Gives null while the fare is pending.
+ * Reads a trip's receipt, or returns null while its fare is pending.
  * @param {string} tripId
  */
 export const readReceipt = (tripId) =>
-    get(at`/v1/trips/${tripId}/receipt`).catch((error) => {
+    get(urlPath`/v1/trips/${tripId}/receipt`).catch((error) => {
         if (error.code === "fare_pending") return null;
         throw error;
     });
@@ -30,7 +30,7 @@ export const pendingFareNotice = () =>
     set(h("p.notice", "The fare is being worked out. It will appear here."), { role: "status" });
 
 /**
- * Money that bought nothing has a reason, and settles nothing.
+ * Whether this payment settled its order or trip. One whose money bought nothing has a `reason`, and did not.
  * @param {Json} payment
  */
 const isSettlement = (payment) => payment.status in SETTLED && !payment.reason;
@@ -49,12 +49,13 @@ function settledText({ status, refunded_amount, currency }) {
 }
 
 /**
- * It is read apart from its trip, so that a receipt does not wait for market-svc.
+ * Shows how an order or a trip was settled, or else what `unpaid` draws. It loads separately from the trip, so that a
+ * receipt need not wait for market-svc.
  * @param {AbortSignal} signal
  * @param {Subject} subject
  * @param {(refresh: () => Promise<void>, underWay: Json) => Content} unpaid is given any payment that is under way
  */
-export function paymentStanding(signal, subject, unpaid) {
+export function paymentStatus(signal, subject, unpaid) {
     async function load() {
         // A suspended rider may not list their payments, but may still pay.
         const { payments } = await get("/v1/payments", { ...subject, limit: PAGE_LIMIT_MAX }).catch((error) =>
@@ -62,7 +63,7 @@ export function paymentStanding(signal, subject, unpaid) {
         );
         return { settlement: payments.find(isSettlement), underWay: payments.find(isUnderWay) };
     }
-    return live(signal, 3000, load, ({ settlement, underWay }, refresh) =>
+    return liveElement(signal, 3000, load, ({ settlement, underWay }, refresh) =>
         settlement ? h("p.quiet", settledText(settlement)) : unpaid(refresh, underWay)
     );
 }

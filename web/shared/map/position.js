@@ -1,4 +1,4 @@
-// Where the browser says that it is.
+// Asks the browser for the device's position.
 
 /** @param {GeolocationPositionError} error */
 export function whyNoPosition(error) {
@@ -9,7 +9,7 @@ export function whyNoPosition(error) {
 }
 
 /** @returns {Promise<Point>} */
-export const here = () =>
+export const browserPosition = () =>
     new Promise((resolve, reject) =>
         navigator.geolocation.getCurrentPosition(
             ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude }),

@@ -1,11 +1,11 @@
-// A rider's or a driver's call for help. Nothing delays it, and it is sent until it has been taken.
-import { at, call, pause } from "./api.js";
-import { button, fill, h, set, toast } from "./dom.js";
-import { ask } from "./forms.js";
-import { here } from "./position.js";
-import { me } from "./session.js";
+// Sends a rider's or a driver's SOS. Nothing delays it, and it is retried until the server has accepted it.
+import { call, sleep, urlPath } from "../api/client.js";
+import { me } from "../api/session.js";
+import { browserPosition } from "../map/position.js";
+import { button, fill, h, set, toast } from "../ui/dom.js";
+import { formDialog } from "../ui/forms.js";
 
-/** Far sooner than other calls, an SOS gives up on a connection that says nothing, and tries another. */
+/** An SOS abandons a silent connection and tries another much sooner than other calls do. */
 const SILENCE_MS = 8000;
 /** A position that comes later than this could reopen an alarm that has been dealt with. */
 const POSITION_WAIT_MS = 60000;
@@ -17,7 +17,7 @@ const sosNotice = set(h("div"), { role: "alert" });
 
 /** @param {Sos} sos */
 async function sendUntilTaken({ path, ...body }) {
-    for (; ; await pause(1000)) {
+    for (; ; await sleep(1000)) {
         try {
             return await call("POST", path, body, { silenceMs: SILENCE_MS });
         } catch (/** @type {Json} */ error) {
@@ -41,8 +41,8 @@ async function raise(sos) {
 }
 
 /**
- * Shows in the banner how an SOS is getting on, and goes on with one that a reload interrupted.
- * @param {import("./shell.js").Shell} shell
+ * Shows an SOS's progress in the banner, and resumes one that a reload interrupted.
+ * @param {import("../shell.js").Shell} shell
  */
 export function watchSos(shell) {
     fill(shell.banner, sosNotice);
@@ -51,21 +51,28 @@ export function watchSos(shell) {
 }
 
 /**
- * The browser looks for the position while the form is open. If it is slower than the person, it follows the SOS.
+ * The browser looks for the position while the form is open. If the user is quicker, the SOS goes without it, and the
+ * position is sent afterwards.
  * @param {string} path
  * @param {Point | undefined} position
  */
 function askAndRaise(path, position) {
-    const found = position ? Promise.resolve(position) : here().catch(() => undefined);
+    const found = position ? Promise.resolve(position) : browserPosition().catch(() => undefined);
     found.then((point) => (position = point));
     /** @param {Sos} sos */
     async function raiseAndPlace(sos) {
-        const [late] = await Promise.all([Promise.race([found, pause(POSITION_WAIT_MS)]), raise(sos)]);
+        const [late] = await Promise.all([Promise.race([found, sleep(POSITION_WAIT_MS)]), raise(sos)]);
         if (late && !sos.position) await sendUntilTaken({ path, position: late }).catch(() => null);
     }
     const label = "What is wrong? In danger, call the emergency services too.";
     const submit = (/** @type {Json} */ { note }) => void raiseAndPlace({ path, note, position });
-    return ask("Alert the dispatcher", [{ name: "note", label, optional: true }], "Send SOS", submit, "primary.sos");
+    return formDialog(
+        "Alert the dispatcher",
+        [{ name: "note", label, optional: true }],
+        "Send SOS",
+        submit,
+        "primary.sos"
+    );
 }
 
 /**
@@ -73,4 +80,8 @@ function askAndRaise(path, position) {
  * @param {() => Point | undefined} [knownPosition]
  */
 export const sosButton = (tripId, knownPosition = () => undefined) =>
-    button("SOS", () => askAndRaise(tripId ? at`/v1/trips/${tripId}/sos` : "/v1/sos", knownPosition()), "danger.sos");
+    button(
+        "SOS",
+        () => askAndRaise(tripId ? urlPath`/v1/trips/${tripId}/sos` : "/v1/sos", knownPosition()),
+        "danger.sos"
+    );

@@ -1,8 +1,8 @@
-// What a driver has earned, by the city's own days.
-import { at, get } from "./api.js";
-import { now } from "./clock.js";
-import { h, live } from "./dom.js";
-import { billTable, card, row } from "./parts.js";
+// Shows what a driver has earned. Days are those of the city's time zone.
+import { get, urlPath } from "../api/client.js";
+import { now } from "../api/clock.js";
+import { h, liveElement } from "../ui/dom.js";
+import { billTable, card, row } from "../ui/widgets.js";
 
 /** @param {Json} city @param {number} days up to today @returns {Record<string, string>} */
 export function period(city, days) {
@@ -31,9 +31,9 @@ function totalsCard(title, totals) {
  * @param {number} days
  */
 export const statement = (signal, driverId, city, title, days) =>
-    live(
+    liveElement(
         signal,
         15000,
-        () => get(at`/v1/statements/${driverId}`, period(city, days)),
+        () => get(urlPath`/v1/statements/${driverId}`, period(city, days)),
         ({ totals }) => totalsCard(title, totals)
     );

@@ -1,9 +1,10 @@
-// The map. Without tiles it is drawn from the city's border, its zones and any streets that come with it.
+// The Leaflet map of a city, and the marks on it. Without a tile server it is drawn from the city's border, its zones
+// and any streets that come with it.
 import * as L from "/leaflet/leaflet.esm.min.js";
-import { at, get } from "./api.js";
-import { h, set } from "./dom.js";
+import { get, urlPath } from "../api/client.js";
+import { h, set } from "../ui/dom.js";
 
-/** @typedef {ReturnType<typeof newChart>} Chart */
+/** @typedef {ReturnType<typeof newCityMap>} CityMap */
 
 /** @type {Record<string, string>} */
 const ZONE_COLOURS = { airport: "#2563eb", rank: "#0d9488", no_pickup: "#dc2626", area: "#94a3b8" };
@@ -33,17 +34,17 @@ function borderLayer(feature, hasTiles) {
         });
     }
     const style = { color: ZONE_COLOURS[kind], weight: 1, fillOpacity: kind === "area" ? 0.03 : 0.12 };
-    // Leaflet takes a string for markup, and an element for what it is.
+    // Leaflet would treat a string as HTML, so the name is given as an element.
     return L.polygon(rings, style).bindTooltip(h("span", name), { sticky: true });
 }
 
 /** @param {Json} city */
 async function streetLayers(city) {
-    const streets = await fetch(at`/streets/${city.id}.geojson`)
+    const streets = await fetch(urlPath`/streets/${city.id}.geojson`)
         .then((reply) => reply.json())
         .catch(() => null);
     /** @param {string} color @param {number} edge */
-    const coat = (color, edge) =>
+    const stroke = (color, edge) =>
         L.geoJSON(streets, {
             interactive: false,
             style: (/** @type {Json} */ street) => ({
@@ -51,15 +52,15 @@ async function streetLayers(city) {
                 weight: edge + (street.properties.kind === "avenue" ? 4 : 2),
             }),
         });
-    return streets ? [coat("#cbc4b2", 2), coat("#ffffff", 0)] : [];
+    return streets ? [stroke("#cbc4b2", 2), stroke("#ffffff", 0)] : [];
 }
 
 /** @param {HTMLElement} element */
-export function newChart(element) {
+export function newCityMap(element) {
     const map = L.map(element, { zoomSnap: 0.25, attributionControl: false }).setView([20, 0], 2);
     set(element, { "aria-label": "Map. The arrow keys move it.", role: "region" });
     L.control.scale({ imperial: false }).addTo(map);
-    const ground = L.layerGroup().addTo(map);
+    const background = L.layerGroup().addTo(map);
     map.createPane("marks").style.zIndex = 440;
     new ResizeObserver(() => map.invalidateSize()).observe(element);
     settings.then(({ tiles, attribution }) => {
@@ -73,28 +74,28 @@ export function newChart(element) {
         /** @param {Json} city */
         async showCity(city) {
             const [outline, streets, { tiles }] = await Promise.all([
-                get(at`/v1/cities/${city.id}/outline`),
+                get(urlPath`/v1/cities/${city.id}/outline`),
                 streetLayers(city),
                 settings,
             ]);
             const [border, ...zones] = outline.features.map((/** @type {Json} */ each) => borderLayer(each, tiles));
-            ground.clearLayers();
-            [border, ...streets, ...zones].forEach((layer) => layer.addTo(ground));
+            background.clearLayers();
+            [border, ...streets, ...zones].forEach((layer) => layer.addTo(background));
             map.fitBounds(border.getBounds(), { padding: [12, 12], animate: false });
         },
 
         /**
-         * A group of marks that goes when its view does.
+         * Adds a layer for a view's marks, which is removed when the view's signal aborts.
          * @param {AbortSignal} signal
          */
-        sheet(signal) {
+        addLayer(signal) {
             const group = L.layerGroup().addTo(map);
             signal.addEventListener("abort", () => group.remove());
             return group;
         },
 
         /** @param {Point[]} points */
-        frame(points) {
+        fitTo(points) {
             map.fitBounds(points.map(latLng), {
                 paddingTopLeft: [48, 64],
                 paddingBottomRight: [48, 40],
@@ -104,10 +105,10 @@ export function newChart(element) {
         },
 
         /**
-         * Comes back to this part of the map when a view goes.
+         * Returns to the present centre and zoom when a view's signal aborts.
          * @param {AbortSignal} signal
          */
-        returnOn(signal) {
+        restoreViewOn(signal) {
             const [centre, zoom] = [map.getCenter(), map.getZoom()];
             signal.addEventListener("abort", () => map.setView(centre, zoom, { animate: false }));
         },
@@ -117,7 +118,8 @@ export function newChart(element) {
         isPicking: () => element.classList.contains("picking"),
 
         /**
-         * The second click of a double one picks nothing.
+         * Calls `onPick` for each click on the map until the signal aborts. The second click of a double click is
+         * ignored.
          * @param {AbortSignal} signal
          * @param {(point: Point) => void} onPick
          */
@@ -149,7 +151,7 @@ export function pin(point, kind, label = PIN_LABELS[kind]) {
 }
 
 /**
- * A dashed line is as the crow flies.
+ * A line through the points: solid for a route that was driven, and dashed for straight lines between stops.
  * @param {Point[]} points
  * @param {boolean} [isDriven]
  */
@@ -158,11 +160,11 @@ export function line(points, isDriven) {
     return L.polyline(points.map(latLng), { ...style, pane: "marks", interactive: false });
 }
 
-/** @param {Leaflet} sheet @param {Ends} ends */
-export function markEnds(sheet, { pickup, dropoff }) {
-    if (pickup && dropoff) line([pickup, dropoff]).addTo(sheet);
-    if (pickup) pin(pickup, "pickup").addTo(sheet);
-    if (dropoff) pin(dropoff, "dropoff").addTo(sheet);
+/** @param {Leaflet} layer @param {Ends} ends */
+export function markEnds(layer, { pickup, dropoff }) {
+    if (pickup && dropoff) line([pickup, dropoff]).addTo(layer);
+    if (pickup) pin(pickup, "pickup").addTo(layer);
+    if (dropoff) pin(dropoff, "dropoff").addTo(layer);
 }
 
 export { L };

@@ -1,5 +1,5 @@
-// What a driver's page must still know when it has been closed and opened again.
-import { me } from "../shared/session.js";
+// Keeps lists in the browser's storage, for what the driver's page must still know after it is closed and reopened.
+import { me } from "../shared/api/session.js";
 
 /** @param {string} name */
 const keyOf = (name) => `flagfall ${name} ${me.sub}`;
@@ -19,6 +19,6 @@ export function storeList(name, list) {
         if (list.length) localStorage.setItem(keyOf(name), JSON.stringify(list));
         else localStorage.removeItem(keyOf(name));
     } catch (error) {
-        // The browser's storage is full, and the list is still in memory.
+        // The browser's storage is full, but the list is still in memory.
     }
 }

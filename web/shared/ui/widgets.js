@@ -1,10 +1,10 @@
-// Small pieces that every page uses.
-import { now } from "./clock.js";
+// The small elements and texts that every page uses.
+import { now } from "../api/clock.js";
 import { button, h, keyed, set } from "./dom.js";
-import { money, price, words } from "./format.js";
+import { humanize, money, price } from "./format.js";
 
 /** @param {string} status */
-export const badge = (status) => set(h("span.badge", words(status)), { "data-status": status });
+export const badge = (status) => set(h("span.badge", humanize(status)), { "data-status": status });
 
 /** @param {Content[]} content */
 export const row = (...content) => h("div.row", ...content);
@@ -16,7 +16,7 @@ export const card = (...content) => h("section.card", ...content);
 export const actions = (...content) => h("div.actions", ...content);
 
 /**
- * Pairs with no value are left out.
+ * A list of names and values, without the pairs that have no value.
  * @param {[string, Content][]} pairs
  */
 export function facts(pairs) {
@@ -73,7 +73,7 @@ export function billTable(bill) {
     const line = (name, amount) => h("tr", set(h("th", name), { scope: "row" }), h("td", money(amount, bill.currency)));
     const lines = [...bill.lines]
         .sort((one, other) => Number(one.kind in CORRECTIONS) - Number(other.kind in CORRECTIONS))
-        .map(({ name, kind, amount }) => line(name || CORRECTIONS[kind] || words(kind), amount));
+        .map(({ name, kind, amount }) => line(name || CORRECTIONS[kind] || humanize(kind), amount));
     return [
         h("table.bill", h("tbody", lines), h("tfoot", line("Total", bill.total))),
         bill.note && h("p.quiet", bill.note),
@@ -87,7 +87,7 @@ export const hasEnded = (trip) => ["completed", "canceled", "expired"].includes(
 export const fareText = (trip) => (trip.fare_pending ? "Being worked out" : price(trip.fare));
 
 /**
- * A caller has no account, and their `rider_id` means nothing to anybody.
+ * The name to show for a rider. A telephone caller has no account, so their `rider_id` would mean nothing.
  * @param {Json} trip
  */
 export const riderName = (trip) => (trip.passenger ? trip.passenger.name : trip.rider_id);
@@ -100,7 +100,7 @@ export function phoneLink({ passenger }) {
 
 /** @param {Json} vehicle */
 export const vehicleText = (vehicle) =>
-    [vehicle.description || words(vehicle.class), vehicle.plate].filter(Boolean).join(" · ");
+    [vehicle.description || humanize(vehicle.class), vehicle.plate].filter(Boolean).join(" · ");
 
 /** @param {Json} order a delivery's */
 export function orderText({ merchant_id, reference, items = [] }) {

@@ -5,8 +5,8 @@ let aheadMs = 0;
 export const now = () => Date.now() + aheadMs;
 
 /**
- * A reply's Date is in whole seconds, and was written at some moment since the call began. The clock is
- * moved no further than it takes to agree with that.
+ * Corrects the clock by a reply's Date header. That is in whole seconds, and was written at some moment during the
+ * call, so the clock is moved only as far as it takes to agree with it.
  * @param {Response} reply
  * @param {number} beganAt by this device's clock
  */

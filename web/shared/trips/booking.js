@@ -1,26 +1,26 @@
 // Picks a ride's two ends, compares quotes and books: for a rider, or for an operator with a caller on the line.
-import { at, get, post } from "./api.js";
-import { latLng, markEnds } from "./chart.js";
-import { button, failure, fill, h, set, toast } from "./dom.js";
-import { distance, money, price, span, words } from "./format.js";
-import { ask } from "./forms.js";
-import { actions, entry, row } from "./parts.js";
-import { here } from "./position.js";
-import { me } from "./session.js";
+import { get, post, urlPath } from "../api/client.js";
+import { me } from "../api/session.js";
+import { latLng, markEnds } from "../map/city-map.js";
+import { browserPosition } from "../map/position.js";
+import { button, errorNotice, fill, h, set, toast } from "../ui/dom.js";
+import { distance, durationText, humanize, money, price } from "../ui/format.js";
+import { formDialog } from "../ui/forms.js";
+import { actions, entry, row } from "../ui/widgets.js";
 
-/** @typedef {import("./shell.js").Shell} Shell @typedef {import("./forms.js").Field} Field */
+/** @typedef {import("../shell.js").Shell} Shell @typedef {import("../ui/forms.js").Field} Field */
 
-/** An operator gets quotes before they have asked for the caller's name. */
+/** This stands in for the passenger, since an operator gets quotes before asking for the caller's name. */
 const CALLER = { name: "A caller" };
 
 /**
- * What can be had in a city: [name, what to ask for].
+ * The kinds of ride that a city offers, each as its label and the options to get a quote with.
  * @param {Json} city
  * @returns {[string, Json][]}
  */
 function choices(city) {
     const classes = city.class_tariffs.map((/** @type {Json} */ { vehicle_class }) => [
-        words(vehicle_class),
+        humanize(vehicle_class),
         { vehicle_class },
     ]);
     return [
@@ -30,17 +30,17 @@ function choices(city) {
 }
 
 /**
- * Outside every city it is the quote that says so.
+ * The city of a pickup. Outside every city it is the one on show, and the quote's refusal then tells the user why.
  * @param {Point} pickup
  * @param {Json} shown
  */
 async function cityAt(pickup, shown) {
     const { city } = await get("/v1/places", pickup);
-    return city ? get(at`/v1/cities/${city}`) : shown;
+    return city ? get(urlPath`/v1/cities/${city}`) : shown;
 }
 
-/** @param {Json} quote @param {Json} wish @returns {Field[]} */
-function bookingFields(quote, wish) {
+/** @param {Json} quote @param {Json} rideOptions @returns {Field[]} */
+function bookingFields(quote, rideOptions) {
     const { currency } = quote.fare;
     const { bidding } = quote;
     const isForCaller = me.role === "operator";
@@ -53,7 +53,7 @@ function bookingFields(quote, wish) {
             { name: "note", label: "Note for the driver", optional: true },
             { name: "seats", label: "Seats", type: "number", value: 1 },
             !isForCaller && { name: "voucher", label: "Voucher code", optional: true },
-            !wish.product && {
+            !rideOptions.product && {
                 name: "pickup_at",
                 label: "For later, on the city's clock",
                 type: "datetime-local",
@@ -65,12 +65,13 @@ function bookingFields(quote, wish) {
 }
 
 /**
- * Books at no fare but the one last shown. A quote binds only the very ride that it was made for, and not for long,
- * so another is got when the passenger, the seats or the time differ, or when it has run out.
+ * Returns the booking form's action, which never books at another fare than the one last shown. A quote holds only for
+ * the exact ride that it was made for, and only briefly, so a new one is fetched if the passenger, the seats or the
+ * time differ, or if it has expired.
  * @param {Json} ride as quoted
  * @param {Json} quote
  */
-function booker(ride, quote) {
+function bookingAction(ride, quote) {
     /** @param {Json} wanted */
     async function quoteAgain(wanted) {
         const shown = price(quote.fare);
@@ -93,11 +94,11 @@ function booker(ride, quote) {
 /** @param {string} name @param {Json} quote */
 function quoteContent(name, quote) {
     const noCar = quote.partial ? "The wait is not known" : "No car is near";
-    const wait = quote.pickup_eta_s === null ? noCar : `${span(quote.pickup_eta_s)} away`;
+    const wait = quote.pickup_eta_s === null ? noCar : `${durationText(quote.pickup_eta_s)} away`;
     const notes = [
         wait,
         distance(quote.distance_m),
-        span(quote.duration_s),
+        durationText(quote.duration_s),
         quote.surge > 1 && `surge ×${quote.surge}`,
     ];
     const fare = `${quote.pricing === "metered" || quote.bidding ? "about " : ""}${price(quote.fare)}`;
@@ -105,25 +106,30 @@ function quoteContent(name, quote) {
 }
 
 /** @param {Shell} shell @param {AbortSignal} signal @param {(trip: Json) => void} onBooked */
-export function planner(shell, signal, onBooked) {
+export function bookingView(shell, signal, onBooked) {
     /** @type {Ends} */
     let ends = {};
-    const [sheet, prompt, quotes] = [
-        shell.chart.sheet(signal),
+    const [layer, prompt, quotes] = [
+        shell.cityMap.addLayer(signal),
         set(h("h2"), { "aria-live": "polite" }),
         h("div.stack"),
     ];
     const controls = actions();
 
     /** @param {[string, Json]} choice */
-    async function offer([name, wish]) {
-        const ride = { ...ends, ...wish, seats: 1, passenger: me.role === "operator" ? CALLER : undefined };
+    async function offer([name, rideOptions]) {
+        const ride = { ...ends, ...rideOptions, seats: 1, passenger: me.role === "operator" ? CALLER : undefined };
         const quote = await post("/v1/quotes", ride);
         return h(
             "li",
             entry(name, quoteContent(name, quote), async () => {
                 const title = `${name}, ${price(quote.fare)}`;
-                const trip = await ask(title, bookingFields(quote, wish), "Book", booker(ride, quote));
+                const trip = await formDialog(
+                    title,
+                    bookingFields(quote, rideOptions),
+                    "Book",
+                    bookingAction(ride, quote)
+                );
                 return trip ? onBooked(trip) : update(ends);
             })
         );
@@ -132,19 +138,19 @@ export function planner(shell, signal, onBooked) {
     /** @param {Ends} chosen */
     async function update(chosen) {
         ends = chosen;
-        markEnds(sheet.clearLayers(), ends);
+        markEnds(layer.clearLayers(), ends);
         fill(prompt, !ends.pickup ? "Where from?" : !ends.dropoff ? "Where to?" : "Choose a ride");
         fill(quotes, h("p.notice", ends.dropoff ? "Getting quotes…" : "Tap the map, or move it and use its centre."));
         fill(
             controls,
             !ends.pickup && me.role === "rider" && button("From here", startHere),
-            !ends.dropoff && button("Map's centre", () => pick(shell.chart.centre())),
+            !ends.dropoff && button("Map's centre", () => pick(shell.cityMap.centre())),
             ends.pickup && button("Start again", () => update({}))
         );
         if (!ends.pickup || !ends.dropoff) return;
         const shown = await cityAt(ends.pickup, shell.city)
             .then((city) => Promise.all(choices(city).map(offer)))
-            .then((items) => h("ul.list", items), failure);
+            .then((items) => h("ul.list", items), errorNotice);
         if (ends === chosen) fill(quotes, shown);
     }
 
@@ -152,12 +158,12 @@ export function planner(shell, signal, onBooked) {
     const pick = (point) => update(ends.pickup ? { pickup: ends.pickup, dropoff: point } : { pickup: point });
 
     async function startHere() {
-        const pickup = await here();
-        shell.chart.map.panTo(latLng(pickup));
+        const pickup = await browserPosition();
+        shell.cityMap.map.panTo(latLng(pickup));
         update({ pickup });
     }
 
-    shell.chart.onPick(signal, pick);
+    shell.cityMap.onPick(signal, pick);
     update({});
     return [prompt, quotes, controls];
 }

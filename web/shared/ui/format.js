@@ -1,6 +1,6 @@
-// Money, times and distances as people read them.
+// Formats money, times and distances for people to read.
 import { CURRENCY_DECIMALS, CURRENCY_DECIMALS_DEFAULT } from "/shared/constants.js";
-import { now } from "./clock.js";
+import { now } from "../api/clock.js";
 
 /**
  * The decimals that ISO 4217 gives a currency. The browser is not asked, since it has other figures for a few.
@@ -20,10 +20,10 @@ export function money(amount, currency) {
 export const price = (fare) => money(fare.amount, fare.currency);
 
 /** @param {string} name such as in_progress */
-export const words = (name) => name[0].toUpperCase() + name.slice(1).replace(/_/g, " ");
+export const humanize = (name) => name[0].toUpperCase() + name.slice(1).replace(/_/g, " ");
 
 /** @param {number} seconds */
-export function span(seconds) {
+export function durationText(seconds) {
     if (seconds < 60) return `${Math.max(0, Math.round(seconds))} s`;
     return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
@@ -32,17 +32,17 @@ export function span(seconds) {
 export const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 
 /**
- * Times are shown as the chosen city has them.
+ * The time zone of the chosen city, in which all times are shown.
  * @type {{timeZone?: string}}
  */
 export const local = {};
 
 /**
- * With its date, unless that is today's.
+ * Formats a time, with its date unless that is today.
  * @param {string} time
  * @param {"medium" | "short"} [timeStyle] with seconds, or without
  */
-export function when(time, timeStyle = "short") {
+export function timeText(time, timeStyle = "short") {
     const { timeZone } = local;
     const moment = new Date(time);
     const day = (/** @type {Date} */ date) =>

@@ -1,7 +1,7 @@
-// Forms, from a list of their fields.
-import { button, failure, fill, h, keyed, set } from "./dom.js";
-import { decimals, words } from "./format.js";
-import { press } from "./taps.js";
+// Builds forms and dialogs from a list of their fields.
+import { button, errorNotice, fill, h, keyed, set } from "./dom.js";
+import { decimals, humanize } from "./format.js";
+import { press } from "./press-guard.js";
 
 /**
  * @typedef {object} Field
@@ -12,19 +12,21 @@ import { press } from "./taps.js";
  * @property {string | (() => string)} [currency]
  * @property {(string | [string, string])[]} [choices] values, or values with their labels
  * @property {boolean} [optional]
- * @property {string} [placeholder] what holds if it is left empty
+ * @property {string} [placeholder] the value that applies if it is left empty
  */
 
 /** @param {Field} field */
-const places = (field) => decimals(typeof field.currency === "function" ? field.currency() : field.currency || "");
+const fieldDecimals = (field) =>
+    decimals(typeof field.currency === "function" ? field.currency() : field.currency || "");
 
 /**
- * Nothing is rounded: 25.000 dong is likelier to mean thousands than 25.
+ * Converts a typed amount to minor units. Extra decimals are refused and not rounded, since 25.000 dong more likely
+ * means 25 thousand than 25.
  * @param {Field} field
  * @param {string} text
  */
 function minorUnits(field, text) {
-    const most = places(field);
+    const most = fieldDecimals(field);
     if (!/^\d*(\.\d*)?$/.test(text) || (text.split(".")[1] || "").length > most)
         throw new Error(`${text} is not an amount in this currency, which has ${most || "no"} decimals.`);
     return Math.round(Number(text) * 10 ** most);
@@ -35,7 +37,7 @@ function control(field) {
     const { name, type = "text", value, choices, optional, placeholder } = field;
     const required = !optional && type !== "checkbox";
     if (choices) {
-        const options = choices.map((choice) => (typeof choice === "string" ? [choice, words(choice)] : choice));
+        const options = choices.map((choice) => (typeof choice === "string" ? [choice, humanize(choice)] : choice));
         const list = options.map(([each, label]) => set(h("option", label), { value: each, selected: each === value }));
         return /** @type {Json} */ (set(h("select", list), { name }));
     }
@@ -45,7 +47,7 @@ function control(field) {
                   type: "number",
                   min: 0,
                   step: "any",
-                  value: value && (value / 10 ** places(field)).toFixed(places(field)),
+                  value: value && (value / 10 ** fieldDecimals(field)).toFixed(fieldDecimals(field)),
               }
             : type === "checkbox"
               ? { type, checked: Boolean(value) }
@@ -81,7 +83,7 @@ export function form(fields, label, submit, more, kind = "primary") {
         press(go, () => {
             fill(fault);
             return submit(values());
-        }).catch((error) => fill(fault, failure(error)));
+        }).catch((error) => fill(fault, errorNotice(error)));
     });
     return Object.assign(element, { values });
 }
@@ -98,7 +100,8 @@ function show(dialog) {
 }
 
 /**
- * A form in a dialog, which stays open if it is refused. Gives what `submit` did, or undefined if it was closed.
+ * A form in a dialog, which stays open if it is refused. Returns the result of `submit`, or undefined if the dialog was
+ * closed without one.
  * @param {string} title
  * @param {Field[]} fields
  * @param {string} label
@@ -106,7 +109,7 @@ function show(dialog) {
  * @param {string} [kind] of its button
  * @returns {Promise<Json>}
  */
-export function ask(title, fields, label, submit, kind) {
+export function formDialog(title, fields, label, submit, kind) {
     const dialog = newDialog(title);
     /** @type {Promise<Json>} */
     let outcome = Promise.resolve();
@@ -116,18 +119,19 @@ export function ask(title, fields, label, submit, kind) {
     };
     const close = button("Close", () => dialog.close());
     fill(dialog, h("h2", title), form(fields, label, finish, close, kind));
-    // Closing does not call back what has been sent, and a person who is not shown its outcome would send it again.
+    // Closing the dialog does not cancel a request that has been sent, so its outcome is still returned. A user who saw
+    // none would send it again.
     return show(dialog).then(() => outcome.catch(() => undefined));
 }
 
 /**
- * A dialog for what must not be missed.
+ * A dialog of warnings that the user must not miss.
  * @param {string} title
  * @param {string[]} sentences
  */
-export function warn(title, sentences) {
+export function warningDialog(title, sentences) {
     const dialog = newDialog(title);
-    const notices = sentences.map((message) => failure({ message }));
+    const notices = sentences.map((message) => errorNotice({ message }));
     const close = button("Close", () => dialog.close());
     fill(dialog, h("h2", title), h("div.stack", notices, h("div.actions", close)));
     return show(dialog);
