@@ -1,73 +1,21 @@
-// The Drivers tab: the suspended drivers, those on the map, and one driver's record.
-import { call, get, urlPath } from "../shared/api/client.js";
-import { pin } from "../shared/map/city-map.js";
-import { statement } from "../shared/trips/statement.js";
-import { button, errorNotice, h, liveElement } from "../shared/ui/dom.js";
-import { REASON, form, formDialog } from "../shared/ui/forms.js";
-import { pagedList } from "../shared/ui/paged-list.js";
-import { actions, badge, card, entry, facts, listOf, row, vehicleText } from "../shared/ui/widgets.js";
+// The Drivers tab: the suspended drivers and those on the map.
+import { get } from "../shared/api/client.js";
+import { h, liveElement } from "../shared/ui/dom.js";
+import { form } from "../shared/ui/forms.js";
+import { badge, entry, listOf, row } from "../shared/ui/widgets.js";
+import { driverView, isUnseen } from "./driver.js";
 import { fleet } from "./fleet.js";
-import { tripEntry } from "./trips.js";
+import { tripEntry } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").View} View */
 
 const LISTED_MAX = 100;
 
-/** @param {Json} driver */
-const recordCard = (driver) =>
-    card(
-        facts([
-            ["Car", vehicleText(driver.vehicle)],
-            ["Seats", driver.vehicle.seats],
-            ["Stops ahead", driver.stops.length],
-            ["Rating", driver.rating && `★ ${driver.rating.average}`],
-        ])
-    );
-
-/**
- * Whether a suspension names an id that nobody has used, and which was therefore most likely mistyped.
- * @param {Json} [suspension]
- */
-const isUnseen = (suspension) => Boolean(suspension) && suspension.seen === false;
-
-/** @param {string} id @param {Json} [suspension] if it is known @returns {View} */
-export const driverView = (id, suspension) => (shell, signal) => {
-    const layer = shell.cityMap.addLayer(signal);
-    const path = urlPath`/v1/suspensions/${id}`;
-    async function load() {
-        const seen = fleet.drivers.find((driver) => driver.id === id);
-        layer.clearLayers();
-        if (seen) pin(seen, "car").addTo(layer);
-        const driver = await get(urlPath`/v1/drivers/${id}`);
-        const notice = driver.suspended && isUnseen(suspension) && suspension.notice;
-        const state = notice ? "never_seen" : driver.suspended ? "suspended" : seen ? seen.state : "not_in_view";
-        return { ...driver, state, notice };
-    }
-    const suspend = () =>
-        formDialog("Suspend this driver?", [REASON], "Suspend", async (values) => {
-            suspension = await call("PUT", path, values);
-        });
-    return [
-        liveElement(signal, 1500, load, (driver, refresh) => [
-            row(h("h2", id), badge(driver.state)),
-            driver.notice ? errorNotice({ message: driver.notice }) : recordCard(driver),
-            actions(
-                driver.suspended
-                    ? button("Lift the suspension", () => call("DELETE", path).then(refresh))
-                    : button("Suspend", () => suspend().then(refresh), "danger")
-            ),
-        ]),
-        shell.city && statement(signal, id, shell.city, "Earned in seven days", 7),
-        h("h2", "Trips"),
-        pagedList(signal, "/v1/trips", { driver_id: id }, "trips", "None yet.", (trip) => tripEntry(shell, trip)),
-    ];
-};
-
 /** @type {View} */
 export function drivers(shell, signal) {
     /** @param {string} id @param {string} state @param {Json} [suspension] */
     const item = (id, state, suspension) =>
-        entry(id, row(h("bdi", id), badge(state)), () => shell.show(driverView(id, suspension)));
+        entry(id, row(h("bdi", id), badge(state)), () => shell.show(driverView(id, tripEntry, suspension)));
     /** @param {Json} each */
     const suspended = (each) => item(each.person_id, isUnseen(each) ? "never_seen" : "suspended", each);
     const inView = async () =>
@@ -76,7 +24,7 @@ export function drivers(shell, signal) {
             .sort()
             .slice(0, LISTED_MAX);
     return [
-        form([{ name: "id", label: "Driver's id" }], "Open", ({ id }) => shell.show(driverView(id))),
+        form([{ name: "id", label: "Driver's id" }], "Open", ({ id }) => shell.show(driverView(id, tripEntry))),
         h("h2", "Suspended"),
         liveElement(
             signal,

@@ -5,8 +5,6 @@ import { L } from "../shared/map/city-map.js";
 import { DOT_COLOURS, newDots } from "../shared/map/dots.js";
 import { fill, h, set } from "../shared/ui/dom.js";
 import { humanize } from "../shared/ui/format.js";
-import { driverView } from "./drivers.js";
-import { tripView } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").Shell} Shell */
 
@@ -78,8 +76,12 @@ async function watchDemand(shell, toggle) {
     for (; ; await sleep(DEMAND_MS)) await poll();
 }
 
-/** @param {Shell} shell */
-export async function watchFleet(shell) {
+/**
+ * @param {Shell} shell
+ * @param {Record<"driver" | "trip", (id: string) => import("../shared/shell.js").View>} views what a click on a car or
+ *     on a waiting rider opens
+ */
+export async function watchFleet(shell, views) {
     const { map } = shell.cityMap;
     const dots = newDots(map);
     const toggle = /** @type {HTMLInputElement} */ (set(h("input"), { type: "checkbox", checked: true }));
@@ -88,7 +90,7 @@ export async function watchFleet(shell) {
     watchDemand(shell, toggle);
     map.on("click", (/** @type {Leaflet} */ event) => {
         const dot = !shell.cityMap.isPicking() && dots.near(event.containerPoint);
-        if (dot && dot.id) shell.show(dot.state === "waiting" ? tripView(dot.id) : driverView(dot.id));
+        if (dot && dot.id) shell.show(dot.state === "waiting" ? views.trip(dot.id) : views.driver(dot.id));
     });
 
     // A large fleet takes longer to read, and is read less often.

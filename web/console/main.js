@@ -4,11 +4,13 @@ import { h, set } from "../shared/ui/dom.js";
 import { watchAlarms } from "./alarms.js";
 import { audit } from "./audit.js";
 import { cities } from "./cities.js";
+import { driverView } from "./driver.js";
 import { drivers } from "./drivers.js";
 import { watchFleet } from "./fleet.js";
 import { market } from "./market.js";
 import { overview } from "./overview.js";
 import { allowButton } from "./siren.js";
+import { tripEntry, tripView } from "./trip.js";
 import { trips } from "./trips.js";
 
 const tabs = {
@@ -24,5 +26,5 @@ const tabs = {
 openShell("operator", tabs, {
     extras: [allowButton, set(h("a", "API reference"), { href: "/reference/", target: "_blank" })],
     watch: watchAlarms,
-    start: watchFleet,
+    start: (shell) => watchFleet(shell, { driver: (id) => driverView(id, tripEntry), trip: tripView }),
 });

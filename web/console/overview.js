@@ -2,14 +2,13 @@
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { get, urlPath } from "../shared/api/client.js";
 import { now } from "../shared/api/clock.js";
-import { bookingView } from "../shared/trips/booking.js";
 import { button, h, liveElement, set } from "../shared/ui/dom.js";
 import { money } from "../shared/ui/format.js";
 import { actions, entry, listOf, row } from "../shared/ui/widgets.js";
-import { driverView } from "./drivers.js";
+import { booking } from "./booking.js";
+import { driverView } from "./driver.js";
 import { PARTIAL, fleet } from "./fleet.js";
-import { tripView } from "./trip.js";
-import { tripEntry } from "./trips.js";
+import { tripEntry } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").View} View @typedef {import("../shared/shell.js").Shell} Shell */
 
@@ -76,12 +75,11 @@ async function loadQueues(city) {
 function queueContent(shell, queue) {
     /** @param {Json} driver */
     const place = (driver) =>
-        entry(driver.id, [`${driver.place}. `, h("bdi", driver.id)], () => shell.show(driverView(driver.id)));
+        entry(driver.id, [`${driver.place}. `, h("bdi", driver.id)], () =>
+            shell.show(driverView(driver.id, tripEntry))
+        );
     return listOf(queue.drivers, "Nobody is in this queue.", place);
 }
-
-/** @type {View} */
-export const booking = (shell, signal) => bookingView(shell, signal, (trip) => shell.show(tripView(trip.id)));
 
 /** @type {View} */
 export function overview(shell, signal) {

@@ -11,6 +11,7 @@ import {
     badge,
     billTable,
     card,
+    entry,
     facts,
     fareText,
     hasEnded,
@@ -20,7 +21,7 @@ import {
     row,
     vehicleText,
 } from "../shared/ui/widgets.js";
-import { driverView } from "./drivers.js";
+import { driverView } from "./driver.js";
 import { PARTIAL } from "./fleet.js";
 
 /** @typedef {import("../shared/ui/forms.js").Field} Field */
@@ -163,7 +164,7 @@ export const tripView = (id, spot) => (shell, signal) => {
                         [
                             "Driver",
                             trip.driver_id &&
-                                button(trip.driver_id, () => shell.show(driverView(trip.driver_id)), "link"),
+                                button(trip.driver_id, () => shell.show(driverView(trip.driver_id, tripEntry)), "link"),
                         ],
                         ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                         ["Booked for", trip.pickup_at && timeText(trip.pickup_at)],
@@ -185,3 +186,18 @@ export const tripView = (id, spot) => (shell, signal) => {
         }
     );
 };
+
+/**
+ * A trip as an entry of a list, which opens its view.
+ * @param {import("../shared/shell.js").Shell} shell
+ * @param {Json} trip
+ */
+export function tripEntry(shell, trip) {
+    const notes = [timeText(trip.pickup_at || trip.created_at), fareText(trip)];
+    const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
+    return entry(
+        trip.id,
+        [row(h("strong", h("bdi", riderName(trip))), badge(trip.status)), h("small", notes.join(" · "), driver)],
+        () => shell.show(tripView(trip.id))
+    );
+}

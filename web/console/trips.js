@@ -1,23 +1,10 @@
 // The Trips tab, which searches a city's trips.
 import { TRIP_STATUSES } from "/shared/constants.js";
 import { button, h, viewSwitcher } from "../shared/ui/dom.js";
-import { timeText } from "../shared/ui/format.js";
 import { form } from "../shared/ui/forms.js";
 import { pagedList } from "../shared/ui/paged-list.js";
-import { badge, entry, fareText, riderName, row } from "../shared/ui/widgets.js";
-import { booking } from "./overview.js";
-import { tripView } from "./trip.js";
-
-/** @param {import("../shared/shell.js").Shell} shell @param {Json} trip */
-export function tripEntry(shell, trip) {
-    const notes = [timeText(trip.pickup_at || trip.created_at), fareText(trip)];
-    const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
-    return entry(
-        trip.id,
-        [row(h("strong", h("bdi", riderName(trip))), badge(trip.status)), h("small", notes.join(" · "), driver)],
-        () => shell.show(tripView(trip.id))
-    );
-}
+import { booking } from "./booking.js";
+import { tripEntry, tripView } from "./trip.js";
 
 /** @type {import("../shared/shell.js").View} */
 export function trips(shell, signal) {
