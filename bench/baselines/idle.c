@@ -1,4 +1,5 @@
-/* The floor: a libevent server that parses each request, and sends one fixed reply. */
+/* baseline-idle: a libevent server that parses each request and sends one fixed reply. It shows the
+ * least CPU that a request can cost. */
 #include <arpa/inet.h>
 #include <event2/event.h>
 #include <event2/listener.h>

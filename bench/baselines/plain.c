@@ -1,4 +1,5 @@
-/* The straightforward build: evhttp, jansson, a one-shot HMAC, and one GEOADD for each report. */
+/* baseline-plain: location reports as one would first build them, with evhttp, jansson, a fresh
+ * HMAC for each token, and one GEOADD for each report. */
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>

@@ -1,4 +1,5 @@
-/* geo-svc's own script on geo-svc's own keys, but with one pipelined call for each report. */
+/* baseline-unbatched: runs geo-svc's own script on geo-svc's own keys, but with one pipelined call
+ * for each report. It shows what batching saves Redis. */
 #include <hiredis/hiredis.h>
 
 #include "base/assertion.h"

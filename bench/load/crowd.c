@@ -1,4 +1,4 @@
-/* Hashes numbers into places. The benchmarks' city, in suite/crowd.py, surrounds them. */
+/* Hashes numbers into positions. The city that suite/crowd.py creates surrounds them all. */
 #include "crowd.h"
 
 static const struct point centre = { 45, -30 }; /* mid-Atlantic, far from any real fleet */
@@ -18,7 +18,7 @@ const struct setting crowd_settings[] = {
     { 0 },
 };
 
-/* SplitMix64, scaled to [0, 1). */
+/* Hashes the seed with SplitMix64, and scales the result to [0, 1). */
 static double fraction(uint64_t seed)
 {
     uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15;

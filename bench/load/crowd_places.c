@@ -1,4 +1,5 @@
-/* crowd-places: where the crowd is after so many reports, for a benchmark's verdict. */
+/* crowd-places: prints where each driver of the crowd is after so many reports, so that a benchmark
+ * can check what geo-svc stored. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* solver-assign: the assignment solver alone, so that another can check its answers. */
+/* solver-assign: runs the assignment solver alone, so that an independent one can check its
+ * answers. */
 #include <stdio.h>
 #include <stdlib.h>
 

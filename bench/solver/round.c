@@ -1,4 +1,4 @@
-/* solver-round: one matching round of new rides in a city with the default settings, timed. */
+/* solver-round: times one matching round of new rides, in a city with the default settings. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -63,7 +63,7 @@ static void trip_search(struct waiting_trip *trip, const struct scene *scene, st
     trip->candidates = (struct list){ candidates, count };
 }
 
-/* Finds in memory whom geo-svc would find. */
+/* Finds each ride's candidates in memory, as geo-svc would find them in Redis. */
 static void scene_search(const struct scene *scene)
 {
     struct kd_point *points = ARENA_NEW(scene->arena, struct kd_point, scene->round.car_count);

@@ -1,4 +1,4 @@
-/* Turns a connection's bytes into HTTP/1.1 requests. The only user of the HTTP parser. */
+/* Turns a connection's bytes into HTTP/1.1 requests. No other part of a daemon uses the parser. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +9,8 @@
 
 enum { HTTP_HEAD_MAX = 16 * 1024 };
 
-/* The headers that are kept. None may come twice. */
+/* The headers that are kept. All others are skipped. A request that repeats one of these is
+ * refused. */
 enum header {
     HEADER_AUTHORIZATION,
     HEADER_EXPECT,
@@ -26,13 +27,13 @@ enum header {
     HEADER_COUNT,
 };
 
-/* Starts zeroed. */
+/* One request. It must be zeroed, or cleared, before it is read into. */
 struct http_message {
     const char *method;
-    GString *head;                  /* the target, then each kept value, all ending with NUL */
-    uint16_t headers[HEADER_COUNT]; /* offsets into `head`, or 0 */
+    GString *head;                  /* the target, then each kept value, each ending with NUL */
+    uint16_t headers[HEADER_COUNT]; /* where each value starts in `head`, or 0 if absent */
     bool keep_alive;
-    size_t body_max; /* the reader's user sets this on HTTP_READ_HEAD */
+    size_t body_max; /* the caller must set this on HTTP_READ_HEAD */
     GString *body;   /* NULL if there is none */
 };
 
@@ -41,19 +42,21 @@ enum http_progress { HTTP_READ_MORE, HTTP_READ_HEAD, HTTP_READ_ALL, HTTP_READ_FA
 struct http_step {
     enum http_progress progress;
     size_t used;
-    enum problem problem; /* of a fault, after which the reader is of no more use */
+    enum problem problem; /* set on a fault, after which the reader must not be used */
     const char *detail;
 };
 
 struct http_reader *http_reader_new(void);
 void http_reader_free(struct http_reader *reader);
 
-/* Reads into `message`, and stops at the end of its head, of itself, or of the bytes. */
+/* Reads into `message` until its head is complete, the whole of it is, or the bytes run out. Call
+ * it again with the bytes that were not used. */
 struct http_step http_read(struct http_reader *reader, struct http_message *message,
                            const char *bytes, size_t length);
 
-/* Whether the body that the head announced is over `body_max`. */
+/* Whether the head's Content-Length is over `body_max`. Ask this right after HTTP_READ_HEAD. */
 bool http_body_is_too_large(const struct http_reader *reader, const struct http_message *message);
 
+/* Returns NULL if the request does not have the header. */
 const char *http_header(const struct http_message *message, enum header header);
 void http_message_clear(struct http_message *message);

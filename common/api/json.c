@@ -1,10 +1,11 @@
-/* Small additions to jansson. */
+/* Wraps jansson's parsing, printing and look-ups. */
 #include "api/json.h"
 
 #include "base/assertion.h"
 #include "base/formats/timestamp.h"
 
-/* So that running out of memory aborts, and dumped text is for g_free(). */
+/* With GLib's allocator, running out of memory aborts, and dumped text can be freed with
+ * g_free(). */
 __attribute__((constructor)) static void json_use_glib_memory(void)
 {
     json_set_alloc_funcs(g_malloc, g_free);

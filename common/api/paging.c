@@ -1,4 +1,4 @@
-/* The input of a list that has no filters, and the checks of cursors. */
+/* Defines the input of a list that has no filters, and checks cursors. */
 #include "api/paging.h"
 
 static const struct field page_fields[] = { PAGE_FIELDS(struct page) };
@@ -6,7 +6,7 @@ const struct schema page_schema = SCHEMA(struct page, page_fields);
 
 static const char bad_cursor[] = "must be the `next` of an earlier page";
 
-/* SQL knows ids in lower case only, and would answer any other with the wrong page. */
+/* SQL writes ids in lower case, so a cursor in upper case would fetch the wrong page. */
 const char *id_cursor_check(const char *text)
 {
     return g_uuid_string_is_valid(text) && !strpbrk(text, "ABCDEF") ? NULL : bad_cursor;

@@ -8,13 +8,14 @@ struct page {
     const char *after;
 };
 
-/* For an input that has these two members beside its filters. */
+/* The rows for `limit` and `after`, for an input struct that has those members beside its
+ * filters. */
 #define PAGE_FIELDS(type, ...)                                                  \
     FIELD(type, limit, .optional = true, .fallback = 50, .min = 1, .max = 500), \
         FIELD(type, after, .optional = true, .min = 1, .max = 64, __VA_ARGS__)
 
 extern const struct schema page_schema;
 
-/* For lists whose cursor is an id, or a number. */
+/* Checks of `after`, for a list whose cursor is a UUID and for one whose cursor is a number. */
 const char *id_cursor_check(const char *text);
 const char *number_cursor_check(const char *text);

@@ -1,4 +1,4 @@
-/* The table of problems, and their documents. */
+/* Looks up problems in their table, and builds their documents. */
 #include "api/problem.h"
 
 #include <glib.h>
@@ -38,7 +38,7 @@ enum problem problem_of_reading(enum problem problem)
 
 json_t *problem_document(enum problem problem, const char *detail)
 {
-    /* A parser's message can quote the very bytes that it could not read. */
+    /* A parser's message may quote bytes that are not UTF-8, which JSON cannot carry. */
     g_autofree char *readable = g_utf8_make_valid(detail ? detail : problems[problem].title, -1);
     return json_pack("{s:s+, s:s, s:i, s:s, s:s}", "type",
                      "urn:flagfall:problem:", problems[problem].code, "title",

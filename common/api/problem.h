@@ -1,4 +1,5 @@
-/* Every way in which a request can be refused. SQL functions return the same names. */
+/* Every way in which a request can be refused, with its code, HTTP status and title. SQL functions
+ * return the same codes as their outcomes. */
 #pragma once
 
 #include <jansson.h>
@@ -87,11 +88,12 @@ enum problem {
 const char *problem_code(enum problem problem);
 int problem_status(enum problem problem);
 
-/* An unknown code is an internal error. */
+/* An unknown code gives PROBLEM_internal_error. */
 enum problem problem_from_code(const char *code);
 
-/* What a failed call comes to if it cannot have changed anything: its outcome is never unknown. */
+/* Returns the problem to report for a failed call that cannot have changed anything. The outcome of
+ * such a call is never unknown. */
 enum problem problem_of_reading(enum problem problem);
 
-/* An RFC 9457 document. Without a detail, it repeats the title. */
+/* Returns an RFC 9457 problem document. If `detail` is NULL, the title is used in its place. */
 json_t *problem_document(enum problem problem, const char *detail);

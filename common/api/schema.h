@@ -1,11 +1,14 @@
-/* Tables of fields that check JSON into a struct, and write the struct back out. */
+/* A schema is a table of fields that describes a C struct. One table both checks JSON into the
+ * struct and writes the struct out as JSON. This one takes a required `seats`:
+ *
+ * static const struct field fields[] = { FIELD(struct input, seats, .min = 1, .max = 8) }; */
 #pragma once
 
 #include <stddef.h>
 
 #include "api/json.h"
 
-/* What a member of each C type holds. */
+/* FIELD() picks the kind from the member's C type, and the kind says what the row's limits mean. */
 enum field_kind {
     FIELD_TEXT,    /* const char *: `min` to `max` bytes; only an optional one may be empty */
     FIELD_INTEGER, /* int64_t: `min` to `max` */
@@ -33,12 +36,14 @@ struct field {
     const char *name;
     size_t offset;
     enum field_kind kind;
-    bool optional;   /* absent or null: an object takes its fields' fallbacks, a text is NULL */
-    double fallback; /* of an optional number, boolean, set or choice; NO_CHOICE for none */
+    /* An optional field may be absent or null. A text is then NULL, a nested struct takes the
+     * fallbacks of its own fields, and a number, boolean, set or choice takes `fallback`. */
+    bool optional;
+    double fallback; /* NO_CHOICE leaves a choice unmade */
     double min, max;
     const char *const *choices; /* ends with NULL */
     const struct schema *schema;
-    const char *(*check)(const char *text); /* a further test of a text: the fault, or NULL */
+    const char *(*check)(const char *text); /* a further test, which returns the fault or NULL */
     /* Keeps a member of a request's body out of the audit trail. Set it on secrets, and on anything
      * about a person, since the trail outlasts that person's erasure. */
     bool unaudited;
@@ -55,7 +60,7 @@ enum { NO_CHOICE = -1 };
                        struct instant: FIELD_TIME, default: FIELD_OBJECT), __VA_ARGS__ }
 // clang-format on
 
-/* An optional number. */
+/* Makes the row of an optional number. */
 #define DEFAULTED(type, member, fallback_, min_, max_) \
     FIELD(type, member, .optional = true, .fallback = (fallback_), .min = (min_), .max = (max_))
 
@@ -72,7 +77,7 @@ struct schema {
 
 extern const struct schema point_schema;
 
-/* Checks of texts that several daemons take. */
+/* These are for a field's `check`, on kinds of text that several daemons take. */
 const char *slug_check(const char *text);
 const char *currency_check(const char *text);
 
@@ -82,10 +87,11 @@ enum schema_mode {
     SCHEMA_LENIENT, /* unknown members are ignored */
 };
 
-/* Fills the zeroed `target`, whose texts then point into `object`.
- * Returns NULL, or an array of {field, message} that the arena owns. */
+/* Checks `object` and fills the zeroed `target`, whose texts then point into `object`. Returns NULL
+ * if all is well, or else an array of {field, message}, which the arena owns. */
 json_t *schema_read(const struct schema *schema, json_t *object, enum schema_mode mode,
                     struct arena *arena, void *target);
 
-/* Leaves out absent texts, choices, times and JSON. */
+/* Returns the struct as a new object, without the texts, choices, times and JSON that are
+ * absent. */
 json_t *schema_write(const struct schema *schema, const void *source);

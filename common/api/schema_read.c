@@ -1,9 +1,10 @@
-/* Checks JSON against a schema, naming every wrong field. */
+/* Checks JSON against a schema and fills a struct. It goes on after a fault, so that one reply
+ * names every wrong field. */
 #include "api/schema.h"
 
 #include "base/formats/timestamp.h"
 
-/* Enough for any honest mistake; it keeps a reply from outgrowing its request. */
+/* FAULTS_MAX is enough for any honest mistake, and keeps a reply from outgrowing its request. */
 enum { FAULTS_MAX = 50, LIST_TEXT_MAX = 64 };
 
 struct reader {
@@ -12,7 +13,8 @@ struct reader {
     json_t *faults;
 };
 
-/* Where a value sits, as a chain of names and indexes that is spelled out only for a fault. */
+/* Where a value lies in the document, as a chain of names and indexes. It is turned into text, such
+ * as "stops[2].lat", only when there is a fault to report. */
 struct path {
     const struct path *parent;
     const char *name;

@@ -3,7 +3,7 @@
 
 #include "api/json.h"
 
-/* The login service's clock may run this far ahead of ours. */
+/* The clock of the service that issues tokens may run this far ahead of ours. */
 enum { NOT_BEFORE_LEEWAY_S = 60 };
 
 static const char *const role_names[] = { "rider", "driver", "operator", "service", "merchant" };

@@ -10,7 +10,7 @@ enum { PERSON_ID_MAX = 64, TOKEN_SECRET_MIN = 32 };
 /* What a token's `aud` must name, if it has one. */
 #define TOKEN_AUDIENCE "flagfall"
 
-/* Bits, so that a route can name several. */
+/* Roles are bits, so that a route can admit several. */
 enum role {
     ROLE_NONE = 0, /* on a route: no token is needed */
     ROLE_RIDER = 1 << 0,
@@ -21,6 +21,7 @@ enum role {
     ROLE_ANY = ROLE_RIDER | ROLE_DRIVER | ROLE_OPERATOR | ROLE_SERVICE | ROLE_MERCHANT,
 };
 
+/* Whom a verified token speaks for. */
 struct caller {
     int64_t expires_at_ms;
     enum role role;
@@ -29,10 +30,10 @@ struct caller {
 
 const char *role_name(enum role role);
 
-/* ROLE_NONE for an unknown name. */
+/* Returns ROLE_NONE for an unknown name. */
 enum role role_from_name(const char *name);
 
-/* For g_free(). The id must be UTF-8. */
+/* Returns a signed token, which the caller frees with g_free(). The id must be valid UTF-8. */
 char *token_mint(struct signer *signer, const char *id, enum role role, int64_t expires_at_ms);
 
 /* Returns why the token is refused, or NULL after filling `caller`. */

@@ -1,4 +1,5 @@
-/* A set-associative cache: bounded, and with no pause to grow or sweep. */
+/* A set-associative cache, like a processor's: a token can only be in one set of four entries. So
+ * its size is fixed, and it never pauses to grow or to sweep. */
 #include "api/token_cache.h"
 
 enum { WAYS = 4, TOKEN_MAX = 1024 };
@@ -10,7 +11,7 @@ struct entry {
     char text[]; /* the token, then the caller's id */
 };
 
-/* One cache line. The tags spare a visit to entries that cannot match. */
+/* A set fills one cache line. Comparing tags first avoids loading entries that cannot match. */
 struct set {
     uint64_t tags[WAYS];
     struct entry *entries[WAYS];
@@ -21,7 +22,7 @@ struct token_cache {
     struct set *sets;
 };
 
-/* A token ends with its signature, which is as good as a hash. */
+/* A token ends with its signature, so its last bytes already serve as a hash. */
 static uint64_t token_tag(const char *token, size_t length)
 {
     uint64_t tail = 0;
@@ -34,7 +35,7 @@ static struct set *set_for(const struct token_cache *cache, uint64_t tag)
     return &cache->sets[(tag >> 32) * cache->set_count >> 32];
 }
 
-/* In constant time, and a word at a time where the compiler can. */
+/* Takes constant time, so that timing does not reveal a token. The compiler can vectorise it. */
 static bool texts_equal(const char *one, const char *other, size_t length)
 {
     unsigned char difference = 0;
@@ -81,7 +82,7 @@ bool token_cache_find(const struct token_cache *cache, const char *token, int64_
     return false;
 }
 
-/* An empty way, or else the token that expires first. */
+/* Picks the entry to replace: an empty one, or else the token that expires first. */
 static size_t set_victim(const struct set *set)
 {
     size_t victim = 0;

@@ -6,9 +6,9 @@
 struct token_cache *token_cache_new(size_t tokens);
 void token_cache_free(struct token_cache *cache);
 
-/* True, with `caller` filled, if this very token was added and has not expired. */
+/* Returns true, and fills `caller`, if this exact token was added and has not expired. */
 bool token_cache_find(const struct token_cache *cache, const char *token, int64_t now_ms,
                       struct caller *caller);
 
-/* May push out another token, which then only costs a second verification. */
+/* Adding may evict another token, which then only has to be verified again. */
 void token_cache_add(struct token_cache *cache, const char *token, const struct caller *caller);

@@ -1,4 +1,4 @@
-/* An arena as a chain of allocations. */
+/* Keeps an arena as a linked list of allocations, newest first. */
 #include "base/arena.h"
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* Memory and objects that all end together. Each is its own allocation, so ASan sees into it. */
+/* An arena owns memory and objects that are all freed together, such as those of one request. Each
+ * is its own allocation, so that AddressSanitizer still catches an overrun. */
 #pragma once
 
 #include <glib.h>
@@ -10,18 +11,19 @@ struct arena {
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 
-/* Zeroed memory. */
+/* Returns zeroed memory. */
 void *arena_alloc(struct arena *arena, size_t size);
 char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Has the arena destroy `object`, unless it is NULL. Returns it. */
+/* Hands `object`, which may be NULL, to the arena, which will call `destroy` on it. Returns it. */
 void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy);
 
-/* Rewinding ends whatever came after the mark was taken. */
+/* Rewinding to a mark frees whatever the arena was given after the mark was taken. */
 struct arena_entry *arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, const struct arena_entry *mark);
 
-/* Ends everything, newest first, and leaves the arena empty. */
+/* Frees everything, newest first, and leaves the arena empty and ready. */
 void arena_clear(struct arena *arena);
 
+/* Declares an arena that is cleared when it goes out of scope. */
 #define auto_arena __attribute__((cleanup(arena_clear))) struct arena

@@ -1,4 +1,4 @@
-/* The always-on check for bugs. Input must never be able to reach one. */
+/* ASSERT stops the process on a bug, in release builds too. No input may be able to trip one. */
 #pragma once
 
 #include <glib.h>

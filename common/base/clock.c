@@ -1,4 +1,4 @@
-/* The system's clocks, in the project's units. */
+/* Reads the system's clocks in the project's units. */
 #include "base/clock.h"
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* Look-up in a table of embedded files. */
+/* Finds a file in a table of embedded files. */
 #include "base/embedded.h"
 
 #include "base/assertion.h"

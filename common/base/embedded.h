@@ -1,4 +1,4 @@
-/* Text files that the build puts into a binary (cmake/embed.cmake). */
+/* Text files, such as SQL and Lua, that the build compiles into a program (cmake/embed.cmake). */
 #pragma once
 
 /* A table is sorted by name and ends with a zeroed row. */
@@ -7,5 +7,5 @@ struct embedded {
     const char *text;
 };
 
-/* The named file, which must exist. */
+/* Returns the named file. It is a bug if there is none. */
 const struct embedded *embedded_find(const struct embedded *table, const char *name);

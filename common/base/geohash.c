@@ -1,14 +1,14 @@
-/* Geohashes as interleaved integers. */
+/* Computes with geohashes as integers, in which the bits of longitude and latitude alternate. */
 #include "base/geohash.h"
 
 #include <glib.h>
 
-/* Every cell is a prefix of the finest grid, which has 30 bits a side. */
+/* Every cell's bits are a prefix of those of the finest grid, which has 30 bits for each axis. */
 enum { SIDE_BITS = 30, ALL_BITS = 2 * SIDE_BITS };
 static const double side = 1 << SIDE_BITS;
 static const char alphabet[] = "0123456789bcdefghjkmnpqrstuvwxyz";
 
-/* abcd -> 0a0b0c0d */
+/* Puts a zero before each bit: abcd becomes 0a0b0c0d. */
 static uint64_t bits_spread(uint64_t bits)
 {
     bits = (bits | bits << 16) & 0x0000ffff0000ffff;
@@ -18,7 +18,7 @@ static uint64_t bits_spread(uint64_t bits)
     return (bits | bits << 1) & 0x5555555555555555;
 }
 
-/* xaxbxcxd -> abcd */
+/* Keeps every second bit: xaxbxcxd becomes abcd. */
 static uint64_t bits_gather(uint64_t bits)
 {
     bits &= 0x5555555555555555;
@@ -144,7 +144,8 @@ double box_distance_m(struct box box, struct point point)
     double to_east = fabs(remainder(box.east - point.lon, 360));
     double edge = to_west < to_east ? box.west : box.east;
 
-    /* A meridian comes nearest to the point poleward of the point's own latitude. */
+    /* On a sphere, a meridian comes nearest to the point not at the point's own latitude, but
+     * further toward the pole. `foot` is that latitude. */
     double lat = point.lat * RADIANS_PER_DEGREE;
     double apart = fmin(to_west, to_east) * RADIANS_PER_DEGREE;
     double foot = atan2(sin(lat), cos(lat) * cos(apart)) / RADIANS_PER_DEGREE;

@@ -1,4 +1,6 @@
-/* Geohash cells: their names, their bounds, and how near they come to a point. */
+/* Geohash cells and latitude-longitude boxes. A geohash divides the Earth into 32 cells, each of
+ * those into 32 more, and so on. Each character of a cell's name picks one, and its precision is
+ * the length of that name. */
 #pragma once
 
 #include <stdint.h>
@@ -16,7 +18,8 @@ struct geohash_name {
     char text[GEOHASH_MAX_PRECISION + 1];
 };
 
-/* Between two parallels and two meridians. It crosses 180 degrees if `west` exceeds `east`. */
+/* The area between two parallels and two meridians. It crosses the antimeridian if `west` is
+ * greater than `east`. */
 struct box {
     double south, west, north, east;
 };
@@ -26,7 +29,8 @@ struct geohash geohash_child(struct geohash cell, int index);
 struct geohash geohash_child_named(struct geohash cell, char character);
 struct geohash geohash_named(const char *name);
 
-/* The cell so many to the north and east. Beyond a pole, it is the last one before it. */
+/* Returns the cell that lies so many cells to the north and to the east, either of which may be
+ * negative. Going past a pole stops at the last cell before it. */
 struct geohash geohash_beside(struct geohash cell, int north, int east);
 
 bool geohash_equals(struct geohash one, struct geohash other);
@@ -35,11 +39,12 @@ struct geohash_name geohash_name(struct geohash cell);
 struct box geohash_box(struct geohash cell);
 struct point geohash_centre(struct geohash cell);
 
+/* Returns a box that holds this point alone. */
 struct box box_of(struct point point);
 
-/* The least that holds everything within so many metres of a point. */
+/* Returns the smallest box that holds everything within `radius_m` of the point. */
 struct box box_around(struct point point, double radius_m);
 
-/* To the box's nearest point; 0 inside it. */
+/* Returns the distance to the nearest point of the box, or 0 from inside it. */
 double box_distance_m(struct box box, struct point point);
 bool box_overlaps(struct box one, struct box other);

@@ -1,4 +1,4 @@
-/* The heap, in an array that doubles. */
+/* Keeps a binary heap in an array that doubles when it is full. */
 #include "base/heap.h"
 
 #include <glib.h>

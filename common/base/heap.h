@@ -1,4 +1,4 @@
-/* A binary heap of numbered things, least key first, for shortest-path searches. */
+/* A priority queue of numbered items that gives the least key first, for shortest-path searches. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +17,7 @@ struct heap {
 
 void heap_push(struct heap *heap, double key, size_t item);
 
-/* False if the heap is empty. */
+/* Takes out the entry with the least key. Returns false if the heap is empty. */
 bool heap_pop(struct heap *heap, struct heap_entry *least);
 
 void heap_clear(struct heap *heap);

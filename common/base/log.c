@@ -1,4 +1,4 @@
-/* Formats log lines so that no value can forge a pair or a line. */
+/* Formats log lines, escaping every value so that none can forge another pair or another line. */
 #include "base/log.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Range check and haversine distance. */
+/* Checks a point's range, and measures distance by the haversine formula. */
 #include "base/point.h"
 
 bool point_is_valid(struct point point)

@@ -1,4 +1,4 @@
-/* Places on a spherical Earth, and the distance between them. */
+/* Points on the Earth, which is taken to be a sphere, and the distance between them. */
 #pragma once
 
 #include <math.h>
@@ -13,13 +13,13 @@ struct point {
     double lon;
 };
 
-/* False for NaN too. */
+/* Whether both coordinates are in range. NaN is not. */
 bool point_is_valid(struct point point);
 
-/* Along the great circle. */
+/* Returns the great-circle distance. */
 double point_distance_m(struct point from, struct point to);
 
-/* 0, 0 is what a receiver says before it has found itself. */
+/* A GPS receiver reports 0, 0 before it has found its position, so that point is never believed. */
 static inline bool point_is_null_island(struct point point)
 {
     return point.lat == 0 && point.lon == 0;

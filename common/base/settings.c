@@ -10,7 +10,7 @@
 
 enum { EXIT_USAGE = 2, SETTINGS_MAX = 64 };
 
-/* A program's tables as one list, with the text that each row's flag gave. */
+/* All of a program's tables as one list, with the text that each row's flag was given, if any. */
 struct rows {
     const struct setting *settings[SETTINGS_MAX];
     const char *flags[SETTINGS_MAX];
@@ -156,7 +156,7 @@ static void rows_read_flags(struct rows *rows, const struct program *program, in
 char **settings_load(const struct program *program, int argc, char **argv)
 {
     g_set_prgname(program->name);
-    argv[0] = (char *)program->name; /* for getopt's own complaints */
+    argv[0] = (char *)program->name; /* getopt starts its own error messages with this */
 
     struct rows rows = { 0 };
     for (size_t i = 0; i < G_N_ELEMENTS(program->tables); i++)

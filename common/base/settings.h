@@ -1,4 +1,5 @@
-/* Settings as tables: a row gives a flag, a FLAGFALL_* variable, a default and a line of --help. */
+/* A program's settings are tables. One row gives a command-line flag, a FLAGFALL_* environment
+ * variable, a default and a line of --help. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,12 +13,15 @@ struct setting {
     enum setting_kind kind;
     void *value;
     const char *help;
-    const char *fallback; /* without one, a setting is required unless optional or a switch */
+    /* With no default, a setting is required, unless it is optional or a switch. */
+    const char *fallback;
     bool optional;
-    bool flag_only;  /* an argument of one run, which the environment must not supply */
-    double min, max; /* of a number; `min` is also the least length of a text */
+    /* The setting is an argument of one run, which the environment must not supply. */
+    bool flag_only;
+    double min, max; /* a number's range; `min` is also the least length of a text */
 };
 
+/* Makes a row. The variable's type picks the kind, and the first of the rest is the help text. */
 #define SETTING(name_, variable, ...)                                            \
     {                                                                            \
         .name = (name_), .value = &(variable),                                 \
@@ -32,13 +36,14 @@ struct program {
     const struct setting *tables[8];
 };
 
-/* Fills every table's variables: a flag wins over the environment, and that over the default.
- * Exits after --help or --version, and with status 2 after naming every bad setting.
+/* Fills the variables of every table. A flag wins over the environment, and the environment over
+ * the default. Exits after --help or --version, and with status 2 after naming every bad setting.
  * Returns the operands, ending with NULL. */
 char **settings_load(const struct program *program, int argc, char **argv);
 
-/* For a fault that the table cannot express: prints it as settings_load() would, and exits. */
+/* Reports a fault that a table cannot express, in the way that settings_load() would, and exits. */
 _Noreturn void settings_refuse(const char *name, const char *fault);
 
-/* Splits a setting's http://HOST:PORT addresses, for g_strfreev(). Exits on a bad one. */
+/* Splits a setting's list of http://HOST:PORT addresses, and exits if one is bad. The caller frees
+ * the result with g_strfreev(). */
 char **settings_split_addresses(const char *name, const char *list);

@@ -1,4 +1,4 @@
-/* Starts a daemon, answers for its health, and drains it on SIGTERM. */
+/* Starts a daemon, serves its health and metrics routes, and stops it gracefully on SIGTERM. */
 #include "io/daemon.h"
 
 #include <signal.h>
@@ -36,7 +36,7 @@ static struct next health_get(struct request *request, const void *input)
     return reply_json_text(request, 200, "{\"status\":\"ok\"}");
 }
 
-/* NULL when it is ready. */
+/* Returns NULL when the daemon is ready. */
 static const char *daemon_why_unready(void)
 {
     if (drain_ends_at_ms)
@@ -57,7 +57,7 @@ static struct next readiness_get(struct request *request, const void *input)
         json_pack("{s:s, s:s, s:s}", "status", "ready", "postgres", postgres, "redis", redis));
 }
 
-/* For flagfall status. It asks no store, so it answers whatever else is down. */
+/* Serves flagfall status. It calls no store, so it answers whatever else is down. */
 static struct next status_get(struct request *request, const void *input)
 {
     return reply_json(request, 200,
@@ -85,8 +85,9 @@ static const struct route own_routes[] = {
     { 0 },
 };
 
-/* A refused connection sends nginx to another copy, where a 503 would reach the client. So the port
- * opens once the daemon is ready, or after a second, so that /readyz can say why it is not. */
+/* nginx takes a refused connection to another copy, but passes a 503 on to the client. So the port
+ * opens only once the daemon is ready, or else after a second, so that /readyz can say why it is
+ * not. */
 static void start_on_check(evutil_socket_t unused, short events, void *context)
 {
     static int64_t waited_ms;
@@ -169,7 +170,8 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     daemon_load_settings(argc, argv);
     log_start(daemon->name);
 
-    /* These check their own settings, and reach out only once the loop runs. */
+    /* These check their own settings, but connect to nothing until the loop runs, so that
+     * --check-config can stop after them. */
     postgres_start(daemon->name, database_connections);
     if (own_row->uses_redis)
         redis_start();

@@ -1,4 +1,5 @@
-/* What every daemon does from start to exit. Its main() only describes it. */
+/* Everything that daemons have in common, from start to exit. A daemon's main() only fills in this
+ * description, and calls daemon_main(). */
 #pragma once
 
 #include "base/settings.h"
@@ -9,12 +10,12 @@ struct daemon {
     const char *summary;
     const struct setting *settings, *more_settings;
     const struct route *routes;
-    bool (*is_ready)(void);      /* whether what it cannot work without is there */
-    const char *unready;         /* what /readyz says when it is not */
+    bool (*is_ready)(void);      /* whether the stores that it cannot work without are there */
+    const char *unready;         /* what /readyz says when they are not */
     bool (*is_overloaded)(void); /* see router_add() */
-    void (*start)(void);         /* starts its jobs */
-    /* Called over and over while it stops, to put away what it holds. Returns whether all that is
-     * done, but for requests in flight, which are waited for anyway. */
+    void (*start)(void);         /* starts the daemon's own jobs */
+    /* If set, this is called repeatedly while the daemon stops, to save what it holds in memory. It
+     * returns whether that is done. Requests in flight are waited for in any case. */
     bool (*drain)(void);
 };
 

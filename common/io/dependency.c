@@ -1,4 +1,5 @@
-/* One account of every dependency's health. An outage logs two lines, not one for each call. */
+/* Records the health of every dependency in the same way. An outage logs one line at its start and
+ * one at its end, rather than one for each failed call. */
 #include "io/dependency.h"
 
 #include "api/metrics.h"
@@ -70,7 +71,8 @@ struct next dependency_failed(struct dependency *dependency, struct request *req
                               enum problem problem, const char *cause)
 {
     series_add(dependency->failures, 1);
-    /* An internal error is an answer: one bad request must not shut out the rest. */
+    /* An internal error shows that the dependency is answering, and one bad request must not open
+     * the breaker for all the others. */
     if (problem != PROBLEM_internal_error && breaker_fail(&dependency->breaker, clock_steady_ms()))
         dependency_lost(dependency, cause);
     return request_fail(request, problem,

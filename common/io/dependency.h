@@ -1,4 +1,5 @@
-/* What is known of a store or another daemon: a breaker, metrics, and the log of outages. */
+/* Tracks the health of something that a daemon calls, such as a store or another daemon. Each
+ * dependency has a circuit breaker and metrics, and its outages are logged. */
 #pragma once
 
 #include "api/limits/circuit_breaker.h"
@@ -13,23 +14,25 @@ struct dependency {
 
 void dependency_init(struct dependency *dependency, const char *name);
 
-/* {name: "up" or "down"} for each of this process, as a new object. */
+/* Returns a new object that maps the name of each of this process's dependencies to "up" or
+ * "down". */
 json_t *dependencies_json(void);
 
-/* False while the breaker is open. */
+/* Whether a call may be made. While the breaker is open, only an occasional trial may. */
 bool dependency_admits(struct dependency *dependency);
 
-/* The dependency answered the request's call, made at `sent_us`. */
+/* Records that the dependency answered the request's call, which was made at `sent_us`. */
 void dependency_answered(struct dependency *dependency, struct request *request, int64_t sent_us);
 
-/* It did not. Counts against the breaker, and fails the request. */
+/* Records that a call failed, which counts toward opening the breaker, and fails the request. */
 struct next dependency_failed(struct dependency *dependency, struct request *request,
                               enum problem problem, const char *cause);
 
-/* The call was never tried. */
+/* Fails a request whose call was never tried, because the dependency is down or overloaded. */
 struct next dependency_refused(const struct dependency *dependency, struct request *request,
                                enum problem problem);
 
-/* For dependencies with a standing connection. */
+/* These mark the start and the end of an outage. Code that keeps a connection open calls them, as
+ * it can tell without waiting for calls to fail. */
 void dependency_lost(struct dependency *dependency, const char *cause);
 void dependency_restored(struct dependency *dependency);

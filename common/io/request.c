@@ -1,11 +1,11 @@
-/* The life of a request: its id, its failures, and the one place where it is freed. */
+/* Creates requests, builds their replies, and is the one place where they are freed. */
 #include "io/request.h"
 
 #include "base/clock.h"
 
 static size_t in_flight;
 
-/* Counts up from a random start, which is as good as random for finding a log line. */
+/* Ids count up from a random start. That is cheap, and unique enough for finding a log line. */
 static void request_number(struct request *request)
 {
     static uint64_t next_id;
@@ -89,7 +89,7 @@ struct next reply_json(struct request *request, int status, json_t *body)
     return reply_json_text(request, status, text);
 }
 
-/* The document's text, left open for the request's id. Takes the reference. */
+/* Returns the document's text up to where the request's id goes. Takes over the reference. */
 static char *document_opening(json_t *document)
 {
     g_autofree char *text = json_text(document);
@@ -110,7 +110,7 @@ static struct next reply_document(struct request *request, enum problem problem,
                                                 strlen(text) });
 }
 
-/* Those without a detail are worded once, so that refusing a flood costs little. */
+/* The text of each problem without a detail is cached, so that refusing a flood costs little. */
 struct next reply_problem(struct request *request, enum problem problem, const char *detail)
 {
     static char *plain[PROBLEM_COUNT];

@@ -1,15 +1,16 @@
 /* A request, from a client or from the daemon itself, and the ways to end it.
  *
- * A request has one arena and at most one call in flight. A reply frees it, so a step never touches
- * it after a reply_*() or an await_*(): it returns what they return. */
+ * A handler is a chain of steps. Each step either replies, or awaits one call and names the step
+ * that follows. A request has one arena and at most one call in flight. A reply frees it, so a step
+ * must not touch it after a reply_*() or an await_*(): it returns what they return. */
 #pragma once
 
 #include "api/http_reader.h"
 #include "api/json.h"
 #include "api/token.h"
 
-/* Proof that a step replied or is waiting. Only reply_*() and await_*() make one, so a path that
- * does neither does not compile. */
+/* Proof that a step replied or is waiting. Only reply_*() and await_*() make one, so a path through
+ * a step that does neither does not compile. */
 struct next {
     enum { NEXT_REPLIED = 1, NEXT_WAITING } kind;
 };
@@ -28,61 +29,68 @@ struct reply {
 
 struct request {
     struct arena arena;
-    char id[65]; /* follows the request into logs and other daemons */
+    char id[65]; /* appears in logs, and is passed on to other daemons */
     int64_t started_us;
 
     struct http_message http;
     const struct route *route;
     struct caller caller;
     json_t *body;
-    const void *input; /* the route's struct, checked */
+    const void *input; /* the struct of the route's schema, already checked */
     const char *reply_headers;
-    int64_t audit_id; /* of its entry, if it is an operator's change */
+    int64_t audit_id; /* its entry in the audit trail, if it is an operator's change */
 
-    void *state; /* for the handler's steps */
-    bool urgent; /* others depend on it, so it goes first and is never shed */
+    void *state; /* whatever the handler's steps pass to each other */
+    /* Other work depends on an urgent request, so its calls go first, and are not refused under
+     * load. */
+    bool urgent;
+    /* Runs in place of the next step if the next call fails. Without it, the client gets the
+     * problem. */
     failure_step on_failure;
-    const char *cause; /* of a failed call, for the log */
+    const char *cause; /* why a call failed, for the log */
 
-    /* Whoever started the request, and how they take its reply. */
+    /* `owner` is the connection or the job that started the request, and `finish` hands it the
+     * reply. `owner` becomes NULL if the client hangs up. */
     void *owner;
     void (*finish)(struct request *request, const struct reply *reply);
 
     struct stream *stream;
-    void (*on_hang_up)(struct request *request); /* must not end the request there and then */
+    /* This is called when the client hangs up. It must not end the request there and then. */
+    void (*on_hang_up)(struct request *request);
 };
 
 struct request *request_new(void);
 
-/* Ends a request that never reached a handler. */
+/* Frees a request without a reply, for one that never reached a handler. */
 void request_abandon(struct request *request);
 
-/* How many exist, which a drain waits on. */
+/* How many requests exist. A daemon that is stopping waits for this to reach 0. */
 size_t requests_in_flight(void);
 
-/* For mechanisms that will resume the request themselves. */
+/* Ends a step without replying. It is for code that keeps the request and will resume it itself. */
 struct next request_wait(struct request *request);
 
-/* A call to a store or a daemon has failed. This replies with the problem, unless the handler has
- * set `on_failure`, which holds for the next call only. */
+/* Reports that a call to a store or to another daemon has failed. This replies with the problem,
+ * unless the handler has set `on_failure`, which applies to one call only. */
 struct next request_fail(struct request *request, enum problem problem, const char *cause);
 
-/* Adds a header to the reply. The value must not come from the client. */
+/* Adds a header to the reply. The value is not escaped, so it must not come from the client. */
 void request_add_header(struct request *request, const char *name, const char *value);
 
 struct next reply_with(struct request *request, const struct reply *reply);
 struct next reply_empty(struct request *request);
 struct next reply_json_text(struct request *request, int status, const char *text);
 
-/* Takes the reference. */
+/* Takes over the reference to `body`. */
 struct next reply_json(struct request *request, int status, json_t *body);
 
 struct next reply_problem(struct request *request, enum problem problem, const char *detail);
 
-/* For `on_failure`: of a call before the request's change, and of one after it. */
+/* Two ready-made steps for `on_failure`. The first suits a call that comes before the request
+ * changes anything, and the second a call that comes after it has. */
 struct next reply_unchanged(struct request *request, enum problem problem);
 struct next reply_outcome_unknown(struct request *request, enum problem problem);
 
-/* `faults` as schema_read() gives them. */
+/* These reply with `invalid_input`. `faults` is an array such as schema_read() returns. */
 struct next reply_faults(struct request *request, json_t *faults);
 struct next reply_fault(struct request *request, const char *field, const char *message);

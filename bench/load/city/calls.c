@@ -1,4 +1,5 @@
-/* Carries each call over a free connection to its daemon, in the order in which they fell due. */
+/* Sends each call over a free connection to its daemon, in the order in which the calls fell
+ * due. */
 #include "city/calls.h"
 
 #include "base/clock.h"
@@ -14,6 +15,7 @@ struct pool {
     GQueue idle, waiting;
 };
 
+/* One of a pool's connections, with the call that it is carrying. */
 struct client {
     struct connection connection;
     struct pool *pool;
@@ -23,6 +25,7 @@ struct client {
 };
 
 static struct pool geo, dispatch, trip, streams;
+/* The calls that are not yet due. */
 static GQueue later;
 
 static struct pool *pool_for(const struct call *call)
@@ -63,7 +66,8 @@ static void client_on_body(struct connection *connection, const char *bytes, siz
         client_deliver_events(client);
 }
 
-/* A stream has a connection, and so a handshake, of its own. */
+/* A stream's connection is closed after it, so that each stream costs a handshake, as an app's
+ * does. */
 static void client_on_reply(struct connection *connection, int status)
 {
     struct client *client = (struct client *)connection;
@@ -85,7 +89,7 @@ static void client_send(struct client *client, struct call *call)
     connection_send(&client->connection, request);
 }
 
-/* Each client connects when it is first used. */
+/* Each of the pool's connections is made when it is first used. */
 static void pool_open(struct pool *pool, const char *setting, const char *url, int64_t size)
 {
     pool->server = server_find(setting, url);

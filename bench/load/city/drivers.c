@@ -1,4 +1,5 @@
-/* Drivers' apps: they report, accept each offer at once, and take a step every --step-s. */
+/* Plays the drivers' apps. They report their positions, accept each offer at once, and take the
+ * trip's next step every --step-s. */
 #include "city/drivers.h"
 
 #include "api/json.h"
@@ -11,8 +12,8 @@
 
 struct driver {
     char *headers;
-    char *last_offer;         /* which a report's reply may still show after it is answered */
-    const struct point *stop; /* where their work has taken them, if they have any */
+    char *last_offer;         /* remembered because a report's reply may show it again */
+    const struct point *stop; /* the pickup or drop-off that they are at, or NULL */
 };
 
 /* An offer, from its acceptance to the end of its trip. */
@@ -85,7 +86,8 @@ static void driver_accept(struct driver *driver, const json_t *offer)
     work_step(work, path, clock_steady_us());
 }
 
-/* A report's reply and a stream's event list offers alike. Few are worth parsing. */
+/* A report's reply and a stream's event list offers in the same way. Few have any, so a quick
+ * search spares parsing the rest. */
 static void driver_on_news(void *context, const char *text)
 {
     struct driver *driver = context;

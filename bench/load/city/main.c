@@ -1,4 +1,5 @@
-/* load-city: a city's reports, searches, rides and streams at once, each in an open loop. */
+/* load-city: plays a whole city's reports, searches, rides and streams at once. The load is
+ * open-loop: calls start on schedule, however slowly earlier ones are answered. */
 #include <math.h>
 #include <stdio.h>
 
@@ -41,7 +42,7 @@ static const struct setting city_settings[] = {
     { 0 },
 };
 
-/* Arrivals that wait for no reply, at random gaps. */
+/* A Poisson process, which begins calls at random gaps with a given mean rate. */
 static struct arrivals {
     void (*begin)(int64_t number, int64_t due_us);
     double rate, next_us;
@@ -63,7 +64,7 @@ static int64_t seconds_after(int64_t from_us, double seconds)
     return from_us + (int64_t)(seconds * G_USEC_PER_SEC);
 }
 
-/* Makes calls a few at a time, so that their handshakes are over before the open loops begin. */
+/* Makes the first calls a few at a time, so that their handshakes are over before the real load. */
 static void connections_warm_up(enum call_kind kind, struct arrivals *calls, int64_t count)
 {
     int64_t give_up_us = seconds_after(clock_steady_us(), LAST_REPLY_WAIT_S);
@@ -84,7 +85,7 @@ static void background_turn(void)
     calls_poll();
 }
 
-/* Then says so, for whoever measures the processes. */
+/* Runs the load, and then prints the next phase's name for the script that measures the daemons. */
 static void city_run_until(int64_t until_us, const char *next_phase)
 {
     while (clock_steady_us() < until_us) {
@@ -95,7 +96,7 @@ static void city_run_until(int64_t until_us, const char *next_phase)
     fflush(stdout);
 }
 
-/* The last rides meet the same load as the rest. */
+/* Lets the last rides finish under the same load of reports and searches as the others had. */
 static void city_drain(void)
 {
     int64_t give_up_us = seconds_after(clock_steady_us(), RIDE_MAX_S);

@@ -1,4 +1,4 @@
-/* What each kind of call was answered, how soon, and how long offers took to be seen. */
+/* Counts each kind of call's statuses and latencies, and how long offers took to reach drivers. */
 #include "city/results.h"
 
 #include "base/clock.h"

@@ -1,4 +1,5 @@
-/* Riders' apps: they look for cars, or get a quote, book it, and follow the trip's stream. */
+/* Plays the riders' apps. They look for nearby cars, or get a quote, book it, and follow the trip's
+ * stream. */
 #include "city/riders.h"
 
 #include "api/json.h"
@@ -14,7 +15,8 @@ struct ride {
     int64_t booked_us;
 };
 
-/* Kept apart from its ride, since a driver may see it before the rider knows the trip's id. */
+/* A trip's first offer is kept apart from its ride, since a driver may see it before the rider
+ * knows the trip's id. */
 struct first_offer {
     int64_t seen_us;
     bool has_stream;
@@ -54,7 +56,7 @@ static void ride_on_over(void *context, const char *body)
     ride_end(ride);
 }
 
-/* For g_free(), or NULL after a failure. */
+/* Returns the `id` of a reply, which the caller must g_free(), or NULL if the call failed. */
 static char *reply_id(const char *body)
 {
     json_auto_t *reply = body ? json_loads(body, 0, NULL) : NULL;

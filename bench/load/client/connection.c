@@ -1,4 +1,4 @@
-/* Reads replies as they come, and tells each connection's owner. */
+/* Parses replies as they come, and hands them to each connection's owner. */
 #include "client/connection.h"
 
 #include <errno.h>
@@ -62,7 +62,8 @@ void connection_connect(struct connection *connection, const struct server *serv
     connection->closing = false;
 }
 
-/* Returns whether the connection lives on. The parser is told of its end, which is a stream's. */
+/* Returns whether the connection is still usable. The parser is told when it closes, because that
+ * is how a stream's reply ends. */
 static bool connection_read(struct connection *connection)
 {
     static char bytes[64 * 1024];

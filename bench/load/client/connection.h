@@ -7,7 +7,7 @@
 
 enum { CONNECTION_EVENTS_MAX = 512 };
 
-/* Its owner fills in the callbacks, which must not send. */
+/* The owner fills in the two callbacks, which must not send on the connection. */
 struct connection {
     void (*on_body)(struct connection *connection, const char *bytes, size_t length);
     void (*on_reply)(struct connection *connection, int status); /* 0 for a request that got none */
@@ -19,11 +19,11 @@ struct connection {
 
 void connections_open(void);
 
-/* Reads what has come, or waits a millisecond. */
+/* Reads the replies that have come, waiting up to a millisecond for one. */
 void connections_poll(void);
 
-/* Unless it is connected: to the first of the servers that takes it, counting round from `first`.
- */
+/* Does nothing if it is connected. Otherwise tries each server in turn, starting from `first`, and
+ * exits if none accepts. */
 void connection_connect(struct connection *connection, const struct server *servers, size_t count,
                         size_t first);
 

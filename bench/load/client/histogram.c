@@ -1,4 +1,4 @@
-/* Histograms of latency, and their percentiles. */
+/* Keeps histograms of latency, and computes their percentiles. */
 #include "client/histogram.h"
 
 #include <glib.h>

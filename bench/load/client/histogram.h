@@ -1,4 +1,4 @@
-/* Counts of replies, by latency and by status. Zeroed, each is empty. */
+/* Counts replies by latency and by status. A zeroed histogram is empty. */
 #pragma once
 
 #include <jansson.h>
@@ -14,8 +14,8 @@ struct latencies {
 
 void latencies_add(struct latencies *latencies, int64_t latency_us);
 
-/* {percentile: milliseconds}, rounded up to the bucket's edge. */
+/* Returns {percentile: milliseconds}, each rounded up to the edge of its bucket. */
 json_t *latencies_json(const struct latencies *latencies);
 
-/* {status: count} */
+/* Returns {status: count}, for the statuses that occurred. */
 json_t *statuses_json(const int64_t counts[STATUSES]);

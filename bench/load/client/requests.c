@@ -1,4 +1,4 @@
-/* Words tokens and location reports. */
+/* Mints callers' tokens, and formats their requests. */
 #include "client/requests.h"
 
 #include <stdio.h>
@@ -17,7 +17,7 @@ static struct {
 
 void requests_open(const char *host, const char *secret)
 {
-    /* The same all day, as a phone's token is from one run to the next. */
+    /* The expiry is the same all day, so that tokens repeat from run to run as a phone's would. */
     const int64_t day_ms = INT64_C(86400000);
     requests.expires_at_ms = (clock_wall_ms() / day_ms + 3) * day_ms;
     requests.host = host;

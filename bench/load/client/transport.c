@@ -1,4 +1,4 @@
-/* Sockets, and OpenSSL over them. */
+/* Connects sockets, and runs OpenSSL over them. */
 #include "client/transport.h"
 
 #include <errno.h>
@@ -13,8 +13,8 @@
 
 enum { SEND_TIMEOUT_S = 10 };
 
-/* Later connections resume the first, as a phone's do. Reading a certificate is slow enough to
- * hold up every other call. */
+/* Later connections resume the first one's TLS session, as a phone's do. Checking a certificate for
+ * each would be slow enough to hold up every other call. */
 static SSL_SESSION *first_session;
 
 void server_fail(const struct server *server, const char *doing, const char *cause)

@@ -1,5 +1,5 @@
-/* Bytes to and from a server, in the clear or through TLS. Only connecting and a full socket block.
- */
+/* Carries bytes to and from a server, in the clear or through TLS. It blocks only to connect, and
+ * when a socket's buffer is full. */
 #pragma once
 
 #include <glib.h>
@@ -13,22 +13,23 @@ struct server {
     bool secure;
 };
 
-/* For a setting's http://HOST:PORT or https://HOST:PORT. Exits if it is neither, or is unknown. */
+/* Resolves a setting's http://HOST:PORT or https://HOST:PORT. Exits if that cannot be done. */
 struct server server_find(const char *setting, const char *url);
 
 _Noreturn void server_fail(const struct server *server, const char *doing, const char *cause);
 
-/* Zeroed, it is closed. */
+/* A zeroed transport is closed. */
 struct transport {
-    const struct server *server; /* while it is open */
+    const struct server *server; /* NULL while it is closed */
     int socket;
     SSL *tls;
-    GString *held; /* what was sent, for as long as the handshake lasts */
+    GString *held; /* bytes that wait for the TLS handshake; NULL once it is over */
 };
 
 enum { TRANSPORT_NOTHING_YET = -1 };
 
-/* Sets errno if it fails. The certificate must be one that the system trusts, or SSL_CERT_FILE. */
+/* Sets errno if it fails. A server's certificate must be trusted by the system, or by
+ * SSL_CERT_FILE. */
 bool transport_open(struct transport *transport, const struct server *server);
 void transport_close(struct transport *transport);
 
@@ -38,5 +39,5 @@ void transport_send(struct transport *transport, const GString *bytes);
 /* Returns the length, 0 at the end, or TRANSPORT_NOTHING_YET. */
 ssize_t transport_receive(struct transport *transport, char *bytes, size_t size);
 
-/* Whether there is more to receive than the socket shows. */
+/* Whether OpenSSL has buffered more bytes, of which epoll knows nothing. */
 bool transport_has_more(const struct transport *transport);

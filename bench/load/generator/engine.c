@@ -12,8 +12,8 @@ enum { LAST_REPLY_WAIT_US = 15 * G_USEC_PER_SEC };
 
 struct sender {
     struct connection connection;
-    int64_t number, due_us; /* of the request in flight */
-    GString *body;          /* of its reply, if replies are kept */
+    int64_t number, due_us; /* these describe the request in flight */
+    GString *body;          /* its reply so far, if replies are being kept */
     GList in_idle;
 };
 
@@ -21,7 +21,7 @@ static struct {
     const struct workload *workload;
     const GArray *servers;
     struct sender *senders;
-    GQueue idle; /* in turn, so that every connection is used */
+    GQueue idle; /* first in, first out, so that every connection is used */
     int64_t started_us, sent, in_flight;
 } engine;
 
@@ -65,7 +65,8 @@ static bool engine_can_send(void)
     return engine.idle.length >= connections_needed && engine.sent < settings.count;
 }
 
-/* A request that has to wait for a connection is still timed from when it was due. */
+/* A request that has to wait for a free connection is still timed from when it was due. Otherwise a
+ * slow server would hide its own delays. */
 static void engine_send_due(int64_t now_us)
 {
     for (int i = 0; i < CONNECTION_EVENTS_MAX && engine_can_send(); i++) {
@@ -78,7 +79,7 @@ static void engine_send_due(int64_t now_us)
     }
 }
 
-/* Handshakes are over before the clock starts. */
+/* Connects, and waits for the TLS handshake, so that it is over before the clock starts. */
 static void sender_open(struct sender *sender)
 {
     *sender = (struct sender){ { sender_on_body, sender_on_reply },

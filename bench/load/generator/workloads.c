@@ -1,4 +1,4 @@
-/* The requests that can be sent. Whatever takes time is worded before the clock starts. */
+/* The workloads that can be sent: reports, searches, a mix of both, or the lines of a file. */
 #include "generator/workloads.h"
 
 #include "base/settings.h"
@@ -8,9 +8,10 @@
 
 enum { REPORTS_PER_SEARCH = 100 };
 
+/* What was prepared: each driver's headers and then the operator's, or a file's whole requests. */
 static GPtrArray *texts;
 
-/* Only for those who will report, since millions of tokens take seconds to sign. */
+/* Mints tokens only for the drivers who will report, since millions take seconds to sign. */
 static void reports_prepare(void)
 {
     g_ptr_array_set_size(texts, (int)settings.drivers);
@@ -44,7 +45,7 @@ static void mixed_prepare(void)
     searches_prepare();
 }
 
-/* --first is the first report's number, and searches use up none. */
+/* --first counts reports, so a search does not use up a report's number. */
 static void mixed_write(int64_t number, GString *request)
 {
     int64_t sent = number - settings.first;
@@ -55,7 +56,8 @@ static void mixed_write(int64_t number, GString *request)
         report_write(number - searches, request);
 }
 
-/* As scattered as a UUID, and the same when a later run retries the line. */
+/* The key is a hash of the line: as scattered as a UUID, but the same when a later run retries
+ * it. */
 static char *key_format(const char *line)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);

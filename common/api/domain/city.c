@@ -1,7 +1,8 @@
 /* The schemas of a city's settings, with their defaults and limits. */
 #include "api/domain/city.h"
 
-/* The longest ride at these rates still costs less than 2^53, which JSON readers hold exactly. */
+/* The longest ride at these rates still costs less than 2^53, so every JSON reader holds it
+ * exactly. */
 #define RATE_MAX 1e9
 
 const char *const pricings[] = { "upfront", "metered", NULL };
@@ -16,7 +17,7 @@ static const struct field tariff_fields[] = {
     DEFAULTED(struct tariff, free_waiting_s, 180, 0, 3600),
     DEFAULTED(struct tariff, cancellation_fee, 0, 0, RATE_MAX),
     DEFAULTED(struct tariff, free_cancel_s, 120, 0, 3600),
-    /* Only a class's tariff has this. */
+    /* This row must stay last: only a class's tariff has it, and tariff_schema stops before it. */
     FIELD(struct class_tariff, vehicle_class, .choices = vehicle_classes),
 };
 const struct schema class_tariff_schema = SCHEMA(struct class_tariff, tariff_fields);

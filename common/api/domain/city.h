@@ -20,8 +20,9 @@ struct tariff {
     int64_t cancellation_fee, free_cancel_s;
 };
 
-/* The tariff comes first, so that its fields fit this too. What an operator leaves out of one is as
- * in the city's tariff, and geo-svc fills that in for the other daemons. */
+/* The tariff of one vehicle class. `tariff` must come first, because both structs share one table
+ * of fields. Whatever an operator leaves out is as in the city's tariff, and geo-svc fills that in
+ * before other daemons see it. */
 struct class_tariff {
     struct tariff tariff;
     int vehicle_class;
@@ -42,8 +43,8 @@ struct dispatch_rules {
     int64_t grab_size;
     int64_t no_show_s;
     int64_t silence_s;
-    double travel_factor; /* on every travel time */
-    int64_t lead_s;       /* before a booked time, when its search starts */
+    double travel_factor; /* multiplies every travel time */
+    int64_t lead_s;       /* how long before a booked pickup its search starts */
     int64_t bid_s, bid_min_percent, bid_max_percent;
     bool pin;
 };
@@ -51,13 +52,14 @@ struct dispatch_rules {
 struct demand_rules {
     int64_t window_s; /* how far back demand is counted */
     bool advice;
-    double surge_max; /* 1 is off */
+    double surge_max; /* the highest multiplier; 1 turns surge pricing off */
 };
 
-/* A city's outlook is drawn up this many times in each window. */
+/* A city's forecast of demand is computed this many times in each `window_s`. */
 enum { OUTLOOKS_PER_WINDOW = 20 };
 
-/* Its map is of geohash cells of this size, and counts the drivers in at most so many. */
+/* The forecast's map is made of geohash cells of this precision, and counts the drivers in at most
+ * so many of them. */
 enum { MAP_PRECISION = 6, MAP_CELLS_MAX = 10000 };
 
 struct city_settings {
@@ -71,6 +73,7 @@ struct city_settings {
     struct demand_rules demand;
 };
 
+/* The rows that geo-svc's schema of a city shares with city_settings_schema. */
 #define CITY_RULES_FIELDS                                                                          \
     FIELD(struct city_settings, products, .optional = true, .choices = products,                   \
           .fallback = (1 << PRODUCT_COUNT) - 1),                                                   \

@@ -9,7 +9,8 @@
 #include "base/settings.h"
 
 #define ERASURE_PURPOSE "erasure"
-/* Finds entries in any text, such as a log. Its groups are the id and the digest. */
+/* A regular expression that finds entries in any text, such as a log. Its two groups are the id and
+ * the digest. */
 #define ERASURE_PATTERN "erased:([0-9a-f-]{36}):([\\w-]{43})\\.[\\w-]{43}"
 
 #define ERASURE_RECORD_SETTING(variable)                                                     \
@@ -17,13 +18,14 @@
             "The file that notes each erasure, so that it can be repeated after a restore.", \
             .fallback = "/var/lib/flagfall-market/erasures")
 
-/* Of a person's id that has been signed for ERASURE_PURPOSE. It is part of that text. */
+/* Takes a person's id that has been signed for ERASURE_PURPOSE. The digest is its signature, and
+ * the result points into that text. */
 static inline const char *erasure_digest(const char *signed_id)
 {
     return strrchr(signed_id, '.') + 1;
 }
 
-/* An entry before it is signed for ERASURE_PURPOSE, for g_free(). */
+/* Returns the entry that is then to be signed for ERASURE_PURPOSE. The caller must g_free() it. */
 static inline char *erasure_entry(const char *id, const char *digest)
 {
     return g_strdup_printf("erased:%s:%s", id, digest);

@@ -1,4 +1,4 @@
-/* The fields of export and erasure. */
+/* The schemas for exporting and erasing a person's data. */
 #include "api/domain/person.h"
 
 #include "api/token.h"

@@ -1,4 +1,5 @@
-/* The inputs of export and erasure, which pass from market-svc to trip-svc to geo-svc. */
+/* The inputs for exporting and erasing a person's data. Each daemon does its part, and passes the
+ * input on: from market-svc to trip-svc to geo-svc. */
 #pragma once
 
 #include "api/schema.h"

@@ -1,7 +1,7 @@
 /* The products' names, and their terms' defaults and limits. */
 #include "api/domain/product.h"
 
-/* Each has two stops. */
+/* Each order takes two stops: its pickup and its drop-off. */
 enum { ORDERS_MAX = STOPS_MAX / 2 };
 
 const char *const products[] = { "ride", "pool", "delivery", NULL };

@@ -1,4 +1,4 @@
-/* The schema of a search. */
+/* The schema of a search for drivers. */
 #include "api/domain/search_terms.h"
 
 #include "api/domain/city.h"

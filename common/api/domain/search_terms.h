@@ -9,7 +9,8 @@ enum { SEARCH_LIMIT_MAX = 500, SEARCHES_MAX = 500 };
  * that room. dispatch-svc plans within this limit, and trips.driver_has_room() enforces it. */
 enum { DRIVER_OFFERS_MAX = 5 };
 
-/* Which drivers count, by the offers that they hold. */
+/* Which drivers a search returns: all, those with room for another offer, or those who hold
+ * none. */
 enum offers_held { OFFERS_ANY, OFFERS_ROOM, OFFERS_NONE };
 
 struct search_terms {
@@ -18,10 +19,12 @@ struct search_terms {
     int64_t limit;
     struct needs needs;
     int offers;
-    int joining; /* cars that carry this product and have room; a ride stands for empty ones */
-    struct list excluded; /* of drivers' ids */
-    /* Takes every driver to be at the centre of a cell 150 m across, so that no series of searches
-     * on a rider's behalf can place one more finely. */
+    /* A shared product finds cars that already carry it and have room. PRODUCT_RIDE finds empty
+     * cars. */
+    int joining;
+    struct list excluded; /* the ids of drivers to leave out */
+    /* Treats every driver as being at the centre of a cell 150 m across, so that no series of
+     * searches by a rider can locate one more exactly. */
     bool blurred;
 };
 

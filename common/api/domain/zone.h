@@ -10,18 +10,22 @@ enum { ZONE_QUEUE_MAX = 1000 };
 
 enum zone_kind { ZONE_AIRPORT, ZONE_RANK, ZONE_NO_PICKUP, ZONE_AREA };
 
-/* Money is in the minor unit of its city's currency, and 0 is none. */
+/* Money is in the minor unit of the city's currency. An amount of 0 means that there is no such
+ * charge. */
 struct zone_terms {
     const char *id, *name;
     int kind;
     int64_t surcharge, dropoff_surcharge;
     int64_t flat_fare;
-    const char *flat_fare_zone; /* where the other end must be; without it, anywhere in the city */
-    int64_t grace_s;            /* for which a queued driver may be away or silent */
+    /* The flat fare applies when the ride's other end is in this zone, or, if this is NULL,
+     * anywhere in the city. */
+    const char *flat_fare_zone;
+    int64_t grace_s; /* how long a queued driver may be away or silent */
 };
 
 extern const char *const zone_kinds[];
 
+/* The rows that geo-svc's schema of a zone shares with zone_terms_schema. */
 #define ZONE_TERMS_FIELDS                                                              \
     FIELD(struct zone_terms, name, .max = 200),                                        \
         FIELD(struct zone_terms, kind, .choices = zone_kinds),                         \

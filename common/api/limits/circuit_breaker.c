@@ -1,4 +1,4 @@
-/* The breaker's three moves. */
+/* Counts a breaker's failures in a row, and spaces its trial calls. */
 #include "api/limits/circuit_breaker.h"
 
 bool breaker_admits(struct breaker *breaker, int64_t now_ms)

@@ -1,9 +1,9 @@
-/* The size of a caller's share, and the count of what each holds. */
+/* Computes a caller's share, and counts what each caller holds. */
 #include "api/limits/fair_share.h"
 
 #include <glib.h>
 
-/* An app may well make two calls side by side. */
+/* No share is smaller than this, because an honest app often makes two calls side by side. */
 enum { SHARE_MIN = 2 };
 
 struct caller_usage {

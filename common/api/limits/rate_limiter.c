@@ -1,4 +1,6 @@
-/* The generic cell rate algorithm, which keeps one time for each caller: when its debt is paid. */
+/* The generic cell rate algorithm, which behaves like a token bucket but keeps only one time for
+ * each caller. Each request adds `cost_us` of debt, which the passing of time pays off. A request
+ * is refused if it would take the debt over `credit_us`. */
 #include "api/limits/rate_limiter.h"
 
 enum { SETS = 1 << 12, WAYS = 4 };
@@ -39,7 +41,8 @@ static uint64_t caller_hash(const struct caller *caller, uint64_t seed)
     return hash * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* A newcomer takes the place of whoever owes least, so those being limited are kept longest. */
+/* A new caller takes the place of whoever in the set owes least, so those who are being limited are
+ * remembered longest. */
 static struct account *account_find(struct rate_limiter *limiter, uint64_t hash)
 {
     struct account *set = limiter->accounts[(hash >> 40) % SETS];

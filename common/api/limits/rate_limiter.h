@@ -6,6 +6,7 @@
 struct rate_limiter *rate_limiter_new(int64_t per_second, int64_t burst);
 void rate_limiter_free(struct rate_limiter *limiter);
 
-/* Counts one request and returns 0, or returns how long the caller must wait. */
+/* Returns 0 and counts the request if the caller may make it now. Otherwise returns how long they
+ * must wait. */
 int64_t rate_limiter_wait_us(struct rate_limiter *limiter, const struct caller *caller,
                              int64_t now_us);

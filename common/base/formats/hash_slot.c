@@ -1,4 +1,5 @@
-/* CRC-16/XMODEM of what the key has between its first braces, or of all of it. */
+/* A key's slot is the CRC-16/XMODEM of its hash tag, which is the text between its first pair of
+ * braces, or of the whole key if it has no tag. */
 #include "base/formats/hash_slot.h"
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* Redis Cluster's hash slots. */
+/* Redis Cluster's hash slots, which decide the shard that holds a key. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* The special networks are those of IANA's registries that are not globally reachable. */
+/* Parses and compares networks. The list of special ones follows IANA's registries of addresses
+ * that are not globally reachable. */
 #include "base/formats/network.h"
 
 #include <arpa/inet.h>

@@ -1,4 +1,5 @@
-/* Escapes what could move a cursor, end a line or reorder one, and leaves every script readable. */
+/* Escapes whatever could move the cursor, end a line or reorder one, and leaves the letters of
+ * every language readable. */
 #include "base/formats/printable.h"
 
 #include <stdbool.h>
@@ -20,7 +21,7 @@ static void escape_append(GString *to, gunichar character)
                                0xdc00 + (character & 0x3ff));
 }
 
-/* Returns how many bytes it took. */
+/* Appends one character that is not printable ASCII, and returns its length in `text`. */
 static size_t rare_character_append(GString *to, const char *text)
 {
     gunichar character = g_utf8_get_char_validated(text, -1);

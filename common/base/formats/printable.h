@@ -1,8 +1,8 @@
-/* Other people's text, made safe for a log or a terminal. */
+/* Makes untrusted text safe to print in a log or on a terminal. */
 #pragma once
 
 #include <glib.h>
 
-/* Appends `text`, with JSON's escape for each character that cannot be seen, U+FFFD for each byte
- * that is not UTF-8, and a backslash before each of the ASCII characters in `special`. */
+/* Appends `text`. An invisible character becomes its JSON escape, a byte that is not UTF-8 becomes
+ * U+FFFD, and each of the ASCII characters in `special` gets a backslash before it. */
 void printable_append(GString *to, const char *text, const char *special);

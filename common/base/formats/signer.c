@@ -1,4 +1,5 @@
-/* HMAC-SHA256 on one reused libcrypto context, which is five times cheaper than a new one. */
+/* Computes HMAC-SHA256 on one reused libcrypto context, which is five times cheaper than making a
+ * new one for each signature. */
 #include "base/formats/signer.h"
 
 #include <openssl/core_names.h>

@@ -1,9 +1,9 @@
-/* Reads what GLib does not tell from the system's zone files. */
+/* Reads zones' aliases and rules from the system's zone files, since GLib exposes neither. */
 #include "base/formats/time_zone.h"
 
 #include <stdio.h>
 
-/* For g_free(), or NULL. It looks in the folder that GLib does. */
+/* Reads a file from the folder where GLib looks for zones. Returns NULL, or bytes to g_free(). */
 static char *zone_file_read(const char *name, size_t *length)
 {
     g_autofree char *path =

@@ -4,12 +4,12 @@
 
 #include <glib.h>
 
-/* NULL if the system knows the zone by neither this name nor its present one. */
+/* Returns NULL if the system knows the zone neither by this name nor by its present one. */
 GTimeZone *time_zone_new(const char *name);
 
-/* Asia/Ho_Chi_Minh for Asia/Saigon. A name that is no alias comes back as it is. */
+/* Returns Asia/Ho_Chi_Minh for Asia/Saigon. A name that is not an alias is returned as it is. */
 const char *time_zone_present_name(const char *name);
 
-/* The rule that the zone's clocks now follow, as in POSIX's TZ: "CET-1CEST,M3.5.0,M10.5.0/3".
- * For g_free(), or NULL. */
+/* Returns the rule that the zone's clocks now follow, in the form of POSIX's TZ variable, such as
+ * "CET-1CEST,M3.5.0,M10.5.0/3", or NULL if it is unknown. The caller frees it with g_free(). */
 char *time_zone_rule(const char *name);

@@ -1,4 +1,4 @@
-/* RFC 3339 on libc's and GLib's calendars. */
+/* Formats times with libc, and parses them with GLib. */
 #include "base/formats/timestamp.h"
 
 #include <glib.h>

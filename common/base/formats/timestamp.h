@@ -1,4 +1,4 @@
-/* RFC 3339 times, to and from Unix milliseconds. */
+/* Converts between RFC 3339 times and Unix milliseconds. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,8 +8,8 @@ struct timestamp {
     char text[32];
 };
 
-/* Always UTC, with milliseconds. */
+/* The text is always in UTC, with milliseconds. */
 struct timestamp timestamp_format(int64_t unix_ms);
 
-/* Takes any offset, but insists on one. */
+/* Accepts any offset from UTC, but refuses a time that has none. */
 bool timestamp_parse(const char *text, int64_t *unix_ms);

@@ -1,4 +1,5 @@
-/* An entry is made before the change, so that no crash can leave a change without one. */
+/* Writes the audit trail. An entry is committed before its change is made, so that no crash can
+ * leave a change without one. */
 #include "io/http/audit.h"
 
 #include "io/postgres/postgres.h"

@@ -1,4 +1,5 @@
-/* Checks callers, cheapest test first. */
+/* Checks callers against memory alone: verified tokens are cached, and the list of suspended people
+ * is polled in the background. */
 #include "io/http/auth.h"
 
 #include "api/limits/rate_limiter.h"
@@ -75,7 +76,8 @@ bool auth_has_suspended(const struct caller *caller)
            json_object_get(auth.suspended, caller->id);
 }
 
-/* A suspended operator or merchant is let in nowhere: the exceptions are for people in a car. */
+/* Only riders and drivers get exceptions, since they may be in a car. A suspended operator or
+ * merchant is admitted nowhere. */
 static bool suspension_bars(const struct request *request)
 {
     const struct caller *caller = &request->caller;
@@ -89,7 +91,7 @@ static bool suspension_bars(const struct request *request)
            !(route->admits_suspended || route->is_sos);
 }
 
-/* Returns the fault, or NULL. */
+/* Fills in the request's caller from the bearer token. Returns why it cannot, or NULL. */
 static const char *request_identify(struct request *request)
 {
     static const char scheme[] = "Bearer ";

@@ -1,4 +1,4 @@
-/* Who may come in: the token, the role, suspensions, and each caller's rate. */
+/* Decides whether a caller is admitted, by their token, role, suspension and rate of requests. */
 #pragma once
 
 #include "base/settings.h"
@@ -6,29 +6,34 @@
 
 extern const struct setting auth_settings[];
 
+/* Its problem is PROBLEM_none if the request is not refused. */
 struct refusal {
     enum problem problem;
     const char *detail;
 };
 
-/* Starts polling the list of suspended people. */
+/* Sets up the keys and limits, and starts polling the list of suspended people. */
 void auth_start(void);
 
-/* Fills in the request's caller, if they may use its route. */
+/* Identifies the request's caller from the token, and checks that they may use its route. */
 struct refusal auth_admit(struct request *request);
 
-/* Suspension and the rate limit alone, for a caller whom the handler has identified. */
+/* Checks only suspension and the rate limit. It is for a handler that has identified its caller in
+ * some other way than by a token. */
 enum problem auth_judge(const struct request *request);
 
-/* For a handler of a route that admits the suspended, but not for all that it does. */
+/* Whether the caller is suspended. It is for a route that admits suspended people, but not for
+ * everything that it can do. */
 bool auth_has_suspended(const struct caller *caller);
 
-/* Whether a request that was admitted some time ago still would be. */
+/* Whether a long-lived request, such as a stream, would still be admitted: its token has not
+ * expired, and its caller has not been suspended. */
 bool auth_still_admits(const struct request *request);
 
-/* This daemon's own token, good for at least a few minutes. */
+/* Returns the token with which this daemon calls others. It is valid for at least a few minutes. */
 const char *auth_service_token(void);
 
-/* Signatures for one purpose, made with a key derived from the secret. */
+/* Sign and verify texts, such as quotes, with a key that is derived from the token secret for that
+ * one purpose. The caller frees a signed text with g_free(). */
 char *auth_sign(const char *purpose, const char *message);
 bool auth_verify(const char *purpose, const char *signed_text);

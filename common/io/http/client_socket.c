@@ -1,4 +1,5 @@
-/* Plain recv and send. An idle client holds no buffer, and a quick client never needs one. */
+/* Reads and writes clients' sockets with plain recv() and send(). An idle socket holds no buffer,
+ * and a client that keeps up never needs one, so each connection costs little memory. */
 #include "io/http/client_socket.h"
 
 #include <errno.h>
@@ -11,8 +12,9 @@
 
 enum { READ_MAX = 64 * 1024, HELD_MAX = 16 * 1024, TURN_MAX = 256 };
 
-/* Clients are watched through one descriptor on the loop, and served a few each turn. Otherwise a
- * flood of them would make the turn long, and the stores' answers would wait for its end. */
+/* Clients are watched by an epoll of their own, which the loop sees as one descriptor, and only
+ * TURN_MAX are served in each turn. Otherwise a flood of them would make the turn long, and the
+ * stores' answers would have to wait for its end. */
 static struct {
     int poller;
     struct epoll_event ready[TURN_MAX];
@@ -110,7 +112,8 @@ void client_socket_hold(struct client_socket *client)
         client_socket_unread(client, scratch, socket_receive(client, HELD_MAX));
 }
 
-/* On the next turn, so that one client's pipeline cannot keep the loop from the others. */
+/* Asking for EPOLLOUT brings a callback on the next turn. Waiting until then keeps one client's
+ * pipelined requests from starving the others. */
 void client_socket_resume(struct client_socket *client)
 {
     if (client->unread)

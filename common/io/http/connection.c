@@ -1,4 +1,4 @@
-/* The states of a connection, from a request's first byte to its reply's last. */
+/* Takes a connection through its states, from a request's first byte to its reply's last. */
 #include "io/http/connection.h"
 
 #include <sys/socket.h>
@@ -9,13 +9,17 @@
 #include "io/http/route_input.h"
 #include "io/http/router.h"
 
+/* WORKING means that a handler has the request. WRITING means that the client has yet to take all
+ * of the reply. LINGERING follows the last reply, while the client is given time to close. */
 enum state { IDLE, READING, WORKING, STREAMING, WRITING, LINGERING };
 
 enum {
     FIRST_REQUEST_MS = 30 * 1000,
     IDLE_MS = 120 * 1000,
-    DRAINING_IDLE_MS = 200, /* longer than nginx keeps an idle connection, so it closes first */
-    READING_MS = 10 * 1000, /* and a second more for each BODY_MAX that the route allows */
+    /* This is longer than nginx keeps an idle connection, so that nginx is the one to close it. */
+    DRAINING_IDLE_MS = 200,
+    /* A request gets one more second for each further BODY_MAX of body that its route allows. */
+    READING_MS = 10 * 1000,
     WRITING_MS = 10 * 1000,
     LINGERING_MS = 2000,
     STREAM_BEHIND_MAX = 256 * 1024,
@@ -28,7 +32,8 @@ struct connection {
     int64_t deadline_ms;
     struct http_reader *reader;
     struct request *request;
-    struct refusal refusal; /* decided at the head, and sent once the body is out of the way */
+    /* A refusal is decided when the head arrives, but sent only once the body has been read. */
+    struct refusal refusal;
     bool closing;
 };
 
@@ -47,7 +52,8 @@ static void connection_enter(struct connection *connection, enum state state)
     connection->deadline_ms = allowed_ms[state] ? clock_steady_ms() + allowed_ms[state] : INT64_MAX;
 }
 
-/* A hang-up cancels nothing: a request that has begun runs on, and its reply is dropped. */
+/* A hang-up cancels nothing. A request that has reached its handler runs on, and its reply is
+ * dropped. */
 static void connection_close(struct connection *connection)
 {
     struct request *request = connection->request;
@@ -64,7 +70,8 @@ static void connection_close(struct connection *connection)
     g_free(connection);
 }
 
-/* Closing with bytes unread would reset the connection, and might destroy the reply. */
+/* Closing a socket that has unread bytes would reset the connection, and might destroy the reply.
+ * So only the sending side is shut, and the connection lingers. */
 static void connection_on_written(struct connection *connection)
 {
     if (connection->closing)
@@ -101,7 +108,7 @@ static const char *status_phrase(int status)
     return phrases[status] ?: "";
 }
 
-/* Valid until the next call. */
+/* Returns the reply's head in a shared buffer, which is valid until the next call. */
 static GString *head_format(const struct request *request, const struct reply *reply, bool closing)
 {
     static GString *text;
@@ -172,7 +179,8 @@ bool connection_stream(struct request *request, const char *content_type, const 
     return request->owner != NULL;
 }
 
-/* For a request that has not all been read, so the connection cannot go on. */
+/* Refuses a request that has not been read to its end. The next one could not be found, so the
+ * connection closes. */
 static void connection_refuse(struct connection *connection, enum problem problem,
                               const char *detail)
 {
@@ -188,7 +196,7 @@ static void connection_refuse(struct connection *connection, enum problem proble
     reply_problem(request, router_problem(request, problem), detail);
 }
 
-/* Returns whether to read on. */
+/* Admits or refuses a request by its head, and returns whether to go on reading it. */
 static bool connection_on_head(struct connection *connection)
 {
     struct request *request = connection->request;
@@ -231,7 +239,8 @@ static void connection_begin_request(struct connection *connection)
 
 static void connection_parse(struct connection *connection, const char *bytes, size_t length)
 {
-    /* Some clients follow a body with a spare line end, which must not start the clock. */
+    /* Some clients follow a body with a spare line end. It must not begin a request, which would
+     * then time out. */
     for (; connection->state == IDLE && length > 0 && (*bytes == '\r' || *bytes == '\n'); length--)
         bytes++;
     if (connection->state == IDLE && length > 0)

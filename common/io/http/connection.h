@@ -1,4 +1,5 @@
-/* HTTP/1.1 connections: one request at a time, and a deadline in every state but working. */
+/* Clients' HTTP/1.1 connections. Each serves one request at a time, and has a deadline whenever it
+ * is waiting for the client. */
 #pragma once
 
 #include "io/request.h"
@@ -6,12 +7,12 @@
 void connection_open(int descriptor);
 size_t connections_count(void);
 
-/* Ends those that are past their deadline. */
+/* Ends the connections that are past their deadline. */
 void connections_sweep(void);
 
-/* From now on each closes after its next reply, or after a moment without a request. */
+/* From now on, each connection closes after its next reply, or after a moment without a request. */
 void connections_drain(void);
 
-/* Sends part of a reply that has no end, with its head before the first part.
- * False if the client has gone, or is too far behind. */
+/* Sends the next part of a streamed reply, preceded by the head if it is the first. Returns false
+ * if the client has gone, or has fallen too far behind. */
 bool connection_stream(struct request *request, const char *content_type, const char *text);

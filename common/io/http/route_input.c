@@ -4,9 +4,11 @@
 #include "io/http/audit.h"
 #include "io/process/worker.h"
 
+/* A body over PARSE_ON_LOOP_MAX is parsed on a worker, so that it does not stall the loop. */
 enum { IDEMPOTENCY_KEY_MAX = 255, PARSE_ON_LOOP_MAX = 256 * 1024 };
 
-/* Unescapes one name or value. NULL unless it is text, both before and after. */
+/* Percent-decodes one name or value. Returns NULL unless it is valid UTF-8 both before and
+ * after. */
 static char *part_unescape(const char *escaped)
 {
     g_autofree char *text = g_uri_unescape_string(escaped, NULL);
@@ -83,7 +85,8 @@ static struct next route_call(struct request *request)
     return route->edits ? route_handle(request) : await_audit(request, fields, NULL, route_handle);
 }
 
-/* Leaves the fault, if any, in `state`. */
+/* This may run on a worker. If the body is not JSON, it leaves the message in the request's
+ * `state`. */
 static void body_parse(struct request *request)
 {
     char *fault = NULL;

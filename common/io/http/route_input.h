@@ -1,7 +1,8 @@
-/* Gathers a route's input from the path, the query and the body. */
+/* Gathers a route's input from the path, the query and the body, and calls its handler. */
 #pragma once
 
 #include "io/route.h"
 
-/* Calls the handler of an admitted request that has all arrived, or refuses its input. */
+/* Takes a request that has been admitted and fully read. Calls its handler if the input is valid,
+ * and refuses it if not. */
 struct next route_run(struct request *request);

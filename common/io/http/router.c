@@ -1,4 +1,4 @@
-/* Finds a request's route, and keeps each route's account. */
+/* Matches requests to routes, and keeps each route's metrics and its limit on requests at once. */
 #include "io/http/router.h"
 
 #include "api/limits/fair_share.h"
@@ -8,7 +8,8 @@
 #include "io/http/audit.h"
 #include "io/process/job.h"
 
-/* A copy of a table's row, with what is counted for it. */
+/* A copy of a table's row, with what is counted for it. `route` must come first, because a
+ * request's pointer to its route is cast back to this. */
 struct served_route {
     struct route route;
     int in_flight;
@@ -47,7 +48,8 @@ void router_add(const struct route *routes, bool (*is_overloaded)(void))
                                    .slots = route->at_once ? caller_usage_new() : NULL,
                                    .durations = metric_series(&durations, "method", route->method,
                                                               "route", route->path) };
-        /* Prometheus sees no rise in a series that is born with its first failures. */
+        /* The series for success and for each 5xx start at 0, because Prometheus sees no increase
+         * in a series that first appears with its failures already counted. */
         for (enum problem problem = PROBLEM_none; problem < PROBLEM_COUNT; problem++)
             if (!problem || problem_status(problem) >= 500)
                 outcome_series(served, problem);
@@ -63,8 +65,9 @@ static void slot_release(void *context)
     caller_usage_add(served->slots, &request->caller, -1);
 }
 
-/* Nobody gets another slot who holds as many as are free. So however many greedy callers there are,
- * the last slot goes to somebody who has none. A route for operators alone is not shared out. */
+/* A caller who holds as many slots as are still free gets no more. So however many greedy callers
+ * there are, the last slot goes to somebody who has none. A route that only operators may call is
+ * not shared out in this way. */
 static bool share_is_used_up(const struct served_route *served, const struct caller *caller)
 {
     if (caller->role == ROLE_SERVICE || served->route.roles == ROLE_OPERATOR)
@@ -108,6 +111,7 @@ static enum problem request_find_route(struct request *request)
     return allowed ? PROBLEM_method_not_allowed : PROBLEM_not_found;
 }
 
+/* Takes over the X-Request-Id that nginx or another daemon sent, if it is safe to log and echo. */
 static void request_adopt_id(struct request *request)
 {
     static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.";
@@ -147,7 +151,8 @@ enum problem router_problem(const struct request *request, enum problem problem)
                                                                              : problem;
 }
 
-/* Under a flood, logging each refusal would add to it. The metrics have them. */
+/* Refusals for load are not logged, since logging a flood would add to it. The metrics count
+ * them. */
 static bool reply_is_logged(const struct route *route, const struct reply *reply)
 {
     bool is_quiet = route && route->quiet;

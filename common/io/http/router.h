@@ -1,16 +1,18 @@
-/* Takes a request to its handler, which sees only admitted callers and valid input. */
+/* Finds a request's route and decides whether to admit it. Counts and logs every reply. */
 #pragma once
 
 #include "io/http/auth.h"
 #include "io/route.h"
 
-/* While `is_overloaded`, if there is one, these routes refuse all but urgent requests unread. */
+/* Adds a table of routes. While `is_overloaded` returns true, those that are not urgent refuse
+ * requests before parsing their bodies. It may be NULL. */
 void router_add(const struct route *routes, bool (*is_overloaded)(void));
 
-/* Judges a request by its head alone, and sets how large a body it may have. */
+/* Admits or refuses a request by its head alone, and sets how large a body it may have. */
 struct refusal router_admit(struct request *request);
 
-/* The problem that the request's client should be given in place of this one. */
+/* Returns the problem to send in place of this one. It differs only for a route that is marked
+ * `takes_4xx_as_final`. */
 enum problem router_problem(const struct request *request, enum problem problem);
 
 /* Logs and counts a reply. */

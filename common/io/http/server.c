@@ -17,7 +17,7 @@ enum {
     BACKLOG = 8192,
     ACCEPTS_PER_TURN = 256,
     SWEEP_MS = 250,
-    SPARE_DESCRIPTORS = 640, /* for stores and other daemons */
+    SPARE_DESCRIPTORS = 640, /* kept back for connections to stores and other daemons */
 };
 
 static struct {
@@ -51,7 +51,8 @@ static char *refusal_format(void)
         strlen(body), body);
 }
 
-/* What has arrived is read first, or closing would reset the connection. */
+/* Whatever has arrived is discarded first, since closing over unread bytes would reset the
+ * connection and lose the reply. */
 static void server_refuse(int socket)
 {
     recv(socket, NULL, HTTP_HEAD_MAX, MSG_TRUNC);
@@ -60,11 +61,12 @@ static void server_refuse(int socket)
     series_add(server.refused, 1);
 }
 
-/* Returns whether more may be waiting. */
+/* Accepts one connection, and returns whether more may be waiting. */
 static bool server_accept(int listener)
 {
     int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    /* Out of descriptors, the listener stays readable. It rests until the next sweep. */
+    /* When descriptors run out, the listener stays readable and the loop would spin. So it is not
+     * watched again until the next sweep. */
     if (socket < 0 && errno != EAGAIN && errno != ECONNABORTED)
         event_del(server.listener);
     else if (socket >= 0 && (int64_t)connections_count() >= settings.max_connections)
@@ -88,6 +90,7 @@ static void server_on_sweep(evutil_socket_t unused, short events, void *context)
         event_add(server.listener, NULL);
 }
 
+/* Raises the limit on open files as far as is allowed, and fits the limit on connections to it. */
 static void descriptors_claim(void)
 {
     struct rlimit limit;
@@ -118,7 +121,7 @@ void server_prepare(int64_t port)
         settings_refuse("listen", "must be an IPv4 or IPv6 address");
 }
 
-/* Accepted sockets inherit TCP_NODELAY. */
+/* TCP_NODELAY is set on the listener, because accepted sockets inherit it. */
 void server_listen(void)
 {
     const struct addrinfo *address = server.address;
@@ -145,7 +148,7 @@ const char *server_name(void)
     return server.name;
 }
 
-/* Clients that the kernel has already let in are served too. */
+/* Clients that are already in the kernel's backlog are accepted, since closing would reset them. */
 void server_drain(void)
 {
     if (!server.listener)

@@ -5,11 +5,12 @@
 
 extern const struct setting server_settings[];
 
-/* Each exits if it cannot do its part. */
+/* server_prepare() checks the settings, and server_listen() opens the port. Each exits on a
+ * fault. */
 void server_prepare(int64_t port);
 void server_listen(void);
 
-/* Tells this copy from every other: its host, address and port. */
+/* Returns a name that no other copy has, made of this one's host, address and port. */
 const char *server_name(void);
 
 /* Stops accepting, and has every connection close after its reply. */

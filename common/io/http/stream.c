@@ -9,7 +9,8 @@
 
 enum {
     PER_CALLER_MAX = 20,
-    REFRESHING_MAX = 64, /* so that waking them all leaves the database to other requests too */
+    /* This limit leaves the database to other requests too, when every stream is woken at once. */
+    REFRESHING_MAX = 64,
     PER_TURN_MAX = 256,
     CHECK_MS = 500,
     CHECKS_PER_HEARTBEAT = 30,
@@ -21,8 +22,9 @@ struct stream {
     const char *topic;
     GList in_topic, in_due;
     enum { REFRESHING, ASLEEP, DUE } state;
-    bool woken; /* while refreshing */
+    bool woken; /* it was woken during a refresh, so another must follow */
     bool gone;
+    /* Marks the end of what the request allocated before its first refresh. */
     struct arena_entry *arena_start;
 };
 
@@ -43,7 +45,8 @@ static void stream_stop_refreshing(void)
         timer_start(streams.turn, 0);
 }
 
-/* A stream only ever ends from its own step, so it is refreshing. */
+/* Runs when the request is freed. A stream only ends from its own step, so it counts as
+ * refreshing. */
 static void stream_forget(void *context)
 {
     struct stream *stream = context;
@@ -130,7 +133,7 @@ struct next await_wake(struct request *request)
     if (stream_is_over(stream))
         return reply_empty(request);
 
-    /* What this refresh allocated goes, or a long stream would grow without end. */
+    /* What this refresh allocated is freed, or a long-lived stream would grow without end. */
     arena_rewind(&request->arena, stream->arena_start);
     request->cause = NULL;
     stream->state = ASLEEP;

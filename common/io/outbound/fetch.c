@@ -1,4 +1,4 @@
-/* libcurl's multi interface, driven by libevent. */
+/* Drives libcurl's multi interface from libevent. */
 #include "io/outbound/fetch.h"
 
 #include <curl/curl.h>
@@ -36,7 +36,8 @@ static void transfer_finish(CURL *handle, CURLcode code)
     struct fetch_result result = { .fault = curl_easy_strerror(code), .sent = sent_bytes > 0 };
     if (transfer->was_barred && !result.sent)
         result.fault = "The address is not public, and has not been allowed";
-    /* A server that could not take the repeat may have acted on the first, before it went down. */
+    /* The request was sent twice. A server that failed the repeat may have acted on the first
+     * before it went down, so this 5xx does not prove that nothing was changed. */
     if (code == CURLE_OK && transfer->sendings > 1 && status >= 500)
         result.fault = "The connection broke, and the request failed when it was sent again";
     else if (code == CURLE_OK)
@@ -127,8 +128,8 @@ static curl_socket_t transfer_open_socket(void *context, curlsocktype purpose,
     return CURL_SOCKET_BAD;
 }
 
-/* Before each sending. A connection that was kept from a call to another daemon is not opened
- * again, so the address is judged here too. */
+/* libcurl calls this each time before it sends the request. A connection that was kept from a call
+ * to another daemon skips transfer_open_socket(), so the address is checked here too. */
 static int transfer_on_connected(void *context, char *address, char *own, int port, int own_port)
 {
     struct transfer *transfer = context;
@@ -183,7 +184,7 @@ void fetch_start(const struct fetch *fetch,
                      (long)(fetch->is_distant ? fetch->timeout_ms : CONNECT_WAIT_MS));
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)KEPT_IDLE_S);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    /* Or a timeout would block the loop until a hung name look-up ended. */
+    /* Without this, a timeout would block the loop until a hung name look-up had ended. */
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->reply);

@@ -1,11 +1,11 @@
-/* Outgoing HTTP, on the loop. */
+/* Makes outgoing HTTP requests without blocking the loop. */
 #pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Everything is copied before fetch_start() returns. */
+/* Describes a request. fetch_start() copies all of it, so nothing here has to outlive that call. */
 struct fetch {
     const char *method;
     const char *url;
@@ -14,15 +14,18 @@ struct fetch {
     const char *request_id;
     const char *idempotency_key;
     int64_t timeout_ms;
-    const char *text; /* a body that is sent as it is: a form, unless the headers say otherwise */
-    const char *const *headers; /* further lines, ending with NULL */
-    bool is_distant;            /* across the internet, so connecting may take all of the timeout */
-    /* For an address that a user gave: judges each IP address that its name turns out to mean. The
-     * reply's body is then thrown away. */
+    /* A body that is sent as it is, in place of `body`. It is a form, unless `headers` say
+     * otherwise. */
+    const char *text;
+    const char *const *headers; /* further header lines, ending with NULL */
+    /* The server is across the internet, so connecting may take the whole of the timeout. */
+    bool is_distant;
+    /* Set this for a URL that a user gave, to keep it from reaching private networks. It is asked
+     * about each IP address that the name resolves to. The reply's body is then discarded. */
     bool (*may_reach)(const char *address);
 };
 
-/* Gone when the callback returns. */
+/* A result is freed when the callback returns. */
 struct fetch_result {
     int status;        /* 0 if no reply came */
     json_t *body;      /* NULL if it is not JSON */

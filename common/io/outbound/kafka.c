@@ -1,4 +1,5 @@
-/* librdkafka, whose threads leave their reports and log lines for the loop to collect. */
+/* Wraps librdkafka. Its threads queue their delivery reports and log lines, and the loop polls for
+ * them, so every callback runs on the loop. */
 #include "io/outbound/kafka.h"
 
 #include <glib.h>
@@ -26,7 +27,8 @@ const struct setting kafka_settings[] = {
     { 0 },
 };
 
-/* A durable message times out within its claim on the outbox. */
+/* A durable message must time out before its sender's claim on the outbox row does, or it could be
+ * sent again while it is still queued. */
 static const char *const care_options[] = {
     [KAFKA_DURABLE] = "enable.idempotence=true message.timeout.ms=20000",
     [KAFKA_FLEETING] = "acks=1 linger.ms=100 compression.type=lz4 message.timeout.ms=30000 "
@@ -94,8 +96,9 @@ static char *option_value(const char *name)
     return g_strdup(value);
 }
 
-/* The library judges how options go together, and reads their files, only when it makes a producer.
- * This one is given nobody to reach: no broker, and no server that hands out credentials. */
+/* librdkafka checks how options go together, and reads the files that they name, only when it makes
+ * a producer. So a trial one is made, with nobody to connect to: no broker, and no server that
+ * hands out credentials. */
 static void options_check(void)
 {
     rd_kafka_conf_t *conf = rd_kafka_conf_dup(kafka.conf);
@@ -125,8 +128,9 @@ bool kafka_is_idle(void)
     return !kafka.producer || rd_kafka_outq_len(kafka.producer) == 0;
 }
 
-/* It is made once the loop runs, so that checking the settings connects to nothing, and made again
- * after a fatal error, which idempotence can raise. The outbox sends again what that loses. */
+/* The producer is made only once the loop runs, so that checking the settings connects to nothing.
+ * It is made again after a fatal error, which idempotent delivery can raise. The outbox resends the
+ * messages that are lost in that way. */
 static void kafka_on_tick(evutil_socket_t unused, short events, void *context)
 {
     char fault[256];
@@ -150,7 +154,8 @@ bool kafka_start(const char *topic, enum kafka_care care, kafka_report report)
     conf_apply(conf, "log.queue=true log_level=4 partitioner=murmur2_random client.id=flagfall");
     conf_apply(conf, care_options[care]);
     conf_apply(conf, kafka.options);
-    /* Without word of each success, the outbox would send every event again and again. */
+    /* The operator's options must not turn off reports of success, or the outbox would send every
+     * event again and again. */
     if (care == KAFKA_DURABLE)
         conf_apply(conf, "delivery.report.only.error=false");
     rd_kafka_conf_set(conf, "bootstrap.servers", kafka.brokers, NULL, 0);

@@ -12,13 +12,14 @@ enum kafka_care {
     KAFKA_FLEETING /* cheap; only failures are reported */
 };
 
-/* `error` is NULL for a message that was taken. */
+/* Reports what became of a message. `error` is NULL if the brokers took it. */
 typedef void (*kafka_report)(void *context, const char *error);
 
-/* Returns false, and does nothing, if no brokers are set. */
+/* Starts the process's one producer. Returns false, and does nothing, if no brokers are set. */
 bool kafka_start(const char *topic, enum kafka_care care, kafka_report report);
 
-/* Copies the key and the value. A failure may be reported before it returns. */
+/* Copies the key and the value. `context` goes to the report, which on a failure may be called
+ * before this returns. */
 void kafka_send(const char *key, const char *value, size_t length, void *context);
 
 /* Whether every message has been taken, or reported as failed. */

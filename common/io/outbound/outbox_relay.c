@@ -1,4 +1,5 @@
-/* A relay's job. If anything fails after a claim, it runs out and the rows are claimed again. */
+/* The relay's background job. If anything fails after rows are claimed, the claim expires and they
+ * are claimed again. */
 #include "io/outbound/outbox_relay.h"
 
 #include "io/postgres/postgres.h"
@@ -46,7 +47,8 @@ void outbox_relay_start(struct outbox_relay *relay, struct peer *peer)
     job_start(&relay->job);
 }
 
-/* A batch costs as much as thirty of its rows, so the busier it is, the longer rows may gather. */
+/* A batch's fixed cost equals that of thirty rows. So the busier the relay is, the longer it lets
+ * rows gather: a millisecond for each row of the last batch. */
 void outbox_relay_wake(struct outbox_relay *relay)
 {
     job_wake(&relay->job, (int64_t)CLAMP(relay->last_batch, GATHER_MIN_MS, GATHER_MAX_MS));

@@ -1,14 +1,20 @@
-/* Delivers an outbox to another daemon, at least once: claim rows, post them, clear them. */
+/* Delivers an outbox to another daemon, at least once. An outbox is a table of messages, each
+ * written in the same transaction as the change that it reports. The relay claims some rows, posts
+ * them, and then deletes them. */
 #pragma once
 
 #include "io/outbound/peer.h"
 #include "io/process/job.h"
 
 struct outbox_relay {
-    /* Returns what to post, with `ids` and `more` in its notes; or not_found. */
+    /* The SQL function that claims rows. It returns the body to post, with `ids` and `more` in its
+     * notes, or not_found if the outbox is empty. */
     const char *claim;
+    /* The other daemon's route, to which that body is posted. */
     const char *path;
-    const char *clear; /* takes those notes */
+    /* The SQL function that deletes the delivered rows. It is given those notes. */
+    const char *clear;
+    /* If set, this sees each body before it is posted. */
     void (*on_claimed)(const json_t *body);
 
     struct job job;
@@ -18,5 +24,5 @@ struct outbox_relay {
 
 void outbox_relay_start(struct outbox_relay *relay, struct peer *peer);
 
-/* There is news in the outbox. */
+/* Says that rows have been added, so that they need not wait for the next poll. */
 void outbox_relay_wake(struct outbox_relay *relay);

@@ -1,4 +1,4 @@
-/* Takes a daemon's copies in turn, and passes over those that cannot be reached. */
+/* Spreads calls over a daemon's copies in turn, and skips those that cannot be reached. */
 #include "io/outbound/peer.h"
 
 #include "base/assertion.h"
@@ -13,7 +13,9 @@ enum { IN_FLIGHT_MAX = 384, REST_MS = 30 * 1000 };
 struct peer {
     struct dependency dependency;
     char **urls;
-    int64_t *rests_until_ms; /* for each copy; 0 unless its last call went unanswered */
+    /* For each copy, until when it is skipped. It is 0 unless that copy's last call went
+     * unanswered. */
+    int64_t *rests_until_ms;
     unsigned copies, turn, in_flight;
     int64_t timeout_ms;
 };
@@ -26,7 +28,7 @@ struct call {
     answer_step then;
     unsigned copy, tries;
     int64_t sent_us;
-    json_t *answers; /* of a call to each copy */
+    json_t *answers; /* only for await_each_copy() */
 };
 
 struct peer *peer_new(const char *name, const char *setting, const char *urls, int64_t timeout_ms)
@@ -40,8 +42,9 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
     return peer;
 }
 
-/* A copy that hangs would otherwise cost every other call its whole timeout, and a job of two calls
- * might never finish. After its rest, one call tries it again. If all are resting, any will do. */
+/* Skips a copy that did not answer for REST_MS, after which one call tries it again. Otherwise a
+ * hung copy would cost every other call its whole timeout, and a job that makes two calls might
+ * never finish. If all copies are resting, any will do. */
 static unsigned peer_next_copy(struct peer *peer)
 {
     ASSERT(peer->copies > 0);

@@ -1,4 +1,5 @@
-/* Keeps each queue for as long as it has requests, with one batch of it out at a time. */
+/* Keeps a queue for each item for as long as it has requests, with one batch of it in PostgreSQL at
+ * a time. */
 #include "io/postgres/batch.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
 
 enum { WAITING_MAX = 16384, WAIT_MAX_MS = 3000 };
 
+/* One request, in a queue or in a batch. */
 struct member {
     GList link;
     struct request *request;
@@ -37,7 +39,8 @@ static const char *member_key(const struct member *member)
     return http_header(&member->request->http, HEADER_IDEMPOTENCY_KEY);
 }
 
-/* A twin must find the first one's answer committed, so it goes in a later batch. */
+/* A retry under the same idempotency key must find the first request's answer committed, so it has
+ * to wait for a later batch. */
 static bool member_repeats_key(const struct member *member, GHashTable *keys)
 {
     return member_key(member) &&
@@ -140,7 +143,7 @@ static struct next batch_on_failure(struct request *request, enum problem proble
     return reply_empty(request);
 }
 
-/* A queue that has nothing to send is gone afterwards. */
+/* Sends the queue's next batch. If there is nothing to send, the queue is freed. */
 static void queue_send(struct queue *queue)
 {
     static const double bounds[] = { 1, 4, 16, 64, 256, 512, INFINITY };
@@ -172,7 +175,8 @@ static void queue_free(void *context)
     g_free(queue);
 }
 
-/* A new queue's first batch leaves after the sockets that are ready now have been read. */
+/* Finds or makes a queue. A new one sends its first batch only after the sockets that are ready now
+ * have been read, so that requests which arrived together share it. */
 static struct queue *queue_for(const struct batching *batching, const char *id)
 {
     if (!queues)

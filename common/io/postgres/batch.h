@@ -1,18 +1,23 @@
-/* The batching writer: the requests of one line queue in the order of their arrival, and one call
- * commits as many as have gathered while the last was out. A lone request waits for nothing. */
+/* The batching writer, for rows that many requests change at once, such as a flash sale's stock.
+ * Requests for the same item queue in order of arrival, and one SQL call commits as many as
+ * gathered while the last call was out. A lone request waits for nothing. */
 #pragma once
 
 #include "io/postgres/postgres.h"
 
 struct batching {
-    /* Takes {id}, and a list for each member of the entries. Returns [outcomes, bodies], and
-     * perhaps a third list, of notes. */
+    /* The SQL function that decides a batch. It takes the queue's `id`, and one list for each
+     * member of the entries. It returns [outcomes, bodies], each a list in the same order, and may
+     * add a third list of notes. */
     const char *function;
     unsigned size_max;
-    bool lists_callers; /* as `callers`, with `keys` and `fingerprints` if any request has a key */
+    /* Whether the function also gets the list `callers`, with `keys` and `fingerprints` if any of
+     * the requests has an idempotency key. */
+    bool lists_callers;
     void (*on_committed)(struct request *batch, const struct row *row); /* may be NULL */
 };
 
-/* Takes the reference to `entry`. `then` gets the request's own row, after the commit. */
+/* Adds the request to the queue of that id, and takes over the reference to `entry`. `then` gets
+ * the request's own row after the commit. */
 struct next await_batch(struct request *request, const struct batching *batching,
                         const char *queue_id, json_t *entry, row_step then);

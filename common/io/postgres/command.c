@@ -1,10 +1,11 @@
-/* Builds commands. */
+/* Builds commands, with the idempotency keys and entity tags that SQL functions check. */
 #include "io/postgres/command.h"
 
 #include "io/postgres/postgres.h"
 #include "io/route.h"
 
-/* Neither spacing, the order of members, nor leaving out an empty body changes it. */
+/* The hash does not depend on spacing, on the order of members, or on whether an empty body is
+ * sent. */
 char *request_fingerprint(const struct request *request)
 {
     const char *target = request->http.head->str;
@@ -14,7 +15,8 @@ char *request_fingerprint(const struct request *request)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-/* Optional fields are the body's, and the rest the path's. */
+/* Removes the defaults that the schema filled in, and restores explicit nulls. A PATCH's required
+ * fields come from its path, so they always stay. */
 static void command_keep_named(json_t *command, const struct request *request)
 {
     const struct schema *schema = request->route->schema;

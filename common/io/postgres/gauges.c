@@ -1,4 +1,4 @@
-/* Takes a daemon's census every few seconds, and whenever flagfall status asks. */
+/* Refreshes the gauges every few seconds, and whenever flagfall status asks for their figures. */
 #include "io/postgres/gauges.h"
 
 #include <math.h>
@@ -8,7 +8,8 @@
 
 static const struct sql_gauges *own;
 
-/* Without a census they are NaN, which max() passes over: an old figure would outvote true ones. */
+/* When the count fails the gauges become NaN, which Prometheus's max() ignores. A stale figure
+ * could otherwise hide the true ones of other copies. */
 static void gauges_set(const json_t *figures)
 {
     for (struct gauge *gauge = own->gauges; gauge->member; gauge++)

@@ -1,14 +1,15 @@
-/* Figures that an SQL function counts, for gauges and for flagfall status. */
+/* Gauges whose figures an SQL function counts, such as the trips that are waiting. The same figures
+ * are served to flagfall status. */
 #pragma once
 
 #include "api/metrics.h"
 #include "io/request.h"
 
-/* Ends the help of such a gauge. */
+/* Add this to the help of such a gauge, to warn against summing it over a daemon's copies. */
 #define REPEATED " Every copy gives the same figure."
 
 struct gauge {
-    const char *member; /* of what the function returns */
+    const char *member; /* which member of the function's result holds the figure */
     struct metric metric;
 };
 
@@ -19,5 +20,6 @@ struct sql_gauges {
 
 void sql_gauges_start(const struct sql_gauges *gauges);
 
-/* The handler of /internal/census. */
+/* The handler of /internal/census. It counts afresh, and replies with all that the function
+ * returns. */
 struct next sql_gauges_get(struct request *request, const void *input);

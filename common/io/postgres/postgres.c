@@ -1,4 +1,5 @@
-/* A pool of libpq connections, each with one query at a time, behind one bounded queue. */
+/* A pool of libpq connections, called links, behind one bounded queue. Each link runs one call at a
+ * time. */
 #include "io/postgres/postgres.h"
 
 #include <libpq-fe.h>
@@ -16,7 +17,9 @@ enum {
     QUEUE_MIN = 512,
     QUEUE_AIM_MS = 250,
     QUEUE_WAIT_MS = 1000,
-    ANSWER_WAIT_MS = 5000, /* a second over the statement_timeout, which tells us more */
+    /* This is a second longer than the statement_timeout, whose error also proves that nothing was
+     * committed. */
+    ANSWER_WAIT_MS = 5000,
     TICK_MS = 100,
 };
 
@@ -27,10 +30,13 @@ struct link {
     enum { LINK_DOWN, LINK_CONNECTING, LINK_UP } state;
     PGconn *connection;
     struct event *readable, *writable;
-    GHashTable *prepared; /* names of functions */
+    GHashTable *prepared; /* the names of the functions prepared on this connection */
     struct postgres_call *call;
-    enum { CONFIGURING, PREPARING, CALLING } step;        /* of that call */
-    enum { PATH_UNKNOWN, PATH_DIRECT, PATH_POOLED } path; /* to the server; see sql/session.sql */
+    /* What the query in flight does for that call. */
+    enum { CONFIGURING, PREPARING, CALLING } step;
+    /* Whether a pooler such as PgBouncer stands before the server. sql/session.sql finds that
+     * out. */
+    enum { PATH_UNKNOWN, PATH_DIRECT, PATH_POOLED } path;
     PGresult *result;
 };
 
@@ -105,7 +111,8 @@ static int link_send_pooled(struct link *link)
            PQpipelineSync(link->connection);
 }
 
-/* A link's first call, and a function's first call on a link, each take a round trip more. */
+/* Sends the next query that the link's call needs. The first call on a link, and the first call of
+ * each function on it, take one more round trip. */
 static int link_send_step(struct link *link)
 {
     const struct postgres_call *call = link->call;
@@ -138,7 +145,8 @@ static void link_take(struct link *link, struct postgres_call *call)
     link_send(link);
 }
 
-/* The most recently used link goes first: its plans are warm. */
+/* Gives waiting calls to idle links. The most recently used link goes first, as its plans are
+ * cached. */
 static void pool_dispatch(void)
 {
     struct postgres_call *call;
@@ -146,7 +154,9 @@ static void pool_dispatch(void)
         link_take(g_queue_pop_head(&pool.idle), call);
 }
 
-/* The server answered with an error, so the transaction did not commit. */
+/* The server answered with an error, so the transaction did not commit. The listed classes of
+ * SQLSTATE may pass by themselves: a lost connection, a read-only server, a deadlock, a lack of
+ * resources, a lock or statement timeout, a system fault. Any other is a bug. */
 static void call_fail(struct postgres_call *call, const PGresult *result)
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
@@ -167,7 +177,7 @@ static void call_succeed(struct postgres_call *call, const PGresult *result)
     call->then(call->request, &row);
 }
 
-/* Returns whether the result was that of a step before the call itself, and a success. */
+/* Returns true if the result is the success of a step that comes before the call itself. */
 static bool link_note_setup_step(struct link *link)
 {
     ExecStatusType status = PQresultStatus(link->result);
@@ -191,6 +201,7 @@ static void link_finish(struct link *link)
     PGresult *result = g_steal_pointer(&link->result);
     pool.usual_call_ms +=
         ((double)(clock_steady_us() - call->since_us) / 1000 - pool.usual_call_ms) / 64;
+    /* 25006 means a write to a read-only server, so a failover has made this one a standby. */
     bool demoted = g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), "25006") == 0;
     if (demoted)
         link_drop(link, "the server has become read-only");
@@ -207,8 +218,9 @@ static void link_finish(struct link *link)
     PQclear(result);
 }
 
-/* The last result counts: a commit that fails adds an error after the rows. A call ends only when
- * the server is ready again, so a connection that dies first leaves the outcome unknown. */
+/* Only the last result counts, because a commit that fails adds an error after the rows. A call
+ * ends when the server is ready for the next, so a connection that dies before then leaves the
+ * outcome unknown. */
 static void link_on_readable(evutil_socket_t unused, short events, void *context)
 {
     struct link *link = context;
@@ -231,7 +243,8 @@ static void link_on_readable(evutil_socket_t unused, short events, void *context
         link_drop(link, PQerrorMessage(link->connection));
 }
 
-/* On a worker, since libpq resolves names and times out only when it may block. */
+/* This runs on a worker, because libpq blocks to resolve names, and keeps to its timeout only when
+ * it connects in blocking mode. */
 static void link_connect(void *context)
 {
     struct link *link = context;
@@ -268,7 +281,8 @@ static void call_refuse(const struct postgres_call *call)
                        pool.dependency.in_outage ? PROBLEM_unavailable : PROBLEM_overloaded);
 }
 
-/* The server may have been replaced, which each idle link would take as long to find. */
+/* Drops a link whose call got no answer, and all idle links too. The server may have been replaced,
+ * and each of them would otherwise take just as long to find that out. */
 static void link_give_up(struct link *link)
 {
     while (pool.idle.length > 0)
@@ -276,7 +290,8 @@ static void link_give_up(struct link *link)
     link_drop(link, "no answer in time");
 }
 
-/* One link at a time tries a server that is down. */
+/* Enforces the deadlines, and reconnects. While the server is down, only the first link tries
+ * it. */
 static void pool_on_tick(evutil_socket_t unused, short events, void *context)
 {
     for (struct link *link = pool.links; link < pool.links + pool.size; link++) {

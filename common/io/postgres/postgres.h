@@ -6,9 +6,10 @@
 void postgres_start(const char *application, int64_t connections);
 bool postgres_is_up(void);
 
-/* Whether a new call would wait long. */
+/* Whether the queue is so long that new requests should be refused. */
 bool postgres_is_overloaded(void);
 
-/* Takes the reference to `argument`. `then` runs once the transaction has committed. */
+/* Calls an SQL function, and takes over the reference to `argument`, which may be NULL. `then` runs
+ * once the transaction has committed. */
 struct next await_pg(struct request *request, const char *function, json_t *argument,
                      row_step then);

@@ -1,14 +1,16 @@
-/* One queue, urgent calls first, in which no caller has more than their share. */
+/* Orders the calls that wait for PostgreSQL: urgent ones first, and no caller with more than a fair
+ * share. */
 #include "io/postgres/queue.h"
 
 #include "api/limits/fair_share.h"
 #include "base/clock.h"
 
-/* One caller's calls. Only their share of these is in the queue or on a connection, and the rest
- * are held here. So whoever comes next waits behind a few of them, and not behind them all. */
+/* A lane holds one caller's calls. Only the caller's share of them is in the queue or on a
+ * connection, and the rest are held here. So whoever comes next waits behind a few of a greedy
+ * caller's calls, and not behind them all. */
 struct lane {
     struct caller caller;
-    GHashTable *table; /* that it is in */
+    GHashTable *table; /* the table of lanes that owns this one */
     int share, admitted;
     GQueue held;
 };
@@ -41,8 +43,9 @@ static GHashTable *lanes_for(const struct request *request)
     return request->urgent ? queue.urgent_lanes : queue.lanes;
 }
 
-/* An SOS has a lane apart from its caller's other calls. It takes one connection, since a second
- * would only wait for the first one's lock on the alarm. */
+/* Finds or makes the caller's lane. An SOS is urgent, so it has a lane apart from the caller's
+ * other calls. That lane gets one connection, since a second call would only wait for the first
+ * one's lock on the alarm. */
 static struct lane *lane_of(const struct request *request)
 {
     const struct caller *caller = &request->caller;
@@ -72,7 +75,7 @@ bool postgres_queue_is_full(const struct request *request)
            (lane && lane->held.length >= POSTGRES_QUEUE_MAX);
 }
 
-/* The wait in the queue is timed afresh, which keeps it in order of age. */
+/* Moves a call into the queue. Its wait is timed afresh, which keeps the queue in order of age. */
 static void call_admit(struct postgres_call *call)
 {
     if (call->lane)
@@ -124,7 +127,8 @@ static void expire_admitted(GQueue *calls, struct expiry *expiry)
     }
 }
 
-/* They are refused only after the walk, since a refused request may call again and add a lane. */
+/* Calls are refused only after the tables have been walked, since a refused request may call again
+ * and so add a lane. */
 void postgres_queue_expire(int64_t limit_ms, void (*refuse)(const struct postgres_call *call))
 {
     struct expiry expiry = { limit_ms, G_QUEUE_INIT };

@@ -10,23 +10,23 @@ struct postgres_call {
     const char *function;
     const char *argument;
     row_step then;
-    int64_t since_us;  /* queued, then sent */
-    struct lane *lane; /* NULL for a daemon's call */
+    int64_t since_us;  /* when it joined the queue, and later when it was sent */
+    struct lane *lane; /* NULL unless a person's request made the call */
 };
 
 bool postgres_call_is_older(const struct postgres_call *call, int64_t limit_ms);
 
 void postgres_queue_start(int connections);
 
-/* The ordinary calls that have joined the queue. Those held back for their caller are not counted.
- */
+/* Counts the queued calls that are not urgent, leaving out those held back in their caller's
+ * lane. */
 unsigned postgres_queue_length(void);
 bool postgres_queue_is_full(const struct request *request);
 
 void postgres_queue_add(struct postgres_call *call);
 
-/* Takes the next call from the queue, or returns NULL. Release it when it is over, so that the next
- * of its caller's may join. */
+/* Takes the next call from the queue, or returns NULL. Release it when it is over, so that its
+ * caller's next call may join the queue. */
 struct postgres_call *postgres_queue_next(void);
 void postgres_queue_release(struct postgres_call *call);
 

@@ -1,4 +1,4 @@
-/* libpq's blocking calls. */
+/* Wraps libpq's blocking calls, and finds the server that takes writes among several hosts. */
 #include "io/postgres/session.h"
 
 #include <glib.h>
@@ -26,8 +26,8 @@ static void notice_ignore(void *context, const char *message)
 {
 }
 
-/* What comes before dbname is a default, which the address may override. A host and a port that are
- * not NULL override the address. */
+/* libpq treats the keywords before dbname as defaults, which the address may override. Those after
+ * it override the address, unless they are NULL. */
 static PGconn *server_connect(const char *application, const char *host, const char *port)
 {
     // clang-format off
@@ -57,8 +57,9 @@ static char **connection_list(PGconn *connection, const char *keyword)
     return list;
 }
 
-/* libpq tries no further host once one has taken the connection and dropped it, as a proxy does in
- * front of a dead server. Returns NULL unless one of those that it left out will do. */
+/* libpq tries no further host once one has accepted the connection and then dropped it, as a proxy
+ * does in front of a dead server. This tries the hosts that it left out, and returns NULL if none
+ * of them will do. */
 static PGconn *untried_connect(PGconn *failed, const char *application)
 {
     g_auto(GStrv) hosts = connection_list(failed, "host");

@@ -1,4 +1,5 @@
-/* Blocking use of PostgreSQL: connecting, and the statements of commands that have no loop. */
+/* Blocking use of PostgreSQL: making a connection, and running statements for the flagfall command,
+ * which has no need of the event loop. */
 #pragma once
 
 #include <jansson.h>
@@ -10,14 +11,14 @@ extern const struct setting database_url_settings[];
 /* Exits if the address cannot be parsed. */
 void postgres_check_url(void);
 
-/* Never NULL, though the connection may have failed. */
+/* Never returns NULL, so the caller must check the connection's status. */
 struct pg_conn *postgres_connect(const char *application);
 
-/* These return NULL and a message for g_free() on a fault. */
+/* On a fault, these two return NULL and set `fault` to a message that the caller must g_free(). */
 struct pg_conn *session_open(const char *application, char **fault);
 
-/* The last statement's rows, as arrays of texts. With `parameters`, which end with NULL, there may
- * be only one statement. */
+/* Returns the last statement's rows, as arrays of texts. `parameters` is NULL, or ends with NULL,
+ * and with parameters there may be only one statement. */
 json_t *session_run(struct pg_conn *session, const char *sql, const char *const *parameters,
                     char **fault);
 

@@ -67,7 +67,7 @@ void job_start(struct job *job)
 {
     awaited_jobs += job->before_serving;
     jobs = g_slist_append(jobs, job);
-    /* Prometheus keeps the label "job" for itself. */
+    /* The label is job_name because Prometheus reserves "job" for itself. */
     job->durations = metric_series(&durations, "job_name", job->name);
     job->failures = metric_series(&failures, "job_name", job->name);
     job->timer = evtimer_new(loop_base(), job_on_timer, job);

@@ -1,8 +1,10 @@
-/* Background work: requests that a daemon makes of itself, one run of each job at a time. */
+/* Background jobs. Each run of a job is a request that the daemon makes of itself, so it awaits
+ * calls and fails as a handler does. A job never has two runs at once. */
 #pragma once
 
 #include "io/request.h"
 
+/* The interval of a job that runs until it has succeeded once. */
 enum { JOB_ONCE = 0 };
 
 struct job {
@@ -11,28 +13,30 @@ struct job {
     request_step run;
     bool before_serving; /* clients are refused until it has succeeded once */
 
+    /* The rest belongs to job.c. */
     struct event *timer;
     struct series *durations, *failures;
-    int64_t wanted_in_ms; /* a sooner run, asked for during this one */
+    int64_t wanted_in_ms; /* the delay before the next run, which job_wake() may shorten */
     bool running, succeeded, failing;
 };
 
 void job_start(struct job *job);
 
-/* Asks for a run within `delay_ms`, or that long after the one in progress. */
+/* Asks for a run within `delay_ms`. If one is in progress, the delay counts from its end. */
 void job_wake(struct job *job, int64_t delay_ms);
 
 struct next job_done(struct request *request);
 
-/* Ends a run that has left work for the next. */
+/* Ends a run that has left work undone, so that the next starts at once. */
 struct next job_again(struct request *request);
 
-/* Ends a run in either way, by whether `result` says that there is `more`. */
+/* Calls job_again() if `result` has `"more": true`, and job_done() otherwise. */
 struct next job_again_if_more(struct request *request, const json_t *result);
 
+/* Whether every job that is marked `before_serving` has succeeded. */
 bool jobs_are_ready(void);
 
-/* The names of those whose last run failed, as a new array. */
+/* Returns a new array of the names of the jobs whose last run failed. */
 json_t *jobs_failing(void);
 
 /* Lets the runs in progress finish, and starts no more. */

@@ -1,4 +1,4 @@
-/* libevent's base and timers. */
+/* Wraps libevent's event base and its timers. */
 #include "io/process/loop.h"
 
 #include <signal.h>

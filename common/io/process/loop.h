@@ -4,15 +4,15 @@
 #include <event2/event.h>
 #include <stdint.h>
 
-/* Made on first use. */
+/* The loop is created on first use. */
 struct event_base *loop_base(void);
 void loop_run(void);
 void loop_stop(void);
 
-/* Starts a timer, or moves it. */
+/* Starts a timer. One that is already running is set to the new delay. */
 void timer_start(struct event *timer, int64_t delay_ms);
 
 void timer_once(int64_t delay_ms, event_callback_fn fire);
 
-/* A timer that calls `tick` for as long as the process lives. */
+/* Calls `tick` at this interval for as long as the process lives. */
 void timer_repeat(int64_t interval_ms, event_callback_fn tick, void *context);

@@ -13,7 +13,8 @@
 
 enum { LAG_PROBE_MS = 100, DESCRIPTORS_COUNT_MS = 5000 };
 
-/* The loop's timers are only as fine as the kernel's tick, so a few milliseconds mean no lag. */
+/* The loop's timers are only as fine as the kernel's tick, so lags under 5 ms are not told
+ * apart. */
 static const double lag_bounds_s[] = { 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5, INFINITY };
 
 static struct metric lag = { "flagfall_loop_lag_seconds", METRIC_HISTOGRAM,
@@ -35,7 +36,7 @@ static struct {
     int64_t started_ms, probe_due_us;
     struct event *probe, *recount;
     struct series *lag;
-    double descriptors; /* a worker's, while it counts */
+    double descriptors; /* only the worker touches this while it counts */
 } process;
 
 static void probe_set(void)
@@ -50,11 +51,11 @@ static void probe_on_timer(evutil_socket_t unused, short events, void *context)
     probe_set();
 }
 
-/* On a worker: with 100,000 connections, the listing would itself stall the loop. */
+/* This runs on a worker, since listing 100,000 connections would itself stall the loop. */
 static void descriptors_count(void *unused)
 {
     g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-    process.descriptors = folder ? -1 : NAN; /* one of them is the listing's */
+    process.descriptors = folder ? -1 : NAN; /* the listing's own descriptor does not count */
     while (folder && g_dir_read_name(folder))
         process.descriptors++;
 }

@@ -6,7 +6,7 @@
 
 void process_metrics_start(void);
 
-/* Brings them up to date, for a scrape. */
+/* Brings the metrics up to date before a scrape. */
 void process_metrics_refresh(bool ready);
 
 int64_t process_metrics_uptime_s(void);

@@ -1,5 +1,5 @@
-/* A thread for each task, reporting back through an eventfd. Tasks are rare, and every caller
- * bounds its own. */
+/* Starts a thread for each task, which wakes the loop through an eventfd when it is done. There is
+ * no pool, because tasks are rare and every caller limits how many it starts. */
 #include "io/process/worker.h"
 
 #include <sys/eventfd.h>
@@ -54,8 +54,8 @@ static void workers_start(void)
         NULL);
 }
 
-/* Only once the loop runs. Until then a daemon may exit over a bad setting or a taken port, and
- * exit() would clean up libcrypto under a thread that is using it. */
+/* A thread starts only once the loop runs. Until then a daemon may exit over a bad setting or a
+ * port in use, and exit() would clean up libcrypto under a thread that is using it. */
 static void task_start(evutil_socket_t unused, short events, void *item)
 {
     struct task *task = item;

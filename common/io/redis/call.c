@@ -1,4 +1,5 @@
-/* Words a call's commands in Redis's protocol. */
+/* Encodes a call's commands in Redis's protocol, and reads replies on behalf of code that may not
+ * include hiredis. */
 #include "io/redis/call.h"
 
 #include <hiredis/hiredis.h>

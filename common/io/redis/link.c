@@ -1,4 +1,5 @@
-/* hiredis's plain context on our loop. Its async layer has no deadlines and writes a turn late. */
+/* Runs hiredis's plain context on our loop. hiredis's own asynchronous layer is not used, because
+ * it has no deadlines, and sends each write a turn of the loop late. */
 #include "io/redis/link.h"
 
 #include <fcntl.h>
@@ -18,7 +19,7 @@ const struct setting redis_settings[] = {
     { 0 },
 };
 
-/* The first has the user and the password. */
+/* The addresses in the settings, as GUri. Only the first has the user and the password. */
 static GPtrArray *seeds;
 
 static uint64_t connections;
@@ -65,7 +66,7 @@ static char *reply_fault_text(redisContext *context, redisReply *reply)
     return fault;
 }
 
-/* The reply is names and values in turn. */
+/* A reply to HELLO is an array of names and values in turn. */
 static bool hello_says(const redisReply *hello, const char *name, const char *value)
 {
     for (size_t i = 0; i + 1 < value_count(hello); i += 2)
@@ -79,7 +80,7 @@ bool redis_hello_is_of_replica(const redisReply *hello)
     return hello_says(hello, "mode", "standalone") && hello_says(hello, "role", "replica");
 }
 
-/* Every user may send HELLO, whatever its ACL. */
+/* Asks for the server's role with HELLO, because every user may send that, whatever its ACL. */
 static char *context_role_fault(redisContext *context)
 {
     redisReply *hello = redisCommand(context, "HELLO");
@@ -105,7 +106,7 @@ static char *context_greet(redisContext *context)
     return fault ? fault : reply_fault_text(context, redisCommand(context, "PING"));
 }
 
-/* On a worker, since hiredis blocks to resolve a name. */
+/* This runs on a worker, because hiredis blocks to resolve a name. */
 static void link_connect(void *context)
 {
     struct redis_link *link = context;

@@ -1,4 +1,5 @@
-/* Follows a cluster's map. Any one node's word is taken for it, and redirects mend the rest. */
+/* Keeps the map from hash slots to nodes. It believes whichever node was asked for the map, and
+ * redirects correct any mistakes. */
 #include "io/redis/nodes.h"
 
 #include "base/formats/hash_slot.h"
@@ -13,7 +14,8 @@ static struct {
     bool are_cluster;
 } nodes;
 
-/* An empty host is that of the node that named it. */
+/* Finds or adds a node. An empty host stands for that of `source`, the node that gave the
+ * address. */
 static struct redis_node *node_at(const char *host, int port, const struct redis_node *source)
 {
     host = g_intern_string(host && *host ? host : source->link.host);
@@ -90,8 +92,8 @@ void node_distrust(const struct redis_node *node)
         nodes.default_index = (nodes.default_index + 1) % nodes.all->len;
 }
 
-/* A map may be stale, so it cannot take a slot from a node that answers for one that does not.
- * If it was right, that node's redirect will say so. */
+/* A map may be stale, so it cannot move a slot from a connected node to one that is not. If the map
+ * was right after all, the connected node will redirect us. */
 static void slot_offer(size_t slot, struct redis_node *node)
 {
     const struct redis_node *owner = nodes.owners[slot];
@@ -115,7 +117,8 @@ static void range_take(const struct redis_node *source, redis_value range, GHash
         slot_offer(slot, node);
 }
 
-/* An error means that it is no cluster. A slot that the map leaves out keeps its owner. */
+/* A server that is not in a cluster answers with an error, which is ignored. A slot that the map
+ * leaves out keeps its owner. */
 void nodes_map(const struct redis_node *source, const redisReply *map)
 {
     if (value_count(map) == 0)
@@ -131,7 +134,8 @@ void nodes_map(const struct redis_node *source, const redisReply *map)
     }
 }
 
-/* "MOVED 3999 127.0.0.1:6381" */
+/* A redirect reads "MOVED 3999 127.0.0.1:6381". MOVED changes the slot's owner, while ASK applies
+ * to one command only. */
 struct redis_node *nodes_redirect(const struct redis_node *from, const char *error)
 {
     g_auto(GStrv) words = g_strsplit(error, " ", 3);

@@ -15,12 +15,13 @@ enum { LARGE_CALL_BYTES = 2048 };
 static struct {
     struct dependency dependency;
     size_t unanswered;
-    GQueue delayed; /* commands whose slot is on the move */
+    GQueue delayed; /* commands to send again, because their slot is moving between nodes */
     struct event *resend, *end_of_turn;
     bool is_map_asked;
 } redis;
 
-/* These stand among a node's commands for replies that belong to no call. */
+/* These markers hold a place in a node's queue of sent commands for replies that belong to no
+ * call. */
 static struct redis_command map_query, role_query, asking;
 
 static bool is_overdue(int64_t sent_us)
@@ -56,7 +57,7 @@ static struct next call_resume(const struct redis_call *call, const redis_value 
     return call->then(call->request, replies);
 }
 
-/* Returns what resuming the call did, if this was the last thing that it waited for. */
+/* Counts one answer, and resumes the call's request if that was the last. */
 static struct next call_count_down(struct redis_call *call)
 {
     if (--call->unanswered > 0)
@@ -92,7 +93,7 @@ static void node_append(struct redis_node *node, struct redis_command *command, 
     g_queue_push_tail(&node->sent, command);
 }
 
-/* A flush sends it. */
+/* Queues the command on the link of the node that should run it. A later flush sends it. */
 static void command_send(struct redis_command *command, bool with_source)
 {
     const char *text = command->call->text->str;
@@ -122,7 +123,8 @@ static void redis_on_end_of_turn(evutil_socket_t unused, short events, void *con
     nodes_flush();
 }
 
-/* The small calls of one turn share a write. A large one goes at once, so that Redis can start. */
+/* The small calls of one turn of the loop share a write. A large one is sent at once, so that Redis
+ * can start on it. */
 static void call_flush(const struct redis_call *call)
 {
     if (call->text->len >= LARGE_CALL_BYTES)
@@ -150,7 +152,8 @@ static void command_delay(struct redis_command *command, struct redis_node *aske
     g_queue_push_tail(&redis.delayed, command);
 }
 
-/* Whether it is the node that is unfit, so that a partial call can go on without it. */
+/* Whether the error says that the node is unfit rather than that the command is wrong. A partial
+ * call can then go on without that node. */
 static bool error_is_of_node(const char *error)
 {
     static const char *const kinds[] = { "CLUSTERDOWN", "OOM", "LOADING", "BUSY", "MISCONF" };
@@ -160,7 +163,8 @@ static bool error_is_of_node(const char *error)
     return false;
 }
 
-/* Returns whether the error was the cluster's business, and not the caller's. */
+/* Deals with redirects, scripts that a node does not have yet, and unfit nodes. Returns false for
+ * any other error, which the caller is to get. */
 static bool command_on_error(struct redis_command *command, struct redis_node *node,
                              const char *error)
 {
@@ -185,7 +189,8 @@ static bool command_on_error(struct redis_command *command, struct redis_node *n
     return true;
 }
 
-/* A server that is no cluster answers with an error, a fault only if several were named. */
+/* A server that is not in a cluster answers CLUSTER SLOTS with an error. That is a fault only if
+ * the settings name several servers. */
 static void map_on_reply(const struct redis_node *node, const redisReply *reply)
 {
     redis.is_map_asked = false;
@@ -228,7 +233,8 @@ static void map_ask(void)
     redis_link_flush(&node->link);
 }
 
-/* A daemon that only reads and publishes would never be told READONLY. */
+/* Checks that a single server has not become a replica. A daemon that only reads and publishes
+ * would never learn that from a READONLY error. */
 static void role_ask(void)
 {
     struct redis_node *node = node_default();
@@ -306,7 +312,8 @@ uint64_t redis_connection_of(const char *key)
     return node && node->link.up ? node->link.connection : 0;
 }
 
-/* A node that has even one slot is found within a few times as many tries as there are slots. */
+/* Tries the tags {0}, {1} and so on, until every node that owns slots has one. Even a node with one
+ * slot is found within a few times as many tries as there are slots. */
 GPtrArray *redis_shard_tags(void)
 {
     GPtrArray *tags = g_ptr_array_new_with_free_func(g_free);
@@ -344,7 +351,8 @@ struct next await_redis(struct redis_call *call, redis_step then)
     call->then = then;
     call->sent_us = clock_steady_us();
     redis.unanswered += count;
-    /* The one more keeps the call from ending before all of it has been sent. */
+    /* The extra count keeps the call from ending, if its commands fail at once, before all have
+     * been sent. */
     call->unanswered = count + 1;
     for (size_t i = 0; i < count; i++)
         command_send(&g_array_index(call->commands, struct redis_command, i), false);

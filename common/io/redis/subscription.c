@@ -1,5 +1,5 @@
-/* A subscription, on a connection of its own. In a cluster every node hears every message, so it
- * keeps to the informant, whose health is watched. */
+/* Keeps the subscription on a connection of its own. In a cluster every node hears every message,
+ * so it follows the default node, whose health redis.c already watches. */
 #include "io/redis/subscription.h"
 
 #include "base/formats/hash_slot.h"
@@ -12,7 +12,9 @@ enum { FOLLOW_MS = 250 };
 static struct {
     struct redis_link link;
     const struct redis_node *node;
-    uint64_t node_connection; /* a new one may lead to another server at the same address */
+    /* The node's connection when it was chosen. A new one may lead to another server at the same
+     * address. */
+    uint64_t node_connection;
     const char *channel;
     void (*on_message)(const char *message);
 } subscription;
@@ -34,12 +36,13 @@ static void subscription_on_reply(struct redis_link *link, redisReply *reply)
     freeReplyObject(reply);
 }
 
-/* The connections for calls tell of the same outage. */
+/* There is nothing to do: the connections that carry calls report the same outage. */
 static void subscription_on_down(struct redis_link *link, const char *cause)
 {
 }
 
-/* While a shard is down the nodes take turns as the informant, and each move wakes every stream. */
+/* While a shard is down, the nodes take turns as the default. The subscription does not follow them
+ * then, because each move would wake every stream. */
 static bool subscription_should_stay(void)
 {
     const struct redis_node *node = subscription.node;

@@ -1,4 +1,4 @@
-/* The circuit breaker's moves. */
+/* Tests when the circuit breaker opens, admits a trial, and closes again. */
 #include "unit.h"
 
 #include "api/limits/circuit_breaker.h"

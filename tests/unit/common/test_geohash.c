@@ -1,4 +1,4 @@
-/* Geohashes against published vectors, and cell distances against sampling. */
+/* Tests geohashes against published vectors, and distances to cells against sampled points. */
 #include "unit.h"
 
 #include "base/geohash.h"

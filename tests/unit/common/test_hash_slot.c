@@ -1,4 +1,4 @@
-/* Hash slots, against what Redis 7.0 answers to CLUSTER KEYSLOT. */
+/* Tests hash slots against what Redis 7.0 answers to CLUSTER KEYSLOT. */
 #include "unit.h"
 
 #include "base/formats/hash_slot.h"

@@ -1,4 +1,4 @@
-/* The reader makes the same of a connection's bytes, however they are split. */
+/* Tests that the reader finds the same requests in a connection's bytes, however they are split. */
 #include "unit.h"
 
 #include "api/http_reader.h"
@@ -23,7 +23,7 @@ static void reading_note_request(struct reading *reading)
     http_message_clear(message);
 }
 
-/* From a copy of just that size, so that ASan sees any look beyond it. */
+/* Feeds a copy of exactly that size, so that AddressSanitizer catches any read beyond it. */
 static void reading_feed(struct reading *reading, const char *bytes, size_t length)
 {
     g_autofree char *copy = g_memdup2(bytes, length);
@@ -139,7 +139,7 @@ static void chunk_extensions_and_trailers_have_the_limit_of_a_head(void **state)
     }
 }
 
-/* The sanitizers are the judges. */
+/* This asserts nothing itself: it fails if a sanitizer finds a fault. */
 static void damaged_requests_are_read_safely(void **state)
 {
     static const char alphabet[] = "\r\n\r\n \t:;,0f\x01\xff";

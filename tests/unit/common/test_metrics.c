@@ -1,4 +1,4 @@
-/* The text of a scrape. */
+/* Tests the text that a Prometheus scrape gets. */
 #include "unit.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Which addresses count as public. This only reads text: no connection is made. */
+/* Tests which addresses count as public. It only parses text, and makes no connection. */
 #include "unit.h"
 
 #include "base/formats/network.h"

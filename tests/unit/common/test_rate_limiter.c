@@ -1,4 +1,4 @@
-/* The rate limiter against a token bucket. */
+/* Tests that the rate limiter behaves as a token bucket does. */
 #include "unit.h"
 
 #include "api/limits/rate_limiter.h"

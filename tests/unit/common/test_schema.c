@@ -1,4 +1,5 @@
-/* Schemas with a field of every kind. JSON is given with single quotes. */
+/* Tests reading and writing a schema that has a field of every kind. The JSON here is written with
+ * single quotes, to spare the escapes. */
 #include "unit.h"
 
 #include "api/schema.h"
@@ -71,7 +72,7 @@ static void every_wrong_field_is_named(void **state)
     }
 }
 
-/* NULL if it is refused. */
+/* Reads the JSON into a struct and writes it out again. Returns NULL if it is refused. */
 static json_t *rewritten(struct arena *arena, json_t *json)
 {
     struct sample sample = { 0 };

@@ -1,4 +1,4 @@
-/* Signatures against RFC 4231, and base64url. */
+/* Tests signatures against the vectors of RFC 4231, and base64url. */
 #include "unit.h"
 
 #include "base/arena.h"
@@ -21,7 +21,7 @@ static void assert_signature(const char *key, const char *message, const char *e
     signer_free(signer);
 }
 
-/* Its cases 1, 2, 3 and 6. */
+/* These are the RFC's test cases 1, 2, 3 and 6. */
 static void signatures_agree_with_rfc_4231(void **state)
 {
     auto_arena arena = { 0 };

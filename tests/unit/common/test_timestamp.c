@@ -1,4 +1,4 @@
-/* RFC 3339 times, by table and by round trip. */
+/* Tests RFC 3339 times against a table, and by formatting and parsing them back. */
 #include "unit.h"
 
 #include "base/formats/timestamp.h"

@@ -1,4 +1,4 @@
-/* Tokens, and the cache of those that have been verified. */
+/* Tests the verifying of tokens, and the cache of those that have been verified. */
 #include "unit.h"
 
 #include "api/token.h"
@@ -6,7 +6,7 @@
 
 enum { NOW_MS = 1000 * 1000 };
 
-/* JSON is given with single quotes. */
+/* Encodes one part of a token. The JSON is written with single quotes, to spare the escapes. */
 static char *part_encode(const char *json)
 {
     g_autofree char *text = g_strdelimit(g_strdup(json), "'", '"');
