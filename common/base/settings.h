@@ -22,12 +22,12 @@ struct setting {
 };
 
 /* Makes a row. The variable's type picks the kind, and the first of the rest is the help text. */
-#define SETTING(name_, variable, ...)                                            \
-    {                                                                            \
-        .name = (name_), .value = &(variable),                                 \
-        .kind = _Generic((variable), const char *: SETTING_TEXT, int64_t: SETTING_INTEGER, double: SETTING_NUMBER, bool: SETTING_SWITCH), \
-        .help = __VA_ARGS__ \
-    }
+// clang-format off
+#define SETTING(name_, variable, ...)                                                              \
+    { .name = (name_), .value = &(variable),                                                       \
+      .kind = _Generic((variable), const char *: SETTING_TEXT, int64_t: SETTING_INTEGER,           \
+                       double: SETTING_NUMBER, bool: SETTING_SWITCH), .help = __VA_ARGS__ }
+// clang-format on
 
 struct program {
     const char *name;

@@ -24,9 +24,11 @@ static json_t *body_for_audit(const struct request *request, const char *omitted
     return kept;
 }
 
+/* The entry names this person, so that erasing them can find it. */
 static const char *person_concerned(const json_t *fields)
 {
-    return json_get_text(fields, "person_id") ?: json_get_text(fields, "rider_id") ?: json_get_text(fields, "driver_id");
+    const char *id = json_get_text(fields, "person_id") ?: json_get_text(fields, "rider_id");
+    return id ?: json_get_text(fields, "driver_id");
 }
 
 struct next await_audit(struct request *request, const json_t *fields, const char *omitted,

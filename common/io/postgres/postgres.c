@@ -14,6 +14,8 @@
 #include "io/process/worker.h"
 
 enum {
+    /* The pool is overloaded once at least QUEUE_MIN calls wait, and a new one would wait longer
+     * than QUEUE_AIM_MS. A call that has waited QUEUE_WAIT_MS is refused. */
     QUEUE_MIN = 512,
     QUEUE_AIM_MS = 250,
     QUEUE_WAIT_MS = 1000,
@@ -46,7 +48,7 @@ static struct {
     struct link *links;
     int64_t size;
     GQueue idle;
-    double usual_call_ms;
+    double usual_call_ms; /* a moving average */
     int links_up;
     struct series *waits;
 } pool;
