@@ -1,4 +1,4 @@
--- Release 0.1.0 let a refunded fare be paid again, which left two payments that both look like the trip's settlement.
+-- Up to 0.2.0 a refunded fare could be paid again, which left two payments that both look like the trip's settlement.
 -- The refunded one becomes what it would be today: the half of a double payment that was given back. trip-svc's copy
 -- already has the other payment's amounts, and only counts the change of payment. No amount changes.
 WITH ranked AS (
