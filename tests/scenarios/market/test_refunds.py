@@ -1,7 +1,6 @@
 """Money that goes back: refunds, lost disputes and the halves of a double payment."""
 import pytest
 
-from harness.contract import ROOT
 from harness.market import await_order, read_order, remaining
 from harness.providers import each_provider
 from harness.rides import ride_in
@@ -51,24 +50,6 @@ def test_when_half_of_a_double_payment_goes_back_the_other_pays_the_fare(shop, s
     assert act(shop.operator, cash, "refund").expect(200)["reason"] == "paid_twice"
     assert rider.get(f"/v1/payments/{card['id']}").json["status"] == "paid"
     assert moves(shop, card)[-1] == ("unclaimed", "trips", card["amount"])
-    assert statement_of(driver, trip)[0] == card["amount"]
-    act(shop.operator, card, "refund").expect(200)
-    assert statement_of(driver, trip)[0] == 0
-
-
-def test_an_old_fare_that_was_refunded_and_paid_again_is_migrated(shop, stripe):
-    rider, driver, trip = ride_in(shop, shop.operator.new_town(), "completed")
-    card = rider.post("/v1/payments", {"trip_id": trip["id"], "provider": "stripe"}).expect(201)
-    cash = driver.post("/v1/payments", {"trip_id": trip["id"]}).expect(201)
-    act(driver, cash, "confirm").expect(200)
-    stripe.pay(card)
-    act(shop.operator, cash, "refund").expect(200)
-    eventually(lambda: not shop.sql("SELECT FROM market.outbox WHERE trip_id = %s", trip["id"]))
-    shop.sql("UPDATE market.payments SET reason = NULL WHERE id = %s", cash["id"])
-    shop.sql("UPDATE trips.settlements SET turn = 0 WHERE trip_id = %s", trip["id"])
-
-    shop.sql((ROOT / "sql/migrations/0021_one_settlement.sql").read_text())
-    assert rider.get(f"/v1/payments/{cash['id']}").json["reason"] == "paid_twice"
     assert statement_of(driver, trip)[0] == card["amount"]
     act(shop.operator, card, "refund").expect(200)
     assert statement_of(driver, trip)[0] == 0

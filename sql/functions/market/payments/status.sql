@@ -65,11 +65,14 @@ CREATE OR REPLACE FUNCTION market.is_settlement(payment market.payments) RETURNS
     SELECT payment.reason IS NULL AND payment.status IN ('paid', 'refunded', 'written_off')
 $$;
 
--- The payment that settled an order or a trip, or NULL. There is at most one.
+-- The payment that settled an order or a trip, or NULL. Up to 0.2.0 a refunded fare could be paid again, and then the
+-- payment with the least refunded is the one that counts. Those rows are not migrated, because marking the earlier one
+-- would change a payment that its payer has already been shown.
 CREATE OR REPLACE FUNCTION market.settlement_find(subject uuid) RETURNS market.payments LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT payment FROM market.payments AS payment
-            WHERE subject_id = settlement_find.subject AND market.is_settlement(payment) LIMIT 1);
+            WHERE subject_id = settlement_find.subject AND market.is_settlement(payment)
+            ORDER BY refunded_amount LIMIT 1);
 END
 $$;
 
