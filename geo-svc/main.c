@@ -1,15 +1,30 @@
-/* geo-svc: where drivers are, and which city a point is in. */
+/* geo-svc knows where drivers are, and which city and zones a point is in. This file lists its
+ * settings, routes and jobs. README.md has a map of the rest. */
 #include "api/domain/person.h"
 #include "api/paging.h"
+#include "cities/edit.h"
+#include "cities/routes.h"
+#include "cities/sync.h"
+#include "demand/routes.h"
+#include "demand/snapshots.h"
 #include "drivers/epoch.h"
+#include "drivers/routes.h"
 #include "io/daemon.h"
 #include "io/outbound/kafka.h"
 #include "io/postgres/command.h"
-#include "io/redis/redis.h"
+#include "queues/membership.h"
+#include "queues/routes.h"
 #include "reports/kafka_publisher.h"
 #include "reports/locations.h"
-#include "routes.h"
+#include "search/routes.h"
 #include "settings.h"
+#include "states/homes.h"
+#include "states/intake.h"
+#include "store/store.h"
+#include "trackers/alarms.h"
+#include "trackers/directory.h"
+#include "trackers/messages.h"
+#include "trails/reader.h"
 #include "trails/writer.h"
 
 enum { BOUNDARY_BODY_MAX = 16 * 1024 * 1024 };
@@ -97,6 +112,7 @@ static const struct route geo_routes[] = {
 
 static void geo_start(void)
 {
+    store_start();
     job_start(&city_sync_job);
     job_start(&epoch_job);
     kafka_publisher_start();
@@ -122,7 +138,7 @@ int main(int argc, char **argv)
         .settings = geo_settings,
         .more_settings = kafka_settings,
         .routes = geo_routes,
-        .is_ready = redis_is_up,
+        .is_ready = store_is_up,
         .unready = "Redis is down.",
         .start = geo_start,
         .drain = geo_drain,

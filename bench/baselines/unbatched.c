@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "core/drivers/record.h"
+#include "core/drivers/script_constants.h"
 #include "crowd.h"
 #include "redis_settings.h"
 
@@ -55,8 +56,9 @@ int main(int argc, char **argv)
     redisContext *redis = redisConnect("127.0.0.1", (int)redis_port);
     redisAppendCommand(redis, "AUTH %s", redis_password);
     freeReplyObject(reply_read(redis));
-    redisAppendCommand(redis, "SCRIPT LOAD %s",
-                       embedded_find(redis_scripts, "geo/report.lua")->text);
+    g_autofree char *text =
+        script_constants_fill(embedded_find(redis_scripts, "geo/report.lua")->text);
+    redisAppendCommand(redis, "SCRIPT LOAD %s", text);
     redisReply *script = reply_read(redis);
     redisAppendCommand(redis, "AUTH %s %s", user, password);
     freeReplyObject(reply_read(redis));

@@ -1,4 +1,4 @@
-/* Reading and repairing take up to seconds, and so run on a worker. */
+/* Builds shapes on a worker, since reading and repairing a boundary can take seconds. */
 #include "cities/boundary.h"
 
 #include <math.h>

@@ -1,7 +1,10 @@
-/* Finds a point's city. Most cells lie wholly in one, so the answer is remembered by cell. */
+/* Holds the cities, and finds the one that a point is in. Most geohash cells lie wholly in one city
+ * or in none, so the answer is cached by cell, and only points near a border need a polygon
+ * test. */
 #include "cities/city_index.h"
 
 #include "base/clock.h"
+#include "cities/boundary.h"
 #include "cities/zone_index.h"
 #include "core/drivers/record.h"
 #include "settings.h"
@@ -14,7 +17,8 @@ struct cached_cell {
     uint32_t answer;
 };
 
-/* Drivers stay filed under a city that has shrunk or gone until they next report. */
+/* The old bounds of a city that has changed or been deleted. Its drivers stay filed under it until
+ * they next report, so searches go on looking there for as long as a fix stays fresh. */
 struct retired_city {
     struct area_bounds reach;
     int64_t until_ms;
@@ -65,6 +69,30 @@ static int city_smallest_first(const void *one, const void *other)
                                     : strcmp(a->id, b->id);
 }
 
+/* A class's tariff is stored with only what it sets itself. The rest comes from the city's. */
+static void class_tariffs_inherit(json_t *settings)
+{
+    const json_t *tariffs = json_object_get(settings, "class_tariffs");
+    for (size_t i = 0; i < json_array_size(tariffs); i++)
+        json_object_update_missing(json_array_get(tariffs, i), json_object_get(settings, "tariff"));
+}
+
+struct city city_load(const json_t *change)
+{
+    struct city city = { g_intern_string(json_get_text(change, "id")),
+                         json_get_integer(change, "revision"),
+                         json_incref(json_object_get(change, "settings")) };
+    city.shape = city.settings ? shape_of_stored(json_get_text(change, "shape")) : NULL;
+    if (!city.shape)
+        return city;
+    city.text = text_with_extent(city.settings, city.shape);
+    class_tariffs_inherit(city.settings);
+    city.area_m2 = shape_area_m2(city.shape);
+    city.box = shape_box(city.shape);
+    city.neighbours = g_ptr_array_new_null_terminated(0, NULL, true);
+    return city;
+}
+
 void city_clear(void *city)
 {
     struct city *cleared = city;
@@ -74,7 +102,7 @@ void city_clear(void *city)
     g_clear_pointer(&cleared->neighbours, g_ptr_array_unref);
 }
 
-/* It stays in the array, with no shape, until that is rebuilt. */
+/* The city stays in the array, without a shape, until cities_rebuild() drops it. */
 static void city_retire(struct city *city)
 {
     struct retired_city retired_city = { { city->id, city->box },
@@ -86,7 +114,7 @@ static void city_retire(struct city *city)
     city_clear(city);
 }
 
-/* Takes over the array of those that are new, and adds the ones that remain. */
+/* Takes over an array of the new cities, adds those that remain, and makes it the index. */
 static void cities_rebuild(GArray *rebuilt)
 {
     size_t count = 0;
@@ -110,7 +138,7 @@ void city_index_apply(struct city *changed, size_t count)
     GArray *added = g_array_new(false, false, sizeof(struct city));
     for (struct city *city = changed; city < changed + count; city++) {
         struct city *known = city_find_writable(city->id);
-        /* A removal comes with the revision that has gone. */
+        /* A deletion carries the revision that was deleted, so an equal revision counts too. */
         if (known &&
             (city->shape ? known->revision >= city->revision : known->revision > city->revision))
             continue;
@@ -143,7 +171,7 @@ static struct city *city_if_unchanged(const struct city *held)
     return city && city->revision == held->revision ? city : NULL;
 }
 
-/* Two requests may have surveyed the same city, so the id may be there already. */
+/* Two requests may have compared the same cities, so the id may be in the list already. */
 static void ids_insert(GPtrArray *ids, const char *id)
 {
     unsigned low = 0;
@@ -175,6 +203,7 @@ void city_index_neighbours_found(const struct city *held)
         city->knows_neighbours = true;
 }
 
+/* An answer is CELL_OUTSIDE, or CELL_IN_FIRST_CITY plus the city's index. */
 static uint32_t answer_at(struct point point)
 {
     size_t count = 0;

@@ -1,14 +1,13 @@
-/* Cities as operators set them, and as the API shows them. */
+/* The routes that set and show cities, and the checks on a city's settings. */
 #include "api/domain/city.h"
 #include "api/paging.h"
 #include "base/formats/time_zone.h"
-#include "cities/boundary.h"
-#include "cities/city_index.h"
 #include "cities/edit.h"
+#include "cities/routes.h"
 #include "cities/zone_warnings.h"
-#include "routes.h"
+#include "io/postgres/postgres.h"
 
-/* The settings come first, so that their fields fit this too. */
+/* The settings come first, so that the offsets in their fields are right for this struct too. */
 struct named_city {
     struct city_settings settings;
     const char *name;
@@ -30,12 +29,7 @@ static const struct field named_city_fields[] = {
 };
 static const struct schema named_city_schema = SCHEMA(struct named_city, named_city_fields);
 
-static const struct field city_id_fields[] = {
-    FIELD(struct address, id, .max = CITY_ID_MAX, .check = slug_check),
-};
-const struct schema city_id_schema = SCHEMA(struct address, city_id_fields);
-
-/* A PUT's id is checked with its settings, so that one reply names every fault. */
+/* A PUT's id is checked later with its settings, so that one reply can name every fault. */
 static const struct field unchecked_id_fields[] = { FIELD(struct address, id,
                                                           .max = HTTP_HEAD_MAX) };
 const struct schema city_schema = SCHEMA(struct address, unchecked_id_fields);
@@ -47,8 +41,9 @@ struct timezone_input {
 static const struct field timezone_fields[] = { FIELD(struct timezone_input, city, .max = 64) };
 const struct schema timezone_schema = SCHEMA(struct timezone_input, timezone_fields);
 
-/* The settings that were read from `given`, with every default. But a class's tariff has only what
- * it sets itself, so that it follows the city's in the rest. */
+/* Writes out the settings that were read from `given`, with every default filled in. A class's
+ * tariff is the exception. It keeps only what was given, so that it follows the city's tariff in
+ * the rest. */
 static json_t *settings_write(const struct schema *schema, const void *settings,
                               const json_t *given)
 {
@@ -65,30 +60,8 @@ static json_t *settings_write(const struct schema *schema, const void *settings,
     return written;
 }
 
-static void class_tariffs_inherit(json_t *settings)
-{
-    const json_t *tariffs = json_object_get(settings, "class_tariffs");
-    for (size_t i = 0; i < json_array_size(tariffs); i++)
-        json_object_update_missing(json_array_get(tariffs, i), json_object_get(settings, "tariff"));
-}
-
-struct city city_load(const json_t *change)
-{
-    struct city city = { g_intern_string(json_get_text(change, "id")),
-                         json_get_integer(change, "revision"),
-                         json_incref(json_object_get(change, "settings")) };
-    city.shape = city.settings ? shape_of_stored(json_get_text(change, "shape")) : NULL;
-    if (!city.shape)
-        return city;
-    city.text = text_with_extent(city.settings, city.shape);
-    class_tariffs_inherit(city.settings);
-    city.area_m2 = shape_area_m2(city.shape);
-    city.box = shape_box(city.shape);
-    city.neighbours = g_ptr_array_new_null_terminated(0, NULL, true);
-    return city;
-}
-
-/* No JSON is built, since a page of 500 would hold up the loop. An id needs no escaping. */
+/* Appends the city as text, since building JSON for a page of 500 would hold up the event loop. An
+ * id needs no escaping. */
 static void text_append_city(GString *text, const struct city *city)
 {
     g_string_append_len(text, city->text, (gssize)strlen(city->text) - 1);
@@ -98,11 +71,6 @@ static void text_append_city(GString *text, const struct city *city)
         g_string_append_c(g_string_append(g_string_append_c(text, '"'), ids), '"');
     }
     g_string_append(text, "]}");
-}
-
-const struct city *city_named(const struct request *request)
-{
-    return city_find(((const struct address *)request->input)->id);
 }
 
 static struct next city_reply(struct request *request, int status)
@@ -145,7 +113,8 @@ static void faults_add_amount(json_t *faults, const char *field)
                                             "must be given again, since the currency changes"));
 }
 
-/* An amount is only a number, so a base of 2.50 dollars would be kept as one of 250 dong. */
+/* A change of currency must come with new amounts. They are bare numbers, so a base fare of 2.50
+ * dollars would otherwise become one of 250 dong. */
 static json_t *amounts_check_kept(const json_t *stored, const json_t *body, struct arena *arena)
 {
     static const char *const amounts[] = {
@@ -202,7 +171,8 @@ struct next cities_get(struct request *request, const void *input)
     return reply_json_text(request, 200, text->str);
 }
 
-/* In case PostgreSQL lacks the name, it is offered the zone's present name, and then its rule. */
+/* PostgreSQL may not know the zone by the stored name. So it is also offered the zone's current
+ * name, and last its POSIX rule. */
 static struct next timezone_on_read(struct request *request, const struct row *row)
 {
     const char *name = json_get_text(row_json(request, row), "timezone");

@@ -1,11 +1,12 @@
-/* The borders of a city and its zones as GeoJSON, thinned for drawing on a worker. */
+/* The route that gives the borders of a city and its zones as GeoJSON, for drawing on a map. A
+ * worker thins them to a bounded number of vertices. */
 #include "base/formats/digits.h"
-#include "cities/city_index.h"
-#include "cities/zone_index.h"
+#include "cities/address.h"
+#include "cities/routes.h"
 #include "io/process/worker.h"
-#include "routes.h"
 
-/* For the city, and again for all of its zones together. A ring keeps a few, however small. */
+/* The aim holds once for the city, and once for all of its zones together. However small a ring is,
+ * it keeps a few vertices. */
 enum { VERTICES_AIM = 20000, RING_VERTICES_MIN = 4, RINGS_MAX = 5000 };
 
 struct drawing {

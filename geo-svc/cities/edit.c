@@ -1,15 +1,18 @@
-/* An edit reads the stored settings, checks the outcome, and writes it only if nobody else has
- * written meanwhile. If somebody has, it starts again from what they wrote. */
+/* An edit reads the stored settings, lays the request's over them, and checks the result. It writes
+ * that only if nobody else has written meanwhile, and otherwise starts again from what they
+ * wrote. */
 #include "cities/edit.h"
 
 #include "cities/boundary.h"
+#include "cities/sync.h"
 #include "io/http/audit.h"
 #include "io/postgres/command.h"
-#include "routes.h"
+#include "io/postgres/postgres.h"
 
 enum { TRIES_MAX = 50 };
 
-/* It serves as the request's input, since the calls that it awaits use the state. */
+/* An edit in progress. It takes the place of the request's input, because the calls that it awaits
+ * use the request's state. */
 struct edit {
     struct address address;
     const struct edit_kind *kind;
@@ -21,7 +24,7 @@ struct edit {
 
 static struct next edit_read(struct request *request);
 
-/* The address, with the client's preconditions for geo.preconditions_hold(). */
+/* Returns the address together with the client's preconditions, for geo.preconditions_hold(). */
 static json_t *conditional_command(const struct request *request)
 {
     const struct address *address = request->input;
@@ -62,8 +65,8 @@ static struct next edit_on_audited(struct request *request)
     return await_shape(request, json_is_null(boundary) ? NULL : boundary, edit_write);
 }
 
-/* A body may say again what the path does, as a GET gave it. Returns a member that says otherwise.
- */
+/* A body may repeat what the path says, as when it came from a GET. This returns the name of a
+ * member that contradicts the path, or NULL. */
 static const char *identity_contradicted(json_t *identity, const json_t *body)
 {
     const char *name = NULL;
@@ -74,8 +77,8 @@ static const char *identity_contradicted(json_t *identity, const json_t *body)
     return NULL;
 }
 
-/* Objects are merged member by member, and all else is replaced. A null stays, and the schema then
- * reads it as the setting's default. */
+/* Objects are merged member by member, and other values are replaced. A null is kept, and the
+ * schema then reads it as the setting's default. */
 static json_t *settings_overlaid(const json_t *stored, json_t *body, json_t *identity)
 {
     static const char *const no_settings[] = { "boundary", "area_km2", "bbox", "neighbours",

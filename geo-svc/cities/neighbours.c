@@ -1,19 +1,21 @@
-/* Works out, on a worker, the neighbours of each city whose boundary has been loaded anew. */
+/* Compares, on a worker, the boundary of each newly loaded city with those of the others. */
+#include "cities/neighbours.h"
+
 #include "cities/city_index.h"
 #include "io/process/worker.h"
-#include "routes.h"
 
-/* Wide enough for a river between two shorelines. */
+/* Cities this near are neighbours. It is enough for a river between two shorelines. */
 enum { NEIGHBOURHOOD_M = 3000 };
 
-/* It bounds the pairs that the loop takes in at once. */
+/* Only this many are compared at a time, which bounds the pairs that the event loop must then
+ * record. */
 enum { COMPARED_MAX = 50 };
 
 struct pair {
     const struct city *later, *earlier;
 };
 
-/* Cities may change meanwhile, so it holds its own. */
+/* The cities may change while the worker runs, so it has copies of them. */
 struct comparison {
     request_step then;
     struct arena_entry *lasting;
@@ -22,7 +24,8 @@ struct comparison {
     GArray *pairs;
 };
 
-/* Cities are loaded in the order of their revisions, so the later of any two sees the other. */
+/* A city is compared only with those of earlier revisions. That covers every pair, because cities
+ * are loaded in the order of their revisions. */
 static void comparison_run(struct request *request)
 {
     struct comparison *comparison = request->state;

@@ -1,9 +1,12 @@
-/* Loads cities and then zones from PostgreSQL, in batches, until none differs. */
+/* Loads changed cities and then changed zones from PostgreSQL, in batches, until none differs from
+ * this copy's. It runs twice a second, and after each of this copy's own edits. */
+#include "cities/sync.h"
+
 #include "cities/city_index.h"
+#include "cities/neighbours.h"
 #include "cities/zone_index.h"
 #include "io/postgres/postgres.h"
 #include "io/process/worker.h"
-#include "routes.h"
 
 struct sync {
     request_step then;
@@ -11,11 +14,11 @@ struct sync {
     bool at_zones;
     struct arena_entry *lasting;
 
-    /* Of the batch in hand. */
+    /* These belong to the batch that is being loaded. */
     const char *row;
     json_t *changes;
-    GArray *loaded;      /* cities, or the zones of one step after another */
-    const char *damaged; /* the name of one whose shape cannot be read */
+    GArray *loaded;      /* cities, or the zones of all the updates in order */
+    const char *damaged; /* the name of a city or zone whose shape cannot be read */
 };
 
 static struct next sync_ask(struct request *request);
@@ -41,8 +44,8 @@ static void cities_load(struct sync *sync, struct arena *arena)
 static void zones_load(struct sync *sync, struct arena *arena)
 {
     sync->loaded = loaded_new(arena, sizeof(struct zone), zone_clear);
-    for (size_t step = 0; step < json_array_size(sync->changes); step++) {
-        const json_t *zones = json_object_get(json_array_get(sync->changes, step), "zones");
+    for (size_t update = 0; update < json_array_size(sync->changes); update++) {
+        const json_t *zones = json_object_get(json_array_get(sync->changes, update), "zones");
         for (size_t i = 0; i < json_array_size(zones); i++) {
             struct zone zone = zone_load(json_array_get(zones, i));
             g_array_append_val(sync->loaded, zone);
@@ -52,7 +55,7 @@ static void zones_load(struct sync *sync, struct arena *arena)
     }
 }
 
-/* On a worker: a shape can be megabytes, and its index takes a while. */
+/* This runs on a worker, since a shape can be megabytes and takes a while to index. */
 static void batch_load(struct request *request)
 {
     struct sync *sync = request->state;
@@ -60,11 +63,11 @@ static void batch_load(struct request *request)
     (sync->at_zones ? zones_load : cities_load)(sync, &request->arena);
 }
 
-static void zones_apply(const json_t *steps, struct zone *zones)
+static void zones_apply(const json_t *updates, struct zone *zones)
 {
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        zone_index_apply(json_array_get(steps, i), zones);
-        zones += json_array_size(json_object_get(json_array_get(steps, i), "zones"));
+    for (size_t i = 0; i < json_array_size(updates); i++) {
+        zone_index_apply(json_array_get(updates, i), zones);
+        zones += json_array_size(json_object_get(json_array_get(updates, i), "zones"));
     }
 }
 

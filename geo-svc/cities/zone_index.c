@@ -1,4 +1,5 @@
-/* A city has few enough zones that their boxes can be gone through in turn. */
+/* Holds each city's zones in an array. A city has so few that a point is looked up by trying each
+ * zone's bounding box in turn. */
 #include "cities/zone_index.h"
 
 #include "cities/boundary.h"
@@ -6,7 +7,7 @@
 struct city_zones {
     int64_t revision;
     GArray *zones;
-    GArray *ranks; /* copies, side by side for the location path */
+    GArray *with_queues; /* shallow copies, kept together since each report tries them all */
 };
 
 static GHashTable *zones_by_city;
@@ -51,7 +52,7 @@ static void city_zones_free(void *context)
 {
     struct city_zones *city_zones = context;
     g_array_unref(city_zones->zones);
-    g_array_unref(city_zones->ranks);
+    g_array_unref(city_zones->with_queues);
     g_free(city_zones);
 }
 
@@ -97,36 +98,37 @@ static int zone_by_id(const void *one, const void *other)
     return strcmp(((const struct zone *)one)->terms.id, ((const struct zone *)other)->terms.id);
 }
 
-/* Drops the zones that a step has removed, or brings anew. */
-static void city_zones_prune(struct city_zones *city_zones, const json_t *step,
+/* Drops the zones that an update has deleted or replaces. */
+static void city_zones_prune(struct city_zones *city_zones, const json_t *update,
                              const struct zone *zones)
 {
-    json_auto_t *kept = json_copy(json_object_get(step, "ids"));
-    for (size_t i = 0; i < json_array_size(json_object_get(step, "zones")); i++)
+    json_auto_t *kept = json_copy(json_object_get(update, "ids"));
+    for (size_t i = 0; i < json_array_size(json_object_get(update, "zones")); i++)
         json_object_del(kept, zones[i].terms.id);
     for (unsigned i = city_zones->zones->len; i-- > 0;)
         if (!json_object_get(kept, g_array_index(city_zones->zones, struct zone, i).terms.id))
             g_array_remove_index_fast(city_zones->zones, i);
 }
 
-void zone_index_apply(const json_t *step, struct zone *zones)
+void zone_index_apply(const json_t *update, struct zone *zones)
 {
-    struct city_zones *city_zones = city_zones_for(g_intern_string(json_get_text(step, "city")));
-    if (json_get_integer(step, "revision") <= city_zones->revision)
+    struct city_zones *city_zones = city_zones_for(g_intern_string(json_get_text(update, "city")));
+    if (json_get_integer(update, "revision") <= city_zones->revision)
         return;
-    city_zones->revision = json_get_integer(step, "revision");
+    city_zones->revision = json_get_integer(update, "revision");
     changes++;
-    city_zones_prune(city_zones, step, zones);
-    for (size_t i = 0; i < json_array_size(json_object_get(step, "zones")); i++) {
+    city_zones_prune(city_zones, update, zones);
+    for (size_t i = 0; i < json_array_size(json_object_get(update, "zones")); i++) {
         g_array_append_val(city_zones->zones, zones[i]);
         zones[i] = (struct zone){ 0 };
     }
     g_array_sort(city_zones->zones, zone_by_id);
 
-    g_array_set_size(city_zones->ranks, 0);
+    g_array_set_size(city_zones->with_queues, 0);
     for (unsigned i = 0; i < city_zones->zones->len; i++)
         if (zone_has_queue(&g_array_index(city_zones->zones, struct zone, i).terms))
-            g_array_append_val(city_zones->ranks, g_array_index(city_zones->zones, struct zone, i));
+            g_array_append_val(city_zones->with_queues,
+                               g_array_index(city_zones->zones, struct zone, i));
 }
 
 static const struct zone *array_zones(const GArray *array, size_t *count)
@@ -144,7 +146,7 @@ const struct zone *zones_of_city(const char *city, size_t *count)
 const struct zone *zones_with_queues(const char *city, size_t *count)
 {
     const struct city_zones *city_zones = city_zones_find(city);
-    return array_zones(city_zones ? city_zones->ranks : NULL, count);
+    return array_zones(city_zones ? city_zones->with_queues : NULL, count);
 }
 
 const struct zone *zone_find(const char *city, const char *id)
@@ -166,12 +168,12 @@ bool zone_contains(const struct zone *zone, struct point point)
 const struct zone *queue_zone_at(const char *city, struct point point)
 {
     size_t count = 0;
-    const struct zone *ranks = zones_with_queues(city, &count);
+    const struct zone *with_queues = zones_with_queues(city, &count);
     const struct zone *smallest = NULL;
     for (size_t i = 0; i < count; i++)
-        if (zone_contains(&ranks[i], point) &&
-            (!smallest || shape_area_m2(ranks[i].shape) < shape_area_m2(smallest->shape)))
-            smallest = &ranks[i];
+        if (zone_contains(&with_queues[i], point) &&
+            (!smallest || shape_area_m2(with_queues[i].shape) < shape_area_m2(smallest->shape)))
+            smallest = &with_queues[i];
     return smallest;
 }
 

@@ -1,10 +1,10 @@
-/* Zones as operators set them. */
+/* The routes that set and show zones. */
 #include "api/domain/city.h"
 #include "cities/edit.h"
+#include "cities/routes.h"
 #include "cities/zone_warnings.h"
-#include "routes.h"
 
-/* The terms come first, so that their fields fit this too. */
+/* The terms come first, so that the offsets in their fields are right for this struct too. */
 struct placed_zone {
     struct zone_terms terms;
     const char *city;
@@ -16,18 +16,6 @@ static const struct field placed_zone_fields[] = {
     ZONE_TERMS_FIELDS,
 };
 static const struct schema placed_zone_schema = SCHEMA(struct placed_zone, placed_zone_fields);
-
-static const struct field zone_id_fields[] = {
-    FIELD(struct address, id, .max = CITY_ID_MAX, .check = slug_check),
-    FIELD(struct address, zone, .max = ZONE_ID_MAX, .check = slug_check),
-};
-const struct schema zone_id_schema = SCHEMA(struct address, zone_id_fields);
-
-const struct zone *zone_named(const struct request *request)
-{
-    const struct city *city = city_named(request);
-    return city ? zone_find(city->id, ((const struct address *)request->input)->zone) : NULL;
-}
 
 static struct next zone_on_stored(struct request *request, int status)
 {

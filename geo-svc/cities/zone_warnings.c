@@ -1,4 +1,5 @@
-/* Overlaying shapes is slow, and so runs on a worker. */
+/* Measures how much of each zone lies outside its city. Overlaying shapes is slow, so it runs on a
+ * worker. */
 #include "cities/zone_warnings.h"
 
 #include <math.h>
@@ -6,10 +7,10 @@
 #include "cities/edit.h"
 #include "io/process/worker.h"
 
-/* Two tracings of one border never quite agree. */
+/* Two drawings of one border never quite agree, so this much may lie outside without a warning. */
 enum { TOLERATED_PERCENT = 1 };
 
-/* Cities and zones may change meanwhile, so it holds its own. */
+/* The city and its zones may change while the worker runs, so it has copies of them. */
 struct overlay {
     const struct city *city;
     const struct zone *zones;
@@ -19,7 +20,7 @@ struct overlay {
     int64_t revision;
 };
 
-/* NULL if there is nothing to say. */
+/* Returns NULL if the zone needs no warning. */
 static json_t *zone_warning(const struct zone *zone, const struct city *city)
 {
     double percent = round(100 * shape_share_outside(zone->shape, city->shape));

@@ -1,31 +1,31 @@
-/* Keeps outlooks in Redis and in every copy's memory, so that they cost a report no call. */
+/* Shares demand snapshots through Redis, and keeps them in each copy's memory, so that a report or
+ * a quote needs no call to read one. */
 #include "demand/snapshots.h"
 
 #include "api/domain/city.h"
 #include "cities/city_index.h"
-#include "routes.h"
 #include "store/store.h"
 
-/* One that is not renewed is soon no guide. */
+/* A snapshot expires unless it is renewed, because old demand is no guide. */
 enum { LIFE_IN_INTERVALS = 3, LIFE_MIN_MS = 5000 };
 
-/* By area. Each also holds the `name` that it has in Redis. */
-static GHashTable *outlooks;
+/* The snapshots, by area. Each also holds the `name` of its version in Redis. */
+static GHashTable *snapshots;
 
 const json_t *snapshot_of(const char *area)
 {
-    return outlooks ? g_hash_table_lookup(outlooks, area) : NULL;
+    return snapshots ? g_hash_table_lookup(snapshots, area) : NULL;
 }
 
-const json_t *snapshot_advice(const json_t *outlook, const char *driver)
+const json_t *snapshot_advice(const json_t *snapshot, const char *driver)
 {
-    return outlook ? json_object_get(json_object_get(outlook, "advice"), driver) : NULL;
+    return snapshot ? json_object_get(json_object_get(snapshot, "advice"), driver) : NULL;
 }
 
-double snapshot_surge(const json_t *outlook, struct point point)
+double snapshot_surge(const json_t *snapshot, struct point point)
 {
     struct geohash_name cell = geohash_name(geohash_encode(point, MAP_PRECISION));
-    const json_t *cells = json_object_get(outlook, "cells");
+    const json_t *cells = json_object_get(snapshot, "cells");
     return fmax(1, json_get_number(json_object_get(cells, cell.text), "surge"));
 }
 
@@ -35,98 +35,87 @@ static int64_t city_interval_ms(const struct city *city)
            OUTLOOKS_PER_WINDOW;
 }
 
-/* The atlas may change while Redis answers, so the request remembers whom it asked about. */
-static const struct city *cities_note(struct request *request, size_t *count)
+/* The cities may change while Redis answers, so the request keeps what it asked as its state. */
+static struct list *queries_new(struct request *request)
 {
-    const struct city *cities = cities_by_size(count);
-    const char **ids = request->state = ARENA_NEW(&request->arena, const char *, *count + 1);
-    for (size_t i = 0; i < *count; i++)
-        ids[i] = cities[i].id;
-    return cities;
+    struct list *list = request->state = ARENA_NEW(&request->arena, struct list, 1);
+    const struct city *cities = cities_by_size(&list->count);
+    struct snapshot_query *queries = list->items =
+        ARENA_NEW(&request->arena, struct snapshot_query, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        queries[i] =
+            (struct snapshot_query){ cities[i].id, json_get_text(snapshot_of(cities[i].id), "name"),
+                                     cities[i].revision, city_interval_ms(&cities[i]) };
+    return list;
 }
 
-static struct next outlooks_on_read(struct request *request, const redis_value *values)
+static struct next snapshots_on_read(struct request *request, const struct snapshot *read)
 {
+    const struct list *queries = request->state;
     GHashTable *current = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
-    const char *const *ids = request->state;
-    for (size_t i = 0; ids[i]; i++) {
-        if (value_count(values[i]) == 0)
+    for (size_t i = 0; i < queries->count; i++) {
+        if (!read[i].name)
             continue;
-        json_t *outlook = value_count(values[i]) > 1
-                              ? json_loads(value_text(value_item(values[i], 1)), 0, NULL)
-                              : json_incref((json_t *)snapshot_of(ids[i]));
-        json_object_set_new(outlook, "name", json_string(value_text(value_item(values[i], 0))));
-        g_hash_table_insert(current, (char *)ids[i], outlook);
+        const char *city = ((const struct snapshot_query *)queries->items)[i].city;
+        json_t *snapshot = read[i].text ? json_loads(read[i].text, 0, NULL)
+                                        : json_incref((json_t *)snapshot_of(city));
+        json_object_set_new(snapshot, "name", json_string(read[i].name));
+        g_hash_table_insert(current, (char *)city, snapshot);
     }
-    g_clear_pointer(&outlooks, g_hash_table_unref);
-    outlooks = current;
+    g_clear_pointer(&snapshots, g_hash_table_unref);
+    snapshots = current;
     return job_done(request);
 }
 
-/* A surge that nobody can renew must not stay on. */
-static struct next outlooks_on_failure(struct request *request, enum problem problem)
+/* Without Redis the snapshots are dropped, since a surge that nobody can renew must not stay on. */
+static struct next snapshots_on_failure(struct request *request, enum problem problem)
 {
-    g_clear_pointer(&outlooks, g_hash_table_unref);
+    g_clear_pointer(&snapshots, g_hash_table_unref);
     return reply_problem(request, problem, NULL);
 }
 
-static struct next outlooks_poll(struct request *request)
+static struct next snapshots_poll(struct request *request)
 {
-    size_t count = 0;
-    const struct city *cities = cities_note(request, &count);
-    struct redis_call *call = redis_partial_call_new(request);
-    for (size_t i = 0; i < count; i++) {
-        redis_script(call, "geo/outlook_read.lua", 1);
-        redis_area_key(call, cities[i].id, "outlook");
-        redis_text(call, json_get_text(snapshot_of(cities[i].id), "name") ?: "");
-    }
-    request->on_failure = outlooks_on_failure;
-    return await_redis(call, outlooks_on_read);
+    const struct list *queries = queries_new(request);
+    request->on_failure = snapshots_on_failure;
+    return store_snapshots_read(request, queries->items, queries->count, snapshots_on_read);
 }
 
-struct job snapshots_job = { "outlooks", 500, outlooks_poll };
+struct job snapshots_job = { "outlooks", 500, snapshots_poll };
 
-static struct next due_on_claimed(struct request *request, const redis_value *values)
+static struct next due_on_claimed(struct request *request, const int64_t *won)
 {
+    const struct list *queries = request->state;
     json_t *due = json_array();
-    const char *const *ids = request->state;
-    for (size_t i = 0; ids[i]; i++)
-        if (values[i] && value_length(values[i]) == 0 && city_find(ids[i]))
-            json_array_append(due, city_find(ids[i])->settings);
+    for (size_t i = 0; i < queries->count; i++) {
+        const struct city *city =
+            city_find(((const struct snapshot_query *)queries->items)[i].city);
+        if (won[i] > 0 && city)
+            json_array_append(due, city->settings);
+    }
     return reply_json(request, 200, json_pack("{s:o}", "cities", due));
 }
 
-/* Each city goes to one asker in each interval, and again at once when its settings change. */
+/* Lists the cities whose next snapshot the caller should make. Each city goes to one copy of
+ * dispatch-svc in each interval, and again at once when its settings change. */
 struct next snapshots_due_post(struct request *request, const void *input)
 {
-    size_t count = 0;
-    const struct city *cities = cities_note(request, &count);
-    struct redis_call *call = redis_partial_call_new(request);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *part = g_strdup_printf("drawn:%" G_GINT64_FORMAT, cities[i].revision);
-        redis_command(call, "SET");
-        redis_area_key(call, cities[i].id, part);
-        redis_text(call, "taken");
-        redis_text(call, "NX");
-        redis_text(call, "GET");
-        redis_text(call, "PX");
-        redis_integer(call, city_interval_ms(&cities[i]));
-    }
-    return await_redis(call, due_on_claimed);
+    const struct list *queries = queries_new(request);
+    return store_snapshots_claim(request, queries->items, queries->count, due_on_claimed);
 }
 
-struct outlook_input {
+struct snapshot_input {
     const char *city;
     json_t *outlook;
 };
 
-static const struct field outlook_fields[] = {
-    FIELD(struct outlook_input, city, .max = CITY_ID_MAX),
-    FIELD(struct outlook_input, outlook),
+static const struct field snapshot_fields[] = {
+    FIELD(struct snapshot_input, city, .max = CITY_ID_MAX),
+    FIELD(struct snapshot_input, outlook),
 };
-const struct schema snapshot_schema = SCHEMA(struct outlook_input, outlook_fields);
+const struct schema snapshot_schema = SCHEMA(struct snapshot_input, snapshot_fields);
 
-static struct next outlook_on_stored(struct request *request, const redis_value *values)
+static struct next snapshot_on_stored(struct request *request)
 {
     job_wake(&snapshots_job, 20);
     return reply_empty(request);
@@ -134,17 +123,11 @@ static struct next outlook_on_stored(struct request *request, const redis_value 
 
 struct next snapshot_post(struct request *request, const void *input)
 {
-    const struct outlook_input *given = input;
+    const struct snapshot_input *given = input;
     const struct city *city = city_find(given->city);
     if (!city)
         return reply_empty(request);
-    g_autofree char *name = g_uuid_string_random();
-    g_autofree char *text = json_text(given->outlook);
-    struct redis_call *call = redis_call_new(request);
-    redis_script(call, "geo/outlook_write.lua", 1);
-    redis_area_key(call, city->id, "outlook");
-    redis_text(call, name);
-    redis_text(call, text);
-    redis_integer(call, MAX(LIFE_MIN_MS, LIFE_IN_INTERVALS * city_interval_ms(city)));
-    return await_redis(call, outlook_on_stored);
+    const char *text = arena_own(&request->arena, json_text(given->outlook), g_free);
+    int64_t life_ms = MAX(LIFE_MIN_MS, LIFE_IN_INTERVALS * city_interval_ms(city));
+    return store_snapshot_write(request, city->id, text, life_ms, snapshot_on_stored);
 }

@@ -1,15 +1,16 @@
-/* Surveys a city's idle drivers for its next outlook. */
+/* Counts a city's idle drivers by cell and lists some of them, so that dispatch-svc can make its
+ * next demand snapshot. */
 #include "api/domain/city.h"
 #include "cities/city_index.h"
+#include "demand/routes.h"
 #include "demand/snapshots.h"
 #include "drivers/epoch.h"
 #include "drivers/scan.h"
-#include "routes.h"
 #include "settings.h"
 
 struct supply_input {
     const char *city;
-    int64_t limit; /* of the drivers to name */
+    int64_t limit; /* how many idle drivers to list */
 };
 
 static const struct field supply_fields[] = {
@@ -22,7 +23,7 @@ struct supply {
     const char *area;
     int64_t idle;
     json_t *cells;  /* {geohash: count} */
-    json_t *idlers; /* the first to be found, which in a hash is a fair sample */
+    json_t *idlers; /* the first that the scan meets, which is a fair sample */
 };
 
 static void supply_count(struct supply *supply, struct point point)
@@ -49,7 +50,8 @@ static void supply_add(struct request *request, const char *id, const struct rec
                                         snapshot_advice(snapshot_of(supply->area), id)));
 }
 
-/* A price follows from this count, so it is `partial` until even the slowest phone has reported. */
+/* Surge prices follow from this count. So after a loss of data it stays `partial` until even the
+ * slowest phone has had time to report. */
 static struct next supply_reply(struct request *request)
 {
     const struct supply *supply = request->state;

@@ -1,22 +1,18 @@
-/* The areas that have drivers, as far as this copy knows. */
+/* The areas that have drivers, as far as this copy knows. The sweep goes through them, and so does
+ * a look-up of a driver whose home is lost. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "io/request.h"
 
-#include "io/redis/redis.h"
+/* Notes whether an area has drivers. Returns true if this copy did not know that it has. */
+bool area_note(const char *area, bool has_drivers);
 
-void area_note(const char *area, bool is_inhabited);
-
-/* Notes that a driver has arrived there. If that is news, adds a command that tells other copies.
- */
-void redis_note_inhabited(struct redis_call *call, const char *area);
-
-/* Adds a command that tells them all that this copy has noted, and returns every area's name. */
-void redis_share_areas(struct redis_call *call);
-
-/* Any of them may have gained its first driver through another copy. */
+/* Notes every city as having drivers, since any may have gained its first through another copy. */
 void areas_note_cities(void);
 
-/* Their names, as a new array. */
-json_t *areas_inhabited(void);
+/* Returns their names as a new array. */
+json_t *areas_with_drivers(void);
+
+/* Tells the other copies, through Redis, what this one has noted, and learns what they have. Uses
+ * the request's state. */
+struct next await_areas_exchange(struct request *request, request_step then);

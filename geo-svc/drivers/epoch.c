@@ -1,32 +1,24 @@
-/* Each shard has an epoch of its own, which redis/geo/epoch.lua keeps. A copy believes nothing that
- * comes over a new connection until it has read the epoch there. */
+/* Polls each shard's epoch, which redis/geo/epoch.lua keeps. A copy believes nothing that comes
+ * over a new connection until it has read the epoch there. */
 #include "drivers/epoch.h"
 
 #include "base/clock.h"
 #include "cities/city_index.h"
-#include "routes.h"
 #include "store/store.h"
 
-enum { POLL_MS = 250, WANTED_PER_POLL = 200 };
-
-/* What trip-svc last noted. */
-struct epoch_input {
-    const char *epoch;
-    int64_t first_version;
-    bool resent;
-};
+enum { POLL_MS = 250 };
 
 static const struct field epoch_fields[] = {
-    FIELD(struct epoch_input, epoch, .optional = true, .max = 100000),
-    FIELD(struct epoch_input, first_version, .optional = true, .max = 0xffffffffffff),
-    FIELD(struct epoch_input, resent, .optional = true),
+    FIELD(struct resend_progress, epoch, .optional = true, .max = 100000),
+    FIELD(struct resend_progress, first_version, .optional = true, .max = PACKED_TIME_END - 1),
+    FIELD(struct resend_progress, resent, .optional = true),
 };
-const struct schema epoch_schema = SCHEMA(struct epoch_input, epoch_fields);
+const struct schema epoch_schema = SCHEMA(struct resend_progress, epoch_fields);
 
 struct shard {
     const char *tag; /* interned */
     uint64_t connection;
-    uint64_t reading; /* its number, since one that has been overtaken must not be heeded */
+    uint64_t reading; /* the reading's number, so that an overtaken one can be ignored */
     int64_t believed_from, refilled_at_ms;
 };
 
@@ -35,30 +27,33 @@ static struct {
     uint64_t readings, changes;
     bool was_whole; /* at the last poll */
 
-    /* How often states have been missed, and how often that had been when the epochs were last
-     * renewed. The process that this one replaces may have missed some, and died before it could
-     * say so. */
-    uint64_t spoiled, renewed;
-} epochs = { .spoiled = 1 };
+    /* How many writes shards have missed, and how many of those the last renewal of the epochs made
+     * good. The count starts at 1, because the process that this one replaces may have died before
+     * it could act on a missed write. */
+    uint64_t missed_writes, renewed;
+} epochs = { .missed_writes = 1 };
+
+typedef struct next (*epochs_step)(struct request *request, const struct epoch *answers);
 
 /* A reading of every shard. */
 struct poll {
     struct shard *shards;
     size_t count;
-    uint64_t renewing;
-    redis_step then;
+    uint64_t renewing; /* the count of missed writes that it makes good */
+    epochs_step then;
 };
 
-/* A reading of one, in the course of another request. */
-struct glance {
+/* A reading of one shard, in the course of another request. */
+struct refresh {
     struct shard shard;
+    struct epoch_query query;
     request_step then;
     void *state; /* the caller's */
 };
 
-void epoch_spoil(void)
+void epoch_note_missed_write(void)
 {
-    epochs.spoiled++;
+    epochs.missed_writes++;
 }
 
 static struct shard *shard_behind(uint64_t connection)
@@ -90,12 +85,12 @@ uint64_t epoch_changes(void)
 
 bool epoch_lacks_drivers(const char *area, int64_t period_ms)
 {
-    uint64_t connection = area ? redis_connection_of(area) : 0;
+    uint64_t connection = area ? store_connection(area) : 0;
     int64_t since_ms = clock_wall_ms() - period_ms;
     for (const GSList *at = epochs.shards; at; at = at->next) {
         const struct shard *shard = at->data;
-        bool is_new = shard->connection != redis_connection_of(shard->tag);
-        if ((!area || connection == redis_connection_of(shard->tag)) &&
+        bool is_new = shard->connection != store_connection(shard->tag);
+        if ((!area || connection == store_connection(shard->tag)) &&
             (is_new || shard->refilled_at_ms > since_ms))
             return true;
     }
@@ -110,138 +105,126 @@ static void shard_forget(struct shard *shard)
 
 static struct shard shard_to_read(const char *tag)
 {
-    return (struct shard){ g_intern_string(tag), redis_connection_of(tag), ++epochs.readings };
+    return (struct shard){ g_intern_string(tag), store_connection(tag), ++epochs.readings };
 }
 
-static void shard_note(struct shard shard, redis_value answer)
+static void shard_note(struct shard shard, const struct epoch *answer)
 {
     const struct shard *known = shard_tagged(shard.tag);
-    if (!answer || shard.connection != redis_connection_of(shard.tag) ||
+    if (!answer->name || shard.connection != store_connection(shard.tag) ||
         (known && known->reading > shard.reading))
         return;
-    shard.believed_from = value_integer(value_item(answer, 1));
-    shard.refilled_at_ms = value_integer(value_item(answer, 2));
+    shard.believed_from = answer->believed_from;
+    shard.refilled_at_ms = answer->refilled_at_ms;
     epochs.changes += epoch_believed_from(shard.connection) != shard.believed_from;
     shard_forget(shard_tagged(shard.tag));
     shard_forget(shard_behind(shard.connection));
     epochs.shards = g_slist_prepend(epochs.shards, g_memdup2(&shard, sizeof shard));
 }
 
-/* A cluster takes states while a shard is out of reach, so one that is back may have missed some.
- * A lone server has not, since trip-svc goes on sending whatever it did not take. */
-static const char *shard_order(const struct shard *shard, bool renews)
+/* A cluster goes on taking states while a shard is out of reach, so a shard that is back may have
+ * missed some. A lone server has missed none, since trip-svc goes on sending whatever was not
+ * taken. */
+static struct epoch_query shard_query(const struct shard *shard, bool renews)
 {
     const struct shard *known = shard_tagged(shard->tag);
-    if (redis_has_shards() && known && known->connection != shard->connection)
-        return "doubt";
-    return renews ? "renew" : "keep";
+    if (store_is_cluster() && known && known->connection != shard->connection)
+        return (struct epoch_query){ shard->tag, EPOCH_DOUBT };
+    return (struct epoch_query){ shard->tag, renews ? EPOCH_RENEW : EPOCH_KEEP };
 }
 
-/* `noted` is NULL unless it is trip-svc that asks. With no city yet, nobody can have been lost. */
-static void redis_read_epoch(struct redis_call *call, const struct shard *shard, bool renews,
-                             const struct epoch_input *noted)
+/* While there is no city, an empty Redis is a new one, and has lost nobody. */
+static bool has_cities(void)
 {
-    g_autofree char *unused_name = g_uuid_string_random();
-    bool has_mentions = g_str_has_suffix(MENTIONED_KEY, shard->tag);
-    size_t cities = 0;
-    cities_by_size(&cities);
-    redis_script(call, "geo/epoch.lua", 3 + has_mentions);
-    redis_shard_key(call, "epoch", shard->tag);
-    redis_shard_key(call, "refill", shard->tag);
-    redis_shard_key(call, "wanted", shard->tag);
-    if (has_mentions)
-        redis_text(call, MENTIONED_KEY);
-    redis_text(call, unused_name);
-    redis_text(call, shard_order(shard, renews));
-    redis_integer(call, clock_wall_ms());
-    redis_integer(call, cities > 0);
-    redis_integer(call, noted ? WANTED_PER_POLL : 0);
-    redis_text(call, noted && noted->epoch ? noted->epoch : "");
-    redis_integer(call, noted ? noted->first_version : 0);
-    redis_integer(call, noted && noted->resent);
+    size_t count = 0;
+    cities_by_size(&count);
+    return count > 0;
 }
 
-static struct next glance_on_read(struct request *request, const redis_value *values)
+static struct next refresh_on_read(struct request *request, const struct epoch *answer)
 {
-    const struct glance *glance = request->state;
-    shard_note(glance->shard, values[0]);
-    request->state = glance->state;
-    return glance->then(request);
+    const struct refresh *refresh = request->state;
+    shard_note(refresh->shard, answer);
+    request->state = refresh->state;
+    return refresh->then(request);
 }
 
-/* A shard that has yet to be read on its present connection counts as lacking drivers already. */
+/* A shard that has not been read on its present connection needs no refresh, since it counts as
+ * lacking drivers already. */
 struct next await_area_epoch(struct request *request, const char *area, request_step then)
 {
-    const struct shard *known = shard_behind(redis_connection_of(area));
+    const struct shard *known = shard_behind(store_connection(area));
     if (!known)
         return then(request);
-    struct glance *glance = ARENA_NEW(&request->arena, struct glance, 1);
-    *glance = (struct glance){ shard_to_read(known->tag), then, request->state };
-    request->state = glance;
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_read_epoch(call, &glance->shard, false, NULL);
-    return await_redis(call, glance_on_read);
+    struct shard shard = shard_to_read(known->tag);
+    struct refresh *refresh = ARENA_NEW(&request->arena, struct refresh, 1);
+    *refresh = (struct refresh){ shard, shard_query(&shard, false), then, request->state };
+    request->state = refresh;
+    return store_epochs_read(request, &refresh->query, 1, has_cities(), NULL, refresh_on_read);
 }
 
-static struct next poll_on_read(struct request *request, const redis_value *values)
+static struct next poll_on_read(struct request *request, const struct epoch *answers)
 {
     const struct poll *poll = request->state;
-    epochs.was_whole = redis_is_whole();
+    epochs.was_whole = store_is_whole();
     for (size_t i = 0; i < poll->count; i++) {
-        epochs.was_whole &= values[i] != NULL;
-        shard_note(poll->shards[i], values[i]);
+        epochs.was_whole &= answers[i].name != NULL;
+        shard_note(poll->shards[i], &answers[i]);
     }
     if (epochs.was_whole)
         epochs.renewed = MAX(epochs.renewed, poll->renewing);
-    return poll->then(request, values);
+    return poll->then(request, answers);
 }
 
-/* Sending everything again is of no use until the shard that missed something is back. */
-static struct next await_poll(struct request *request, const struct epoch_input *noted,
-                              redis_step then)
+/* Epochs are renewed only while every shard is up, since resending is of no use until the shard
+ * that missed a write is back. */
+static struct next await_poll(struct request *request, const struct resend_progress *progress,
+                              epochs_step then)
 {
-    g_autoptr(GPtrArray) tags = redis_shard_tags();
-    bool renews = epochs.spoiled > epochs.renewed && epochs.was_whole && redis_is_whole() &&
-                  redis_has_shards();
+    g_autoptr(GPtrArray) tags = store_shards();
+    bool renews = epochs.missed_writes > epochs.renewed && epochs.was_whole && store_is_whole() &&
+                  store_is_cluster();
     struct poll *poll = request->state = ARENA_NEW(&request->arena, struct poll, 1);
     *poll = (struct poll){ ARENA_NEW(&request->arena, struct shard, tags->len), tags->len,
-                           renews ? epochs.spoiled : 0, then };
-    struct redis_call *call = redis_partial_call_new(request);
+                           renews ? epochs.missed_writes : 0, then };
+    struct epoch_query *queries = ARENA_NEW(&request->arena, struct epoch_query, tags->len);
     for (unsigned i = 0; i < tags->len; i++) {
         poll->shards[i] = shard_to_read(tags->pdata[i]);
-        redis_read_epoch(call, &poll->shards[i], renews, noted);
+        queries[i] = shard_query(&poll->shards[i], renews);
     }
-    return await_redis(call, poll_on_read);
+    return store_epochs_read(request, queries, poll->count, has_cities(), progress, poll_on_read);
+}
+
+static struct next epoch_on_polled(struct request *request, const struct epoch *answers)
+{
+    return job_done(request);
 }
 
 static struct next epoch_run(struct request *request)
 {
     if (!jobs_are_ready())
         return request_fail(request, PROBLEM_unavailable, "the cities are still being loaded");
-    return await_poll(request, NULL, redis_done);
+    return await_poll(request, NULL, epoch_on_polled);
 }
 
 struct job epoch_job = { "epoch", POLL_MS, epoch_run };
 
-static struct next epoch_reply(struct request *request, const redis_value *values)
+static struct next epoch_reply(struct request *request, const struct epoch *answers)
 {
     g_autoptr(GString) names = g_string_new("");
     json_t *wanted = json_array();
     for (size_t i = 0; i < ((const struct poll *)request->state)->count; i++) {
-        if (!values[i])
+        if (!answers[i].name)
             continue;
-        g_string_append_printf(names, "%s%s", names->len ? " " : "",
-                               value_text(value_item(values[i], 0)));
-        redis_value drivers = value_item(values[i], 3);
-        for (size_t j = 0; j < value_count(drivers); j++)
-            json_array_append_new(wanted, json_string(value_text(value_item(drivers, j))));
+        g_string_append_printf(names, "%s%s", names->len ? " " : "", answers[i].name);
+        json_array_extend(wanted, answers[i].wanted);
     }
     return reply_json(request, 200,
                       json_pack("{s:s, s:b, s:o}", "epoch", names->str, "whole", epochs.was_whole,
                                 "wanted", wanted));
 }
 
-/* Calls run only from trip-svc to here, so the reply also names the drivers whose states are
+/* geo-svc may not call trip-svc, so the reply to this poll also names the drivers whose states are
  * wanted. */
 struct next epoch_post(struct request *request, const void *input)
 {

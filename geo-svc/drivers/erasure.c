@@ -1,9 +1,9 @@
-/* Erases a person from geo-svc's tables and keys. */
+/* Erases a person from Redis, and then from geo-svc's tables. */
 #include "api/domain/person.h"
 #include "drivers/lookup.h"
+#include "drivers/routes.h"
 #include "io/postgres/command.h"
 #include "io/postgres/postgres.h"
-#include "routes.h"
 #include "store/store.h"
 
 static const char *person_of(const struct request *request)
@@ -11,56 +11,37 @@ static const char *person_of(const struct request *request)
     return ((const struct person_input *)request->input)->person_id;
 }
 
-static struct next erasure_on_forgotten(struct request *request, const redis_value *values)
+static struct next erasure_on_home_erased(struct request *request)
 {
     return await_pg(request, "geo.person_erase", command_of(request), reply_row);
 }
 
-static struct next await_departure(struct request *request, const char *area, redis_step then)
+/* Home goes last, since a repeat of a failed erasure needs it to find the record. */
+static struct next erasure_on_records_erased(struct request *request)
 {
-    struct redis_call *call = redis_call_new(request);
-    if (area && *area) {
-        redis_area_script(call, "geo/leave.lua", area);
-        redis_text(call, person_of(request));
-        redis_command(call, "DEL");
-        redis_spare_trip_end_key(call, area, person_of(request));
-    }
-    return await_redis(call, then);
+    return store_home_erase(request, person_of(request), erasure_on_home_erased);
 }
 
-/* Home goes last, since a repeat needs it to find the area. */
-static struct next erasure_on_gone(struct request *request, const redis_value *values)
+static struct next erasure_on_found(struct request *request, const struct record *records)
 {
-    struct redis_call *call = redis_call_new(request);
-    redis_command(call, "DEL");
-    redis_trip_end_key(call, person_of(request));
-    redis_command(call, "DEL");
-    redis_home_key(call, person_of(request));
-    return await_redis(call, erasure_on_forgotten);
+    return store_record_erase(request, records[0].area, person_of(request),
+                              erasure_on_records_erased);
 }
 
-static struct next erasure_on_stray(struct request *request, const struct record *records)
-{
-    return await_departure(request, records[0].area, erasure_on_gone);
-}
-
-/* A cluster may have lost the home, or its last move, and kept the record. */
-static struct next erasure_on_left(struct request *request, const redis_value *values)
+/* A cluster may have lost the home, or its last move, and kept a record in some other area. */
+static struct next erasure_on_record_erased(struct request *request)
 {
     const char **id = ARENA_NEW(&request->arena, const char *, 1);
     *id = person_of(request);
-    return await_records_anywhere(request, (struct list){ id, 1 }, erasure_on_stray);
+    return await_records_anywhere(request, (struct list){ id, 1 }, erasure_on_found);
 }
 
-static struct next erasure_on_home(struct request *request, const redis_value *values)
+static struct next erasure_on_home(struct request *request, const struct home *home)
 {
-    return await_departure(request, home_read(values[0], &request->arena).area, erasure_on_left);
+    return store_record_erase(request, home->area, person_of(request), erasure_on_record_erased);
 }
 
 struct next erasure_post(struct request *request, const void *input)
 {
-    struct redis_call *call = redis_call_new(request);
-    redis_command(call, "GET");
-    redis_home_key(call, person_of(request));
-    return await_redis(call, erasure_on_home);
+    return store_home_read(request, person_of(request), erasure_on_home);
 }

@@ -5,12 +5,12 @@
 #include "core/drivers/record.h"
 #include "io/request.h"
 
-/* One for each driver. That of a driver without a position is zeroed. */
+/* Takes a record for each driver. That of a driver who has no position is zeroed. */
 typedef struct next (*records_step)(struct request *request, const struct record *records);
 
-/* `drivers` is of ids, which must last as long as the request. */
+/* `drivers` is a list of ids, which must last as long as the request. */
 struct next await_records(struct request *request, struct list drivers, records_step then);
 
-/* The same by looking in every area, which also gives each record's `area`. It is for
- * drivers whose home may be lost or out of reach while their city is not. */
+/* Does the same by looking in every area, and also sets each record's `area`. It is for drivers
+ * whose home may be lost or out of reach while their area is not. */
 struct next await_records_anywhere(struct request *request, struct list drivers, records_step then);

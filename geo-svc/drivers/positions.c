@@ -1,7 +1,8 @@
-/* Where particular drivers are, for trip-svc. */
+/* Tells trip-svc where particular drivers are, and whether a person has ever reported as a
+ * driver. */
 #include "drivers/lookup.h"
-#include "io/redis/redis.h"
-#include "routes.h"
+#include "drivers/routes.h"
+#include "store/store.h"
 
 struct positions_input {
     struct list drivers;
@@ -31,12 +32,34 @@ static struct next positions_on_records(struct request *request, const struct re
                                 fix_json(&records[i].fix));
     return reply_json(
         request, 200,
-        json_pack("{s:o, s:b}", "positions", positions, "partial", !redis_is_whole()));
+        json_pack("{s:o, s:b}", "positions", positions, "partial", !store_is_whole()));
 }
 
-/* Drivers without a position are left out. If `partial`, so may be those of a lost shard. */
+/* Drivers without a position are left out. If the reply is `partial`, so may be those on a shard
+ * that is down. */
 struct next positions_post(struct request *request, const void *input)
 {
     return await_records(request, ((const struct positions_input *)input)->drivers,
                          positions_on_records);
+}
+
+struct has_reported_input {
+    const char *person_id;
+};
+
+static const struct field has_reported_fields[] = {
+    FIELD(struct has_reported_input, person_id, .max = PERSON_ID_MAX),
+};
+const struct schema has_reported_schema = SCHEMA(struct has_reported_input, has_reported_fields);
+
+static struct next has_reported_on_home(struct request *request, const struct home *home)
+{
+    return reply_json(request, 200, json_pack("{s:b}", "has_reported", *home->area != '\0'));
+}
+
+/* trip-svc asks this so that it can warn an operator who may have mistyped a person's id. */
+struct next has_reported_post(struct request *request, const void *input)
+{
+    return store_home_read(request, ((const struct has_reported_input *)input)->person_id,
+                           has_reported_on_home);
 }

@@ -1,12 +1,10 @@
-/* Goes through all of an area's fresh drivers, a slice at a time. */
+/* Goes through all of an area's drivers who are reporting, a slice at a time. */
 #pragma once
 
-#include "core/drivers/record.h"
-#include "io/request.h"
+#include "store/store.h"
 
-typedef void (*scan_visit)(struct request *request, const char *id, const struct record *record);
-
-/* What a visit puts in the request's arena does not last. It fails if the area's shard is down, and
- * by its end epoch_lacks_drivers() knows of any loss that it has met. */
-struct next await_area_scan(struct request *request, const char *area, scan_visit visit,
+/* Whatever a visit puts in the request's arena is freed after its slice. The scan fails if the
+ * area's shard is down. By the time that `then` runs, epoch_lacks_drivers() knows of any loss of
+ * data during the scan. */
+struct next await_area_scan(struct request *request, const char *area, record_visit visit,
                             request_step then);

@@ -1,32 +1,35 @@
-/* The job that minds the queues: it lets in the drivers who have turned up, lets go those who have
- * long been away, and brings this copy's view up to date. A report only leaves it a note. */
+/* Each round of this job admits the drivers who have turned up at a queue, removes those who have
+ * been away for too long, and brings this copy's view up to date. A report only leaves a note for
+ * it, and so never waits for PostgreSQL. */
+#include "queues/membership.h"
+
 #include "base/clock.h"
 #include "drivers/epoch.h"
 #include "drivers/lookup.h"
 #include "io/postgres/postgres.h"
-#include "io/redis/redis.h"
 #include "queues/view.h"
-#include "routes.h"
 #include "settings.h"
+#include "store/store.h"
 
 enum { INTERVAL_MS = 500, GATHER_MIN_MS = 5 };
 
-/* Arrivals that may wait in memory, and those and the members that one round looks at. */
+/* How many arrivals may wait in memory, and how many arrivals and members one round looks at. */
 enum { ARRIVALS_MAX = 20000, ADMITTED_MAX = 500, REVIEWED_MAX = 500 };
 
-/* JSON is written with 15 digits, so times that are closer than this could come out equal. */
+/* Arrivals' times are kept this far apart. JSON is written with 15 digits, so closer ones could
+ * come out equal and lose their order. */
 enum { ARRIVAL_GAP_US = 20 };
 
-/* {city, zone, driver_id, at} by "city/zone driver", in order, each from the first report that
- * showed it. One stays until PostgreSQL has judged it, so neither a crowd nor an outage costs a
- * driver their turn. */
+/* The arrivals in order, as {"city/zone driver": {name, city, zone, driver_id, at}}. Each has the
+ * time of the first report that showed it, and stays until PostgreSQL has judged it. So neither a
+ * crowd nor an outage costs a driver their turn. */
 static json_t *arrivals;
 static size_t last_round;
 
 struct round {
     json_t *entries; /* the arrivals, and then the members under review */
     size_t arrived;
-    int64_t version; /* that the queues were read from */
+    int64_t version; /* from which the queues' changes were asked for */
 };
 
 static json_t *entry_json(const struct queue *queue, const char *driver, int64_t at_us)
@@ -79,11 +82,10 @@ static struct next round_read_queues(struct request *request, const struct row *
 static bool record_is_waiting_in(const struct record *record, const struct zone *zone)
 {
     return zone && (record->state.flags & DRIVER_AVAILABLE) && !record->state.carrying &&
-           fix_is_fresh(&record->fix, clock_wall_ms() - settings.fresh_s * 1000) &&
-           zone_contains(zone, record->fix.point);
+           fix_is_fresh(&record->fix, fresh_cutoff_ms()) && zone_contains(zone, record->fix.point);
 }
 
-/* A driver on the way to a pickup keeps the place, in case the rider cancels. */
+/* A driver who is on the way to a pickup keeps their place, in case the rider cancels. */
 static bool member_has_left(struct member *member, const struct record *record,
                             const struct zone *zone)
 {
@@ -116,7 +118,7 @@ static struct next round_on_records(struct request *request, const struct record
                     json_pack("{s:O, s:O}", "joins", joins, "leaves", leaves), round_read_queues);
 }
 
-/* Goes on from where the last round stopped. */
+/* Adds the next members to review, going on from where the last round stopped. */
 static void round_add_members(struct round *round, const GPtrArray *queues)
 {
     static size_t next;
@@ -132,7 +134,7 @@ static void round_add_members(struct round *round, const GPtrArray *queues)
     next = end < index ? end : 0;
 }
 
-/* Nobody can be seen in an outage, so it is held against nobody. */
+/* No driver can be seen during an outage, so that time does not count as an absence. */
 static void queues_mark_all_present(const GPtrArray *queues)
 {
     for (unsigned i = 0; i < queues->len; i++) {
@@ -149,7 +151,7 @@ static struct next round_run(struct request *request)
         json_object_clear(arrivals);
         return job_done(request);
     }
-    if (membership_job.failing || !redis_is_whole() || epoch_lacks_drivers(NULL, 0))
+    if (membership_job.failing || !store_is_whole() || epoch_lacks_drivers(NULL, 0))
         queues_mark_all_present(queues);
 
     struct round *round = request->state = ARENA_NEW(&request->arena, struct round, 1);

@@ -1,4 +1,5 @@
-/* Keeps the queues by name, and their members by driver. */
+/* Indexes the queues by name and their members by driver, so that a report finds its driver's
+ * places with one look-up. */
 #include "queues/view.h"
 
 #include "base/clock.h"
@@ -55,7 +56,8 @@ struct queue *queue_of(const struct zone *zone)
     queue = g_new(struct queue, 1);
     *queue = (struct queue){ g_strdup(zone->name),
                              g_intern_string(json_get_text(zone->settings, "city")) };
-    /* Its changes were passed over while this copy did not know of the zone. */
+    /* This copy skipped the queue's changes while it did not know of the zone, so it reads them
+     * again. */
     version_read = MIN(version_read, zone->revision - 1);
     queue->zone = strchr(queue->name, '/') + 1;
     g_hash_table_insert(queues, queue->name, queue);
@@ -84,7 +86,8 @@ static void queues_add_missing(void)
     }
 }
 
-/* There may be thousands, and it is asked for many times a second, so the list is kept. */
+/* The list is cached, because there may be thousands of queues and it is asked for many times a
+ * second. */
 const GPtrArray *queues_list(void)
 {
     static GPtrArray *list;
@@ -144,7 +147,7 @@ int64_t queues_version(void)
 
 void queues_update(int64_t asked, const json_t *changed)
 {
-    /* Unless a new queue has set it back meanwhile. */
+    /* The version must not advance if a new queue has set it back meanwhile. */
     bool may_advance = version_read == asked;
     for (size_t i = 0; i < json_array_size(changed); i++) {
         queue_replace(json_array_get(changed, i));

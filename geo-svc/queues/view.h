@@ -1,11 +1,12 @@
-/* This copy's view of the queues at airports and ranks. PostgreSQL has the truth. */
+/* This copy's view of the queues at airports and ranks. PostgreSQL holds the real ones, and
+ * membership.c keeps the view up to date. */
 #pragma once
 
 #include "cities/zone_index.h"
 
 struct member {
     struct queue *queue;
-    struct member *other; /* the same driver's, in another queue */
+    struct member *other; /* the same driver's place in another queue */
     char *driver;
     int64_t present_ms; /* when they were last known to be there, or on a trip */
 };
@@ -19,23 +20,22 @@ struct queue {
     size_t length;
 };
 
-/* An empty one, if it is new. */
+/* Returns the zone's queue, which is empty if this copy did not have it yet. */
 struct queue *queue_of(const struct zone *zone);
 
-/* One for each zone that has a queue. They are valid until a call after the zones have changed. */
+/* Lists the queue of each zone that has one. They are valid until the first call after the zones
+ * change. */
 const GPtrArray *queues_list(void);
 
-/* The version after which this copy has yet to read changes. */
+/* Returns the version up to which this copy has read the queues' changes. */
 int64_t queues_version(void);
 
-/* Takes the `queues` of geo.queues_since(), which was asked about that version. */
+/* Applies the `queues` that geo.queues_since() gave when it was `asked` about that version. */
 void queues_update(int64_t asked, const json_t *changed);
 
+/* Returns the first of the driver's places, which `other` links together, or NULL. */
 const struct member *driver_memberships(const char *driver);
 struct member *queue_member(const char *name, const char *driver);
 
-/* {city, zone, place, length} */
+/* Returns a place as its driver is shown it: {city, zone, place, length}. */
 json_t *member_json(const struct member *member);
-
-/* For a driver without a trip who has reported from a city: they join any queue at that spot. */
-void queues_note_position(const char *city, const char *driver, struct point point);

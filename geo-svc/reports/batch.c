@@ -1,18 +1,19 @@
-/* Gathers the reports of one loop turn into one script call for each area. */
+/* Each area has one batch that is filling. It goes out at the end of the loop's turn, or once the
+ * area's previous batch has been answered, so batches grow with the load and no report waits idly.
+ */
+#include "reports/batch.h"
+
 #include "api/metrics.h"
 #include "base/clock.h"
 #include "drivers/epoch.h"
 #include "io/process/loop.h"
-#include "reports/locations.h"
 #include "states/homes.h"
 
-enum { BATCH_MAX = 128 };
-
 struct batch {
-    const char *area;
-    size_t count;
-    struct request *reports[BATCH_MAX];
-    unsigned driver_hashes[BATCH_MAX];
+    struct fix_batch fixes; /* first, as store_fixes() requires */
+    struct request *reports[FIX_BATCH_MAX];
+    stored_step steps[FIX_BATCH_MAX];
+    unsigned driver_hashes[FIX_BATCH_MAX];
 };
 
 static struct {
@@ -22,45 +23,17 @@ static struct {
     struct series *sizes;
 } batches;
 
-/* A report that has begun to arrive sees it through, even if another has settled the record. */
-static struct next report_finish(struct request *request, const char *work, bool is_settled)
-{
-    struct location *location = request->state;
-    if (is_settled && !location->home_visits)
-        return location_reply(request, work);
-    location->work = arena_printf(&request->arena, "%s", work ?: "");
-    return location_arrive(request);
-}
-
-/* `note` is {index, outranked, settled, work}, and perhaps the state's version. */
-static struct next report_resume(struct request *request, redis_value note, int64_t believed_from)
-{
-    struct location *location = request->state;
-    /* One that has waited was judged when it came, whatever has been stored since. */
-    if (value_integer(value_item(note, 1)) && !location->waits_until_ms)
-        report_outranked(&location->report);
-    int64_t version = value_count(note) > 4 ? value_integer(value_item(note, 4)) : 0;
-    location->record_version = version >= believed_from ? version : 0;
-    return report_finish(request, value_text(value_item(note, 3)) ?: "",
-                         value_integer(value_item(note, 2)) && believed_from == 0);
-}
-
-/* On a shard that may have missed changes, no record counts as settled. */
-static struct next batch_on_stored(struct request *request, const redis_value *values)
+static struct next batch_on_stored(struct request *request, const struct fix_outcome *outcomes)
 {
     const struct batch *batch = request->state;
-    int64_t believed_from = epoch_believed_from(redis_connection_of(batch->area));
+    int64_t believed_from = epoch_believed_from(store_connection(batch->fixes.area));
     int64_t now_ms = clock_wall_ms();
-    size_t noted = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        home_keep(batch->reports[i]->caller.id, batch->driver_hashes[i], now_ms);
-        redis_value note = noted < value_count(values[0]) ? value_item(values[0], noted) : NULL;
-        if (note && value_integer(value_item(note, 0)) == (int64_t)i) {
-            report_resume(batch->reports[i], note, believed_from);
-            noted++;
-        } else {
-            report_finish(batch->reports[i], NULL, believed_from == 0);
-        }
+    for (size_t i = 0; i < batch->fixes.count; i++) {
+        struct fix_outcome outcome = outcomes[i];
+        outcome.is_settled &= believed_from == 0;
+        outcome.version = outcome.version >= believed_from ? outcome.version : 0;
+        home_keep(batch->fixes.drivers[i], batch->driver_hashes[i], now_ms);
+        batch->steps[i](batch->reports[i], &outcome);
     }
     return reply_empty(request);
 }
@@ -68,7 +41,7 @@ static struct next batch_on_stored(struct request *request, const redis_value *v
 static struct next batch_on_failure(struct request *request, enum problem problem)
 {
     const struct batch *batch = request->state;
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->fixes.count; i++)
         request_fail(batch->reports[i], problem, request->cause);
     return reply_empty(request);
 }
@@ -82,32 +55,23 @@ static int area_in_flight(const char *area, int change)
 
 static void batch_end(void *batch)
 {
-    if (area_in_flight(((struct batch *)batch)->area, -1) == 0)
+    if (area_in_flight(((struct batch *)batch)->fixes.area, -1) == 0)
         event_active(batches.end_of_turn, 0, 0);
     g_free(batch);
 }
 
 static void batch_send(struct batch *batch)
 {
-    char fixes[BATCH_MAX][FIX_SIZE];
-    for (size_t i = 0; i < batch->count; i++)
-        fix_pack(&((struct location *)batch->reports[i]->state)->report.newest, fixes[i]);
-    series_observe(batches.sizes, (double)batch->count);
+    series_observe(batches.sizes, (double)batch->fixes.count);
 
     struct request *request = request_new();
-    area_in_flight(batch->area, 1);
+    area_in_flight(batch->fixes.area, 1);
     request->state = arena_own(&request->arena, batch, batch_end);
     request->on_failure = batch_on_failure;
-    struct redis_call *call = redis_call_new(request);
-    redis_area_script(call, "geo/report.lua", batch->area);
-    redis_integer(call, clock_wall_ms());
-    redis_bytes(call, fixes, batch->count * FIX_SIZE);
-    for (size_t i = 0; i < batch->count; i++)
-        redis_text(call, batch->reports[i]->caller.id);
-    await_redis(call, batch_on_stored);
+    store_fixes(request);
 }
 
-/* While Redis is at work on the area's last batch, this one may as well fill further. */
+/* While Redis is still working on the area's last batch, this one goes on filling. */
 static gboolean batch_send_at_end(void *area, void *batch, void *unused)
 {
     if (area_in_flight(area, 0) > 0)
@@ -123,7 +87,7 @@ static void batches_on_end_of_turn(evutil_socket_t unused, short events, void *c
 
 static void batches_start(void)
 {
-    static const double bounds[] = { 1, 2, 4, 8, 16, 32, 64, BATCH_MAX, INFINITY };
+    static const double bounds[] = { 1, 2, 4, 8, 16, 32, 64, FIX_BATCH_MAX, INFINITY };
     static struct metric sizes = { "flagfall_location_batch_size", METRIC_HISTOGRAM,
                                    "Reports stored by one script call.", bounds };
     batches.sizes = metric_series(&sizes);
@@ -132,33 +96,39 @@ static void batches_start(void)
     batches.end_of_turn = event_new(loop_base(), -1, 0, batches_on_end_of_turn, NULL);
 }
 
-/* The script reads every record before it writes any, so a driver may be in a batch only once. */
+/* A driver may be in a batch only once, because the script reads every record before it writes any.
+ * Comparing hashes is enough, since a collision only sends the batch early. */
 static bool batch_has_room(const struct batch *batch, unsigned driver_hash)
 {
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->fixes.count; i++)
         if (batch->driver_hashes[i] == driver_hash)
             return false;
-    return batch->count < BATCH_MAX;
+    return batch->fixes.count < FIX_BATCH_MAX;
 }
 
-struct next await_report_batch(struct request *request)
+struct next await_batch(struct request *request, const char *area, const struct fix *fix,
+                        stored_step then)
 {
     if (!batches.filling)
         batches_start();
-    const char *area = ((const struct location *)request->state)->area;
     unsigned driver_hash = g_str_hash(request->caller.id);
     struct batch *batch = g_hash_table_lookup(batches.filling, area);
     if (batch && !batch_has_room(batch, driver_hash))
         batch_send(g_steal_pointer(&batch));
     if (!batch) {
         batch = g_new(struct batch, 1);
-        batch->area = area;
-        batch->count = 0;
+        batch->fixes.area = area;
+        batch->fixes.then = batch_on_stored;
+        batch->fixes.count = 0;
         g_hash_table_insert(batches.filling, (char *)area, batch);
-        /* This runs after the sockets that are ready now. */
+        /* This event runs after the sockets that are ready now have been read. */
         event_active(batches.end_of_turn, 0, 0);
     }
-    batch->driver_hashes[batch->count] = driver_hash;
-    batch->reports[batch->count++] = request;
+    size_t index = batch->fixes.count++;
+    batch->fixes.drivers[index] = request->caller.id;
+    batch->fixes.fixes[index] = fix;
+    batch->reports[index] = request;
+    batch->steps[index] = then;
+    batch->driver_hashes[index] = driver_hash;
     return request_wait(request);
 }

@@ -1,4 +1,5 @@
-/* Words each fix as JSON, without a tree or printf, which would cost as much as the report. */
+/* Writes each fix as JSON by hand, since a JSON tree or printf would cost as much as the rest of
+ * the report. */
 #include "reports/kafka_publisher.h"
 
 #include "api/metrics.h"
@@ -15,7 +16,8 @@ enum { RECORD_MS = 1000, FLUSH_MS = 3000 };
 
 static GString *message;
 
-/* The count goes to PostgreSQL too, where it outlasts this process and raises the alert. */
+/* The fixes that Kafka did not get. Their count is also recorded in PostgreSQL, where it outlasts
+ * this process and raises the alert. */
 static struct {
     struct series *series;
     char *run; /* tells this process's count from any other's */

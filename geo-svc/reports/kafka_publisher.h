@@ -1,4 +1,5 @@
-/* Every location fix, for Kafka. What it cannot take at once is counted and dropped. */
+/* Publishes every location fix to a Kafka topic, if one is set. A fix that Kafka cannot take at
+ * once is dropped and counted. */
 #pragma once
 
 #include "core/reports/report.h"
@@ -6,5 +7,6 @@
 void kafka_publisher_start(void);
 void kafka_publisher_add(const char *driver, const struct report *report);
 
-/* While the daemon stops: sends what waits, or counts it as lost. Returns whether that is done. */
+/* Sends what is waiting, or counts it as lost, while the daemon stops. Returns whether that is
+ * finished. */
 bool kafka_publisher_drain(void);

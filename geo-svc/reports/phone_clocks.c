@@ -1,4 +1,5 @@
-/* A table for each kind of phone, which forgets those that it has not heard from for longest. */
+/* Keeps a bounded table for each kind of phone, and forgets first the phones that have been silent
+ * for longest. A phone whose clock is right has no entry. */
 #include "reports/phone_clocks.h"
 
 #include <glib.h>

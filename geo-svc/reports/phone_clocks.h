@@ -1,5 +1,5 @@
-/* What this copy has learned of the phones whose clocks may be wrong. Each copy learns for itself,
- * from two reports, so nothing is stored. */
+/* Remembers the clocks of the phones whose dates may be wrong. Each copy of geo-svc learns a clock
+ * for itself from two reports, so nothing is stored. */
 #pragma once
 
 #include "core/reports/phone_clock.h"

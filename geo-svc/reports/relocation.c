@@ -1,152 +1,145 @@
-/* The slow path: moves a driver's home to a new area, and brings their state along.
+/* Moves a driver's home to a new area, takes them out of the old one, and brings their state along.
  *
- * The fix is stored already, in a record that no search sees. A state that trip-svc sends before
- * home has moved is read from home here, and one sent after finds the record, so none is missed.
- * If any step is cut short the record stays unsettled, and the next report comes this way again.
- * It also stays so while the driver's state is not known, and the report then waits for that.
+ * The fix has been stored already, in an unsettled record that no search sees. No state can be
+ * missed: one that trip-svc sends before home has moved is read from home here, and one that it
+ * sends afterwards finds the record. If any step is cut short, the record stays unsettled and the
+ * next report comes this way again.
  *
- * Reports of one driver may race through several areas, and still leave one record, with the
- * newest fix: an older fix takes no record away, and whoever takes one asks home again. */
-#include "base/clock.h"
+ * Reports of one driver may race through several areas, and still leave a single record with the
+ * newest fix. That holds because an older fix never removes a record, and because whoever does
+ * remove one checks with home again. */
+#include "reports/relocation.h"
+
 #include "drivers/areas.h"
 #include "drivers/epoch.h"
-#include "reports/locations.h"
 #include "states/homes.h"
-#include "states/waiting.h"
+#include "store/store.h"
 
-/* A crossing takes three, and six racing reports up to ten each. */
+/* A border crossing takes three visits, and six racing reports take up to ten each. */
 enum { HOME_VISITS_MAX = 16 };
 
-static struct next await_home(struct request *request);
+static struct next await_home_move(struct request *request);
 static struct next await_rival(struct request *request);
 
-struct next location_store_again(struct request *request)
+static struct relocation *relocation_of(const struct request *request)
 {
-    struct location *location = request->state;
-    location->home_visits = 0;
-    location->record_version = 0;
-    return await_report_batch(request);
+    return &((struct pending_report *)request->state)->relocation;
 }
 
-static struct next arrival_on_done(struct request *request, const redis_value *unused)
+static struct next relocation_end(struct request *request)
 {
-    const struct location *location = request->state;
-    return location->knows_work ? location_reply(request, location->work)
-                                : await_state(request, location_store_again);
+    const struct relocation *relocation = relocation_of(request);
+    return relocation->then(request,
+                            relocation->knows_work ? RELOCATION_DONE : RELOCATION_LACKS_STATE);
 }
 
-/* As within one area, a fix replaces an earlier report's of the same time. */
-static struct next arrival_break_tie(struct request *request)
+/* If the rival area has the newer fix, the two change roles, and this one must give up the driver.
+ */
+static struct next relocation_on_rival(struct request *request, const int64_t *kept_ms)
 {
-    ((struct location *)request->state)->report.newest.at_ms++;
-    return await_report_batch(request);
-}
-
-/* If the rival's fix is the newer, the two change places: that one arrives, and this one leaves. */
-static struct next arrival_on_rival(struct request *request, const redis_value *values)
-{
-    struct location *location = request->state;
-    struct arrival *arrival = &location->arrival;
-    int64_t kept_ms = value_integer(values[0]);
-    if (!values[0])
-        epoch_spoil(); /* the rival still has the driver */
-    if (!kept_ms)
-        return await_home(request);
-    if (kept_ms == location->report.newest.at_ms && location->home_visits == 1)
-        return arrival_break_tie(request);
-    report_outranked(&location->report);
-    *arrival = (struct arrival){ arrival->rival, kept_ms, .rival = arrival->area };
+    struct pending_report *pending = request->state;
+    struct relocation *relocation = &pending->relocation;
+    if (*kept_ms == UNREACHED)
+        epoch_note_missed_write(); /* the rival still has its record */
+    if (*kept_ms <= 0)
+        return await_home_move(request);
+    /* As within one area, a fix replaces an earlier report's fix of the same time. */
+    if (*kept_ms == pending->report.newest.at_ms && relocation->home_visits == 1) {
+        pending->report.newest.at_ms++;
+        return relocation->then(request, RELOCATION_STORE_AGAIN);
+    }
+    report_outranked(&pending->report);
+    const char *loser = relocation->area;
+    relocation->area = relocation->rival;
+    relocation->at_ms = *kept_ms;
+    relocation->rival = loser;
     return await_rival(request);
 }
 
-/* Takes the driver out of the rival area, unless its fix is newer. The areas' names settle a tie,
- * or two reports could take turns for ever. */
+/* Takes the driver out of the rival area, unless its fix is newer. The areas' names decide a tie,
+ * since two reports could otherwise take turns for ever. */
 static struct next await_rival(struct request *request)
 {
-    const struct arrival *arrival = &((const struct location *)request->state)->arrival;
-    bool loses_tie = strcmp(arrival->area, arrival->rival) < 0;
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_area_script(call, "geo/leave.lua", arrival->rival);
-    redis_text(call, request->caller.id);
-    redis_integer(call, clock_wall_ms());
-    redis_integer(call, arrival->at_ms - loses_tie);
-    return await_redis(call, arrival_on_rival);
+    const struct relocation *relocation = relocation_of(request);
+    bool loses_tie = strcmp(relocation->area, relocation->rival) < 0;
+    struct removal removal = { relocation->rival, request->caller.id,
+                               relocation->at_ms - loses_tie };
+    return store_records_remove(request, &removal, 1, relocation_on_rival);
 }
 
-/* The record can be gone, as when its fix is dated ahead of the clock and so outranks none. */
-static struct next arrival_on_settled(struct request *request, const redis_value *absences)
+/* The record may have gone meanwhile, as when its fix is dated ahead and so outranks no other. */
+static struct next relocation_on_settled(struct request *request, const int64_t *is_absent)
 {
-    return value_integer(absences[0]) ? await_report_batch(request)
-                                      : arrival_on_done(request, NULL);
+    return *is_absent > 0 ? relocation_of(request)->then(request, RELOCATION_STORE_AGAIN)
+                          : relocation_end(request);
 }
 
-/* With home's shard down, the driver is served from the area alone, and stays unsettled. */
-static struct next arrival_without_home(struct request *request, redis_value mention)
+static const struct state_update *update_new(struct request *request, struct driver_state state,
+                                             const char *work)
 {
-    struct location *location = request->state;
-    location->knows_work = location->record_version > 0 || mention_is_absent(mention);
-    if (location->record_version > 0 || !location->knows_work)
-        return arrival_on_done(request, NULL);
-    struct driver_state assumed = default_state;
-    assumed.flags &= ~DRIVER_SETTLED;
-    char state[STATE_SIZE];
-    state_pack(&assumed, state);
-    struct redis_call *call = redis_call_new(request);
-    redis_settle(call, location->arrival.area, request->caller.id, state, "");
-    return await_redis(call, arrival_on_done);
+    struct state_update *update = ARENA_NEW(&request->arena, struct state_update, 1);
+    *update = (struct state_update){ request->caller.id, state, work,
+                                     .area = relocation_of(request)->area };
+    return update;
 }
 
-static struct next arrival_on_home(struct request *request, const redis_value *values)
+/* While home's shard is down, the driver is served from the record alone, which stays unsettled. */
+static struct next relocation_without_home(struct request *request,
+                                           const struct driver_lookup *driver)
 {
-    struct location *location = request->state;
-    struct arrival *arrival = &location->arrival;
-    if (!values[0])
-        return arrival_without_home(request, values[1]);
-    struct home home = home_read(values[0], &request->arena);
-    if (!home.state)
+    struct pending_report *pending = request->state;
+    bool record_has_state = pending->record_version > 0;
+    pending->relocation.knows_work = record_has_state || driver_has_default_state(driver);
+    if (record_has_state || !pending->relocation.knows_work)
+        return relocation_end(request);
+    return store_states_apply_unsettled(request, update_new(request, default_state, ""), 1,
+                                        relocation_end);
+}
+
+static struct next relocation_on_home(struct request *request, const struct driver_lookup *driver)
+{
+    struct pending_report *pending = request->state;
+    struct relocation *relocation = &pending->relocation;
+    const struct home *home = &driver->home;
+    if (home->is_unreached)
+        return relocation_without_home(request, driver);
+    if (!home->exists)
         return request_fail(request, PROBLEM_internal_error, "a home key is damaged");
-    /* A home that was out of reach has missed what went straight to the record. */
-    bool is_behind = home.version < location->record_version;
-    location->knows_work = is_behind || home_is_current(&home, request->caller.id, values[1]);
+    /* A home that was out of reach has missed the states that went straight to the record. */
+    bool is_behind = home->state.version < pending->record_version;
+    relocation->knows_work = is_behind || home_is_current(driver, request->caller.id);
     if (!is_behind)
-        location->work = home.work;
+        pending->work = home->work;
 
-    /* Even if home has just moved, a report may have come to the old area since it was left. */
-    if (*home.area && strcmp(home.area, arrival->area) != 0) {
-        arrival->rival = home.area;
+    /* Even if home has just moved, another report may have reached the old area since. */
+    if (*home->area && strcmp(home->area, relocation->area) != 0) {
+        relocation->rival = home->area;
         return await_rival(request);
     }
-    if (is_behind || !location->knows_work)
-        return arrival_on_done(request, NULL);
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_settle(call, arrival->area, request->caller.id, home.state, home.work);
-    return await_redis(call, arrival_on_settled);
+    if (is_behind || !relocation->knows_work)
+        return relocation_end(request);
+    return store_states_apply(request, update_new(request, home->state, home->work), 1, NULL,
+                              relocation_on_settled);
 }
 
-/* Home moves only from the area that has just let the driver go. */
-static struct next await_home(struct request *request)
+/* Home moves only if it names no area, or the one that has just given up the driver. */
+static struct next await_home_move(struct request *request)
 {
-    struct location *location = request->state;
-    if (location->home_visits++ == HOME_VISITS_MAX)
-        return arrival_on_done(request, NULL);
-    char state[STATE_SIZE];
-    state_pack(&default_state, state);
-
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_script(call, "geo/home_move.lua", 1);
-    redis_home_key(call, request->caller.id);
-    redis_text(call, location->arrival.area);
-    redis_text(call, location->arrival.rival);
-    redis_bytes(call, state, sizeof state);
-    redis_integer(call, HOME_LIFE_S);
-    redis_read_mention(call, request->caller.id);
-    redis_note_inhabited(call, location->area);
-    return await_redis(call, arrival_on_home);
+    struct pending_report *pending = request->state;
+    struct relocation *relocation = &pending->relocation;
+    if (relocation->home_visits++ == HOME_VISITS_MAX)
+        return relocation_end(request);
+    const char *new_area = area_note(pending->area, true) ? pending->area : NULL;
+    return store_home_move(request, request->caller.id, relocation->area, relocation->rival,
+                           new_area, relocation_on_home);
 }
 
-struct next location_arrive(struct request *request)
+struct next await_relocation(struct request *request, relocation_step then)
 {
-    struct location *location = request->state;
-    location->arrival = (struct arrival){ location->area, location->report.newest.at_ms, "" };
-    return await_home(request);
+    struct pending_report *pending = request->state;
+    pending->relocation.area = pending->area;
+    pending->relocation.at_ms = pending->report.newest.at_ms;
+    pending->relocation.rival = "";
+    pending->relocation.then = then;
+    return await_home_move(request);
 }

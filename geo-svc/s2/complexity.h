@@ -1,4 +1,4 @@
-/* Spots rings that S2 would take quadratic time to merge. C++ only. */
+/* Refuses rings that would take S2 quadratic time to merge. This header is for C++ only. */
 #pragma once
 
 #include <vector>
@@ -10,5 +10,6 @@
 using Loop = std::vector<S2Point>;
 using Loops = std::vector<Loop>;
 
-/* False, with a text for the boundary's author, if edges cross or crowd each other too much. */
+/* Returns false, with a message for the boundary's author, if edges cross or crowd each other too
+ * much. */
 bool complexity_check(const Loops &loops, S1Angle snap_radius, S2Error *error);

@@ -15,7 +15,8 @@
 
 using Rule = S2WindingOperation::WindingRule;
 
-/* Two tracings of one border differ by up to the tolerance; snapping closes the gap. */
+/* Two tracings of one border can differ by the tolerance on each side, and snapping closes that
+ * gap. */
 static constexpr S1Angle snap_radius = S1Angle::Radians(2 * RING_TOLERANCE_M / EARTH_RADIUS_M);
 
 /* Does nothing once a pass has failed. */

@@ -35,7 +35,7 @@ static S2LatLngRect box_rect(struct box box)
                         S2LatLng::FromDegrees(box.north, box.east).Normalized());
 }
 
-/* No shape holds a pole, so its border's bounds are its own. */
+/* No shape holds a pole, so the bounds of its border are the bounds of the shape. */
 static struct box polygon_box(const S2LaxPolygonShape &polygon)
 {
     S2LatLngRect bound = S2LatLngRect::Empty();
@@ -48,7 +48,8 @@ static struct box polygon_box(const S2LaxPolygonShape &polygon)
     return rect_box(bound);
 }
 
-/* The largest circle round the middle of its box, or else just one of its vertices. */
+/* Returns the largest circle inside the shape around the middle of its box. If that middle is
+ * outside the shape, it returns one of the vertices. */
 static S2Cap shape_core(const struct shape *shape)
 {
     S2Point middle = box_rect(shape->box).GetCenter().ToPoint();

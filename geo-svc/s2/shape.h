@@ -1,4 +1,5 @@
-/* An area of the Earth, on S2. No argument can make any of these abort.
+/* A region of the Earth, backed by Google's S2 library. No argument can make any of these functions
+ * abort.
  *
  * A shape never changes, so it may be built on one thread and used on another. */
 #pragma once
@@ -13,17 +14,18 @@ extern "C" {
 
 struct outline;
 
-/* The union of the outline's polygons, repaired where they are invalid. Slow.
- * Returns NULL and a message for g_free() if nothing with an area remains, or if the edges are
- * too tangled to merge in reasonable time. Borders move by under a metre. */
+/* Builds the union of the outline's polygons, and repairs those that are invalid. Borders move by
+ * under a metre. This is slow. It returns NULL and a message for g_free() if nothing with an area
+ * remains, or if the edges are too tangled to merge in reasonable time. */
 struct shape *shape_build(const struct outline *outline, char **fault);
 
-/* S2's own stable encoding and a checksum, for g_free(). Decoding is slow, and gives NULL for
- * damaged bytes. The checksum is no signature: decode only what this program stored. */
+/* The encoding is S2's own stable one followed by a checksum, for g_free(). Decoding is slow, and
+ * gives NULL for damaged bytes. The checksum is not a signature, so decode only what this program
+ * stored. */
 void *shape_encode(const struct shape *shape, size_t *size);
 struct shape *shape_decode(const void *bytes, size_t size);
 
-/* A shape lasts until each of its holders has freed it. */
+/* Shapes are reference-counted, so that a worker can use one that the index has dropped. */
 struct shape *shape_retain(struct shape *shape);
 void shape_free(struct shape *shape);
 
@@ -36,13 +38,13 @@ bool shape_border_is_near(const struct shape *shape, struct point point, double 
 /* Whether they overlap, or come within `distance_m` of each other. Slow. */
 bool shapes_are_near(const struct shape *one, const struct shape *other, double distance_m);
 
-/* The part of its area, from 0 to 1, that `other` does not cover. Slow. */
+/* Returns the share of its area, from 0 to 1, that `other` does not cover. This is slow. */
 double shape_share_outside(const struct shape *shape, const struct shape *other);
 
-/* A box that holds everything within `distance_m` of the shape. */
+/* Returns a box that holds everything within `distance_m` of the shape. */
 struct box shape_box_around(const struct shape *shape, double distance_m);
 
-/* The closed lines of the border, holes among them. */
+/* These give the border's rings, holes included, vertex by vertex. */
 size_t shape_ring_count(const struct shape *shape);
 size_t shape_ring_size(const struct shape *shape, size_t ring);
 struct point shape_vertex(const struct shape *shape, size_t ring, size_t index);

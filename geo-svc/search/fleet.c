@@ -1,11 +1,12 @@
-/* Where all of a city's drivers are and what they are doing, for the operator's map. */
+/* The route that shows where all of a city's drivers are and what they are doing, for the
+ * operator's map. */
 #include "api/domain/city.h"
 #include "base/formats/digits.h"
 #include "cities/city_index.h"
 #include "core/search/listing.h"
 #include "drivers/epoch.h"
 #include "drivers/scan.h"
-#include "routes.h"
+#include "search/routes.h"
 
 enum { SHOWN_MAX = 20000 };
 enum activity { IDLE, OFFERED, BUSY, OFFLINE, ACTIVITIES };

@@ -1,9 +1,10 @@
-/* The nearest available drivers, for people and for dispatch-svc. */
+/* The routes that list the nearest available drivers: one search for a rider or an operator, and
+ * many at once for dispatch-svc. */
 #include "api/domain/city.h"
 #include "base/clock.h"
 #include "base/formats/digits.h"
 #include "core/search/listing.h"
-#include "routes.h"
+#include "search/routes.h"
 #include "search/runner.h"
 
 struct nearby_input {
@@ -70,7 +71,8 @@ static struct next nearby_on_found(struct request *request, struct search *const
 struct next nearby_get(struct request *request, const void *input)
 {
     const struct nearby_input *nearby = input;
-    /* Each rare vehicle can cost the reading of a whole cell. */
+    /* A filtered search is limited more tightly, since finding each rare vehicle can cost the
+     * reading of a whole cell. */
     bool filtered = nearby->vehicle_class || nearby->features || nearby->seats > 1;
     if (filtered && request->caller.role == ROLE_RIDER && nearby->limit > 50)
         return reply_fault(request, "limit", "must be at most 50 when a rider filters by vehicle");

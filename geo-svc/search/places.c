@@ -1,8 +1,9 @@
-/* The city that a point is in, and then that city's zones. */
+/* The routes that say which city and zones a point is in. dispatch-svc's also gives the city's
+ * settings and surge, which a quote needs. */
 #include "cities/city_index.h"
 #include "cities/zone_index.h"
 #include "demand/snapshots.h"
-#include "routes.h"
+#include "search/routes.h"
 
 struct city_lookup_input {
     double lat, lon;
@@ -28,7 +29,8 @@ struct next place_get(struct request *request, const void *input)
                       json_pack("{s:s?, s:o}", "city", city ? city->id : NULL, "zones", ids));
 }
 
-/* The pickup's city sets the fare, so its zones count at the drop-off even beyond its border. */
+/* The pickup's city sets the fare, so its zones count at the drop-off too, even beyond its
+ * border. */
 struct next city_lookup_post(struct request *request, const void *input)
 {
     const struct city_lookup_input *journey = input;

@@ -1,316 +1,214 @@
-/* Reads the cells that searches ask for, from every area that may have drivers in them: first who
- * is in each, then their records. A script could save a round trip, but would have to copy every
- * record through Lua. */
+/* Reads the cells that searches ask for, from every area that may have drivers in them, and works
+ * out whether the results may lack somebody because a shard is down or has lost data. */
 #include "search/runner.h"
 
-#include "base/clock.h"
 #include "cities/city_index.h"
 #include "drivers/epoch.h"
 #include "settings.h"
 #include "store/store.h"
 
-/* Location reports wait behind one round trip's reading. */
+/* Only this many searches share a round trip, because location reports wait in Redis behind it. */
 enum { SIDE_BY_SIDE_MAX = 16 };
 
-/* Riders all over a city may be searching for the cars of one depot. A bucket this full is read
- * from Redis once, and kept for the rest of the call's searches. */
-enum { KEPT_BUCKET_MIN = 64 };
+/* Riders all over a city may be searching for the cars of one depot. A bucket with this many
+ * drivers is read from Redis once, and cached for the rest of the request's searches. */
+enum { CACHED_BUCKET_MIN = 64 };
 
-struct kept_bucket {
-    GString *ids;
-    struct record *records; /* zeroed where there was none */
-    size_t count;
-};
-
-/* One of a search's cells, in one area. */
-struct reading {
-    struct search *search;
-    const struct search_terms *terms;
-    const char *area;
-    struct geohash cell;
-    GString *ids; /* of the drivers in a fine one, if it has any, each with its NUL */
-};
-
-struct finder {
+struct runner {
     const struct search_terms *terms;
     struct search **searches;
     GArray **cities; /* near each search */
     size_t count, first_unfinished;
-    GArray *readings;
-    GHashTable *kept; /* by the bucket's name */
+    GArray *reads;     /* of struct cell_read, for the present round trip */
+    GHashTable *cache; /* of struct bucket, by area and cell */
     struct arena_entry *lasting;
     found_step then;
     bool is_partial;
-    struct reading harmless; /* the last gap that did not make it so */
+    struct cell_read harmless_gap; /* the last gap that did not make the results partial */
 };
 
-static void kept_bucket_free(void *context)
+static void cached_bucket_free(void *bucket)
 {
-    struct kept_bucket *bucket = context;
-    g_string_free(bucket->ids, true);
-    g_free(bucket->records);
+    bucket_clear(bucket);
     g_free(bucket);
 }
 
-static char *reading_bucket_name(const struct reading *reading)
+static void read_clear(void *read)
 {
-    return g_strconcat(reading->area, " ", geohash_name(reading->cell).text, NULL);
+    bucket_clear(&((struct cell_read *)read)->bucket);
 }
 
-static void reading_recall(const struct reading *reading, const struct kept_bucket *bucket)
+static char *read_cache_key(const struct cell_read *read)
 {
-    const char *id = bucket->ids->str;
-    for (size_t i = 0; i < bucket->count; i++, id += strlen(id) + 1)
-        if (*id)
-            search_consider(reading->search, id, &bucket->records[i]);
-        else
-            search_add_parts(reading->search, reading->cell);
+    return g_strconcat(read->area, " ", geohash_name(read->cell).text, NULL);
 }
 
-static void reading_keep(struct reading *reading, redis_value records, struct finder *finder)
+static void runner_cache(struct runner *runner, struct cell_read *read)
 {
-    struct kept_bucket *bucket = g_new(struct kept_bucket, 1);
-    *bucket =
-        (struct kept_bucket){ g_steal_pointer(&reading->ids),
-                              g_new0(struct record, value_count(records)), value_count(records) };
-    for (size_t i = 0; i < bucket->count; i++) {
-        redis_value packed = value_item(records, i);
-        record_unpack(value_text(packed), value_length(packed), &bucket->records[i]);
-    }
-    if (!finder->kept)
-        finder->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kept_bucket_free);
-    g_hash_table_insert(finder->kept, reading_bucket_name(reading), bucket);
+    if (!runner->cache)
+        runner->cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, cached_bucket_free);
+    g_hash_table_insert(runner->cache, read_cache_key(read),
+                        g_memdup2(&read->bucket, sizeof read->bucket));
+    read->bucket = (struct bucket){ 0 };
 }
 
-static void readings_add(struct finder *finder, size_t index, const char *area, struct geohash cell)
+static void runner_add_read(struct runner *runner, size_t index, const char *area,
+                            struct geohash cell)
 {
-    struct reading reading = { finder->searches[index], &finder->terms[index], area, cell };
-    g_autofree char *name = finder->kept ? reading_bucket_name(&reading) : NULL;
-    const struct kept_bucket *bucket = name ? g_hash_table_lookup(finder->kept, name) : NULL;
+    struct cell_read read = { runner->searches[index], area, cell };
+    g_autofree char *key = runner->cache ? read_cache_key(&read) : NULL;
+    const struct bucket *bucket = key ? g_hash_table_lookup(runner->cache, key) : NULL;
     if (bucket)
-        reading_recall(&reading, bucket);
+        search_consider_bucket(read.search, cell, bucket);
     else
-        g_array_append_val(finder->readings, reading);
+        g_array_append_val(runner->reads, read);
 }
 
-static void reading_clear(void *context)
+static void runner_begin(struct runner *runner, size_t index)
 {
-    struct reading *reading = context;
-    if (reading->ids)
-        g_string_free(reading->ids, true);
+    const struct search_terms *terms = &runner->terms[index];
+    runner->searches[index] = search_new(terms, fresh_cutoff_ms());
+    runner->cities[index] = g_array_new(false, false, sizeof(struct area_bounds));
+    city_areas_near(terms->point, terms->radius_m, runner->cities[index]);
 }
 
-static void finder_begin(struct finder *finder, size_t index)
+/* Adds the reads for a search's next ring of cells. Returns whether it had any cells left. */
+static bool runner_plan(struct runner *runner, size_t index)
 {
-    const struct search_terms *terms = &finder->terms[index];
-    finder->searches[index] = search_new(terms, clock_wall_ms() - settings.fresh_s * 1000);
-    finder->cities[index] = g_array_new(false, false, sizeof(struct area_bounds));
-    city_areas_near(terms->point, terms->radius_m, finder->cities[index]);
-}
-
-/* Returns whether the search has anything left to read. */
-static bool finder_plan(struct finder *finder, size_t index)
-{
-    if (!finder->searches[index])
-        finder_begin(finder, index);
-    struct search *search = finder->searches[index];
-    const GArray *cities = finder->cities[index];
+    if (!runner->searches[index])
+        runner_begin(runner, index);
+    struct search *search = runner->searches[index];
+    const GArray *cities = runner->cities[index];
 
     struct geohash cells[SEARCH_CELLS_MAX];
     size_t count = search_next_cells(search, cells);
     for (size_t i = 0; i < count; i++) {
-        readings_add(finder, index, area_outside_cities(cells[i]), cells[i]);
+        runner_add_read(runner, index, area_outside_cities(cells[i]), cells[i]);
         for (unsigned j = 0; j < cities->len; j++) {
             const struct area_bounds *city = &g_array_index(cities, struct area_bounds, j);
             if (box_overlaps(city->box, bucket_box(cells[i])))
-                readings_add(finder, index, city->area, cells[i]);
+                runner_add_read(runner, index, city->area, cells[i]);
         }
     }
     return count > 0;
 }
 
-/* Each field is the last character of a part of the cell, then a kind of vehicle in it. */
-static void reading_descend(const struct reading *reading, redis_value fields)
+/* Whether it matters that a read may have missed drivers. Every cell is also read in the area
+ * outside the cities, but that has nobody within reach of a search deep inside a city. */
+static bool gap_matters(const struct cell_read *read)
 {
-    bool added[UCHAR_MAX + 1] = { 0 };
-    for (size_t i = 0; i < value_count(fields); i++) {
-        const char *field = value_text(value_item(fields, i));
-        struct driver_state vehicle;
-        vehicle_kind_unpack(field + 1, &vehicle);
-        if (added[(unsigned char)*field] || !search_wants_vehicle(reading->search, &vehicle))
-            continue;
-        added[(unsigned char)*field] = true;
-        search_add_cell(reading->search, geohash_child_named(reading->cell, *field));
-    }
-}
-
-/* The empty name stands for the drivers in a crowded cell's parts, and has no record. */
-static void reading_ask_records(struct reading *reading, redis_value ids, struct redis_call *call)
-{
-    reading->ids = g_string_sized_new(16 * value_count(ids));
-    redis_command(call, "HMGET");
-    redis_area_key(call, reading->area, "drivers");
-    for (size_t i = 0; i < value_count(ids); i++) {
-        redis_value id = value_item(ids, i);
-        if (value_length(id) == 0)
-            search_add_parts(reading->search, reading->cell);
-        redis_bytes(call, value_text(id), value_length(id));
-        g_string_append_len(reading->ids, value_text(id), (gssize)value_length(id) + 1);
-    }
-}
-
-static void reading_consider(const struct reading *reading, redis_value records)
-{
-    const char *id = reading->ids->str;
-    for (size_t i = 0; i < value_count(records); i++, id += strlen(id) + 1) {
-        redis_value packed = value_item(records, i);
-        struct record record;
-        if (record_unpack(value_text(packed), value_length(packed), &record))
-            search_consider(reading->search, id, &record);
-    }
-}
-
-/* Every cell is also read in the area outside the cities, which has nobody deep within one. */
-static bool reading_matters(const struct reading *reading)
-{
-    const struct search_terms *terms = reading->terms;
+    const struct search_terms *terms = search_terms_of(read->search);
     const struct city *city = city_at(terms->point);
-    return reading->area != area_outside_cities(reading->cell) || !city ||
+    return read->area != area_outside_cities(read->cell) || !city ||
            shape_border_is_near(city->shape, terms->point, terms->radius_m);
 }
 
-/* One search's readings come together, so an area that does not matter is judged once for them. */
-static void finder_note_gap(struct finder *finder, const struct reading *reading)
+/* One search's reads are adjacent, so remembering the last harmless gap spares judging it again. */
+static void runner_note_gap(struct runner *runner, const struct cell_read *read)
 {
-    if (finder->is_partial ||
-        (finder->harmless.area == reading->area && finder->harmless.terms == reading->terms))
+    const struct cell_read *harmless = &runner->harmless_gap;
+    if (runner->is_partial || (harmless->area == read->area && harmless->search == read->search))
         return;
-    finder->is_partial = reading_matters(reading);
-    finder->harmless = *reading;
+    runner->is_partial = gap_matters(read);
+    runner->harmless_gap = (struct cell_read){ read->search, read->area };
 }
 
-/* A neighbour's shard may be down, but "nobody" would be a wrong answer for one's own. */
-static bool reading_is_missed(const struct request *request, const struct reading *reading,
-                              redis_value value)
+/* A person's search goes on without a neighbouring area's shard. Without that of their own area it
+ * fails, since "nobody" would be a wrong answer. */
+static bool read_fails_search(const struct request *request, const struct cell_read *read)
 {
-    return !value && request->caller.role != ROLE_SERVICE &&
-           reading->area == area_at(((const struct finder *)request->state)->terms->point);
+    return read->is_unreached && request->caller.role != ROLE_SERVICE &&
+           read->area == area_at(search_terms_of(read->search)->point);
 }
 
-static struct next finder_read_on(struct request *request);
+static struct next runner_read_on(struct request *request);
 
-static struct next finder_on_records(struct request *request, const redis_value *values)
+static struct next runner_on_read(struct request *request)
 {
-    struct finder *finder = request->state;
-    for (unsigned i = 0; i < finder->readings->len; i++) {
-        struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        if (!reading->ids)
-            continue;
-        redis_value records = *values++;
-        if (reading_is_missed(request, reading, records))
-            return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
-        if (!records)
-            finder_note_gap(finder, reading);
-        reading_consider(reading, records);
-        if (finder->count > 1 && value_count(records) >= KEPT_BUCKET_MIN)
-            reading_keep(reading, records, finder);
-    }
-    return finder_read_on(request);
-}
-
-static struct next finder_on_buckets(struct request *request, const redis_value *values)
-{
-    struct finder *finder = request->state;
-    struct redis_call *call = NULL;
+    struct runner *runner = request->state;
     bool may_lack = epoch_lacks_drivers(NULL, APP_PERIOD_MS);
-    for (unsigned i = 0; i < finder->readings->len; i++) {
-        struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        if (reading_is_missed(request, reading, values[i]))
+    for (unsigned i = 0; i < runner->reads->len; i++) {
+        struct cell_read *read = &g_array_index(runner->reads, struct cell_read, i);
+        if (read_fails_search(request, read))
             return request_fail(request, PROBLEM_unavailable, "the city's shard is down");
-        if (!values[i] || (may_lack && epoch_lacks_drivers(reading->area, APP_PERIOD_MS)))
-            finder_note_gap(finder, reading);
-        if (reading->cell.precision < BUCKET_FINE)
-            reading_descend(reading, values[i]);
-        else if (value_count(values[i]) > 0)
-            reading_ask_records(reading, values[i], call = call ?: redis_partial_call_new(request));
+        if (read->is_unreached || (may_lack && epoch_lacks_drivers(read->area, APP_PERIOD_MS)))
+            runner_note_gap(runner, read);
+        if (read->bucket.records)
+            runner_cache(runner, read);
     }
-    return call ? await_redis(call, finder_on_records) : finder_read_on(request);
+    return runner_read_on(request);
 }
 
-static struct next finder_end(struct request *request)
+static struct next runner_end(struct request *request)
 {
-    const struct finder *finder = request->state;
-    return finder->then(request, finder->searches, finder->count, finder->is_partial);
+    const struct runner *runner = request->state;
+    return runner->then(request, runner->searches, runner->count, runner->is_partial);
 }
 
-static struct next finder_on_epochs(struct request *request)
+static struct next runner_on_epochs(struct request *request)
 {
-    struct finder *finder = request->state;
-    finder->is_partial = epoch_lacks_drivers(area_at(finder->terms->point), APP_PERIOD_MS);
-    return finder_end(request);
+    struct runner *runner = request->state;
+    runner->is_partial = epoch_lacks_drivers(area_at(runner->terms->point), APP_PERIOD_MS);
+    return runner_end(request);
 }
 
-/* Before a person is told "nobody", it is worth making sure that Redis was not emptied just now. */
-static struct next finder_finish(struct request *request)
+/* Before a person is told that nobody is near, this makes sure that Redis was not emptied just
+ * now. */
+static struct next runner_finish(struct request *request)
 {
-    const struct finder *finder = request->state;
-    if (finder->is_partial || request->caller.role == ROLE_SERVICE)
-        return finder_end(request);
+    const struct runner *runner = request->state;
+    if (runner->is_partial || request->caller.role == ROLE_SERVICE)
+        return runner_end(request);
     size_t found = 0;
-    search_results(finder->searches[0], &found);
-    return found > 0 ? finder_end(request)
-                     : await_area_epoch(request, area_at(finder->terms->point), finder_on_epochs);
+    search_results(runner->searches[0], &found);
+    return found > 0 ? runner_end(request)
+                     : await_area_epoch(request, area_at(runner->terms->point), runner_on_epochs);
 }
 
-static struct next finder_read_on(struct request *request)
+static struct next runner_read_on(struct request *request)
 {
-    struct finder *finder = request->state;
-    arena_rewind(&request->arena, finder->lasting);
-    g_array_set_size(finder->readings, 0);
+    struct runner *runner = request->state;
+    arena_rewind(&request->arena, runner->lasting);
+    g_array_set_size(runner->reads, 0);
     size_t reading_now = 0;
-    for (size_t i = finder->first_unfinished; i < finder->count && reading_now < SIDE_BY_SIDE_MAX;
+    for (size_t i = runner->first_unfinished; i < runner->count && reading_now < SIDE_BY_SIDE_MAX;
          i++) {
-        reading_now += finder_plan(finder, i);
-        finder->first_unfinished += reading_now == 0;
+        reading_now += runner_plan(runner, i);
+        runner->first_unfinished += reading_now == 0;
     }
     if (reading_now == 0)
-        return finder_finish(request);
+        return runner_finish(request);
 
-    struct redis_call *call = redis_partial_call_new(request);
-    for (unsigned i = 0; i < finder->readings->len; i++) {
-        const struct reading *reading = &g_array_index(finder->readings, struct reading, i);
-        redis_command(call, "HKEYS");
-        redis_area_key(call, reading->area, geohash_name(reading->cell).text);
-    }
-    return await_redis(call, finder_on_buckets);
+    return store_cells_read(request, (struct cell_read *)runner->reads->data, runner->reads->len,
+                            runner->count > 1 ? CACHED_BUCKET_MIN : SIZE_MAX, runner_on_read);
 }
 
-static void finder_free(void *context)
+static void runner_free(void *context)
 {
-    struct finder *finder = context;
-    for (size_t i = 0; i < finder->count && finder->searches[i]; i++) {
-        search_free(finder->searches[i]);
-        g_array_free(finder->cities[i], true);
+    struct runner *runner = context;
+    for (size_t i = 0; i < runner->count && runner->searches[i]; i++) {
+        search_free(runner->searches[i]);
+        g_array_free(runner->cities[i], true);
     }
-    g_array_free(finder->readings, true);
-    g_clear_pointer(&finder->kept, g_hash_table_unref);
+    g_array_free(runner->reads, true);
+    g_clear_pointer(&runner->cache, g_hash_table_unref);
 }
 
 struct next await_searches(struct request *request, const struct search_terms *terms, size_t count,
                            found_step then)
 {
     struct arena *arena = &request->arena;
-    struct finder *finder = ARENA_NEW(arena, struct finder, 1);
-    *finder = (struct finder){
+    struct runner *runner = ARENA_NEW(arena, struct runner, 1);
+    *runner = (struct runner){
         .terms = terms,
         .searches = ARENA_NEW(arena, struct search *, count),
         .cities = ARENA_NEW(arena, GArray *, count),
         .count = count,
-        .readings = g_array_new(false, false, sizeof(struct reading)),
+        .reads = g_array_new(false, false, sizeof(struct cell_read)),
         .then = then,
     };
-    g_array_set_clear_func(finder->readings, reading_clear);
-    request->state = arena_own(arena, finder, finder_free);
-    finder->lasting = arena_mark(arena);
-    return finder_read_on(request);
+    g_array_set_clear_func(runner->reads, read_clear);
+    request->state = arena_own(arena, runner, runner_free);
+    runner->lasting = arena_mark(arena);
+    return runner_read_on(request);
 }

@@ -1,11 +1,12 @@
-/* Runs searches against Redis, several side by side, with one round trip for each ring. */
+/* Runs searches for the nearest drivers against Redis, several side by side. core/search/search.c
+ * decides which cells each one reads. */
 #pragma once
 
 #include "core/search/search.h"
 #include "io/request.h"
 
-/* `is_partial` says that a shard which may have had nearer drivers is down, or has just lost them.
- */
+/* `is_partial` says that a shard which may have had nearer drivers is down, or has just lost its
+ * data. */
 typedef struct next (*found_step)(struct request *request, struct search *const *searches,
                                   size_t count, bool is_partial);
 

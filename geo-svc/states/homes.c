@@ -1,76 +1,131 @@
-/* The filter's first bit says that it is complete, and each driver has two of the others. */
+/* Judges homes, renews them, and sweeps them.
+ *
+ * The sweep goes through a slice of each shard's homes at a time. When memory is short, it deletes
+ * those of drivers who are not reporting. Its first pass after each start also repairs homes that
+ * 0.2.0 wrote, which have no expiry and are not in the filter. */
 #include "states/homes.h"
 
 #include "drivers/epoch.h"
+#include "drivers/lookup.h"
 #include "settings.h"
+#include "store/store.h"
 
-/* A false match costs a new driver's first report a wait. One in ten has it among 200,000. */
-enum { FILTER_BITS = 1 << 20, BITS_PER_DRIVER = 2, DAY_S = 24 * 3600 };
+enum { DAY_S = 24 * 3600 };
+enum { SWEEP_INTERVAL_MS = 250, BUSY_INTERVAL_MS = 10, SLICE = 500, SHORT_PERCENT = 90 };
 
-/* FNV-1a, with a last step that spreads ids which differ only at their ends. */
-static int64_t mention_bit(const char *driver, int which)
+bool driver_has_default_state(const struct driver_lookup *driver)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *driver; driver++)
-        hash = (hash ^ (unsigned char)*driver) * UINT64_C(0x100000001b3);
-    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return 1 + (uint32_t)(hash >> 32 * which) % (FILTER_BITS - 1);
+    return driver->is_unmentioned && epoch_believed_from(store_filter_connection()) == 0;
 }
 
-void redis_mentions(struct redis_call *call)
+bool home_is_current(const struct driver_lookup *driver, const char *id)
 {
-    redis_script(call, "geo/mention.lua", 1);
-    redis_text(call, MENTIONED_KEY);
+    int64_t version = driver->home.state.version;
+    return version > 0 ? version >= epoch_believed_from(store_home_connection(id))
+                       : driver_has_default_state(driver);
 }
 
-void redis_mention(struct redis_call *call, const char *driver)
-{
-    for (int which = 0; which < BITS_PER_DRIVER; which++)
-        redis_integer(call, mention_bit(driver, which));
-}
-
-static void redis_read_bit(struct redis_call *call, int64_t bit)
-{
-    redis_text(call, "GET");
-    redis_text(call, "u1");
-    redis_integer(call, bit);
-}
-
-void redis_read_mention(struct redis_call *call, const char *driver)
-{
-    redis_command(call, "BITFIELD_RO");
-    redis_text(call, MENTIONED_KEY);
-    redis_read_bit(call, 0);
-    for (int which = 0; which < BITS_PER_DRIVER; which++)
-        redis_read_bit(call, mention_bit(driver, which));
-}
-
-bool mention_is_absent(redis_value mention)
-{
-    if (!mention || !value_integer(value_item(mention, 0)) ||
-        epoch_believed_from(redis_connection_of(MENTIONED_KEY)) > 0)
-        return false;
-    for (size_t i = 1; i < value_count(mention); i++)
-        if (!value_integer(value_item(mention, i)))
-            return true;
-    return false;
-}
-
-bool home_is_current(const struct home *home, const char *driver, redis_value mention)
-{
-    return home->version > 0 ? home->version >= epoch_believed_from(home_connection(driver))
-                             : mention_is_absent(mention);
-}
-
-/* Each driver has a turn at their own time of day. It is too long for one who keeps a record to
- * miss, and one who has lost theirs goes home anyway. */
+/* Each driver has a turn at their own time of day. A turn is so long that a driver who keeps their
+ * record cannot miss it, and one who has lost their record visits home anyway. */
 void home_keep(const char *driver, unsigned driver_hash, int64_t now_ms)
 {
-    if ((now_ms / 1000 + driver_hash) % DAY_S >= 3 * settings.fresh_s)
-        return;
-    struct redis_call *call = redis_partial_call_new(request_new());
-    redis_command(call, "PEXPIRE");
-    redis_home_key(call, driver);
-    redis_integer(call, HOME_LIFE_S * INT64_C(1000));
-    await_redis(call, redis_done);
+    if ((now_ms / 1000 + driver_hash) % DAY_S < 3 * settings.fresh_s)
+        store_home_renew(driver);
 }
+
+/* How far the sweep has got on each shard, as {shard: {cursor, is_repaired}}. It moves on only when
+ * a slice has been dealt with. */
+static json_t *progress;
+
+struct slice {
+    struct home_scan *scans;
+    size_t shard_count;
+    json_t *progress;
+    GPtrArray *to_repair, *deletable; /* drivers' ids */
+    bool is_full, is_busy;
+};
+
+static GPtrArray *array_keep(struct arena *arena, GPtrArray *array)
+{
+    return arena_own(arena, array, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static struct list array_list(const GPtrArray *array)
+{
+    return (struct list){ array->pdata, array->len };
+}
+
+/* The job fails while Redis is full, because nothing else would tell `flagfall status` of a Redis
+ * that answers but refuses reports. */
+static struct next slice_on_deleted(struct request *request)
+{
+    const struct slice *slice = request->state;
+    json_object_update(progress, slice->progress);
+    if (slice->is_full)
+        return request_fail(request, PROBLEM_unavailable, "redis is out of memory");
+    if (slice->is_busy)
+        job_wake(&home_sweep_job, BUSY_INTERVAL_MS);
+    return job_done(request);
+}
+
+static struct next slice_on_records(struct request *request, const struct record *records)
+{
+    struct slice *slice = request->state;
+    GPtrArray *silent = array_keep(&request->arena, g_ptr_array_new());
+    for (unsigned i = 0; i < slice->deletable->len; i++)
+        if (!records[i].fix.arrived_ms)
+            g_ptr_array_add(silent, slice->deletable->pdata[i]);
+    slice->is_busy |= silent->len > 0;
+    return store_homes_delete(request, array_list(silent), slice_on_deleted);
+}
+
+static struct next slice_on_repaired(struct request *request)
+{
+    const struct slice *slice = request->state;
+    return await_records(request, array_list(slice->deletable), slice_on_records);
+}
+
+static void slice_add(struct slice *slice, const struct home_scan *scan)
+{
+    for (size_t i = 0; i < scan->drivers.count; i++) {
+        char *driver = ((char **)scan->drivers.items)[i];
+        if (scan->insists)
+            g_ptr_array_add(slice->to_repair, driver);
+        if (scan->memory_percent >= SHORT_PERCENT)
+            g_ptr_array_add(slice->deletable, driver);
+    }
+    slice->is_full |= scan->memory_percent >= 100;
+    slice->is_busy |= scan->insists;
+    json_object_set_new(slice->progress, scan->shard,
+                        json_pack("{s:s*, s:b}", "cursor", scan->cursor, "is_repaired",
+                                  !scan->insists || !scan->cursor));
+}
+
+static struct next slice_on_scanned(struct request *request)
+{
+    struct slice *slice = request->state;
+    for (size_t i = 0; i < slice->shard_count; i++)
+        if (!slice->scans[i].is_unreached)
+            slice_add(slice, &slice->scans[i]);
+    return store_homes_repair(request, array_list(slice->to_repair), slice_on_repaired);
+}
+
+static struct next home_sweep_run(struct request *request)
+{
+    struct arena *arena = &request->arena;
+    const GPtrArray *shards = array_keep(arena, store_shards());
+    struct slice *slice = request->state = ARENA_NEW(arena, struct slice, 1);
+    *slice = (struct slice){ ARENA_NEW(arena, struct home_scan, shards->len), shards->len,
+                             json_keep(arena, json_object()), array_keep(arena, g_ptr_array_new()),
+                             array_keep(arena, g_ptr_array_new()) };
+    progress = progress ?: json_object();
+    for (unsigned i = 0; i < shards->len; i++) {
+        const json_t *pass = json_object_get(progress, shards->pdata[i]);
+        slice->scans[i] = (struct home_scan){ shards->pdata[i], json_get_text(pass, "cursor"),
+                                              !json_is_true(json_object_get(pass, "is_repaired")) };
+    }
+    return store_homes_scan(request, slice->scans, slice->shard_count, SLICE, SHORT_PERCENT,
+                            slice_on_scanned);
+}
+
+struct job home_sweep_job = { "home_sweep", SWEEP_INTERVAL_MS, home_sweep_run };

@@ -1,29 +1,21 @@
-/* How long a driver's home lasts, and what it means when one is missing or has no state.
+/* Decides when a driver's home can be believed, and how long it lasts.
  *
- * Such a driver may be new, or their home may have expired or been lost. To tell which, Redis keeps
- * a Bloom filter of every driver whom trip-svc has mentioned. One who is not in it has the first
- * state. Anybody else's has to be asked for. */
+ * A driver whose home is missing, or has no state from trip-svc, may be new. Or their home may have
+ * expired or been lost. To tell which, Redis keeps a Bloom filter of every driver whom trip-svc has
+ * mentioned. One who is not in it has the default state. Anybody else's must be asked for. */
 #pragma once
 
-#include "store/store.h"
+#include "io/process/job.h"
+#include "store/results.h"
 
-enum {
-    HOME_LIFE_S = 7 * 24 * 3600, /* from a report */
-    UNVISITED_HOME_LIFE_S = 3600 /* of one that a state has made, until the driver reports */
-};
+extern struct job home_sweep_job;
 
-/* Adds a command that puts drivers in the filter. Each is then named by redis_mention(). */
-void redis_mentions(struct redis_call *call);
-void redis_mention(struct redis_call *call, const char *driver);
-
-/* Adds a command that looks a driver up there. */
-void redis_read_mention(struct redis_call *call, const char *driver);
-
-/* Whether its value proves that the driver has the first state. */
-bool mention_is_absent(redis_value mention);
+/* Whether the filter proves that trip-svc has never sent a state for the driver. */
+bool driver_has_default_state(const struct driver_lookup *driver);
 
 /* Whether what home says of the driver, which may be nothing, is what trip-svc would say. */
-bool home_is_current(const struct home *home, const char *driver, redis_value mention);
+bool home_is_current(const struct driver_lookup *driver, const char *id);
 
-/* For each report, since steady ones never go home. Once a day it lengthens home's life. */
+/* Renews home's expiry once a day. It is called for each report, since the usual report never
+ * touches home. */
 void home_keep(const char *driver, unsigned driver_hash, int64_t now_ms);

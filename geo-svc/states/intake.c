@@ -1,14 +1,17 @@
-/* Takes drivers' states from trip-svc. */
+/* Writes the states that trip-svc sends into Redis, in three steps whose order matters.
+ *
+ * Ended trips go first, so that whoever finds a state also finds the end of the trip before it.
+ * Then each state goes to the driver's home, and last to the record in the area that home names.
+ * reports/relocation.c relies on that to miss no state while a driver changes area. */
+#include "states/intake.h"
+
 #include "api/domain/product.h"
-#include "api/domain/vehicle.h"
-#include "core/reports/report.h"
-#include "core/trails/trail.h"
+#include "core/reports/reply.h"
 #include "drivers/areas.h"
 #include "drivers/epoch.h"
 #include "drivers/lookup.h"
-#include "routes.h"
-#include "states/homes.h"
-#include "states/waiting.h"
+#include "queues/membership.h"
+#include "store/store.h"
 
 struct state_input {
     const char *id;
@@ -22,14 +25,14 @@ struct state_input {
 };
 
 static const struct field span_fields[] = {
-    FIELD(struct span, from_ms, .max = 0xffffffffffff),
-    FIELD(struct span, to_ms, .max = 0xffffffffffff),
+    FIELD(struct span, from_ms, .max = PACKED_TIME_END - 1),
+    FIELD(struct span, to_ms, .max = PACKED_TIME_END - 1),
 };
 static const struct schema ended_schema = SCHEMA(struct span, span_fields);
 
 static const struct field state_fields[] = {
     FIELD(struct state_input, id, .max = PERSON_ID_MAX),
-    FIELD(struct state_input, version, .min = 1, .max = 0xffffffffffff),
+    FIELD(struct state_input, version, .min = 1, .max = PACKED_TIME_END - 1),
     FIELD(struct state_input, available),
     FIELD(struct state_input, reserved),
     FIELD(struct state_input, vehicle, .schema = &vehicle_schema),
@@ -37,7 +40,7 @@ static const struct field state_fields[] = {
     FIELD(struct state_input, trips),
     FIELD(struct state_input, stops, .optional = true),
     FIELD(struct state_input, carrying, .optional = true, .choices = products),
-    DEFAULTED(struct state_input, busy_since_ms, 0, 0, 0xffffffffffff),
+    DEFAULTED(struct state_input, busy_since_ms, 0, 0, PACKED_TIME_END - 1),
     FIELD(struct state_input, ended, .optional = true, .schema = &ended_schema,
           .max = ENDED_SPANS_MAX),
 };
@@ -56,22 +59,21 @@ static const struct field states_fields[] = {
 };
 const struct schema states_schema = SCHEMA(struct states_input, states_fields);
 
-struct packed {
-    char state[STATE_SIZE];
-    const char *id, *work;
-    bool was_homeless;
-    bool is_settled; /* in the area that home names, as far as is known yet */
+/* The request's state. Both arrays have an item for each driver. */
+struct intake {
+    struct state_update *updates;
+    bool *is_applied; /* to the record in the area that the driver's home names */
+    size_t count;
+    bool lacked_home; /* some driver had none */
 };
 
-static void state_input_pack(const struct state_input *input, struct arena *arena,
-                             struct packed *packed)
+static struct state_update update_of(const struct state_input *input, struct arena *arena)
 {
-    packed->id = input->id;
-    packed->work =
+    const char *work =
         work_format(input->offers, input->trips, input->stops, input->busy_since_ms, arena);
     struct driver_state state = {
         .flags = DRIVER_SETTLED | (input->available ? DRIVER_AVAILABLE : 0) |
-                 (*packed->work ? DRIVER_HAS_WORK : 0) |
+                 (*work ? DRIVER_HAS_WORK : 0) |
                  (json_array_size(input->offers) ? DRIVER_OFFERED : 0) |
                  (input->reserved ? DRIVER_RESERVED : 0),
         .version = input->version,
@@ -80,145 +82,87 @@ static void state_input_pack(const struct state_input *input, struct arena *aren
         .seats = input->vehicle.seats,
         .features = input->vehicle.features,
     };
-    state_pack(&state, packed->state);
+    return (struct state_update){ input->id, state, work, input->ended };
 }
 
-static const struct list *request_states(const struct request *request)
+/* Whether trip-svc is sending every driver's state again, for a new epoch. */
+static bool request_is_resend(const struct request *request)
 {
-    return &((const struct states_input *)request->input)->drivers;
+    return ((const struct states_input *)request->input)->resent;
 }
 
-static struct next states_on_done(struct request *request, const redis_value *unused)
+static struct next states_on_done(struct request *request)
 {
-    if (!redis_is_whole())
-        epoch_spoil();
-    const struct packed *packed = request->state;
-    const char **ids = ARENA_NEW(&request->arena, const char *, request_states(request)->count);
-    for (size_t i = 0; i < request_states(request)->count; i++)
-        ids[i] = packed[i].id;
-    wanted_remove(ids, request_states(request)->count);
+    const struct intake *intake = request->state;
+    if (!store_is_whole())
+        epoch_note_missed_write();
+    store_states_delivered(intake->updates, intake->count);
     return reply_turns_ended(request, ((const struct states_input *)request->input)->turns);
 }
 
-/* For locations.c, and for as long as geo.trail_read() looks for a late backlog. With an `area`, it
- * is the spare that home_reading.c uses while home is out of reach. */
-static void redis_note_trip_end(struct redis_call *call, const struct state_input *state,
-                                const char *area)
+/* These records are left unsettled, so that the drivers' next reports repair their homes. */
+static struct next states_on_found(struct request *request, const struct record *records)
 {
-    redis_script(call, "geo/trip_end.lua", 1);
-    if (area)
-        redis_spare_trip_end_key(call, area, state->id);
-    else
-        redis_trip_end_key(call, state->id);
-    const struct span *spans = state->ended.items;
-    g_autofree char *text = spans_format(spans, state->ended.count);
-    redis_text(call, text);
-    redis_integer(call, spans[0].to_ms + TRAIL_BACKLOG_MS);
+    const struct intake *intake = request->state;
+    for (size_t i = 0; i < intake->count; i++)
+        intake->updates[i].area = intake->is_applied[i] ? NULL : records++->area;
+    return store_states_apply_unsettled(request, intake->updates, intake->count, states_on_done);
 }
 
-/* They are left unsettled, so that their next reports mend their homes. */
-static struct next states_on_strays(struct request *request, const struct record *records)
+/* A driver whose record was not where home said may have one elsewhere. On a lone server that
+ * happens only if their home was deleted, since it loses homes and records together. */
+static struct next states_on_applied(struct request *request, const int64_t *is_absent)
 {
-    struct packed *packed = request->state;
-    const struct state_input *states = request_states(request)->items;
-    struct redis_call *call = redis_call_new(request);
-    for (size_t i = 0, stray = 0; i < request_states(request)->count; i++) {
-        const char *area = packed[i].is_settled ? NULL : records[stray++].area;
-        packed[i].state[0] &= ~DRIVER_SETTLED;
-        if (area && states[i].ended.count > 0)
-            redis_note_trip_end(call, &states[i], area);
-        if (area)
-            redis_settle(call, area, packed[i].id, packed[i].state, packed[i].work);
+    const struct intake *intake = request->state;
+    const char **ids = ARENA_NEW(&request->arena, const char *, intake->count);
+    struct list missing = { ids };
+    for (size_t i = 0; i < intake->count; i++) {
+        if (is_absent[i] == UNREACHED)
+            epoch_note_missed_write();
+        intake->is_applied[i] = is_absent[i] == 0;
+        if (!intake->is_applied[i])
+            ids[missing.count++] = intake->updates[i].driver;
     }
-    return await_redis(call, states_on_done);
+    if (store_is_cluster() || (intake->lacked_home && !request_is_resend(request)))
+        return await_records_anywhere(request, missing, states_on_found);
+    return states_on_done(request);
 }
 
-static struct next states_on_settled(struct request *request, const redis_value *absences)
+/* A border crossing that met a shard's fault can leave a settled record in an area that home does
+ * not name. No state reaches it, so a driver who reported there would never hear of an offer. A
+ * resend therefore unsettles all such records. */
+static struct next states_on_homes(struct request *request, const struct home *homes)
 {
-    struct packed *packed = request->state;
-    const char **ids = ARENA_NEW(&request->arena, const char *, request_states(request)->count);
-    struct list strays = { ids };
-    /* A lone server loses homes and records together, unless a home has been deleted. */
-    bool may_stray = redis_has_shards();
-    for (size_t i = 0, sent = 0; i < request_states(request)->count; i++) {
-        redis_value absence = packed[i].is_settled ? absences[sent++] : NULL;
-        if (packed[i].is_settled && !absence)
-            epoch_spoil();
-        packed[i].is_settled = absence && !value_integer(absence);
-        if (!packed[i].is_settled)
-            ids[strays.count++] = packed[i].id;
-        may_stray |=
-            packed[i].was_homeless && !((const struct states_input *)request->input)->resent;
+    struct intake *intake = request->state;
+    for (size_t i = 0; i < intake->count; i++) {
+        if (homes[i].is_unreached)
+            epoch_note_missed_write();
+        intake->lacked_home |= !homes[i].exists;
+        intake->updates[i].area = *homes[i].area ? homes[i].area : NULL;
     }
-    return may_stray ? await_records_anywhere(request, strays, states_on_strays)
-                     : states_on_done(request, NULL);
+    const json_t *unsettle_in = request_is_resend(request) && store_is_cluster()
+                                    ? json_keep(&request->arena, areas_with_drivers())
+                                    : NULL;
+    return store_states_apply(request, intake->updates, intake->count, unsettle_in,
+                              states_on_applied);
 }
 
-/* A crossing that met a shard's fault can leave a settled record in an area that home does not
- * name. No state reaches it, and a driver who reported there would never hear of an offer. */
-static void redis_doubt_elsewhere(struct redis_call *call, const struct request *request,
-                                  const redis_value *home_areas)
+static struct next states_on_announced(struct request *request, const int64_t *filter)
 {
-    const struct packed *packed = request->state;
-    json_auto_t *areas = areas_inhabited();
-    for (size_t index = 0; index < json_array_size(areas); index++) {
-        const char *area = json_string_value(json_array_get(areas, index));
-        redis_area_script(call, "geo/doubt.lua", area);
-        for (size_t i = 0; i < request_states(request)->count; i++)
-            if (g_strcmp0(value_text(home_areas[i]), area) != 0)
-                redis_text(call, packed[i].id);
-    }
+    const struct intake *intake = request->state;
+    if (*filter == UNREACHED)
+        epoch_note_missed_write();
+    return store_homes_update(request, intake->updates, intake->count, states_on_homes);
 }
 
-static struct next states_on_homes(struct request *request, const redis_value *areas)
-{
-    struct packed *packed = request->state;
-    struct redis_call *call = redis_partial_call_new(request);
-    for (size_t i = 0; i < request_states(request)->count; i++) {
-        if (!areas[i])
-            epoch_spoil();
-        packed[i].was_homeless = !value_text(areas[i]);
-        packed[i].is_settled = value_length(areas[i]) > 0;
-        if (packed[i].is_settled)
-            redis_settle(call, value_text(areas[i]), packed[i].id, packed[i].state, packed[i].work);
-    }
-    if (((const struct states_input *)request->input)->resent && redis_has_shards())
-        redis_doubt_elsewhere(call, request, areas);
-    return await_redis(call, states_on_settled);
-}
-
-/* Home first, then the area that home names: arrival.c relies on this order. */
-static struct next states_on_noted(struct request *request, const redis_value *mentions)
-{
-    if (!mentions[0])
-        epoch_spoil();
-    const struct packed *packed = request->state;
-    struct redis_call *call = redis_partial_call_new(request);
-    for (size_t i = 0; i < request_states(request)->count; i++) {
-        redis_script(call, "geo/home_update.lua", 1);
-        redis_home_key(call, packed[i].id);
-        redis_bytes(call, packed[i].state, STATE_SIZE);
-        redis_text(call, packed[i].work);
-        redis_integer(call, UNVISITED_HOME_LIFE_S);
-    }
-    return await_redis(call, states_on_homes);
-}
-
-/* Whoever finds a state at home must also find the end of the trip before it. */
 struct next states_post(struct request *request, const void *input)
 {
     const struct list *drivers = &((const struct states_input *)input)->drivers;
-    const struct state_input *states = drivers->items;
-    struct packed *packed = request->state =
-        ARENA_NEW(&request->arena, struct packed, drivers->count);
-    struct redis_call *call = redis_partial_call_new(request);
-    redis_mentions(call);
-    for (size_t i = 0; i < drivers->count; i++) {
-        state_input_pack(&states[i], &request->arena, &packed[i]);
-        redis_mention(call, states[i].id);
-    }
+    struct arena *arena = &request->arena;
+    struct intake *intake = request->state = ARENA_NEW(arena, struct intake, 1);
+    *intake = (struct intake){ ARENA_NEW(arena, struct state_update, drivers->count),
+                               ARENA_NEW(arena, bool, drivers->count), drivers->count };
     for (size_t i = 0; i < drivers->count; i++)
-        if (states[i].ended.count > 0)
-            redis_note_trip_end(call, &states[i], NULL);
-    return await_redis(call, states_on_noted);
+        intake->updates[i] = update_of((const struct state_input *)drivers->items + i, arena);
+    return store_states_announce(request, intake->updates, intake->count, states_on_announced);
 }

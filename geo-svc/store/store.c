@@ -1,93 +1,894 @@
-/* Spells keys, and reads a home. */
+/* The one file of geo-svc that spells Redis's keys, builds its commands and calls its scripts. The
+ * sections follow those of store.h. */
 #include "store/store.h"
 
 #include "api/domain/city.h"
-#include "core/drivers/packing.h"
+#include "base/clock.h"
+#include "core/drivers/script_constants.h"
+#include "store/replies.h"
 
-#define HOME_KEY_START "geo:home:{"
+#define AREAS_KEY "geo:areas"
+#define FILTER_KEY "geo:mentioned{0}"
 
-static void redis_key(struct redis_call *call, const char *start, const char *tag, const char *end,
-                      const char *part)
+enum {
+    HOME_LIFE_S = 7 * 24 * 3600,  /* from the driver's last report */
+    UNVISITED_HOME_LIFE_S = 3600, /* of a home that a state has made, until the driver reports */
+    WANTED_LIFE_MS = 10 * 1000,
+    WANTED_PER_POLL = 200,
+};
+
+/* A false match in the Bloom filter makes a new driver's first report wait for trip-svc. With
+ * 200,000 drivers in the filter, that happens to one in ten. */
+enum { FILTER_BITS = 1 << 20, BITS_PER_DRIVER = 2 };
+
+/* Keys. Each of these functions adds one as the command's next argument. */
+
+static void key_add(struct redis_call *call, const char *start, const char *tag, const char *end,
+                    const char *part)
 {
     char key[32 + CITY_ID_MAX + PERSON_ID_MAX];
     redis_bytes(call, key, stpcpy(stpcpy(stpcpy(stpcpy(key, start), tag), end), part) - key);
 }
 
-void redis_area_key(struct redis_call *call, const char *area, const char *part)
+static void area_key(struct redis_call *call, const char *area, const char *part)
 {
-    redis_key(call, "geo:{", area, "}:", part);
+    key_add(call, "geo:{", area, "}:", part);
 }
 
-void redis_home_key(struct redis_call *call, const char *driver)
+static void home_key(struct redis_call *call, const char *driver)
 {
-    redis_key(call, HOME_KEY_START, driver, "}", "");
+    key_add(call, HOME_KEY_START, driver, "}", "");
 }
 
-void redis_trip_end_key(struct redis_call *call, const char *driver)
+/* With a `spare_area`, it is the key beside the driver's record, for when home is out of reach. */
+static void ended_key(struct redis_call *call, const char *driver, const char *spare_area)
 {
-    redis_key(call, "geo:ended:{", driver, "}", "");
+    if (spare_area)
+        key_add(call, "geo:spare-ended:{", spare_area, "}:", driver);
+    else
+        key_add(call, "geo:ended:{", driver, "}", "");
 }
 
-void redis_spare_trip_end_key(struct redis_call *call, const char *area, const char *driver)
+static void shard_key(struct redis_call *call, const char *name, const char *shard)
 {
-    redis_key(call, "geo:spare-ended:{", area, "}:", driver);
+    key_add(call, "geo:", name, shard, "");
 }
 
-void redis_shard_key(struct redis_call *call, const char *name, const char *shard)
+/* Commands that several calls share. */
+
+static void area_script(struct redis_call *call, const char *script, const char *area)
 {
-    redis_key(call, "geo:", name, shard, "");
+    redis_script(call, script, 4);
+    area_key(call, area, "drivers");
+    area_key(call, area, "work");
+    area_key(call, area, "cursor");
+    /* While a slot is moving, a cluster puts off any script that names a missing key. This key
+     * never exists, so no script runs while the area's buckets are split between two nodes. */
+    area_key(call, area, "never");
 }
 
-const char *home_key_driver(const char *key, struct arena *arena)
+static void home_command(struct redis_call *call, const char *name, const char *driver)
 {
-    const char *start = key + strlen(HOME_KEY_START);
-    return arena_printf(arena, "%.*s", (int)MIN(strlen(start) - 1, PERSON_ID_MAX), start);
+    redis_command(call, name);
+    home_key(call, driver);
 }
 
-uint64_t home_connection(const char *driver)
+static void home_expire(struct redis_call *call, const char *driver)
+{
+    home_command(call, "PEXPIRE", driver);
+    redis_integer(call, HOME_LIFE_S * INT64_C(1000));
+}
+
+static void state_add(struct redis_call *call, const struct driver_state *state)
+{
+    char packed[STATE_SIZE];
+    state_pack(state, packed);
+    redis_bytes(call, packed, sizeof packed);
+}
+
+static const char *id_at(struct list drivers, size_t index)
+{
+    return ((const char **)drivers.items)[index];
+}
+
+static void ids_add(struct redis_call *call, struct list drivers)
+{
+    for (size_t i = 0; i < drivers.count; i++)
+        redis_text(call, id_at(drivers, i));
+}
+
+static const char *area_named(const json_t *areas, size_t index)
+{
+    return json_string_value(json_array_get(areas, index));
+}
+
+/* The hash is FNV-1a, with a last step that spreads ids which differ only at their ends. Bit 0 is
+ * nobody's: it says that the filter is complete. */
+static int64_t filter_bit(const char *driver, int which)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *driver; driver++)
+        hash = (hash ^ (unsigned char)*driver) * UINT64_C(0x100000001b3);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return 1 + (uint32_t)(hash >> 32 * which) % (FILTER_BITS - 1);
+}
+
+/* Starts a command that adds drivers to the filter. filter_add_driver() then names each one. */
+static void filter_add(struct redis_call *call)
+{
+    redis_script(call, "geo/filter_add.lua", 1);
+    redis_text(call, FILTER_KEY);
+}
+
+static void filter_add_driver(struct redis_call *call, const char *driver)
+{
+    for (int which = 0; which < BITS_PER_DRIVER; which++)
+        redis_integer(call, filter_bit(driver, which));
+}
+
+static void filter_read(struct redis_call *call, const char *driver)
+{
+    redis_command(call, "BITFIELD_RO");
+    redis_text(call, FILTER_KEY);
+    for (int which = -1; which < BITS_PER_DRIVER; which++) {
+        redis_text(call, "GET");
+        redis_text(call, "u1");
+        redis_integer(call, which < 0 ? 0 : filter_bit(driver, which));
+    }
+}
+
+/* Waiting for a reply. */
+
+/* A call that is out. It stands in for the request's state until the reply has been decoded. */
+struct pending {
+    union {
+        request_step done;
+        numbers_step numbers;
+        homes_step homes;
+        driver_step driver;
+        struct next (*records)(struct request *, struct record *);
+        struct next (*found)(struct request *, const GArray *);
+        struct next (*cursor)(struct request *, const char *);
+        struct next (*areas)(struct request *, const json_t *);
+        struct next (*epochs)(struct request *, const struct epoch *);
+        struct next (*snapshots)(struct request *, const struct snapshot *);
+    } then;
+    struct list items; /* what was asked about */
+    const json_t *areas;
+    record_visit visit;
+    size_t copy_min;
+
+    void *state;
+    failure_step on_failure;
+};
+
+/* Gives the request its own state back. */
+static const struct pending *pending_end(struct request *request)
+{
+    const struct pending *pending = request->state;
+    request->state = pending->state;
+    return pending;
+}
+
+static struct next pending_on_failure(struct request *request, enum problem problem)
+{
+    return pending_end(request)->on_failure(request, problem);
+}
+
+static struct next await_reply(struct request *request, struct redis_call *call, redis_step decode,
+                               struct pending pending)
+{
+    pending.state = request->state;
+    pending.on_failure = request->on_failure;
+    request->on_failure = request->on_failure ? pending_on_failure : NULL;
+    request->state =
+        memcpy(ARENA_NEW(&request->arena, struct pending, 1), &pending, sizeof pending);
+    return await_redis(call, decode);
+}
+
+static struct next on_done(struct request *request, const redis_value *replies)
+{
+    return pending_end(request)->then.done(request);
+}
+
+static struct next await_done(struct request *request, struct redis_call *call, request_step then)
+{
+    return await_reply(request, call, on_done, (struct pending){ { .done = then } });
+}
+
+static struct next on_numbers(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    int64_t *numbers = ARENA_NEW(&request->arena, int64_t, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        numbers[i] = number_decode(replies[i]);
+    return pending->then.numbers(request, numbers);
+}
+
+/* Gives `then` the replies of the call's first `count` commands. */
+static struct next await_numbers(struct request *request, struct redis_call *call, size_t count,
+                                 numbers_step then)
+{
+    return await_reply(request, call, on_numbers,
+                       (struct pending){ { .numbers = then }, { NULL, count } });
+}
+
+/* Shards and connections. */
+
+void store_start(void)
+{
+    redis_scripts_fill(script_constants_fill);
+}
+
+bool store_is_up(void)
+{
+    return redis_is_up();
+}
+
+bool store_is_whole(void)
+{
+    return redis_is_whole();
+}
+
+bool store_is_cluster(void)
+{
+    return redis_has_shards();
+}
+
+GPtrArray *store_shards(void)
+{
+    return redis_shard_tags();
+}
+
+uint64_t store_connection(const char *area_or_shard)
+{
+    return redis_connection_of(area_or_shard);
+}
+
+uint64_t store_home_connection(const char *driver)
 {
     char key[32 + PERSON_ID_MAX];
     stpcpy(stpcpy(stpcpy(key, HOME_KEY_START), driver), "}");
     return redis_connection_of(key);
 }
 
-void redis_area_script(struct redis_call *call, const char *script, const char *area)
+uint64_t store_filter_connection(void)
 {
-    redis_script(call, script, 4);
-    redis_area_key(call, area, "drivers");
-    redis_area_key(call, area, "work");
-    redis_area_key(call, area, "cursor");
-    /* While a slot is on the move, a cluster puts off any script that names a key which is not
-     * there. So none runs with its buckets split between two nodes. */
-    redis_area_key(call, area, "never");
+    return redis_connection_of(FILTER_KEY);
 }
 
-void redis_settle(struct redis_call *call, const char *area, const char *driver, const char *state,
-                  const char *work)
+/* Location reports. */
+
+static struct next on_fixes_stored(struct request *request, const redis_value *replies)
 {
-    redis_area_script(call, "geo/settle.lua", area);
-    redis_text(call, driver);
-    redis_bytes(call, state, STATE_SIZE);
-    redis_text(call, work);
+    const struct fix_batch *batch = request->state;
+    struct fix_outcome outcomes[FIX_BATCH_MAX];
+    fix_outcomes_decode(replies[0], outcomes, batch->count);
+    return batch->then(request, outcomes);
 }
 
-/* It follows the byte of flags. */
-static int64_t state_version(const char *state)
+struct next store_fixes(struct request *request)
 {
-    const char *version = state + 1;
-    return integer_take(&version, TIME_SIZE);
+    const struct fix_batch *batch = request->state;
+    char fixes[FIX_BATCH_MAX][FIX_SIZE];
+    for (size_t i = 0; i < batch->count; i++)
+        fix_pack(batch->fixes[i], fixes[i]);
+    struct redis_call *call = redis_call_new(request);
+    area_script(call, "geo/report.lua", batch->area);
+    redis_integer(call, clock_wall_ms());
+    redis_bytes(call, fixes, batch->count * FIX_SIZE);
+    for (size_t i = 0; i < batch->count; i++)
+        redis_text(call, batch->drivers[i]);
+    return await_redis(call, on_fixes_stored);
 }
 
-/* The area's length in one byte, the area, the state, and the work. */
-struct home home_read(redis_value value, struct arena *arena)
+static struct next on_home_moved(struct request *request, const redis_value *replies)
 {
-    size_t length = value_length(value);
-    size_t area_length = length ? (unsigned char)value_text(value)[0] : 0;
-    if (area_length > CITY_ID_MAX || length < 1 + area_length + STATE_SIZE)
-        return (struct home){ "", NULL, "" };
+    struct driver_lookup driver = { home_decode(replies[0], &request->arena),
+                                    filter_lacks_driver(replies[1]) };
+    return pending_end(request)->then.driver(request, &driver);
+}
 
-    const char *bytes = memcpy(arena_alloc(arena, length + 1), value_text(value), length);
-    const char *state = bytes + 1 + area_length;
-    return (struct home){ arena_printf(arena, "%.*s", (int)area_length, bytes + 1), state,
-                          state + STATE_SIZE, state_version(state) };
+struct next store_home_move(struct request *request, const char *driver, const char *area,
+                            const char *expected, const char *new_area, driver_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    redis_script(call, "geo/home_move.lua", 1);
+    home_key(call, driver);
+    redis_text(call, area);
+    redis_text(call, expected);
+    state_add(call, &default_state);
+    redis_integer(call, HOME_LIFE_S);
+    filter_read(call, driver);
+    if (new_area) {
+        redis_command(call, "SADD");
+        redis_text(call, AREAS_KEY);
+        redis_text(call, new_area);
+    }
+    return await_reply(request, call, on_home_moved, (struct pending){ { .driver = then } });
+}
+
+static struct next on_driver_read(struct request *request, const redis_value *replies)
+{
+    enum { HOME, ENDED, FILTER, SPARE_ENDED };
+    const struct pending *pending = pending_end(request);
+    struct driver_lookup driver = { home_decode(replies[ENDED] ? replies[HOME] : NULL,
+                                                &request->arena),
+                                    filter_lacks_driver(replies[FILTER]) };
+    redis_value spare = pending->items.count > 0 ? replies[SPARE_ENDED] : NULL;
+    redis_value ended = driver.home.is_unreached ? spare : replies[ENDED];
+    driver.knows_ended = ended != NULL;
+    driver.ended_count = spans_parse(value_text(ended), driver.ended);
+    return pending->then.driver(request, &driver);
+}
+
+/* Ended trips are written before the home, so they are read after it. Whoever sees a state then
+ * also sees the end of the trip before it. */
+struct next store_driver_read(struct request *request, const char *driver, const char *spare_area,
+                              driver_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    home_command(call, "GET", driver);
+    redis_command(call, "GET");
+    ended_key(call, driver, NULL);
+    filter_read(call, driver);
+    if (spare_area) {
+        redis_command(call, "GET");
+        ended_key(call, driver, spare_area);
+    }
+    return await_reply(request, call, on_driver_read,
+                       (struct pending){ { .driver = then }, { NULL, spare_area != NULL } });
+}
+
+struct next store_records_remove(struct request *request, const struct removal *removals,
+                                 size_t count, numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        area_script(call, "geo/record_remove.lua", removals[i].area);
+        redis_text(call, removals[i].driver);
+        redis_integer(call, clock_wall_ms());
+        redis_integer(call, removals[i].at_ms);
+    }
+    return await_numbers(request, call, count, then);
+}
+
+/* Searches and other readings of records. */
+
+static struct next on_cell_records(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = request->state;
+    struct cell_read *reads = pending->items.items;
+    for (struct cell_read *read = reads; read < reads + pending->items.count; read++) {
+        if (!read->bucket.ids)
+            continue;
+        redis_value records = *replies++;
+        read->is_unreached = !records;
+        bucket_records_decode(records, &read->bucket, read->search,
+                              value_count(records) >= pending->copy_min);
+    }
+    return on_done(request, NULL);
+}
+
+static void records_ask(struct redis_call *call, const char *area, redis_value ids)
+{
+    redis_command(call, "HMGET");
+    area_key(call, area, "drivers");
+    for (size_t i = 0; i < value_count(ids); i++)
+        redis_bytes(call, value_text(value_item(ids, i)), value_length(value_item(ids, i)));
+}
+
+static struct next on_cell_buckets(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = request->state;
+    struct cell_read *reads = pending->items.items;
+    struct redis_call *call = NULL;
+    for (size_t i = 0; i < pending->items.count; i++) {
+        struct cell_read *read = &reads[i];
+        read->is_unreached = !replies[i];
+        if (read->cell.precision < BUCKET_FINE) {
+            coarse_bucket_decode(replies[i], read->search, read->cell);
+        } else if (value_count(replies[i]) > 0) {
+            bucket_ids_decode(replies[i], &read->bucket, read->search, read->cell);
+            call = call ?: redis_partial_call_new(request);
+            records_ask(call, read->area, replies[i]);
+        }
+    }
+    return call ? await_redis(call, on_cell_records) : on_done(request, NULL);
+}
+
+/* It reads who is in each bucket, and then their records. A script could save the second round
+ * trip, but would have to copy every record through Lua. */
+struct next store_cells_read(struct request *request, struct cell_read *reads, size_t count,
+                             size_t copy_min, request_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        redis_command(call, "HKEYS");
+        area_key(call, reads[i].area, geohash_name(reads[i].cell).text);
+    }
+    return await_reply(
+        request, call, on_cell_buckets,
+        (struct pending){ { .done = then }, { reads, count }, .copy_min = copy_min });
+}
+
+/* Reads the homes of the drivers who are the pending call's items. */
+static struct next await_homes(struct request *request, redis_step decode, struct pending pending)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < pending.items.count; i++)
+        home_command(call, "GET", id_at(pending.items, i));
+    return await_reply(request, call, decode, pending);
+}
+
+static struct next on_records(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    struct record *records = ARENA_NEW(&request->arena, struct record, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        record_decode(replies[i], &records[i]);
+    return pending->then.records(request, records);
+}
+
+static struct next on_records_homes(struct request *request, const redis_value *homes)
+{
+    struct list drivers = ((const struct pending *)request->state)->items;
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < drivers.count; i++) {
+        redis_command(call, "HGET");
+        area_key(call, home_decode(homes[i], &request->arena).area, "drivers");
+        redis_text(call, id_at(drivers, i));
+    }
+    return await_redis(call, on_records);
+}
+
+struct next store_records_read(struct request *request, struct list drivers,
+                               struct next (*then)(struct request *, struct record *records))
+{
+    return await_homes(request, on_records_homes, (struct pending){ { .records = then }, drivers });
+}
+
+static struct next on_records_found(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct found_record));
+    for (size_t area = 0; area < json_array_size(pending->areas); area++)
+        for (size_t i = 0; i < value_count(replies[area]); i++) {
+            struct found_record found = { i, { .area = area_named(pending->areas, area) } };
+            if (record_decode(value_item(replies[area], i), &found.record))
+                g_array_append_val(all, found);
+        }
+    return pending->then.found(request, all);
+}
+
+struct next store_records_find(struct request *request, const json_t *areas, struct list drivers,
+                               struct next (*then)(struct request *, const GArray *found))
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < json_array_size(areas); i++) {
+        redis_command(call, "HMGET");
+        area_key(call, area_named(areas, i), "drivers");
+        ids_add(call, drivers);
+    }
+    return await_reply(request, call, on_records_found,
+                       (struct pending){ { .found = then }, .areas = areas });
+}
+
+static struct next on_area_scanned(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    redis_value found = value_item(replies[0], 1);
+    for (size_t i = 0; i + 1 < value_count(found); i += 2) {
+        struct record record;
+        if (record_decode(value_item(found, i + 1), &record))
+            pending->visit(request, value_text(value_item(found, i)), &record);
+    }
+    const char *cursor = value_text(value_item(replies[0], 0));
+    return pending->then.cursor(request, strcmp(cursor, "0") == 0 ? NULL : cursor);
+}
+
+struct next store_area_scan(struct request *request, const char *area, const char *cursor,
+                            int slice, record_visit visit,
+                            struct next (*then)(struct request *, const char *cursor))
+{
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "HSCAN");
+    area_key(call, area, "drivers");
+    redis_text(call, cursor ?: "0");
+    redis_text(call, "COUNT");
+    redis_integer(call, slice);
+    return await_reply(request, call, on_area_scanned,
+                       (struct pending){ { .cursor = then }, .visit = visit });
+}
+
+/* Drivers' states. */
+
+/* The note lasts for as long as a late backlog may still join the last trip's trail. */
+static void ended_write(struct redis_call *call, const struct state_update *update,
+                        const char *spare_area)
+{
+    if (update->ended.count == 0)
+        return;
+    const struct span *spans = update->ended.items;
+    g_autofree char *text = spans_format(spans, update->ended.count);
+    redis_script(call, "geo/ended_write.lua", 1);
+    ended_key(call, update->driver, spare_area);
+    redis_text(call, text);
+    redis_integer(call, spans[0].to_ms + TRAIL_BACKLOG_MS);
+}
+
+struct next store_states_announce(struct request *request, const struct state_update *updates,
+                                  size_t count, numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    filter_add(call);
+    for (size_t i = 0; i < count; i++)
+        filter_add_driver(call, updates[i].driver);
+    for (size_t i = 0; i < count; i++)
+        ended_write(call, &updates[i], NULL);
+    return await_numbers(request, call, 1, then);
+}
+
+static struct next on_homes_updated(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    struct home *homes = ARENA_NEW(&request->arena, struct home, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        homes[i] = home_update_decode(replies[i]);
+    return pending->then.homes(request, homes);
+}
+
+struct next store_homes_update(struct request *request, const struct state_update *updates,
+                               size_t count, homes_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        redis_script(call, "geo/home_update.lua", 1);
+        home_key(call, updates[i].driver);
+        state_add(call, &updates[i].state);
+        redis_text(call, updates[i].work);
+        redis_integer(call, UNVISITED_HOME_LIFE_S);
+    }
+    return await_reply(request, call, on_homes_updated,
+                       (struct pending){ { .homes = then }, { NULL, count } });
+}
+
+static void record_update(struct redis_call *call, const struct state_update *update)
+{
+    area_script(call, "geo/record_update.lua", update->area);
+    redis_text(call, update->driver);
+    state_add(call, &update->state);
+    redis_text(call, update->work);
+}
+
+static struct next on_states_applied(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    const struct state_update *updates = pending->items.items;
+    int64_t *absences = ARENA_NEW(&request->arena, int64_t, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        absences[i] = updates[i].area ? number_decode(*replies++) : 1;
+    return pending->then.numbers(request, absences);
+}
+
+struct next store_states_apply(struct request *request, const struct state_update *updates,
+                               size_t count, const json_t *unsettle_in, numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++)
+        if (updates[i].area)
+            record_update(call, &updates[i]);
+    for (size_t area = 0; area < json_array_size(unsettle_in); area++) {
+        area_script(call, "geo/record_unsettle.lua", area_named(unsettle_in, area));
+        for (size_t i = 0; i < count; i++)
+            if (g_strcmp0(updates[i].area, area_named(unsettle_in, area)) != 0)
+                redis_text(call, updates[i].driver);
+    }
+    return await_reply(request, call, on_states_applied,
+                       (struct pending){ { .numbers = then }, { (void *)updates, count } });
+}
+
+struct next store_states_apply_unsettled(struct request *request,
+                                         const struct state_update *updates, size_t count,
+                                         request_step then)
+{
+    struct redis_call *call = redis_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        struct state_update update = updates[i];
+        if (!update.area)
+            continue;
+        update.state.flags &= ~DRIVER_SETTLED;
+        ended_write(call, &update, update.area);
+        record_update(call, &update);
+    }
+    return await_done(request, call, then);
+}
+
+static const char *shard_that_is_up(void)
+{
+    g_autoptr(GPtrArray) shards = store_shards();
+    for (unsigned i = 0; i < shards->len; i++)
+        if (store_connection(shards->pdata[i]))
+            return g_intern_string(shards->pdata[i]);
+    return "";
+}
+
+static struct next on_states_requested(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    int64_t *wanted = ARENA_NEW(&request->arena, int64_t, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        wanted[i] = number_decode(replies[0] ? value_item(replies[0], i) : NULL);
+    return pending->then.numbers(request, wanted);
+}
+
+/* Any shard's set of wanted drivers will do, since trip-svc reads them all. */
+struct next store_states_request(struct request *request, struct list drivers, size_t new_count,
+                                 numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    redis_script(call, "geo/states_request.lua", 1);
+    shard_key(call, "wanted", shard_that_is_up());
+    redis_integer(call, WANTED_LIFE_MS);
+    redis_integer(call, (int64_t)new_count);
+    ids_add(call, drivers);
+    return await_reply(request, call, on_states_requested,
+                       (struct pending){ { .numbers = then }, drivers });
+}
+
+void store_states_delivered(const struct state_update *updates, size_t count)
+{
+    g_autoptr(GPtrArray) shards = store_shards();
+    struct redis_call *call = redis_partial_call_new(request_new());
+    for (unsigned shard = 0; shard < shards->len && count > 0; shard++) {
+        redis_command(call, "SREM");
+        shard_key(call, "wanted", shards->pdata[shard]);
+        for (size_t i = 0; i < count; i++)
+            redis_text(call, updates[i].driver);
+    }
+    await_redis(call, redis_done);
+}
+
+/* Homes. */
+
+static struct next on_home(struct request *request, const redis_value *replies)
+{
+    struct home home = home_decode(replies[0], &request->arena);
+    return pending_end(request)->then.homes(request, &home);
+}
+
+struct next store_home_read(struct request *request, const char *driver, homes_step then)
+{
+    struct redis_call *call = redis_call_new(request);
+    home_command(call, "GET", driver);
+    return await_reply(request, call, on_home, (struct pending){ { .homes = then } });
+}
+
+void store_home_renew(const char *driver)
+{
+    struct redis_call *call = redis_partial_call_new(request_new());
+    home_expire(call, driver);
+    await_redis(call, redis_done);
+}
+
+static struct next on_homes_scanned(struct request *request, const redis_value *replies)
+{
+    struct list scans = ((const struct pending *)request->state)->items;
+    for (size_t i = 0; i < scans.count; i++)
+        home_scan_decode(replies[i], (struct home_scan *)scans.items + i, &request->arena);
+    return on_done(request, NULL);
+}
+
+struct next store_homes_scan(struct request *request, struct home_scan *scans, size_t count,
+                             int slice, int short_percent, request_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        redis_script(call, "geo/home_scan.lua", 1);
+        shard_key(call, "epoch", scans[i].shard);
+        redis_text(call, HOME_KEY_START "*");
+        redis_text(call, scans[i].cursor ?: "0");
+        redis_integer(call, slice);
+        redis_integer(call, scans[i].insists);
+        redis_integer(call, short_percent);
+    }
+    return await_reply(request, call, on_homes_scanned,
+                       (struct pending){ { .done = then }, { scans, count } });
+}
+
+static struct next on_homes_to_repair(struct request *request, const redis_value *homes)
+{
+    struct list drivers = ((const struct pending *)request->state)->items;
+    struct redis_call *call = redis_partial_call_new(request);
+    if (drivers.count > 0)
+        filter_add(call);
+    for (size_t i = 0; i < drivers.count; i++)
+        if (home_decode(homes[i], &request->arena).state.version > 0)
+            filter_add_driver(call, id_at(drivers, i));
+    for (size_t i = 0; i < drivers.count; i++) {
+        home_expire(call, id_at(drivers, i));
+        redis_text(call, "NX");
+    }
+    return await_redis(call, on_done);
+}
+
+struct next store_homes_repair(struct request *request, struct list drivers, request_step then)
+{
+    return await_homes(request, on_homes_to_repair, (struct pending){ { .done = then }, drivers });
+}
+
+struct next store_homes_delete(struct request *request, struct list drivers, request_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < drivers.count; i++)
+        home_command(call, "DEL", id_at(drivers, i));
+    return await_done(request, call, then);
+}
+
+struct next store_record_erase(struct request *request, const char *area, const char *driver,
+                               request_step then)
+{
+    struct redis_call *call = redis_call_new(request);
+    if (area && *area) {
+        area_script(call, "geo/record_remove.lua", area);
+        redis_text(call, driver);
+        redis_command(call, "DEL");
+        ended_key(call, driver, area);
+    }
+    return await_done(request, call, then);
+}
+
+struct next store_home_erase(struct request *request, const char *driver, request_step then)
+{
+    struct redis_call *call = redis_call_new(request);
+    redis_command(call, "DEL");
+    ended_key(call, driver, NULL);
+    home_command(call, "DEL", driver);
+    return await_done(request, call, then);
+}
+
+/* Areas. */
+
+static struct next on_areas(struct request *request, const redis_value *replies)
+{
+    json_auto_t *areas = names_decode(replies[0], CITY_ID_MAX);
+    return pending_end(request)->then.areas(request, areas);
+}
+
+struct next store_areas_exchange(struct request *request, json_t *areas,
+                                 struct next (*then)(struct request *, const json_t *areas))
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    redis_script(call, "geo/areas_exchange.lua", 1);
+    redis_text(call, AREAS_KEY);
+    const char *area = NULL;
+    json_t *has_drivers = NULL;
+    json_object_foreach (areas, area, has_drivers) {
+        redis_text(call, area);
+        redis_integer(call, json_is_true(has_drivers));
+    }
+    return await_reply(request, call, on_areas, (struct pending){ { .areas = then } });
+}
+
+struct next store_areas_sweep(struct request *request, const json_t *areas, int64_t oldest_ms,
+                              int64_t slices, numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < json_array_size(areas); i++) {
+        area_script(call, "geo/area_sweep.lua", area_named(areas, i));
+        redis_integer(call, oldest_ms);
+        redis_integer(call, slices);
+    }
+    return await_numbers(request, call, json_array_size(areas), then);
+}
+
+/* Epochs. */
+
+static void epoch_read(struct redis_call *call, const struct epoch_query *query, bool has_cities,
+                       const struct resend_progress *progress)
+{
+    static const char *const orders[] = {
+        [EPOCH_KEEP] = "keep", [EPOCH_RENEW] = "renew", [EPOCH_DOUBT] = "doubt"
+    };
+    g_autofree char *unused_name = g_uuid_string_random();
+    bool has_filter = g_str_has_suffix(FILTER_KEY, query->shard);
+    redis_script(call, "geo/epoch.lua", 3 + has_filter);
+    shard_key(call, "epoch", query->shard);
+    shard_key(call, "refill", query->shard);
+    shard_key(call, "wanted", query->shard);
+    if (has_filter)
+        redis_text(call, FILTER_KEY);
+    redis_text(call, unused_name);
+    redis_text(call, orders[query->order]);
+    redis_integer(call, clock_wall_ms());
+    redis_integer(call, has_cities);
+    redis_integer(call, progress ? WANTED_PER_POLL : 0);
+    redis_text(call, progress && progress->epoch ? progress->epoch : "");
+    redis_integer(call, progress ? progress->first_version : 0);
+    redis_integer(call, progress && progress->resent);
+}
+
+static struct next on_epochs(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    struct epoch *epochs = ARENA_NEW(&request->arena, struct epoch, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        epochs[i] = epoch_decode(replies[i], &request->arena);
+    return pending->then.epochs(request, epochs);
+}
+
+struct next store_epochs_read(struct request *request, const struct epoch_query *queries,
+                              size_t count, bool has_cities, const struct resend_progress *progress,
+                              struct next (*then)(struct request *, const struct epoch *epochs))
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++)
+        epoch_read(call, &queries[i], has_cities, progress);
+    return await_reply(request, call, on_epochs,
+                       (struct pending){ { .epochs = then }, { NULL, count } });
+}
+
+/* Demand snapshots. */
+
+static struct next on_snapshots(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    struct snapshot *snapshots = ARENA_NEW(&request->arena, struct snapshot, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        snapshots[i] = snapshot_decode(replies[i]);
+    return pending->then.snapshots(request, snapshots);
+}
+
+struct next store_snapshots_read(struct request *request, const struct snapshot_query *queries,
+                                 size_t count,
+                                 struct next (*then)(struct request *, const struct snapshot *))
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        redis_script(call, "geo/snapshot_read.lua", 1);
+        area_key(call, queries[i].city, "outlook");
+        redis_text(call, queries[i].known_name ?: "");
+    }
+    return await_reply(request, call, on_snapshots,
+                       (struct pending){ { .snapshots = then }, { NULL, count } });
+}
+
+static struct next on_snapshots_claimed(struct request *request, const redis_value *replies)
+{
+    const struct pending *pending = pending_end(request);
+    int64_t *won = ARENA_NEW(&request->arena, int64_t, pending->items.count);
+    for (size_t i = 0; i < pending->items.count; i++)
+        won[i] = replies[i] ? value_length(replies[i]) == 0 : UNREACHED;
+    return pending->then.numbers(request, won);
+}
+
+struct next store_snapshots_claim(struct request *request, const struct snapshot_query *queries,
+                                  size_t count, numbers_step then)
+{
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *part = g_strdup_printf("drawn:%" G_GINT64_FORMAT, queries[i].revision);
+        redis_command(call, "SET");
+        area_key(call, queries[i].city, part);
+        redis_text(call, "taken");
+        redis_text(call, "NX");
+        redis_text(call, "GET");
+        redis_text(call, "PX");
+        redis_integer(call, queries[i].interval_ms);
+    }
+    return await_reply(request, call, on_snapshots_claimed,
+                       (struct pending){ { .numbers = then }, { NULL, count } });
+}
+
+struct next store_snapshot_write(struct request *request, const char *city, const char *text,
+                                 int64_t life_ms, request_step then)
+{
+    g_autofree char *name = g_uuid_string_random();
+    struct redis_call *call = redis_call_new(request);
+    redis_script(call, "geo/snapshot_write.lua", 1);
+    area_key(call, city, "outlook");
+    redis_text(call, name);
+    redis_text(call, text);
+    redis_integer(call, life_ms);
+    return await_done(request, call, then);
 }

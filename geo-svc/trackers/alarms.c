@@ -1,14 +1,15 @@
-/* Words alarms and their places for trip-svc. */
+/* Stores trackers' alarms, and finds the position and city of an alarm for trip-svc. */
 #include "trackers/alarms.h"
 
 #include "base/clock.h"
 #include "cities/city_index.h"
 #include "drivers/lookup.h"
-#include "routes.h"
+#include "io/postgres/postgres.h"
 
 enum { ALARMS_MAX = 100 };
 
-/* It has the sender's `position`, or else the `driver_id` whose car is wanted. */
+/* An alarm to be placed. It has either the sender's `position`, or the `driver_id` of the car whose
+ * position is wanted. */
 struct alarm_query {
     const char *id, *driver_id;
     struct point position;
@@ -58,8 +59,8 @@ static char *message_digest(const struct request *request, const char *query)
     return g_strndup(g_checksum_get_string(digest), 32);
 }
 
-/* Without a time in it, a message that is sent again cannot be told from a new press. It is then
- * taken for one, which is the safer mistake. */
+/* A message that is sent again is known by its digest. One that has no time in it cannot be told
+ * from a new press of the button, and is taken for one, which is the safer mistake. */
 struct next await_tracker_alarm(struct request *request, const struct tracker_alarm *alarm,
                                 const char *query, row_step then)
 {
@@ -74,7 +75,7 @@ struct next await_tracker_alarm(struct request *request, const struct tracker_al
                     then);
 }
 
-/* An alarm whose car has no known position is left out. So is every such one if `cars` is NULL. */
+/* An alarm is left out if its car has no known position. If `cars` is NULL, no car has one. */
 static struct next places_reply(struct request *request, const struct record *cars)
 {
     const struct list *alarms = &((const struct alarms_input *)request->input)->alarms;

@@ -1,12 +1,11 @@
-/* Phone trackers: their secret addresses, this copy's list of them, and their reports. */
+/* Creates and revokes trackers, and keeps this copy's list of them. A secret is a signed nonce, and
+ * only its digest is stored. */
+#include "trackers/directory.h"
+
 #include "api/paging.h"
-#include "base/clock.h"
 #include "io/postgres/command.h"
-#include "reports/locations.h"
-#include "reports/phone_clocks.h"
-#include "routes.h"
+#include "io/postgres/postgres.h"
 #include "settings.h"
-#include "trackers/alarms.h"
 
 struct tracker_input {
     const char *id, *driver_id, *after;
@@ -34,7 +33,8 @@ static struct {
     uint64_t asked, heard;
 } directory;
 
-/* A reading of the list, and the reply that waits for it. */
+/* A reading of the list. A change to a tracker is answered only after one, so that this copy knows
+ * of it by then. */
 struct directory_call {
     uint64_t number;
     int status;
@@ -91,7 +91,8 @@ static const char *digest_of(const char *secret, size_t length, struct arena *ar
         arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, secret, (gssize)length), g_free);
 }
 
-/* Straight from the daemon's own port, and with no setting, this is only the path. */
+/* Returns the address to put into the phone. It is only a path if the request came straight to the
+ * daemon's port and --public-url is not set. */
 static json_t *url_of(struct request *request, const char *secret)
 {
     const char *origin = settings.public_url ?: http_header(&request->http, HEADER_ORIGIN_SEEN);
@@ -138,88 +139,13 @@ struct next tracker_delete(struct request *request, const void *input)
     return await_pg(request, "geo.tracker_delete", command_of(request), tracker_on_deleted);
 }
 
-/* What follows the "?", or nothing. */
-static const char *message_query(const struct request *request)
+const char *tracker_path_digest(const char *target, struct arena *arena)
 {
-    const char *mark = strchr(request->http.head->str, '?');
-    return mark ? mark + 1 : "";
+    const char *secret = target + strlen(report_path);
+    return digest_of(secret, strcspn(secret, "?"), arena);
 }
 
-static const GString *message_body(const struct request *request)
+const char *tracker_driver(const char *digest)
 {
-    static const GString empty = { "" };
-    return request->http.body ?: &empty;
-}
-
-/* These apps send a refused message again for days, and hold back all behind it. So what will never
- * be wanted is dropped with a 200, and only what a retry can cure is refused. */
-static struct next fix_take(struct request *request)
-{
-    enum problem problem = auth_judge(request);
-    if (problem == PROBLEM_rate_limited)
-        return request_fail(request, router_problem(request, problem), "over the rate limit");
-
-    const GString *body = message_body(request);
-    struct given_fix fix;
-    if (problem || !tracker_message_read(message_query(request), body->str, body->len, &fix))
-        return reply_to_tracker(request);
-
-    struct location *location = request->state = ARENA_NEW(&request->arena, struct location, 1);
-    location->from_tracker = true;
-    struct phone_clock clock = phone_clock_recall(request->caller.id, PHONE_TRACKER);
-    report_of_fix(&fix, clock_wall_ms(), &clock, &location->report);
-    phone_clock_keep(request->caller.id, PHONE_TRACKER, &clock);
-    return location->report.accepted > 0 ? location_store(request) : reply_to_tracker(request);
-}
-
-static struct next alarm_on_fix_failure(struct request *request, enum problem problem)
-{
-    return reply_to_tracker(request);
-}
-
-/* The alarm has the position, so its sender is told that it was heard whatever befalls the fix. */
-static struct next alarm_on_stored(struct request *request, const struct row *row)
-{
-    request->on_failure = alarm_on_fix_failure;
-    return fix_take(request);
-}
-
-static struct next message_take(struct request *request, const char *driver)
-{
-    request->caller.role = ROLE_DRIVER;
-    g_strlcpy(request->caller.id, driver, sizeof request->caller.id);
-    const char *query = message_query(request);
-    const GString *body = message_body(request);
-    struct tracker_alarm alarm;
-    if (tracker_alarm_read(query, body->str, body->len, &alarm))
-        return await_tracker_alarm(request, &alarm, query, alarm_on_stored);
-    return fix_take(request);
-}
-
-static struct next unknown_address_on_looked_up(struct request *request, const struct row *row)
-{
-    const char *driver = json_get_text(row_json(request, row), "driver_id");
-    request->caller.role = ROLE_NONE;
-    return driver ? message_take(request, driver)
-                  : reply_problem(request, PROBLEM_unauthenticated, "No tracker has this address.");
-}
-
-/* An address may be newer than this copy's list, and OwnTracks would drop its message on a 401. All
- * such look-ups count as one nameless caller's, so together they get one share of the pool. */
-static struct next unknown_address_look_up(struct request *request, const char *digest)
-{
-    request->caller.role = ROLE_DRIVER;
-    request->on_failure = reply_unchanged;
-    return await_pg(request, "geo.tracker_find", json_pack("{s:s}", "digest", digest),
-                    unknown_address_on_looked_up);
-}
-
-struct next track_post(struct request *request, const void *input)
-{
-    if (!jobs_are_ready())
-        return reply_problem(request, PROBLEM_unavailable, "The service is still starting.");
-    const char *secret = request->http.head->str + strlen(report_path);
-    const char *digest = digest_of(secret, strcspn(secret, "?"), &request->arena);
-    const char *driver = json_get_text(json_object_get(directory.list, "drivers"), digest);
-    return driver ? message_take(request, driver) : unknown_address_look_up(request, digest);
+    return json_get_text(json_object_get(directory.list, "drivers"), digest);
 }

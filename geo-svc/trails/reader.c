@@ -1,14 +1,17 @@
-/* A stretch of a driver's trail, filtered and measured, for trip-svc. */
+/* Gathers a stretch of a driver's trail from PostgreSQL and from the copies of geo-svc, and has it
+ * filtered and measured on a worker. */
+#include "trails/reader.h"
+
 #include "api/domain/city.h"
 #include "cities/zone_index.h"
 #include "core/trails/measure.h"
 #include "io/postgres/postgres.h"
 #include "io/process/worker.h"
-#include "io/redis/redis.h"
-#include "routes.h"
+#include "store/store.h"
 #include "trails/writer.h"
 
-/* More than a day's are measured, at one a second. A map needs far fewer to draw the way. */
+/* The fixes that are measured cover more than a day, at one a second. A map needs far fewer points
+ * to draw the path. */
 enum { FIXES_MAX = 100000, POINTS_MAX = 2000 };
 
 struct span_input {
@@ -43,7 +46,7 @@ struct reading {
     GByteArray *trail;
     const char *row;
     struct measure measure;
-    const char *way; /* the whole answer, if its points were asked for */
+    const char *answer_text; /* the whole answer, if its points were asked for */
 };
 
 static void answer_add_points(json_t *answer, const GArray *fixes)
@@ -78,7 +81,7 @@ static json_t *measure_json(const struct measure *measure)
                      "ends_silent", measure->ends_silent);
 }
 
-/* On a worker. */
+/* This runs on a worker. */
 static void reading_measure(struct request *request)
 {
     const struct span_input *span = request->input;
@@ -99,20 +102,20 @@ static void reading_measure(struct request *request)
         return;
     json_auto_t *answer = measure_json(&reading->measure);
     answer_add_points(answer, fixes);
-    reading->way = arena_own(&request->arena, json_text(answer), g_free);
+    reading->answer_text = arena_own(&request->arena, json_text(answer), g_free);
 }
 
-/* The meter is also told of the zones where the car was last seen, for their surcharges, and
- * whether phones can get their fixes through just now. */
+/* The answer also has the zones where the car was last seen, for their surcharges, and says whether
+ * phones can get their fixes through just now. */
 static struct next reading_on_measured(struct request *request)
 {
     const struct reading *reading = request->state;
-    if (reading->way)
-        return reply_json_text(request, 200, reading->way);
+    if (reading->answer_text)
+        return reply_json_text(request, 200, reading->answer_text);
     const char *city = g_intern_string(((const struct span_input *)request->input)->city);
     json_t *answer = measure_json(&reading->measure);
     json_object_set_new(answer, "end_zones", zones_at(city, reading->measure.last_seen));
-    json_object_set_new(answer, "takes_fixes", json_boolean(redis_is_whole()));
+    json_object_set_new(answer, "takes_fixes", json_boolean(store_is_whole()));
     return reply_json(request, 200, answer);
 }
 
@@ -123,7 +126,8 @@ static struct next reading_on_stored(struct request *request, const struct row *
     return await_work(request, reading_measure, reading_on_measured);
 }
 
-/* What is held is copied first, so a flush in between can repeat a fix but not hide one. */
+/* The fixes in memory are copied before the stored ones are read. A flush in between can then
+ * repeat a fix, but cannot hide one. */
 struct next trail_post(struct request *request, const void *input)
 {
     struct reading *reading = request->state = ARENA_NEW(&request->arena, struct reading, 1);

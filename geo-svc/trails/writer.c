@@ -1,5 +1,7 @@
-/* A row costs the same for one fix as for many. So a small fleet's fixes are stored at once, and in
- * a large one each driver's gather until it is their turn. */
+/* Each driver's unstored fixes form a part, which becomes one row. A row costs the same for one fix
+ * as for many, so each flush stores a limited number of parts. A small fleet's fixes are thus
+ * stored at once, while in a large one each driver's gather until their part reaches the front of
+ * the queue. */
 #include "trails/writer.h"
 
 #include "api/metrics.h"
@@ -30,7 +32,7 @@ struct part {
 
 static struct {
     GHashTable *parts; /* by driver */
-    GQueue turns;      /* of those that are not in a flush */
+    GQueue queue;      /* of the parts that are not in a flush */
     size_t held;
     bool draining;
     struct series *dropped, *waiting;
@@ -55,18 +57,19 @@ static struct part *part_for(const char *driver)
                            g_byte_array_sized_new(7 * TRAIL_FIX_SIZE) };
     stpcpy(part->driver, driver);
     g_hash_table_insert(trails.parts, part->driver, part);
-    g_queue_push_tail_link(&trails.turns, &part->link);
+    g_queue_push_tail_link(&trails.queue, &part->link);
     return part;
 }
 
-/* A phone that has been out of reach may end its trip next, through another copy. */
-static void part_hurry(struct part *part)
+/* A backlog is stored at once, because a phone that has been out of reach may end its trip next,
+ * through another copy. */
+static void part_move_to_front(struct part *part)
 {
     part->due_ms = 0;
     if (part->sent)
         return;
-    g_queue_unlink(&trails.turns, &part->link);
-    g_queue_push_head_link(&trails.turns, &part->link);
+    g_queue_unlink(&trails.queue, &part->link);
+    g_queue_push_head_link(&trails.queue, &part->link);
     job_wake(&flush_job, 0);
 }
 
@@ -79,7 +82,7 @@ bool report_is_late(const struct report *report)
     return false;
 }
 
-/* Returns the part that has it, or NULL if there is no room. */
+/* Returns the part that now holds the fix, or NULL if there is no room. */
 static struct part *trail_hold(const char *driver, const struct fix *fix)
 {
     struct part *part = trails.held < HELD_MAX ? part_for(driver) : NULL;
@@ -100,8 +103,9 @@ static bool spans_hold(const struct span *spans, size_t count, int64_t at_ms)
     return false;
 }
 
-/* A fix that is still dated ahead has a bad date of its own, so nobody knows when it was taken.
- * Nor is it known of the fixes of a backlog without dates, which all have the time of the last. */
+/* Fixes whose time is not known are left out. One that is still dated ahead, after the phone's
+ * clock has been allowed for, has a bad date of its own. And in a backlog without dates, every fix
+ * has been given the time of the last. */
 bool trail_add(const char *driver, const struct report *report, int64_t busy_since_ms,
                const struct span *ended, size_t ended_count)
 {
@@ -118,7 +122,7 @@ bool trail_add(const char *driver, const struct report *report, int64_t busy_sin
             return false;
     }
     if (part && report_is_late(report))
-        part_hurry(part);
+        part_move_to_front(part);
     return true;
 }
 
@@ -129,7 +133,8 @@ void trail_copy_held(const char *driver, GByteArray *trail)
         g_byte_array_append(trail, part->fixes->data, part->fixes->len);
 }
 
-/* Parts that have more by now, or were not stored, go next. */
+/* Frees the parts that have been stored whole. Those that have grown meanwhile, or were not stored,
+ * go to the front of the queue. */
 static void flush_end(GQueue *flush, bool stored)
 {
     for (GList *link; (link = g_queue_pop_tail_link(flush));) {
@@ -142,20 +147,20 @@ static void flush_end(GQueue *flush, bool stored)
             continue;
         }
         g_byte_array_remove_range(part->fixes, 0, done);
-        g_queue_push_head_link(&trails.turns, link);
+        g_queue_push_head_link(&trails.queue, link);
     }
 }
 
-static bool turn_is_overdue(void)
+static bool next_is_overdue(void)
 {
-    const struct part *next = g_queue_peek_head(&trails.turns);
+    const struct part *next = g_queue_peek_head(&trails.queue);
     return next && (trails.draining || next->due_ms <= clock_steady_ms());
 }
 
 static struct next flush_on_stored(struct request *request, const struct row *row)
 {
     flush_end(request->state, true);
-    return turn_is_overdue() && !trails.draining ? job_again(request) : job_done(request);
+    return next_is_overdue() && !trails.draining ? job_again(request) : job_done(request);
 }
 
 static struct next flush_on_failure(struct request *request, enum problem problem)
@@ -169,9 +174,9 @@ static struct next flush_run(struct request *request)
     series_set(trails.waiting, (double)trails.held);
     GQueue *flush = request->state = ARENA_NEW(&request->arena, GQueue, 1);
     json_auto_t *parts = json_object();
-    for (size_t size = 0; trails.turns.length > 0 && size < FLUSH_SIZE_MAX &&
-                          flush->length < (turn_is_overdue() ? PARTS_MAX : USUAL_PARTS);) {
-        struct part *part = g_queue_pop_head_link(&trails.turns)->data;
+    for (size_t size = 0; trails.queue.length > 0 && size < FLUSH_SIZE_MAX &&
+                          flush->length < (next_is_overdue() ? PARTS_MAX : USUAL_PARTS);) {
+        struct part *part = g_queue_pop_head_link(&trails.queue)->data;
         g_queue_push_tail_link(flush, &part->link);
         size += part->sent = part->fixes->len;
         g_autofree char *text = g_base64_encode(part->fixes->data, part->fixes->len);
@@ -210,6 +215,6 @@ void trails_start(void)
 void trails_drain(void)
 {
     trails.draining = true;
-    if (trails.turns.length > 0)
+    if (trails.queue.length > 0)
         flush_run(request_new());
 }

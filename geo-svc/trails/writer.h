@@ -1,4 +1,4 @@
-/* Keeps the fixes of drivers who have a trip, and writes them to PostgreSQL in batches. */
+/* Holds the fixes of drivers who have a trip, and writes them to PostgreSQL in batches. */
 #pragma once
 
 #include <glib.h>
@@ -8,15 +8,15 @@
 
 void trails_start(void);
 
-/* Writes out all that is held, for a daemon that is stopping. */
+/* Writes out everything that is held. It is called while the daemon stops. */
 void trails_drain(void);
 
-/* Whether it has a fix that reached us long after it was taken. */
+/* Whether the report has a fix that arrived long after it was taken. */
 bool report_is_late(const struct report *report);
 
-/* Keeps the fixes that were taken while the driver had a trip: since `busy_since_ms`, or within
- * one of the `ended` spans. Where a driver goes off duty is their own affair. Returns false if
- * there was no room for them all. */
+/* Keeps the fixes that were taken while the driver had a trip, which is since `busy_since_ms` or
+ * within one of the `ended` spans. No others are kept, for the sake of the driver's privacy.
+ * Returns false if there was no room for them all. */
 bool trail_add(const char *driver, const struct report *report, int64_t busy_since_ms,
                const struct span *ended, size_t ended_count);
 

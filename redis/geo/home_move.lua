@@ -1,10 +1,11 @@
 #!lua
--- Names a driver's new area at home, provided home still names the area that the caller expects.
--- KEYS: home. ARGV: the new area, the expected one or '', the state of a driver who has no home,
--- home's life in seconds. Returns home as it was.
+-- Points a driver's home at a new area, provided that it names no area or still names the one that the caller expects.
+-- KEYS: home.
+-- ARGV: the new area, the expected area or '', the state for a driver who has no home, and home's life in seconds.
+-- Returns the home as it was before.
 
-local area, expected, first_state, life_s = unpack(ARGV)
-local home = call('GET', KEYS[1]) or '\0' .. first_state
+local area, expected, default_state, life_s = unpack(ARGV)
+local home = call('GET', KEYS[1]) or '\0' .. default_state
 local current, rest = decode('Bc0', home)
 if current == '' or current == expected then
   call('SET', KEYS[1], struct.pack('Bc0', #area, area) .. sub(home, rest), 'EX', life_s)

@@ -1,7 +1,9 @@
 #!lua flags=allow-oom
--- Stores a driver's state and work at home, unless home's are newer. Only reports lengthen its life.
--- KEYS: home. ARGV: state, work, the life in seconds of a home that this has to make.
--- Returns the driver's area, or '', or nothing if there was no home.
+-- Stores a driver's state and work at home, unless home has a newer state. It leaves the expiry of an existing home
+-- alone, since only reports should keep one alive.
+-- KEYS: home.
+-- ARGV: the state, the work, and the life in seconds of a home that has to be made.
+-- Returns the driver's area, which is '' until they have reported, or nil if there was no home.
 
 local state, work, life_s = unpack(ARGV)
 local home = call('GET', KEYS[1])

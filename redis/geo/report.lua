@@ -1,8 +1,9 @@
 #!lua
--- Stores a batch of fixes in one area.
--- KEYS: drivers, work. ARGV: now, the fixes end to end, then their drivers, each at most once.
--- Returns {index, outranked, settled, work} for each driver with anything out of the ordinary, and
--- after those the state's version, if the driver has a record that is not settled.
+-- Stores a batch of fixes in one area, and moves drivers between buckets where that is needed.
+-- KEYS: drivers, work.
+-- ARGV: the time now, the packed fixes end to end, and then their drivers, each at most once.
+-- Returns nothing for a driver whose fix was stored and who is settled, available and idle. For each other driver it
+-- returns {index, outranked, settled, work}, followed by the state's version if their record is not settled.
 
 local ARGV = ARGV
 local now, fixes = tonumber(ARGV[1]), ARGV[2]
@@ -24,7 +25,7 @@ for i = 1, #records do
     if cell ~= stored_cell and not outranked then
       buckets = buckets or open_buckets()
       new = buckets.refile(id, old, new)
-    elseif flags >= IN_PART and not outranked then
+    elseif flags >= IN_PART and not outranked then -- IN_PART is the highest flag
       buckets = buckets or open_buckets()
       buckets.change_part(id, old, new)
     end

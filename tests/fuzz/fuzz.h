@@ -1,4 +1,4 @@
-/* What every fuzz target is: one function, which aborts if its input breaks a property. */
+/* The interface of a fuzz target: one function, which aborts if its input breaks a property. */
 #pragma once
 
 #include <stddef.h>

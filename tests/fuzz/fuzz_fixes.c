@@ -1,6 +1,6 @@
 /* Location reports: the streaming reader agrees with jansson's tree, only believable fixes are
  * accepted, and the reply is JSON that accounts for every one. */
-#include "core/reports/report.h"
+#include "core/reports/reply.h"
 #include "plausible.h"
 
 static void check_point_is_given(const struct fix *fix, const json_t *given)

@@ -1,4 +1,4 @@
-/* What must hold of any fix that is accepted, whatever form it came in. */
+/* Checks what must hold of any accepted fix, whichever format it came in. */
 #pragma once
 
 #include "core/drivers/record.h"

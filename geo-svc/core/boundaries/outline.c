@@ -1,7 +1,8 @@
-/* Reads the polygons out of a GeoJSON document, keeping track of where it is for messages. */
+/* Walks a GeoJSON document for its polygons. It tracks its path within the document, so that a
+ * message can say where a fault is. */
 #include "core/boundaries/outline.h"
 
-#include "core/boundaries/crs.h"
+#include "api/json.h"
 #include "core/boundaries/ring.h"
 
 #define HOW_TO_CONVERT "convert the file with `ogr2ogr -t_srs EPSG:4326 out.geojson in.geojson`"
@@ -56,7 +57,7 @@ static bool reader_expected(struct reader *reader, const char *wanted, const jso
     return reader_refuse(reader, "expected %s, found %s", wanted, value_kind(found));
 }
 
-/* The start of the author's own text, for a message. */
+/* Returns the start of a text from the document, short enough to quote in a message. */
 static char *text_excerpt(const char *text)
 {
     return g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), MAX_QUOTED_CHARACTERS));
@@ -226,6 +227,35 @@ static bool polygon_read(struct reader *reader, const json_t *rings)
 static bool polygons_read(struct reader *reader, const json_t *polygons)
 {
     return array_read(reader, polygons, "an array of polygons", polygon_read);
+}
+
+/* The names come as "EPSG:4326", as URNs and as URLs. EPSG 4979 is 4326 with heights. */
+static bool crs_is_wgs84(const char *name)
+{
+    static const char *const codes[] = { "CRS84", "CRS84h", "WGS84", "84", "4326", "4979" };
+    const char *code = name + strlen(name);
+    while (code > name && g_ascii_isalnum(code[-1]))
+        code--;
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (g_ascii_strcasecmp(code, codes[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Returns the coordinate system that the `crs` member of an older GeoJSON document names, for
+ * g_free(), or NULL if it names none. */
+static char *crs_name(const json_t *crs)
+{
+    const json_t *properties = json_object_get(crs, "properties");
+    const json_t *code = json_object_get(properties, "code");
+    if (json_is_integer(code))
+        return g_strdup_printf("EPSG:%" JSON_INTEGER_FORMAT, json_integer_value(code));
+    const json_t *names[] = { crs, json_object_get(properties, "name"), code,
+                              json_object_get(properties, "href") };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (json_is_string(names[i]))
+            return g_strdup(json_string_value(names[i]));
+    return NULL;
 }
 
 static bool crs_check(struct reader *reader, const json_t *crs)

@@ -1,4 +1,4 @@
-/* The polygons that a GeoJSON document holds, checked and ready for S2. */
+/* Reads the polygons of a GeoJSON document, and checks that they are fit for S2. */
 #pragma once
 
 #include <jansson.h>
@@ -6,17 +6,18 @@
 #include "base/point.h"
 
 enum {
-    OUTLINE_MAX_VERTICES = 250000, /* counting those that long edges are given */
+    OUTLINE_MAX_VERTICES = 250000, /* including those added along long edges */
     OUTLINE_MAX_RINGS = 10000,     /* polygons and holes together */
     OUTLINE_MAX_NESTING = 16,      /* of objects in objects */
 };
 
-/* Three or more valid points, joined by short geodesics and back to the first. It may run either
- * way and cross itself, and its inside is by the even-odd rule. Both poles are outside it. */
+/* A ring is three or more valid points, joined by short geodesics, the last to the first. It may
+ * run either way and may cross itself. Its inside follows the even-odd rule, and never holds a
+ * pole. */
 struct outline_ring {
     struct point *points;
     size_t point_count;
-    bool is_hole; /* in the last ring before it that is not one */
+    bool is_hole; /* a hole in the nearest earlier ring that is not one */
 };
 
 struct outline {
@@ -24,7 +25,7 @@ struct outline {
     size_t ring_count;
 };
 
-/* Returns NULL and a message for g_free(), which names the place of the fault, if the document
- * is no area. */
+/* If the document encloses no area, this returns NULL and sets `fault` to a message for g_free(),
+ * which says where in the document the fault is. */
 struct outline *outline_read(const json_t *geojson, char **fault);
 void outline_free(struct outline *outline);

@@ -1,8 +1,9 @@
 /* Decides which way round the Earth a ring's edges go, and subdivides the long ones. */
 #include "core/boundaries/ring.h"
 
-/* Nobody draws a city that jumps 180 degrees with a longer edge, or is taller, than these.
- * But people do write -179 to 179 for "everywhere", which must not become a thin strip. */
+/* A ring is taken to cross the antimeridian only if its crossing edges are this short, and it is no
+ * taller than this. People also write -179 to 179 to mean "everywhere", which must not become a
+ * thin strip. */
 static const double max_jump_degrees = 45;
 static const double max_jumping_height_degrees = 60;
 
@@ -21,7 +22,7 @@ struct jumps {
     bool any_is_long;  /* even the short way */
 };
 
-/* The turns to add to the far end of an edge to make it go the short way. */
+/* Returns the whole turns to add to an edge's far longitude so that the edge goes the short way. */
 static int edge_turns(double from_lon, double to_lon)
 {
     return fabs(to_lon - from_lon) <= 180 ? 0 : to_lon < from_lon ? 1 : -1;
@@ -81,7 +82,8 @@ bool ring_unwrap(struct point *corners, size_t count, size_t *ambiguous)
         return true;
     *ambiguous = jumps.first;
 
-    /* Antarctica and a belt round the Earth: the short way would enclose nothing. */
+    /* Edges from -180 to 180 are meant literally in a ring like Antarctica's, where the short way
+     * would enclose nothing. */
     if (jumps.full_turns == jumps.count)
         return jumps.net_turns != 0 || ring_is_on_one_meridian(corners, count);
 

@@ -1,4 +1,5 @@
-/* Carries a ring from GeoJSON's flat map, where edges are straight in degrees, to the sphere. */
+/* Converts a ring from GeoJSON's flat map, where edges are straight lines in degrees, to geodesics
+ * on the sphere. */
 #pragma once
 
 #include <glib.h>
@@ -12,6 +13,6 @@
  * -170 becomes 170 to 190. If there is no telling, returns false and the edge's first corner. */
 bool ring_unwrap(struct point *corners, size_t count, size_t *ambiguous);
 
-/* The vertices of geodesics that follow an unwrapped ring, with no vertex twice in a row.
- * Returns NULL if they would be more than `max_count`. */
+/* Returns the vertices of geodesics that follow an unwrapped ring, with no vertex twice in a row,
+ * or NULL if they would be more than `max_count`. */
 GArray *ring_trace(const struct point *corners, size_t count, size_t max_count);

@@ -1,4 +1,5 @@
-/* Little-endian integers and points, written and read at a cursor that each moves on. */
+/* Writes and reads little-endian integers and points. Each function moves its cursor past the bytes
+ * that it has handled. */
 #pragma once
 
 #include <endian.h>

@@ -1,7 +1,6 @@
-/* Packs records as little-endian integers, around the fix's geohash in text. */
+/* Packs and unpacks drivers' records. */
 #include "core/drivers/record.h"
 
-#include "api/domain/vehicle.h"
 #include "base/geohash.h"
 #include "core/drivers/packing.h"
 
@@ -25,7 +24,7 @@ void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE])
     bytes = mempcpy(bytes, cell.text, BUCKET_FINE);
     point_put(&bytes, fix->point);
     int root = MIN((int)ceil(sqrt(fix->accuracy_m)), ACCURACY_ROOT_MAX);
-    integer_put(&bytes, (fix->heading_deg & HEADING_MASK) | root << HEADING_BITS, 2);
+    integer_put(&bytes, (fix->heading_deg & HEADING_MASK) | root << HEADING_BITS, READING_SIZE);
 }
 
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE])
@@ -46,6 +45,13 @@ void vehicle_kind_unpack(const char bytes[static KIND_SIZE], struct driver_state
     state->features = integer_take(&bytes, 2);
 }
 
+void state_unpack(const char bytes[static STATE_SIZE], struct driver_state *state)
+{
+    state->flags = integer_take(&bytes, 1);
+    state->version = integer_take(&bytes, TIME_SIZE);
+    vehicle_kind_unpack(bytes, state);
+}
+
 bool record_unpack(const char *bytes, size_t length, struct record *record)
 {
     if (length != RECORD_SIZE)
@@ -54,14 +60,11 @@ bool record_unpack(const char *bytes, size_t length, struct record *record)
     record->fix.arrived_ms = integer_take(&bytes, TIME_SIZE);
     bytes += BUCKET_FINE;
     record->fix.point = point_take(&bytes);
-    int64_t both = integer_take(&bytes, 2);
+    int64_t both = integer_take(&bytes, READING_SIZE);
     int64_t heading_deg = both & HEADING_MASK, root = both >> HEADING_BITS;
     record->fix.heading_deg = heading_deg == HEADING_MASK ? NO_HEADING : heading_deg;
     record->fix.accuracy_m = root * root;
-
-    record->state.flags = integer_take(&bytes, 1);
-    record->state.version = integer_take(&bytes, TIME_SIZE);
-    vehicle_kind_unpack(bytes, &record->state);
+    state_unpack(bytes, &record->state);
     return true;
 }
 

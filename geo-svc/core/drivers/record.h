@@ -1,15 +1,33 @@
-/* A driver's packed record in Redis: the last fix, then the state.
- * redis/geo/prelude.lua reads it too. */
+/* A driver's record in Redis: their last fix, followed by their state. This is the one definition
+ * of its layout. The Lua scripts get it through script_constants.c. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
+#include "api/domain/fix.h"
+#include "api/domain/vehicle.h"
 #include "base/point.h"
 
-enum { FIX_SIZE = 28, STATE_SIZE = 11, KIND_SIZE = 4, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
-/* Geohash precisions. Only a crowd has finest buckets, each of two by two cells. */
+/* The geohash precisions of the buckets that drivers are filed in. Only a crowded cell has finest
+ * buckets, each of which covers two by two cells of that precision. */
 enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7, FINEST_CELLS = 4 };
+
+/* A packed fix is its time, its arrival, its geohash as text, its point, and two bytes that the
+ * heading shares with the accuracy. */
+enum {
+    FIX_CELL_OFFSET = 2 * TIME_SIZE,
+    FIX_POINT_OFFSET = FIX_CELL_OFFSET + BUCKET_FINE,
+    FIX_SIZE = FIX_POINT_OFFSET + 2 * DEGREES_SIZE + READING_SIZE,
+};
+
+/* A packed state is a byte of flags, the version, and the kind of vehicle. The kind is a byte that
+ * the class shares with what is carried, a byte of seats, and two bytes of features. */
+enum { KIND_SIZE = 4, STATE_SIZE = 1 + TIME_SIZE + KIND_SIZE, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
+
+/* Every time or version that can be packed is less than this. */
+#define PACKED_TIME_END (INT64_C(1) << 8 * TIME_SIZE)
+
 enum { NO_HEADING = 0xffff, NO_SPEED = 0xffff };
 
 struct fix {
@@ -17,51 +35,59 @@ struct fix {
     int64_t arrived_ms;
     struct point point;
     uint16_t heading_deg;
-    uint16_t accuracy_m; /* 0 if unknown; a record keeps it rounded up to a square */
-    uint16_t speed_cmps; /* for trails alone; NO_SPEED if unknown */
+    uint16_t accuracy_m; /* 0 if unknown; a record keeps it rounded up to a square number */
+    uint16_t speed_cmps; /* kept only in trails; NO_SPEED if unknown */
 };
 
 enum driver_flag {
-    DRIVER_SETTLED = 1,   /* the state came from home; until then each report asks there */
-    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trip but shared ones */
-    DRIVER_HAS_WORK = 4,  /* offers or trips, which go out with each reply */
+    DRIVER_SETTLED = 1,   /* the state agrees with home's; until then, each report checks there */
+    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trips but shared ones */
+    DRIVER_HAS_WORK = 4,  /* has offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
-    DRIVER_RESERVED = 16, /* may hold no further one */
-    DRIVER_IN_PART = 32,  /* is in a finest bucket; the scripts alone set this */
+    DRIVER_RESERVED = 16, /* may hold no further offer */
+    /* Is filed in a finest bucket. Only the scripts set it, and they need it to be the highest. */
+    DRIVER_IN_PART = 32,
 };
 
+/* What trip-svc says of a driver. A higher version replaces a lower one. */
 struct driver_state {
     uint8_t flags;
     int64_t version;
     uint8_t class;
     uint8_t seats;
     uint16_t features;
-    uint8_t carrying; /* the product of its shared trips, if it has any; else 0 */
+    uint8_t carrying; /* the product of the driver's shared trips, or 0 if there are none */
 };
 
 struct record {
     struct fix fix;
     struct driver_state state;
-    const char *area; /* only where a reader says so */
+    const char *area; /* set only by the functions that say so */
 };
 
-/* Of a driver whom trip-svc has never mentioned. */
+/* The state of a driver whom trip-svc has never mentioned: available, in the default vehicle. */
 extern const struct driver_state default_state;
 
-/* To the ten-millionth of a degree, as it will be stored. */
+/* Rounds a point to the ten-millionth of a degree, as storing it will. */
 struct point point_as_stored(struct point point);
 
 void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE]);
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE]);
+void state_unpack(const char bytes[static STATE_SIZE], struct driver_state *state);
 
-/* What the vehicle is and is carrying, which ends a state. */
+/* Reads just the kind of vehicle, by which coarse buckets count their drivers. */
 void vehicle_kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state);
 
-/* False if the bytes are no record. */
+/* Returns false if the bytes are not a record. */
 bool record_unpack(const char *bytes, size_t length, struct record *record);
 
-/* Available, with no offer and no trip, whether or not home has been heard from. */
+static inline struct vehicle state_vehicle(const struct driver_state *state)
+{
+    return (struct vehicle){ state->class, state->seats, state->features };
+}
+
+/* Whether the driver is available and has no offer and no trip, settled or not. */
 bool state_is_idle(const struct driver_state *state);
 
-/* Both the fix's time and its arrival count. */
+/* Whether the fix was both taken and received since that time. */
 bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms);

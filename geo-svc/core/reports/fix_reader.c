@@ -1,4 +1,5 @@
-/* yajl's callbacks, which pick each fix's fields out of the stream and pass over the rest. */
+/* The callbacks for yajl's streaming parser. They pick out each fix's fields, and skip everything
+ * else. */
 #include "core/reports/fix_reader.h"
 
 #include <yajl/yajl_parse.h>
@@ -6,7 +7,7 @@
 #include "api/json.h"
 #include "base/formats/timestamp.h"
 
-/* Phones say "unknown" with a negative reading. */
+/* The readings may be negative, which is how phones say that one is unknown. */
 const struct fix_field_rule fix_field_rules[FIX_FIELDS] = {
     [FIX_LAT] = { "lat", "must be a number from -90 to 90", -90, 90 },
     [FIX_LON] = { "lon", "must be a number from -180 to 180", -180, 180 },
@@ -26,7 +27,7 @@ struct reader {
     const char *fault;
 };
 
-/* How deep the reader is among the fixes themselves, and so 1 among their fields. */
+/* Returns 0 where a fix is expected, 1 among a fix's fields, and more within their values. */
 static int reader_level(const struct reader *reader)
 {
     return reader->depth - reader->listener->is_backlog;
@@ -52,7 +53,7 @@ static void reader_end_fix(struct reader *reader)
     reader->listener->on_fix(&reader->fix, reader->listener->context);
 }
 
-/* Takes any value that holds no others. NaN stands for one that is no number. */
+/* Takes a scalar value. NaN stands for one that is not a number. */
 static int reader_take(struct reader *reader, double value)
 {
     if (reader_level(reader) == 0) {
@@ -78,7 +79,7 @@ static int on_boolean(void *reader, int value)
     return reader_take(reader, NAN);
 }
 
-/* As milliseconds 1e11 is in 1973, and as seconds it is in 5138. */
+/* The two cannot be confused: 1e11 milliseconds is in 1973, and 1e11 seconds is in 5138. */
 double fix_time_ms(double number)
 {
     return number < 1e11 ? number * 1000 : number;

@@ -1,5 +1,6 @@
-/* Reads a report's fixes from its JSON text. This is the one body that jansson does not read:
- * shape_task its tree would cost more than all the rest of a report. */
+/* Reads the fixes of a location report from its JSON text. This is the one request body that
+ * jansson does not read, because building its tree would cost more than all the rest of the
+ * report. */
 #pragma once
 
 #include <stddef.h>
@@ -23,7 +24,7 @@ struct given_fix {
     bool is_object;
 };
 
-/* A fix's date, brought within what an integer holds, or `otherwise_ms` if it has none. */
+/* Returns the fix's date, clamped so that it fits an integer, or `otherwise_ms` if it has none. */
 static inline int64_t given_fix_at_ms(const struct given_fix *fix, int64_t otherwise_ms)
 {
     double at_ms = fix->values[FIX_AT];
@@ -33,12 +34,12 @@ static inline int64_t given_fix_at_ms(const struct given_fix *fix, int64_t other
 struct fix_listener {
     void (*on_fix)(const struct given_fix *fix, void *context);
     void *context;
-    bool is_backlog; /* set before the first fix */
+    bool is_backlog; /* whether the body is an array; set before the first fix */
 };
 
-/* Of a time in Unix seconds or milliseconds. */
+/* Converts a Unix time that may be in seconds or in milliseconds. */
 double fix_time_ms(double number);
 
-/* Returns NULL, or why the text is not JSON. */
+/* Calls the listener for each fix. Returns NULL, or the reason why the text is not JSON. */
 const char *fixes_read(const char *text, size_t length, struct fix_listener *listener,
                        struct arena *arena);

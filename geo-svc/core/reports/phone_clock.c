@@ -1,4 +1,5 @@
-/* A fix's lag is its arrival less its date. The clock's error is the least lag of a steady run. */
+/* A fix's lag is the time of its arrival less its date. Once the lag is steady, its least value is
+ * taken to be the clock's error. */
 #include "core/reports/phone_clock.h"
 
 #include <glib.h>
@@ -9,8 +10,9 @@ enum {
     JITTER_MAX_MS = 5000 /* how much the GPS and the network may vary a live phone's lag */
 };
 
-/* A backlog that is sent one fix at a time changes its lag by about as much as time passes, or by
- * more. So does one old fix that is sent over and over. */
+/* A live phone has a steady lag. A backlog that is sent one fix at a time does not, since its lag
+ * changes at least about as fast as time passes. Nor does one old fix that is sent over and
+ * over. */
 static bool lag_is_steady(struct phone_clock *clock, int64_t lag_ms, int64_t now_ms)
 {
     int64_t watched_ms = now_ms - clock->watched_since_ms;

@@ -1,19 +1,11 @@
-/* Judges fixes, and words the reply. */
+/* Corrects each fix's date for the phone's clock, and gives each fix a verdict. */
 #include "core/reports/report.h"
 
-#include "api/domain/fix.h"
-#include "base/formats/digits.h"
-#include "base/formats/timestamp.h"
 #include "core/reports/fix_reader.h"
 
 enum {
     AGE_MAX_MS = 7 * 24 * 3600 * 1000,
     NEIGHBOURS_MS = 120 * 1000 /* fixes dated this near each other were dated by one clock */
-};
-
-static const char *const verdict_names[] = {
-    [FIX_INVALID] = "invalid", [FIX_NULL_ISLAND] = "null_island",   [FIX_IN_FUTURE] = "in_future",
-    [FIX_TOO_OLD] = "too_old", [FIX_OUT_OF_ORDER] = "out_of_order",
 };
 
 struct reading {
@@ -45,14 +37,16 @@ bool fix_is_ahead(const struct fix *fix)
     return fix->at_ms > fix->arrived_ms + FIX_AHEAD_TRUSTED_MS;
 }
 
-/* As in redis/geo/prelude.lua, a date well ahead of the clock gives way to one that is not. */
+/* The later fix wins, but a date that is well ahead of the clock loses to one that is not.
+ * redis/geo/prelude.lua judges a stored fix in the same way. */
 static bool fix_outranks(const struct fix *fix, const struct fix *other)
 {
     bool other_ahead = fix_is_ahead(other);
     return fix_is_ahead(fix) == other_ahead ? fix->at_ms >= other->at_ms : other_ahead;
 }
 
-/* Until they are judged, the fixes lie in the order of the report, wrong ones too. */
+/* Until the fixes have been judged, they lie in the report's order, with the wrong ones among
+ * them. */
 static struct fix *report_slot(struct report *report, size_t index)
 {
     return report->backlog ? &report->backlog[index] : &report->newest;
@@ -77,7 +71,7 @@ static void reading_on_fix(const struct given_fix *given, void *context)
         report->verdicts[index] == FIX_ACCEPTED && !isnan(given->values[FIX_AT]);
 }
 
-/* The latest of the phone's dates before `limit_ms`, or -1. */
+/* Returns the latest of the phone's dates before `limit_ms`, or -1. */
 static int64_t reading_date_before(const struct reading *reading, int64_t limit_ms)
 {
     int64_t latest_ms = -1;
@@ -87,8 +81,9 @@ static int64_t reading_date_before(const struct reading *reading, int64_t limit_
     return latest_ms;
 }
 
-/* Teaches the clock the date of the newest fix. A date in the future with no other near it is one
- * bad date, which must not move the rest. Returns whether the clock can be relied on. */
+/* Lets the phone's clock learn from the newest date. A date in the future with no other near it is
+ * skipped, since one bad date must not move all the rest. Returns whether the clock's correction
+ * can be relied on. */
 static bool reading_observe(const struct reading *reading, struct phone_clock *clock)
 {
     int64_t now_ms = reading->now_ms;
@@ -180,63 +175,4 @@ void report_outranked(struct report *report)
         if (report->verdicts[i] == FIX_ACCEPTED)
             report->verdicts[i] = FIX_OUT_OF_ORDER;
     report->accepted = 0;
-}
-
-/* Compact JSON holds no newline, so newlines can part the offers, the rest, and the time. */
-const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
-                        int64_t busy_since_ms, struct arena *arena)
-{
-    if (json_array_size(offers) + json_array_size(trips) == 0)
-        return "";
-    g_autofree char *offers_text = json_text(offers);
-    g_autofree char *trips_text = json_text(trips);
-    g_autofree char *stops_text = json_array_size(stops) > 0 ? json_text(stops) : NULL;
-    return arena_printf(arena, "%s\n%s%s%s\n%" G_GINT64_FORMAT, offers_text, trips_text,
-                        stops_text ? ",\"stops\":" : "", stops_text ?: "", busy_since_ms);
-}
-
-int64_t work_busy_since_ms(const char *work)
-{
-    const char *newline = work ? strchr(work, '\n') : NULL;
-    if (!newline || g_str_has_prefix(newline + 1, "[]"))
-        return INT64_MAX;
-    return g_ascii_strtoll(strrchr(newline, '\n') + 1, NULL, 10);
-}
-
-/* trip-svc withdraws them too, but a moment later, and not at all while it is down. */
-static void reply_append_open_offers(GString *reply, const char *text, size_t length,
-                                     int64_t now_ms)
-{
-    json_auto_t *offers = length > strlen("[]") ? json_loadb(text, length, 0, NULL) : NULL;
-    for (size_t i = json_array_size(offers); i-- > 0;) {
-        int64_t expires_at_ms = 0;
-        timestamp_parse(json_get_text(json_array_get(offers, i), "expires_at"), &expires_at_ms);
-        if (expires_at_ms <= now_ms)
-            json_array_remove(offers, i);
-    }
-    g_autofree char *open = offers ? json_text(offers) : NULL;
-    g_string_append(reply, open ? open : "[]");
-}
-
-const char *report_reply(const struct report *report, const char *work, const json_t *extras,
-                         int64_t now_ms, struct arena *arena)
-{
-    const char *newline = work ? strchr(work, '\n') : NULL;
-    if (report->count == 1 && report->accepted == 1 && !newline && !extras)
-        return "{\"accepted\":1,\"dropped\":[],\"offers\":[],\"trips\":[]}";
-
-    GString *reply = g_string_sized_new(255);
-    text_append_digits(g_string_append(reply, "{\"accepted\":"), report->accepted);
-    g_string_append(reply, ",\"dropped\":[");
-    for (size_t i = 0, dropped = 0; i < report->count; i++)
-        if (report->verdicts[i] != FIX_ACCEPTED)
-            g_string_append_printf(reply, "%s{\"index\":%zu,\"reason\":\"%s\"}",
-                                   dropped++ ? "," : "", i, verdict_names[report->verdicts[i]]);
-    g_string_append(reply, "],\"offers\":");
-    reply_append_open_offers(reply, work, newline ? newline - work : 0, now_ms);
-    const char *trips = newline ? newline + 1 : "[]";
-    g_string_append_len(g_string_append(reply, ",\"trips\":"), trips, (gssize)strcspn(trips, "\n"));
-    g_autofree char *members = extras ? json_text(extras) : NULL;
-    g_string_append(members ? g_string_append_c(reply, ',') : reply, members ? members + 1 : "}");
-    return arena_own(arena, g_string_free(reply, false), g_free);
 }

@@ -1,4 +1,5 @@
-/* A location report: which of its fixes can be believed, and which is the newest. */
+/* Reads a location report, and decides which of its fixes can be believed and which is the
+ * newest. */
 #pragma once
 
 #include "api/json.h"
@@ -19,18 +20,18 @@ enum fix_verdict {
 struct report {
     struct fix newest; /* if any was accepted */
     size_t count, accepted;
-    size_t believed;     /* accepted, or only out of order */
-    struct fix *backlog; /* those, unless the report is a lone fix */
+    size_t believed;     /* those accepted, and those that were only out of order */
+    struct fix *backlog; /* the believed fixes, unless the report is a lone fix */
     uint8_t verdicts[REPORT_FIXES_MAX];
 };
 
-/* Those that were believed. */
+/* Returns the fixes that were believed. */
 static inline const struct fix *report_fixes(const struct report *report)
 {
     return report->backlog ? report->backlog : &report->newest;
 }
 
-/* Dated well after it arrived, by a clock that must be wrong. */
+/* Whether the fix is dated so long after its arrival that the date must be wrong. */
 bool fix_is_ahead(const struct fix *fix);
 
 /* Both are NULL for a report that can be taken. */
@@ -45,22 +46,11 @@ struct report_refusal report_read(const char *text, size_t length, int64_t now_m
                                   struct phone_clock *clock, struct arena *arena,
                                   struct report *report);
 
-/* Of a lone fix that came in another format. */
+/* Does the same for a lone fix that came in another format. */
 struct given_fix;
 void report_of_fix(const struct given_fix *given, int64_t now_ms, struct phone_clock *clock,
                    struct report *report);
 
-/* The stored position has turned out to be newer than all of it. */
+/* Marks the accepted fixes as out of order, because the stored position has turned out to be
+ * newer. */
 void report_outranked(struct report *report);
-
-/* The reply's text. The driver's `work`, and an object of further members, may each be NULL. */
-const char *report_reply(const struct report *report, const char *work, const json_t *extras,
-                         int64_t now_ms, struct arena *arena);
-
-/* A driver's offers, trips and stops as one text, ready to go into replies; empty if there are
- * none. `busy_since_ms` is when they accepted the earliest of those trips. */
-const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,
-                        int64_t busy_since_ms, struct arena *arena);
-
-/* That time, from such a text, which may be NULL. INT64_MAX if it has no trips. */
-int64_t work_busy_since_ms(const char *work);

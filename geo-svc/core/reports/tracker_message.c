@@ -1,4 +1,4 @@
-/* Tells the formats apart by their content, and reads each through its own table of names. */
+/* Tells the formats apart by their content, and reads each with its own table of field names. */
 #include "core/reports/tracker_message.h"
 
 #include "api/json.h"
@@ -26,7 +26,8 @@ static double unix_ms_of(const json_t *value)
     return fix_time_ms(json_number_spelled(value));
 }
 
-/* A senseless reading is only unknown. A senseless time spoils the fix, which might be days old. */
+/* An invalid accuracy, speed or heading counts as unknown. An invalid time spoils the whole fix,
+ * which might be days old. */
 static bool fields_read(const json_t *fields, const struct message_format *message_format,
                         struct given_fix *fix)
 {
@@ -89,8 +90,9 @@ bool tracker_message_read(const char *query, const char *body, size_t length, st
     return fields_read(fields, &traccar_form, fix);
 }
 
-/* The text is searched and not parsed. Traccar Client 9 has the member in `location` or in its
- * `extras`, and writes its JSON from a template, so one odd reading can make it invalid. */
+/* The text is searched rather than parsed. Traccar Client 9 puts the member in `location` or in its
+ * `extras`, and writes its JSON from a template, so that one odd reading can make the JSON
+ * invalid. */
 static bool text_says_sos(const char *text, size_t length)
 {
     static GRegex *sos;

@@ -1,4 +1,5 @@
-/* What off-the-shelf phone trackers send: Traccar Client's three formats, and OwnTracks. */
+/* Reads the messages of off-the-shelf phone trackers: Traccar Client's three formats, and
+ * OwnTracks. */
 #pragma once
 
 #include "core/reports/fix_reader.h"

@@ -1,4 +1,4 @@
-/* The members that every listed driver has. */
+/* Writes the members that every listed driver has. */
 #include "core/search/listing.h"
 
 #include "base/formats/digits.h"

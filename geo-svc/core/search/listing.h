@@ -1,4 +1,5 @@
-/* Drivers in a JSON list, worded as they come: a tree of them would cost more than finding them. */
+/* Writes a JSON list of drivers directly as text, since building a tree would cost more than
+ * finding them. */
 #pragma once
 
 #include <glib.h>

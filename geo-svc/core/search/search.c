@@ -1,4 +1,5 @@
-/* A frontier of unread cells, fine around the point and coarser further out, read ring by ring. */
+/* Keeps a frontier of unread cells, which are fine around the point and coarser further out, and
+ * hands them out in widening rings. */
 #include "core/search/search.h"
 
 enum { FIRST_RING_M = 300, RING_GROWTH = 3 };
@@ -18,7 +19,7 @@ struct search {
     size_t count;
 };
 
-/* Beyond this, nobody can get into the results. */
+/* Returns the distance beyond which no driver can get into the results. */
 static double search_bound_m(const struct search *search)
 {
     bool full = search->count == (size_t)search->terms->limit;
@@ -32,7 +33,7 @@ static void search_narrow(struct search *search)
 
 bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
 {
-    struct vehicle vehicle = { state->class, state->seats, state->features };
+    struct vehicle vehicle = state_vehicle(state);
     return state->carrying == search->terms->joining &&
            vehicle_meets(&vehicle, &search->terms->needs);
 }
@@ -47,8 +48,9 @@ struct box bucket_box(struct geohash cell)
     return (struct box){ box.south, box.west, last.north, last.east };
 }
 
-/* Cells too coarse to have buckets are split unread. When an ordinary car will do, so are those
- * around the point itself, which saves two round trips. */
+/* A cell that is too coarse to have a bucket is split without being read. If the default vehicle
+ * will do, so is any coarse cell that holds the point itself. It is likely to have one, and this
+ * saves two round trips. */
 void search_add_cell(struct search *search, struct geohash cell)
 {
     struct box box = bucket_box(cell);
@@ -134,7 +136,8 @@ static bool search_excludes(const struct search *search, const char *id)
     return false;
 }
 
-/* A driver who is crossing a border can be read twice. Returns whether this is the newer fix. */
+/* A driver who is crossing a border can be read in two areas. This drops an older result for the
+ * same driver, and returns whether the candidate should be added. */
 static bool search_drop_older(struct search *search, const struct found *candidate)
 {
     for (struct found *found = search->found; found < search->found + search->count; found++) {
@@ -184,6 +187,28 @@ void search_consider(struct search *search, const char *id, const struct record 
     g_strlcpy(candidate.id, id, sizeof candidate.id);
     if (search_drop_older(search, &candidate))
         search_insert(search, &candidate);
+}
+
+void search_consider_bucket(struct search *search, struct geohash cell, const struct bucket *bucket)
+{
+    const char *id = bucket->ids->str;
+    for (size_t i = 0; i < bucket->count; i++, id += strlen(id) + 1)
+        if (*id)
+            search_consider(search, id, &bucket->records[i]);
+        else
+            search_add_parts(search, cell);
+}
+
+void bucket_clear(struct bucket *bucket)
+{
+    if (bucket->ids)
+        g_string_free(bucket->ids, true);
+    g_free(bucket->records);
+}
+
+const struct search_terms *search_terms_of(const struct search *search)
+{
+    return search->terms;
 }
 
 const struct found *search_results(const struct search *search, size_t *count)

@@ -1,10 +1,11 @@
-/* A silence at either end of a trail is filled with the way to the booked place, but never with
- * more than a car could have driven in that time. */
+/* Fills the gaps in a trail. A silence at either end is filled with the distance to the booked
+ * pickup or drop-off, but never with more than a car could have driven in that time. */
 #include "core/trails/measure.h"
 
 #include "core/trails/meter.h"
 
-/* A silence is three of the phone's usual intervals, within these bounds. */
+/* A gap counts as a silence if it is three times the phone's usual interval, kept within these
+ * bounds. */
 static const double silence_least_s = 10, silence_most_s = 120;
 /* A booked place is a pin on a map, and a car this near has reached it. */
 static const double reached_m = 150;
@@ -13,12 +14,12 @@ static const double traffic_factor = 3;
 static const double unseen_speed_least_mps = 22, unseen_speed_max_mps = 33;
 static const double tunnel_s = 180, unloading_s = 300;
 
-/* Fewer stray fixes than this are no second phone. */
+/* Fewer dropped fixes than this are taken for noise, and not for a second phone. */
 enum { PATH_FIXES_MIN = 10 };
 
-/* How the ride goes where nobody sees it. */
+/* What is assumed of the ride where there are no fixes. */
 struct pace {
-    double detour; /* by street, over the straight line */
+    double detour; /* the distance by street, divided by the straight line */
     double quoted_mps, most_mps;
 };
 
@@ -27,7 +28,8 @@ static double seconds_between(int64_t from_ms, int64_t to_ms)
     return fmax(0, (double)(to_ms - from_ms) / 1000);
 }
 
-/* A quote that goes round a bay says little of other ways, so its detour counts only so far. */
+/* The quote's detour is capped, since a route that goes round a bay says little about other
+ * routes. */
 static struct pace pace_of(const struct booked_ride *ride)
 {
     double straight_m = fmax(1, point_distance_m(ride->pickup, ride->dropoff));
@@ -53,8 +55,8 @@ static double trail_silence_s(const GArray *fixes)
     return CLAMP(3 * intervals_s[(count - 1) / 2], silence_least_s, silence_most_s);
 }
 
-/* Takes out the fixes from after the ride. Returns the first good one of them, which has no time if
- * there is none. */
+/* Takes out the fixes from after the ride. Returns the earliest accurate one of them, whose time is
+ * 0 if there is none. */
 static struct fix fixes_cut(const struct booked_ride *ride, GArray *fixes)
 {
     struct fix next = { 0 };
@@ -79,8 +81,9 @@ static bool fix_contradicts_dropoff(const struct booked_ride *ride, const struct
                reached_m + pace_of(ride).most_mps * since_s;
 }
 
-/* Where a ride that fell silent ended: at the drop-off, unless a fix that is too poor for the meter
- * shows the car clearly elsewhere just before the end. `fixes` are all of the ride's. */
+/* Returns where a ride that fell silent is taken to have ended. That is the drop-off, unless a fix
+ * too inaccurate for the meter shows the car clearly elsewhere just before the end. `fixes` are all
+ * of the ride's, unfiltered. */
 static struct point ride_end(const struct booked_ride *ride, const GArray *fixes)
 {
     const struct fix *last = NULL;
@@ -94,7 +97,7 @@ static struct point ride_end(const struct booked_ride *ride, const GArray *fixes
     return is_telling ? last->point : ride->dropoff;
 }
 
-/* Returns the share of the way that was driven. */
+/* Adds as much of `path_m` as could be driven in the silence, and returns that share of it. */
 static double measure_fill(struct measure *measure, const struct pace *pace, double path_m,
                            double silent_s)
 {
@@ -104,9 +107,9 @@ static double measure_fill(struct measure *measure, const struct pace *pace, dou
     return path_m > 0 ? driven_m / path_m : 1;
 }
 
-/* Fills the way from where the car was last seen to `end`, which is `path_m` by street. Time stops
- * too, some while after the car must have arrived: a trip that is left open is not a longer ride.
- */
+/* Fills the gap from where the car was last seen to `end`, which is `path_m` away by street. The
+ * time is also cut off a while after the car must have arrived, because a trip that is left open is
+ * not a longer ride. */
 static void measure_fill_end(struct measure *measure, const struct booked_ride *ride,
                              struct point end, double path_m, double silent_s)
 {
@@ -118,8 +121,8 @@ static void measure_fill_end(struct measure *measure, const struct booked_ride *
     measure->duration_s -= fmax(0, silent_s - longest_s);
 }
 
-/* The trail joins the two sides of a silence with a straight line. That suits a tunnel, but no way
- * through streets is straight for long. */
+/* The trail joins the two sides of a silence with a straight line. That suits a tunnel, but streets
+ * are not straight for long, so a longer silence gets the quote's detour added. */
 static void measure_fill_middle(struct measure *measure, const struct pace *pace,
                                 const GArray *fixes)
 {
@@ -156,15 +159,15 @@ static void measure_fill_trail(struct measure *measure, const struct booked_ride
                          after_s);
 }
 
-/* How far a way begins from the pickup, and ends from the drop-off. */
+/* Returns how far a path begins from the pickup, plus how far it ends from the drop-off. */
 static double path_misfit_m(const struct booked_ride *ride, const GArray *fixes)
 {
     return point_distance_m(ride->pickup, fix_at(fixes, 0)->point) +
            point_distance_m(ride->dropoff, fix_at(fixes, fixes->len - 1)->point);
 }
 
-/* A driver may have two phones, of which the one left at home reports more often. So if many of the
- * fixes that were not believed make a way of their own, the way that fits the booking is taken. */
+/* A driver may have two phones, and the one left at home may report more often. So if many of the
+ * dropped fixes form a path of their own that fits the booking much better, that path is taken. */
 static void fixes_choose_path(const struct booked_ride *ride, GArray *fixes)
 {
     g_autoptr(GArray) others = g_array_copy(fixes);

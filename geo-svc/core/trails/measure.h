@@ -1,5 +1,5 @@
-/* What a ride comes to when its trail may not cover it: a phone's GPS can start late, stop early,
- * or never work at all. */
+/* Measures a ride's distance and time from its trail. The trail may not cover the ride, since a
+ * phone's GPS can start late, stop early, or never work at all. */
 #pragma once
 
 #include "core/trails/trail.h"
@@ -13,15 +13,15 @@ struct booked_ride {
 
 struct measure {
     double seen_m;          /* along the trail */
-    double filled_m;        /* where there is no trail, by the quote */
+    double filled_m;        /* estimated where there is no trail, with the help of the quote */
     double duration_s;      /* the span's, less what passed after the ride must have been over */
     double short_m;         /* from where the ride ended to its drop-off, as the crow flies */
     struct point last_seen; /* the pickup, if there is no fix at all */
-    bool has_trail;         /* of two fixes or more */
+    bool has_trail;         /* there are two fixes or more */
     bool is_partial;
-    bool ends_silent; /* for long enough that more fixes may be on their way */
+    bool ends_silent; /* so long that more fixes may still be coming */
 };
 
-/* `fixes` are those of the span, and perhaps later ones, in any order and of any quality. It leaves
- * the way in them. */
+/* `fixes` are those of the ride's span and perhaps later ones, in any order and of any quality. On
+ * return they are the filtered path. */
 struct measure ride_measure(const struct booked_ride *ride, GArray *fixes);

@@ -1,19 +1,22 @@
-/* The passes: duplicates and poor fixes, a frozen receiver's repeats, jumps, spikes, leaps that are
- * undone, and a standing car's jitter. */
+/* The filters run in turn. They drop duplicate and inaccurate fixes, the repeats of a frozen
+ * receiver, jumps that no car could drive, single spikes, and leaps that are later undone. Last,
+ * the jitter of a standing car is merged. */
 #include "core/trails/meter.h"
 
 enum { CHAIN_LOOKBACK = 32, JITTER_RADII = 5 };
-/* A fix is jitter if one of the next few is back, or of many more that come soon. */
+/* A fix that strays from a standing car is jitter if a later one is back there. The next few fixes
+ * count, and so do further ones that come soon. */
 enum { RETURN_FIXES_MIN = 3, RETURN_FIXES_MAX = 16, RETURN_MS = 45 * 1000 };
 enum { STANDING_CMPS = 50 };
 
-/* No taxi does 200 km/h, or turns right round while averaging 72. */
+/* No taxi does 200 km/h, or turns right round while averaging 72 km/h. */
 const double car_speed_max_mps = 55.5;
 static const double turning_max_mps = 20;
 
-/* A car that pulls away hard gains this much speed each second, and a walker goes this fast. */
+/* A car that pulls away hard gains this much speed each second. A standing car's fixes drift no
+ * faster than a brisk walk. */
 static const double acceleration_mps2 = 4, drift_mps = 3;
-/* Fixes this near are one place, unless they admit to being worse. */
+/* Fixes this near each other count as one place, unless they report a worse accuracy. */
 static const double stay_radius_m = 35;
 
 static double fixes_apart_m(const struct fix *one, const struct fix *other)
@@ -118,7 +121,8 @@ static void fixes_drop_jumps(GArray *fixes)
         *fix_at(fixes, i) = all[best];
 }
 
-/* Fast out and fast back, to get nowhere much. */
+/* A spike is a fix that the car would have raced to and raced back from, ending up near where it
+ * was. */
 static bool fix_is_spike(const struct fix *before, const struct fix *fix, const struct fix *after)
 {
     return !step_is_within(before, fix, turning_max_mps) &&
@@ -142,8 +146,8 @@ static double step_s(const GArray *fixes, size_t to)
     return (double)(fix_at(fixes, to)->at_ms - fix_at(fixes, to - 1)->at_ms) / 1000;
 }
 
-/* Of the step that ends at a fix. Nothing is known beyond the trail's ends, so those stand still.
- */
+/* Returns the speed of the step that ends at a fix. Nothing is known beyond the trail's ends, so
+ * the car is taken to stand there. */
 static double step_mps(const GArray *fixes, size_t to)
 {
     if (to == 0 || to == fixes->len)
@@ -151,7 +155,8 @@ static double step_mps(const GArray *fixes, size_t to)
     return fixes_apart_m(fix_at(fixes, to - 1), fix_at(fixes, to)) / step_s(fixes, to);
 }
 
-/* Further than a car could go by speeding up from the step before, and braking for the next. */
+/* A leap is a step longer than a car could make by speeding up from the step before and braking for
+ * the next. */
 static bool step_is_leap(const GArray *fixes, size_t to)
 {
     double around_mps = (step_mps(fixes, to - 1) + step_mps(fixes, to + 1)) / 2;
@@ -183,7 +188,8 @@ static void fixes_drop_excursions(GArray *fixes)
     g_array_set_size(fixes, kept);
 }
 
-/* No later fix can show that the last one has leapt, but a car that stood cannot be far off yet. */
+/* No later fix can show that the last one has leapt. But a car that was standing just before cannot
+ * have got far. */
 static void fixes_drop_last_leap(GArray *fixes)
 {
     if (fixes->len < 4)
@@ -200,8 +206,9 @@ static bool stay_holds(const struct fix *stay, const struct fix *fix, double rad
     return fixes_apart_m(stay, fix) <= radii * fmax(stay_radius_m, 2 * fix->accuracy_m);
 }
 
-/* A fix that strays a little is no departure if it says that it stands, or the next are back. Some
- * phones always say that they stand, so that counts for less when the fixes move as a car does. */
+/* A fix that strays a little is no departure if it reports no speed, or if the next fixes are back.
+ * Some phones never report any speed, so that counts for less when the fixes move as fast as a
+ * car. */
 static bool fix_is_jitter(const struct fix *stay, const GArray *fixes, size_t index)
 {
     bool stands = fix_at(fixes, index)->speed_cmps < STANDING_CMPS;

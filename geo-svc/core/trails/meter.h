@@ -1,4 +1,5 @@
-/* The way that a car really went, from fixes in any order and of any quality. */
+/* The taximeter's filters. They find the path that a car really took, from fixes in any order and
+ * of any quality. */
 #pragma once
 
 #include <glib.h>
@@ -13,13 +14,15 @@ static inline struct fix *fix_at(const GArray *fixes, size_t index)
     return &g_array_index(fixes, struct fix, index);
 }
 
-/* Sorts the struct fixes, and leaves only those where a car could really have been. */
+/* Sorts an array of struct fix by time, and keeps only those where the car could really have
+ * been. */
 void meter_drop_outliers(GArray *fixes);
 
-/* Whether such sorted fixes have this one. */
+/* Whether such a sorted array has this fix. */
 bool meter_has(const GArray *fixes, const struct fix *fix);
 
-/* Then makes each run of fixes about one place into their mean, which leaves the way. */
+/* Replaces each run of fixes around one place by their mean, so that a standing car's jitter adds
+ * no distance. It is for fixes that have no outliers. */
 void meter_merge_stays(GArray *fixes);
 
 double meter_distance_m(const GArray *fixes);

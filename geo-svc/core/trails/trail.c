@@ -1,5 +1,4 @@
-/* A stored fix is its time 6, latitude 4, longitude 4, accuracy 2 and speed 2. Databases hold this
- * layout, so it may never change. */
+/* Packs and unpacks the fixes of trails, in the layout that api/domain/fix.h gives. */
 #include "core/trails/trail.h"
 
 #include "core/drivers/packing.h"

@@ -1,4 +1,4 @@
-/* The meter: what adds to a trail's distance, and what does not. */
+/* Tests which fixes add to a trail's measured distance, and which do not. */
 #include "unit.h"
 
 #include "core/trails/measure.h"
@@ -17,7 +17,7 @@ static GArray *fixes_new(void)
     return g_array_new(false, false, sizeof(struct fix));
 }
 
-/* 2 km due north, with a fix every 10 s. */
+/* Returns a drive of 2 km due north, with a fix every 10 s. */
 static GArray *drive_new(void)
 {
     GArray *fixes = fixes_new();

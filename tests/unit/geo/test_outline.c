@@ -1,4 +1,5 @@
-/* What the GeoJSON reader accepts, what it refuses and in which words, and how it traces edges. */
+/* Tests what the GeoJSON reader accepts, what it refuses and in which words, and how it traces
+ * edges. */
 #include "unit.h"
 
 #include "core/boundaries/outline.h"
@@ -20,7 +21,7 @@ static json_t *json_from(const char *text)
     return json;
 }
 
-/* Takes the document. Returns NULL if it is accepted. */
+/* Takes the reference to the document. Returns the fault, or NULL if the document is accepted. */
 static char *fault_of(json_t *document)
 {
     char *fault = NULL;
@@ -32,7 +33,7 @@ static char *fault_of(json_t *document)
     return fault;
 }
 
-/* A NULL pattern means accepted. */
+/* A NULL pattern means that the document must be accepted. */
 static void assert_verdict(json_t *document, const char *pattern)
 {
     g_autofree char *fault = fault_of(document);
@@ -190,7 +191,7 @@ static void the_limits_hold(void **state)
     assert_verdict(polygon_nested(OUTLINE_MAX_NESTING + 1), "*nested over 16 deep");
 }
 
-/* Halfway along the great circle. */
+/* Returns the point halfway along the great circle between two others. */
 static struct point geodesic_middle(struct point from, struct point to)
 {
     double east = remainder(to.lon - from.lon, 360) * RADIANS_PER_DEGREE;

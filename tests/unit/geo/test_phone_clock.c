@@ -1,4 +1,4 @@
-/* Telling a wrong clock from a backlog. */
+/* Tests that a phone with a wrong clock is told apart from one that is sending a backlog. */
 #include "unit.h"
 
 #include "core/reports/phone_clock.h"

@@ -1,7 +1,9 @@
-/* Packed records: their round trip, and the layout that redis/geo/prelude.lua relies on. */
+/* Tests that a driver's record reads back as it was packed, and that the scripts are given its
+ * layout. */
 #include "unit.h"
 
 #include "core/drivers/record.h"
+#include "core/drivers/script_constants.h"
 
 static void record_pack(const struct record *record, char bytes[static RECORD_SIZE])
 {
@@ -55,6 +57,13 @@ static void the_scripts_find_their_fields_where_they_look(void **state)
     assert_memory_equal(bytes + FIX_SIZE, "\x05\x11\x12\x13\x14\x15\x16", 7);
 }
 
+static void a_script_is_given_the_layout(void **state)
+{
+    g_autofree char *script = script_constants_fill(
+        "@FIX_CELL_OFFSET@ @FIX_POINT_OFFSET@ @FIX_SIZE@ @STATE_SIZE@ @PACKED_TIME_END@");
+    assert_string_equal(script, "12 18 28 11 281474976710656");
+}
+
 static void bytes_of_another_length_are_no_record(void **state)
 {
     const char bytes[RECORD_SIZE + 1] = { 0 };
@@ -75,6 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_record_reads_back),
         cmocka_unit_test(the_scripts_find_their_fields_where_they_look),
+        cmocka_unit_test(a_script_is_given_the_layout),
         cmocka_unit_test(bytes_of_another_length_are_no_record),
         cmocka_unit_test(a_fix_is_fresh_only_if_both_its_times_are),
     };

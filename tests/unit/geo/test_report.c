@@ -1,7 +1,8 @@
-/* Judging fixes, and wording the reply. JSON is given with single quotes. */
+/* Tests the verdicts on a report's fixes, and the text of its reply. JSON is written with single
+ * quotes here. */
 #include "unit.h"
 
-#include "core/reports/report.h"
+#include "core/reports/reply.h"
 
 static const int64_t now_ms = 1767225600000; /* the start of 2026 */
 

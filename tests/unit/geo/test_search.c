@@ -1,4 +1,4 @@
-/* The search against a naive oracle, with an array in the place of Redis. */
+/* Tests the nearest-driver search against brute force, with an array in the place of Redis. */
 #include "unit.h"
 
 #include "core/search/search.h"
@@ -11,7 +11,8 @@ struct driver {
     struct geohash cell; /* where it is filed */
 };
 
-/* Along a great circle, so that it works at the poles. Near points are the likelier. */
+/* Returns a random point, more likely near than far. It moves along a great circle, so that it
+ * works at the poles too. */
 static struct point point_near(GRand *random, struct point centre, double reach_m)
 {
     double arc = pow(g_rand_double(random), 3) * reach_m / EARTH_RADIUS_M;

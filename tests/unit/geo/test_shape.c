@@ -1,4 +1,5 @@
-/* Shapes against a naive even-odd oracle on the flat map, and against input meant to upset S2. */
+/* Tests shapes against a naive even-odd rule on the flat map, and with input that is meant to upset
+ * S2. */
 #include "unit.h"
 
 #include "core/boundaries/outline.h"
@@ -133,7 +134,8 @@ static bool oracle_decide(const GArray *edges, struct point point, bool *inside)
     return true;
 }
 
-/* From metres to tens of kilometres off some edge, since that is where mistakes would be. */
+/* Returns a point from metres to tens of kilometres off some edge, since that is where mistakes
+ * would be. */
 static struct point point_around(GRand *random, const GArray *edges)
 {
     struct edge edge = g_array_index(edges, struct edge, g_rand_int_range(random, 0, edges->len));
@@ -155,7 +157,8 @@ static struct shape *shape_round_trip(struct shape *shape)
     return copy;
 }
 
-/* Takes the shape, and questions a decoded copy. Returns how many of the points were inside. */
+/* Frees the shape, after comparing a decoded copy of it with the oracle. Returns how many of the
+ * points were inside. */
 static int oracle_compare(struct shape *shape, const json_t *document, GRand *random, int points)
 {
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(struct edge));

@@ -1,4 +1,4 @@
-/* Reading phone trackers' messages. JSON is given with single quotes. */
+/* Tests the reading of phone trackers' messages. JSON is written with single quotes here. */
 #include "unit.h"
 
 #include "core/reports/report.h"

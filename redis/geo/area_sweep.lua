@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
--- Looks through the next slice of an area's drivers, and forgets those not heard from.
--- KEYS: drivers, work, cursor. ARGV: the oldest arrival to keep, the slices in a whole pass.
+-- Goes through the next slice of an area's drivers, and deletes the records of those who have stopped reporting.
+-- KEYS: drivers, work, cursor.
+-- ARGV: the earliest arrival of a fix that is kept, and the number of slices in a whole pass.
 -- Returns how many drivers remain.
 
 local oldest, slices = tonumber(ARGV[1]), tonumber(ARGV[2])

@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
--- Asks trip-svc for some drivers' states, and sees which of those asked for earlier have yet to come.
--- KEYS: wanted. ARGV: the set's life in milliseconds, how many of the drivers are new, the drivers.
+-- Asks trip-svc for some drivers' states, and checks whether those that were asked for earlier have come.
+-- KEYS: wanted.
+-- ARGV: the set's life in milliseconds, how many drivers are new, and then the drivers, the new ones first.
 -- Returns 1 for each driver who is still wanted, and 0 for each who is not.
 
 local life_ms, new = ARGV[1], tonumber(ARGV[2])

@@ -1,6 +1,8 @@
 #!lua flags=allow-oom
--- Copies a driver's state and work from home into an area, unless the area's are newer.
--- KEYS: drivers, work. ARGV: driver, state, work. Returns 1 if the area has no such driver.
+-- Copies a driver's state and work into their record in an area, unless the record has a newer state.
+-- KEYS: drivers, work.
+-- ARGV: the driver, the state, and the work.
+-- Returns 1 if the area has no record of the driver.
 
 local id, state, work = unpack(ARGV)
 local record = call('HGET', KEYS[1], id)
@@ -11,7 +13,7 @@ end
 local _, old_version = decode(STATE_HEAD, record, FIX_SIZE + 1)
 local flags, version = decode(STATE_HEAD, state)
 if version < old_version then
-  -- Home has been heard from, though it had nothing new.
+  -- Home had nothing newer, but it has now been consulted, so the record is settled.
   if band(flags, SETTLED) ~= 0 then
     call('HSET', KEYS[1], id, with_flag(record, SETTLED, true))
   end

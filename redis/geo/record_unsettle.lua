@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
--- Unsettles whichever of these drivers an area has, so that their next reports here ask at home.
--- KEYS: drivers. ARGV: the drivers.
+-- Marks any records that an area has of these drivers as unsettled, so that their next reports there check with home.
+-- KEYS: drivers.
+-- ARGV: the drivers.
 
 for i, record in ipairs(#ARGV > 0 and call('HMGET', KEYS[1], unpack(ARGV)) or {}) do
   if record then

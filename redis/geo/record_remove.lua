@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Takes a driver out of an area.
--- KEYS: drivers, work. ARGV: driver, and perhaps now and the time of the fix that led elsewhere.
--- If the area's own fix outranks that one, keeps the driver and returns its time. Otherwise returns 0.
+-- KEYS: drivers, work.
+-- ARGV: the driver. For one who has moved to another area, also the time now and the time of the fix there.
+-- Returns 0. But if this area's fix outranks the other, the driver stays, and it returns that fix's time.
 
 local id, now, at = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local record = call('HGET', KEYS[1], id)

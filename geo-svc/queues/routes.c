@@ -1,12 +1,14 @@
-/* A queue as operators and drivers see it, and its head for dispatch-svc. */
-#include "api/domain/vehicle.h"
-#include "base/clock.h"
+/* Shows a queue to operators and drivers, and lists for dispatch-svc the members who could take an
+ * offer. */
+#include "queues/routes.h"
+
+#include "cities/address.h"
 #include "drivers/lookup.h"
 #include "queues/view.h"
-#include "routes.h"
 #include "settings.h"
 
-/* One who has been outside for more than a stray fix or two keeps the place, but is passed over. */
+/* A member who has been outside the zone for longer than this keeps their place, but is passed
+ * over. The allowance covers a stray fix or two. */
 enum { AWAY_TOLERATED_MS = 30 * 1000 };
 
 static const struct queue *queue_named(const struct request *request)
@@ -33,9 +35,8 @@ struct next queue_get(struct request *request, const void *input)
 static bool member_can_take_offer(const struct record *record, const struct zone *zone,
                                   const struct member *member)
 {
-    int64_t now_ms = clock_wall_ms();
     return member && state_is_idle(&record->state) &&
-           fix_is_fresh(&record->fix, now_ms - settings.fresh_s * 1000) &&
+           fix_is_fresh(&record->fix, fresh_cutoff_ms()) &&
            (record->fix.arrived_ms - member->present_ms < AWAY_TOLERATED_MS ||
             zone_contains(zone, record->fix.point));
 }
@@ -47,8 +48,7 @@ static struct next head_on_records(struct request *request, const struct record 
     json_t *head = json_array();
     for (size_t i = 0; zone && i < drivers->count; i++) {
         const char *id = ((const char **)drivers->items)[i];
-        const struct driver_state *state = &records[i].state;
-        struct vehicle vehicle = { state->class, state->seats, state->features };
+        struct vehicle vehicle = state_vehicle(&records[i].state);
         if (member_can_take_offer(&records[i], zone, queue_member(zone->name, id)))
             json_array_append_new(head, json_pack("{s:s, s:f, s:f, s:o}", "id", id, "lat",
                                                   records[i].fix.point.lat, "lon",
@@ -58,7 +58,8 @@ static struct next head_on_records(struct request *request, const struct record 
     return reply_json(request, 200, json_pack("{s:o}", "drivers", head));
 }
 
-/* Those who could take an offer now, in their order. A zone that has gone has none. */
+/* Lists the members who could take an offer now, in the queue's order. A zone that has been deleted
+ * has none. */
 struct next queue_head_post(struct request *request, const void *input)
 {
     const struct queue *queue = queue_named(request);

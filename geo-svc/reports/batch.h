@@ -1,0 +1,11 @@
+/* Gathers the reports of one turn of the event loop into one Redis call for each area. */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct next (*stored_step)(struct request *request, const struct fix_outcome *outcome);
+
+/* Stores the caller's fix, which must last until `then` runs. `area` must be interned. The outcome
+ * says only what can be believed: on a shard that may have missed changes, no record is settled. */
+struct next await_batch(struct request *request, const char *area, const struct fix *fix,
+                        stored_step then);

@@ -1,0 +1,8 @@
+#!lua flags=allow-oom
+-- Adds drivers to the Bloom filter of those whose states trip-svc has sent.
+-- KEYS: mentioned.
+-- ARGV: the numbers of the drivers' bits.
+
+for _, bit_number in ipairs(ARGV) do
+  call('SETBIT', KEYS[1], bit_number, '1')
+end

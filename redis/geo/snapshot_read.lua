@@ -1,0 +1,8 @@
+#!lua flags=allow-oom
+-- Reads a city's demand snapshot, leaving out its text if the caller has that one already.
+-- KEYS: outlook.
+-- ARGV: the name of the snapshot that the caller has.
+-- Returns {name, text}, or {name}, or {} if the city has none.
+
+local name = call('HGET', KEYS[1], 'name')
+return { name or nil, name and name ~= ARGV[1] and call('HGET', KEYS[1], 'text') or nil }

@@ -1,0 +1,7 @@
+#!lua
+-- Stores a city's demand snapshot, which expires unless another follows it.
+-- KEYS: outlook.
+-- ARGV: a new name, the text, and its life in milliseconds.
+
+call('HSET', KEYS[1], 'name', ARGV[1], 'text', ARGV[2])
+call('PEXPIRE', KEYS[1], ARGV[3])
