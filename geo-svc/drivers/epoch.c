@@ -15,7 +15,7 @@ static const struct field epoch_fields[] = {
 };
 const struct schema epoch_schema = SCHEMA(struct resend_progress, epoch_fields);
 
-struct shard {
+struct shard_status {
     const char *tag; /* interned */
     uint64_t connection;
     uint64_t reading; /* the reading's number, so that an overtaken one can be ignored */
@@ -31,13 +31,13 @@ static struct {
      * good. The count starts at 1, because the process that this one replaces may have died before
      * it could act on a missed write. */
     uint64_t missed_writes, renewed;
-} epochs = { .missed_writes = 1 };
+} tracking = { .missed_writes = 1 };
 
 typedef struct next (*epochs_step)(struct request *request, const struct epoch *answers);
 
 /* A reading of every shard. */
 struct poll {
-    struct shard *shards;
+    struct shard_status *shards;
     size_t count;
     uint64_t renewing; /* the count of missed writes that it makes good */
     epochs_step then;
@@ -45,7 +45,7 @@ struct poll {
 
 /* A reading of one shard, in the course of another request. */
 struct refresh {
-    struct shard shard;
+    struct shard_status shard;
     struct epoch_query query;
     request_step then;
     void *state; /* the caller's */
@@ -53,42 +53,42 @@ struct refresh {
 
 void epoch_note_missed_write(void)
 {
-    epochs.missed_writes++;
+    tracking.missed_writes++;
 }
 
-static struct shard *shard_behind(uint64_t connection)
+static struct shard_status *shard_behind(uint64_t connection)
 {
-    for (const GSList *at = epochs.shards; at && connection; at = at->next)
-        if (((struct shard *)at->data)->connection == connection)
+    for (const GSList *at = tracking.shards; at && connection; at = at->next)
+        if (((struct shard_status *)at->data)->connection == connection)
             return at->data;
     return NULL;
 }
 
-static struct shard *shard_tagged(const char *tag)
+static struct shard_status *shard_tagged(const char *tag)
 {
-    for (const GSList *at = epochs.shards; at; at = at->next)
-        if (((struct shard *)at->data)->tag == tag)
+    for (const GSList *at = tracking.shards; at; at = at->next)
+        if (((struct shard_status *)at->data)->tag == tag)
             return at->data;
     return NULL;
 }
 
 int64_t epoch_believed_from(uint64_t connection)
 {
-    const struct shard *shard = shard_behind(connection);
+    const struct shard_status *shard = shard_behind(connection);
     return shard ? shard->believed_from : INT64_MAX;
 }
 
 uint64_t epoch_changes(void)
 {
-    return epochs.changes;
+    return tracking.changes;
 }
 
 bool epoch_lacks_drivers(const char *area, int64_t period_ms)
 {
     uint64_t connection = area ? store_connection(area) : 0;
     int64_t since_ms = clock_wall_ms() - period_ms;
-    for (const GSList *at = epochs.shards; at; at = at->next) {
-        const struct shard *shard = at->data;
+    for (const GSList *at = tracking.shards; at; at = at->next) {
+        const struct shard_status *shard = at->data;
         bool is_new = shard->connection != store_connection(shard->tag);
         if ((!area || connection == store_connection(shard->tag)) &&
             (is_new || shard->refilled_at_ms > since_ms))
@@ -97,44 +97,45 @@ bool epoch_lacks_drivers(const char *area, int64_t period_ms)
     return false;
 }
 
-static void shard_forget(struct shard *shard)
+static void shard_forget(struct shard_status *shard)
 {
-    epochs.shards = g_slist_remove(epochs.shards, shard);
+    tracking.shards = g_slist_remove(tracking.shards, shard);
     g_free(shard);
 }
 
-static struct shard shard_to_read(const char *tag)
+static struct shard_status shard_to_read(const char *tag)
 {
-    return (struct shard){ g_intern_string(tag), store_connection(tag), ++epochs.readings };
+    return (struct shard_status){ g_intern_string(tag), store_connection(tag),
+                                  ++tracking.readings };
 }
 
-static void shard_note(struct shard shard, const struct epoch *answer)
+static void shard_note(struct shard_status shard, const struct epoch *answer)
 {
-    const struct shard *known = shard_tagged(shard.tag);
+    const struct shard_status *known = shard_tagged(shard.tag);
     if (!answer->name || shard.connection != store_connection(shard.tag) ||
         (known && known->reading > shard.reading))
         return;
     shard.believed_from = answer->believed_from;
     shard.refilled_at_ms = answer->refilled_at_ms;
-    epochs.changes += epoch_believed_from(shard.connection) != shard.believed_from;
+    tracking.changes += epoch_believed_from(shard.connection) != shard.believed_from;
     shard_forget(shard_tagged(shard.tag));
     shard_forget(shard_behind(shard.connection));
-    epochs.shards = g_slist_prepend(epochs.shards, g_memdup2(&shard, sizeof shard));
+    tracking.shards = g_slist_prepend(tracking.shards, g_memdup2(&shard, sizeof shard));
 }
 
 /* A cluster goes on taking states while a shard is out of reach, so a shard that is back may have
  * missed some. A lone server has missed none, since trip-svc goes on sending whatever was not
  * taken. */
-static struct epoch_query shard_query(const struct shard *shard, bool renews)
+static struct epoch_query shard_query(const struct shard_status *shard, bool renews)
 {
-    const struct shard *known = shard_tagged(shard->tag);
+    const struct shard_status *known = shard_tagged(shard->tag);
     if (store_is_cluster() && known && known->connection != shard->connection)
         return (struct epoch_query){ shard->tag, EPOCH_DOUBT };
     return (struct epoch_query){ shard->tag, renews ? EPOCH_RENEW : EPOCH_KEEP };
 }
 
 /* While there is no city, an empty Redis is a new one, and has lost nobody. */
-static bool has_cities(void)
+static bool any_city_exists(void)
 {
     size_t count = 0;
     cities_by_size(&count);
@@ -153,26 +154,26 @@ static struct next refresh_on_read(struct request *request, const struct epoch *
  * lacking drivers already. */
 struct next await_area_epoch(struct request *request, const char *area, request_step then)
 {
-    const struct shard *known = shard_behind(store_connection(area));
+    const struct shard_status *known = shard_behind(store_connection(area));
     if (!known)
         return then(request);
-    struct shard shard = shard_to_read(known->tag);
+    struct shard_status shard = shard_to_read(known->tag);
     struct refresh *refresh = ARENA_NEW(&request->arena, struct refresh, 1);
     *refresh = (struct refresh){ shard, shard_query(&shard, false), then, request->state };
     request->state = refresh;
-    return store_epochs_read(request, &refresh->query, 1, has_cities(), NULL, refresh_on_read);
+    return store_epochs_read(request, &refresh->query, 1, any_city_exists(), NULL, refresh_on_read);
 }
 
 static struct next poll_on_read(struct request *request, const struct epoch *answers)
 {
     const struct poll *poll = request->state;
-    epochs.was_whole = store_is_whole();
+    tracking.was_whole = store_is_whole();
     for (size_t i = 0; i < poll->count; i++) {
-        epochs.was_whole &= answers[i].name != NULL;
+        tracking.was_whole &= answers[i].name != NULL;
         shard_note(poll->shards[i], &answers[i]);
     }
-    if (epochs.was_whole)
-        epochs.renewed = MAX(epochs.renewed, poll->renewing);
+    if (tracking.was_whole)
+        tracking.renewed = MAX(tracking.renewed, poll->renewing);
     return poll->then(request, answers);
 }
 
@@ -182,17 +183,18 @@ static struct next await_poll(struct request *request, const struct resend_progr
                               epochs_step then)
 {
     g_autoptr(GPtrArray) tags = store_shards();
-    bool renews = epochs.missed_writes > epochs.renewed && epochs.was_whole && store_is_whole() &&
-                  store_is_cluster();
+    bool renews = tracking.missed_writes > tracking.renewed && tracking.was_whole &&
+                  store_is_whole() && store_is_cluster();
     struct poll *poll = request->state = ARENA_NEW(&request->arena, struct poll, 1);
-    *poll = (struct poll){ ARENA_NEW(&request->arena, struct shard, tags->len), tags->len,
-                           renews ? epochs.missed_writes : 0, then };
+    *poll = (struct poll){ ARENA_NEW(&request->arena, struct shard_status, tags->len), tags->len,
+                           renews ? tracking.missed_writes : 0, then };
     struct epoch_query *queries = ARENA_NEW(&request->arena, struct epoch_query, tags->len);
     for (unsigned i = 0; i < tags->len; i++) {
         poll->shards[i] = shard_to_read(tags->pdata[i]);
         queries[i] = shard_query(&poll->shards[i], renews);
     }
-    return store_epochs_read(request, queries, poll->count, has_cities(), progress, poll_on_read);
+    return store_epochs_read(request, queries, poll->count, any_city_exists(), progress,
+                             poll_on_read);
 }
 
 static struct next epoch_on_polled(struct request *request, const struct epoch *answers)
@@ -220,7 +222,7 @@ static struct next epoch_reply(struct request *request, const struct epoch *answ
         json_array_extend(wanted, answers[i].wanted);
     }
     return reply_json(request, 200,
-                      json_pack("{s:s, s:b, s:o}", "epoch", names->str, "whole", epochs.was_whole,
+                      json_pack("{s:s, s:b, s:o}", "epoch", names->str, "whole", tracking.was_whole,
                                 "wanted", wanted));
 }
 

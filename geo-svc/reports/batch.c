@@ -1,6 +1,5 @@
 /* Each area has one batch that is filling. It goes out at the end of the loop's turn, or once the
- * area's previous batch has been answered, so batches grow with the load and no report waits idly.
- */
+ * area's previous batch has been answered, so batches grow with the load. */
 #include "reports/batch.h"
 
 #include "api/metrics.h"

@@ -33,8 +33,7 @@ static struct next relocation_end(struct request *request)
                             relocation->knows_work ? RELOCATION_DONE : RELOCATION_LACKS_STATE);
 }
 
-/* If the rival area has the newer fix, the two change roles, and this one must give up the driver.
- */
+/* If the rival area has the newer fix, the two change roles: this one gives up the driver. */
 static struct next relocation_on_rival(struct request *request, const int64_t *kept_ms)
 {
     struct pending_report *pending = request->state;
