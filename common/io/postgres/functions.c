@@ -24,28 +24,25 @@ static char *daemons_as_values(void)
     return g_string_free(query, false);
 }
 
+#define NUMBER(constant)                                   \
+    {                                                      \
+        "@" #constant "@", g_strdup_printf("%d", constant) \
+    }
+
 static void constants_fill(GString *text)
 {
     const struct {
         const char *name;
         char *value;
     } constants[] = {
-        { "@ZONE_QUEUE_MAX@", g_strdup_printf("%d", ZONE_QUEUE_MAX) },
-        { "@FIX_AHEAD_MAX_MS@", g_strdup_printf("%d", FIX_AHEAD_MAX_MS) },
-        { "@TRAIL_BACKLOG_MS@", g_strdup_printf("%d", TRAIL_BACKLOG_MS) },
-        { "@ENDED_SPANS_MAX@", g_strdup_printf("%d", ENDED_SPANS_MAX) },
-        { "@TIME_SIZE@", g_strdup_printf("%d", TIME_SIZE) },
-        { "@DEGREES_SIZE@", g_strdup_printf("%d", DEGREES_SIZE) },
-        { "@STEPS_PER_DEGREE@", g_strdup_printf("%d", STEPS_PER_DEGREE) },
-        { "@TRAIL_TIME_OFFSET@", g_strdup_printf("%d", TRAIL_TIME_OFFSET) },
-        { "@TRAIL_LAT_OFFSET@", g_strdup_printf("%d", TRAIL_LAT_OFFSET) },
-        { "@TRAIL_LON_OFFSET@", g_strdup_printf("%d", TRAIL_LON_OFFSET) },
-        { "@TRAIL_FIX_SIZE@", g_strdup_printf("%d", TRAIL_FIX_SIZE) },
-        { "@DEFAULT_VEHICLE@", default_vehicle_json() },
-        { "@TICKET_TYPES_MAX@", g_strdup_printf("%d", TICKET_TYPES_MAX) },
-        { "@PAYMENT_ATTEMPT_MAX_S@", g_strdup_printf("%d", PAYMENT_ATTEMPT_MAX_S) },
-        { "@DRIVER_OFFERS_MAX@", g_strdup_printf("%d", DRIVER_OFFERS_MAX) },
-        { "@DAEMONS@", daemons_as_values() },
+        NUMBER(ZONE_QUEUE_MAX),    NUMBER(FIX_AHEAD_MAX_MS),
+        NUMBER(TRAIL_BACKLOG_MS),  NUMBER(ENDED_SPANS_MAX),
+        NUMBER(TIME_SIZE),         NUMBER(DEGREES_SIZE),
+        NUMBER(STEPS_PER_DEGREE),  NUMBER(TRAIL_TIME_OFFSET),
+        NUMBER(TRAIL_LAT_OFFSET),  NUMBER(TRAIL_LON_OFFSET),
+        NUMBER(TRAIL_FIX_SIZE),    { "@DEFAULT_VEHICLE@", default_vehicle_json() },
+        NUMBER(TICKET_TYPES_MAX),  NUMBER(PAYMENT_ATTEMPT_MAX_S),
+        NUMBER(DRIVER_OFFERS_MAX), { "@DAEMONS@", daemons_as_values() },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         g_string_replace(text, constants[i].name, constants[i].value, 0);

@@ -38,7 +38,7 @@ BEGIN
         WHERE id = city_id AND (settings <> city -> 'settings' OR shape <> new_shape);
         RETURN flagfall.answer('ok');
     ELSIF new_shape IS NULL THEN
-        RETURN flagfall.fault('boundary', 'is required for a new city');
+        RETURN flagfall.invalid_field('boundary', 'is required for a new city');
     ELSIF (SELECT count(*) FROM geo.cities) >= 2000 THEN
         RETURN flagfall.refuse('limit_reached', 'There may be at most 2000 cities.');
     END IF;

@@ -34,13 +34,13 @@ BEGIN
     ELSIF (given.settings, given.shape) = (stored.settings, stored.shape) THEN
         RETURN flagfall.answer('ok');
     ELSIF given.shape IS NULL THEN
-        RETURN flagfall.fault('boundary', 'is required for a new zone');
+        RETURN flagfall.invalid_field('boundary', 'is required for a new zone');
     -- The flat_fare_zone may have been deleted while the flat fare was 0. That is a fault only if the edit names
     -- another zone or sets a fare.
     ELSIF other <> given.id AND NOT EXISTS (SELECT FROM geo.zones WHERE city = given.city AND id = other)
       AND (other IS DISTINCT FROM stored.settings ->> 'flat_fare_zone'
            OR given.settings -> 'flat_fare' NOT IN ('0', stored.settings -> 'flat_fare')) THEN
-        RETURN flagfall.fault('flat_fare_zone', 'must name a zone of this city');
+        RETURN flagfall.invalid_field('flat_fare_zone', 'must name a zone of this city');
     ELSIF stored.id IS NULL AND (SELECT count(*) >= 10000 OR count(*) FILTER (WHERE city = given.city) >= 500
                                  FROM geo.zones) THEN
         RETURN flagfall.refuse('limit_reached', 'There may be 500 zones in a city, and 10000 in all.');

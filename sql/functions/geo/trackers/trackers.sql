@@ -5,13 +5,13 @@
 CREATE OR REPLACE FUNCTION geo.tracker_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first   flagfall.result := geo.key_lookup(command);
-    twin    jsonb := geo.key_twin(command);
+    reply   jsonb := geo.double_tap_reply(command);
     tracker geo.trackers;
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
-    ELSIF EXISTS (SELECT FROM geo.trackers WHERE id = (twin #>> '{tracker,id}')::uuid) THEN
-        RETURN geo.key_store(command, flagfall.answer('created', twin));
+    ELSIF EXISTS (SELECT FROM geo.trackers WHERE id = (reply #>> '{tracker,id}')::uuid) THEN
+        RETURN geo.key_store(command, flagfall.answer('created', reply));
     END IF;
     PERFORM pg_advisory_xact_lock(hashtext('geo.trackers'));
     IF (SELECT count(*) FROM geo.trackers) >= 20000 THEN

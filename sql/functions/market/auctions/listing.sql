@@ -11,7 +11,7 @@ BEGIN
     IF replay.outcome IS NOT NULL THEN
         RETURN replay;
     ELSIF auction.closes_at <= greatest(now(), auction.opens_at) THEN
-        RETURN flagfall.fault('closes_at', 'must be in the future, and after opens_at');
+        RETURN flagfall.invalid_field('closes_at', 'must be in the future, and after opens_at');
     ELSIF command #>> '{caller,role}' = 'merchant' THEN
         auction.merchant_id := command #>> '{caller,id}';
         IF (SELECT count(*) >= 1000 FROM market.auctions
@@ -49,7 +49,7 @@ BEGIN
     edited := jsonb_populate_record(auction, jsonb_strip_nulls(command));
     edited.closes_at := greatest(edited.closes_at, clock_timestamp());
     IF edited.closes_at <= edited.opens_at THEN
-        RETURN flagfall.fault('closes_at', 'must be after opens_at');
+        RETURN flagfall.invalid_field('closes_at', 'must be after opens_at');
     ELSIF auction.bid_count > 0 AND edited.opens_at > auction.opens_at + interval '1 ms' THEN
         RETURN flagfall.refuse('wrong_status', 'The start cannot be put off once there are bids.');
     END IF;

@@ -63,11 +63,11 @@ CREATE OR REPLACE FUNCTION market.provider_terms_refusal(payment market.payments
 RETURNS flagfall.result LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN payment.currency !~ (terms ->> 'currencies')
-        THEN flagfall.fault('provider', format('does not take %s', payment.currency))
+        THEN flagfall.invalid_field('provider', format('does not take %s', payment.currency))
         WHEN payment.amount < (terms -> 'amount_min')::bigint
-        THEN flagfall.fault('provider', format('takes at least %s', terms -> 'amount_min'))
+        THEN flagfall.invalid_field('provider', format('takes at least %s', terms -> 'amount_min'))
         WHEN payment.amount > nullif((terms -> 'amount_max')::bigint, 0)
-        THEN flagfall.fault('provider', format('takes at most %s', terms -> 'amount_max')) END
+        THEN flagfall.invalid_field('provider', format('takes at most %s', terms -> 'amount_max')) END
 $$;
 
 -- Weighs a new attempt against the pending ones for the same locked order or trip, so that nobody has two pages to pay

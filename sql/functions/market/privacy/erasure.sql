@@ -14,7 +14,7 @@ BEGIN
     IF person = command #>> '{caller,id}' THEN
         RETURN flagfall.refuse('forbidden', 'Operators cannot erase themselves.');
     ELSIF command @> '{"write_off": true, "leave_unsettled": true}' THEN
-        RETURN flagfall.fault('leave_unsettled', 'cannot go with write_off');
+        RETURN flagfall.invalid_field('leave_unsettled', 'cannot go with write_off');
     ELSIF obstacle IS NOT NULL THEN
         RETURN flagfall.refuse('person_busy', obstacle);
     END IF;
@@ -78,9 +78,9 @@ BEGIN
         PERFORM flagfall.events_redact(auction_ids || ARRAY(
             SELECT id FROM market.orders WHERE buyer_id = person
             UNION ALL SELECT id FROM market.payments WHERE payer_id = person));
-        UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.renamed(merchant_id, person, alias),
-            leader_id = flagfall.renamed(leader_id, person, alias),
-            winner_id = flagfall.renamed(winner_id, person, alias)
+        UPDATE market.auctions SET version = version + 1, merchant_id = flagfall.pseudonymize(merchant_id, person, alias),
+            leader_id = flagfall.pseudonymize(leader_id, person, alias),
+            winner_id = flagfall.pseudonymize(winner_id, person, alias)
         WHERE id = ANY (auction_ids);
         UPDATE market.auctions SET listed_by = alias WHERE listed_by = person;
         UPDATE market.bids SET bidder_id = alias WHERE bidder_id = person;

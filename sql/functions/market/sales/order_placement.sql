@@ -73,7 +73,7 @@ BEGIN
                         OR (SELECT true FROM market.orders
                             WHERE buyer_id = buyer AND sale_id = sale AND status IN ('held', 'paid', 'queued')
                               AND ticket_type = type_id AND quantity = wanted
-                              AND created_at > now() - interval '2 s' LIMIT 1))
+                              AND created_at > now() - flagfall.double_tap_window() LIMIT 1))
                     THEN 'just_booked' ELSE outcome END
         FROM unnest(outcomes, keys, buyers, type_ids, quantities)
              WITH ORDINALITY AS request (outcome, key, buyer, type_id, wanted, place)

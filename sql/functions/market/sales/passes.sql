@@ -47,7 +47,7 @@ $$;
 CREATE OR REPLACE FUNCTION market.check_in(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     replay flagfall.result := market.key_lookup(command);
-    given  text := flagfall.as_code(command ->> 'code');
+    given  text := flagfall.pass_code_normalize(command ->> 'code');
     o      market.orders;
     pass   market.passes;
 BEGIN

@@ -44,7 +44,7 @@ BEGIN
     IF replay.outcome IS NOT NULL THEN
         RETURN replay;
     ELSIF sale.closes_at <= sale.opens_at THEN
-        RETURN flagfall.fault('closes_at', 'must be after opens_at');
+        RETURN flagfall.invalid_field('closes_at', 'must be after opens_at');
     END IF;
     sale.id := flagfall.new_id();
     sale.version := 0;
@@ -74,14 +74,14 @@ BEGIN
     END IF;
     sale := jsonb_populate_record(sale, command);
     IF sale.closes_at <= sale.opens_at THEN
-        RETURN flagfall.fault('closes_at', 'must be after opens_at');
+        RETURN flagfall.invalid_field('closes_at', 'must be after opens_at');
     END IF;
 
     IF command ?| '{stock, price, voucher_amount, voucher_days}' THEN
         SELECT jsonb_agg(to_jsonb(ticket_type) || (command - 'id')) INTO types
         FROM market.ticket_types AS ticket_type WHERE sale_id = sale.id;
         IF jsonb_array_length(types) > 1 THEN
-            RETURN flagfall.fault('ticket_types', 'must say which is meant, since the sale has several');
+            RETURN flagfall.invalid_field('ticket_types', 'must say which is meant, since the sale has several');
         END IF;
     END IF;
     SELECT ticket_type.taken INTO taken

@@ -5,7 +5,7 @@
 CREATE OR REPLACE FUNCTION market.listing_replay_lookup(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     replay  flagfall.result := market.key_lookup(command);
-    earlier jsonb := market.key_twin(command);
+    earlier jsonb := market.double_tap_reply(command);
 BEGIN
     IF replay.outcome IS NOT NULL THEN
         RETURN replay;

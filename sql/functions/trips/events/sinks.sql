@@ -4,13 +4,13 @@
 CREATE OR REPLACE FUNCTION trips.webhook_create(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first flagfall.result := trips.key_lookup(command);
-    twin  jsonb := trips.key_twin(command);
+    reply jsonb := trips.double_tap_reply(command);
     sink  trips.sinks;
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
-    ELSIF EXISTS (SELECT FROM trips.sinks WHERE id = (twin ->> 'id')::uuid) THEN
-        RETURN trips.key_store(command, flagfall.answer('created', twin));
+    ELSIF EXISTS (SELECT FROM trips.sinks WHERE id = (reply ->> 'id')::uuid) THEN
+        RETURN trips.key_store(command, flagfall.answer('created', reply));
     END IF;
     PERFORM pg_advisory_xact_lock(hashtext('trips.sinks'));
     IF (SELECT count(*) >= 20 FROM trips.sinks WHERE kind = 'webhook') THEN

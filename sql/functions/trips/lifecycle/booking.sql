@@ -10,7 +10,7 @@ DECLARE
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
-    ELSIF NOT flagfall.city_keep(command ->> 'city') THEN
+    ELSIF NOT flagfall.city_lock_for_booking(command ->> 'city') THEN
         RETURN flagfall.refuse('outside_service_area', 'The pickup is in no city.');
     END IF;
     trip := trips.trip_from_booking(command);
@@ -66,7 +66,7 @@ BEGIN
     -- A passenger who phoned in has no account, so they get an id that no token has.
     trip.rider_id := coalesce(trip.rider_id, 'caller-' || gen_random_uuid());
     trip.product := trip.ride ->> 'product';
-    trip.voucher := flagfall.as_code(trip.voucher);
+    trip.voucher := flagfall.pass_code_normalize(trip.voucher);
     trip.currency := trip.ride #>> '{fare,currency}';
     trip.fare := trip.ride #> '{fare,amount}';
     trip.ride := trip.ride - 'fare';

@@ -11,7 +11,7 @@ DECLARE
 BEGIN
     -- An operator who gives such a time has mistyped it. A driver's is ignored instead, so a wrong clock strands nobody.
     IF rule.actor = 'operator' AND (command ->> 'dropped_off_at')::timestamptz < trip.status_since THEN
-        RETURN flagfall.fault('dropped_off_at', 'is before the ride started');
+        RETURN flagfall.invalid_field('dropped_off_at', 'is before the ride started');
     END IF;
     IF trip.code IS NOT NULL AND trip.product = ANY (rule.code_for) THEN
         refusal := trips.code_refusal(trip, command ->> 'code');

@@ -10,7 +10,7 @@ BEGIN
     IF terms IS NULL THEN
         RETURN flagfall.refuse('illegal_transition', 'The trip has a fixed fare.');
     ELSIF amount NOT BETWEEN terms -> 'min' AND terms -> 'max' THEN
-        RETURN flagfall.fault('amount', format('must be from %s to %s', terms -> 'min', terms -> 'max'));
+        RETURN flagfall.invalid_field('amount', format('must be from %s to %s', terms -> 'min', terms -> 'max'));
     END IF;
     UPDATE trips.offers SET bid = amount::bigint, expires_at = now() + flagfall.seconds(trip.dispatch -> 'bid_s')
     WHERE id = flagfall.as_id(command ->> 'offer_id') AND refusal IS NULL AND expires_at > now() AND bid IS NULL

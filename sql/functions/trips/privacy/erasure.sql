@@ -78,16 +78,16 @@ BEGIN
                               UNION SELECT 'rider ' || rider_id FROM trips.trips WHERE id = ANY (batch)))
       AND coalesce(body ->> 'trip_id', body ->> 'id') = ANY (batch::text[]);
     -- Apps expect every trip to have a pickup and a drop-off, so both become 0, 0.
-    UPDATE trips.trips SET rider_id = flagfall.renamed(rider_id, person, alias),
-        driver_id = flagfall.renamed(driver_id, person, alias), merchant_id = flagfall.renamed(merchant_id, person, alias),
+    UPDATE trips.trips SET rider_id = flagfall.pseudonymize(rider_id, person, alias),
+        driver_id = flagfall.pseudonymize(driver_id, person, alias), merchant_id = flagfall.pseudonymize(merchant_id, person, alias),
         vehicle = vehicle - '{plate, description}'::text[], code = NULL, wrong_codes = NULL,
         ride = ride - '{queue, passenger}'::text[]
             || '{"erased": true, "note": null, "pickup": {"lat": 0, "lon": 0}, "dropoff": {"lat": 0, "lon": 0}}'
             || CASE WHEN merchant_id IS NULL THEN '{}' ELSE jsonb_build_object(
-                   'order', jsonb_build_object('merchant_id', flagfall.renamed(merchant_id, person, alias))) END
+                   'order', jsonb_build_object('merchant_id', flagfall.pseudonymize(merchant_id, person, alias))) END
     WHERE id = ANY (batch);
-    UPDATE trips.events SET reason = NULL, actor_id = flagfall.renamed(actor_id, person, alias),
-                            driver_id = flagfall.renamed(driver_id, person, alias)
+    UPDATE trips.events SET reason = NULL, actor_id = flagfall.pseudonymize(actor_id, person, alias),
+                            driver_id = flagfall.pseudonymize(driver_id, person, alias)
     WHERE trip_id = ANY (batch);
     UPDATE trips.offers SET stops = NULL WHERE trip_id = ANY (batch) AND stops IS NOT NULL;
     -- The offer of a shared trip lists the stops of the others in the car.
@@ -100,7 +100,7 @@ BEGIN
     WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE driver_id = person AND status <> 'pending' LIMIT 1000));
     UPDATE trips.ratings SET comment = NULL WHERE trip_id = ANY (batch);
     UPDATE trips.alarms SET position = NULL, note = NULL, resolution = NULL, version = version + 1,
-                            person_id = flagfall.renamed(person_id, person, alias)
+                            person_id = flagfall.pseudonymize(person_id, person, alias)
     WHERE trip_id = ANY (batch) AND closed_at IS NOT NULL;
     PERFORM flagfall.events_redact(batch || ARRAY(SELECT id FROM trips.alarms WHERE trip_id = ANY (batch)));
     RETURN flagfall.answer('ok', '{"more": true}');
@@ -121,7 +121,7 @@ CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS v
     DELETE FROM trips.idempotency_keys WHERE body ->> 'driver_id' = person AND caller = ANY (ARRAY(
         SELECT other.actor || ' ' || other.actor_id FROM trips.events AS taken JOIN trips.events AS other USING (trip_id)
         WHERE taken.status = 'accepted' AND taken.driver_id = person));
-    UPDATE trips.events SET driver_id = alias, reason = NULL, actor_id = flagfall.renamed(actor_id, person, alias)
+    UPDATE trips.events SET driver_id = alias, reason = NULL, actor_id = flagfall.pseudonymize(actor_id, person, alias)
     WHERE driver_id = person
       AND trip_id IN (SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = person);
     UPDATE trips.events SET actor_id = alias, reason = NULL WHERE actor = 'operator' AND actor_id = person;

@@ -1,5 +1,7 @@
--- The one view of trip-svc's data that every daemon has: who is suspended, and which of them has a rider aboard, whose
--- meter must go on running. The list is left out if the caller's revision is current.
+-- What the other daemons may know of trip-svc's suspensions.
+
+-- Returns who is suspended, and which of them have a rider aboard, whose meter must go on running. Every daemon polls
+-- this. The list is left out if the caller's revision is current.
 CREATE OR REPLACE FUNCTION flagfall.suspended_people(known jsonb)
 RETURNS flagfall.result LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -17,5 +19,13 @@ BEGIN
         SELECT coalesce(jsonb_object_agg(
             person_id, CASE WHEN person_id = ANY (carrying) THEN '{"is_carrying": true}' ELSE 'true'::jsonb END), '{}')
         FROM trips.suspensions)));
+END
+$$;
+
+-- Says whether an operator has suspended the person.
+CREATE OR REPLACE FUNCTION flagfall.is_suspended(person text)
+RETURNS boolean LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN trips.is_suspended(person);
 END
 $$;
