@@ -13,6 +13,8 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
+from collections.abc import Iterator
+from typing import Any
 
 import psycopg2
 
@@ -74,7 +76,7 @@ SPELLINGS = [
 
 
 @contextlib.contextmanager
-def temporary_database():
+def temporary_database() -> Iterator[Any]:
     """Gives a cursor. The server listens only on a socket in its own folder."""
     with tempfile.TemporaryDirectory() as folder:
         # PostgreSQL refuses to run as root.
@@ -82,7 +84,7 @@ def temporary_database():
         if owner:
             shutil.chown(folder, owner)
 
-        def run(tool, *arguments):
+        def run(tool: str, *arguments: str) -> None:
             subprocess.run([TOOLS / tool, "-D", "data", *arguments], cwd=folder, user=owner,
                            check=True, stdout=subprocess.DEVNULL)
 
@@ -97,30 +99,30 @@ def temporary_database():
             run("pg_ctl", "stop", "-m", "immediate")
 
 
-def rows(cursor, query, *parameters):
+def rows(cursor: Any, query: str, *parameters: object) -> list[Any]:
     cursor.execute(query, parameters or None)
-    return cursor.fetchall()
+    return list(cursor.fetchall())
 
 
-def respelled(definition):
+def respelled(definition: str) -> str:
     for pattern, replacement in SPELLINGS:
         definition = re.sub(pattern, replacement, definition)
     return definition
 
 
-def comment(text, indent=""):
+def comment(text: str | None, indent: str = "") -> list[str]:
     prefix = f"{indent}-- "
     return textwrap.wrap(text or "", WIDTH, initial_indent=prefix, subsequent_indent=prefix)
 
 
-def statement(definition, remark):
+def statement(definition: str, remark: str | None) -> list[str]:
     text = f"{respelled(definition)};"
     if len(text) > WIDTH:
         text = re.sub(r" (WHERE|REFERENCING|FOR EACH)\b", r"\n    \1", text, count=1)
     return [*comment(remark), text]
 
 
-def member_lines(members):
+def member_lines(members: list[tuple[str, str | None]]) -> list[str]:
     """Each is a definition and its comment, which goes beside it if it fits, and else above it."""
     lines = []
     for number, (definition, remark) in enumerate(members, 1):
@@ -130,7 +132,7 @@ def member_lines(members):
     return lines
 
 
-def members_of(cursor, relation):
+def members_of(cursor: Any, relation: int) -> list[str]:
     columns = rows(cursor, COLUMNS, relation)
     width = max(len(name) for name, _, _ in columns)
     members = [(f"{name:{width}} {respelled(kind)}", remark) for name, kind, remark in columns]
@@ -141,14 +143,15 @@ def members_of(cursor, relation):
     return member_lines(members)
 
 
-def rule_lines(cursor):
+def rule_lines(cursor: Any) -> list[str]:
     rules = [[f"{value}," for value in rule[:-1]] + [rule[-1]] for rule in rows(cursor, RULES)]
     widths = [max(map(len, column)) for column in zip(*rules)]
     values = [f"    ({' '.join(map(str.ljust, rule, widths)).rstrip()})" for rule in rules]
     return ["INSERT INTO trips.rules VALUES", ",\n".join(values) + ";"]
 
 
-def relation_lines(cursor, relation, name, kind, partition_key, options, remark):
+def relation_lines(cursor: Any, relation: int, name: str, kind: str, partition_key: str | None,
+                   options: list[str] | None, remark: str | None) -> list[str]:
     lines = comment(remark)
     if kind == "S":
         return [*lines, f"CREATE SEQUENCE {name};"]
@@ -161,12 +164,12 @@ def relation_lines(cursor, relation, name, kind, partition_key, options, remark)
     return lines + (rule_lines(cursor) if name == "trips.rules" else [])
 
 
-def function_lines(head, expression, body, remark):
+def function_lines(head: str, expression: str | None, body: str, remark: str | None) -> list[str]:
     definition = f"\n{respelled(expression)}" if expression else f" LANGUAGE plpgsql AS $${body}$$"
     return [*comment(remark), f"{head}{definition};"]
 
 
-def paragraphs(cursor):
+def paragraphs(cursor: Any) -> Iterator[list[str]]:
     for schema, name, remark in rows(cursor, SCHEMAS):
         yield ["", "-" * WIDTH, *comment(remark), f"CREATE SCHEMA {name};"]
         for relation in rows(cursor, RELATIONS, schema):
@@ -175,7 +178,7 @@ def paragraphs(cursor):
             yield function_lines(*function)
 
 
-def main():
+def main() -> None:
     with temporary_database() as cursor:
         for path in SQL / "bootstrap.sql", *sorted(SQL.glob("migrations/*.sql")):
             cursor.execute(path.read_text())

@@ -62,7 +62,8 @@ def stored_disc(middle: dict[str, float], radius_degrees: float) -> bytes:
 
 def store_cities(cursor: Any, numbers: range, radius_degrees: float) -> None:
     """Straight into PostgreSQL, which takes a second where the API would take a minute."""
-    city = {"name": "Benchmark", "currency": "USD", "timezone": "UTC", **STORED_RULES}
+    city: dict[str, Any] = {"name": "Benchmark", "currency": "USD", "timezone": "UTC"}
+    city.update(STORED_RULES)
     discs = {f"c{n}": stored_disc(centre(n), radius_degrees) for n in numbers}
     rows = [(name, json.dumps({"id": name, **city}), disc) for name, disc in discs.items()]
     template = "(%s, nextval('geo.revisions'), %s, %s)"

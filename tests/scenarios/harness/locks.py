@@ -7,7 +7,7 @@ import signal
 from .waiting import eventually
 
 WAITING = """SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
-             AND query ~ 'trip_(apply|create)|driver_put|key_replay|_place|order_cancel'"""
+             AND query ~ 'trip_(apply|create)|driver_put|_replay|_place|_locate|order_cancel'"""
 
 
 def await_waiters(stack, count):
