@@ -23,6 +23,10 @@ def crowd(url, data, count):
         yield [wires.enter_context(Wire(url, data)) for _ in range(count)]
 
 
+def answered(wires):
+    return [wire for wire in wires if select.select([wire.socket], [], [], 0)[0]]
+
+
 def test_calls_that_wait_too_long_for_the_database_are_shed_and_change_nothing(own_stack):
     stack = own_stack
     _, driver, trip = ride_in(stack, stack.operator.new_town(), "accepted")
@@ -32,6 +36,8 @@ def test_calls_that_wait_too_long_for_the_database_are_shed_and_change_nothing(o
         database.cursor().execute("SELECT FROM trips.trips WHERE id = %s FOR UPDATE", [trip["id"]])
         with crowd(stack.url("trip-svc"), unassign, 200) as wires:
             assert wires[-1].reply().refusal == (503, "overloaded")
+            # The daemon may have read them in another order, and so shed that one early.
+            eventually(lambda: len(answered(wires[:-1])) >= 150)
             database.rollback()
             outcomes = collections.Counter(wire.reply("POST", path).refusal for wire in wires[:-1])
     assert outcomes[200, None] == 1
@@ -48,12 +54,8 @@ def test_bookings_past_the_limit_are_refused_while_the_rest_still_wait(own_stack
         with stack.frozen("geo-svc"):
             wires = [later.enter_context(Wire(stack.url("dispatch-svc"), booking))
                      for booking in bookings]
-
-            def answered():
-                return [wire for wire in wires if select.select([wire.socket], [], [], 0)[0]]
-
-            eventually(lambda: len(answered()) == 300 - 256)
-            refused = answered()
+            eventually(lambda: len(answered(wires)) == 300 - 256)
+            refused = answered(wires)
             assert {wire.reply().refusal for wire in refused} == {(503, "overloaded")}
         statuses = [wire.reply("POST", "/v1/ride-requests").status
                     for wire in wires if wire not in refused]

@@ -2,8 +2,8 @@
 
 A recording is a folder that is named after its release:
 
-    schema.sql     The tables, functions, triggers and grants, as pg_dump wrote them.
-    rows.sql       The data, likewise.
+    schema.dump    The tables, functions, triggers and grants, as pg_dump wrote them.
+    rows.dump      The data, likewise.
     replies.jsonl  What the release answered: a line for each reply, with the calls that got it.
     notes.json     When it was made, and what only its clients knew, such as a tracker's address.
 """
@@ -57,7 +57,7 @@ def write(folder, schema, rows, replies, notes, addresses):
     lines = (json.dumps(packed(reply, seen), ensure_ascii=False, separators=(",", ":")) + "\n"
              for reply in replies)
     folder.mkdir(exist_ok=True)
-    for file, text in {"schema.sql": schema, "rows.sql": rows, "replies.jsonl": "".join(lines),
+    for file, text in {"schema.dump": schema, "rows.dump": rows, "replies.jsonl": "".join(lines),
                        "notes.json": json.dumps(notes, indent=1) + "\n"}.items():
         for name, address in addresses.items():
             text = text.replace(address, ADDRESSES[name])
@@ -119,8 +119,8 @@ class Recording:
 
         seen = {}
         self.release = folder.name
-        self.schema = (folder / "schema.sql").read_text()
-        self.rows = trails_moved(read("rows.sql"), by)
+        self.schema = (folder / "schema.dump").read_text()
+        self.rows = trails_moved(read("rows.dump"), by)
         self.notes = json.loads(read("notes.json"))
         self.replies = [unpacked(json.loads(line), seen)
                         for line in read("replies.jsonl").splitlines()]
