@@ -1,6 +1,9 @@
 -- Money moves from the trips' JSON into typed columns, and each ended trip gets a stored receipt. Every line and total
 -- stays as it was shown before.
 
+-- A trip that ended between the statements below would get no receipt.
+LOCK TABLE trips.trips;
+
 -- One part of a fare. Only a surcharge has a name. Like all money, the amount is in the currency's minor unit.
 CREATE TYPE trips.fare_line AS (kind text, name text, amount bigint);
 
