@@ -1,11 +1,16 @@
-"""A spare database, for tests that damage or migrate one."""
+"""For tests that damage or migrate a database: a spare one, and a way to empty any."""
 import contextlib
 import subprocess
 import uuid
 
 import psycopg2
+from suite.daemons import TABLE
 
 from .stack import BIN
+
+SCHEMAS = ["flagfall", *(row.schema for row in TABLE if row.schema)]
+# An earlier release's database lacks the schemas of the daemons that came after it.
+DROP_SCHEMAS = f"DROP SCHEMA IF EXISTS {', '.join(SCHEMAS)} CASCADE"
 
 
 class Database:

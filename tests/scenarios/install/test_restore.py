@@ -1,6 +1,7 @@
 """A backup of a stack from deploy/up, and the erasures that its restore undoes."""
 import subprocess
 
+from harness.database import DROP_SCHEMAS
 from harness.market import new_sale, order, pay_by_hand
 from harness.privacy import age, all_stored, erase
 from harness.rides import ride_in
@@ -11,7 +12,7 @@ from harness.stack import DAEMONS
 def restore(stack, dump):
     for daemon in DAEMONS:
         stack.kill(daemon)
-    stack.sql("DROP SCHEMA flagfall, geo, trips, market CASCADE")
+    stack.sql(DROP_SCHEMAS)
     subprocess.run(["pg_restore", "--single-transaction", "--dbname",
                     stack.env["FLAGFALL_DATABASE_URL"], dump], check=True)
     stack.redis().flushall()

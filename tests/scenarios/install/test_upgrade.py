@@ -18,6 +18,7 @@ import pytest
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.database import DROP_SCHEMAS
 from harness.geo import city_at
 from harness.market import (bid, close, moment, new_sale, order, pay_by_hand, read_auction,
                             read_order)
@@ -43,7 +44,7 @@ def rebuild(stack, migrations):
     """An empty database as that many migrations left it."""
     for daemon in DAEMONS:
         stack.kill(daemon)
-    stack.sql("DROP SCHEMA flagfall, geo, trips, market CASCADE")
+    stack.sql(DROP_SCHEMAS)
     stack.sql((ROOT / "sql/bootstrap.sql").read_text())
     for path in sorted(ROOT.glob("sql/migrations/*.sql"))[:migrations]:
         stack.sql(path.read_text())
@@ -111,7 +112,7 @@ def restore(stack, recording):
             FOR VALUES FROM ('{day} UTC') TO ('{day + datetime.timedelta(1)} UTC');"""
         for day in (today + datetime.timedelta(days) for days in (-1, 0, 1)))
     # As a replica, the session fires no triggers, which would announce every row anew.
-    script = f"""DROP SCHEMA flagfall, geo, trips, market CASCADE; {recording.schema} {partitions}
+    script = f"""{DROP_SCHEMAS}; {recording.schema} {partitions}
                  SET session_replication_role = replica; {recording.rows}"""
     done = subprocess.run(["psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1",
                            "--file=-", stack.env["FLAGFALL_DATABASE_URL"]],
