@@ -5,8 +5,8 @@
 #include "cities/edit.h"
 #include "cities/routes.h"
 #include "cities/sync.h"
+#include "demand/outlooks.h"
 #include "demand/routes.h"
-#include "demand/snapshots.h"
 #include "drivers/epoch.h"
 #include "drivers/routes.h"
 #include "io/daemon.h"
@@ -95,9 +95,9 @@ static const struct route geo_routes[] = {
     { "POST",   "/internal/sightings",                ROLE_SERVICE,                &has_reported_schema, has_reported_post },
     { "POST",   "/internal/supply",                   ROLE_SERVICE,                &supply_schema,       supply_post,
       .quiet = true },
-    { "POST",   "/internal/outlooks",                 ROLE_SERVICE,                &snapshot_schema,     snapshot_post,
+    { "POST",   "/internal/outlooks",                 ROLE_SERVICE,                &outlook_schema,     outlook_post,
       .quiet = true, .body_max = 2 * (size_t)INTERNAL_BODY_MAX },
-    { "POST",   "/internal/outlooks/due",             ROLE_SERVICE,                &no_input,            snapshots_due_post,
+    { "POST",   "/internal/outlooks/due",             ROLE_SERVICE,                &no_input,            outlooks_due_post,
       .quiet = true },
     { "POST",   "/internal/timezone",                 ROLE_SERVICE,                &timezone_schema,     timezone_post },
     { "POST",   "/internal/exports",                  ROLE_SERVICE,                &export_schema,       sql_read, "geo.person_export" },
@@ -118,7 +118,7 @@ static void geo_start(void)
     kafka_publisher_start();
     trails_start();
     job_start(&membership_job);
-    job_start(&snapshots_job);
+    job_start(&outlooks_job);
     job_start(&sweep_job);
     job_start(&home_sweep_job);
     job_start(&trackers_job);

@@ -1,8 +1,8 @@
 /* The route that shows a city's supply, demand and surge, cell by cell. */
 #include "cities/address.h"
 #include "cities/city_index.h"
+#include "demand/outlooks.h"
 #include "demand/routes.h"
-#include "demand/snapshots.h"
 
 static json_t *cell_json(const char *name, const json_t *counts)
 {
@@ -21,13 +21,13 @@ struct next demand_map_get(struct request *request, const void *input)
     const struct city *city = city_named(request);
     if (!city)
         return reply_problem(request, PROBLEM_not_found, NULL);
-    const json_t *snapshot = snapshot_of(city->id);
+    const json_t *outlook = outlook_of(city->id);
     json_t *cells = json_array();
     const char *name = NULL;
     json_t *counts = NULL;
-    json_object_foreach (json_object_get(snapshot, "cells"), name, counts)
+    json_object_foreach (json_object_get(outlook, "cells"), name, counts)
         json_array_append_new(cells, cell_json(name, counts));
     return reply_json(request, 200,
-                      json_pack("{s:O?, s:O?, s:o}", "at", json_object_get(snapshot, "at"),
-                                "window_s", json_object_get(snapshot, "window_s"), "cells", cells));
+                      json_pack("{s:O?, s:O?, s:o}", "at", json_object_get(outlook, "at"),
+                                "window_s", json_object_get(outlook, "window_s"), "cells", cells));
 }

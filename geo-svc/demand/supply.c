@@ -1,9 +1,9 @@
 /* Counts a city's idle drivers by cell and lists some of them, so that dispatch-svc can make its
- * next demand snapshot. */
+ * next outlook. */
 #include "api/domain/city.h"
 #include "cities/city_index.h"
+#include "demand/outlooks.h"
 #include "demand/routes.h"
-#include "demand/snapshots.h"
 #include "drivers/epoch.h"
 #include "drivers/scan.h"
 #include "settings.h"
@@ -47,7 +47,7 @@ static void supply_add(struct request *request, const char *id, const struct rec
         json_array_append_new(supply->idlers,
                               json_pack("{s:s, s:o, s:O*}", "id", id, "place",
                                         json_point(record->fix.point), "goal",
-                                        snapshot_advice(snapshot_of(supply->area), id)));
+                                        outlook_advice(outlook_of(supply->area), id)));
 }
 
 /* Surge prices follow from this count. So after a loss of data it stays `partial` until even the
@@ -58,7 +58,7 @@ static struct next supply_reply(struct request *request)
     return reply_json(request, 200,
                       json_pack("{s:I, s:O, s:O, s:O*, s:b}", "idle", (json_int_t)supply->idle,
                                 "cells", supply->cells, "idlers", supply->idlers, "former_cells",
-                                json_object_get(snapshot_of(supply->area), "cells"), "partial",
+                                json_object_get(outlook_of(supply->area), "cells"), "partial",
                                 epoch_lacks_drivers(supply->area, settings.fresh_s * 1000)));
 }
 

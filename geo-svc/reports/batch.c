@@ -105,8 +105,8 @@ static bool batch_has_room(const struct batch *batch, unsigned driver_hash)
     return batch->fixes.count < FIX_BATCH_MAX;
 }
 
-struct next await_batch(struct request *request, const char *area, const struct fix *fix,
-                        stored_step then)
+struct next await_fix_stored(struct request *request, const char *area, const struct fix *fix,
+                             stored_step then)
 {
     if (!batches.filling)
         batches_start();

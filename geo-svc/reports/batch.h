@@ -7,5 +7,5 @@ typedef struct next (*stored_step)(struct request *request, const struct fix_out
 
 /* Stores the caller's fix, which must last until `then` runs. `area` must be interned. The outcome
  * says only what can be believed: on a shard that may have missed changes, no record is settled. */
-struct next await_batch(struct request *request, const char *area, const struct fix *fix,
-                        stored_step then);
+struct next await_fix_stored(struct request *request, const char *area, const struct fix *fix,
+                             stored_step then);

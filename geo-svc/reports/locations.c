@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "cities/city_index.h"
 #include "core/reports/reply.h"
-#include "demand/snapshots.h"
+#include "demand/outlooks.h"
 #include "queues/membership.h"
 #include "queues/view.h"
 #include "reports/batch.h"
@@ -85,7 +85,7 @@ static json_t *location_extras(const struct request *request, const char *work)
     if (places)
         return json_pack("{s:o}", "queues", places);
     const json_t *advice =
-        work ? NULL : snapshot_advice(snapshot_of(pending->area), request->caller.id);
+        work ? NULL : outlook_advice(outlook_of(pending->area), request->caller.id);
     return advice ? json_pack("{s:O}", "advice", advice) : NULL;
 }
 
@@ -160,7 +160,7 @@ static struct next location_on_stored(struct request *request, const struct fix_
 static struct next await_stored(struct request *request)
 {
     const struct pending_report *pending = request->state;
-    return await_batch(request, pending->area, &pending->report.newest, location_on_stored);
+    return await_fix_stored(request, pending->area, &pending->report.newest, location_on_stored);
 }
 
 struct next location_store(struct request *request)

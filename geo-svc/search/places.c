@@ -2,7 +2,7 @@
  * settings and surge, which a quote needs. */
 #include "cities/city_index.h"
 #include "cities/zone_index.h"
-#include "demand/snapshots.h"
+#include "demand/outlooks.h"
 #include "search/routes.h"
 
 struct city_lookup_input {
@@ -40,9 +40,9 @@ struct next city_lookup_post(struct request *request, const void *input)
         return reply_problem(request, PROBLEM_outside_service_area, "The pickup is in no city.");
     const struct zone *rank = queue_zone_at(city->id, pickup);
     json_t *answer = json_pack(
-        "{s:f, s:s*, s:o, s:o, s:b}", "surge", snapshot_surge(snapshot_of(city->id), pickup),
-        "rank", rank ? rank->terms.id : NULL, "pickup_zones", zones_at(city->id, pickup),
-        "dropoff_zones", zones_at(city->id, journey->dropoff), "ends_in_city",
+        "{s:f, s:s*, s:o, s:o, s:b}", "surge", outlook_surge(outlook_of(city->id), pickup), "rank",
+        rank ? rank->terms.id : NULL, "pickup_zones", zones_at(city->id, pickup), "dropoff_zones",
+        zones_at(city->id, journey->dropoff), "ends_in_city",
         shape_contains(city->shape, journey->dropoff));
     json_object_update(answer, city->settings);
     return reply_json(request, 200, answer);

@@ -96,10 +96,10 @@ struct epoch epoch_decode(redis_value reply, struct arena *arena)
                            json_keep(arena, names_decode(value_item(reply, 3), SIZE_MAX)) };
 }
 
-struct snapshot snapshot_decode(redis_value reply)
+struct outlook outlook_decode(redis_value reply)
 {
-    return (struct snapshot){ value_count(reply) > 0 ? value_text(value_item(reply, 0)) : NULL,
-                              value_count(reply) > 1 ? value_text(value_item(reply, 1)) : NULL };
+    return (struct outlook){ value_count(reply) > 0 ? value_text(value_item(reply, 0)) : NULL,
+                             value_count(reply) > 1 ? value_text(value_item(reply, 1)) : NULL };
 }
 
 /* The first bit says that the filter is complete, and the rest are the driver's. */

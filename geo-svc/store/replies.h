@@ -20,7 +20,7 @@ struct home home_decode(redis_value reply, struct arena *arena);
 struct home home_update_decode(redis_value reply);
 void home_scan_decode(redis_value reply, struct home_scan *scan, struct arena *arena);
 struct epoch epoch_decode(redis_value reply, struct arena *arena);
-struct snapshot snapshot_decode(redis_value reply);
+struct outlook outlook_decode(redis_value reply);
 
 /* Returns a new JSON array of those of the reply's texts that are no longer than `length_max`. */
 json_t *names_decode(redis_value reply, size_t length_max);

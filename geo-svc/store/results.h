@@ -60,7 +60,7 @@ struct epoch {
     json_t *wanted;         /* the drivers whose reports wait for their states; in the arena */
 };
 
-struct snapshot {
+struct outlook {
     const char *name; /* NULL if the city has none */
     const char *text; /* NULL if it is the one that the caller knows */
 };

@@ -151,7 +151,7 @@ struct pending {
         struct next (*cursor)(struct request *, const char *);
         struct next (*areas)(struct request *, const json_t *);
         struct next (*epochs)(struct request *, const struct epoch *);
-        struct next (*snapshots)(struct request *, const struct snapshot *);
+        struct next (*outlooks)(struct request *, const struct outlook *);
     } then;
     struct list items; /* what was asked about */
     const json_t *areas;
@@ -828,32 +828,32 @@ struct next store_epochs_read(struct request *request, const struct epoch_query 
                        (struct pending){ { .epochs = then }, { NULL, count } });
 }
 
-/* Demand snapshots. */
+/* Outlooks. */
 
-static struct next on_snapshots(struct request *request, const redis_value *replies)
+static struct next on_outlooks(struct request *request, const redis_value *replies)
 {
     const struct pending *pending = pending_end(request);
-    struct snapshot *snapshots = ARENA_NEW(&request->arena, struct snapshot, pending->items.count);
+    struct outlook *outlooks = ARENA_NEW(&request->arena, struct outlook, pending->items.count);
     for (size_t i = 0; i < pending->items.count; i++)
-        snapshots[i] = snapshot_decode(replies[i]);
-    return pending->then.snapshots(request, snapshots);
+        outlooks[i] = outlook_decode(replies[i]);
+    return pending->then.outlooks(request, outlooks);
 }
 
-struct next store_snapshots_read(struct request *request, const struct snapshot_query *queries,
-                                 size_t count,
-                                 struct next (*then)(struct request *, const struct snapshot *))
+struct next store_outlooks_read(struct request *request, const struct outlook_query *queries,
+                                size_t count,
+                                struct next (*then)(struct request *, const struct outlook *))
 {
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
-        redis_script(call, "geo/snapshot_read.lua", 1);
+        redis_script(call, "geo/outlook_read.lua", 1);
         area_key(call, queries[i].city, "outlook");
         redis_text(call, queries[i].known_name ?: "");
     }
-    return await_reply(request, call, on_snapshots,
-                       (struct pending){ { .snapshots = then }, { NULL, count } });
+    return await_reply(request, call, on_outlooks,
+                       (struct pending){ { .outlooks = then }, { NULL, count } });
 }
 
-static struct next on_snapshots_claimed(struct request *request, const redis_value *replies)
+static struct next on_outlooks_claimed(struct request *request, const redis_value *replies)
 {
     const struct pending *pending = pending_end(request);
     int64_t *won = ARENA_NEW(&request->arena, int64_t, pending->items.count);
@@ -862,8 +862,8 @@ static struct next on_snapshots_claimed(struct request *request, const redis_val
     return pending->then.numbers(request, won);
 }
 
-struct next store_snapshots_claim(struct request *request, const struct snapshot_query *queries,
-                                  size_t count, numbers_step then)
+struct next store_outlooks_claim(struct request *request, const struct outlook_query *queries,
+                                 size_t count, numbers_step then)
 {
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
@@ -876,16 +876,16 @@ struct next store_snapshots_claim(struct request *request, const struct snapshot
         redis_text(call, "PX");
         redis_integer(call, queries[i].interval_ms);
     }
-    return await_reply(request, call, on_snapshots_claimed,
+    return await_reply(request, call, on_outlooks_claimed,
                        (struct pending){ { .numbers = then }, { NULL, count } });
 }
 
-struct next store_snapshot_write(struct request *request, const char *city, const char *text,
-                                 int64_t life_ms, request_step then)
+struct next store_outlook_write(struct request *request, const char *city, const char *text,
+                                int64_t life_ms, request_step then)
 {
     g_autofree char *name = g_uuid_string_random();
     struct redis_call *call = redis_call_new(request);
-    redis_script(call, "geo/snapshot_write.lua", 1);
+    redis_script(call, "geo/outlook_write.lua", 1);
     area_key(call, city, "outlook");
     redis_text(call, name);
     redis_text(call, text);

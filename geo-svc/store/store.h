@@ -213,24 +213,24 @@ struct next store_epochs_read(struct request *request, const struct epoch_query 
                               size_t count, bool has_cities, const struct resend_progress *progress,
                               struct next (*then)(struct request *, const struct epoch *epochs));
 
-/* Demand snapshots. */
+/* Outlooks. */
 
-struct snapshot_query {
+struct outlook_query {
     const char *city;
-    const char *known_name; /* of the snapshot that this copy holds, or NULL */
+    const char *known_name; /* of the outlook that this copy holds, or NULL */
     int64_t revision;       /* of the city's settings */
-    int64_t interval_ms;    /* from one of its snapshots to the next */
+    int64_t interval_ms;    /* from one of its outlooks to the next */
 };
 
-struct next store_snapshots_read(struct request *request, const struct snapshot_query *queries,
-                                 size_t count,
-                                 struct next (*then)(struct request *, const struct snapshot *));
+struct next store_outlooks_read(struct request *request, const struct outlook_query *queries,
+                                size_t count,
+                                struct next (*then)(struct request *, const struct outlook *));
 
-/* Claims the making of each city's next snapshot. The number is 1 if nobody else has claimed it in
+/* Claims the making of each city's next outlook. The number is 1 if nobody else has claimed it in
  * this interval and under this revision, and otherwise 0. */
-struct next store_snapshots_claim(struct request *request, const struct snapshot_query *queries,
-                                  size_t count, numbers_step then);
+struct next store_outlooks_claim(struct request *request, const struct outlook_query *queries,
+                                 size_t count, numbers_step then);
 
-/* Stores a city's snapshot under a new name. It fails if the shard is down. */
-struct next store_snapshot_write(struct request *request, const char *city, const char *text,
-                                 int64_t life_ms, request_step then);
+/* Stores a city's outlook under a new name. It fails if the shard is down. */
+struct next store_outlook_write(struct request *request, const char *city, const char *text,
+                                int64_t life_ms, request_step then);

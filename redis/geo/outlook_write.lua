@@ -1,5 +1,5 @@
 #!lua
--- Stores a city's demand snapshot, which expires unless another follows it.
+-- Stores a city's outlook, which expires unless another follows it.
 -- KEYS: outlook.
 -- ARGV: a new name, the text, and its life in milliseconds.
 

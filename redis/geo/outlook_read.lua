@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- Reads a city's demand snapshot, leaving out its text if the caller has that one already.
+-- Reads a city's outlook, leaving out its text if the caller has that one already.
 -- KEYS: outlook.
--- ARGV: the name of the snapshot that the caller has.
+-- ARGV: the name of the outlook that the caller has.
 -- Returns {name, text}, or {name}, or {} if the city has none.
 
 local name = call('HGET', KEYS[1], 'name')
