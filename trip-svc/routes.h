@@ -1,4 +1,5 @@
-/* What the table of routes in main.c names: each subject's input schemas, handlers and jobs. */
+/* What the table of routes in main.c names: each subject's input schemas, handlers and jobs. A
+ * route's variant is the string that follows its handler in that table. */
 #pragma once
 
 #include "io/http/router.h"

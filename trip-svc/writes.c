@@ -19,8 +19,8 @@ void after_commit(struct request *request, const struct row *row)
     notices_send_for_commit(notes);
 }
 
-/* The driver is freed from the outbox row that committed with the change.
- * Doing it here would be lost if we crashed on this line. */
+/* geo-svc is not told of the change from here, since a crash would lose that call. It hears through
+ * the outbox, whose row committed with the change. */
 struct next reply_written(struct request *request, const struct row *row)
 {
     after_commit(request, row);

@@ -7,7 +7,7 @@ struct trail_call {
     json_t *span;            /* from trips.trail_span() */
     answer_step then;        /* gets geo-svc's reading */
     failure_step on_failure; /* may be NULL */
-    json_t *command, *basis; /* carried along for `then` */
+    json_t *command, *basis; /* for `then`; the basis is from trips.fare_basis() */
     bool copy_is_silent;     /* set if a copy of geo-svc, which may hold fixes, did not answer */
 };
 

@@ -1,4 +1,5 @@
-/* A driver who is in the outbox has changed, so claiming them also wakes their stream. */
+/* Sets up the relay of drivers' states to geo-svc. A driver who is in the outbox has changed, so
+ * claiming them also wakes their stream. */
 #include "drivers/outbox.h"
 
 #include "api/json.h"

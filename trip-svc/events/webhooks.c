@@ -67,14 +67,14 @@ static const struct field webhook_fields[] = {
 const struct schema webhook_schema = SCHEMA(struct webhook_input, webhook_fields);
 
 static const struct field redelivery_fields[] = {
-    FIELD(struct webhook_input, id, .max = HTTP_HEAD_MAX),
+    FIELD(struct webhook_input, id, .max = ID_MAX),
     FIELD(struct webhook_input, event_id, .optional = true, .max = 200),
 };
 const struct schema webhook_id_schema = { redelivery_fields, 1, sizeof(struct webhook_input) };
 const struct schema redelivery_schema = SCHEMA(struct webhook_input, redelivery_fields);
 
 static const struct field failures_fields[] = {
-    FIELD(struct webhook_input, id, .max = HTTP_HEAD_MAX),
+    FIELD(struct webhook_input, id, .max = ID_MAX),
     PAGE_FIELDS(struct webhook_input, .check = number_cursor_check),
 };
 const struct schema failures_schema = SCHEMA(struct webhook_input, failures_fields);

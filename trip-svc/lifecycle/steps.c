@@ -64,7 +64,8 @@ struct next trip_step(struct request *request, const void *input)
     return await_pg(request, "trips.trip_apply", step_command(request), reply_written);
 }
 
-/* The request's state is the step's command. A completion may come back asking for the meter. */
+/* The request's state is the step's command. A completion whose fare depends on its trail comes
+ * back unapplied, as a 202 with a `meter` in its notes, and is sent again with the reading. */
 static struct next step_on_applied(struct request *request, const struct row *row)
 {
     json_t *basis = row->status == 202 ? json_object_get(row_notes(request, row), "meter") : NULL;

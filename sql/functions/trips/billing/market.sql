@@ -1,9 +1,9 @@
 -- What trip-svc and market-svc tell each other: the vouchers that riders have bought, what a trip's rider owes, and
 -- how much of that was paid in the end.
 
--- Stores the `vouchers` and `settlements` that market-svc sends. A settlement's turn only grows, and within one turn
--- so do its refunds, so the order in which updates arrive does not matter. A trip of whose fare no money is left
--- gives its voucher back.
+-- Stores the `vouchers` and `settlements` that market-svc sends. A settlement's `turn` rises when another payment
+-- takes over as the one that paid the trip, and within one turn its refunds only grow, so the order in which updates
+-- arrive does not matter. A trip whose fare was wholly refunded or written off gives its voucher back.
 CREATE OR REPLACE FUNCTION trips.market_updates_store(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM trips.vouchers_store(command -> 'vouchers');

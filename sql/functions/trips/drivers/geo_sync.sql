@@ -36,7 +36,8 @@ BEGIN
 END
 $$;
 
--- Deletes the rows of a claim, once geo-svc has stored their states.
+-- Deletes the rows of a claim, once geo-svc has stored their states. The test of `can_wait` is always true. It is there
+-- so that the primary key, which begins with that column, can be used.
 CREATE OR REPLACE FUNCTION trips.outbox_clear(claim jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM flagfall.commit_lazily();

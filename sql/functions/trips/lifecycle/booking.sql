@@ -70,7 +70,7 @@ BEGIN
     trip.currency := trip.ride #>> '{fare,currency}';
     trip.fare := trip.ride #> '{fare,amount}';
     trip.ride := trip.ride - 'fare';
-    trip.billing := trip.billing - 'fixed'; -- The lines have it.
+    trip.billing := trip.billing - 'fixed'; -- A flat or agreed fare is in fare_lines already.
     trip.status := 'searching';
     trip.created_at := now();
     trip.status_since := now();

@@ -9,7 +9,8 @@ DECLARE
     refusal flagfall.result;
     driver  trips.drivers;
 BEGIN
-    -- An operator who gives such a time has mistyped it. A driver's is ignored instead, so a wrong clock strands nobody.
+    -- An operator who dates the drop-off before the start has mistyped it. From a driver such a time is ignored
+    -- instead, so that a wrong clock strands nobody.
     IF rule.actor = 'operator' AND (command ->> 'dropped_off_at')::timestamptz < trip.status_since THEN
         RETURN flagfall.invalid_field('dropped_off_at', 'is before the ride started');
     END IF;

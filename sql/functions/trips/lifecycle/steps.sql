@@ -15,10 +15,10 @@ END
 $$;
 
 -- Takes several steps, which share their writes and one commit.
--- A batch holds several trips at once, which is against the usual order of locks, so it must never wait for a lock.
--- If it would, or if two steps are of one trip, or if anything else fails, nothing is kept, and each caller is told
--- to send its step again alone. Setting synchronous_commit here undoes, on return, any one step's request for a lazy
--- commit.
+-- A batch holds several trips at once, which is against the usual order of locks, so it waits at most 2 ms for one.
+-- If that is not enough, or two steps are of one trip, or anything else fails, nothing is kept, and each caller is told
+-- to send its step again alone. Setting synchronous_commit here undoes, on return, any one step's call of
+-- flagfall.commit_lazily().
 CREATE OR REPLACE FUNCTION trips.trip_apply_batch(batch jsonb)
 RETURNS flagfall.result LANGUAGE plpgsql SET lock_timeout = '2ms' SET synchronous_commit = on AS $$
 DECLARE
@@ -55,7 +55,7 @@ DECLARE
     problem text;
     refusal flagfall.result;
     notes   jsonb := '{}';
-    holder  text;
+    holder  text; -- the driver who gets the trip by this step, or who had it until now
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN trips.no_step(first);

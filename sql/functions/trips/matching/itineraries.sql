@@ -22,8 +22,8 @@ BEGIN
 END
 $$;
 
--- Returns each stop of a list with its trip and its load: the seats or orders that get on there, negative at a drop-
--- off.
+-- Returns each stop of a list with its trip and its load: the seats or orders that get on there, negative at a
+-- drop-off.
 CREATE OR REPLACE FUNCTION trips.stops_with_load(stops jsonb)
 RETURNS TABLE (place bigint, stop jsonb, trip trips.trips, load integer) LANGUAGE sql STABLE AS $$
     SELECT place, stop, trip,
