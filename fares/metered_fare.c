@@ -2,12 +2,11 @@
  * gives way to it only if the ride fell well short of what was booked, and the meter is cheaper. */
 #include "fares/metered_fare.h"
 
+#include "api/domain/fix.h"
 #include "fares/fare.h"
 
-enum {
-    AT_DROPOFF_M = 300, /* a ride that ends this near to its drop-off got there */
-    MOVED_M = 150,      /* less than this may be the GPS of a parked car wandering */
-};
+/* Less than this may be the GPS of a parked car wandering. */
+enum { MOVED_M = 150 };
 
 static bool json_get_true(const json_t *object, const char *key)
 {
@@ -24,7 +23,7 @@ static int64_t reading_driven_m(const json_t *reading)
 static json_t *surcharges_where_it_ended(const json_t *billing, const json_t *reading)
 {
     json_t *booked = json_object_get(billing, "surcharges");
-    if (json_get_integer(reading, "short_m") <= AT_DROPOFF_M ||
+    if (json_get_integer(reading, "short_m") <= AT_PLACE_M ||
         json_get_true(billing, "surcharges_are_fixed"))
         return json_incref(booked);
 
@@ -53,7 +52,7 @@ static bool ride_fell_short(const json_t *ride, const json_t *billing, const jso
     double straight_m =
         point_distance_m(json_get_point(ride, "pickup"), json_get_point(ride, "dropoff"));
     bool ended_far =
-        (double)json_get_integer(reading, "short_m") > fmax(AT_DROPOFF_M, straight_m / 5);
+        (double)json_get_integer(reading, "short_m") > fmax(AT_PLACE_M, straight_m / 5);
     bool began_elsewhere = g_strcmp0(car, "tracked") == 0 && 2 * driven_m < booked_m;
     return (ended_far || began_elsewhere) && 5 * driven_m < 4 * booked_m;
 }

@@ -7,3 +7,6 @@ UNION ALL
 SELECT format('trip %s: it has not been billed, but has a receipt or lines that miss its fare', id) FROM trips.trips AS trip
 WHERE NOT trips.is_final(trip)
   AND (fare <> (trips.trip_totaled(trip)).fare OR EXISTS (SELECT FROM trips.receipts WHERE trip_id = id))
+UNION ALL
+SELECT format('trip %s: statements have no column for its line %s', trip_id, to_json(kind)) FROM trips.receipt_lines
+WHERE kind <> ALL (trips.statement_kinds())

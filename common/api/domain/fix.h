@@ -1,5 +1,5 @@
-/* The figures about GPS fixes that both geo-svc and the SQL functions need: how a fix may be dated,
- * how long a trail waits for late ones, and how one is stored in a trail. */
+/* The figures about GPS fixes that both C and the SQL functions need: how a fix may be dated, how
+ * near to a place counts as there, how long a trail waits for late fixes, and how one is stored. */
 #pragma once
 
 enum {
@@ -10,6 +10,10 @@ enum {
      * long before its own time, which bounds where a reader of trails has to look. */
     FIX_AHEAD_MAX_MS = 5 * 60 * 1000,
 };
+
+/* A pickup or a drop-off is a pin on a map, perhaps inside a station, so a car this near is there.
+ */
+enum { AT_PLACE_M = 300 };
 
 enum {
     /* A phone that was out of reach may send a trip's fixes for this long after the trip ended. */

@@ -35,14 +35,23 @@ static void constants_fill(GString *text)
         const char *name;
         char *value;
     } constants[] = {
-        NUMBER(ZONE_QUEUE_MAX),    NUMBER(FIX_AHEAD_MAX_MS),
-        NUMBER(TRAIL_BACKLOG_MS),  NUMBER(ENDED_SPANS_MAX),
-        NUMBER(TIME_SIZE),         NUMBER(DEGREES_SIZE),
-        NUMBER(STEPS_PER_DEGREE),  NUMBER(TRAIL_TIME_OFFSET),
-        NUMBER(TRAIL_LAT_OFFSET),  NUMBER(TRAIL_LON_OFFSET),
-        NUMBER(TRAIL_FIX_SIZE),    { "@DEFAULT_VEHICLE@", default_vehicle_json() },
-        NUMBER(TICKET_TYPES_MAX),  NUMBER(PAYMENT_ATTEMPT_MAX_S),
-        NUMBER(DRIVER_OFFERS_MAX), { "@DAEMONS@", daemons_as_values() },
+        NUMBER(ZONE_QUEUE_MAX),
+        NUMBER(FIX_AHEAD_MAX_MS),
+        NUMBER(AT_PLACE_M),
+        NUMBER(TRAIL_BACKLOG_MS),
+        NUMBER(ENDED_SPANS_MAX),
+        NUMBER(TIME_SIZE),
+        NUMBER(DEGREES_SIZE),
+        NUMBER(STEPS_PER_DEGREE),
+        NUMBER(TRAIL_TIME_OFFSET),
+        NUMBER(TRAIL_LAT_OFFSET),
+        NUMBER(TRAIL_LON_OFFSET),
+        NUMBER(TRAIL_FIX_SIZE),
+        { "@DEFAULT_VEHICLE@", default_vehicle_json() },
+        NUMBER(TICKET_TYPES_MAX),
+        NUMBER(PAYMENT_ATTEMPT_MAX_S),
+        NUMBER(DRIVER_OFFERS_MAX),
+        { "@DAEMONS@", daemons_as_values() },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         g_string_replace(text, constants[i].name, constants[i].value, 0);

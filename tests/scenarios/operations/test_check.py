@@ -29,6 +29,7 @@ DAMAGE = [
     ("receipts_add_up", "UPDATE trips SET fare = 1 WHERE id = {done}"),
     ("receipts_add_up", "UPDATE trips SET fare = 1 WHERE id = {open}"),
     ("receipts_add_up", "DELETE FROM receipts"),
+    ("receipts_add_up", "UPDATE receipt_lines SET kind = 'toll'"),
     ("receipts_add_up", "UPDATE receipt_lines SET amount = amount + 1"),
     ("stops_match_trips", "UPDATE drivers SET stops = stops - 0"),
     ("trips_match_history", "UPDATE trips SET status = 'canceled' WHERE id = {done}"),

@@ -97,14 +97,16 @@ BEGIN
         is_owed := rule.actor = 'operator' OR (
             (coalesce(trip.billing ->> 'car', 'vouched') = 'vouched' OR trips.car_is_at(command -> 'car', trip.ride -> 'dropoff'))
             AND now() >= trip.status_since + make_interval(
-                secs => 120 + flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / 25));
+                secs => 120 + flagfall.distance_m(trip.ride -> 'pickup', trip.ride -> 'dropoff') / trips.top_speed_mps()));
         RETURN CASE WHEN is_owed THEN nullif(trips.fare_before_voucher(trip), 0) END;
     ELSIF rule.action = 'no_show' THEN
-        -- A pooled car may drive on with its other riders. Any other must have stayed, as far as the checks every 30 s show.
+        -- A pooled car may drive on with its other riders. Any other must have stayed, as far as the periodic
+        -- checks of its position show. Those may have seen it come back one interval late, and a few seconds more.
         is_owed := rule.actor = 'operator' OR (trips.car_was_there(trip) AND (
             trip.product = 'pool' OR trip.billing ->> 'car' = 'vouched' OR (
                 (NOT command ? 'car' OR trips.car_is_at(command -> 'car', trip.ride -> 'pickup'))
-                AND now() + interval '35 s' >= trips.waiting_since(trip) + flagfall.seconds(trip.dispatch -> 'no_show_s'))));
+                AND now() + trips.position_check_interval() + interval '5 s'
+                    >= trips.waiting_since(trip) + flagfall.seconds(trip.dispatch -> 'no_show_s'))));
         RETURN CASE WHEN is_owed AND trip.product <> 'delivery' THEN fee END;
     ELSIF rule.actor <> 'rider' OR fee IS NULL THEN
         RETURN NULL;

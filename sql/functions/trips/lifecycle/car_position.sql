@@ -1,10 +1,20 @@
 -- Checking a driver's word against where their phone puts the car. What has been seen is kept in the trip's billing,
 -- where the fees go by it.
 
+-- Returns the fastest that a car is taken to drive.
+CREATE OR REPLACE FUNCTION trips.top_speed_mps() RETURNS float8 LANGUAGE sql IMMUTABLE AS $$
+    SELECT 25::float8
+$$;
+
+-- Returns how often a car's position is checked between its trip's acceptance and its start. geo-svc forgets a silent
+-- driver after a minute, so it is asked more often than that.
+CREATE OR REPLACE FUNCTION trips.position_check_interval() RETURNS interval LANGUAGE sql IMMUTABLE AS $$
+    SELECT interval '30 s'
+$$;
+
 -- Says whether a car's last position is within reach of a place: true, false, or NULL if that cannot be told.
--- A place is a pin on a map, perhaps inside a station, so a car within 300 m is there. A car is known to be elsewhere
--- only if neither a poor fix nor driving at 25 m/s since that fix can explain the distance.
-CREATE OR REPLACE FUNCTION trips.car_is_at(car jsonb, place jsonb, reach_m float8 = 300)
+-- A car is known to be elsewhere only if neither a poor fix nor fast driving since that fix can explain the distance.
+CREATE OR REPLACE FUNCTION trips.car_is_at(car jsonb, place jsonb, reach_m float8 = @AT_PLACE_M@)
 RETURNS boolean LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
     away_m     float8 := flagfall.distance_m(car, place);
@@ -12,7 +22,7 @@ DECLARE
     age_s      float8 := greatest(0, extract(epoch FROM now() - (car ->> 'at')::timestamptz));
 BEGIN
     RETURN CASE WHEN away_m <= reach_m + least(accuracy_m, 200) THEN true
-                WHEN away_m > reach_m + 2 * accuracy_m + 25 * age_s THEN false END;
+                WHEN away_m > reach_m + 2 * accuracy_m + trips.top_speed_mps() * age_s THEN false END;
 END
 $$;
 
@@ -23,7 +33,7 @@ CREATE OR REPLACE FUNCTION trips.position_refusal(trip trips.trips, rule trips.r
 RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     stop    text := CASE rule.action WHEN 'undeliverable' THEN 'dropoff' ELSE 'pickup' END;
-    reach_m float8 := CASE WHEN rule.action = 'start' AND trip.billing ->> 'car' = 'at_pickup' THEN 600 ELSE 300 END;
+    reach_m float8 := @AT_PLACE_M@ * CASE WHEN rule.action = 'start' AND trip.billing ->> 'car' = 'at_pickup' THEN 2 ELSE 1 END;
 BEGIN
     IF rule.action NOT IN ('arrive', 'start', 'undeliverable') OR trip.billing ->> 'car' = 'vouched'
        OR (trip.code IS NOT NULL AND trip.product = ANY (rule.code_for))

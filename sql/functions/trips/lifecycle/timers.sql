@@ -141,9 +141,8 @@ BEGIN
 END
 $$;
 
--- Returns when next to check on a driver. geo-svc forgets a silent driver after a minute, so it is asked more often
--- than that.
+-- Returns when next to check on a driver: at the usual interval, or sooner if their silence would run out first.
 CREATE OR REPLACE FUNCTION trips.silence_next_check(heard_at timestamptz, dispatch jsonb)
 RETURNS timestamptz LANGUAGE sql STABLE AS $$
-    SELECT least(heard_at + flagfall.seconds(dispatch -> 'silence_s'), now() + interval '30 s')
+    SELECT least(heard_at + flagfall.seconds(dispatch -> 'silence_s'), now() + trips.position_check_interval())
 $$;
