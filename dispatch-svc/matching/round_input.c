@@ -30,6 +30,7 @@ static const struct field stop_fields[] = {
     TIME_FIELD(struct stop, ready_s, 0),
     TIME_FIELD(struct stop, due_s, INFINITY),
     TIME_FIELD(struct stop, ride_s, INFINITY),
+    FIELD(struct stop, load_max, .optional = true, .max = SEATS_MAX),
 };
 static const struct schema stop_schema = SCHEMA(struct stop, stop_fields);
 

@@ -63,7 +63,8 @@ static json_t *insertion_answer(json_t *given)
                                   json_get_integer(stop, "load"),
                                   0,
                                   INFINITY,
-                                  INFINITY };
+                                  INFINITY,
+                                  json_get_integer(stop, "load_max") };
     }
     struct car car = { .place = stops[0].place,
                        .capacity = json_get_integer(plan, "capacity"),

@@ -12,7 +12,9 @@ struct insertion_search {
     struct stop points[POINTS_MAX];
     int pickups[POINTS_MAX];                /* each drop-off's pickup, or NO_PICKUP */
     double legs_s[POINTS_MAX * POINTS_MAX]; /* a cache; negative until looked up */
-    int64_t capacity, aboard;
+    int64_t
+        load_limits[POINTS_MAX]; /* what existing trips allow on the way to each existing stop */
+    int64_t new_load_limit, aboard;
     double start_s;
 };
 
@@ -21,6 +23,8 @@ struct drive {
     size_t at;
     double now_s;
     int64_t aboard;
+    int64_t load_limit; /* what the existing trips that are aboard allow */
+    bool carries_new;
 };
 
 static double new_trip_leg_s(const struct new_trip *new_trip, struct place from, struct place to)
@@ -42,7 +46,13 @@ static void drive_to(struct insertion_search *search, struct drive *drive, size_
 {
     const struct stop *stop = &search->points[point];
     times_s[point] = fmax(drive->now_s + search_leg_s(search, drive->at, point), stop->ready_s);
-    *drive = (struct drive){ point, times_s[point], drive->aboard + stop->load };
+    drive->at = point;
+    drive->now_s = times_s[point];
+    drive->aboard += stop->load;
+    if (point < search->existing)
+        drive->load_limit = search->load_limits[point + 1];
+    else
+        drive->carries_new = point == search->pickup;
 }
 
 static double search_ride_s(const struct insertion_search *search, size_t point,
@@ -59,13 +69,16 @@ static bool drive_to_and_check(struct insertion_search *search, struct drive *dr
     const double rounding_s = 1e-6;
     const struct stop *stop = &search->points[point];
     drive_to(search, drive, point, times_s);
-    return drive->aboard <= search->capacity && drive->now_s <= stop->due_s + rounding_s &&
+    return drive->aboard <= drive->load_limit &&
+           (!drive->carries_new || drive->aboard <= search->new_load_limit) &&
+           drive->now_s <= stop->due_s + rounding_s &&
            search_ride_s(search, point, times_s) <= stop->ride_s + rounding_s;
 }
 
 static struct drive search_start_drive(const struct insertion_search *search)
 {
-    return (struct drive){ search->origin, search->start_s, search->aboard };
+    return (struct drive){ search->origin, search->start_s, search->aboard,
+                           search->load_limits[0] };
 }
 
 /* Finds each drop-off's pickup. A drop-off without one is somebody who is already aboard. */
@@ -81,6 +94,19 @@ static void search_pair_stops(struct insertion_search *search)
     }
 }
 
+/* No trip is ever carried with more than its own limit, as trips.stops_fit() requires. */
+static void search_set_load_limits(struct insertion_search *search, const struct car *car)
+{
+    for (size_t i = 0; i <= search->existing; i++)
+        search->load_limits[i] = INT64_MAX;
+    for (size_t last = 0; last < search->existing; last++) {
+        const struct stop *stop = &search->points[last];
+        for (size_t i = search->pickups[last] + 1; stop->load < 0 && i <= last; i++)
+            search->load_limits[i] = MIN(search->load_limits[i], stop->load_max ?: car->capacity);
+    }
+    search->new_load_limit = search->new_trip->dropoff.load_max ?: car->capacity;
+}
+
 static void search_init(struct insertion_search *search, const struct car *car,
                         const struct new_trip *new_trip)
 {
@@ -89,8 +115,6 @@ static void search_init(struct insertion_search *search, const struct car *car,
     search->existing = search->pickup = existing;
     search->dropoff = existing + 1;
     search->origin = existing + 2;
-    search->capacity =
-        new_trip->shared_load_max ? MIN(car->capacity, new_trip->shared_load_max) : car->capacity;
     search->aboard = 0;
     search->start_s = car->lead_s + new_trip->answer_s;
 
@@ -101,16 +125,16 @@ static void search_init(struct insertion_search *search, const struct car *car,
     for (size_t i = 0; i < (existing + 3) * (existing + 3); i++)
         search->legs_s[i] = -1;
     search_pair_stops(search);
+    search_set_load_limits(search, car);
 }
 
-/* A new order may have a lower `orders_max` than the car's others. That limit then holds for the
- * whole list, even before its pickup, as trips.stops_fit() requires. */
 static bool search_existing_fits(const struct insertion_search *search)
 {
     int64_t aboard = search->aboard;
-    for (size_t i = 0; i < search->existing && aboard <= search->capacity; i++)
-        aboard += search->points[i].load;
-    return aboard <= search->capacity;
+    for (size_t i = 0; i < search->existing; aboard += search->points[i++].load)
+        if (aboard > search->load_limits[i])
+            return false;
+    return true;
 }
 
 /* Drives the list without the new trip, and relaxes each promise that is already broken to the time

@@ -13,14 +13,16 @@ struct stop {
     double due_s;   /* the latest time promised for this stop, or INFINITY */
     /* at a drop-off: the longest time promised since its pickup, if that is listed */
     double ride_s;
+    /* at a drop-off: the most load aboard with this trip, or 0 to go by the car's capacity */
+    int64_t load_max;
 };
 
 struct car {
     const char *id;
     size_t index; /* its number among the round's cars, from 0 */
     struct place place;
-    double lead_s; /* how long until it can set off from that place */
-    int64_t capacity;
+    double lead_s;    /* how long until it can set off from that place */
+    int64_t capacity; /* its seats */
     int64_t stops_version;
     struct list stops;
     int64_t reserved_slots; /* its offer slots that rival trips have reserved in this round */
@@ -33,7 +35,6 @@ struct new_trip {
     double wait_weight; /* from 0 to 1: the weight of the rider's wait against the added driving */
     struct travel_model *travel;
     double travel_factor;
-    int64_t shared_load_max; /* the most load aboard with it, its own included; 0 for no limit */
 };
 
 /* Where a trip's two stops go in a car's list. */

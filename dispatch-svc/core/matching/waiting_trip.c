@@ -72,7 +72,7 @@ struct new_trip waiting_trip_promises(const struct waiting_trip *trip, struct tr
         new_trip.dropoff.ride_s = trip->duration_s + (double)trip->pool.detour_s;
     } else if (trip->product == PRODUCT_DELIVERY) {
         new_trip.dropoff.due_s = trip->ready_s + (double)trip->delivery.freshness_s;
-        new_trip.shared_load_max = trip->delivery.orders_max;
+        new_trip.dropoff.load_max = trip->delivery.orders_max;
     }
     return new_trip;
 }

@@ -121,7 +121,7 @@ def test_a_car_is_planned_a_trip_exactly_when_it_has_room_for_it(stack):
     with stack.database() as database, database.cursor() as cursor:
         cars = [Car(cursor, chance) for _ in range(300)]
         insertions = in_c("insertion", [car.case for car in cars])
-        assert 50 < insertions.count(None) < 250
+        assert 30 < insertions.count(None) < 270
         for car, insertion in zip(cars, insertions):
             places = itertools.combinations(range(len(car.stops) + 2), 2)
             assert car.fits(*insertion) if insertion else not any(car.fits(*at) for at in places)

@@ -162,6 +162,25 @@ def test_a_courier_carries_several_orders_up_to_the_limit(stack, merchant):
     assert offered(stack, third) == []
 
 
+def test_each_order_keeps_the_limit_that_it_was_booked_under(stack, merchant):
+    town = stack.operator.new_town({"delivery": {"orders_max": 3}})
+    courier = stack.driver(town)
+    orders = [courier.take(ready_order(stack, town, merchant, north_m=north_m)[1])
+              for north_m in (2000, 1700)]
+    path = f"/v1/cities/{orders[0]['city']}"
+    stack.operator.put(path, {"delivery": {"orders_max": 1}}).expect(200)
+    alone = courier.take(ready_order(stack, town, merchant, north_m=1900)[1])
+    stops = stops_of(courier, *orders, alone)
+    assert stops in (["+2", "-2", *stops[2:]], [*stops[:4], "+2", "-2"])
+
+    for trip in *orders, alone:
+        courier.step(trip, "arrive").expect(200)
+    first, later = ([alone], orders) if stops[0] == "+2" else (orders, [alone])
+    for trip in first:
+        courier.step(trip, "start").expect(200)
+    assert courier.step(later[0], "start").refusal == (409, "vehicle_full")
+
+
 def test_no_order_is_added_that_would_let_one_go_cold(stack, merchant):
     town = stack.operator.new_town({"delivery": {"freshness_s": 1000}})
     stack.driver(town).take(ready_order(stack, town, merchant, north_m=2000)[1])

@@ -8,9 +8,9 @@ BEGIN
         SELECT jsonb_object_agg(driver.id, (
             SELECT jsonb_build_object(
                 'product', min((trip).product), 'stops_version', driver.stops_version,
-                'capacity', trips.vehicle_capacity(driver, array_agg((trip).ride #> '{delivery,orders_max}')),
+                'capacity', trips.vehicle_of(driver) -> 'seats',
                 'stops', jsonb_agg(jsonb_build_object(
-                    'trip_id', (trip).id, 'place', stop, 'load', load,
+                    'trip_id', (trip).id, 'place', stop, 'load', load, 'load_max', trips.load_max(trip, driver),
                     'ready_s', CASE WHEN load > 0 THEN extract(epoch FROM (trip).ready_at - now()) END,
                     'due_s', extract(epoch FROM
                         CASE WHEN load > 0 THEN (trip).pickup_by ELSE (trip).dropoff_by END - now()),
@@ -33,21 +33,29 @@ RETURNS TABLE (place bigint, stop jsonb, trip trips.trips, load integer) LANGUAG
              OFFSET 0) AS found
 $$;
 
--- Returns how much a vehicle may hold at once. For riders that is its seats. For deliveries it is the lowest
--- `orders_max` of the orders in its list, which can differ if a city's setting has changed.
-CREATE OR REPLACE FUNCTION trips.vehicle_capacity(driver trips.drivers, orders_max jsonb[])
-RETURNS integer LANGUAGE sql IMMUTABLE AS $$
-    SELECT coalesce((SELECT min(most::integer) FROM unnest(orders_max) AS most), (trips.vehicle_of(driver) -> 'seats')::integer)
+-- Returns the most that may be aboard while a trip is: the vehicle's seats or, for a delivery, its own `orders_max`.
+-- Orders in one bag can differ in that, if their city's setting has changed.
+CREATE OR REPLACE FUNCTION trips.load_max(trip trips.trips, driver trips.drivers) RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(trip.ride #> '{delivery,orders_max}', trips.vehicle_of(driver) -> 'seats')::integer
 $$;
 
--- Says whether a list of stops is one ride, or else shared trips of one product that never overfill the vehicle.
+-- Says whether a list of stops is one ride, or else shared trips of one product, and whether each of them is always
+-- carried within its trips.load_max().
 CREATE OR REPLACE FUNCTION trips.stops_fit(stops jsonb, driver trips.drivers) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
+        WITH legs AS (
+            -- Each leg ends at a stop, and `aboard` is the load on the way there.
+            SELECT place, load, (trip).id, (trip).product, trips.load_max(trip, driver) AS most,
+                   -sum(load) OVER (ORDER BY place DESC) AS aboard
+            FROM trips.stops_with_load(stops)
+        ), carried AS (
+            SELECT product, most, coalesce(min(place) FILTER (WHERE load > 0), 0) AS pickup, max(place) AS dropoff
+            FROM legs GROUP BY id, product, most)
         SELECT coalesce(
-            count(DISTINCT (trip).product) = 1 AND ((min((trip).product) <> 'ride') OR count(DISTINCT (trip).id) = 1)
-            AND max(aboard) <= trips.vehicle_capacity(driver, array_agg((trip).ride #> '{delivery,orders_max}')), false)
-        FROM (SELECT trip, -sum(load) OVER (ORDER BY place DESC) AS aboard FROM trips.stops_with_load(stops)) AS legs);
+            count(DISTINCT product) = 1 AND (min(product) <> 'ride' OR count(*) = 1)
+            AND bool_and(most >= (SELECT max(aboard) FROM legs WHERE place > pickup AND place <= dropoff)), false)
+        FROM carried);
 END
 $$;
 
