@@ -520,7 +520,9 @@ CREATE UNIQUE INDEX one_ride_per_rider ON trips.trips (rider_id, (CASE WHEN prod
 -- A voucher pays for one trip. A trip that is canceled or expires frees it.
 CREATE UNIQUE INDEX one_ride_per_voucher ON trips.trips (voucher)
     WHERE voucher IS NOT NULL AND (status NOT IN ('canceled', 'expired'));
-CREATE INDEX ended_trips_by_city ON trips.trips (city, status_since, id) WHERE NOT trips.is_open(status);
+-- No city is NULL. That test keeps queries that name no city off this index.
+CREATE INDEX ended_trips_by_city ON trips.trips (city, status_since, id)
+    WHERE NOT trips.is_open(status) AND city IS NOT NULL;
 CREATE INDEX ended_trips_by_driver ON trips.trips (driver_id, status_since, id) WHERE NOT trips.is_open(status);
 CREATE INDEX open_trips_by_merchant ON trips.trips (merchant_id, id)
     WHERE merchant_id IS NOT NULL AND trips.is_open(status);

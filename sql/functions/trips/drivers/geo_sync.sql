@@ -56,9 +56,10 @@ BEGIN
             'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
             'offers', work.offers, 'trips', work.trips, 'stops', (driver).stops,
             'carrying', work.product,
-            'busy_since_ms', (SELECT min(trips.trip_accepted_ms((trip ->> 'id')::uuid)) FROM unnest(work.trips) AS trip),
+            'busy_since_ms', (SELECT min(ms) FROM unnest(work.trips) AS trip, trips.trip_accepted_ms((trip ->> 'id')::uuid)),
             'ended', ARRAY(
-                SELECT jsonb_build_object('from_ms', trips.trip_accepted_ms(id), 'to_ms', ceil(extract(epoch FROM status_since) * 1000))
+                SELECT jsonb_build_object('from_ms', (SELECT ms FROM trips.trip_accepted_ms(trips.id)),
+                                          'to_ms', ceil(extract(epoch FROM status_since) * 1000))
                 FROM trips.trips
                 WHERE driver_id = named AND NOT trips.is_open(status)
                   AND status_since > now() - @TRAIL_BACKLOG_MS@ * interval '1 ms'
@@ -72,12 +73,11 @@ BEGIN
 END
 $$;
 
--- Returns when a trip's present driver took it, in Unix milliseconds.
-CREATE OR REPLACE FUNCTION trips.trip_accepted_ms(trip uuid) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT floor(extract(epoch FROM at) * 1000) FROM trips.events
-            WHERE trip_id = trip AND status = 'accepted' ORDER BY version DESC LIMIT 1);
-END
+-- Returns when a trip's present driver took it, in Unix milliseconds. It returns a table so that PostgreSQL can plan it
+-- into the query that calls it.
+CREATE OR REPLACE FUNCTION trips.trip_accepted_ms(trip uuid) RETURNS TABLE (ms bigint) LANGUAGE sql STABLE AS $$
+    SELECT floor(extract(epoch FROM at) * 1000)::bigint FROM trips.events
+    WHERE trip_id = trip AND status = 'accepted' ORDER BY version DESC LIMIT 1
 $$;
 
 -- Records geo-svc's answer to a poll: {epoch, whole, wanted}. An epoch names one life of a Redis shard's data, so a

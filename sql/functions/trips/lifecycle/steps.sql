@@ -157,8 +157,11 @@ BEGIN
     IF trip.billing ? 'varies' OR rule.to_status = 'canceled' OR command ? 'meter' THEN
         trip := trips.trip_billed_for_step(trip, rule, offer, command);
     END IF;
-    trip.billing := CASE WHEN car IS NULL THEN trip.billing - '{car, heads_away}'::text[]
-                         ELSE trip.billing || jsonb_build_object('car', car) END;
+    IF car IS NULL THEN
+        trip.billing := trip.billing - '{car, heads_away}'::text[];
+    ELSIF car IS DISTINCT FROM trip.billing ->> 'car' THEN
+        trip.billing := trip.billing || jsonb_build_object('car', car);
+    END IF;
     trip.status := rule.to_status;
     trip.version := trip.version + 1;
     trip.status_since := clock_timestamp();
@@ -187,7 +190,8 @@ BEGIN
         SET (status, version, status_since, heard_at, deadline_at, driver_id, vehicle, wrong_codes,
              ready_at, pickup_by, dropoff_by, ride, billing, fare, discount, waiting_fee, cancellation_fee, fare_lines)
           = (new.status, new.version, new.status_since, NULL, new.deadline_at, new.driver_id, new.vehicle, new.wrong_codes,
-             new.ready_at, new.pickup_by, new.dropoff_by, new.ride, new.billing - 'meter', new.fare, new.discount,
+             new.ready_at, new.pickup_by, new.dropoff_by, new.ride,
+             CASE WHEN new.billing ? 'meter' THEN new.billing - 'meter' ELSE new.billing END, new.fare, new.discount,
              new.waiting_fee, new.cancellation_fee, CASE WHEN trips.is_final(new) THEN '{}' ELSE new.fare_lines END)
         FROM unnest(moved) AS new WHERE trips.id = new.id
     ), told AS (
