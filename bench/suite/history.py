@@ -80,7 +80,7 @@ class Costs:
         self.call("A rider's current trip", "trip_current", caller=RIDER)
         self.call("A driver's current trip", "trip_current", caller=DRIVER)
         self.call("Deadlines", "deadlines_fire")
-        self.call("Silent drivers", "silence_claim")
+        self.call("Silent drivers", "silent_drivers_claim")
         self.call("Demand", "demand_read", city=CITY, limit=100, window_s=900)
         self.call("The census", "census")
         for name, wanted in LISTS.items():
