@@ -81,8 +81,8 @@ CREATE OR REPLACE FUNCTION trips.amount_due_get(command jsonb) RETURNS flagfall.
 DECLARE
     trip trips.trips;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('ok');
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object('trip', trips.amount_due_json(trip)));

@@ -41,8 +41,8 @@ DECLARE
     trip trips.trips;
     span jsonb;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('not_found');
     END IF;
     span := trips.trail_span(trip);

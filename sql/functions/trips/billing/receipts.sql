@@ -45,8 +45,8 @@ DECLARE
     trip    trips.trips;
     receipt trips.receipts;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('not_found');
     ELSIF trips.is_open(trip.status) THEN
         RETURN flagfall.refuse('wrong_status', 'The trip has not ended.');

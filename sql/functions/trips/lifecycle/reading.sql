@@ -12,6 +12,16 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     END, false)
 $$;
 
+-- Returns the trip that a command names, without locking it. It is NULL unless the caller may know that it exists.
+CREATE OR REPLACE FUNCTION trips.trip_find(command jsonb) RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    trip trips.trips;
+BEGIN
+    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
+    RETURN CASE WHEN trips.trip_is_visible_to(trip, command -> 'caller') THEN trip END;
+END
+$$;
+
 -- Returns a trip as the API shows it to this caller.
 CREATE OR REPLACE FUNCTION trips.trip_json(trip trips.trips, caller jsonb) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT trip.ride || jsonb_build_object(
@@ -51,8 +61,8 @@ CREATE OR REPLACE FUNCTION trips.trip_get(command jsonb) RETURNS flagfall.result
 DECLARE
     trip trips.trips;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('not_found');
     END IF;
     RETURN flagfall.answer('ok', trips.trip_json_rated(trip, command -> 'caller'));
@@ -138,8 +148,8 @@ DECLARE
     caller jsonb := command -> 'caller';
     trip   trips.trips;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, caller) THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('not_found');
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object('events', ARRAY(

@@ -29,8 +29,8 @@ CREATE OR REPLACE FUNCTION trips.bid_list(command jsonb) RETURNS flagfall.result
 DECLARE
     trip trips.trips;
 BEGIN
-    SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id');
-    IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
+    trip := trips.trip_find(command);
+    IF trip.id IS NULL THEN
         RETURN flagfall.answer('not_found');
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object('bids', trips.bids_open(trip)));
