@@ -8,11 +8,6 @@
 /* Less than this may be the GPS of a parked car wandering. */
 enum { MOVED_M = 150 };
 
-static bool json_get_true(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 static int64_t reading_driven_m(const json_t *reading)
 {
     return json_get_integer(reading, "seen_m") + json_get_integer(reading, "filled_m");
@@ -24,15 +19,15 @@ static json_t *surcharges_where_it_ended(const json_t *billing, const json_t *re
 {
     json_t *booked = json_object_get(billing, "surcharges");
     if (json_get_integer(reading, "short_m") <= AT_PLACE_M ||
-        json_get_true(billing, "surcharges_are_fixed"))
+        json_get_boolean(billing, "surcharges_are_fixed"))
         return json_incref(booked);
 
     json_t *surcharges = json_array(), *item = NULL;
     size_t index = 0;
     json_array_foreach (booked, index, item)
-        if (!json_get_true(item, "at_dropoff"))
+        if (!json_get_boolean(item, "at_dropoff"))
             json_array_append(surcharges, item);
-    if (reading_driven_m(reading) > 0 && json_get_true(reading, "has_trail"))
+    if (reading_driven_m(reading) > 0 && json_get_boolean(reading, "has_trail"))
         json_array_foreach (json_object_get(reading, "end_zones"), index, item)
             json_array_append_new(
                 surcharges, json_pack("{s:s, s:I}", "name", json_get_text(item, "name"), "amount",
@@ -59,9 +54,9 @@ static bool ride_fell_short(const json_t *ride, const json_t *billing, const jso
 
 static json_t *meter_json(const json_t *billing, const json_t *reading, json_t *booked_m)
 {
-    const char *source = !json_get_true(reading, "has_trail")   ? "estimate"
-                         : json_get_true(reading, "is_partial") ? "partial"
-                                                                : "trail";
+    const char *source = !json_get_boolean(reading, "has_trail")   ? "estimate"
+                         : json_get_boolean(reading, "is_partial") ? "partial"
+                                                                   : "trail";
     json_t *filled_m = json_object_get(reading, "filled_m");
     return json_pack("{s:I, s:O, s:s, s:O*, s:O*, s:O*}", "distance_m",
                      (json_int_t)reading_driven_m(reading), "duration_s",

@@ -67,6 +67,11 @@ int64_t json_get_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+bool json_get_boolean(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 double json_get_number(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));

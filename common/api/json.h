@@ -27,6 +27,7 @@ json_t *json_keep(struct arena *arena, json_t *value);
 /* Each returns a member's value, or NULL or 0 if the member is absent or of another type. */
 const char *json_get_text(const json_t *object, const char *key);
 int64_t json_get_integer(const json_t *object, const char *key);
+bool json_get_boolean(const json_t *object, const char *key);
 double json_get_number(const json_t *object, const char *key);
 struct point json_get_point(const json_t *object, const char *key);
 

@@ -70,7 +70,7 @@ static void daemons_print(const json_t *daemons)
         const json_t *copy = json_array_get(daemons, i);
         line_print(DAEMON_ROW, text_of(copy, "daemon"), width, text_of(copy, "url"),
                    text_of(copy, "version"), span_of(copy, "uptime_s").text,
-                   json_is_true(json_object_get(copy, "ready")) ? "ready" : "NOT READY");
+                   json_get_boolean(copy, "ready") ? "ready" : "NOT READY");
     }
 }
 

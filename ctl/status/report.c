@@ -82,7 +82,7 @@ static const char *redis_state(const json_t *daemons)
     for (size_t i = 0; i < json_array_size(daemons) && strcmp(state, "down") == 0; i++) {
         const json_t *copy = json_array_get(daemons, i);
         if (strcmp(json_get_text(copy, "daemon"), "geo-svc") == 0 &&
-            json_is_true(json_object_get(copy, "ready")))
+            json_get_boolean(copy, "ready"))
             return "down in part";
     }
     return state;
@@ -174,7 +174,7 @@ static void stores_add(json_t *report, const struct copy *copies, size_t count, 
         postgres = "stalled";
         problem_add(report, "trip-svc answers, but gets no figures from PostgreSQL.");
     }
-    if (json_is_true(json_object_get(trips, "lacks_standby"))) {
+    if (json_get_boolean(trips, "lacks_standby")) {
         postgres = "stalled";
         problem_add(report, "PostgreSQL's writes are waiting for a standby, and it has none.");
     }

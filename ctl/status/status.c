@@ -125,5 +125,5 @@ int status_main(int argc, char **argv)
     } else {
         status_print(report);
     }
-    return json_is_true(json_object_get(report, "healthy")) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return json_get_boolean(report, "healthy") ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -31,7 +31,7 @@ static struct next quote_on_cars(struct request *request, int status, json_t *an
                               quote_id_sign(request, priced->price, expires_at_ms), "city",
                               priced->city.id, "pickup_eta_s", wait_s, "eta_s", eta_s, "expires_at",
                               json_timestamp(expires_at_ms));
-    if (!answer || json_is_true(json_object_get(answer, "partial")))
+    if (!answer || json_get_boolean(answer, "partial"))
         json_object_set_new(quote, "partial", json_true());
     json_object_update(quote, priced->price);
     json_object_update(quote, priced->time);

@@ -74,7 +74,7 @@ static json_t *cells_compute(const struct outlook_state *state,
     GHashTableIter all;
     g_hash_table_iter_init(&all, map);
     for (struct demand_cell *cell; g_hash_table_iter_next(&all, NULL, (void **)&cell);) {
-        if (json_is_true(json_object_get(state->supply, "partial")))
+        if (json_get_boolean(state->supply, "partial"))
             cell_freeze_surge(cell, state->supply);
         json_object_set_new(cells, geohash_name(cell->cell).text,
                             json_pack("{s:I, s:I, s:f, s:f}", "drivers", (json_int_t)cell->drivers,

@@ -122,7 +122,7 @@ static struct next home_sweep_run(struct request *request)
     for (unsigned i = 0; i < shards->len; i++) {
         const json_t *pass = json_object_get(progress, shards->pdata[i]);
         slice->scans[i] = (struct home_scan){ shards->pdata[i], json_get_text(pass, "cursor"),
-                                              !json_is_true(json_object_get(pass, "is_repaired")) };
+                                              !json_get_boolean(pass, "is_repaired") };
     }
     return store_homes_scan(request, slice->scans, slice->shard_count, SLICE, SHORT_PERCENT,
                             slice_on_scanned);

@@ -50,7 +50,7 @@ static void watcher_notify_if_outbid(struct request *request, const json_t *upda
 static const char *watcher_text(struct request *request, const json_t *update)
 {
     const char *text = json_get_text(update, "text");
-    if (!json_is_true(json_object_get(update, "over")))
+    if (!json_get_boolean(update, "over"))
         return text;
     json_auto_t *auction = json_loads(text, 0, NULL);
     return arena_own(&request->arena, winners_hidden_text(auction, &request->caller), g_free);
@@ -69,8 +69,7 @@ static struct next watcher_send(struct request *request, const json_t *update)
                          watcher_text(request, update));
     }
     watcher->version = MAX(version, watcher->version);
-    return json_is_true(json_object_get(update, "over")) ? reply_empty(request)
-                                                         : await_wake(request);
+    return json_get_boolean(update, "over") ? reply_empty(request) : await_wake(request);
 }
 
 static struct next watcher_on_first_update(struct request *request, const struct row *row)

@@ -97,7 +97,7 @@ static struct next erasure_on_debts_settled(struct request *request, const struc
 static struct next erasure_on_batch(struct request *request, int status, json_t *batch)
 {
     struct erasure *erasure = request->state;
-    erasure->was_seen |= json_is_true(json_object_get(batch, "seen"));
+    erasure->was_seen |= json_get_boolean(batch, "seen");
     if (json_object_get(batch, "debts")) {
         json_t *command = command_of(request);
         json_object_update(command, batch);

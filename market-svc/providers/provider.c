@@ -20,7 +20,7 @@ struct charge payment_charge(const json_t *payment, struct arena *arena)
                      strrchr(order ? order : json_get_text(payment, "trip_id"), '-') + 1),
         json_get_integer(payment, "amount"),
         .page_id = json_get_text(payment, "page_id"),
-        .must_end = json_is_true(json_object_get(payment, "is_over")),
+        .must_end = json_get_boolean(payment, "is_over"),
     };
     for (int i = 0; provider_names[i]; i++)
         if (strcmp(provider_names[i], json_get_text(payment, "provider")) == 0)

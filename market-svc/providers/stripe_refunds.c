@@ -26,7 +26,7 @@ static struct next page_end(struct request *request, const struct events_page *p
 {
     const json_t *last = json_array_get(json_object_get(page->list, "data"), page->next - 1);
     g_clear_pointer(&sweep.after, g_free);
-    if (json_is_true(json_object_get(page->list, "has_more")))
+    if (json_get_boolean(page->list, "has_more"))
         sweep.after = g_strdup(json_get_text(last, "id"));
     if (sweep.after)
         return job_again(request);

@@ -37,11 +37,11 @@ static json_t *geometry_json(json_t *coordinates)
 
 static struct next trail_on_read(struct request *request, int status, json_t *trail)
 {
-    json_auto_t *feature = json_pack(
-        "{s:s, s:o, s:{s:O?, s:O}}", "type", "Feature", "geometry",
-        geometry_json(json_object_get(trail, "coordinates")), "properties", "distance_m",
-        json_is_true(json_object_get(trail, "has_trail")) ? json_object_get(trail, "seen_m") : NULL,
-        "times", json_object_get(trail, "times"));
+    json_auto_t *feature =
+        json_pack("{s:s, s:o, s:{s:O?, s:O}}", "type", "Feature", "geometry",
+                  geometry_json(json_object_get(trail, "coordinates")), "properties", "distance_m",
+                  json_get_boolean(trail, "has_trail") ? json_object_get(trail, "seen_m") : NULL,
+                  "times", json_object_get(trail, "times"));
     g_autofree char *text = json_text(feature);
     return reply_with(
         request, &(struct reply){ 200, PROBLEM_none, "application/geo+json", text, strlen(text) });

@@ -40,7 +40,7 @@ static struct next follower_on_events(struct request *request, const struct row 
 
     /* To a client that has seen the end already this is a 204, which stops it reconnecting. */
     const json_t *trip = row_notes(request, row);
-    if (json_is_true(json_object_get(trip, "over")))
+    if (json_get_boolean(trip, "over"))
         return reply_empty(request);
 
     struct follower *follower = request->state;

@@ -96,7 +96,7 @@ struct next job_again(struct request *request)
 
 struct next job_again_if_more(struct request *request, const json_t *result)
 {
-    return json_is_true(json_object_get(result, "more")) ? job_again(request) : job_done(request);
+    return json_get_boolean(result, "more") ? job_again(request) : job_done(request);
 }
 
 bool jobs_are_ready(void)
