@@ -33,7 +33,7 @@ if(FLAGFALL_FUZZ)
 endif()
 
 find_package(PkgConfig REQUIRED)
-foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq libsystemd rdkafka)
+foreach(package glib-2.0 hiredis jansson libcrypto libcurl libevent_core libpq libssl libsystemd rdkafka)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 include(cmake/daemon.cmake)

@@ -17,10 +17,10 @@ endforeach()
 
 target_include_directories(base PUBLIC .)
 target_link_libraries(base PUBLIC PkgConfig::glib-2.0 m PRIVATE PkgConfig::libcrypto)
-target_link_libraries(api PUBLIC base PkgConfig::jansson PRIVATE llhttp)
+target_link_libraries(api PUBLIC base PkgConfig::jansson PRIVATE llhttp wslay)
 target_link_libraries(io PUBLIC api PkgConfig::libevent_core
-                         PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq PkgConfig::libsystemd
-                                 PkgConfig::rdkafka)
+                         PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq PkgConfig::libssl
+                                 PkgConfig::libsystemd PkgConfig::rdkafka)
 flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql EXCLUDE "/sql/(schema|setup/[^/]*)\\.sql$")
 flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua
                PRELUDE ${PROJECT_SOURCE_DIR}/redis/geo/prelude.lua)

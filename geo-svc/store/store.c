@@ -9,6 +9,7 @@
 
 #define AREAS_KEY "geo:areas"
 #define FILTER_KEY "geo:mentioned{0}"
+#define NEWS_CHANNEL "geo:news"
 
 enum {
     HOME_LIFE_S = 7 * 24 * 3600,  /* from the driver's last report */
@@ -646,7 +647,31 @@ void store_states_delivered(const struct state_update *updates, size_t count)
         for (size_t i = 0; i < count; i++)
             redis_text(call, updates[i].driver);
     }
+    json_auto_t *drivers = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(drivers, json_string(updates[i].driver));
+    g_autofree char *news = json_text(drivers);
+    redis_command(call, "PUBLISH");
+    redis_text(call, NEWS_CHANNEL);
+    redis_text(call, news);
     await_redis(call, redis_done);
+}
+
+static void (*state_listener)(const char *driver);
+
+static void on_news(const char *news)
+{
+    json_auto_t *drivers = news ? json_loads(news, 0, NULL) : NULL;
+    if (!news)
+        state_listener(NULL);
+    for (size_t i = 0; i < json_array_size(drivers); i++)
+        state_listener(json_string_value(json_array_get(drivers, i)));
+}
+
+void store_states_listen(void (*on_state)(const char *driver))
+{
+    state_listener = on_state;
+    redis_subscribe(NEWS_CHANNEL, on_news);
 }
 
 /* Homes. */

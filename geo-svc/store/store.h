@@ -147,8 +147,13 @@ struct next store_states_apply_unsettled(struct request *request,
 struct next store_states_request(struct request *request, struct list drivers, size_t new_count,
                                  numbers_step then);
 
-/* Says that these drivers' states have come. Nobody waits for the outcome. */
+/* Tells every copy of geo-svc that these drivers' states have come. Nobody waits for the outcome.
+ */
 void store_states_delivered(const struct state_update *updates, size_t count);
+
+/* From now on, calls `on_state` for each driver whose state any copy has stored. It gets NULL when
+ * some may have been missed. */
+void store_states_listen(void (*on_state)(const char *driver));
 
 /* Homes. */
 
