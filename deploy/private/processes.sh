@@ -36,7 +36,7 @@ is_cluster() {
 
 # Each process's port, as its distance from nginx's. Those whose names end in -2 run only in a cluster.
 default_port=8080
-declare -A offsets=([nginx]=0 [redis]=5 [postgres]=6 [postgres-2]=7 [redis-bus]=8)
+declare -A offsets=([nginx]=0 [redis]=5 [postgres]=6 [postgres-2]=7 [redis-bus]=8 [drivers]=12)
 for daemon in "${daemons[@]}"; do
     offsets[$daemon-svc]=$((${daemon_port[$daemon]} - default_port))
     offsets[$daemon-svc-2]=$((${daemon_second_port[$daemon]} - default_port))
@@ -89,9 +89,10 @@ await() {
     done
 }
 
-# stop SIGNAL NAME...: waits for them to end, and kills any that is still there after 30 s.
+# stop SIGNAL NAME...: waits for them to end, and kills any that is still there after 50 s. geo-svc may take
+# 30 s to shed its phones, and 15 s more to finish its requests.
 stop() {
-    local signal=$1 name deadline=$((SECONDS + 30))
+    local signal=$1 name deadline=$((SECONDS + 50))
     shift
     for name in "$@"; do
         if is_running "$name"; then

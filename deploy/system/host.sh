@@ -73,6 +73,8 @@ answers() {
 . "$root/scripts/daemons.sh"
 # shellcheck source=deploy/shared/access.sh
 . "$root/scripts/access.sh"
+# shellcheck source=deploy/shared/certificate.sh
+. "$root/scripts/certificate.sh"
 # shellcheck source=deploy/shared/nginx.sh
 . "$root/scripts/nginx.sh"
 # shellcheck source=deploy/system/services.sh

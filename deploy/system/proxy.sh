@@ -55,16 +55,6 @@ pages_settings_write() {
     [[ -z $tiles ]] || write 644 "$etc/tiles.conf" <<<"$tiles"
 }
 
-certificate_sign() {
-    local name kind=DNS
-    name=$(site_name)
-    [[ ! $name =~ ^[0-9.]+$ ]] || kind=IP
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 825 -subj /CN=Flagfall \
-        -addext "subjectAltName=$kind:$name,DNS:localhost,IP:127.0.0.1" \
-        -keyout "$etc/tls/key.pem" -out "$etc/tls/certificate.pem" 2>/dev/null ||
-        fail "openssl could not make a certificate for $name"
-}
-
 # link_to TARGET LINK: the target's own links are not followed, since a renewal may move them.
 link_to() {
     [[ $1 -ef $2 ]] || ln -sfn "$(realpath --no-symlinks -- "$1")" "$2"
@@ -76,7 +66,7 @@ certificate_provide() {
         link_to "$certificate" "$etc/tls/certificate.pem"
         link_to "$key" "$etc/tls/key.pem"
     elif [[ ! -L $etc/tls/certificate.pem && ! -e $etc/tls/certificate.pem ]]; then
-        certificate_sign
+        certificate_sign "$etc/tls/certificate.pem" "$etc/tls/key.pem" "$(site_name)"
     fi
 }
 

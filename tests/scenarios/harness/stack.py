@@ -4,6 +4,7 @@ import os
 import pathlib
 import re
 import signal
+import ssl
 import subprocess
 import time
 import uuid
@@ -21,6 +22,7 @@ from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
 DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
+DRIVER_PORT_OFFSET = 12
 
 # GLib's slices would hide its objects from ASan.
 SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1"}
@@ -118,6 +120,25 @@ class Stack:
         """nginx's address, or a daemon's own."""
         return self.env[f"FLAGFALL_{daemon[:-4].upper()}_URL" if daemon else "FLAGFALL_URL"]
 
+    @property
+    def driver_url(self):
+        """The driver port's address, as https://127.0.0.1:PORT."""
+        return self.env["FLAGFALL_DRIVER_URL"]
+
+    @property
+    def driver_certificate(self):
+        return self.state / "driver.crt"
+
+    def driver_trust(self):
+        """A client's TLS context that trusts the driver port's certificate."""
+        return ssl.create_default_context(cafile=self.driver_certificate)
+
+    def driver_settings(self, port=None):
+        """For start_copy(): they give geo-svc that driver port, or else a share of the stack's."""
+        return {"driver_port": port or self.port + DRIVER_PORT_OFFSET,
+                "driver_certificate": self.driver_certificate,
+                "driver_key": self.state / "driver.key"}
+
     def log(self, name):
         return (self.state / f"{name}.log").read_text()
 
@@ -139,8 +160,9 @@ class Stack:
             os.kill(self.pid(name), signal.SIGCONT)
 
     def start_copy(self, daemon, **settings):
-        """Starts one more copy of a daemon. Returns its address, and its process."""
-        taken = {row.port_offsets[0] for row in TABLE}
+        """Starts one more copy of a daemon. Returns its address, and its process. A copy of
+        geo-svc has no driver port unless it is given driver_settings()."""
+        taken = {DRIVER_PORT_OFFSET, *(row.port_offsets[0] for row in TABLE)}
         port = self.port + [each for each in range(10, 20) if each not in taken][len(self.copies)]
         with open(self.state / f"{daemon}.log", "a") as log:
             process = subprocess.Popen([BIN / daemon, "--port", str(port)], stderr=log,

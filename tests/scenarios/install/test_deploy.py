@@ -78,11 +78,12 @@ def test_what_another_version_left_running_is_replaced(site):
     site.operator.get("/v1/sales").expect(200)
 
 
-def test_a_port_in_use_is_named_and_its_owner_is_left_alone(site):
-    with socket.create_server(("127.0.0.1", site.port + 6)) as owner:
+@pytest.mark.parametrize("offset, purpose", [(6, "postgres"), (12, "drivers' phones")])
+def test_a_port_in_use_is_named_and_its_owner_is_left_alone(site, offset, purpose):
+    with socket.create_server(("127.0.0.1", site.port + offset)) as owner:
         result = up(site)
         assert result.returncode == 1
-        assert f"port {site.port + 6}, for postgres, is in use" in result.stderr
+        assert f"port {site.port + offset}, for {purpose}, is in use" in result.stderr
         owner.settimeout(5)
         with owner.accept()[0] as probe:
             assert probe.recv(1) == b""
@@ -137,5 +138,5 @@ def test_an_ordinary_user_can_run_a_stack():
 
 def test_no_two_processes_of_the_table_share_a_port():
     offsets = [offset for row in TABLE for offset in row.port_offsets]
-    # nginx has 0, the stores 5 to 8, and the tests 9 to 11.
-    assert len(set(offsets)) == len(offsets) and set(offsets) <= {*range(1, 5), *range(12, 20)}
+    # nginx has 0, the stores 5 to 8, the tests 9 to 11, and the driver port 12.
+    assert len(set(offsets)) == len(offsets) and set(offsets) <= {*range(1, 5), *range(13, 20)}
