@@ -10,6 +10,7 @@
 #include "drivers/epoch.h"
 #include "drivers/routes.h"
 #include "io/daemon.h"
+#include "io/http/link.h"
 #include "io/outbound/kafka.h"
 #include "io/postgres/command.h"
 #include "queues/membership.h"
@@ -48,9 +49,11 @@ static const struct setting geo_settings[] = {
 // clang-format off
 static const struct route geo_routes[] = {
     { "POST",   "/v1/locations",                      ROLE_DRIVER,                 NULL,                 location_post,
-      .quiet = true, .feeds_meter = true },
+      .quiet = true, .feeds_meter = true, .on_driver_port = true },
+    { "GET",    "/v1/drivers/me/link",                ROLE_DRIVER,                 NULL,                 link_get,
+      .quiet = true, .feeds_meter = true, .on_driver_port = true, .is_link = true },
     { "POST",   "/v1/track/{secret}",                 ROLE_NONE,                   NULL,                 track_post,
-      .quiet = true, .feeds_meter = true, .takes_4xx_as_final = true },
+      .quiet = true, .feeds_meter = true, .on_driver_port = true, .takes_4xx_as_final = true },
     { "POST",   "/v1/trackers",                       ROLE_OPERATOR,               &tracker_schema,      tracker_post },
     { "GET",    "/v1/trackers",                       ROLE_OPERATOR,               &trackers_schema,     sql_read, "geo.tracker_list" },
     { "DELETE", "/v1/trackers/{id}",                  ROLE_OPERATOR,               &tracker_id_schema,   tracker_delete },
@@ -113,6 +116,7 @@ static const struct route geo_routes[] = {
 static void geo_start(void)
 {
     store_start();
+    store_states_listen(links_wake);
     job_start(&city_sync_job);
     job_start(&epoch_job);
     kafka_publisher_start();
@@ -138,6 +142,7 @@ int main(int argc, char **argv)
         .settings = geo_settings,
         .more_settings = kafka_settings,
         .routes = geo_routes,
+        .has_driver_port = true,
         .is_ready = store_is_up,
         .unready = "Redis is down.",
         .start = geo_start,

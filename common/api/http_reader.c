@@ -20,6 +20,10 @@ static const char *const header_names[HEADER_COUNT] = {
     [HEADER_PREFER] = "prefer",
     [HEADER_REAL_IP] = "x-real-ip",
     [HEADER_STRIPE_SIGNATURE] = "stripe-signature",
+    [HEADER_UPGRADE] = "upgrade",
+    [HEADER_WEBSOCKET_KEY] = "sec-websocket-key",
+    [HEADER_WEBSOCKET_PROTOCOL] = "sec-websocket-protocol",
+    [HEADER_WEBSOCKET_VERSION] = "sec-websocket-version",
 };
 
 struct http_reader {
@@ -34,7 +38,7 @@ struct http_reader {
     const char *body_end;  /* where the body last stopped in the bytes being read */
 
     /* The header being read. Its name and its value can each arrive in pieces. */
-    char name[20];
+    char name[24];
     size_t name_length;
     bool keeps_value;
 };
@@ -131,7 +135,7 @@ static int on_head(llhttp_t *parser)
     if (coding && (strcasecmp(coding, "chunked") != 0 || !(parser->flags & F_CHUNKED)))
         return reader_refuse(reader, PROBLEM_malformed_request,
                              "The only transfer coding is chunked.");
-    parser->upgrade = 0; /* an offer to switch to another protocol is ignored */
+    parser->upgrade = 0; /* only a handler may switch to another protocol */
     reader->message->method = llhttp_method_name(parser->method);
     reader->message->keep_alive = parser->http_minor > 0 && llhttp_should_keep_alive(parser);
     reader->place = AT_HEAD_END;

@@ -116,6 +116,7 @@ static void call_end(void)
         ASSERT(wslay_event_send(framer) == 0);
     websocket->has_sent_close = wslay_event_get_close_sent(framer);
     websocket->has_ended = !wslay_event_want_read(framer);
+    websocket->has_failed = websocket->has_ended && !wslay_event_get_close_received(framer);
     if (websocket->has_sent_close || websocket->has_ended || websocket_is_midway(websocket))
         return;
     if (spares[websocket->is_client])
@@ -188,4 +189,13 @@ char *websocket_accept(const char *key)
     guchar digest[SHA1_BYTES];
     g_checksum_get_digest(checksum, digest, &(gsize){ sizeof digest });
     return g_base64_encode(digest, sizeof digest);
+}
+
+char *websocket_protocol(const char *offered, const char *prefix)
+{
+    g_auto(GStrv) names = g_strsplit_set(offered ?: "", ", \t", 0);
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, prefix))
+            return g_strdup(*name + strlen(prefix));
+    return NULL;
 }

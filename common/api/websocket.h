@@ -20,6 +20,7 @@ struct websocket {
     bool is_client;
     bool has_sent_close; /* nothing more can be sent */
     bool has_ended;      /* nothing more will be read: the other end has closed, or broken a rule */
+    bool has_failed;     /* it has broken a rule */
     uint32_t frames;     /* counts the frames that have come, and may be reset */
 
     /* The rest belongs to websocket.c. */
@@ -51,3 +52,7 @@ void websocket_clear(struct websocket *websocket);
 /* Returns the Sec-WebSocket-Accept that answers a Sec-WebSocket-Key, for g_free(), or NULL if that
  * is no key. */
 char *websocket_accept(const char *key);
+
+/* Finds the first subprotocol that begins with `prefix` in a Sec-WebSocket-Protocol, which may be
+ * NULL. Returns the rest of its name, for g_free(), or NULL. */
+char *websocket_protocol(const char *offered, const char *prefix);

@@ -33,7 +33,7 @@ struct program {
     const char *name;
     const char *summary;
     const char *operands; /* as --help shows them, or NULL if it takes none */
-    const struct setting *tables[8];
+    const struct setting *tables[9];
 };
 
 /* Fills the variables of every table. A flag wins over the environment, and the environment over

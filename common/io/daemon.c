@@ -10,7 +10,8 @@
 #include "base/daemon_table.h"
 #include "base/log.h"
 #include "io/dependency.h"
-#include "io/http/connection.h"
+#include "io/http/client_socket.h"
+#include "io/http/driver_port.h"
 #include "io/http/router.h"
 #include "io/http/server.h"
 #include "io/http/stream.h"
@@ -29,7 +30,7 @@ enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };
 static const struct daemon *self;
 static const struct daemon_row *own_row;
 static int64_t port, database_connections, drain_ends_at_ms;
-static bool check_only;
+static bool check_only, is_stopping;
 
 static struct next health_get(struct request *request, const void *input)
 {
@@ -39,7 +40,7 @@ static struct next health_get(struct request *request, const void *input)
 /* Returns NULL when the daemon is ready. */
 static const char *daemon_why_unready(void)
 {
-    if (drain_ends_at_ms)
+    if (is_stopping)
         return "The service is stopping.";
     if (!jobs_are_ready())
         return "The service is still starting.";
@@ -87,44 +88,57 @@ static const struct route own_routes[] = {
 
 /* nginx takes a refused connection to another copy, but passes a 503 on to the client. So the port
  * opens only once the daemon is ready, or else after a second, so that /readyz can say why it is
- * not. */
+ * not. The driver port waits for readiness, since the kernel would give it a share of the phones.
+ */
 static void start_on_check(evutil_socket_t unused, short events, void *context)
 {
     static int64_t waited_ms;
     static bool listening;
-    if (drain_ends_at_ms)
+    if (is_stopping)
         return;
     waited_ms += CHECK_MS;
     if (!listening && ((jobs_are_ready() && self->is_ready()) || waited_ms >= QUIET_START_MS)) {
         server_listen();
         listening = true;
     }
-    if (listening && jobs_are_ready())
-        sd_notify(0, "READY=1\nSTATUS=Serving");
-    else
+    if (!listening || !jobs_are_ready()) {
         timer_once(CHECK_MS, start_on_check);
+        return;
+    }
+    driver_port_listen();
+    sd_notify(0, "READY=1\nSTATUS=Serving");
 }
 
 static void drain_on_check(evutil_socket_t unused, short events, void *context)
 {
-    connections_sweep();
+    client_sockets_sweep();
     bool is_drained = !self->drain || self->drain();
-    if ((is_drained && requests_in_flight() == 0 && connections_count() == 0) ||
+    if ((is_drained && requests_in_flight() == 0 && client_sockets_count() == 0) ||
         clock_steady_ms() >= drain_ends_at_ms)
         loop_stop();
 }
 
-static void daemon_on_signal(evutil_socket_t number, short events, void *context)
+static void daemon_drain(void)
 {
-    if (drain_ends_at_ms)
-        return;
-    log_info("draining", "requests", LOG_NUMBER(requests_in_flight()));
     drain_ends_at_ms = clock_steady_ms() + DRAIN_MAX_MS;
-    sd_notify(0, "STOPPING=1\nSTATUS=Finishing the requests in hand");
     server_drain();
     streams_drain();
     jobs_stop();
     timer_repeat(CHECK_MS, drain_on_check, NULL);
+}
+
+/* Phones go on reporting until they are sent away, so everything else runs until then. */
+static void daemon_on_signal(evutil_socket_t number, short events, void *context)
+{
+    if (is_stopping)
+        return;
+    is_stopping = true;
+    log_info("draining", "requests", LOG_NUMBER(requests_in_flight()));
+    sd_notify(0, "STOPPING=1\nSTATUS=Finishing the requests in hand");
+    if (self->has_driver_port)
+        driver_port_drain(daemon_drain);
+    else
+        daemon_drain();
 }
 
 static void watchdog_feed(evutil_socket_t unused, short events, void *context)
@@ -158,7 +172,8 @@ static void daemon_load_settings(int argc, char **argv)
         self->summary,
         .tables = { own_settings, server_settings, log_settings, auth_settings,
                     database_url_settings, own_row->uses_redis ? redis_settings : NULL,
-                    self->settings, self->more_settings },
+                    self->settings, self->has_driver_port ? driver_port_settings : NULL,
+                    self->more_settings },
     };
     settings_load(&program, argc, argv);
 }
@@ -182,6 +197,8 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     router_add(daemon->routes, daemon->is_overloaded);
     router_add(own_routes, NULL);
     server_prepare(port);
+    if (daemon->has_driver_port)
+        driver_port_prepare();
     if (check_only)
         return printf("%s: the settings are valid\n", daemon->name) < 0;
 

@@ -10,6 +10,7 @@ struct daemon {
     const char *summary;
     const struct setting *settings, *more_settings;
     const struct route *routes;
+    bool has_driver_port;
     bool (*is_ready)(void);      /* whether the stores that it cannot work without are there */
     const char *unready;         /* what /readyz says when they are not */
     bool (*is_overloaded)(void); /* see router_add() */

@@ -33,6 +33,7 @@ struct request {
     int64_t started_us;
 
     struct http_message http;
+    bool is_public; /* it came straight from a phone, and not through nginx */
     const struct route *route;
     struct caller caller;
     json_t *body;

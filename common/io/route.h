@@ -27,6 +27,8 @@ struct route {
     bool urgent;          /* its requests are urgent: see struct request */
     bool changes_nothing; /* it is not audited, although it is not a GET */
     bool quiet;           /* neither a success nor a 409 is logged */
+    bool on_driver_port;  /* it is served there too, and not only on the plain port */
+    bool is_link;         /* it is a WebSocket, so its token may come as a subprotocol */
 
     /* Suspended riders and drivers may call it, for example to pay for their last trip. */
     bool admits_suspended;

@@ -4,6 +4,7 @@
 
 #include "api/domain/city.h"
 #include "cities/city_index.h"
+#include "io/http/link.h"
 #include "store/store.h"
 
 /* An outlook expires unless it is renewed, because old demand is no guide. */
@@ -49,10 +50,43 @@ static struct list *queries_new(struct request *request)
     return list;
 }
 
+/* Wakes the links of the drivers whom the first outlook advises, and the second does not advise
+ * alike. */
+static void advice_announce(const json_t *outlook, const json_t *other)
+{
+    const char *driver = NULL;
+    json_t *advice = NULL;
+    json_object_foreach (json_object_get(outlook, "advice"), driver, advice)
+        if (!json_equal(advice, outlook_advice(other, driver)))
+            links_wake(driver);
+}
+
+static void outlooks_announce(GHashTable *these, GHashTable *others)
+{
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, these);
+    for (void *city, *outlook; g_hash_table_iter_next(&at, &city, &outlook);)
+        if (outlook != g_hash_table_lookup(others, city))
+            advice_announce(outlook, g_hash_table_lookup(others, city));
+}
+
+static GHashTable *outlooks_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
+}
+
+static void outlooks_replace(GHashTable *current)
+{
+    g_autoptr(GHashTable) earlier = outlooks ?: outlooks_new();
+    outlooks = current;
+    outlooks_announce(current, earlier);
+    outlooks_announce(earlier, current);
+}
+
 static struct next outlooks_on_read(struct request *request, const struct outlook *read)
 {
     const struct list *queries = request->state;
-    GHashTable *current = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
+    GHashTable *current = outlooks_new();
     for (size_t i = 0; i < queries->count; i++) {
         if (!read[i].name)
             continue;
@@ -62,15 +96,14 @@ static struct next outlooks_on_read(struct request *request, const struct outloo
         json_object_set_new(outlook, "name", json_string(read[i].name));
         g_hash_table_insert(current, (char *)city, outlook);
     }
-    g_clear_pointer(&outlooks, g_hash_table_unref);
-    outlooks = current;
+    outlooks_replace(current);
     return job_done(request);
 }
 
 /* Without Redis the outlooks are dropped, since a surge that nobody can renew must not stay on. */
 static struct next outlooks_on_failure(struct request *request, enum problem problem)
 {
-    g_clear_pointer(&outlooks, g_hash_table_unref);
+    outlooks_replace(outlooks_new());
     return reply_problem(request, problem, NULL);
 }
 

@@ -8,6 +8,7 @@
 #include "cities/city_index.h"
 #include "core/reports/reply.h"
 #include "demand/outlooks.h"
+#include "io/http/link.h"
 #include "queues/membership.h"
 #include "queues/view.h"
 #include "reports/batch.h"
@@ -55,11 +56,13 @@ static struct next location_without_home(struct request *request,
 static struct next location_on_home_read(struct request *request,
                                          const struct driver_lookup *driver)
 {
-    const struct pending_report *pending = request->state;
+    struct pending_report *pending = request->state;
     if (driver->home.is_unreached)
         return location_without_home(request, driver);
     if (!home_is_current(driver, request->caller.id))
         return await_retry(request);
+    if (!pending->area && state_is_idle(&driver->home.state))
+        pending->idle_in = g_intern_string(driver->home.area);
     return pending->on_home(request, driver->home.work, driver->ended, driver->ended_count);
 }
 
@@ -85,7 +88,8 @@ static json_t *location_extras(const struct request *request, const char *work)
     if (places)
         return json_pack("{s:o}", "queues", places);
     const json_t *advice =
-        work ? NULL : outlook_advice(outlook_of(pending->area), request->caller.id);
+        work ? NULL
+             : outlook_advice(outlook_of(pending->area ?: pending->idle_in), request->caller.id);
     return advice ? json_pack("{s:O}", "advice", advice) : NULL;
 }
 
@@ -173,7 +177,8 @@ struct next location_store(struct request *request)
 static struct next location_on_work(struct request *request, const char *work,
                                     const struct span *ended, size_t ended_count)
 {
-    return location_reply(request, work);
+    const struct pending_report *pending = request->state;
+    return location_reply(request, pending->idle_in ? NULL : work);
 }
 
 struct next location_post(struct request *request, const void *input)
@@ -196,4 +201,10 @@ struct next location_post(struct request *request, const void *input)
 
     /* There is nothing to store, but the driver still wants to hear of offers. */
     return await_home(request, location_on_work);
+}
+
+struct next link_get(struct request *request, const void *input)
+{
+    static const struct link_rules rules = { "/v1/locations", "[]", reply_work, reply_has_drops };
+    return reply_link(request, &rules);
 }

@@ -38,4 +38,5 @@ struct pending_report {
     int64_t
         waits_until_ms; /* for the driver's state, by the steady clock; 0 until it first waits */
     home_step on_home;
+    const char *idle_in; /* the interned area of an idle driver whose report has no fix */
 };

@@ -4,6 +4,7 @@
 
 #include "api/limits/rate_limiter.h"
 #include "api/token_cache.h"
+#include "api/websocket.h"
 #include "base/clock.h"
 #include "io/postgres/postgres.h"
 #include "io/process/job.h"
@@ -40,6 +41,7 @@ static struct {
     struct rate_limiter *limiter;
     json_t *suspensions; /* {revision, people: {id: {is_carrying}}} */
     const json_t *suspended;
+    uint64_t suspensions_changes;
 } auth;
 
 static struct next suspensions_on_listed(struct request *request, const struct row *row)
@@ -49,6 +51,7 @@ static struct next suspensions_on_listed(struct request *request, const struct r
         json_decref(auth.suspensions);
         auth.suspensions = json_incref(list);
         auth.suspended = json_object_get(list, "people");
+        auth.suspensions_changes++;
     }
     return job_done(request);
 }
@@ -78,10 +81,8 @@ bool auth_has_suspended(const struct caller *caller)
 
 /* Only riders and drivers get exceptions, since they may be in a car. A suspended operator or
  * merchant is admitted nowhere. */
-static bool suspension_bars(const struct request *request)
+static bool suspension_bars(const struct caller *caller, const struct route *route)
 {
-    const struct caller *caller = &request->caller;
-    const struct route *route = request->route;
     if (!auth_has_suspended(caller))
         return false;
     if (route->feeds_meter)
@@ -91,16 +92,25 @@ static bool suspension_bars(const struct request *request)
            !(route->admits_suspended || route->is_sos);
 }
 
-/* Fills in the request's caller from the bearer token. Returns why it cannot, or NULL. */
-static const char *request_identify(struct request *request)
+/* A browser cannot give a WebSocket a header, so it offers its token as a subprotocol. */
+static const char *request_token(struct request *request)
 {
     static const char scheme[] = "Bearer ";
     const char *header = http_header(&request->http, HEADER_AUTHORIZATION);
-    if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
-        return "There is no Authorization header with a bearer token.";
+    if (header && strncasecmp(header, scheme, strlen(scheme)) == 0)
+        return header + strlen(scheme) + strspn(header + strlen(scheme), " ");
+    const char *offered = http_header(&request->http, HEADER_WEBSOCKET_PROTOCOL);
+    return request->route->is_link
+               ? arena_own(&request->arena, websocket_protocol(offered, "bearer."), g_free)
+               : NULL;
+}
 
-    const char *token = header + strlen(scheme);
-    token += strspn(token, " ");
+/* Fills in the request's caller from the bearer token. Returns why it cannot, or NULL. */
+static const char *request_identify(struct request *request)
+{
+    const char *token = request_token(request);
+    if (!token)
+        return "There is no Authorization header with a bearer token.";
     int64_t now_ms = clock_wall_ms();
     if (token_cache_find(auth.tokens, token, now_ms, &request->caller))
         return NULL;
@@ -117,7 +127,7 @@ static const char *request_identify(struct request *request)
 enum problem auth_judge(const struct request *request)
 {
     const struct caller *caller = &request->caller;
-    if (suspension_bars(request))
+    if (suspension_bars(caller, request->route))
         return PROBLEM_suspended;
     if (!(caller->role & (ROLE_OPERATOR | ROLE_SERVICE)) && !request->route->is_sos &&
         rate_limiter_wait_us(auth.limiter, caller, request->started_us) > 0)
@@ -138,9 +148,16 @@ struct refusal auth_admit(struct request *request)
                                                                   : PROBLEM_forbidden };
 }
 
-bool auth_still_admits(const struct request *request)
+enum problem auth_recheck(const struct caller *caller, const struct route *route)
 {
-    return clock_wall_ms() < request->caller.expires_at_ms && !suspension_bars(request);
+    if (clock_wall_ms() >= caller->expires_at_ms)
+        return PROBLEM_unauthenticated;
+    return suspension_bars(caller, route) ? PROBLEM_suspended : PROBLEM_none;
+}
+
+uint64_t auth_suspensions_changes(void)
+{
+    return auth.suspensions_changes;
 }
 
 const char *auth_service_token(void)

@@ -26,9 +26,12 @@ enum problem auth_judge(const struct request *request);
  * everything that it can do. */
 bool auth_has_suspended(const struct caller *caller);
 
-/* Whether a long-lived request, such as a stream, would still be admitted: its token has not
- * expired, and its caller has not been suspended. */
-bool auth_still_admits(const struct request *request);
+/* For a caller who stays, on a stream or a link: returns why they would no longer be admitted to
+ * the route, which is an expired token or a suspension, or else PROBLEM_none. */
+enum problem auth_recheck(const struct caller *caller, const struct route *route);
+
+/* Counts the changes to the list of suspended people. */
+uint64_t auth_suspensions_changes(void);
 
 /* Returns the token with which this daemon calls others. It is valid for at least a few minutes. */
 const char *auth_service_token(void);

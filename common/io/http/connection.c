@@ -1,13 +1,11 @@
 /* Takes a connection through its states, from a request's first byte to its reply's last. */
 #include "io/http/connection.h"
 
-#include <sys/socket.h>
-
 #include "base/clock.h"
 #include "base/formats/digits.h"
-#include "io/http/client_socket.h"
 #include "io/http/route_input.h"
 #include "io/http/router.h"
+#include "io/http/strangers.h"
 
 /* WORKING means that a handler has the request. WRITING means that the client has yet to take all
  * of the reply. LINGERING follows the last reply, while the client is given time to close. */
@@ -15,41 +13,48 @@ enum state { IDLE, READING, WORKING, STREAMING, WRITING, LINGERING };
 
 enum {
     FIRST_REQUEST_MS = 30 * 1000,
-    IDLE_MS = 120 * 1000,
+    FIRST_PUBLIC_REQUEST_MS = 10 * 1000, /* which includes the TLS handshake */
     /* This is longer than nginx keeps an idle connection, so that nginx is the one to close it. */
+    IDLE_MS = 120 * 1000,
     DRAINING_IDLE_MS = 200,
-    /* A request gets one more second for each further BODY_MAX of body that its route allows. */
-    READING_MS = 10 * 1000,
-    WRITING_MS = 10 * 1000,
-    LINGERING_MS = 2000,
-    STREAM_BEHIND_MAX = 256 * 1024,
 };
 
 struct connection {
-    struct client_socket socket;
-    GList link;
+    struct client_socket socket; /* first, so that a pointer to it leads to the connection */
     enum state state;
-    int64_t deadline_ms;
+    bool closing;
+    bool is_claimed;           /* its standing has been given a driver */
+    struct standing *standing; /* NULL unless it is public */
     struct http_reader *reader;
     struct request *request;
     /* A refusal is decided when the head arrives, but sent only once the body has been read. */
     struct refusal refusal;
-    bool closing;
 };
 
-static GQueue connections;
-static bool draining;
+static void connection_allow(const struct connection *connection, int64_t allowed_ms)
+{
+    client_socket_set_deadline(&connection->socket,
+                               allowed_ms ? clock_steady_ms() + allowed_ms : INT64_MAX);
+}
 
 static void connection_enter(struct connection *connection, enum state state)
 {
+    bool is_leaving = connection->socket.is_leaving;
     const int64_t allowed_ms[] = {
-        [IDLE] = draining ? DRAINING_IDLE_MS : IDLE_MS,
-        [READING] = READING_MS,
-        [WRITING] = WRITING_MS,
-        [LINGERING] = draining ? DRAINING_IDLE_MS : LINGERING_MS,
+        [IDLE] = is_leaving ? DRAINING_IDLE_MS : IDLE_MS,
+        [READING] = CLIENT_READING_MS,
+        [WRITING] = CLIENT_WRITING_MS,
+        [LINGERING] = is_leaving ? DRAINING_IDLE_MS : CLIENT_LINGERING_MS,
     };
     connection->state = state;
-    connection->deadline_ms = allowed_ms[state] ? clock_steady_ms() + allowed_ms[state] : INT64_MAX;
+    connection_allow(connection, allowed_ms[state]);
+}
+
+static void connection_free(struct connection *connection)
+{
+    g_clear_pointer(&connection->standing, standing_free);
+    http_reader_free(connection->reader);
+    g_free(connection);
 }
 
 /* A hang-up cancels nothing. A request that has reached its handler runs on, and its reply is
@@ -64,18 +69,14 @@ static void connection_close(struct connection *connection)
         if (request->on_hang_up)
             request->on_hang_up(request);
     }
-    g_queue_unlink(&connections, &connection->link);
     client_socket_close(&connection->socket);
-    http_reader_free(connection->reader);
-    g_free(connection);
+    connection_free(connection);
 }
 
-/* Closing a socket that has unread bytes would reset the connection, and might destroy the reply.
- * So only the sending side is shut, and the connection lingers. */
 static void connection_on_written(struct connection *connection)
 {
     if (connection->closing)
-        shutdown(connection->socket.descriptor, SHUT_WR);
+        client_socket_finish(&connection->socket);
     connection_enter(connection, connection->closing ? LINGERING : IDLE);
     client_socket_resume(&connection->socket);
 }
@@ -84,6 +85,7 @@ static void connection_on_written(struct connection *connection)
 static const char *status_phrase(int status)
 {
     static const char *const phrases[600] = {
+        [101] = "Switching Protocols",
         [201] = "Created",
         [202] = "Accepted",
         [204] = "No Content",
@@ -141,7 +143,9 @@ static void connection_finish(struct request *request, const struct reply *reply
         return;
 
     connection->request = NULL;
-    connection->closing |= draining || !request->http.keep_alive;
+    connection->closing |= connection->socket.is_leaving || !request->http.keep_alive;
+    if (connection->standing && !connection->is_claimed)
+        connection->is_claimed = standing_claim(connection->standing, &request->caller);
     if (connection->state != STREAMING) {
         GString *text = head_format(request, reply, connection->closing);
         if (reply->body && request_wants_body(request))
@@ -172,11 +176,22 @@ bool connection_stream(struct request *request, const char *content_type, const 
     g_autoptr(GString) part = g_string_new(text);
     if (part->len == 0)
         return true;
-    if (connection->socket.unsent && connection->socket.unsent->len > STREAM_BEHIND_MAX)
+    if (connection->socket.unsent && connection->socket.unsent->len > CLIENT_BEHIND_MAX)
         connection_close(connection);
     else
         client_socket_write(&connection->socket, part);
     return request->owner != NULL;
+}
+
+struct next reply_upgraded(struct request *request, struct client_socket *socket,
+                           const struct client_owner *owner)
+{
+    static const struct reply switching = { 101 };
+    struct connection *connection = g_steal_pointer(&request->owner);
+    client_socket_write(&connection->socket, head_format(request, &switching, false));
+    client_socket_move(socket, &connection->socket, owner);
+    connection_free(connection);
+    return reply_with(request, &switching);
 }
 
 /* Refuses a request that has not been read to its end. The next one could not be found, so the
@@ -205,7 +220,10 @@ static bool connection_on_head(struct connection *connection)
         connection_refuse(connection, PROBLEM_body_too_large, NULL);
         return false;
     }
-    connection->deadline_ms += (int64_t)(request->http.body_max / BODY_MAX - 1) * 1000;
+    /* A route that allows a larger body gives one more second for each further BODY_MAX. */
+    if (request->http.body_max > BODY_MAX)
+        connection_allow(connection, CLIENT_READING_MS +
+                                         (int64_t)(request->http.body_max / BODY_MAX - 1) * 1000);
 
     const char *expectation = http_header(&request->http, HEADER_EXPECT);
     if (!expectation || strcasecmp(expectation, "100-continue") != 0)
@@ -233,6 +251,7 @@ static void connection_begin_request(struct connection *connection)
     connection->request = request_new();
     connection->request->owner = connection;
     connection->request->finish = connection_finish;
+    connection->request->is_public = connection->socket.is_public;
     connection->refusal = (struct refusal){ 0 };
     connection_enter(connection, READING);
 }
@@ -264,10 +283,9 @@ static void connection_parse(struct connection *connection, const char *bytes, s
     }
 }
 
-static void connection_on_ready(void *context)
+static void connection_on_ready(struct client_socket *socket)
 {
-    struct connection *connection = context;
-    struct client_socket *socket = &connection->socket;
+    struct connection *connection = (struct connection *)socket;
     client_socket_flush(socket);
     if (connection->state == WRITING && !socket->unsent)
         connection_on_written(connection);
@@ -285,43 +303,30 @@ static void connection_on_ready(void *context)
         connection_parse(connection, bytes, length);
 }
 
-void connection_open(int descriptor)
+static void connection_on_deadline(struct client_socket *socket)
 {
+    struct connection *connection = (struct connection *)socket;
+    if (connection->state == READING)
+        connection_refuse(connection, PROBLEM_request_timeout, NULL);
+    else
+        connection_close(connection);
+}
+
+/* The connection closes after its next reply, or after a moment without a request. */
+static void connection_on_drain(struct client_socket *socket)
+{
+    struct connection *connection = (struct connection *)socket;
+    if (connection->state == IDLE || connection->state == LINGERING)
+        connection_enter(connection, connection->state);
+}
+
+void connection_open(int descriptor, bool is_public)
+{
+    static const struct client_owner owner = { connection_on_ready, connection_on_deadline,
+                                               connection_on_drain };
     struct connection *connection = g_new0(struct connection, 1);
-    connection->link.data = connection;
     connection->reader = http_reader_new();
-    client_socket_open(&connection->socket, descriptor, connection_on_ready, connection);
-    connection_enter(connection, IDLE);
-    connection->deadline_ms = MIN(connection->deadline_ms, clock_steady_ms() + FIRST_REQUEST_MS);
-    g_queue_push_tail_link(&connections, &connection->link);
-}
-
-size_t connections_count(void)
-{
-    return connections.length;
-}
-
-void connections_sweep(void)
-{
-    int64_t now_ms = clock_steady_ms();
-    for (GList *link = connections.head, *next = NULL; link; link = next) {
-        next = link->next;
-        struct connection *connection = link->data;
-        if (now_ms < connection->deadline_ms)
-            continue;
-        if (connection->state == READING)
-            connection_refuse(connection, PROBLEM_request_timeout, NULL);
-        else
-            connection_close(connection);
-    }
-}
-
-void connections_drain(void)
-{
-    draining = true;
-    for (GList *link = connections.head; link; link = link->next) {
-        struct connection *connection = link->data;
-        if (connection->state == IDLE || connection->state == LINGERING)
-            connection_enter(connection, connection->state);
-    }
+    connection->standing = is_public ? standing_new(&connection->socket) : NULL;
+    client_socket_open(&connection->socket, descriptor, is_public, &owner);
+    connection_allow(connection, is_public ? FIRST_PUBLIC_REQUEST_MS : FIRST_REQUEST_MS);
 }

@@ -2,16 +2,16 @@
  * is waiting for the client. */
 #pragma once
 
+#include "io/http/client_socket.h"
 #include "io/request.h"
 
-void connection_open(int descriptor);
-size_t connections_count(void);
+/* A public connection is one to the driver port. */
+void connection_open(int descriptor, bool is_public);
 
-/* Ends the connections that are past their deadline. */
-void connections_sweep(void);
-
-/* From now on, each connection closes after its next reply, or after a moment without a request. */
-void connections_drain(void);
+/* Replies with 101, and gives the connection's socket to an owner that speaks another protocol. It
+ * must be a handler's first step. */
+struct next reply_upgraded(struct request *request, struct client_socket *socket,
+                           const struct client_owner *owner);
 
 /* Sends the next part of a streamed reply, preceded by the head if it is the first. Returns false
  * if the client has gone, or has fallen too far behind. */

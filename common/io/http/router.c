@@ -97,7 +97,8 @@ static enum problem request_find_route(struct request *request)
     const char *allowed = NULL;
     for (unsigned i = 0; i < served_routes->len; i++) {
         const struct route *route = g_ptr_array_index(served_routes, i);
-        if (!route_matches(route, request->http.head->str, NULL))
+        if ((request->is_public && !route->on_driver_port) ||
+            !route_matches(route, request->http.head->str, NULL))
             continue;
         if (strcmp(route->method, method) == 0) {
             request->route = route;
@@ -106,9 +107,20 @@ static enum problem request_find_route(struct request *request)
         allowed = allowed ? arena_printf(&request->arena, "%s, %s", allowed, route->method)
                           : route->method;
     }
-    if (allowed)
-        request_add_header(request, "Allow", allowed);
-    return allowed ? PROBLEM_method_not_allowed : PROBLEM_not_found;
+    if (!allowed || request->is_public)
+        return PROBLEM_not_found;
+    request_add_header(request, "Allow", allowed);
+    return PROBLEM_method_not_allowed;
+}
+
+const struct route *router_find(const char *method, const char *path)
+{
+    for (unsigned i = 0; i < served_routes->len; i++) {
+        const struct route *route = g_ptr_array_index(served_routes, i);
+        if (strcmp(route->method, method) == 0 && strcmp(route->path, path) == 0)
+            return route;
+    }
+    return NULL;
 }
 
 /* Takes over the X-Request-Id that nginx or another daemon sent, if it is safe to log and echo. */
@@ -122,7 +134,8 @@ static void request_adopt_id(struct request *request)
 
 struct refusal router_admit(struct request *request)
 {
-    request_adopt_id(request);
+    if (!request->is_public)
+        request_adopt_id(request);
     request->http.body_max = BODY_MAX;
     enum problem problem = request_find_route(request);
     if (problem || request->route->roles == ROLE_NONE)
@@ -151,10 +164,13 @@ enum problem router_problem(const struct request *request, enum problem problem)
                                                                              : problem;
 }
 
-/* Refusals for load are not logged, since logging a flood would add to it. The metrics count
- * them. */
-static bool reply_is_logged(const struct route *route, const struct reply *reply)
+/* Refusals for load are not logged, since logging a flood would add to it, and nor is anything that
+ * a stranger sends to the driver port. The metrics count them. */
+static bool reply_is_logged(const struct request *request, const struct reply *reply)
 {
+    const struct route *route = request->route;
+    if (request->is_public && !*request->caller.id)
+        return false;
     bool is_quiet = route && route->quiet;
     if (reply->problem && !(reply->status == 409 && is_quiet))
         return reply->problem != PROBLEM_rate_limited && reply->problem != PROBLEM_overloaded &&
@@ -174,7 +190,7 @@ void router_account(const struct request *request, const struct reply *reply)
     series_add(outcome_series(served ? served : &unrouted, reply->problem), 1);
 
     audit_end(request, reply);
-    if (!reply_is_logged(route, reply))
+    if (!reply_is_logged(request, reply))
         return;
     const struct caller *caller = request->caller.role ? &request->caller : NULL;
     log_write(reply->status >= 500 ? "error" : "info",

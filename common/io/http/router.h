@@ -8,6 +8,9 @@
  * requests before parsing their bodies. It may be NULL. */
 void router_add(const struct route *routes, bool (*is_overloaded)(void));
 
+/* Returns the row that has been added with this method and path, or NULL. */
+const struct route *router_find(const char *method, const char *path);
+
 /* Admits or refuses a request by its head alone, and sets how large a body it may have. */
 struct refusal router_admit(struct request *request);
 

@@ -1,4 +1,5 @@
-/* The listening socket, and the limit on connections. */
+/* A daemon's plain HTTP port, which nginx and the other daemons call, and the limit on connections.
+ */
 #pragma once
 
 #include "base/settings.h"
@@ -9,6 +10,12 @@ extern const struct setting server_settings[];
  * fault. */
 void server_prepare(int64_t port);
 void server_listen(void);
+
+/* Returns how many clients the limit on open files leaves room for, on all ports together. */
+int64_t server_descriptors(void);
+
+/* Counts a client that was turned away at a limit on connections. */
+void server_count_refusal(void);
 
 /* Returns a name that no other copy has, made of this one's host, address and port. */
 const char *server_name(void);

@@ -62,7 +62,7 @@ static void stream_forget(void *context)
 static bool stream_is_over(const struct stream *stream)
 {
     return stream->gone || streams.draining || !stream->request->owner ||
-           !auth_still_admits(stream->request);
+           auth_recheck(&stream->request->caller, stream->request->route);
 }
 
 static void stream_write(struct stream *stream, const char *text)

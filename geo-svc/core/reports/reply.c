@@ -69,3 +69,14 @@ const char *report_reply(const struct report *report, const char *work, const js
     g_string_append(members ? g_string_append_c(reply, ',') : reply, members ? members + 1 : "}");
     return arena_own(arena, g_string_free(reply, false), g_free);
 }
+
+/* The reply's first array is that of the dropped fixes, and has no other within it. */
+const char *reply_work(const char *reply)
+{
+    return strchr(reply, ']');
+}
+
+bool reply_has_drops(const char *reply)
+{
+    return reply_work(reply)[-1] != '[';
+}

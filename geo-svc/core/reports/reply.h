@@ -7,6 +7,10 @@
 const char *report_reply(const struct report *report, const char *work, const json_t *extras,
                          int64_t now_ms, struct arena *arena);
 
+/* These two read such a reply. The first returns its end, from the offers on. */
+const char *reply_work(const char *reply);
+bool reply_has_drops(const char *reply);
+
 /* Returns a driver's work: their offers, trips and stops as one text, ready to go into replies. It
  * is empty if there are none. `busy_since_ms` is when they accepted the earliest of the trips. */
 const char *work_format(const json_t *offers, const json_t *trips, const json_t *stops,

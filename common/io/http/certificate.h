@@ -1,0 +1,11 @@
+/* The certificate that a daemon presents, with the rest of its TLS settings. */
+#pragma once
+
+#include <openssl/types.h>
+
+/* Loads a PEM chain and its key, and from then on reloads them whenever either file changes.
+ * Returns NULL, or why they cannot be used. */
+const char *certificate_start(const char *chain_path, const char *key_path);
+
+/* Returns what new connections are made from. Earlier ones keep the context that they had. */
+SSL_CTX *certificate_context(void);

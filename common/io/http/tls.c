@@ -1,0 +1,126 @@
+/* Runs OpenSSL over memory. It never meets a socket, so it never has to be asked twice to write,
+ * and a client cannot keep it reading. */
+#include "io/http/tls.h"
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "api/metrics.h"
+#include "base/assertion.h"
+#include "io/http/certificate.h"
+
+/* All connections share one BIO, which reads and writes for the call in progress. */
+static struct {
+    BIO *bio;
+    const char *bytes;
+    size_t length;
+    GString *out;
+} wire;
+
+static struct {
+    struct series *full, *resumed, *failed;
+} handshakes;
+
+static int wire_read(BIO *bio, char *buffer, size_t room, size_t *length)
+{
+    *length = MIN(room, wire.length);
+    BIO_clear_retry_flags(bio);
+    if (*length == 0) {
+        BIO_set_retry_read(bio);
+        return false;
+    }
+    memcpy(buffer, wire.bytes, *length);
+    wire.bytes += *length;
+    wire.length -= *length;
+    return true;
+}
+
+static int wire_write(BIO *bio, const char *bytes, size_t length, size_t *written)
+{
+    g_string_append_len(wire.out, bytes, (gssize)length);
+    *written = length;
+    return true;
+}
+
+static long wire_control(BIO *bio, int command, long number, void *pointer)
+{
+    return command == BIO_CTRL_FLUSH;
+}
+
+void tls_start(void)
+{
+    static struct metric outcomes = { "flagfall_tls_handshakes_total", METRIC_COUNTER,
+                                      "TLS handshakes, by outcome: full, resumed or failed." };
+    handshakes.full = metric_series(&outcomes, "outcome", "full");
+    handshakes.resumed = metric_series(&outcomes, "outcome", "resumed");
+    handshakes.failed = metric_series(&outcomes, "outcome", "failed");
+
+    BIO_METHOD *method = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "wire");
+    BIO_meth_set_read_ex(method, wire_read);
+    BIO_meth_set_write_ex(method, wire_write);
+    BIO_meth_set_ctrl(method, wire_control);
+    wire.bio = BIO_new(method);
+    ASSERT(wire.bio);
+}
+
+static SSL *session_new(void)
+{
+    SSL *session = SSL_new(certificate_context());
+    ASSERT(session && BIO_up_ref(wire.bio));
+    SSL_set_bio(session, wire.bio, wire.bio);
+    SSL_set_accept_state(session);
+    return session;
+}
+
+/* OpenSSL's errors are kept for each thread, where libpq or libcurl would take them for their own.
+ */
+static void tls_on_stopped(struct tls *tls)
+{
+    tls->has_ended |=
+        !SSL_want_read(tls->session) || SSL_get_shutdown(tls->session) & SSL_RECEIVED_SHUTDOWN;
+    ERR_clear_error();
+}
+
+size_t tls_read(struct tls *tls, const char *bytes, size_t length, char *text, GString *out)
+{
+    SSL *session = tls->session = tls->session ?: session_new();
+    wire.bytes = bytes;
+    wire.length = length;
+    wire.out = out;
+    size_t total = 0;
+    for (size_t read = 0; wire.length > 0 || SSL_has_pending(session); total += read) {
+        if (!SSL_read_ex(session, text + total, length + TLS_RECORD_MAX - total, &read)) {
+            tls_on_stopped(tls);
+            break;
+        }
+    }
+    wire.length = 0;
+    if (!tls->is_established && (total > 0 || SSL_is_init_finished(session))) {
+        tls->is_established = true;
+        series_add(SSL_session_reused(session) ? handshakes.resumed : handshakes.full, 1);
+    }
+    return total;
+}
+
+void tls_write(struct tls *tls, const char *text, size_t length, GString *out)
+{
+    wire.out = out;
+    if (length > 0 && !SSL_write_ex(tls->session, text, length, &length)) {
+        tls->has_ended = true;
+        ERR_clear_error();
+    }
+}
+
+void tls_finish(struct tls *tls, GString *out)
+{
+    wire.out = out;
+    if (tls->is_established && SSL_shutdown(tls->session) < 0)
+        ERR_clear_error();
+}
+
+void tls_clear(struct tls *tls)
+{
+    if (tls->session && !tls->is_established)
+        series_add(handshakes.failed, 1);
+    g_clear_pointer(&tls->session, SSL_free);
+}
