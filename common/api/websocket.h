@@ -33,10 +33,10 @@ struct websocket {
  * the functions below. */
 typedef void (*websocket_listener)(const char *text, size_t length, void *context);
 
-/* Takes all of the bytes, and calls `on_message` for each message that they complete. What the
+/* Takes all of the bytes, and calls the listener for each message that they complete. What the
  * protocol requires in answer, a pong or a close, is appended to `out`. */
 void websocket_read(struct websocket *websocket, const char *bytes, size_t length, GString *out,
-                    websocket_listener on_message, void *context);
+                    websocket_listener listener, void *context);
 
 /* Whether some of a message has come, but not all of it. */
 bool websocket_is_midway(const struct websocket *websocket);

@@ -102,7 +102,7 @@ static void start_on_check(evutil_socket_t unused, short events, void *context)
         listening = true;
     }
     if (!listening || !jobs_are_ready()) {
-        timer_once(CHECK_MS, start_on_check);
+        timer_once(CHECK_MS, start_on_check, NULL);
         return;
     }
     driver_port_listen();
@@ -205,7 +205,7 @@ int daemon_main(const struct daemon *daemon, int argc, char **argv)
     log_info("starting", "version", FLAGFALL_VERSION);
     event_add(evsignal_new(loop_base(), SIGTERM, daemon_on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, daemon_on_signal, NULL), NULL);
-    timer_once(CHECK_MS, start_on_check);
+    timer_once(CHECK_MS, start_on_check, NULL);
     sd_notify(0, "STATUS=Waiting for PostgreSQL");
     watchdog_start();
     process_metrics_start();

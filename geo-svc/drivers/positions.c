@@ -2,6 +2,7 @@
  * driver. */
 #include "drivers/lookup.h"
 #include "drivers/routes.h"
+#include "reports/catch_up.h"
 #include "store/store.h"
 
 struct positions_input {
@@ -35,12 +36,18 @@ static struct next positions_on_records(struct request *request, const struct re
         json_pack("{s:o, s:b}", "positions", positions, "partial", !store_is_whole()));
 }
 
+static struct next positions_read(struct request *request)
+{
+    return await_records(request, ((const struct positions_input *)request->input)->drivers,
+                         positions_on_records);
+}
+
 /* Drivers without a position are left out. If the reply is `partial`, so may be those on a shard
  * that is down. */
 struct next positions_post(struct request *request, const void *input)
 {
-    return await_records(request, ((const struct positions_input *)input)->drivers,
-                         positions_on_records);
+    return await_caught_up(request, ((const struct positions_input *)input)->drivers,
+                           positions_read);
 }
 
 struct has_reported_input {

@@ -7,6 +7,7 @@
 #include "core/trails/measure.h"
 #include "io/postgres/postgres.h"
 #include "io/process/worker.h"
+#include "reports/catch_up.h"
 #include "store/store.h"
 #include "trails/writer.h"
 
@@ -128,22 +129,38 @@ static struct next reading_on_stored(struct request *request, const struct row *
 
 /* The fixes in memory are copied before the stored ones are read. A flush in between can then
  * repeat a fix, but cannot hide one. */
-struct next trail_post(struct request *request, const void *input)
+static struct next trail_read(struct request *request)
 {
+    const struct span_input *input = request->input;
     struct reading *reading = request->state = ARENA_NEW(&request->arena, struct reading, 1);
     reading->trail =
         arena_own(&request->arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
-    trail_copy_held(((const struct span_input *)input)->driver_id, reading->trail);
+    trail_copy_held(input->driver_id, reading->trail);
     json_t *span = schema_write(&span_schema, input);
     json_object_del(span, "held");
     json_object_set_new(span, "bytes_max", json_integer((json_int_t)FIXES_MAX * TRAIL_FIX_SIZE));
     return await_pg(request, "geo.trail_read", span, reading_on_stored);
 }
 
-struct next trail_held_post(struct request *request, const void *input)
+static struct next trail_read_held(struct request *request)
 {
     g_autoptr(GByteArray) held = g_byte_array_new();
-    trail_copy_held(((const struct span_input *)input)->driver_id, held);
+    trail_copy_held(((const struct span_input *)request->input)->driver_id, held);
     g_autofree char *text = g_base64_encode(held->data, held->len);
     return reply_json(request, 200, json_pack("{s:s}", "fixes", text));
+}
+
+static struct list span_driver(const struct span_input *span)
+{
+    return (struct list){ (void *)&span->driver_id, 1 };
+}
+
+struct next trail_post(struct request *request, const void *input)
+{
+    return await_caught_up(request, span_driver(input), trail_read);
+}
+
+struct next trail_held_post(struct request *request, const void *input)
+{
+    return await_caught_up(request, span_driver(input), trail_read_held);
 }

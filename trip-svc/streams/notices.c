@@ -76,7 +76,7 @@ static void notice_add(const char *(*topic)(struct arena *, const char *), const
         request->state = json_keep(&request->arena, json_array());
         request->on_failure = notices_on_failure;
         gathering.call = redis_call_new(request);
-        timer_once(GATHER_MS, notices_publish);
+        timer_once(GATHER_MS, notices_publish, NULL);
     }
     json_array_append_new(request->state, json_string(topic(&request->arena, id)));
 }

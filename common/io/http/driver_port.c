@@ -129,7 +129,7 @@ static void port_on_shed(evutil_socket_t unused, short events, void *context)
     size_t due = MAX(SHED_MS, now_ms - port.shed_at_ms) * port.shed_per_s / 1000;
     port.shed_at_ms = now_ms;
     if (client_sockets_shed(due) == due)
-        timer_once(SHED_MS, port_on_shed);
+        timer_once(SHED_MS, port_on_shed, NULL);
     else
         port.on_drained();
 }

@@ -295,6 +295,19 @@ void links_wake(const char *caller_id)
         g_hash_table_foreach(links.newest, caller_wake, NULL);
 }
 
+bool links_read_now(const char *caller_id)
+{
+    struct link *link = g_hash_table_lookup(links.newest, caller_id);
+    for (struct link *older = NULL; link; link = older) {
+        older = link->older;
+        link->socket.client.owner->on_ready(&link->socket.client);
+    }
+    for (link = g_hash_table_lookup(links.newest, caller_id); link; link = link->older)
+        if (link->doing == MESSAGE || link->messages.length > 0)
+            return true;
+    return false;
+}
+
 static void caller_check(void *id, void *newest, void *unused)
 {
     for (struct link *link = newest; link; link = link->older)

@@ -25,5 +25,9 @@ struct next reply_link(struct request *request, const struct link_rules *rules);
 /* Has this caller's links fetch their state, or all links if the id is NULL. */
 void links_wake(const char *caller_id);
 
+/* Reads this caller's links now, without waiting for their turn. Returns whether any of their
+ * messages have yet to be handled. */
+bool links_read_now(const char *caller_id);
+
 /* From now on no link is opened, because the daemon is stopping. */
 void links_refuse_new(void);

@@ -32,9 +32,9 @@ void timer_start(struct event *timer, int64_t delay_ms)
     event_add(timer, &(struct timeval){ delay_ms / 1000, delay_ms % 1000 * 1000 });
 }
 
-void timer_once(int64_t delay_ms, event_callback_fn fire)
+void timer_once(int64_t delay_ms, event_callback_fn fire, void *context)
 {
-    event_base_once(loop_base(), -1, EV_TIMEOUT, fire, NULL,
+    event_base_once(loop_base(), -1, EV_TIMEOUT, fire, context,
                     &(struct timeval){ delay_ms / 1000, delay_ms % 1000 * 1000 });
 }
 

@@ -12,7 +12,7 @@ void loop_stop(void);
 /* Starts a timer. One that is already running is set to the new delay. */
 void timer_start(struct event *timer, int64_t delay_ms);
 
-void timer_once(int64_t delay_ms, event_callback_fn fire);
+void timer_once(int64_t delay_ms, event_callback_fn fire, void *context);
 
 /* Calls `tick` at this interval for as long as the process lives. */
 void timer_repeat(int64_t interval_ms, event_callback_fn tick, void *context);
