@@ -57,7 +57,7 @@ struct next await_car(struct request *request, car_step then)
     struct lookup *lookup = ARENA_NEW(&request->arena, struct lookup, 1);
     *lookup = (struct lookup){ { lookup }, request, then };
     if (waiting.length == 0)
-        timer_once(0, lookups_send);
+        timer_once(0, lookups_send, NULL);
     g_queue_push_tail_link(&waiting, &lookup->link);
     return request_wait(request);
 }
