@@ -1,6 +1,7 @@
 # The programs that the benchmarks in suite/ run:
-#   load/       two load generators, generator/ for one workload and city/ for a whole city's apps,
-#               which share the HTTP client in client/ and the imaginary drivers of crowd.c
+#   load/       three load generators: generator/ for one workload, city/ for a whole city's apps, and
+#               phones/ for phones that each hold a TLS connection. They share the HTTP client in
+#               client/ and the imaginary drivers of crowd.c
 #   baselines/  simpler servers that Flagfall is compared with
 #   solver/     dispatch-svc's matching on its own
 
@@ -20,6 +21,10 @@ target_link_libraries(load PRIVATE load-client)
 file(GLOB sources CONFIGURE_DEPENDS load/city/*.c)
 add_executable(load-city ${sources})
 target_link_libraries(load-city PRIVATE load-client)
+
+file(GLOB sources CONFIGURE_DEPENDS load/phones/*.c)
+add_executable(load-phones ${sources})
+target_link_libraries(load-phones PRIVATE load-client)
 
 add_executable(crowd-places load/crowd_places.c)
 target_link_libraries(crowd-places PRIVATE crowd)
@@ -43,4 +48,4 @@ add_executable(solver-round solver/round.c)
 target_link_libraries(solver-round PRIVATE dispatch-core)
 
 add_custom_target(benchmarks DEPENDS
-    load load-city crowd-places baseline-plain baseline-idle baseline-unbatched solver-round)
+    load load-city load-phones crowd-places baseline-plain baseline-idle baseline-unbatched solver-round)

@@ -43,8 +43,19 @@ struct point crowd_spot(uint64_t number)
                        side_m * (fraction(3 * number + 1) - 0.5));
 }
 
+/* In radians, anticlockwise from the east of the driver's spot. */
+static double circle_angle(uint64_t driver, int64_t lap)
+{
+    return 2 * M_PI * fraction(3 * driver + 2) + (double)lap * lap_m / circle_m;
+}
+
+double crowd_heading_deg(uint64_t driver, int64_t lap)
+{
+    return 360 - fmod(circle_angle(driver, lap) / RADIANS_PER_DEGREE, 360);
+}
+
 struct point crowd_position(uint64_t driver, int64_t lap)
 {
-    double angle = 2 * M_PI * fraction(3 * driver + 2) + (double)lap * lap_m / circle_m;
+    double angle = circle_angle(driver, lap);
     return point_shift(crowd_spot(driver), circle_m * sin(angle), circle_m * cos(angle));
 }

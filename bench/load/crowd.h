@@ -21,3 +21,4 @@ struct point crowd_spot(uint64_t number);
 /* Each driver circles their spot, and moves 40 m with each `lap`. That is four seconds at city
  * speed, and takes about 7% of reports into a new geohash-6 cell. */
 struct point crowd_position(uint64_t driver, int64_t lap);
+double crowd_heading_deg(uint64_t driver, int64_t lap);

@@ -3,7 +3,7 @@
 import argparse
 import ast
 import contextlib
-import importlib
+import importlib.util
 import json
 import pathlib
 import signal
@@ -25,15 +25,16 @@ from .target import BenchError, open_target, progress
 # and STACK_SETTINGS for its private stack.
 # One that needs no stack has run_alone(programs, options, result) instead.
 BENCHMARKS = (
-    "ingest nearby transitions grab flash-sale auction overload matching one-spot not-due "
+    "phones ingest nearby transitions grab flash-sale auction overload matching one-spot not-due "
     "greedy history feed city scaling many-cities console replay k6 jmeter soak"
 ).split()
 USUAL = [name for name in BENCHMARKS if name != "soak"]
 
 
 def summary(name: str) -> str:
-    source = pathlib.Path(__file__).with_name(f"{name.replace('-', '_')}.py").read_text()
-    return str(ast.get_docstring(ast.parse(source)))
+    spec = importlib.util.find_spec(f".{name.replace('-', '_')}", __package__)
+    assert spec and spec.origin
+    return str(ast.get_docstring(ast.parse(pathlib.Path(spec.origin).read_text())))
 
 
 def measure(arguments: argparse.Namespace, options: Options, result: Result) -> None:

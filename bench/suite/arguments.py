@@ -7,7 +7,7 @@ import pathlib
 import time
 from typing import Collection
 
-from .options import SIZES, Options
+from .options import CHOICES, SIZES, Options
 from .target import ROOT
 
 
@@ -15,6 +15,12 @@ def whole_number(most: int, text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= most:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}, not {text!r}")
     return int(text)
+
+
+def some_of(names: tuple[str, ...], text: str) -> tuple[str, ...]:
+    if not set(text.split(",")) <= set(names):
+        raise argparse.ArgumentTypeError(f"must be some of {','.join(names)}, not {text!r}")
+    return tuple(name for name in names if name in text.split(","))
 
 
 def folder(text: str) -> pathlib.Path:
@@ -49,7 +55,12 @@ def new_parser() -> argparse.ArgumentParser:
     add("--port", type=port, metavar="N", help="where to look for 20 free ports (default: 18000)")
     for name, default, quick, most, meaning in SIZES:
         text = f"{meaning} (default: {default}; quick: {quick})"
-        add(f"--{name}", type=functools.partial(whole_number, most), metavar="N", help=text)
+        flag = f"--{name.replace('_', '-')}"
+        add(flag, type=functools.partial(whole_number, most), metavar="N", help=text)
+    for name, names, meaning in CHOICES:
+        text = f"{meaning} (default: {','.join(names)})"
+        some = functools.partial(some_of, names)
+        add(f"--{name}", type=some, default=names, metavar="A,B", help=text)
     out = ROOT / "build/results" / time.strftime("%Y%m%d-%H%M%S")
     parser.set_defaults(out=out, bin=ROOT / "build/bin", port=18000)
     return parser
@@ -72,4 +83,4 @@ def options_of(arguments: argparse.Namespace) -> Options:
         name: getattr(arguments, name) or (quick if arguments.quick else default)
         for name, default, quick, _, _ in SIZES
     }
-    return Options(**sizes, quick=arguments.quick)
+    return Options(**sizes, quick=arguments.quick, parts=arguments.parts, servers=arguments.servers)

@@ -5,7 +5,7 @@ import time
 import uuid
 
 from .calls import Call, fetch
-from .crowd import CENTRE, CITY, Crowd
+from .crowd import CENTRE, CITY, Crowd, driver_id
 from .options import Options
 from .results import Result
 from .rides import as_operator
@@ -14,6 +14,7 @@ from .target import Load, Target, progress, wait_for
 ZONES = [f"/v1/cities/{CITY}/zones/zone-{number}" for number in range(200)]
 # Only by then do trails leave geo-svc as fast as they come.
 WARM_UP_S = 20
+TRIP_EVERY = 3
 
 
 def zone(number: int) -> dict[str, object]:
@@ -37,7 +38,7 @@ def set_trips(crowd: Crowd, on_trips: bool) -> None:
         "offers": [],
         "trips": trips,
     }
-    drivers = sorted(crowd.last_places())[::3]
+    drivers = map(driver_id, range(0, crowd.drivers, TRIP_EVERY))
     states: list[dict[str, object]] = [{"id": driver, **state} for driver in drivers]
     batches = ({"drivers": states[first:][:200]} for first in range(0, len(states), 200))
     calls = [Call("POST", "/internal/states", "service", "bench", batch) for batch in batches]

@@ -17,6 +17,10 @@ def city_id(number: int) -> str:
     return f"{CITY}-{number}" if number else CITY
 
 
+def driver_id(number: int) -> str:
+    return f"~{number}"
+
+
 def add_city(target: Target, **dispatch: object) -> None:
     put_city(target, 0, dispatch=dispatch)
 
@@ -41,6 +45,12 @@ def distance_m(one: dict[str, float], other: dict[str, float]) -> float:
     return (
         2 * 6371008.8 * math.asin(math.hypot(math.sin(north), math.sqrt(shrink) * math.sin(east)))
     )
+
+
+def is_found_at(target: Target, driver: str, place: dict[str, float]) -> bool:
+    """Whether a search finds an available driver within a metre of the place."""
+    found = target.call("GET", "/v1/nearby", radius_m=1, **place)["drivers"]
+    return any(each["id"] == driver for each in found)
 
 
 @dataclass

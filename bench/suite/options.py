@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+PARTS = ("cost", "crowd", "storm", "cities")
+SERVERS = ("usual", "nginx", "post", "link", "node")
+
 
 @dataclass
 class Options:
@@ -28,7 +31,14 @@ class Options:
     cars: int
     riders: int
     scenes: int
+    phones: int
+    phone_rate: int
+    links: int
+    peak_rate: int
+    sync_every: int
     quick: bool
+    parts: tuple[str, ...] = PARTS
+    servers: tuple[str, ...] = SERVERS
 
 
 # Name, default, default with --quick, most, and meaning.
@@ -51,9 +61,19 @@ SIZES = (
     ("streams", 5000, 200, 40000, "those of the fleet who hold a stream open"),
     ("searches", 100, 10, 10**5, "searches a second in city and soak"),
     ("rides", 30, 5, 2000, "rides a second in city; soak takes half"),
-    ("cities", 200, 3, 250, "cities in scaling"),
+    ("cities", 200, 3, 250, "cities in scaling and phones"),
     ("minutes", 20, 1, 1440, "length of soak; with --quick, each lasts 3 s"),
     ("cars", 10000, 2500, 20000, "cars on the console's map"),
     ("riders", 2000, 200, 50000, "riders in one-spot's crowd, and bookings in not-due"),
     ("scenes", 9, 1, 9, "how many of one-spot's scenes are played"),
+    ("phones", 10000, 200, 18000, "phones in the cost part of phones"),
+    ("phone_rate", 10000, 400, 10**6, "their reports a second"),
+    ("links", 48000, 300, 10**6, "phones in its storm and cities parts"),
+    ("peak_rate", 150000, 900, 10**7, "reports a second in its cities part"),
+    ("sync_every", 15, 2, 10**6, "a phone's reports on the link for each sync"),
+)
+# Name, what there is to choose from, and meaning.
+CHOICES = (
+    ("parts", PARTS, "parts of phones to run"),
+    ("servers", SERVERS, "servers that its cost part measures"),
 )

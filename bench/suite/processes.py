@@ -5,6 +5,7 @@ import os
 import pathlib
 import re
 import signal
+import time
 from typing import Iterator
 
 
@@ -21,10 +22,19 @@ def children(parent: int) -> list[int]:
     return [pid for pid in pids if stat_fields(pid)[1:2] == [str(parent)]]
 
 
+def own_cpu_s(pid: int) -> float:
+    """To the nanosecond, from the clock that clock_getcpuclockid() would name on Linux."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)
+    except OSError:
+        return 0
+
+
 def family_cpu_s(parent: int) -> float:
     """Of a process and its children, living or ended."""
-    ticks = (int(field) for pid in [parent, *children(parent)] for field in stat_fields(pid)[11:15])
-    return sum(ticks) / os.sysconf("SC_CLK_TCK")
+    living = [parent, *children(parent)]
+    ended_ticks = sum(int(field) for pid in living for field in stat_fields(pid)[13:15])
+    return sum(map(own_cpu_s, living)) + ended_ticks / os.sysconf("SC_CLK_TCK")
 
 
 def family_memory_mb(parent: int) -> float:

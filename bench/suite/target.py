@@ -1,6 +1,7 @@
 """The stack under load: a private one that lasts for one benchmark, or the tester's own."""
 
 import contextlib
+import itertools
 import json
 import os
 import pathlib
@@ -168,7 +169,11 @@ class Target:
 
     def metrics(self, daemon: str) -> dict[str, float]:
         """Of a private stack's daemon."""
-        with DIRECT.open(f"{self.url(daemon)}/metrics", timeout=30) as reply:
+        return self.metrics_at(self.url(daemon))
+
+    @staticmethod
+    def metrics_at(url: str) -> dict[str, float]:
+        with DIRECT.open(f"{url}/metrics", timeout=30) as reply:
             lines = (line.rpartition(" ") for line in reply.read().decode().splitlines())
         return {name: float(value) for name, _, value in lines if name.startswith("flagfall_")}
 
@@ -181,8 +186,10 @@ class Target:
             yield f"http://127.0.0.1:{port}", pid
 
     def spare_port(self) -> int:
+        """One of the stack's own twenty, while they last."""
         first = port_of(self.url())
-        return next(port for port in range(first + 19, first, -1) if not is_listening(port))
+        ports = itertools.chain(range(first + 19, first, -1), range(first + 20, 65536))
+        return next(port for port in ports if not is_listening(port))
 
     @contextlib.contextmanager
     def serving(
@@ -259,7 +266,7 @@ def private_stack(programs: pathlib.Path, first_port: int, **settings: str) -> I
             env.update(
                 FLAGFALL_REDIS_PORT=str(redis.port), FLAGFALL_REDIS_PASSWORD=str(redis.password)
             )
-            env.update(geo_login(state))
+            env.update(geo_login(state), SSL_CERT_FILE=str(state / "driver.crt"))
             yield Target(env, state, programs)
         finally:
             subprocess.run([ROOT / "deploy/down", "--state", state], stdout=subprocess.DEVNULL)

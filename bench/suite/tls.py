@@ -3,7 +3,6 @@
 import contextlib
 import pathlib
 import re
-import subprocess
 from typing import Iterator
 
 from .target import ROOT, BenchError, Target
@@ -17,20 +16,14 @@ def edited(text: str, changes: dict[str, str]) -> str:
     return text
 
 
-def make_certificate(folder: pathlib.Path) -> None:
-    """Of the kind that flagfall setup makes."""
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2"
-    command += " -subj /CN=Flagfall -addext subjectAltName=IP:127.0.0.1"
-    command += " -keyout key.pem -out certificate.pem"
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-
-
 def write_settings(folder: pathlib.Path, port: int) -> None:
     """Beside the first nginx's, whose upstreams and api.conf they share."""
     site = {
         r"(?m)^ *listen .*\n": "",
         r"server_name ": f"listen 127.0.0.1:{port} ssl http2 backlog=4096;\n    server_name ",
-        r"/etc/flagfall/nginx-|/etc/flagfall/tls/|@DATA@/nginx/": "",
+        r"/etc/flagfall/nginx-|@DATA@/nginx/": "",
+        r"/etc/flagfall/tls/certificate\.pem": "../driver.crt",
+        r"/etc/flagfall/tls/key\.pem": "../driver.key",
         r"/var/log/nginx/": "tls-",
     }
     whole = {r"nginx\.pid": "tls.pid", r"(?s)include upstreams\.conf;.*": "include site.conf;\n}\n"}
@@ -40,12 +33,10 @@ def write_settings(folder: pathlib.Path, port: int) -> None:
 
 @contextlib.contextmanager
 def tls_nginx(target: Target) -> Iterator[tuple[str, int]]:
-    """Gives its address and process id. The target's programs trust its certificate."""
+    """Gives its address and process id. It has the driver port's certificate."""
     assert target.state
     folder, port = target.state / "nginx", target.spare_port()
-    make_certificate(folder)
     write_settings(folder, port)
-    target.env["SSL_CERT_FILE"] = str(folder / "certificate.pem")
     command = ["/usr/sbin/nginx", "-p", str(folder), "-c", "tls.conf", "-e", "stderr"]
     with target.serving(command, port, {}) as pid:
         yield f"https://127.0.0.1:{port}", pid

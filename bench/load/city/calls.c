@@ -128,5 +128,5 @@ void calls_poll(void)
     for (size_t i = 0; i < G_N_ELEMENTS(pools); i++)
         while (pools[i]->waiting.length > 0 && pools[i]->idle.length > 0)
             client_send(g_queue_pop_head(&pools[i]->idle), g_queue_pop_head(&pools[i]->waiting));
-    connections_poll();
+    connections_poll(1);
 }

@@ -45,21 +45,57 @@ static int parser_on_reply(llhttp_t *parser)
     return 0;
 }
 
-void connection_connect(struct connection *connection, const struct server *servers, size_t count,
-                        size_t first)
+static void connection_watch(struct connection *connection, int operation)
+{
+    uint32_t events = transport_is_connecting(&connection->transport) ? EPOLLOUT : EPOLLIN;
+    epoll_ctl(epoll, operation, connection->transport.socket,
+              &(struct epoll_event){ events, { connection } });
+}
+
+bool connection_try(struct connection *connection, const struct server *server)
 {
     static const llhttp_settings_t callbacks = { .on_body = parser_on_body,
                                                  .on_message_complete = parser_on_reply };
-    if (connection->transport.server)
-        return;
-    for (size_t i = 0; !transport_open(&connection->transport, &servers[(first + i) % count]); i++)
-        if (i + 1 == count)
-            server_fail(servers, "connect to", g_strerror(errno));
-    epoll_ctl(epoll, EPOLL_CTL_ADD, connection->transport.socket,
-              &(struct epoll_event){ EPOLLIN, { connection } });
+    if (!transport_open(&connection->transport, server))
+        return false;
+    connection_watch(connection, EPOLL_CTL_ADD);
     llhttp_init(&connection->parser, HTTP_RESPONSE, &callbacks);
     connection->parser.data = connection;
-    connection->closing = false;
+    connection->closing = connection->is_upgraded = false;
+    return true;
+}
+
+void connection_connect(struct connection *connection, const struct server *servers, size_t count,
+                        size_t first)
+{
+    if (connection->transport.server)
+        return;
+    for (size_t i = 0; !connection_try(connection, &servers[(first + i) % count]); i++)
+        if (i + 1 == count)
+            server_fail(servers, "connect to", g_strerror(errno));
+}
+
+void connection_close(struct connection *connection)
+{
+    connection_settle(connection, 0);
+    transport_close(&connection->transport);
+    if (connection->on_closed)
+        connection->on_closed(connection);
+}
+
+/* Returns whether the bytes made sense. */
+static bool connection_take(struct connection *connection, const char *bytes, size_t length)
+{
+    const char *end = bytes + length;
+    if (!connection->is_upgraded) {
+        llhttp_errno_t error = llhttp_execute(&connection->parser, bytes, length);
+        if (error != HPE_PAUSED_UPGRADE || !connection->on_upgraded_bytes)
+            return error == HPE_OK;
+        connection->is_upgraded = true;
+        bytes = llhttp_get_error_pos(&connection->parser);
+    }
+    connection->on_upgraded_bytes(connection, bytes, end - bytes);
+    return true;
 }
 
 /* Returns whether the connection is still usable. The parser is told when it closes, because that
@@ -71,22 +107,24 @@ static bool connection_read(struct connection *connection)
         ssize_t length = transport_receive(&connection->transport, bytes, sizeof bytes);
         if (length == TRANSPORT_NOTHING_YET)
             break;
-        llhttp_errno_t error = length > 0 ? llhttp_execute(&connection->parser, bytes, length)
-                                          : llhttp_finish(&connection->parser);
-        if (length == 0 || error != HPE_OK || connection->closing)
+        if (length == 0)
+            llhttp_finish(&connection->parser);
+        if (length == 0 || !connection_take(connection, bytes, length) || connection->closing)
             return false;
     } while (transport_has_more(&connection->transport));
     return true;
 }
 
-void connections_poll(void)
+bool connections_poll(int wait_ms)
 {
     struct epoll_event events[CONNECTION_EVENTS_MAX];
-    for (int i = epoll_wait(epoll, events, CONNECTION_EVENTS_MAX, 1); i-- > 0;) {
+    int count = epoll_wait(epoll, events, CONNECTION_EVENTS_MAX, wait_ms);
+    for (int i = count; i-- > 0;) {
         struct connection *connection = events[i].data.ptr;
-        if (!connection_read(connection)) {
-            connection_settle(connection, 0);
-            transport_close(&connection->transport);
-        }
+        if (!connection_read(connection))
+            connection_close(connection);
+        else if (events[i].events & EPOLLOUT)
+            connection_watch(connection, EPOLL_CTL_MOD);
     }
+    return count == CONNECTION_EVENTS_MAX;
 }

@@ -40,17 +40,24 @@ char *driver_headers_format(int64_t driver)
     return headers_format(ROLE_DRIVER, id);
 }
 
-void report_append(GString *request, const char *headers, struct point point)
+GString *fix_begin(GString *body, struct point point, int64_t at_ms)
 {
-    GString *body = g_string_assign(requests.body, "{\"lat\":");
-    text_append_decimal(body, point.lat, 6);
+    text_append_decimal(g_string_append(body, "{\"lat\":"), point.lat, 6);
     text_append_decimal(g_string_append(body, ",\"lon\":"), point.lon, 6);
-    text_append_digits(g_string_append(body, ",\"at\":"), clock_wall_ms());
-    g_string_append_c(body, '}');
+    return text_append_digits(g_string_append(body, ",\"at\":"), at_ms);
+}
 
+void report_append_body(GString *request, const char *headers, const GString *body)
+{
     g_string_append(g_string_append(request, "POST /v1/locations"), headers);
     text_append_digits(g_string_append(request, "Content-Length: "), body->len);
     g_string_append(g_string_append(request, "\r\n\r\n"), body->str);
+}
+
+void report_append(GString *request, const char *headers, struct point point)
+{
+    GString *body = fix_begin(g_string_truncate(requests.body, 0), point, clock_wall_ms());
+    report_append_body(request, headers, g_string_append_c(body, '}'));
 }
 
 GString *get_format(const char *path, const char *headers)

@@ -16,7 +16,13 @@ char *headers_format(enum role role, const char *id);
 /* The same, for the driver of the crowd who has this number. */
 char *driver_headers_format(int64_t driver);
 
-/* Appends a whole location report, dated now. */
+/* Appends a fix's JSON as far as its date, and leaves the object open for more. */
+GString *fix_begin(GString *body, struct point point, int64_t at_ms);
+
+/* Appends a whole location report that has this body. */
+void report_append_body(GString *request, const char *headers, const GString *body);
+
+/* The same, for a bare fix that is dated now. */
 void report_append(GString *request, const char *headers, struct point point);
 
 GString *get_format(const char *path, const char *headers);

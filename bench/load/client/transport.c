@@ -13,8 +13,8 @@
 
 enum { SEND_TIMEOUT_S = 10 };
 
-/* Later connections resume the first one's TLS session, as a phone's do. Checking a certificate for
- * each would be slow enough to hold up every other call. */
+/* A transport that has no TLS session of its own yet resumes the first one's, as a phone that has
+ * called before would. Checking a certificate for each would hold up every other call. */
 static SSL_SESSION *first_session;
 
 void server_fail(const struct server *server, const char *doing, const char *cause)
@@ -41,19 +41,41 @@ struct server server_find(const char *setting, const char *url)
     return server;
 }
 
-/* Returns the socket, or -1 with errno set. */
-static int socket_connect(const struct addrinfo *address)
+/* The port is left for connect() to choose, since bind() would search all those in use. */
+static bool socket_bind(int socket, in_addr_t source)
 {
-    int made = socket(address->ai_family, SOCK_STREAM, 0);
+    struct sockaddr_in address = { AF_INET, .sin_addr = { source } };
+    setsockopt(socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){ 1 }, sizeof(int));
+    return bind(socket, (struct sockaddr *)&address, sizeof address) == 0;
+}
+
+/* Returns the socket, or -1 with errno set. */
+static int socket_connect(const struct addrinfo *address, in_addr_t source)
+{
+    int made = socket(address->ai_family, SOCK_STREAM | (source ? SOCK_NONBLOCK : 0), 0);
+    if (made < 0)
+        return -1;
     setsockopt(made, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = SEND_TIMEOUT_S },
                sizeof(struct timeval));
     setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-    if (made < 0 || connect(made, address->ai_addr, address->ai_addrlen) == 0)
+    if ((!source || socket_bind(made, source)) &&
+        (connect(made, address->ai_addr, address->ai_addrlen) == 0 ||
+         (source && errno == EINPROGRESS)))
         return made;
     int cause = errno;
     close(made);
     errno = cause;
     return -1;
+}
+
+/* Sessions are copied to be kept and to be used, because a hang-up spoils the one in use. */
+static int tls_on_session(SSL *tls, SSL_SESSION *session)
+{
+    struct transport *transport = SSL_get_app_data(tls);
+    SSL_SESSION_free(transport->session);
+    transport->session = SSL_SESSION_dup(session);
+    first_session = first_session ?: SSL_SESSION_dup(session);
+    return 0;
 }
 
 static SSL_CTX *tls_context(void)
@@ -66,6 +88,10 @@ static SSL_CTX *tls_context(void)
     SSL_CTX_set_default_verify_paths(context);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_read_ahead(context, true);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
+    SSL_CTX_sess_set_new_cb(context, tls_on_session);
     return context;
 }
 
@@ -77,7 +103,8 @@ static void tls_send(struct transport *transport, const GString *bytes)
         continue;
 }
 
-static void tls_handshake(struct transport *transport)
+/* Returns false if the server has hung up. */
+static bool tls_handshake(struct transport *transport)
 {
     ERR_clear_error();
     int outcome = SSL_connect(transport->tls);
@@ -85,10 +112,13 @@ static void tls_handshake(struct transport *transport)
         g_autoptr(GString) held = g_steal_pointer(&transport->held);
         if (held->len > 0)
             tls_send(transport, held);
-    } else if (SSL_get_error(transport->tls, outcome) != SSL_ERROR_WANT_READ) {
-        server_fail(transport->server, "agree on TLS with",
-                    ERR_reason_error_string(ERR_get_error()) ?: "it hung up");
+        return true;
     }
+    int error = SSL_get_error(transport->tls, outcome);
+    if (error == SSL_ERROR_SSL)
+        server_fail(transport->server, "agree on TLS with",
+                    ERR_reason_error_string(ERR_get_error()) ?: "no reason was given");
+    return error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE;
 }
 
 static void tls_open(struct transport *transport)
@@ -97,8 +127,9 @@ static void tls_open(struct transport *transport)
     transport->tls = SSL_new(tls_context());
     transport->held = g_string_new("");
     SSL_set_fd(transport->tls, transport->socket);
+    SSL_set_app_data(transport->tls, transport);
     if (first_session) {
-        SSL_SESSION *copy = SSL_SESSION_dup(first_session); /* which a hang-up may spoil */
+        SSL_SESSION *copy = SSL_SESSION_dup(transport->session ?: first_session);
         SSL_set_session(transport->tls, copy);
         SSL_SESSION_free(copy);
     }
@@ -110,13 +141,9 @@ static void tls_open(struct transport *transport)
 
 static ssize_t tls_receive(struct transport *transport, char *bytes, size_t size)
 {
-    if (transport->held) {
-        tls_handshake(transport);
-        return TRANSPORT_NOTHING_YET;
-    }
+    if (transport->held)
+        return tls_handshake(transport) ? TRANSPORT_NOTHING_YET : 0;
     int length = SSL_read(transport->tls, bytes, (int)size);
-    if (!first_session && SSL_SESSION_is_resumable(SSL_get_session(transport->tls)))
-        first_session = SSL_SESSION_dup(SSL_get_session(transport->tls));
     if (length > 0)
         return length;
     bool waits = SSL_get_error(transport->tls, length) == SSL_ERROR_WANT_READ;
@@ -126,10 +153,11 @@ static ssize_t tls_receive(struct transport *transport, char *bytes, size_t size
 
 bool transport_open(struct transport *transport, const struct server *server)
 {
-    int socket = socket_connect(server->address);
+    int socket = socket_connect(server->address, transport->source);
     if (socket < 0)
         return false;
-    *transport = (struct transport){ server, socket };
+    transport->server = server;
+    transport->socket = socket;
     if (server->secure)
         tls_open(transport);
     return true;
@@ -139,7 +167,9 @@ void transport_close(struct transport *transport)
 {
     SSL_free(transport->tls);
     close(transport->socket);
-    *transport = (struct transport){ 0 };
+    if (transport->held)
+        g_string_free(transport->held, true);
+    *transport = (struct transport){ .source = transport->source, .session = transport->session };
 }
 
 void transport_send(struct transport *transport, const GString *bytes)
@@ -158,6 +188,11 @@ ssize_t transport_receive(struct transport *transport, char *bytes, size_t size)
         return tls_receive(transport, bytes, size);
     ssize_t length = recv(transport->socket, bytes, size, MSG_DONTWAIT);
     return length < 0 && errno == EAGAIN ? TRANSPORT_NOTHING_YET : MAX(length, 0);
+}
+
+bool transport_is_connecting(const struct transport *transport)
+{
+    return transport->held && SSL_want_write(transport->tls);
 }
 
 bool transport_has_more(const struct transport *transport)

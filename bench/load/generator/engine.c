@@ -87,7 +87,7 @@ static void sender_open(struct sender *sender)
                                .in_idle = { sender } };
     sender_connect(sender);
     for (int64_t since_us = clock_steady_us(); sender->connection.transport.held;
-         connections_poll())
+         connections_poll(1))
         if (clock_steady_us() > since_us + LAST_REPLY_WAIT_US)
             server_fail(sender->connection.transport.server, "agree on TLS with",
                         "it does not answer");
@@ -111,7 +111,7 @@ void engine_run(const struct workload *workload, const GArray *servers)
             engine_send_due(now_us);
         else if (engine.in_flight == 0)
             break;
-        connections_poll();
+        connections_poll(1);
     }
     while (engine.in_flight-- > 0)
         results_add(0, LAST_REPLY_WAIT_US);

@@ -39,12 +39,13 @@ def assert_tidy(stack):
 def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
-        "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
+        "phones", "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
         "matching", "one-spot", "not-due", "greedy", "history", "feed", "city", "scaling",
         "many-cities", "console", "replay", "k6", "jmeter", "soak"]
 
 
-@pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere"])
+@pytest.mark.parametrize("words", ["wings", "--racers 51", "--turns 0", "--url nowhere",
+                                   "--parts cost,wings"])
 def test_a_bad_option_is_named(words):
     done = subprocess.run([ROOT / "bench/run", "--bin", BIN, *words.split()], text=True,
                           capture_output=True)
@@ -58,6 +59,20 @@ def test_a_private_stack_runs_the_baseline_too(own_stack, tmp_path):
     figures = {figure["name"]: figure for figure in results["transitions"]["figures"]}
     assert figures["Transitions, against pgbench"]["met"] is None
     assert "<svg" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.benchmarks
+def test_phones_are_costed_held_and_cut_off(own_stack, tmp_path):
+    status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "phones",
+                            "--phones=50", "--links=100")
+    assert status == 0 and {"The baselines stored the sampled drivers' last places",
+                            "Every booking's offer came to a phone",
+                            "A graceful restart lost no fix of any trail"} <= set(
+        results["phones"]["verdicts"])
+    figures = {figure["name"]: figure["median"] for figure in results["phones"]["figures"]}
+    assert figures["The link, against the usual build"] > 0
+    assert figures["900 reports a second in 3 cities"] > 0
+    assert figures["  phones cut off"] > 0 and figures["  handshakes resumed"] == 100
 
 
 @pytest.mark.benchmarks
