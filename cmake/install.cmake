@@ -21,7 +21,8 @@ foreach(part ${daemons} common ctl deploy fares redis sim)
 endforeach()
 # llhttp is compiled into the programs, and its MIT licence asks that its notice go with them.
 install(FILES /usr/share/doc/node-llhttp/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/llhttp)
-install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/upgrade DESTINATION ${data}/scripts)
+install(PROGRAMS deploy/system/setup deploy/system/restart deploy/system/upgrade deploy/system/certificate
+        DESTINATION ${data}/scripts)
 install(DIRECTORY deploy/shared/ deploy/system/ DESTINATION ${data}/scripts FILES_MATCHING PATTERN *.sh)
 install(FILES deploy/daemons.txt DESTINATION ${data})
 install(DIRECTORY sql/setup DESTINATION ${data}/sql)

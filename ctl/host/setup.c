@@ -36,6 +36,7 @@ static int script_run(const char *name)
 
 static struct {
     const char *admin_url, *server_name, *certificate, *key, *restore, *tile_url, *tile_attribution;
+    const char *driver_port;
     int64_t copies, https_port;
 } given;
 
@@ -46,6 +47,9 @@ static const struct setting setup_settings[] = {
     OPTION("copies", given.copies, "Copies of each daemon. At first, 2.", .max = COPIES_MAX),
     OPTION("server-name", given.server_name, "The name that apps call. At first, this host's."),
     OPTION("https-port", given.https_port, "nginx's port. At first, 443.", .max = 65535),
+    OPTION("driver-port", given.driver_port,
+           "The port on which geo-svc serves drivers' phones, with nginx's certificate, or "
+           "\"none\". At first, 8443 if that is free."),
     OPTION("certificate", given.certificate,
            "A PEM file with your certificate and its chain. At first, a self-signed one."),
     OPTION("key", given.key, "A PEM file with that certificate's key."),
@@ -72,6 +76,7 @@ int setup_main(int argc, char **argv)
     settings_load(&program, argc, argv);
     option_pass_number("OPTION_COPIES", given.copies);
     option_pass_number("OPTION_HTTPS_PORT", given.https_port);
+    option_pass("OPTION_DRIVER_PORT", given.driver_port);
     option_pass("OPTION_SERVER_NAME", given.server_name);
     option_pass("OPTION_CERTIFICATE", given.certificate);
     option_pass("OPTION_KEY", given.key);

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What setup, restart and upgrade start from: an installed service's paths, the reading and writing of
-# its settings files, and, at the end, the other scripts of this folder.
+# What this folder's programs start from: an installed service's paths, the reading and writing of its
+# settings files, and, at the end, the other scripts of this folder.
 set -euo pipefail
 shopt -s inherit_errexit
 umask 022
@@ -87,3 +87,5 @@ answers() {
 . "$root/scripts/nginx_limits.sh"
 # shellcheck source=deploy/system/proxy.sh
 . "$root/scripts/proxy.sh"
+# shellcheck source=deploy/system/driver_port.sh
+. "$root/scripts/driver_port.sh"

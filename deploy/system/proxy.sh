@@ -9,17 +9,21 @@ nginx_conf=/etc/nginx/nginx.conf
 certificate=${OPTION_CERTIFICATE:-} key=${OPTION_KEY:-}
 server_name=${OPTION_SERVER_NAME:-} https_port=${OPTION_HTTPS_PORT:-}
 
+# pair_check CERTIFICATE KEY
+pair_check() {
+    local ours theirs
+    ours=$(openssl x509 -in "$1" -noout -pubkey 2>/dev/null) || fail "$1 is no PEM certificate"
+    theirs=$(openssl pkey -in "$2" -passin pass: -pubout 2>/dev/null) || fail "$2 is no PEM key, or has a passphrase"
+    [[ $ours == "$theirs" ]] || fail "$2 is not the key of $1"
+}
+
 proxy_options_check() {
     tiles=$(tiles_conf "${OPTION_TILE_URL:-}" "${OPTION_TILE_ATTRIBUTION:-}")
     [[ $server_name =~ ^([A-Za-z0-9][A-Za-z0-9.-]*)?$ ]] ||
         fail "--server-name must be a host's name or an IPv4 address"
     [[ $certificate$key ]] || return 0
     [[ $certificate && $key ]] || fail "--certificate and --key go together"
-    local ours theirs
-    ours=$(openssl x509 -in "$certificate" -noout -pubkey 2>/dev/null) || fail "$certificate is no PEM certificate"
-    theirs=$(openssl pkey -in "$key" -passin pass: -pubout 2>/dev/null) ||
-        fail "$key is no PEM key, or has a passphrase"
-    [[ $ours == "$theirs" ]] || fail "$key is not the key of $certificate"
+    pair_check "$certificate" "$key"
 }
 
 site_name() {

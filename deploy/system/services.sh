@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The units of an installed service: starting them, and restarting them in turn. Needs host.sh.
-: "${etc:?}" "${bin:?}" "${daemons:?}"
+: "${etc:?}" "${bin:?}" "${units:?}" "${daemons:?}"
 
 # ports_of DAEMON: prints the port of each of its copies, or nothing if it has not been set up.
 ports_of() {
@@ -13,6 +13,14 @@ copies_count() {
     for daemon in "${daemons[@]}"; do
         ports_of "$daemon" | wc -l
     done | sort -n | tail -n 1
+}
+
+# systemd finds units under /usr and /usr/local by itself. Under any other prefix they need links.
+units_link() {
+    if ! systemd-analyze unit-paths | grep -xF "$units" >/dev/null; then
+        ln -sf "$units"/flagfall* /etc/systemd/system/
+    fi
+    systemctl daemon-reload
 }
 
 # unit_fail UNIT WHAT: shows the end of its log, and exits.
