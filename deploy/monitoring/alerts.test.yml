@@ -186,6 +186,49 @@ tests:
             exp_annotations: {summary: "geo-svc at a has used 80% of its descriptors."}
       - {alertname: FlagfallDescriptorsLow, eval_time: 15m}
 
+  - name: a certificate that one copy has not renewed, but not a copy without a driver port
+    interval: 1m
+    input_series:
+      - {series: 'flagfall_tls_certificate_expiry_seconds{instance="a"}', values: 7776000x30}
+      - {series: 'flagfall_tls_certificate_expiry_seconds{instance="b"}', values: 500000x14 7776000x15}
+      - {series: 'flagfall_tls_certificate_expiry_seconds{instance="c"}', values: 0x30}
+    alert_rule_test:
+      - alertname: FlagfallCertificateExpiring
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "The driver port's certificate ends within a week, or has ended."}
+      - {alertname: FlagfallCertificateExpiring, eval_time: 25m}
+
+  - name: a driver port that is nearly full, but not one with room
+    interval: 1m
+    input_series:
+      - {series: 'flagfall_driver_connections{instance="a"}', values: 200000x14 240000x15}
+      - {series: 'flagfall_driver_connections_max{instance="a"}', values: 250000x30}
+      - {series: 'flagfall_driver_connections{instance="b"}', values: 0x30}
+      - {series: 'flagfall_driver_connections_max{instance="b"}', values: 0x30}
+    alert_rule_test:
+      - alertname: FlagfallDriverPortFilling
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "The driver port of a has 90% of the connections that it takes."}
+      - {alertname: FlagfallDriverPortFilling, eval_time: 10m}
+
+  - name: handshakes that fail, but not a scanner on a quiet port or a few among many
+    interval: 1m
+    input_series:
+      - {series: 'flagfall_tls_handshakes_total{outcome="failed"}', values: 0+30x19 600+600x40}
+      - {series: 'flagfall_tls_handshakes_total{outcome="resumed"}', values: 0x19 0+6000x19 120000x20}
+    alert_rule_test:
+      - alertname: FlagfallHandshakesFailing
+        eval_time: 58m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A quarter of the TLS handshakes on the driver port fail."}
+      - {alertname: FlagfallHandshakesFailing, eval_time: 19m}
+      - {alertname: FlagfallHandshakesFailing, eval_time: 39m}
+
   - name: a lagging outbox though one copy cannot count, but not the copies' lags added up
     interval: 1m
     input_series:

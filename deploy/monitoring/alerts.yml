@@ -101,6 +101,34 @@ groups:
         annotations:
           summary: "{{ $labels.daemon }} at {{ $labels.instance }} has used 80% of its descriptors."
 
+  - name: flagfall-driver-port
+    rules:
+      # Any usual renewal has happened by then. One copy that missed it is enough.
+      - alert: FlagfallCertificateExpiring
+        expr: min(flagfall_tls_certificate_expiry_seconds > 0) - time() < 7 * 86400
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The driver port's certificate ends within a week, or has ended."
+
+      - alert: FlagfallDriverPortFilling
+        expr: flagfall_driver_connections / (flagfall_driver_connections_max > 0) > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The driver port of {{ $labels.instance }} has 90% of the connections that it takes."
+
+      # Scanners fail a few handshakes on any public port, so a share alone would fire on a quiet night.
+      - alert: FlagfallHandshakesFailing
+        expr: |
+          sum(rate(flagfall_tls_handshakes_total{outcome="failed"}[5m])) > 1
+          and sum(rate(flagfall_tls_handshakes_total{outcome="failed"}[5m]))
+            > 0.25 * sum(rate(flagfall_tls_handshakes_total[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A quarter of the TLS handshakes on the driver port fail."
+
   - name: flagfall-rides
     rules:
       - alert: FlagfallOutboxLagging

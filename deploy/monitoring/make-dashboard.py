@@ -77,6 +77,16 @@ ROWS = {
         graph("Time to match", "s", {**spread("time_to_match_seconds"),
                                      "longest wait now": repeated("longest_wait_seconds")}),
     ],
+    "Drivers' phones": [
+        graph("Links", "short", {"{{instance}}": "flagfall_links"}),
+        graph("Links ended", "ops", {"{{reason}}": rate("links_ended_total", "reason")}),
+        graph("TLS handshakes", "ops", {"{{outcome}}": rate("tls_handshakes_total", "outcome")}),
+        graph("Driver port, share of its connections in use", "percentunit",
+              {"{{instance}}":
+               "flagfall_driver_connections / (flagfall_driver_connections_max > 0)"}),
+        graph("Time left on the driver port's certificate", "s",
+              {"{{instance}}": "(flagfall_tls_certificate_expiry_seconds > 0) - time()"}),
+    ],
     "Market": [
         graph("Orders queued", "short", {"orders": repeated("orders_queued")}),
         graph("Orders or bids in a transaction", "short",
