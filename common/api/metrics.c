@@ -40,6 +40,11 @@ void series_add(struct series *series, double amount)
     series->value += amount;
 }
 
+double series_value(const struct series *series)
+{
+    return series->value;
+}
+
 void series_set(struct series *series, double value)
 {
     series->value = value;

@@ -29,6 +29,7 @@ struct series *metric_find(struct metric *metric, const char *const *labels);
 void series_add(struct series *series, double amount);
 void series_set(struct series *series, double value);
 void series_observe(struct series *series, double value);
+double series_value(const struct series *series);
 
 /* Appends every metric in Prometheus's text exposition format. */
 void metrics_write(GString *text);

@@ -62,11 +62,11 @@ static struct next readiness_get(struct request *request, const void *input)
 static struct next status_get(struct request *request, const void *input)
 {
     return reply_json(request, 200,
-                      json_pack("{s:s, s:s, s:I, s:s?, s:o, s:o}", "daemon", self->name, "version",
-                                FLAGFALL_VERSION, "uptime_s",
+                      json_pack("{s:s, s:s, s:I, s:s?, s:o, s:o, s:o*}", "daemon", self->name,
+                                "version", FLAGFALL_VERSION, "uptime_s",
                                 (json_int_t)process_metrics_uptime_s(), "why_unready",
                                 daemon_why_unready(), "dependencies", dependencies_json(),
-                                "failing_jobs", jobs_failing()));
+                                "failing_jobs", jobs_failing(), "driver_port", driver_port_json()));
 }
 
 static struct next metrics_get(struct request *request, const void *input)

@@ -48,8 +48,8 @@ static const struct setting setup_settings[] = {
     OPTION("server-name", given.server_name, "The name that apps call. At first, this host's."),
     OPTION("https-port", given.https_port, "nginx's port. At first, 443.", .max = 65535),
     OPTION("driver-port", given.driver_port,
-           "The port on which geo-svc serves drivers' phones, with nginx's certificate, or "
-           "\"none\". At first, 8443 if that is free."),
+           "The port on which geo-svc serves drivers' phones, with nginx's certificate; 0 for "
+           "none. At first, 8443 if that is free."),
     OPTION("certificate", given.certificate,
            "A PEM file with your certificate and its chain. At first, a self-signed one."),
     OPTION("key", given.key, "A PEM file with that certificate's key."),

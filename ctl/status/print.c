@@ -74,6 +74,29 @@ static void daemons_print(const json_t *daemons)
     }
 }
 
+/* Prints nothing unless some copy has a driver port. */
+static void driver_ports_print(const json_t *daemons)
+{
+#define PORT_ROW "%-12s  %-*s  %7s  %11s  %7s  %.*s"
+    int width = column_width(daemons, "url", "ADDRESS");
+    int rows = 0;
+    for (size_t i = 0; i < json_array_size(daemons); i++) {
+        const json_t *copy = json_array_get(daemons, i);
+        const json_t *port = json_object_get(copy, "driver_port");
+        if (!json_is_object(port))
+            continue;
+        if (rows++ == 0) {
+            putchar('\n');
+            line_print(PORT_ROW, "DRIVER PORT", width, "COPY", "LINKS", "CONNECTIONS", "LIMIT", -1,
+                       "CERTIFICATE ENDS");
+        }
+        line_print(PORT_ROW, count_of(port, "port").text, width, text_of(copy, "url"),
+                   count_of(port, "links").text, count_of(port, "connections").text,
+                   count_of(port, "connections_limit").text, (int)strlen("YYYY-MM-DD"),
+                   text_of(port, "certificate_ends_at"));
+    }
+}
+
 static void cities_print(const json_t *cities)
 {
 #define CITY_ROW "%-*s  %7s  %8s  %7s  %s"
@@ -118,6 +141,7 @@ void status_print(const json_t *report)
 {
     const json_t *cities = json_object_get(report, "cities");
     daemons_print(json_object_get(report, "daemons"));
+    driver_ports_print(json_object_get(report, "daemons"));
     putchar('\n');
     if (json_array_size(cities) > 0)
         cities_print(cities);

@@ -2,6 +2,8 @@
 #include <stdbool.h>
 
 #include "api/json.h"
+#include "base/clock.h"
+#include "base/formats/timestamp.h"
 #include "status/report.h"
 
 enum { OUTBOX_LAG_MAX_S = 10, VOUCHER_LAG_MAX_S = 30 }; /* as in deploy/monitoring/alerts.yml */
@@ -26,12 +28,20 @@ static json_t *copy_json(const struct copy *copy)
     const char *why = status ? json_get_text(status, "why_unready") : copy->status.fault;
     if (!status && !why)
         why = "Something else answers at this address.";
-    return json_pack("{s:s, s:s, s:b, s:s?, s:s?, s:O?, s:O?, s:O?}", "daemon", copy->daemon, "url",
-                     copy->url, "ready", !why, "why_unready", why, "version",
+    return json_pack("{s:s, s:s, s:b, s:s?, s:s?, s:O?, s:O?, s:O?, s:O?}", "daemon", copy->daemon,
+                     "url", copy->url, "ready", !why, "why_unready", why, "version",
                      json_get_text(status, "version"), "uptime_s",
                      json_object_get(status, "uptime_s"), "dependencies",
                      json_object_get(status, "dependencies"), "failing_jobs",
-                     json_object_get(status, "failing_jobs"));
+                     json_object_get(status, "failing_jobs"), "driver_port",
+                     json_object_get(status, "driver_port"));
+}
+
+static bool certificate_has_ended(const json_t *copy)
+{
+    const char *end = json_get_text(json_object_get(copy, "driver_port"), "certificate_ends_at");
+    int64_t end_ms = 0;
+    return end && timestamp_parse(end, &end_ms) && end_ms <= clock_wall_ms();
 }
 
 /* Reports only the first thing that is wrong with a copy, since the rest most likely follow from
@@ -54,6 +64,8 @@ static void copy_judge(json_t *report, const json_t *copy)
         problem_add(report, "%s cannot reach %s.", who, lost);
     else if (job)
         problem_add(report, "%s is failing its %s job. Its log has the cause.", who, job);
+    else if (certificate_has_ended(copy))
+        problem_add(report, "%s gives phones a certificate that has ended.", who);
 }
 
 /* The store's state as the copies of the daemon `witness` see it, or every copy if that is NULL. */

@@ -186,12 +186,11 @@ tests:
             exp_annotations: {summary: "geo-svc at a has used 80% of its descriptors."}
       - {alertname: FlagfallDescriptorsLow, eval_time: 15m}
 
-  - name: a certificate that one copy has not renewed, but not a copy without a driver port
+  - name: a certificate that one copy has not renewed, but not once all have
     interval: 1m
     input_series:
       - {series: 'flagfall_tls_certificate_expiry_seconds{instance="a"}', values: 7776000x30}
       - {series: 'flagfall_tls_certificate_expiry_seconds{instance="b"}', values: 500000x14 7776000x15}
-      - {series: 'flagfall_tls_certificate_expiry_seconds{instance="c"}', values: 0x30}
     alert_rule_test:
       - alertname: FlagfallCertificateExpiring
         eval_time: 10m
@@ -204,9 +203,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'flagfall_driver_connections{instance="a"}', values: 200000x14 240000x15}
-      - {series: 'flagfall_driver_connections_max{instance="a"}', values: 250000x30}
-      - {series: 'flagfall_driver_connections{instance="b"}', values: 0x30}
-      - {series: 'flagfall_driver_connections_max{instance="b"}', values: 0x30}
+      - {series: 'flagfall_driver_connections_limit{instance="a"}', values: 250000x30}
     alert_rule_test:
       - alertname: FlagfallDriverPortFilling
         eval_time: 25m

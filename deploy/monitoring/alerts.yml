@@ -105,14 +105,14 @@ groups:
     rules:
       # Any usual renewal has happened by then. One copy that missed it is enough.
       - alert: FlagfallCertificateExpiring
-        expr: min(flagfall_tls_certificate_expiry_seconds > 0) - time() < 7 * 86400
+        expr: min(flagfall_tls_certificate_expiry_seconds) - time() < 7 * 86400
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "The driver port's certificate ends within a week, or has ended."
 
       - alert: FlagfallDriverPortFilling
-        expr: flagfall_driver_connections / (flagfall_driver_connections_max > 0) > 0.9
+        expr: flagfall_driver_connections / flagfall_driver_connections_limit > 0.9
         for: 5m
         labels: {severity: warning}
         annotations:

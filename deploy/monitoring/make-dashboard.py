@@ -83,9 +83,9 @@ ROWS = {
         graph("TLS handshakes", "ops", {"{{outcome}}": rate("tls_handshakes_total", "outcome")}),
         graph("Driver port, share of its connections in use", "percentunit",
               {"{{instance}}":
-               "flagfall_driver_connections / (flagfall_driver_connections_max > 0)"}),
+               "flagfall_driver_connections / flagfall_driver_connections_limit"}),
         graph("Time left on the driver port's certificate", "s",
-              {"{{instance}}": "(flagfall_tls_certificate_expiry_seconds > 0) - time()"}),
+              {"{{instance}}": "flagfall_tls_certificate_expiry_seconds - time()"}),
     ],
     "Market": [
         graph("Orders queued", "short", {"orders": repeated("orders_queued")}),

@@ -9,7 +9,7 @@ driver_pair=/run/flagfall-tls/geo-svc/pair.pem
 
 # Prints the port, or nothing if there is none.
 driver_port() {
-    setting geo-svc DRIVER_PORT
+    setting geo-svc DRIVER_PORT | sed '/^0$/d'
 }
 
 # port_owner PORT: prints what keeps geo-svc from taking that port, if anything does.
@@ -28,36 +28,33 @@ port_owner() {
     fi
 }
 
-# Sets chosen_driver_port. Only a host's first setup opens the port unasked: an upgrade must not put a new
-# public port on a host whose operator has not planned for one.
+# Sets chosen_driver_port, to nothing for none. Only a host's first setup opens the port unasked: an upgrade
+# must not put a new public port on a host whose operator has not planned for one.
 driver_port_choose() {
-    local owner
-    chosen_driver_port=${OPTION_DRIVER_PORT:-$(driver_port)}
-    if [[ -z $chosen_driver_port && ! -e $etc/copies.env ]]; then
+    local owner port=${OPTION_DRIVER_PORT:-$(setting geo-svc DRIVER_PORT)}
+    chosen_driver_port=
+    if [[ -z $port && ! -e $etc/copies.env ]]; then
         owner=$(port_owner $default_driver_port)
         [[ $owner ]] || chosen_driver_port=$default_driver_port
         [[ -z $owner ]] || step "  There will be no driver port, since $owner has port $default_driver_port"
-    elif [[ ${chosen_driver_port:-none} == none ]]; then
-        chosen_driver_port=
-    elif [[ ! $chosen_driver_port =~ ^[1-9][0-9]{3,4}$ ]] || ((chosen_driver_port < 1024 || chosen_driver_port > 65535)); then
-        fail "--driver-port must be \"none\" or a number from 1024 to 65535, since geo-svc has no privileges"
-    else
-        owner=$(port_owner "$chosen_driver_port")
-        [[ -z $owner ]] ||
-            fail "port $chosen_driver_port cannot be both the driver port and $owner's; see --driver-port"
+    elif [[ ${port:-0} != 0 ]]; then
+        if [[ ! $port =~ ^[1-9][0-9]{3,4}$ ]] || ((port < 1024 || port > 65535)); then
+            fail "--driver-port must be 0 for none, or from 1024 to 65535, since geo-svc has no privileges"
+        fi
+        owner=$(port_owner "$port")
+        [[ -z $owner ]] || fail "port $port cannot be both the driver port and $owner's; see --driver-port"
+        chosen_driver_port=$port
     fi
 }
 
 driver_port_write() {
     local everywhere=::
     [[ -e /proc/net/if_inet6 ]] || everywhere=0.0.0.0
-    [[ $chosen_driver_port != "$(driver_port)" ]] || return 0
-    sed -i -E '/^\s*FLAGFALL_DRIVER_(PORT|CERTIFICATE|KEY)\s*=/d' "$etc/geo-svc.env"
-    [[ $chosen_driver_port ]] || return 0
+    [[ $chosen_driver_port == "$(driver_port)" ]] || sed -i '/^\s*FLAGFALL_DRIVER_PORT\s*=/d' "$etc/geo-svc.env"
+    setting_add geo-svc DRIVER_PORT "${chosen_driver_port:-0}"
     setting_add geo-svc DRIVER_LISTEN "$everywhere"
     setting_add geo-svc DRIVER_CERTIFICATE "$driver_pair"
     setting_add geo-svc DRIVER_KEY "$driver_pair"
-    setting_add geo-svc DRIVER_PORT "$chosen_driver_port"
 }
 
 # Returns once geo-svc can read the certificate that nginx has now.

@@ -154,3 +154,8 @@ SSL_CTX *certificate_context(void)
 {
     return certificate.context;
 }
+
+int64_t certificate_ends_at_ms(void)
+{
+    return (int64_t)series_value(certificate.expiry) * 1000;
+}

@@ -1,8 +1,10 @@
 /* Lets phones in within the limits, and sends them away when the daemon stops. */
 #include "io/http/driver_port.h"
 
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "api/json.h"
 #include "api/metrics.h"
 #include "base/clock.h"
 #include "io/http/certificate.h"
@@ -21,6 +23,7 @@ enum {
     CHECK_MS = 100,
     SHED_PER_S_MIN = 1000,
     SHED_MS = 20,
+    STOP_AFTER_SHED_S = 20, /* as TimeoutStopSec in deploy/systemd/daemon.service.in */
 };
 
 static struct {
@@ -123,6 +126,17 @@ void driver_port_listen(void)
     timer_repeat(CHECK_MS, port_on_check, NULL);
 }
 
+json_t *driver_port_json(void)
+{
+    if (!settings.port)
+        return NULL;
+    return json_pack("{s:I, s:I, s:I, s:I, s:o}", "port", (json_int_t)settings.port, "links",
+                     (json_int_t)links_count(), "connections",
+                     (json_int_t)client_sockets_count_public(), "connections_limit",
+                     (json_int_t)settings.connections, "certificate_ends_at",
+                     json_timestamp(certificate_ends_at_ms()));
+}
+
 static void port_on_shed(evutil_socket_t unused, short events, void *context)
 {
     int64_t now_ms = clock_steady_ms();
@@ -136,6 +150,9 @@ static void port_on_shed(evutil_socket_t unused, short events, void *context)
 
 void driver_port_drain(void (*then)(void))
 {
+    /* The unit's own timeout cannot know --link-drain-s. */
+    sd_notifyf(0, "EXTEND_TIMEOUT_USEC=%" G_GINT64_FORMAT,
+               (settings.drain_s + STOP_AFTER_SHED_S) * G_USEC_PER_SEC);
     listener_close(&port.listener);
     links_refuse_new();
     port.on_drained = then;

@@ -326,6 +326,11 @@ static void links_on_check(evutil_socket_t unused, short events, void *context)
             link_join_line(links.failed.head->data, &links.stale);
 }
 
+int64_t links_count(void)
+{
+    return (int64_t)series_value(links.open);
+}
+
 void links_start(int64_t silence_ms)
 {
     static struct metric open = { "flagfall_links", METRIC_GAUGE, "Open links to phones." };

@@ -29,5 +29,7 @@ void links_wake(const char *caller_id);
  * messages have yet to be handled. */
 bool links_read_now(const char *caller_id);
 
+int64_t links_count(void);
+
 /* From now on no link is opened, because the daemon is stopping. */
 void links_refuse_new(void);
