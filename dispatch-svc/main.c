@@ -5,6 +5,9 @@
 #include "routes.h"
 #include "travel/travel_times.h"
 
+/* The daemon is unready after a failed round, so the next comes soon whatever --round-ms is. */
+enum { ROUND_RETRY_MS = 1000 };
+
 struct peer *geo_svc, *trip_svc;
 struct dispatch_settings settings;
 
@@ -14,7 +17,7 @@ static const struct setting dispatch_settings[] = {
     SETTING("quote-s", settings.quote_s, "Seconds for which a quote holds.", .fallback = "120",
             .min = 1, .max = 3600),
     SETTING("round-ms", settings.round_ms, "The longest pause between matching rounds.",
-            .fallback = "1000", .min = 20, .max = 2000),
+            .fallback = "1000", .min = 20, .max = 60000),
     { 0 },
 };
 
@@ -40,10 +43,12 @@ static void dispatch_start(void)
     geo_svc = peer_new("geo-svc", "geo-url", settings.geo_url, 5000);
     trip_svc = peer_new("trip-svc", "trip-url", settings.trip_url, 7000);
     round_job.interval_ms = settings.round_ms;
+    round_job.retry_ms = MIN(settings.round_ms, ROUND_RETRY_MS);
     osrm_start();
     job_start(&round_job);
     job_start(&newcomers_job);
     job_start(&outlook_job);
+    peer_listen(trip_svc, "/internal/rounds/stream", round_wake);
 }
 
 int main(int argc, char **argv)

@@ -17,3 +17,6 @@ struct next quote_post(struct request *request, const void *input);
 struct next ride_request_post(struct request *request, const void *input);
 
 extern struct job round_job, newcomers_job, outlook_job;
+
+/* Asks for a matching round, because a trip wants an offer. */
+void round_wake(void);

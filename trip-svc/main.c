@@ -93,6 +93,8 @@ static const struct route trip_routes[] = {
     { "POST", "/internal/replays", ROLE_SERVICE, &replay_schema,    sql_forward, "trips.booking_replay" },
     { "POST", "/internal/rounds",  ROLE_SERVICE, &round_schema,     sql_forward, "trips.round_read",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
+    { "GET",  "/internal/rounds/stream", ROLE_SERVICE, &no_input,   round_stream,
+      .quiet = true, .urgent = true },
     { "POST", "/internal/offers",  ROLE_SERVICE, &proposals_schema, sql_forward, "trips.offers_create",
       .quiet = true, .urgent = true, .body_max = INTERNAL_BODY_MAX },
     { "POST", "/internal/plans",   ROLE_SERVICE, &itineraries_schema,     sql_forward, "trips.itineraries_read",

@@ -54,6 +54,7 @@ extern struct job pending_fares_job;
 /* streams/. person_stream() streams what the SQL function of its route's variant returns. */
 struct next trip_stream(struct request *request, const void *input);
 struct next person_stream(struct request *request, const void *input);
+struct next round_stream(struct request *request, const void *input);
 extern struct job positions_job;
 
 /* safety/ */

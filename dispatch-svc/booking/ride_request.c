@@ -1,12 +1,9 @@
 /* Answers POST /v1/ride-requests. It replays the earlier answer if the request is a retry.
- * Otherwise it prices the ride, has trip-svc store the trip, and wakes the matching round. */
+ * Otherwise it prices the ride, and has trip-svc store the trip. */
 #include "booking/pricing.h"
 #include "fares/price.h"
 #include "io/postgres/command.h"
 #include "routes.h"
-
-/* A booking starts a round after this delay, so that a burst of bookings shares one round. */
-enum { ROUND_GATHER_MS = 20 };
 
 /* Returns the {caller, idempotency} members that trip-svc needs to recognise a retry. */
 static json_t *booking_envelope(const struct request *request)
@@ -25,12 +22,6 @@ static void booking_ensure_key(json_t *booking)
     g_autofree char *key = g_uuid_string_random();
     json_object_set_new(booking, "idempotency",
                         json_pack("{s:s, s:s}", "key", key, "fingerprint", ""));
-}
-
-static struct next booking_on_stored(struct request *request, int status, json_t *trip)
-{
-    job_wake(&round_job, ROUND_GATHER_MS);
-    return reply_answer(request, status, trip);
 }
 
 static json_t *booked_ride_json(const struct ride_input *input, const struct priced_ride *priced,
@@ -94,7 +85,7 @@ static struct next booking_on_priced(struct request *request, const struct price
                                               is_for_caller ? NULL : ride_rider_id(request), "city",
                                               priced->city.id, "dispatch",
                                               schema_write(&dispatch_rules_schema, &rules)));
-    return await_peer(request, trip_svc, "/internal/trips", booking, booking_on_stored);
+    return await_peer(request, trip_svc, "/internal/trips", booking, reply_answer);
 }
 
 static struct next booking_begin(struct request *request)

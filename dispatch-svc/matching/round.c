@@ -1,5 +1,6 @@
-/* The matching round, a job that runs about once a second. Its stages are below from the last to
- * the first, so read from the bottom up:
+/* The matching round, a job that runs whenever trip-svc says that a trip wants an offer, and
+ * otherwise once a second. Its stages are below from the last to the first, so read from the bottom
+ * up:
  *
  *   round_read         reads the waiting trips from trip-svc
  *   round_search       asks geo-svc for the cars near them, and again where there were too few
@@ -21,6 +22,9 @@
  * themselves. */
 enum { ROUND_TRIPS_MAX = 5000, TRIPS_PER_CALL = 100, PLANS_PER_CALL = 200 };
 enum { PAGE_SIZE = 500, RETRY_SOON_MS = 100 };
+
+/* The least pause before a round that trip-svc asks for, so that a burst of bookings shares one. */
+enum { ROUND_REST_MS = 20 };
 
 /* Serving a crowd makes rounds long, so meanwhile a second job runs quick rounds for new riders
  * outside the crowd. It does not run in a shortage, when they would take each car ahead of those
@@ -81,6 +85,21 @@ static struct next round_read_queues(struct request *request);
 static struct next round_search(struct request *request);
 static struct next round_read(struct request *request);
 
+/* trip-svc refuses a driver when geo-svc has yet to hear of their last offer or trip, which takes
+ * moments, so another round follows soon. The pause doubles for as long as no offer is made, in
+ * case the cause lasts. */
+static void round_retry_refused(const json_t *answer)
+{
+    static int64_t pause_ms = ROUND_REST_MS;
+    bool are_refused = json_get_integer(answer, "refused") > 0;
+    if (!are_refused || json_get_integer(answer, "made") > 0)
+        pause_ms = ROUND_REST_MS;
+    if (!are_refused)
+        return;
+    job_wake(&round_job, pause_ms);
+    pause_ms = MIN(2 * pause_ms, round_job.interval_ms);
+}
+
 /* After making offers, the next round comes early, so that a trip that lost all its candidates to
  * others need not wait a whole interval for more. */
 static struct next round_on_offered(struct request *request, int status, json_t *answer)
@@ -90,6 +109,7 @@ static struct next round_on_offered(struct request *request, int status, json_t 
         crowds.paused_until_ms = clock_steady_ms() + RETRY_SOON_MS;
     if (serves_crowd || json_get_integer(answer, "made") > 0)
         job_wake(&round_job, RETRY_SOON_MS);
+    round_retry_refused(answer);
     return round_offer(request);
 }
 
@@ -269,6 +289,11 @@ static struct next newcomers_run(struct request *request)
         return job_done(request);
     job_wake(&newcomers_job, NEWCOMERS_EVERY_MS);
     return round_begin(request, NULL);
+}
+
+void round_wake(void)
+{
+    job_wake_when_rested(&round_job, ROUND_REST_MS);
 }
 
 struct job round_job = { "round", .run = round_run };

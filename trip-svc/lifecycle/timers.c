@@ -3,10 +3,18 @@
 #include "routes.h"
 #include "writes.h"
 
+/* The least pause between runs, so that offers that run out close together share a commit. */
+enum { DEADLINES_REST_MS = 50 };
+
+/* The next run is when the next offer runs out, since another driver is waiting for that trip. */
 static struct next deadlines_on_fired(struct request *request, const struct row *row)
 {
     after_commit(request, row);
-    return job_again_if_more(request, row_json(request, row));
+    const json_t *fired = row_json(request, row);
+    const json_t *next_ms = json_object_get(fired, "next_ms");
+    if (json_is_integer(next_ms))
+        job_wake(&deadlines_job, MAX(json_integer_value(next_ms), DEADLINES_REST_MS));
+    return job_again_if_more(request, fired);
 }
 
 static struct next deadlines_run(struct request *request)

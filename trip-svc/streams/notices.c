@@ -48,6 +48,7 @@ void notices_listen(void)
 static struct {
     struct request *request; /* its state is the array of topics */
     struct redis_call *call;
+    bool has_rounds_topic;
 } gathering;
 
 /* Without Redis, at least this copy's own streams are woken. The outbox cannot be delivered then
@@ -68,7 +69,7 @@ static void notices_publish(evutil_socket_t unused, short events, void *context)
     await_redis(gathering.call, redis_done);
 }
 
-static void notice_add(const char *(*topic)(struct arena *, const char *), const char *id)
+static struct request *gathering_request(void)
 {
     struct request *request = gathering.request;
     if (!request) {
@@ -76,9 +77,37 @@ static void notice_add(const char *(*topic)(struct arena *, const char *), const
         request->state = json_keep(&request->arena, json_array());
         request->on_failure = notices_on_failure;
         gathering.call = redis_call_new(request);
+        gathering.has_rounds_topic = false;
         timer_once(GATHER_MS, notices_publish, NULL);
     }
+    return request;
+}
+
+static void notice_add(const char *(*topic)(struct arena *, const char *), const char *id)
+{
+    struct request *request = gathering_request();
     json_array_append_new(request->state, json_string(topic(&request->arena, id)));
+}
+
+static void notice_add_for_rounds(void)
+{
+    const struct request *request = gathering_request();
+    if (!gathering.has_rounds_topic)
+        json_array_append_new(request->state, json_string(ROUNDS_TOPIC));
+    gathering.has_rounds_topic = true;
+}
+
+/* Whether a commit may have left a trip searching with nobody to answer it. */
+static bool commit_wants_round(const json_t *notes)
+{
+    static const char *const searching[] = { "requested", "released", "reopened", NULL };
+    const json_t *steps = json_object_get(notes, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (g_strv_contains(searching, json_get_text(json_array_get(steps, i), "outcome")))
+            return true;
+    const json_t *closed = json_object_get(notes, "closed_offers");
+    return json_get_integer(closed, "declined") > 0 || json_get_integer(closed, "expired") > 0 ||
+           json_is_true(json_object_get(notes, "freed_trips"));
 }
 
 void notices_send_for_commit(json_t *notes)
@@ -91,6 +120,8 @@ void notices_send_for_commit(json_t *notes)
             notice_add(person_topic, json_get_text(step, "merchant_id"));
     }
 
+    if (commit_wants_round(notes))
+        notice_add_for_rounds();
     if (json_get_text(notes, "bid_on"))
         notice_add(trip_topic, json_get_text(notes, "bid_on"));
 

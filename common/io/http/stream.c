@@ -104,7 +104,7 @@ void stream_wake(struct request *request)
 struct next stream_open(struct request *request, const char *topic, request_step refresh)
 {
     const struct caller *caller = &request->caller;
-    if (caller->role != ROLE_OPERATOR &&
+    if (caller->role != ROLE_OPERATOR && caller->role != ROLE_SERVICE &&
         caller_usage_count(streams.callers, caller) >= PER_CALLER_MAX)
         return reply_problem(request, PROBLEM_too_many_streams, "The limit is 20.");
     request_add_header(request, "Cache-Control", "no-store");

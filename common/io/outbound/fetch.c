@@ -16,6 +16,7 @@ struct transfer {
     void (*done)(const struct fetch_result *result, void *context);
     void *context;
     bool (*may_reach)(const char *address);
+    void (*on_line)(const char *line, void *context);
     bool was_barred;
     int sendings; /* libcurl sends a request again when a kept connection turns out dead */
 };
@@ -105,9 +106,16 @@ static void multi_start(void)
     curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
 }
 
-static size_t transfer_on_bytes(char *bytes, size_t size, size_t length, void *reply)
+static size_t transfer_on_bytes(char *bytes, size_t size, size_t length, void *context)
 {
-    return g_string_append_len(reply, bytes, (gssize)length)->len > REPLY_MAX ? 0 : length;
+    const struct transfer *transfer = context;
+    GString *reply = g_string_append_len(transfer->reply, bytes, (gssize)length);
+    for (char *end; transfer->on_line && (end = memchr(reply->str, '\n', reply->len));) {
+        *end = '\0';
+        transfer->on_line(reply->str, transfer->context);
+        g_string_erase(reply, 0, end + 1 - reply->str);
+    }
+    return reply->len > REPLY_MAX ? 0 : length;
 }
 
 static size_t transfer_on_unwanted(char *bytes, size_t size, size_t length, void *unused)
@@ -159,7 +167,8 @@ void fetch_start(const struct fetch *fetch,
     if (!multi)
         multi_start();
     struct transfer *transfer = g_new(struct transfer, 1);
-    *transfer = (struct transfer){ NULL, g_string_new(""), done, context, fetch->may_reach };
+    *transfer = (struct transfer){ NULL,    g_string_new(""), done,
+                                   context, fetch->may_reach, fetch->on_line };
     for (const char *const *line = fetch->headers; line && *line; line++)
         transfer_add_header(transfer, "", *line);
     transfer_add_header(transfer, "Authorization: Bearer ", fetch->token);
@@ -187,7 +196,7 @@ void fetch_start(const struct fetch *fetch,
     /* Without this, a timeout would block the loop until a hung name look-up had ended. */
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, transfer_on_bytes);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->reply);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, transfer_on_connected);
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);

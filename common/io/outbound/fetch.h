@@ -23,6 +23,9 @@ struct fetch {
     /* Set this for a URL that a user gave, to keep it from reaching private networks. It is asked
      * about each IP address that the name resolves to. The reply's body is then discarded. */
     bool (*may_reach)(const char *address);
+    /* Set this for a reply that is a stream. It gets each line as it comes, without the newline,
+     * and the result then has no body. It must not start another request there and then. */
+    void (*on_line)(const char *line, void *context);
 };
 
 /* A result is freed when the callback returns. */

@@ -51,5 +51,6 @@ void outbox_relay_start(struct outbox_relay *relay, struct peer *peer)
  * rows gather: a millisecond for each row of the last batch. */
 void outbox_relay_wake(struct outbox_relay *relay)
 {
-    job_wake(&relay->job, (int64_t)CLAMP(relay->last_batch, GATHER_MIN_MS, GATHER_MAX_MS));
+    job_wake_when_rested(&relay->job,
+                         (int64_t)CLAMP(relay->last_batch, GATHER_MIN_MS, GATHER_MAX_MS));
 }

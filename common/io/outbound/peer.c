@@ -7,8 +7,12 @@
 #include "io/dependency.h"
 #include "io/http/auth.h"
 #include "io/outbound/fetch.h"
+#include "io/process/loop.h"
 
 enum { IN_FLIGHT_MAX = 384, REST_MS = 30 * 1000 };
+
+/* A hung copy looks like one that has nothing to say, so no stream is kept for long. */
+enum { STREAM_LIFE_MS = 60 * 1000, STREAM_REOPEN_MS = 10, STREAM_RETRY_MS = 250 };
 
 struct peer {
     struct dependency dependency;
@@ -161,6 +165,49 @@ struct next await_each_copy(struct request *request, struct peer *peer, const ch
     for (; call->copy < peer->copies; call->copy++)
         call_fetch(call, call_on_copy_result);
     return request_wait(request);
+}
+
+struct listener {
+    struct peer *peer;
+    const char *path;
+    void (*on_event)(void);
+    struct event *opening;
+    bool has_heard; /* whether the present stream has had an event */
+};
+
+static void listener_on_line(const char *line, void *context)
+{
+    struct listener *listener = context;
+    if (!g_str_has_prefix(line, "event:"))
+        return;
+    listener->has_heard = true;
+    listener->on_event();
+}
+
+static void listener_on_end(const struct fetch_result *result, void *context)
+{
+    const struct listener *listener = context;
+    timer_start(listener->opening, listener->has_heard ? STREAM_REOPEN_MS : STREAM_RETRY_MS);
+}
+
+/* The stream is no request of ours, so a daemon that is stopping does not wait for it. */
+static void listener_open(evutil_socket_t unused, short events, void *context)
+{
+    struct listener *listener = context;
+    struct peer *peer = listener->peer;
+    g_autofree char *url = g_strconcat(peer->urls[peer_next_copy(peer)], listener->path, NULL);
+    struct fetch fetch = { "GET", url, .token = auth_service_token(), .timeout_ms = STREAM_LIFE_MS,
+                           .on_line = listener_on_line };
+    listener->has_heard = false;
+    fetch_start(&fetch, listener_on_end, listener);
+}
+
+void peer_listen(struct peer *peer, const char *path, void (*on_event)(void))
+{
+    struct listener *listener = g_new(struct listener, 1);
+    *listener = (struct listener){ peer, path, on_event,
+                                   evtimer_new(loop_base(), listener_open, listener) };
+    timer_start(listener->opening, 0);
 }
 
 unsigned peer_copies(const struct peer *peer)

@@ -30,4 +30,9 @@ struct next reply_answer(struct request *request, int status, json_t *answer);
 struct next await_each_copy(struct request *request, struct peer *peer, const char *path,
                             json_t *body, answer_step then);
 
+/* Keeps the event stream at `path` open on one of the copies for as long as the process lives, and
+ * calls `on_event` for each event. Events are missed while it reconnects, so the stream must begin
+ * with one. */
+void peer_listen(struct peer *peer, const char *path, void (*on_event)(void));
+
 unsigned peer_copies(const struct peer *peer);

@@ -39,14 +39,16 @@ static void job_finish(struct request *request, const struct reply *reply)
         awaited_jobs--;
     job->succeeded |= !job->failing;
     job->running = false;
+    job->ended_ms = clock_steady_ms();
 
     /* A job that has never succeeded is retried at once, since our own stores and daemons may just
      * be starting too. A 502 is the failure of somebody else's service, which we must not flood. */
     bool is_third_party_fault = problem_status(reply->problem) == 502;
+    int64_t retry_ms = job->retry_ms ? job->retry_ms : job->interval_ms;
     if (!job->succeeded && !is_third_party_fault)
         timer_start(job->timer, STARTING_RETRY_MS);
     else if (job->interval_ms != JOB_ONCE)
-        timer_start(job->timer, job->failing ? job->interval_ms : job->wanted_in_ms);
+        timer_start(job->timer, job->failing ? retry_ms : job->wanted_in_ms);
 }
 
 static void job_on_timer(evutil_socket_t unused, short events, void *context)
@@ -81,6 +83,12 @@ void job_wake(struct job *job, int64_t delay_ms)
     job->wanted_in_ms = delay_ms;
     if (!job->running && !job->failing)
         timer_start(job->timer, delay_ms);
+}
+
+void job_wake_when_rested(struct job *job, int64_t rest_ms)
+{
+    int64_t rested_ms = job->running ? 0 : clock_steady_ms() - job->ended_ms;
+    job_wake(job, MAX(0, rest_ms - rested_ms));
 }
 
 struct next job_done(struct request *request)

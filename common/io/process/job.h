@@ -12,11 +12,13 @@ struct job {
     int64_t interval_ms; /* from the end of one run to the start of the next */
     request_step run;
     bool before_serving; /* clients are refused until it has succeeded once */
+    int64_t retry_ms;    /* the pause after a failed run, if it is not interval_ms */
 
     /* The rest belongs to job.c. */
     struct event *timer;
     struct series *durations, *failures;
     int64_t wanted_in_ms; /* the delay before the next run, which job_wake() may shorten */
+    int64_t ended_ms;     /* when the last run ended */
     bool running, succeeded, failing;
 };
 
@@ -24,6 +26,10 @@ void job_start(struct job *job);
 
 /* Asks for a run within `delay_ms`. If one is in progress, the delay counts from its end. */
 void job_wake(struct job *job, int64_t delay_ms);
+
+/* Asks for a run as soon as the job has rested for `rest_ms` since its last one. So lone work is
+ * done at once, while work that keeps coming gathers into batches. */
+void job_wake_when_rested(struct job *job, int64_t rest_ms);
 
 struct next job_done(struct request *request);
 

@@ -134,7 +134,8 @@ def test_a_reader_that_stalls_is_cut_off_and_can_resume(stack, town):
         stack.sql("""SELECT count(trips.trip_apply(%s::jsonb || jsonb_build_object(
                          'action', (ARRAY['unassign', 'assign'])[step %% 2 + 1])))
                      FROM generate_series(1, 2001) AS step""", json.dumps(command))
-        eventually(lambda: "\nflagfall_streams 0\n" in operator.get("/metrics").text)
+        # Only dispatch-svc's stream is left.
+        eventually(lambda: "\nflagfall_streams 1\n" in operator.get("/metrics").text)
         text = stalled.response.read().decode()
     assert 1 < text.count("\n\n") < 2002
 

@@ -17,19 +17,25 @@ $$;
 
 -- Expires overdue offers, moves on the overdue trips that have no driver, and deletes old idempotency keys and
 -- pickups. Any copy may call it at any moment, since each takes only rows that nobody else has locked.
+-- Returns whether there is `more` to do, and `next_ms`, the time until the next offer runs out, if any is pending.
 CREATE OR REPLACE FUNCTION trips.deadlines_fire(jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    offers  integer;
+    soonest timestamptz := trips.offers_next_expiry();
+    offers  integer := 0;
     due     record;
     steps   jsonb[] := '{}';
 BEGIN
-    WITH lapsed AS (
-        UPDATE trips.offers SET status = 'expired', refusal = 'offer_expired'
-        WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
-                              ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
-        RETURNING driver_id, match)
-    INSERT INTO trips.outbox (driver_id, ends_turn) SELECT driver_id, match ->> 'reason' = 'queue' IS TRUE FROM lapsed;
-    GET DIAGNOSTICS offers = ROW_COUNT;
+    IF soonest <= now() THEN
+        WITH lapsed AS (
+            UPDATE trips.offers SET status = 'expired', refusal = 'offer_expired'
+            WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
+                                  ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
+            RETURNING driver_id, match)
+        INSERT INTO trips.outbox (driver_id, ends_turn)
+        SELECT driver_id, match ->> 'reason' = 'queue' IS TRUE FROM lapsed;
+        GET DIAGNOSTICS offers = ROW_COUNT;
+        soonest := trips.offers_next_expiry();
+    END IF;
 
     -- A driver who is looking at an offer gets the whole window, even past the search's end.
     FOR due IN SELECT trip, id FROM trips.trips AS trip
@@ -46,10 +52,18 @@ BEGIN
         ORDER BY at LIMIT 500 FOR UPDATE SKIP LOCKED));
 
     RETURN flagfall.answer('ok',
-        jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200),
+        jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200,
+                           'next_ms', ceil(extract(epoch FROM soonest - clock_timestamp()) * 1000)),
         CASE WHEN offers > 0 OR array_remove(steps, NULL) <> '{}' THEN jsonb_build_object(
             'steps', array_remove(steps, NULL),
             'closed_offers', jsonb_build_object('expired', offers)) END);
+END
+$$;
+
+-- Returns when the first pending offer runs out, or NULL.
+CREATE OR REPLACE FUNCTION trips.offers_next_expiry() RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT expires_at FROM trips.offers WHERE status = 'pending' ORDER BY expires_at LIMIT 1);
 END
 $$;
 

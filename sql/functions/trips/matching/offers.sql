@@ -3,6 +3,7 @@
 -- Makes a round's offers, from {proposals: [{trip_id, drivers: [{id, distance_m, match, placing}]}]}. A proposal with
 -- `pause_s` and no drivers is for a trip that is not yet due.
 -- It never waits for the lock of a trip or a driver, and so cannot deadlock. What it skips is left to the next round.
+-- Returns how many offers it `made`, and how many trips still want one because their drivers were all `refused`.
 CREATE OR REPLACE FUNCTION trips.offers_create(round jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     proposal  jsonb;
@@ -12,6 +13,7 @@ DECLARE
     is_first  boolean;
     drivers   integer;
     made      integer := 0;
+    refused   integer := 0;
     offered   jsonb[] := '{}';
 BEGIN
     PERFORM trips.searches_pause(jsonb_path_query_array(round, '$.proposals[*] ? (exists (@.pause_s))'));
@@ -34,12 +36,14 @@ BEGIN
             drivers := drivers + 1;
             EXIT WHEN trip.dispatch ->> 'mode' = 'direct';
         END LOOP;
+        refused := refused + (drivers = 0)::integer;
         CONTINUE WHEN drivers = 0;
         made := made + drivers;
         offered := offered || jsonb_build_object('trip_id', trip.id, 'drivers', drivers,
             'waited_s', CASE WHEN is_first THEN flagfall.age_s(trip.created_at)::text END);
     END LOOP;
-    RETURN flagfall.answer('ok', jsonb_build_object('made', made), jsonb_build_object('offered', offered));
+    RETURN flagfall.answer('ok', jsonb_build_object('made', made, 'refused', refused),
+                           jsonb_build_object('offered', offered));
 END
 $$;
 
@@ -170,7 +174,8 @@ $$;
 -- Closes the locked offers of a trip and of a driver: the `accepted` one as accepted, and the rest as withdrawn. A
 -- later answer to one of the driver's other offers will be refused with `why`.
 -- Returns notes for trip-svc. `closed_offers` has the counts, and `taken` is {offer: driver} for the drivers who lost
--- the trip. It leaves out those who had bid, since a retry of a bid must get its first answer.
+-- the trip. It leaves out those who had bid, since a retry of a bid must get its first answer. `freed_trips` says
+-- whether another trip has lost an offer, and so may want a new one.
 CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid, why text)
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
@@ -182,12 +187,13 @@ BEGIN
         SET status = CASE WHEN id = accepted THEN 'accepted' ELSE 'withdrawn' END,
             refusal = CASE WHEN id = accepted THEN 'offer_answered' WHEN trip_id = trip THEN 'offer_taken' ELSE why END
         WHERE id = ANY (pending) AND refusal IS NULL
-        RETURNING id, driver_id, status, refusal, bid
+        RETURNING id, trip_id, driver_id, status, refusal, bid
     ), told AS (
         INSERT INTO trips.outbox (driver_id) SELECT driver_id FROM closed WHERE driver_id IS DISTINCT FROM driver
     )
     SELECT jsonb_build_object(
         'taken', jsonb_object_agg(id, driver_id) FILTER (WHERE refusal = 'offer_taken' AND bid IS NULL),
+        'freed_trips', bool_or(trip_id IS DISTINCT FROM trip),
         'closed_offers', jsonb_build_object('accepted', count(*) FILTER (WHERE status = 'accepted'),
                                             'withdrawn', count(*) FILTER (WHERE status = 'withdrawn')))
     INTO notes FROM closed;
