@@ -87,6 +87,8 @@ static SSL_CTX *tls_context(void)
     context = SSL_CTX_new(TLS_client_method());
     SSL_CTX_set_default_verify_paths(context);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    /* As phones offer them. A system's own first choice may cost ten times as much. */
+    SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384");
     SSL_CTX_set_read_ahead(context, true);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
