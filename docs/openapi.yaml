@@ -3,7 +3,7 @@ info:
   title: Flagfall
   version: 0.3.0
   description: >
-    The public API. [api-guide.md](api-guide.md) explains tokens, retries and streams, and
+    The public API. [api-guide.md](api-guide.md) explains tokens, retries, streams and the link, and
     [limits.md](limits.md) has the limits. `x-roles` lists who may call a route. Lengths of texts
     are in bytes. A request may not have unknown fields, except in a location fix; replies may gain
     fields in later versions.
@@ -21,8 +21,14 @@ tags:
 paths:
   /v1/locations:
     post:
+      servers: &driver_servers
+        - url: https://127.0.0.1:8092
+          description: The driver port, where geo-svc ends TLS itself. It is 8443 on an installed host, and serves only the routes that name it.
+        - url: http://127.0.0.1:8080
+          description: nginx, as for every other route.
       tags: [geo-svc]
       summary: Report a fix or a backlog, and hear of offers and trips
+      description: It is served on the driver port too. An app that reports every few seconds should use the link.
       x-roles: [driver]
       requestBody:
         required: true
@@ -37,11 +43,40 @@ paths:
           description: The newest accepted fix is the driver's position.
           content: { application/json: { schema: { $ref: "#/components/schemas/LocationReply" } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/drivers/me/link:
+    get:
+      servers: *driver_servers
+      tags: [geo-svc]
+      summary: Open the link, a WebSocket on which fixes go up and the driver's work is pushed down
+      description: >
+        It is served on the driver port too. Each text message from the phone is a body of
+        `POST /v1/locations`, or the word `sync`. Messages are handled in order, and are numbered
+        from 1 on each link. The server closes the link with 1001 and the reason `stopping`; with
+        1008 and `unauthenticated`, `suspended`, `replaced` or `rate_limited`; with 1003 for a binary
+        message; or with 1009 for one over 64 KiB. A request that is not a WebSocket handshake gets
+        400. api-guide.md has the rules that an app must follow.
+      x-roles: [driver]
+      parameters:
+        - name: Sec-WebSocket-Protocol
+          in: header
+          description: "`flagfall, bearer.TOKEN`, from a browser, which cannot send `Authorization`. The server picks `flagfall`."
+          schema: { type: string }
+      responses:
+        "101":
+          description: >
+            The link is open. A push comes at once, and again whenever the work changes. A message
+            is answered only if it is `sync`, has a dropped fix, or is refused.
+          x-messages:
+            push: { $ref: "#/components/schemas/LocationReply" }
+            answer: { $ref: "#/components/schemas/LocationReply" }
+            refusal: { $ref: "#/components/schemas/Problem" }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/track/{secret}:
     post:
+      servers: *driver_servers
       tags: [geo-svc]
       summary: Report a fix or an SOS from Traccar Client or OwnTracks
-      description: The address is a tracker's `url`, and stands for a token. pages.md has the formats.
+      description: The address is a tracker's `url`, and stands for a token. It is served on the driver port too. pages.md has the formats.
       x-roles: []
       security: []
       parameters:
@@ -1677,10 +1712,15 @@ components:
         driver_id: { $ref: "#/components/schemas/PersonId" }
         created_at: { type: string, format: date-time }
         url: { type: string, description: Only in the reply that makes it. }
+    MessageNumber:
+      type: integer
+      minimum: 1
+      description: Only on the link, in an answer. It is the number of the phone's message that is answered.
     LocationReply:
       type: object
       required: [accepted, dropped, offers, trips]
       properties:
+        message: { $ref: "#/components/schemas/MessageNumber" }
         accepted: { type: integer }
         dropped:
           type: array
@@ -2502,6 +2542,7 @@ components:
         status: { type: integer }
         detail: { type: string }
         request_id: { type: string }
+        message: { $ref: "#/components/schemas/MessageNumber" }
         errors:
           type: array
           description: With `invalid_input`, each wrong field, up to 50.

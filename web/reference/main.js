@@ -95,14 +95,15 @@ function fields(node) {
 
 /** @param {string} title @param {Json} node a request's body, or a reply */
 function message(title, node) {
-    const { description, content = {}, "x-events": events = {} } = resolve(node);
+    const { description, content = {}, "x-events": events = {}, "x-messages": messages = {} } = resolve(node);
     return [
         h("h3", title),
         h("p", prose(description)),
         Object.values(content).map((/** @type {Json} */ each) => fields(each.schema)),
         h(
             "ul.members",
-            Object.entries(events).map(([name, schema]) => field(`event: ${name}`, schema, false))
+            Object.entries(events).map(([name, schema]) => field(`event: ${name}`, schema, false)),
+            Object.entries(messages).map(([name, schema]) => field(name, schema, false))
         ),
     ];
 }

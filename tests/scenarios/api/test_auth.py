@@ -104,7 +104,7 @@ def test_each_route_admits_just_the_roles_that_the_openapi_file_lists(stack):
             call = method.upper(), re.sub(r"{\w+}", "x", path) + "?unknown=1", b"{"
             clients = {role: Client(stack.url(), stack.token(role, "prober")) for role in ROLES}
             statuses = {role: client.call(*call).status for role, client in clients.items()}
-            refused = 422 if method == "get" else 400
+            refused = 422 if method == "get" and "101" not in operation["responses"] else 400
             assert statuses == {role: refused if role in operation["x-roles"] else 403
                                 for role in ROLES}, call
             assert Client(stack.url()).call(*call).status == 401, call

@@ -19,7 +19,7 @@ ENDED = ("completed", "canceled", "expired")
 
 # The routes that show nothing of the database: what Redis holds, providers' callbacks, and health.
 NOT_STORED = {"/v1/nearby", "/v1/cities/{id}/demand", "/v1/cities/{id}/drivers",
-              "/v1/payments/vnpay/ipn", "/v1/payments/vnpay/return",
+              "/v1/drivers/me/link", "/v1/payments/vnpay/ipn", "/v1/payments/vnpay/return",
               "/healthz", "/readyz", "/metrics"}
 
 
