@@ -1,7 +1,7 @@
 // The GPS fixes that the server has yet to accept. A trip's fare is metered from its fixes, so those are stored, and
 // survive a lost network and a closed page.
 import { REPORT_FIXES_MAX } from "/shared/constants.js";
-import { call } from "../shared/api/client.js";
+import { deliverFixes, sendFix } from "./link.js";
 import { restoreList, storeList } from "./storage.js";
 
 const TRIP_FIXES_MAX = 3600;
@@ -14,7 +14,7 @@ let tripFixes = restoreList(STORAGE_NAME);
  * @type {Json}
  */
 let latestFix = null;
-/** @type {Promise<Json> | null} */
+/** @type {Promise<void> | null} */
 let sending = null;
 
 /**
@@ -33,21 +33,15 @@ export function addFix(fix, isOfTrip) {
 export const hasBacklog = () => tripFixes.length > 0;
 
 async function sendAll() {
-    let reply = null;
-    while (tripFixes.length || latestFix) {
-        const fixes = [...tripFixes, latestFix].filter(Boolean).slice(0, REPORT_FIXES_MAX);
-        latestFix = fixes.includes(latestFix) ? null : latestFix;
-        reply = await call("POST", "/v1/locations", fixes, { retryForMs: 0 }).catch(() => ({}));
-        if (!("accepted" in reply)) break;
+    while (tripFixes.length) {
+        const fixes = tripFixes.slice(0, REPORT_FIXES_MAX);
+        if (!(await deliverFixes(fixes))) return;
         tripFixes = tripFixes.filter((fix) => !fixes.includes(fix));
         storeList(STORAGE_NAME, tripFixes);
     }
-    return reply;
+    if (latestFix) sendFix(latestFix);
+    latestFix = null;
 }
 
-/**
- * Sends until nothing is left or a report fails. Gives the last reply, which is empty after a failure, or null if
- * there was nothing to send.
- * @returns {Promise<Json>}
- */
+/** Sends until nothing is left or a report fails. */
 export const sendFixes = () => (sending = sending || sendAll().finally(() => (sending = null)));

@@ -1,27 +1,25 @@
 // The work that goes on whichever tab is open: following the driver's state, and reporting the car's position.
-import { call, followStream, get, nullIfNotFound, sleep } from "../shared/api/client.js";
+import { call, get, nullIfNotFound, setRetrying, sleep } from "../shared/api/client.js";
 import { now } from "../shared/api/clock.js";
 import { latLng, pin } from "../shared/map/city-map.js";
 import { whyNoPosition } from "../shared/map/position.js";
 import { addFix, hasBacklog, sendFixes } from "./backlog.js";
+import { followLink, hurryLink } from "./link.js";
 
 const REPORT_MS = 3000;
 /** During a trip, fixes from the GPS are queued no more often than this. */
 const FIX_MS = 1000;
 /** If a moving car's GPS is silent for this long it has lost its signal, as in a tunnel. */
 const GPS_SILENCE_MS = 5000;
+/** How often the page reads what the link does not tell, such as that the driver went offline on another phone. */
+const READ_MS = 30000;
 
 export const shift = Object.assign(new EventTarget(), {
     /**
-     * The driver's state, as trip-svc last sent it.
+     * The driver's state as it was last read, with the work that has been pushed since.
      * @type {Json}
      */
     state: null,
-    /**
-     * The last location reply, with any advice and places in queues.
-     * @type {Json}
-     */
-    reply: {},
     /** @type {Point | undefined} */
     position: undefined,
     isLocating: false,
@@ -42,6 +40,17 @@ let [heardAt, queuedAt] = [0, -Infinity];
 let watch = 0;
 let isByHand = false;
 
+/**
+ * The work that was pushed last, or null while the link cannot tell it.
+ * @type {Json}
+ */
+let pushed = null;
+let isLinkLost = false;
+/** When the state was last asked for or changed. The reply to an earlier read is out of date. */
+let askedAt = -Infinity;
+let isReading = false;
+let onOffer = () => {};
+
 const isOnTrip = () => Boolean(shift.state) && shift.state.trips.length > 0;
 
 /** Whether the latest fix still holds. A browser reports a position only when it changes, so a standing car's does. */
@@ -59,11 +68,6 @@ function queueFix() {
     addFix({ ...fix, at: new Date(now()).toISOString() }, isOnTrip());
 }
 
-async function report() {
-    shift.reply = (await sendFixes()) || shift.reply;
-    notifyChange();
-}
-
 /**
  * Sends the present position and the whole backlog. Returns whether that was done in time.
  * @param {number} withinMs
@@ -72,8 +76,9 @@ export async function flushFixes(withinMs) {
     let isLate = false;
     const deadline = sleep(withinMs).then(() => (isLate = true));
     queueFix();
+    hurryLink();
     while (!isLate) {
-        await Promise.race([report(), deadline]);
+        await Promise.race([sendFixes(), deadline]);
         if (!hasBacklog()) return true;
         await sleep(500);
     }
@@ -87,7 +92,7 @@ function onPosition(given) {
     Object.assign(shift, { position: { lat: fix.lat, lon: fix.lon }, fault: "" });
     notifyChange();
     if (isFirst || (isOnTrip() && heardAt - queuedAt >= FIX_MS)) queueFix();
-    if (isFirst) report();
+    if (isFirst) sendFixes();
 }
 
 /**
@@ -131,13 +136,15 @@ export function locate() {
 
 /** @param {boolean} online @param {Json} [vehicle] */
 export async function setOnline(online, vehicle) {
-    shift.state = await call("PUT", "/v1/drivers/me", { online, vehicle });
+    const state = await call("PUT", "/v1/drivers/me", { online, vehicle });
+    askedAt = performance.now();
     if (online && !shift.isLocating) locate();
-    notifyChange();
+    onState(state, "");
 }
 
 /** A hidden page gets no positions, so the last fix is dropped. Otherwise it would be reported as if it were new. */
 function onVisibilityChange() {
+    if (!document.hidden) hurryLink();
     if (isByHand) keepScreenOn();
     else if (document.hidden) fix = null;
     else if (shift.isLocating) locate();
@@ -150,12 +157,23 @@ async function showOwnCity(shell) {
     shell.cityMap.map.panInside(latLng(/** @type {Point} */ (shift.position)), { padding: [60, 60] });
 }
 
-/** @param {Json} state @param {string} refusal */
+/** @param {Json} state @returns {string[]} */
+const offerIds = (state) => ((state && state.offers) || []).map((/** @type {Json} */ offer) => offer.id);
+
+/**
+ * Pushed work overrides that of a state that was read, because only the link would tell of a later change.
+ * @param {Json} state
+ * @param {string} refusal
+ */
 function onState(state, refusal) {
-    Object.assign(shift, { state, refusal });
+    const offered = offerIds(shift.state);
+    if (shift.refusal && !refusal) hurryLink();
+    Object.assign(shift, { state: state && { ...state, ...pushed }, refusal });
+    setRetrying(shift, isLinkLost && !refusal);
     // A trip's meter must run, even if the page was opened afresh and nobody has pressed anything.
     if (isOnTrip() && !shift.isLocating) locate();
     notifyChange();
+    if (offerIds(shift.state).some((id) => !offered.includes(id))) onOffer();
 }
 
 /**
@@ -163,33 +181,40 @@ function onState(state, refusal) {
  * @param {Json} error
  */
 async function onRefusal(error) {
-    shift.refusal = error.message;
-    notifyChange();
+    if (!error.isFinal) return;
+    onState(shift.state, error.message);
     const trip = await get("/v1/trips/current").catch(nullIfNotFound);
     onState({ online: false, trips: trip ? [trip] : [] }, error.message);
 }
 
 /**
- * Follows the driver's stream for ever. A suspension ends the stream, so it is reopened in case that has been lifted.
- * @param {() => void} onOffer
+ * Reads whether the driver is online, and their vehicle. While the link is lost this brings their work too, so that a
+ * trip can go on. It also finds an expired token or a suspension, since a browser hides why a link was refused.
  */
-async function followState(onOffer) {
-    /** @type {string[]} */
-    let offered = [];
-    for (; ; await sleep(REPORT_MS)) {
-        await followStream("/v1/drivers/me/stream", new AbortController().signal, (name, state) => {
-            const hasNewOffer = state.offers.some((/** @type {Json} */ offer) => !offered.includes(offer.id));
-            offered = state.offers.map((/** @type {Json} */ offer) => offer.id);
-            onState(state, "");
-            if (hasNewOffer) onOffer();
-        })
-            .catch(onRefusal)
-            .catch(() => null);
-    }
+async function readState() {
+    if (isReading) return;
+    const beganAt = (askedAt = performance.now());
+    isReading = true;
+    await get("/v1/drivers/me")
+        .then((state) => beganAt === askedAt && onState(state, ""), onRefusal)
+        .catch(() => null);
+    isReading = false;
 }
 
-/** @param {import("../shared/shell.js").Shell} shell @param {() => void} onOffer */
-export async function startShift(shell, onOffer) {
+/** @param {Json} work from the link, or null */
+function onWork(work) {
+    const wasLost = isLinkLost;
+    const { offers, trips, stops, queues, advice } = work || /** @type {Json} */ ({});
+    pushed = work && { offers, trips, stops: stops || [], queues, advice };
+    isLinkLost = !work;
+    onState(shift.state, shift.refusal);
+    if (isLinkLost === wasLost) return;
+    if (isLinkLost) readState();
+    else sendFixes();
+}
+
+/** @param {import("../shared/shell.js").Shell} shell @param {() => void} announceOffer */
+export async function startShift(shell, announceOffer) {
     /** @type {Leaflet} */
     let car;
     shift.addEventListener("change", () => {
@@ -197,12 +222,14 @@ export async function startShift(shell, onOffer) {
         if (!car) showOwnCity(shell);
         car = car ? car.setLatLng(latLng(shift.position)) : pin(shift.position, "car").addTo(shell.cityMap.map);
     });
-    followState(onOffer);
+    onOffer = announceOffer;
+    followLink(onWork);
     document.addEventListener("visibilitychange", onVisibilityChange);
     if (sessionStorage.getItem("flagfall locating")) locate();
     // A report that hangs must not hold up the next fix.
     for (; ; await sleep(REPORT_MS)) {
+        if (isLinkLost || shift.refusal || !shift.state || performance.now() - askedAt >= READ_MS) readState();
         if (performance.now() - queuedAt >= FIX_MS) queueFix();
-        report();
+        sendFixes();
     }
 }

@@ -67,8 +67,8 @@ function editVehicle() {
 }
 
 /** @param {Json} view @param {() => void} place */
-function dutyCard({ state, isOnDuty, hasPosition, fault, queues, advice }, place) {
-    const idle = advice ? "Waiting for an offer. More riders are near the star." : "Waiting for an offer.";
+function dutyCard({ state, isOnDuty, hasPosition, fault, queues }, place) {
+    const idle = state.advice ? "Waiting for an offer. More riders are near the star." : "Waiting for an offer.";
     return card(
         row(
             h("h2", isOnDuty ? "You are online" : "You are offline"),
@@ -93,14 +93,14 @@ function dutyCard({ state, isOnDuty, hasPosition, fault, queues, advice }, place
 }
 
 /** @param {Leaflet} layer @param {Json} view */
-function mark(layer, { state, advice }) {
+function mark(layer, { state }) {
     layer.clearLayers();
     state.offers.forEach((/** @type {Json} */ offer) => markEnds(layer, offer));
     line(state.stops).addTo(layer);
     state.stops.forEach((/** @type {Json} */ stop, /** @type {number} */ index) =>
         pin(stop, stop.kind, String(index + 1)).addTo(layer)
     );
-    if (advice) pin(advice, "advice").addTo(layer);
+    if (state.advice) pin(state.advice, "advice").addTo(layer);
 }
 
 /**
@@ -116,7 +116,7 @@ const named = async (queue) => ({
 });
 
 async function load() {
-    const { state, reply, fault, refusal } = shift;
+    const { state, fault, refusal } = shift;
     if (refusal) return { refusal, hasTrip: Boolean(state) && state.trips.length > 0 };
     if (!state) return null;
     const read = async (/** @type {Json} */ { id, version }) => [
@@ -131,8 +131,7 @@ async function load() {
         trips: [...tripCache.values()].map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip) })),
         isOnDuty: state.online && shift.isLocating,
         hasPosition: Boolean(shift.position),
-        queues: await Promise.all((reply.queues || []).map(named)),
-        advice: reply.advice,
+        queues: await Promise.all((state.queues || []).map(named)),
     };
 }
 

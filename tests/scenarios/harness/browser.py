@@ -19,17 +19,34 @@ const name = (each) => each.getAttribute("aria-label") || each.innerText;
 return all.find((each) => name(each) === words) || all.find((each) => name(each).includes(words));
 """
 
-# Records each call in `calls`, and fails those whose paths `localStorage.failing` matches: by turns
-# with no reply and with a 503.
+# Records each call in `calls` and each WebSocket in `links`, and fails those whose paths
+# `localStorage.failing` matches. A call fails by turns with no reply and with a 503. A link goes
+# dead for good: nothing passes, and nobody is told.
 WATCH_CALLS = """
 const realFetch = fetch;
+const isFailing = (path) => new RegExp(localStorage.failing || "^$").test(path);
 window.calls = [];
 window.fetch = async (path, options = {}) => {
-    const fails = new RegExp(localStorage.failing || "^$").test(path);
     calls.push({path, method: options.method, body: options.body && JSON.parse(options.body)});
-    if (!fails) return realFetch(path, options);
+    if (!isFailing(path)) return realFetch(path, options);
     if (calls.length % 2) throw new TypeError("Failed to fetch");
     return new Response("", {status: 503});
+};
+window.links = [];
+window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) {
+        super(isFailing(url) ? `${url}/nowhere` : url, protocols);
+        links.push(Object.assign(this, {sent: [], heard: []}));
+        this.addEventListener("message", (event) => {
+            if (this.isDead()) event.stopImmediatePropagation();
+            else this.heard.push(JSON.parse(event.data));
+        });
+    }
+    isDead = () => (this.hasDied ||= isFailing(this.url));
+    send(text) {
+        this.sent.push(text);
+        if (!this.isDead()) super.send(text);
+    }
 };
 """
 # Presses a button, and presses the same spot again as soon as the page has answered with these

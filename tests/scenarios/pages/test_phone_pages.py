@@ -2,11 +2,13 @@
 import datetime
 import json
 import signal
+import time
 
 import pytest
 
 from harness import market
 from harness.browser import PHONE
+from harness.guide import example
 from harness.pages import TOWN, on_duty, put_town
 from harness.people import shifted
 from harness.providers import FakeStripe
@@ -19,6 +21,10 @@ SETTINGS = {"round_ms": 100, "public_url": "http://127.0.0.1/api/",
             "payment_return_url": "http://127.0.0.1/rider/"}
 # The GPS answers only when the test calls findPosition().
 SLOW_GPS = "navigator.geolocation.getCurrentPosition = (found) => (window.findPosition = found)"
+FAST_TIMERS = """for (const name of ["setTimeout", "setInterval"]) {
+    const real = window[name];
+    window[name] = (action, ms) => real(action, ms / 5);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +46,10 @@ def stack(page_stack):
     return page_stack
 
 
-def await_report(cab, point):
-    """Until the page has tried to report from there."""
-    def fixes():
-        return [fix for body in cab.posted("/v1/locations")
-                for fix in (body if isinstance(body, list) else [body])]
-    cab.until(lambda: any((fix["lat"], fix["lon"]) == (point["lat"], point["lon"])
-                          for fix in fixes()))
+def await_kept(cab, point):
+    """Until the page has stored a fix from there."""
+    cab.until(lambda: cab.run("""const place = `"lat":${arguments[0]},"lon":${arguments[1]},`;
+        return Object.values(localStorage).join().includes(place)""", point["lat"], point["lon"]))
 
 
 def close_alarms(stack):
@@ -61,21 +64,82 @@ def test_the_meter_outlasts_a_lost_network_and_a_reopened_page(stack, browser):
     rider, driver, trip = ride_in(stack, TOWN, "in_progress")
     corner, end = shifted(TOWN, 45), shifted(TOWN, 45, 45)
     cab = browser.sign_in(driver, PHONE, TOWN)
-    await_report(cab, TOWN)
-    cab.fail_calls("/v1/locations")
+    cab.until(lambda: cab.run("return links.some((link) => link.sent.length)"))
+    cab.fail_calls("/link")
     cab.move_to(corner)
-    await_report(cab, corner)
+    await_kept(cab, corner)
     cab.leave()
 
     cab = browser.sign_in(driver, PHONE, end)
     cab.press("Complete")
-    await_report(cab, end)
+    await_kept(cab, end)
     assert cab.posted("/complete") == []
     cab.fail_calls(None)
     cab.see("Trip completed")
     meter = rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)["meter"]
     assert (meter["distance_m"], meter["distance_from"]) == (90, "trail")
     assert not any("fixes" in key for key in cab.run("return Object.keys(localStorage)"))
+
+
+def test_fixes_that_the_link_refuses_are_sent_again(stack, browser):
+    put_town(stack, tariff={"pricing": "metered"})
+    rider, driver, trip = ride_in(stack, TOWN, "in_progress")
+    corner, end = shifted(TOWN, 45), shifted(TOWN, 45, 45)
+    cab = browser.sign_in(driver, PHONE, TOWN)
+    cab.see("Drop off")
+    with stack.frozen("redis"):
+        cab.move_to(corner)
+        await_kept(cab, corner)
+        cab.until(lambda: any(refusal["status"] == 503 for refusal in cab.run(
+            "return links[0].heard.filter((message) => message.code)")))
+        cab.see("Reconnecting", "Drop off")
+        cab.move_to(end)
+        await_kept(cab, end)
+    cab.press("Complete")
+    cab.see("Trip completed")
+    assert rider.get(f"/v1/trips/{trip['id']}/receipt").expect(200)["meter"]["distance_m"] == 90
+
+
+def test_a_dead_link_is_noticed_and_work_arrives_without_it(stack, browser):
+    rider, driver = stack.rider(), stack.driver(TOWN)
+    cab = browser.sign_in(driver, PHONE, script=FAST_TIMERS)
+    cab.until(lambda: cab.run("return links.some((link) => link.heard.length)"))
+    cab.fail_calls("/link")
+    cab.run("const now = performance.now.bind(performance); performance.now = () => now() + 15000")
+    trip = rider.book(TOWN)
+    assign(stack, trip, driver).expect(200)
+    cab.see("Reconnecting", "Pick up")
+    assert "sync" in cab.run("return links.flatMap((link) => link.sent)")
+
+    cab.fail_calls(None)
+    cab.until(lambda: "Reconnecting" not in cab.text)
+    cab.fail_calls("/drivers/me$")
+    rider.act(trip, "cancel").expect(200)
+    cab.until(lambda: "Pick up" not in cab.text)
+
+
+def test_an_expired_token_signs_the_driver_out(stack, browser):
+    token = stack.token("driver", "late", exp=int(time.time()) + 3)
+    browser.open(f"{stack.url()}/driver/#token={token}", PHONE).see("Your sign-in has ended")
+
+
+def test_chromium_opens_the_link_on_the_driver_port_as_the_guide_shows(stack, browser):
+    rider, driver = stack.rider(), stack.driver()
+    page = browser.open(f"{stack.url()}/healthz")
+    page.front.execute_cdp_cmd("Security.setIgnoreCertificateErrors", {"ignore": True})
+    page.run(f"const [host, token, fix] = arguments; {example('js')}"
+             "link.onopen = () => link.send(fix);"
+             "link.onclose = ({code, reason}) => (window.end = [code, reason]);",
+             stack.driver_url.removeprefix("https://"), driver.token, json.dumps(TOWN))
+    eventually(lambda: driver.id in stack.operator.nearby_ids(TOWN))
+    trip = rider.book(TOWN)
+    page.until(lambda: page.run("return links[0].heard.pop()?.offers[0]?.trip_id") == trip["id"])
+    assert page.run("return [links[0].protocol, links[0].sent.length]") == ["flagfall", 1]
+
+    rider.act(trip, "cancel").expect(200)
+    stack.operator.put(f"/v1/suspensions/{driver.id}").expect(200)
+    assert page.until(lambda: page.run("return window.end")) == [1008, "suspended"]
+    stack.operator.delete(f"/v1/suspensions/{driver.id}")
 
 
 @pytest.mark.parametrize("went_on, billed_s", [(False, 300), (True, 600)])
@@ -130,7 +194,7 @@ def test_an_operator_says_when_a_forgotten_trip_ended(stack, browser):
 
 def test_a_long_backlog_is_thinned_and_keeps_its_ends(stack, browser):
     cab = browser.sign_in(stack.driver(), PHONE)
-    cab.fail_calls("/v1/locations")
+    cab.fail_calls("/link")
     kept = cab.run("""return import("/driver/backlog.js").then(({addFix}) => {
         const [save, saved] = [Storage.prototype.setItem, JSON.stringify];
         [Storage.prototype.setItem, JSON.stringify] = [() => null, (all) => (window.kept = all)];

@@ -40,11 +40,11 @@ export class Refusal extends Error {
     }
 }
 
-/** The calls and streams that are waiting to try again. */
+/** Whatever is waiting to try again: calls, streams and the driver's link. */
 const retrying = new Set();
 
 /** @param {object} who @param {boolean} isRetrying */
-function setRetrying(who, isRetrying) {
+export function setRetrying(who, isRetrying) {
     retrying[isRetrying ? "add" : "delete"](who);
     document.body.classList.toggle("reconnecting", retrying.size > 0);
 }
