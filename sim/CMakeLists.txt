@@ -13,7 +13,7 @@ target_link_libraries(sim-input PUBLIC base PRIVATE csv)
 sim_sources(sources fleet)
 add_library(sim-fleet STATIC ${sources})
 target_include_directories(sim-fleet PUBLIC .)
-target_link_libraries(sim-fleet PUBLIC io)
+target_link_libraries(sim-fleet PUBLIC io PRIVATE event_openssl PkgConfig::libssl PkgConfig::libcrypto)
 
 sim_sources(sources demo)
 add_executable(demo-fleet ${sources})

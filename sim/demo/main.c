@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "demo/streets.h"
+#include "fleet/channel.h"
 #include "fleet/client.h"
 #include "fleet/fleet.h"
 #include "fleet/rider.h"
@@ -56,7 +57,8 @@ static void demo_observe(enum call call, const struct fetch_result *reply, int64
     static bool failing[CALL_COUNT];
     bool failed = reply->status == 0 || reply->status == 401 || reply->status >= 500;
     if (failed && !failing[call])
-        log_warning("calls_failing", "call", call_name(call), "code", reply_code(reply));
+        log_warning("calls_failing", "call", call_name(call), "code", reply_code(reply), "fault",
+                    reply->fault ?: "");
     if (!failed && failing[call])
         log_info("calls_recovered", "call", call_name(call));
     failing[call] = failed;
@@ -86,11 +88,12 @@ int main(int argc, char **argv)
     static const struct program program = {
         "demo-fleet",
         "Drives simulated cars around the demo city, and books a ride now and then.",
-        .tables = { demo_settings },
+        .tables = { demo_settings, channel_settings },
     };
     settings_load(&program, argc, argv);
     streets_load();
     client_open(settings.url, settings.secret, demo_observe);
+    channels_prepare(settings.url);
     config.size = settings.cars;
     config.random = g_rand_new();
     fleet_start(&config);

@@ -1,8 +1,8 @@
 /* One simulated car: its state, and how it moves. */
 #pragma once
 
-#include "fleet/client.h"
 #include "fleet/config.h"
+#include "fleet/phone.h"
 #include "io/process/loop.h"
 
 struct fleet {
@@ -20,9 +20,12 @@ struct car {
     int64_t left_at_ms, arrives_at_ms;
 
     struct event *report_timer;
-    /* Whether the driver has come online, and whether a location report has been accepted. */
-    bool on_shift, on_road;
+    struct phone *phone; /* NULL until the driver has come online */
+    bool on_road;        /* a location report has been accepted */
     int64_t silent_until_ms;
+
+    json_t *pushed; /* the work that last came down the link, or NULL */
+    bool has_news;  /* the driver has yet to act on it */
 
     bool advised;
     struct point goal; /* if advised */

@@ -28,7 +28,7 @@ static struct {
     client_observer *observer;
     bool is_closed;
     int in_flight;
-    GQueue reports, others; /* calls waiting to be sent; the others go before the reports */
+    GQueue waiting; /* calls that have yet to be sent */
 } client;
 
 /* One call, through all of its attempts. */
@@ -64,7 +64,7 @@ static bool reply_invites_retry(const struct fetch_result *reply)
     return reply->status == 0 || reply->status == 429 || reply->status == 503;
 }
 
-static const char *person_token(struct person *person)
+const char *person_token(struct person *person)
 {
     int64_t now_ms = clock_wall_ms();
     if (now_ms >= person->renew_at_ms) {
@@ -109,9 +109,8 @@ static void exchange_on_reply(const struct fetch_result *reply, void *context)
 
 static void client_send_waiting(void)
 {
-    while (client.in_flight < IN_FLIGHT_MAX && client.others.length + client.reports.length > 0) {
-        struct exchange *exchange =
-            g_queue_pop_head(client.others.length ? &client.others : &client.reports);
+    while (client.in_flight < IN_FLIGHT_MAX && client.waiting.length > 0) {
+        struct exchange *exchange = g_queue_pop_head(&client.waiting);
         if (exchange_is_abandoned(exchange)) {
             exchange_free(exchange);
             continue;
@@ -130,7 +129,7 @@ static void exchange_send(evutil_socket_t unused, short events, void *context)
 {
     struct exchange *exchange = context;
     exchange->sent_at_us = clock_steady_us();
-    g_queue_push_tail(exchange->call == CALL_location ? &client.reports : &client.others, exchange);
+    g_queue_push_tail(&client.waiting, exchange);
     client_send_waiting();
 }
 
@@ -139,7 +138,7 @@ static void exchange_start(struct exchange terms, const char *subject)
     struct exchange *exchange = g_memdup2(&terms, sizeof terms);
     g_autofree char *path = g_strdup_printf(calls[terms.call].path, subject);
     exchange->url = g_strconcat(client.url, path, NULL);
-    if (strcmp(calls[terms.call].method, "POST") == 0 && terms.call != CALL_location) {
+    if (strcmp(calls[terms.call].method, "POST") == 0) {
         exchange->key = g_uuid_string_random();
         exchange->body = terms.body ?: json_object();
     }
@@ -152,7 +151,7 @@ void client_call(struct person *person, enum call call, const char *subject, jso
                  client_callback *done, void *context)
 {
     exchange_start((struct exchange){ person, call, .body = body, .done = done, .context = context,
-                                      .give_up_at_ms = call == CALL_location ? 0 : INT64_MAX },
+                                      .give_up_at_ms = INT64_MAX },
                    subject);
 }
 
@@ -185,4 +184,14 @@ void client_open(const char *url, const char *secret, client_observer *observer)
 void client_close(void)
 {
     client.is_closed = true;
+}
+
+bool client_is_open(void)
+{
+    return !client.is_closed;
+}
+
+void client_observe(enum call call, const struct fetch_result *reply, int64_t took_us)
+{
+    client.observer(call, reply, took_us);
 }

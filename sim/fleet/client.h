@@ -5,9 +5,11 @@
 #include "api/token.h"
 #include "io/outbound/fetch.h"
 
+/* The first two are a phone's, not HTTP calls: the opening of a link, and a `sync` on it. */
 // clang-format off
 #define CALLS(X)                                               \
-    X(location,    "POST",   "/v1/locations")                  \
+    X(link,        NULL,     NULL)                             \
+    X(sync,        NULL,     NULL)                             \
     X(quote,       "POST",   "/v1/quotes")                     \
     X(book,        "POST",   "/v1/ride-requests")              \
     X(accept,      "POST",   "/v1/offers/%s/accept")           \
@@ -52,8 +54,8 @@ typedef void client_observer(enum call call, const struct fetch_result *reply, i
 
 void client_open(const char *url, const char *secret, client_observer *observer);
 
-/* Retries until the service gives a definite answer. A location report is sent only once, since the
- * next one replaces it. `subject` goes into the path. Takes the reference to `body`. */
+/* Retries until the service gives a definite answer. `subject` goes into the path. Takes the
+ * reference to `body`. */
 void client_call(struct person *person, enum call call, const char *subject, json_t *body,
                  client_callback *done, void *context);
 
@@ -64,6 +66,13 @@ struct fetch_result client_await(struct person *person, enum call call, const ch
 
 /* From now on client_call() sends nothing and calls nobody back. */
 void client_close(void);
+bool client_is_open(void);
+
+/* Tells the observer of an attempt that was made some other way than by client_call(). */
+void client_observe(enum call call, const struct fetch_result *reply, int64_t took_us);
+
+/* Returns a token with at least half an hour left, which the person owns. */
+const char *person_token(struct person *person);
 
 const char *call_name(enum call call);
 bool reply_is_success(const struct fetch_result *reply);

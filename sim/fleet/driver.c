@@ -115,7 +115,7 @@ static void driver_replan(struct car *car)
 }
 
 /* A car keeps going if its first stop is the same. Work that cannot be read counts as none: if
- * there is some, the next report says so. */
+ * there is some, the pushed work says so at the next report. */
 static void driver_on_work(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
@@ -130,6 +130,8 @@ static void driver_on_work(const struct fetch_result *reply, void *context)
     else if (car->work && !evtimer_pending(car->step_timer, NULL))
         timer_start(car->step_timer, 0); /* it fell due during the calls */
     car->calling = car->stepped = car->refused = false;
+    if (car->has_news)
+        driver_consider_pushed(car);
 }
 
 static void driver_read_work(struct car *car)
@@ -157,7 +159,9 @@ static void driver_on_located(const struct fetch_result *reply, void *context)
  * time a car outruns its regular reports. */
 static void driver_step(struct car *car)
 {
-    driver_call(car, CALL_location, NULL, car_fix(car), driver_on_located);
+    car->calling = true;
+    phone_report(car->phone, car_fix(car));
+    phone_sync(car->phone, driver_on_located, car);
 }
 
 void driver_on_step_due(evutil_socket_t unused, short events, void *context)
@@ -209,18 +213,20 @@ static bool stops_equal(const json_t *one, const json_t *other)
     return equal;
 }
 
-/* The stops in a report's reply may lag behind the truth, so on any difference the driver reads the
- * work itself. */
-void driver_on_report_reply(struct car *car, const json_t *reply_body)
+/* Pushed stops may lag behind the truth, so on any difference the driver reads the work itself. */
+void driver_consider_pushed(struct car *car)
 {
-    const json_t *offers = json_object_get(reply_body, "offers");
+    if (!car->pushed || clock_steady_ms() < car->silent_until_ms)
+        return;
+    const json_t *offers = json_object_get(car->pushed, "offers");
     for (size_t i = 0; i < json_array_size(offers); i++)
         rider_note_offer(json_array_get(offers, i));
-    if (car->calling || clock_steady_ms() < car->silent_until_ms)
+    if (car->calling)
         return;
 
+    car->has_news = false;
     const json_t *offer = json_array_get(offers, 0);
-    if (!stops_equal(json_object_get(car->work, "stops"), json_object_get(reply_body, "stops")))
+    if (!stops_equal(json_object_get(car->work, "stops"), json_object_get(car->pushed, "stops")))
         driver_read_work(car);
     else if (offer && g_strcmp0(json_get_text(offer, "id"), car->last_offer) != 0)
         driver_answer(car, offer);

@@ -1,4 +1,4 @@
-/* Brings each car's driver online, and then sends its location reports. */
+/* Brings each car's driver online, and then reports its location on the link. */
 #include "fleet/fleet.h"
 
 #include "api/json.h"
@@ -36,10 +36,10 @@ static json_t *car_vehicle(const struct car *car)
                      json_sprintf("SIM %03zu", index + 1));
 }
 
-static void car_follow_advice(struct car *car, const json_t *reply_body)
+static void car_follow_advice(struct car *car)
 {
-    bool advised = json_is_object(json_object_get(reply_body, "advice"));
-    struct point goal = json_get_point(reply_body, "advice");
+    bool advised = json_is_object(json_object_get(car->pushed, "advice"));
+    struct point goal = json_get_point(car->pushed, "advice");
     if (advised && (!car->advised || point_distance_m(goal, car->goal) > 1)) {
         car->fleet->counts.advices++;
         car_roam(car, goal);
@@ -50,41 +50,60 @@ static void car_follow_advice(struct car *car, const json_t *reply_body)
     car->goal = goal;
 }
 
-static void car_on_reported(const struct fetch_result *reply, void *context)
+static void car_consider_pushed(struct car *car)
 {
-    struct car *car = context;
-    timer_start(car->report_timer, car->fleet->config.report_ms);
-    if (!reply_is_success(reply))
-        return;
-    car->fleet->counts.on_road += !car->on_road;
-    car->on_road = true;
     if (!car->work)
-        car_follow_advice(car, reply->body);
-    driver_on_report_reply(car, reply->body);
+        car_follow_advice(car);
+    driver_consider_pushed(car);
 }
 
+static void car_on_pushed(json_t *work, void *context)
+{
+    struct car *car = context;
+    json_decref(car->pushed);
+    car->pushed = json_incref(work);
+    car->has_news = true;
+    car_consider_pushed(car);
+}
+
+static void car_on_first_reported(const struct fetch_result *reply, void *context)
+{
+    struct car *car = context;
+    if (car->on_road || !reply_is_success(reply))
+        return;
+    car->on_road = true;
+    car->fleet->counts.on_road++;
+}
+
+/* The pushed work is looked at again each time, since nothing is pushed twice: the driver may have
+ * been silent when it came, or have failed to act on it. */
 static void car_report(struct car *car)
 {
     const struct fleet_config *config = &car->fleet->config;
     if (config->cruise_mps && !car->work && !car->advised &&
         clock_steady_ms() >= car->arrives_at_ms)
         car_roam(car, config->place(config->random));
-    client_call(&car->driver, CALL_location, NULL, car_fix(car), car_on_reported, car);
+    timer_start(car->report_timer, config->report_ms);
+    phone_report(car->phone, car_fix(car));
+    if (!car->on_road)
+        phone_sync(car->phone, car_on_first_reported, car);
+    car_consider_pushed(car);
 }
 
 /* A driver who is in the middle of a trip may not change vehicle, but must still finish it. */
 static void car_on_shift(const struct fetch_result *reply, void *context)
 {
     struct car *car = context;
-    car->on_shift = reply_is_success(reply) || reply->status == 409;
-    timer_start(car->report_timer, car->on_shift ? 0 : car->fleet->config.report_ms);
+    if (reply_is_success(reply) || reply->status == 409)
+        car->phone = phone_start(&car->driver, car_on_pushed, car);
+    timer_start(car->report_timer, car->fleet->config.report_ms);
 }
 
 static void car_on_report_due(evutil_socket_t unused, short events, void *context)
 {
     struct car *car = context;
     int64_t silent_ms = car->silent_until_ms - clock_steady_ms();
-    if (!car->on_shift)
+    if (!car->phone)
         client_call(&car->driver, CALL_shift, NULL,
                     json_pack("{s:b, s:o}", "online", true, "vehicle", car_vehicle(car)),
                     car_on_shift, car);

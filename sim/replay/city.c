@@ -10,7 +10,8 @@
 
 #define OWN_CITY "replay"
 
-/* Drivers hear of an offer only with their next report, so it must outlast a few. */
+/* A large fleet reports less often, and its calls wait longer for their turn. So the time to answer
+ * an offer grows with the pause between reports. */
 enum { REPORTS_PER_OFFER = 3, OFFERS_PER_SEARCH = 4, SILENCE_MIN_S = 5, ANSWER_MIN_S = 3 };
 enum { WINDOW_MIN_S = 2, LEAD_MAX_S = 3600 };
 

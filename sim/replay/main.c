@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "api/json.h"
+#include "fleet/channel.h"
+#include "fleet/phone.h"
 #include "input/options.h"
 #include "input/trip_filter.h"
 #include "replay/city.h"
@@ -70,6 +72,17 @@ static void figures_write(const json_t *figures)
         usage_fail("cannot write %s: %s", settings.json, g_strerror(errno));
 }
 
+/* Without this, a wrong address or certificate would show only as cars that never come on shift. */
+static void link_check(void)
+{
+    static struct person driver = { "replay-driver", ROLE_DRIVER };
+    const char *url = channels_prepare(settings.url);
+    g_autofree char *fault = phone_try_link(&driver);
+    if (fault)
+        usage_fail("cannot open a driver's link at %s: %s; see --driver-url and --driver-ca-file",
+                   url, fault);
+}
+
 static void service_open(void)
 {
     if (!settings.url)
@@ -77,6 +90,7 @@ static void service_open(void)
     if (!settings.secret)
         settings_refuse("token-secret", "is required");
     client_open(settings.url, settings.secret, stats_add_call);
+    link_check();
     run.name = g_strdup_printf("replay-%08x", g_random_int());
 }
 
@@ -126,7 +140,7 @@ int main(int argc, char **argv)
         "replay",
         "Plays recorded taxi trips through the public API in compressed time.\n"
         "Exits with 1 if a trip is left stuck or an invariant is broken.",
-        .tables = { trip_settings, replay_settings },
+        .tables = { trip_settings, replay_settings, channel_settings },
     };
     settings_load(&program, argc, argv);
     if (settings.mode)

@@ -1,9 +1,11 @@
 """The replay and the demo fleet at a tiny size: that each product is driven to its end."""
 import json
+import re
 import subprocess
 
 import pytest
 
+from harness.client import Client
 from harness.contract import ROOT
 from harness.people import Rider, box
 from harness.stack import BIN
@@ -42,8 +44,15 @@ def play(stack, files, words):
     return figures
 
 
-def test_solo_rides_are_served(own_stack, files):
+def handshakes(stack):
+    metrics = Client(stack.url("geo-svc")).get("/metrics").text
+    return sum(map(int, re.findall(r'tls_handshakes_total{outcome="full"} (\d+)', metrics)))
+
+
+def test_solo_rides_are_served_by_drivers_on_the_driver_port(own_stack, files):
+    before = handshakes(own_stack)
     figures = play(own_stack, files, "--ideal --speed 200 --policy nearest")
+    assert handshakes(own_stack) - before >= figures["cars"]
     assert figures["outcomes"]["completed"] == TRIPS == figures["products"]["ride"]["served"]
     assert figures["dispatch"]["policy"] == "nearest" and not figures["demand"]["advice"]
 
@@ -54,10 +63,28 @@ def test_pooled_riders_share_cars(own_stack, files):
 
 
 def test_orders_are_cooked_carried_and_closed_with_the_code(own_stack, files):
-    figures = play(own_stack, files, "--ideal --speed 300 --product delivery --merchants 2")
+    """The couriers' links go through nginx."""
+    figures = play(own_stack, files, "--ideal --speed 300 --product delivery --merchants 2 "
+                                     f"--driver-url {own_stack.url()}")
     delivery = figures["products"]["delivery"]
     assert delivery["served"] + figures["outcomes"]["merchant_refused"] == TRIPS
     assert delivery["courier_minutes_an_order"] > 0 and delivery["mean_food_age_minutes"] > 0
+
+
+def test_a_driver_port_that_cannot_be_trusted_is_refused(own_stack, files):
+    def fault(*words, **changes):
+        env = {**own_stack.environment(), **changes}
+        env = {name: value for name, value in env.items() if value}
+        done = replay(files, "--url", own_stack.url(), *words, env=env)
+        assert done.returncode == 2
+        return done.stderr
+
+    assert "self-signed certificate" in fault(FLAGFALL_DRIVER_CA_FILE=None)
+    other_name = own_stack.driver_url.replace("127.0.0.1", "127.1")
+    assert "mismatch" in fault("--driver-url", other_name)
+    assert "driver-ca-file" in fault("--driver-ca-file", files / "trips.csv")
+    assert "401 unauthenticated" in fault(FLAGFALL_TOKEN_SECRET="x" * 64)
+    own_stack.operator.get("/v1/cities/replay").expect(404)
 
 
 @pytest.mark.parametrize("words", ["--product freight", "--policy best", "--minutes 0"])
