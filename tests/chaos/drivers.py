@@ -1,13 +1,16 @@
 """Drivers, who report, answer offers and drive, and sometimes give up a trip or fall silent."""
 
 import asyncio
+import json
 import time
 
 from .history import Json
-from .person import Person, World
+from .person import HANG_UP_SHARE, Person, World
+from .phone import Phone, work_of
 from .regions import SILENCE_S, Region
 
 REPORT_S = 0.25
+SYNC_S = 1
 NEXT_STEPS = {"accepted": "arrive", "arrived": "start", "in_progress": "complete"}
 
 
@@ -19,28 +22,46 @@ class Driver(Person):
         self.trips: dict[str, str] = {}
         self.versions: dict[str, int] = {}
         self.answered: set[str] = set()
-        self.places: dict[tuple[str, str], Json] = {}
+        self.phone = Phone(self)
+        self.reported_at = world.history.reported_at[name]
 
     async def live(self) -> None:
         while True:
-            work = await self.report()
+            await self.report_in_passing()
+            work = self.phone.work
             for trip in work["trips"]:
                 self.learn(trip)
             fresh = [offer for offer in work["offers"] if offer["id"] not in self.answered]
             self.answered = {offer["id"] for offer in work["offers"]}
             await asyncio.gather(*map(self.answer, fresh))
             await self.drive()
-            await self.pause(REPORT_S)
+            await self.phone.await_news(self.random.uniform(0.5, 1.5) * REPORT_S)
 
     async def report(self) -> Json:
-        work = await self.ask("POST /v1/locations", self.at)
-        self.world.history.reported_at[self.name].append(time.time())
-        self.places = {(stop["trip_id"], stop["kind"]): {"lat": stop["lat"], "lon": stop["lon"]}
-                       for stop in work.get("stops", [])}
-        return work
+        """Tries until the fix is known to be taken, and gives the present work."""
+        while not await self.phone.deliver(self.at):
+            await self.pause(0.2)
+        self.reported_at.append(time.time())
+        return self.phone.work
+
+    async def report_in_passing(self) -> None:
+        """Most fixes get no answer. Hanging up now and then spreads the phones over the copies
+        again, after a fault has driven them all to one."""
+        if self.reported_at and time.time() < self.reported_at[-1] + SYNC_S:
+            await self.phone.send(json.dumps(self.at))
+            return
+        await self.report()
+        if self.chance(HANG_UP_SHARE):
+            self.phone.hang_up()
+
+    async def stale_work(self) -> str:
+        """How the phone's work differs from the truth, if it does. It sends nothing on the link."""
+        truth = work_of(await self.ask("GET /v1/drivers/me"))
+        told = self.phone.work
+        return "" if told == truth else f"{self.name} was last told {told}, and has {truth}"
 
     def learn(self, trip: Json) -> None:
-        """Reports can trail replies, so the higher version counts."""
+        """Pushes can trail replies, so the higher version counts."""
         if trip["version"] <= self.versions.get(trip["id"], 0):
             return
         self.versions[trip["id"]] = trip["version"]
@@ -82,7 +103,7 @@ class Driver(Person):
         trip = await self.act(trip_id, "cancel" if gives_up else NEXT_STEPS[self.trips[trip_id]])
         if not trip:
             del self.trips[trip_id]
-            self.versions[trip_id] -= 1  # so the next report says if it is still theirs
+            self.versions[trip_id] -= 1  # so the phone's work says if it is still theirs
             return False
         self.learn(trip)
         if trip["status"] == "completed":
@@ -90,9 +111,10 @@ class Driver(Person):
         return trip_id in self.trips
 
     async def reach(self, trip_id: str) -> bool:
-        """Reports from where the next step belongs. False until a report has brought that stop."""
+        """Reports from where the next step belongs. False until that stop has been pushed."""
         kind = "dropoff" if self.trips[trip_id] == "in_progress" else "pickup"
-        place = self.places.get((trip_id, kind))
+        place = next(({"lat": stop["lat"], "lon": stop["lon"]} for stop in self.phone.work["stops"]
+                      if (stop["trip_id"], stop["kind"]) == (trip_id, kind)), None)
         if place and place != self.at:
             self.at = place
             await self.report()

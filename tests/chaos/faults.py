@@ -48,6 +48,14 @@ async def kill_both_copies(saboteur: Saboteur) -> AsyncIterator[str]:
     await starting
 
 
+async def restart_geo_copies(saboteur: Saboteur) -> AsyncIterator[str]:
+    """As an upgrade does. Each copy in turn sheds its phones to the other."""
+    for name in ("geo-svc", "geo-svc-2"):
+        await saboteur.cluster.kill(name, signal.SIGTERM)
+        await saboteur.cluster.start(name)
+    yield "in turn"
+
+
 async def freeze(saboteur: Saboteur, name: str) -> str:
     with saboteur.cluster.frozen(name):
         await saboteur.hold()
@@ -118,6 +126,7 @@ Fault = Callable[[Saboteur], AsyncIterator[str]]
 WEIGHTS: dict[Fault, int] = {
     kill_copy: 6,
     kill_both_copies: 3,
+    restart_geo_copies: 2,
     freeze_copy: 5,
     empty_redis: 5,
     kill_redis_primary: 2,

@@ -59,6 +59,8 @@ class History:
         self.attempts: collections.Counter[Outcome] = collections.Counter()
         self.hang_ups = 0
         self.trips = 0
+        self.links = 0
+        self.offers: collections.Counter[str] = collections.Counter()  # by how each was heard of
         self.reported_at: dict[str, list[float]] = collections.defaultdict(list)
         self.winners_seen: dict[str, set[tuple[str, object]]] = collections.defaultdict(set)
         self.wrong_replies: list[str] = []

@@ -38,6 +38,11 @@ class Operator(Person):
                 self.world.recovery.note_sign(f"driver's state in {town}", begun_at)
             await self.pause(0.15)
 
+    async def dismiss_witnesses(self) -> None:
+        for witness in self.witnesses.values():
+            for trip in (await witness.ask("GET /v1/drivers/me"))["trips"]:
+                await self.act(trip["id"], "cancel")
+
     async def live(self) -> None:
         """Gives two trips to one driver at the same moment, or takes one away."""
         while not self.world.is_closing:

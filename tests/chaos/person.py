@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import json
 import random
+import ssl
 import time
 from typing import Optional
 
@@ -27,6 +28,8 @@ class World:
     seed: int
     secret: str
     wire: Wire
+    driver_url: str
+    tls: ssl.SSLContext
     history: History = dataclasses.field(default_factory=History)
     recovery: Recovery = dataclasses.field(default_factory=Recovery)
     is_closing: bool = False
@@ -38,8 +41,8 @@ class Person:
         self.random = random.Random(f"{world.seed} {name}")
         self.keys = (f"{name}.{number}" for number in itertools.count())
         claims = {"sub": name, "role": role, "exp": int(time.time()) + 7 * 86400}
-        token = jwt.encode(claims, world.secret)
-        self.headers = f"Host: chaos\r\nAuthorization: Bearer {token}\r\n"
+        self.token = jwt.encode(claims, world.secret)
+        self.headers = f"Host: chaos\r\nAuthorization: Bearer {self.token}\r\n"
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share

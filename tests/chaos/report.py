@@ -25,6 +25,8 @@ def print_work(evidence: Evidence) -> None:
     print_counts("Orders", evidence.orders.values())
     print_counts("Effects", (effect.partition(" ")[0] for effect in evidence.effects.elements()))
     print_counts("Calls", history.attempts.elements())
+    print_counts("Offers", history.offers.elements())
+    print(f"Links opened by phones: {history.links:,}")
     print(f"Hang-ups: {history.hang_ups:,}")
     print_counts("Writes", (write.outcome for write in history.writes))
     doubted = (write for write in history.writes if write.was_in_doubt)

@@ -4,7 +4,9 @@ import argparse
 import asyncio
 import collections
 import random
+import ssl
 import time
+from typing import Awaitable, Callable
 
 from suite.target import progress
 
@@ -22,15 +24,26 @@ CHECK_EVERY = 50
 CONVERGE_S = 10
 
 
+async def lasting(probe: Callable[[], Awaitable[list[str]]]) -> list[str]:
+    """The faults that the probe still finds once things have had time to settle."""
+    deadline = time.time() + CONVERGE_S
+    while (faults := await probe()) and time.time() < deadline:
+        await asyncio.sleep(0.2)
+    return faults
+
+
 class Trial:
     def __init__(self, cluster: Cluster, options: argparse.Namespace) -> None:
         self.cluster, self.options = cluster, options
         secret = cluster.env["FLAGFALL_TOKEN_SECRET"]
-        self.world = World(options.seed, secret, Wire(cluster.port))
+        driver_url = cluster.env["FLAGFALL_DRIVER_URL"]
+        tls = ssl.create_default_context(cafile=cluster.state / "driver.crt")
+        self.world = World(options.seed, secret, Wire(cluster.port), driver_url, tls)
         self.workload = Workload(self.world, options.riders)
         self.recoveries: dict[str, list[float]] = collections.defaultdict(list)
         self.broken: list[str] = []
         self.ghosts: list[str] = []
+        self.stale: list[str] = []
         self.stuck: list[str] = []
 
     async def run(self) -> bool:
@@ -85,10 +98,12 @@ class Trial:
     async def wind_down(self) -> None:
         self.broken += await self.cluster.broken_invariants()
         await self.workload.finish(self.cluster)
-        deadline = time.time() + CONVERGE_S
-        while (ghosts := await self.workload.ghosts()) and time.time() < deadline:
-            await asyncio.sleep(0.2)
-        self.ghosts = ghosts
+        # The phones now send nothing, so only a push can tell the witnesses that their rides end.
+        self.stale = await lasting(self.workload.stale_phones)
+        await self.workload.dismiss_witnesses()
+        self.stale += await lasting(self.workload.stale_phones)
+        self.ghosts = await lasting(self.workload.ghosts)
+        self.workload.switch_phones_off()
 
     def judge(self) -> bool:
         evidence = Evidence(self.world.history, self.cluster)
@@ -96,6 +111,7 @@ class Trial:
             "The service recovered from every fault, and every search and trip ended": self.stuck,
             "`flagfall check` passed, under load and at rest": self.broken,
             "Redis came to agree with PostgreSQL, with each driver in it once": self.ghosts,
+            "The work that was last pushed to each phone came to be the truth": self.stale,
             **{str(check.__doc__): list(check(evidence)) for check in CHECKS},
         }
         print_work(evidence)

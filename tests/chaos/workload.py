@@ -28,8 +28,11 @@ class Workload:
         self.drivers: list[Driver] = []
         self.customers: list[asyncio.Task[None]] = []
         self.staff: list[asyncio.Task[None]] = []
+        self.phones: list[asyncio.Task[None]] = []
         for operator in self.operators:
             self.populate(operator.region, riders // len(MODES))
+        witnesses = [each for operator in self.operators for each in operator.witnesses.values()]
+        self.on_link = self.drivers + witnesses
 
     def populate(self, region: Region, riders: int) -> None:
         drivers = max(4, riders // 2 if region.mode == "pool" else riders)
@@ -49,6 +52,7 @@ class Workload:
         customers: list[Life] = [self.market.hold_sales(), self.market.hold_auctions()]
         customers += [rider.live() for rider in self.riders]
         customers += [operator.live() for operator in self.operators]
+        self.phones = [group.create_task(driver.phone.stay_linked()) for driver in self.on_link]
         self.staff = [group.create_task(life) for life in staff]
         self.customers = [group.create_task(life) for life in customers]
 
@@ -59,6 +63,17 @@ class Workload:
         await until("every trip and hold to end", lambda: not cluster.sql(UNSETTLED))
         for task in self.staff:
             task.cancel()
+
+    async def dismiss_witnesses(self) -> None:
+        await asyncio.gather(*(operator.dismiss_witnesses() for operator in self.operators))
+
+    def switch_phones_off(self) -> None:
+        for task in self.phones:
+            task.cancel()
+
+    async def stale_phones(self) -> list[str]:
+        faults = await asyncio.gather(*(driver.stale_work() for driver in self.on_link))
+        return list(filter(None, faults))
 
     async def ghosts(self) -> list[str]:
         """With no work left, each driver must be told of none, and be found exactly once."""

@@ -19,9 +19,10 @@ def chaos(folder, *options):
 def test_every_invariant_holds_through_one_fault_of_each_kind(tmp_path):
     done = chaos(tmp_path, "--riders", "24", "--longest-s", "0.5")
     assert done.returncode == 0
-    assert len(set(re.findall(r"\d+\. ([a-z ]+) \(.*well in", done.stdout))) == 11
+    assert len(set(re.findall(r"\d+\. ([a-z ]+) \(.*well in", done.stdout))) == 12
     completed = re.search("^Completed: .*", done.stdout, re.MULTILINE)[0]
     assert all(mode in completed for mode in ("direct", "grab", "bid", "pool"))
+    assert re.search(r"^Offers: [\d,]+ \([\d,]+ pushed", done.stdout, re.MULTILINE)
     assert re.search(r"^Writes once in doubt: .* ok", done.stdout, re.MULTILINE)
 
 
