@@ -39,7 +39,7 @@ add_executable(baseline-idle baselines/idle.c)
 target_link_libraries(baseline-idle PRIVATE base llhttp PkgConfig::libevent_core)
 
 add_executable(baseline-unbatched baselines/unbatched.c)
-target_link_libraries(baseline-unbatched PRIVATE crowd geo-core io PkgConfig::hiredis)
+target_link_libraries(baseline-unbatched PRIVATE crowd geo-core PkgConfig::hiredis)
 
 add_executable(solver-assign solver/assign.c)
 target_link_libraries(solver-assign PRIVATE dispatch-core)

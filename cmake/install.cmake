@@ -9,9 +9,12 @@ add_custom_command(
     COMMAND ${PROJECT_SOURCE_DIR}/cmake/man-pages ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} man ${daemons}
     DEPENDS ${programs} cmake/man-pages cmake/man-page.awk
     VERBATIM)
-add_custom_target(installable ALL DEPENDS man/man1/flagfall.1.gz)
+add_custom_target(installable ALL DEPENDS man/man1/flagfall.1.gz flagfall-buckets)
 
 install(TARGETS ${programs})
+# Redis loads only a file that is executable.
+install(TARGETS flagfall-buckets LIBRARY DESTINATION lib/flagfall
+        PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ TYPE MAN)
 # The manual's pages keep their places in the tree, so that the links between them hold.
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)

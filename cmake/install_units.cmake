@@ -2,7 +2,8 @@
 # this runs during the install, when that is known.
 
 set(units lib/systemd/system)
-foreach(folder bin data docs units)
+set(module lib/flagfall/flagfall-buckets.so)
+foreach(folder bin data docs units module)
     cmake_path(ABSOLUTE_PATH ${folder} BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}/" NORMALIZE)
     cmake_path(ABSOLUTE_PATH ${folder} NORMALIZE)
 endforeach()

@@ -22,8 +22,7 @@ target_link_libraries(io PUBLIC api PkgConfig::libevent_core
                          PRIVATE PkgConfig::hiredis PkgConfig::libcurl PkgConfig::libpq PkgConfig::libssl
                                  PkgConfig::libsystemd PkgConfig::rdkafka)
 flagfall_embed(io sql_files DIRECTORY ${PROJECT_SOURCE_DIR}/sql GLOB *.sql EXCLUDE "/sql/(schema|setup/[^/]*)\\.sql$")
-flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua
-               PRELUDE ${PROJECT_SOURCE_DIR}/redis/geo/prelude.lua)
+flagfall_embed(io redis_scripts DIRECTORY ${PROJECT_SOURCE_DIR}/redis GLOB *.lua)
 # glibc's allocator is slow when requests are freed in batches. The sanitizers bring their own.
 if(NOT FLAGFALL_SANITIZE)
     target_link_libraries(io INTERFACE -Wl,--no-as-needed jemalloc -Wl,--as-needed)

@@ -1,18 +1,14 @@
-/* baseline-unbatched: runs geo-svc's own script on geo-svc's own keys, but with one pipelined call
- * for each report. It shows what batching saves Redis. */
+/* baseline-unbatched: sends geo-svc's own command for geo-svc's own key, but with one pipelined
+ * call for each report. It shows what batching saves Redis. */
 #include <hiredis/hiredis.h>
 
 #include "base/assertion.h"
 #include "base/clock.h"
-#include "base/embedded.h"
-#include "core/drivers/record.h"
-#include "core/drivers/script_constants.h"
+#include "core/drivers/wire.h"
 #include "crowd.h"
 #include "redis_settings.h"
 
 enum { PIPELINE_DEPTH = 64 };
-
-extern const struct embedded redis_scripts[];
 
 static redisReply *reply_read(redisContext *redis)
 {
@@ -22,16 +18,14 @@ static redisReply *reply_read(redisContext *redis)
     return reply;
 }
 
-static void report_append(redisContext *redis, const char *script, int64_t driver, int64_t lap)
+static void report_append(redisContext *redis, int64_t driver, int64_t lap)
 {
-    long long now_ms = clock_wall_ms();
-    char fix[FIX_SIZE];
-    fix_pack(
-        &(struct fix){ now_ms, now_ms, point_as_stored(crowd_position(driver, lap)), NO_HEADING },
-        fix);
-    redisAppendCommand(
-        redis, "EVALSHA %s 2 geo:{bench}:drivers geo:{bench}:work %lld %b " CROWD_ID_PREFIX "%lld",
-        script, now_ms, fix, sizeof fix, (long long)driver);
+    int64_t now_ms = clock_wall_ms();
+    struct fix fix = { now_ms, now_ms, point_as_stored(crowd_position(driver, lap)), NO_HEADING };
+    g_autofree char *id = g_strdup_printf(CROWD_ID_PREFIX "%" G_GINT64_FORMAT, driver);
+    char batch[BATCH_HEAD_SIZE + REPORT_SIZE_MAX];
+    size_t size = report_put(batch_head_put(batch, now_ms), &fix, id) - batch;
+    redisAppendCommand(redis, "FLAGFALL.REPORT geo:{bench}:buckets %b", batch, size);
 }
 
 int main(int argc, char **argv)
@@ -54,23 +48,16 @@ int main(int argc, char **argv)
                   argc, argv);
 
     redisContext *redis = redisConnect("127.0.0.1", (int)redis_port);
-    redisAppendCommand(redis, "AUTH %s", redis_password);
-    freeReplyObject(reply_read(redis));
-    g_autofree char *text =
-        script_constants_fill(embedded_find(redis_scripts, "geo/report.lua")->text);
-    redisAppendCommand(redis, "SCRIPT LOAD %s", text);
-    redisReply *script = reply_read(redis);
     redisAppendCommand(redis, "AUTH %s %s", user, password);
     freeReplyObject(reply_read(redis));
 
     for (int64_t start = first; start < first + drivers; start += PIPELINE_DEPTH) {
         int64_t end = MIN(start + PIPELINE_DEPTH, first + drivers);
         for (int64_t number = start; number < end; number++)
-            report_append(redis, script->str, number % drivers, number / drivers);
+            report_append(redis, number % drivers, number / drivers);
         for (int64_t number = start; number < end; number++)
             freeReplyObject(reply_read(redis));
     }
-    freeReplyObject(script);
     redisFree(redis);
     return EXIT_SUCCESS;
 }

@@ -74,7 +74,7 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
     )
     result.compare(
         "Redis CPU, less than a call each",
-        result.add("Redis CPU, a script call each", unbatched, "us"),
+        result.add("Redis CPU, a command each", unbatched, "us"),
         result.add("Redis CPU a report", (load.cpu_us(1) for load in ours), "us"),
         inverse=True,
         at_least=3,

@@ -103,6 +103,11 @@ def add_cpu(result: Result, loads: dict[str, list[Load]]) -> dict[tuple[str, str
     return cpu
 
 
+def drivers_in(store: redis.Redis, city: str) -> int:
+    _, drivers, *_ = store.execute_command("FLAGFALL.INSPECT", f"geo:{{{city}}}:buckets")
+    return int(drivers)
+
+
 def measure(
     target: Target, options: Options, result: Result, scene: Scene, env: dict[str, str]
 ) -> Costs:
@@ -116,7 +121,7 @@ def measure(
         loads = drive(crowd, options, [target.pid("redis"), *copies.values()])
         redis_mb = (redis_figure(target, "used_memory") - empty_bytes) / 1e6
         geo_mb = sum(map(family_memory_mb, copies.values()))
-        held = sum(store.hlen(f"geo:{{{city_id(each)}}}:drivers") for each in range(scene.cities))
+        held = sum(drivers_in(store, city_id(each)) for each in range(scene.cities))
 
     answered = all(load.all_succeeded for load in sum(loads.values(), filling))
     result.judge("Every report was answered 200", answered)

@@ -44,7 +44,9 @@ static const char *daemon_why_unready(void)
         return "The service is stopping.";
     if (!jobs_are_ready())
         return "The service is still starting.";
-    return self->is_ready() ? NULL : self->unready;
+    if (self->is_ready())
+        return NULL;
+    return own_row->uses_redis && redis_module_fault() ? redis_module_fault() : self->unready;
 }
 
 static struct next readiness_get(struct request *request, const void *input)

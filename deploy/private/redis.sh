@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A private stack's Redis: "redis", and in a cluster five more, which make three primaries with a
 # replica each. They share a port, each on a loopback address of its own.
+# The variable REDIS_SERVER may name another program to run, such as Valkey's server.
 # Needs processes.sh, daemons.sh and shared/access.sh.
 : "${state:?}" "${root:?}"
 
@@ -25,7 +26,17 @@ redis_says() {
     [[ $(REDISCLI_AUTH=${redis_password:?} redis-cli -h "$(redis_host "$1")" -p "$(port_of redis)" "${@:3}") =~ $2 ]]
 }
 
+# The digest is there so that a new build of the module changes the settings, which restarts Redis.
+module_settings() {
+    local module=${bin:?}/flagfall-buckets.so
+    [[ -x $module ]] || fail "$module is missing or not executable; build the target stack"
+    echo "loadmodule \"$module\""
+    echo "# The module's SHA-256 is $(sha256sum <"$module" | cut -d ' ' -f 1)"
+}
+
+# redis_settings NAME MODULE-SETTINGS
 redis_settings() {
+    echo "$2"
     cat "$root/redis/redis.conf"
     echo "port $(port_of redis)"
     redis_users "$redis_password" daemon_password
@@ -55,12 +66,15 @@ cluster_form() {
 }
 
 start_redis() {
-    local name
+    local name module
+    module=$(module_settings)
+    # geo-svc works only with the module of its own version.
+    grep -qsF "${module##*$'\n'}" "$state/redis.conf" || stop TERM geo-svc{,-2}
     for name in $(redis_names); do
-        configure "$name" "$state/$name.conf" "$(redis_settings "$name")"
+        configure "$name" "$state/$name.conf" "$(redis_settings "$name" "$module")"
         # A replica saves a file when it copies its primary. That is stale by now, and must not be loaded.
         is_running "$name" || rm -f "$state/$name.rdb"
-        is_running "$name" || start "$name" env -C "$state" redis-server "./$name.conf"
+        is_running "$name" || start "$name" env -C "$state" "${REDIS_SERVER:-redis-server}" "./$name.conf"
     done
     for name in $(redis_names); do
         await "$name" redis_says "$name" PONG ping

@@ -6,10 +6,9 @@
 #include "base/clock.h"
 #include "cities/boundary.h"
 #include "cities/zone_index.h"
-#include "core/drivers/record.h"
 #include "settings.h"
 
-enum { CACHE_SIZE = 1 << 18, OUTSIDE_PRECISION = 2, BLUR_MARGIN_M = 200 };
+enum { CACHE_SIZE = 1 << 18, CACHED_PRECISION = 6, OUTSIDE_PRECISION = 2, BLUR_MARGIN_M = 200 };
 enum { CELL_UNKNOWN, CELL_ON_A_BORDER, CELL_OUTSIDE, CELL_IN_FIRST_CITY };
 
 struct cached_cell {
@@ -231,7 +230,7 @@ static uint32_t answer_for_cell(struct geohash cell)
 
 const struct city *city_at(struct point point)
 {
-    struct geohash cell = geohash_encode(point, BUCKET_FINE);
+    struct geohash cell = geohash_encode(point, CACHED_PRECISION);
     struct cached_cell *cached_cell = &cell_cache[(cell.bits ^ cell.bits >> 18) % CACHE_SIZE];
     if (cached_cell->cell != cell.bits || cached_cell->answer == CELL_UNKNOWN)
         *cached_cell = (struct cached_cell){ cell.bits, answer_for_cell(cell) };
@@ -242,10 +241,10 @@ const struct city *city_at(struct point point)
                : &g_array_index(cities, struct city, answer - CELL_IN_FIRST_CITY);
 }
 
-const char *area_outside_cities(struct geohash cell)
+/* Returns the area of those drivers in the cell who are in no city. */
+static const char *area_outside_cities(struct geohash cell)
 {
     static char names[1 << 5 * OUTSIDE_PRECISION][OUTSIDE_PRECISION + 2];
-    cell = geohash_ancestor(cell, OUTSIDE_PRECISION);
     char *name = names[cell.bits];
     if (!*name)
         stpcpy(stpcpy(name, "~"), geohash_name(cell).text);
@@ -258,23 +257,56 @@ const char *area_at(struct point point)
     return city ? city->id : area_outside_cities(geohash_encode(point, OUTSIDE_PRECISION));
 }
 
-static void areas_add_if_near(GArray *areas, struct area_bounds reach, struct point point,
-                              double radius_m)
+bool area_is_within(const struct area_bounds *bounds, struct point point, double radius_m)
 {
-    if (box_distance_m(reach.box, point) <= radius_m + BLUR_MARGIN_M)
-        g_array_append_val(areas, reach);
+    return box_distance_m(bounds->box, point) <= radius_m + BLUR_MARGIN_M;
 }
 
-void city_areas_near(struct point point, double radius_m, GArray *areas)
+/* `reach` rules out most areas with no trigonometry. */
+struct circle {
+    struct point centre;
+    double radius_m;
+    struct box reach;
+};
+
+static void areas_add_if_near(GArray *areas, struct area_bounds bounds, const struct circle *circle)
 {
+    if (box_overlaps(circle->reach, bounds.box) &&
+        area_is_within(&bounds, circle->centre, circle->radius_m))
+        g_array_append_val(areas, bounds);
+}
+
+static void areas_add_outside(GArray *areas, const struct circle *circle)
+{
+    struct box reach = circle->reach;
+    struct point corner = { fmax(reach.south, -90), reach.west };
+    struct geohash row = geohash_encode(corner, OUTSIDE_PRECISION);
+    for (;; row = geohash_beside(row, 1, 0)) {
+        struct geohash cell = row;
+        do {
+            struct area_bounds bounds = { area_outside_cities(cell), geohash_box(cell), true };
+            if (!box_overlaps(reach, bounds.box))
+                break;
+            areas_add_if_near(areas, bounds, circle);
+            cell = geohash_beside(cell, 0, 1);
+        } while (!geohash_equals(cell, row));
+        if (geohash_box(row).north >= fmin(reach.north, 90))
+            return;
+    }
+}
+
+void areas_near(struct point point, double radius_m, GArray *areas)
+{
+    struct circle circle = { point, radius_m, box_around(point, radius_m + BLUR_MARGIN_M) };
+    areas_add_outside(areas, &circle);
     size_t count = 0;
     const struct city *all = cities_by_size(&count);
     for (size_t i = 0; i < count; i++)
-        areas_add_if_near(areas, (struct area_bounds){ all[i].id, all[i].box }, point, radius_m);
+        areas_add_if_near(areas, (struct area_bounds){ all[i].id, all[i].box }, &circle);
 
     while (retired_cities.head &&
            ((struct retired_city *)retired_cities.head->data)->until_ms < clock_steady_ms())
         g_free(g_queue_pop_head(&retired_cities));
     for (const GList *link = retired_cities.head; link; link = link->next)
-        areas_add_if_near(areas, ((struct retired_city *)link->data)->reach, point, radius_m);
+        areas_add_if_near(areas, ((struct retired_city *)link->data)->reach, &circle);
 }

@@ -25,6 +25,7 @@ struct city {
 struct area_bounds {
     const char *area;
     struct box box;
+    bool is_outside_cities;
 };
 
 /* Makes a city from an item of geo.city_changes(), and may run on any thread. A deleted city has no
@@ -56,8 +57,9 @@ const struct city *city_at(struct point point);
 
 const char *area_at(struct point point);
 
-/* Adds a struct area_bounds for each city that may have drivers within `radius_m` of the point. A
- * city that has just changed is added with its old bounds too. */
-void city_areas_near(struct point point, double radius_m, GArray *areas);
-/* Returns the area of those drivers in the cell who are in no city. */
-const char *area_outside_cities(struct geohash cell);
+/* Whether a search of this radius around the point may find drivers in the area. */
+bool area_is_within(const struct area_bounds *bounds, struct point point, double radius_m);
+
+/* Adds a struct area_bounds for each area of which that is so. A city that has just changed is
+ * added with its old bounds too. */
+void areas_near(struct point point, double radius_m, GArray *areas);

@@ -12,12 +12,12 @@ struct scan {
     record_visit visit;
     request_step then;
     void *state;      /* the caller's */
-    GHashTable *seen; /* Redis names some drivers twice if the hash shrinks meanwhile */
+    GHashTable *seen; /* Redis names some drivers twice if its table shrinks meanwhile */
     struct arena_entry *lasting;
     int64_t fresh_since_ms;
 };
 
-static struct next scan_on_slice(struct request *request, const char *cursor);
+static struct next scan_on_slice(struct request *request, int64_t cursor);
 
 /* A record whose state has yet to come is zeroed there, and would wrongly read as offline. */
 static void scan_on_record(struct request *request, const char *id, const struct record *record)
@@ -32,7 +32,7 @@ static void scan_on_record(struct request *request, const char *id, const struct
     request->state = scan;
 }
 
-static struct next scan_read(struct request *request, const char *cursor)
+static struct next scan_read(struct request *request, int64_t cursor)
 {
     struct scan *scan = request->state;
     arena_rewind(&request->arena, scan->lasting);
@@ -40,7 +40,7 @@ static struct next scan_read(struct request *request, const char *cursor)
     return store_area_scan(request, scan->area, cursor, SLICE, scan_on_record, scan_on_slice);
 }
 
-static struct next scan_on_slice(struct request *request, const char *cursor)
+static struct next scan_on_slice(struct request *request, int64_t cursor)
 {
     const struct scan *scan = request->state;
     if (cursor)
@@ -57,5 +57,5 @@ struct next await_area_scan(struct request *request, const char *area, record_vi
     arena_own(&request->arena, seen, (GDestroyNotify)g_hash_table_unref);
     *scan = (struct scan){ area, visit, then, request->state, seen, arena_mark(&request->arena) };
     request->state = scan;
-    return scan_read(request, NULL);
+    return scan_read(request, 0);
 }

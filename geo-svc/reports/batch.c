@@ -1,5 +1,6 @@
-/* Each area has one batch that is filling. It goes out at the end of the loop's turn, or once the
- * area's previous batch has been answered, so batches grow with the load. */
+/* Each shard has one batch that is filling, so a shard that is slow holds up no other's cities. The
+ * batch goes out at the end of the loop's turn, or once the shard's previous batch has been
+ * answered, so batches grow with the load. */
 #include "reports/batch.h"
 
 #include "api/metrics.h"
@@ -8,31 +9,41 @@
 #include "io/process/loop.h"
 #include "states/homes.h"
 
+/* The reports that are bound for one connection to Redis. It lasts while it has any. */
+struct lane {
+    uint64_t connection;
+    struct batch *filling;
+    int in_flight; /* how many batches */
+};
+
 struct batch {
     struct fix_batch fixes; /* first, as store_fixes() requires */
+    struct lane *lane;
+    /* These are in the order of the fixes' numbers. */
     struct request *reports[FIX_BATCH_MAX];
     stored_step steps[FIX_BATCH_MAX];
-    unsigned driver_hashes[FIX_BATCH_MAX];
 };
 
 static struct {
-    GHashTable *filling;   /* by area */
-    GHashTable *in_flight; /* how many, by area */
+    GPtrArray *lanes;
     struct event *end_of_turn;
     struct series *sizes;
 } batches;
 
+/* A slot that is moving may have taken a report to another shard than its lane's. */
 static struct next batch_on_stored(struct request *request, const struct fix_outcome *outcomes)
 {
     const struct batch *batch = request->state;
-    int64_t believed_from = epoch_believed_from(store_connection(batch->fixes.area));
-    int64_t now_ms = clock_wall_ms();
+    int64_t now_ms = clock_wall_ms(), believed_from = 0;
     for (size_t i = 0; i < batch->fixes.count; i++) {
+        const struct batched_fix *fix = &batch->fixes.fixes[i];
+        if (i == 0 || fix->area != fix[-1].area)
+            believed_from = epoch_believed_from(store_connection(fix->area));
         struct fix_outcome outcome = outcomes[i];
         outcome.is_settled &= believed_from == 0;
         outcome.version = outcome.version >= believed_from ? outcome.version : 0;
-        home_keep(batch->fixes.drivers[i], batch->driver_hashes[i], now_ms);
-        batch->steps[i](batch->reports[i], &outcome);
+        home_keep(fix->driver, now_ms);
+        batch->steps[fix->number](batch->reports[fix->number], &outcome);
     }
     return reply_empty(request);
 }
@@ -45,89 +56,80 @@ static struct next batch_on_failure(struct request *request, enum problem proble
     return reply_empty(request);
 }
 
-static int area_in_flight(const char *area, int change)
-{
-    int count = GPOINTER_TO_INT(g_hash_table_lookup(batches.in_flight, area)) + change;
-    g_hash_table_insert(batches.in_flight, (char *)area, GINT_TO_POINTER(count));
-    return count;
-}
-
 static void batch_end(void *batch)
 {
-    if (area_in_flight(((struct batch *)batch)->fixes.area, -1) == 0)
+    if (--((struct batch *)batch)->lane->in_flight == 0)
         event_active(batches.end_of_turn, 0, 0);
     g_free(batch);
 }
 
-static void batch_send(struct batch *batch)
+static void lane_send(struct lane *lane)
 {
+    struct batch *batch = g_steal_pointer(&lane->filling);
     series_observe(batches.sizes, (double)batch->fixes.count);
-
+    lane->in_flight++;
     struct request *request = request_new();
-    area_in_flight(batch->fixes.area, 1);
     request->state = arena_own(&request->arena, batch, batch_end);
     request->on_failure = batch_on_failure;
     store_fixes(request);
 }
 
-/* While Redis is still working on the area's last batch, this one goes on filling. */
-static gboolean batch_send_at_end(void *area, void *batch, void *unused)
-{
-    if (area_in_flight(area, 0) > 0)
-        return false;
-    batch_send(batch);
-    return true;
-}
-
+/* While Redis is still working on a lane's last batch, the next goes on filling. */
 static void batches_on_end_of_turn(evutil_socket_t unused, short events, void *context)
 {
-    g_hash_table_foreach_remove(batches.filling, batch_send_at_end, NULL);
+    for (unsigned i = batches.lanes->len; i-- > 0;) {
+        struct lane *lane = batches.lanes->pdata[i];
+        if (lane->in_flight == 0 && lane->filling)
+            lane_send(lane);
+        else if (lane->in_flight == 0)
+            g_ptr_array_remove_index_fast(batches.lanes, i);
+    }
 }
 
 static void batches_start(void)
 {
     static const double bounds[] = { 1, 2, 4, 8, 16, 32, 64, FIX_BATCH_MAX, INFINITY };
     static struct metric sizes = { "flagfall_location_batch_size", METRIC_HISTOGRAM,
-                                   "Reports stored by one script call.", bounds };
+                                   "Reports stored by one call to Redis.", bounds };
     batches.sizes = metric_series(&sizes);
-    batches.filling = g_hash_table_new(NULL, NULL);
-    batches.in_flight = g_hash_table_new(NULL, NULL);
+    batches.lanes = g_ptr_array_new_with_free_func(g_free);
     batches.end_of_turn = event_new(loop_base(), -1, 0, batches_on_end_of_turn, NULL);
 }
 
-/* A driver may be in a batch only once, because the script reads every record before it writes any.
- * Comparing hashes is enough, since a collision only sends the batch early. */
-static bool batch_has_room(const struct batch *batch, unsigned driver_hash)
+static struct lane *lane_for(uint64_t connection)
 {
-    for (size_t i = 0; i < batch->fixes.count; i++)
-        if (batch->driver_hashes[i] == driver_hash)
-            return false;
-    return batch->fixes.count < FIX_BATCH_MAX;
+    for (unsigned i = 0; i < batches.lanes->len; i++)
+        if (((struct lane *)batches.lanes->pdata[i])->connection == connection)
+            return batches.lanes->pdata[i];
+    struct lane *lane = g_new(struct lane, 1);
+    *lane = (struct lane){ connection };
+    g_ptr_array_add(batches.lanes, lane);
+    return lane;
+}
+
+static struct batch *batch_new(struct lane *lane)
+{
+    struct batch *batch = g_new(struct batch, 1);
+    batch->fixes.then = batch_on_stored;
+    batch->fixes.count = 0;
+    batch->lane = lane;
+    /* This event runs after the sockets that are ready now have been read. */
+    event_active(batches.end_of_turn, 0, 0);
+    return batch;
 }
 
 struct next await_fix_stored(struct request *request, const char *area, const struct fix *fix,
                              stored_step then)
 {
-    if (!batches.filling)
+    if (!batches.lanes)
         batches_start();
-    unsigned driver_hash = g_str_hash(request->caller.id);
-    struct batch *batch = g_hash_table_lookup(batches.filling, area);
-    if (batch && !batch_has_room(batch, driver_hash))
-        batch_send(g_steal_pointer(&batch));
-    if (!batch) {
-        batch = g_new(struct batch, 1);
-        batch->fixes.area = area;
-        batch->fixes.then = batch_on_stored;
-        batch->fixes.count = 0;
-        g_hash_table_insert(batches.filling, (char *)area, batch);
-        /* This event runs after the sockets that are ready now have been read. */
-        event_active(batches.end_of_turn, 0, 0);
-    }
-    size_t index = batch->fixes.count++;
-    batch->fixes.drivers[index] = request->caller.id;
-    batch->fixes.fixes[index] = fix;
-    batch->reports[index] = request;
-    batch->steps[index] = then;
-    batch->driver_hashes[index] = driver_hash;
+    struct lane *lane = lane_for(store_connection(area));
+    while (lane->filling && lane->filling->fixes.count == FIX_BATCH_MAX)
+        lane_send(lane);
+    struct batch *batch = lane->filling = lane->filling ?: batch_new(lane);
+    size_t number = batch->fixes.count++;
+    batch->fixes.fixes[number] = (struct batched_fix){ area, request->caller.id, fix, number };
+    batch->reports[number] = request;
+    batch->steps[number] = then;
     return request_wait(request);
 }

@@ -1,4 +1,4 @@
-/* Gathers the reports of one turn of the event loop into one Redis call for each area. */
+/* Gathers the reports of one turn of the event loop into one call to each shard of Redis. */
 #pragma once
 
 #include "store/store.h"

@@ -37,17 +37,16 @@ static const struct field searches_fields[] = {
 };
 const struct schema searches_schema = SCHEMA(struct searches_input, searches_fields);
 
-static GString *drivers_append(GString *text, const struct search *search, bool with_ids)
+static GString *drivers_append(GString *text, const struct search_results *results, bool with_ids)
 {
-    size_t count = 0;
-    const struct found *found = search_results(search, &count);
     int64_t now_ms = clock_wall_ms();
     g_string_append_c(text, '[');
-    for (size_t i = 0; i < count; i++) {
-        const struct fix *fix = &found[i].fix;
-        int64_t age_s = MAX(0, now_ms - MIN(fix->at_ms, fix->arrived_ms)) / 1000;
-        listing_add(text, with_ids ? found[i].id : NULL, fix->point);
-        text_append_decimal(g_string_append(text, ",\"distance_m\":"), found[i].distance_m, 1);
+    for (size_t i = 0; i < results->count; i++) {
+        const struct found *found = &results->found[i];
+        struct fix fix = found_fix(found, results->terms);
+        int64_t age_s = MAX(0, now_ms - fix_freshness_ms(&fix)) / 1000;
+        listing_add(text, with_ids ? found->id : NULL, fix.point);
+        text_append_decimal(g_string_append(text, ",\"distance_m\":"), found->distance_m, 1);
         g_string_append_c(text_append_digits(g_string_append(text, ",\"age_s\":"), age_s), '}');
     }
     return g_string_append_c(text, ']');
@@ -60,11 +59,11 @@ static struct next reply_found(struct request *request, GString *text, bool is_p
     return reply_json_text(request, 200, text->str);
 }
 
-static struct next nearby_on_found(struct request *request, struct search *const *searches,
+static struct next nearby_on_found(struct request *request, const struct search_results *results,
                                    size_t count, bool is_partial)
 {
     g_autoptr(GString) text = g_string_new("{\"drivers\":");
-    drivers_append(text, searches[0], request->caller.role != ROLE_RIDER);
+    drivers_append(text, results, request->caller.role != ROLE_RIDER);
     return reply_found(request, text, is_partial);
 }
 
@@ -87,12 +86,12 @@ struct next nearby_get(struct request *request, const void *input)
     return await_searches(request, terms, 1, nearby_on_found);
 }
 
-static struct next searches_on_found(struct request *request, struct search *const *searches,
+static struct next searches_on_found(struct request *request, const struct search_results *results,
                                      size_t count, bool is_partial)
 {
     g_autoptr(GString) text = g_string_new("{\"results\":[");
     for (size_t i = 0; i < count; i++)
-        drivers_append(g_string_append(text, i ? "," : ""), searches[i], true);
+        drivers_append(g_string_append(text, i ? "," : ""), &results[i], true);
     return reply_found(request, g_string_append_c(text, ']'), is_partial);
 }
 

@@ -1,13 +1,13 @@
-/* Runs searches for the nearest drivers against Redis, several side by side. core/search/search.c
- * decides which cells each one reads. */
+/* Runs searches for the nearest drivers. Redis's module does each in every area within its reach,
+ * and what the areas find is merged here. */
 #pragma once
 
-#include "core/search/search.h"
+#include "core/search/results.h"
 #include "io/request.h"
 
-/* `is_partial` says that a shard which may have had nearer drivers is down, or has just lost its
- * data. */
-typedef struct next (*found_step)(struct request *request, struct search *const *searches,
+/* Takes the results of each search. `is_partial` says that a shard which may have had nearer
+ * drivers is down, or has just lost its data. */
+typedef struct next (*found_step)(struct request *request, const struct search_results *results,
                                   size_t count, bool is_partial);
 
 /* Uses the request's state. `terms` must last as long as the request. */

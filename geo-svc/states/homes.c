@@ -1,8 +1,8 @@
 /* Judges homes, renews them, and sweeps them.
  *
  * The sweep goes through a slice of each shard's homes at a time. When memory is short, it deletes
- * those of drivers who are not reporting. Its first pass after each start also repairs homes that
- * 0.2.0 wrote, which have no expiry and are not in the filter. */
+ * those of drivers who are not reporting. Its first pass after each start also deletes the keys
+ * that an earlier version of Flagfall has left, as redis/geo/home_scan.lua says. */
 #include "states/homes.h"
 
 #include "drivers/epoch.h"
@@ -27,13 +27,13 @@ bool home_is_current(const struct driver_lookup *driver, const char *id)
 
 /* Each driver has a turn at their own time of day. A turn is so long that a driver who keeps their
  * record cannot miss it, and one who has lost their record visits home anyway. */
-void home_keep(const char *driver, unsigned driver_hash, int64_t now_ms)
+void home_keep(const char *driver, int64_t now_ms)
 {
-    if ((now_ms / 1000 + driver_hash) % DAY_S < 3 * settings.fresh_s)
+    if ((now_ms / 1000 + g_str_hash(driver)) % DAY_S < 3 * settings.fresh_s)
         store_home_renew(driver);
 }
 
-/* How far the sweep has got on each shard, as {shard: {cursor, is_repaired}}. It moves on only when
+/* How far the sweep has got on each shard, as {shard: {cursor, is_clean}}. It moves on only when
  * a slice has been dealt with. */
 static json_t *progress;
 
@@ -41,7 +41,7 @@ struct slice {
     struct home_scan *scans;
     size_t shard_count;
     json_t *progress;
-    GPtrArray *to_repair, *deletable; /* drivers' ids */
+    GPtrArray *deletable; /* drivers' ids */
     bool is_full, is_busy;
 };
 
@@ -79,26 +79,15 @@ static struct next slice_on_records(struct request *request, const struct record
     return store_homes_delete(request, array_list(silent), slice_on_deleted);
 }
 
-static struct next slice_on_repaired(struct request *request)
-{
-    const struct slice *slice = request->state;
-    return await_records(request, array_list(slice->deletable), slice_on_records);
-}
-
 static void slice_add(struct slice *slice, const struct home_scan *scan)
 {
-    for (size_t i = 0; i < scan->drivers.count; i++) {
-        char *driver = ((char **)scan->drivers.items)[i];
-        if (scan->insists)
-            g_ptr_array_add(slice->to_repair, driver);
-        if (scan->memory_percent >= SHORT_PERCENT)
-            g_ptr_array_add(slice->deletable, driver);
-    }
+    for (size_t i = 0; i < scan->drivers.count; i++)
+        g_ptr_array_add(slice->deletable, ((char **)scan->drivers.items)[i]);
     slice->is_full |= scan->memory_percent >= 100;
-    slice->is_busy |= scan->insists;
+    slice->is_busy |= scan->cleans;
     json_object_set_new(slice->progress, scan->shard,
-                        json_pack("{s:s*, s:b}", "cursor", scan->cursor, "is_repaired",
-                                  !scan->insists || !scan->cursor));
+                        json_pack("{s:s*, s:b}", "cursor", scan->cursor, "is_clean",
+                                  !scan->cleans || !scan->cursor));
 }
 
 static struct next slice_on_scanned(struct request *request)
@@ -107,7 +96,7 @@ static struct next slice_on_scanned(struct request *request)
     for (size_t i = 0; i < slice->shard_count; i++)
         if (!slice->scans[i].is_unreached)
             slice_add(slice, &slice->scans[i]);
-    return store_homes_repair(request, array_list(slice->to_repair), slice_on_repaired);
+    return await_records(request, array_list(slice->deletable), slice_on_records);
 }
 
 static struct next home_sweep_run(struct request *request)
@@ -115,14 +104,14 @@ static struct next home_sweep_run(struct request *request)
     struct arena *arena = &request->arena;
     const GPtrArray *shards = array_keep(arena, store_shards());
     struct slice *slice = request->state = ARENA_NEW(arena, struct slice, 1);
-    *slice = (struct slice){ ARENA_NEW(arena, struct home_scan, shards->len), shards->len,
-                             json_keep(arena, json_object()), array_keep(arena, g_ptr_array_new()),
-                             array_keep(arena, g_ptr_array_new()) };
+    *slice =
+        (struct slice){ ARENA_NEW(arena, struct home_scan, shards->len), shards->len,
+                        json_keep(arena, json_object()), array_keep(arena, g_ptr_array_new()) };
     progress = progress ?: json_object();
     for (unsigned i = 0; i < shards->len; i++) {
         const json_t *pass = json_object_get(progress, shards->pdata[i]);
         slice->scans[i] = (struct home_scan){ shards->pdata[i], json_get_text(pass, "cursor"),
-                                              !json_get_boolean(pass, "is_repaired") };
+                                              !json_get_boolean(pass, "is_clean") };
     }
     return store_homes_scan(request, slice->scans, slice->shard_count, SLICE, SHORT_PERCENT,
                             slice_on_scanned);

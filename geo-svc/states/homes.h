@@ -18,4 +18,4 @@ bool home_is_current(const struct driver_lookup *driver, const char *id);
 
 /* Renews home's expiry once a day. It is called for each report, since the usual report never
  * touches home. */
-void home_keep(const char *driver, unsigned driver_hash, int64_t now_ms);
+void home_keep(const char *driver, int64_t now_ms);

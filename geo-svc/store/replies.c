@@ -14,23 +14,21 @@ bool record_decode(redis_value reply, struct record *record)
     return record_unpack(value_text(reply), value_length(reply), record);
 }
 
-/* The script mentions only the drivers who are not the usual case, each as {index, outranked,
- * settled, work} and perhaps the state's version. */
+struct bytes bytes_decode(redis_value reply)
+{
+    const char *start = value_text(reply) ?: "";
+    return (struct bytes){ start, start + value_length(reply) };
+}
+
+/* Only the reports that are not the usual case have a note. */
 void fix_outcomes_decode(redis_value reply, struct fix_outcome *outcomes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         outcomes[i] = (struct fix_outcome){ .is_settled = true };
-    for (size_t i = 0; i < value_count(reply); i++) {
-        redis_value note = value_item(reply, i);
-        size_t index = value_integer(value_item(note, 0));
-        if (index < count)
-            outcomes[index] = (struct fix_outcome){
-                .is_outranked = value_integer(value_item(note, 1)),
-                .is_settled = value_integer(value_item(note, 2)),
-                .work = value_text(value_item(note, 3)) ?: "",
-                .version = value_count(note) > 4 ? value_integer(value_item(note, 4)) : 0,
-            };
-    }
+    struct bytes notes = bytes_decode(reply);
+    struct fix_outcome outcome;
+    for (size_t index = 0; note_take(&notes, &index, &outcome) && index < count;)
+        outcomes[index] = outcome;
 }
 
 /* A home is the length of the area's name in one byte, that name, a state, and the work. */
@@ -111,46 +109,4 @@ bool filter_lacks_driver(redis_value bits)
         if (!value_integer(value_item(bits, i)))
             return true;
     return false;
-}
-
-/* Each field is the last character of a part of the cell, and then a kind of vehicle in it. */
-void coarse_bucket_decode(redis_value fields, struct search *search, struct geohash cell)
-{
-    bool added[UCHAR_MAX + 1] = { 0 };
-    for (size_t i = 0; i < value_count(fields); i++) {
-        const char *field = value_text(value_item(fields, i));
-        struct driver_state vehicle;
-        vehicle_kind_unpack(field + 1, &vehicle);
-        if (added[(unsigned char)*field] || !search_wants_vehicle(search, &vehicle))
-            continue;
-        added[(unsigned char)*field] = true;
-        search_add_cell(search, geohash_child_named(cell, *field));
-    }
-}
-
-void bucket_ids_decode(redis_value ids, struct bucket *bucket, struct search *search,
-                       struct geohash cell)
-{
-    bucket->count = value_count(ids);
-    bucket->ids = g_string_sized_new(16 * bucket->count);
-    for (size_t i = 0; i < bucket->count; i++) {
-        redis_value id = value_item(ids, i);
-        if (value_length(id) == 0)
-            search_add_parts(search, cell);
-        g_string_append_len(bucket->ids, value_text(id), (gssize)value_length(id) + 1);
-    }
-}
-
-void bucket_records_decode(redis_value records, struct bucket *bucket, struct search *search,
-                           bool copies)
-{
-    if (copies)
-        bucket->records = g_new0(struct record, bucket->count);
-    const char *id = bucket->ids->str;
-    for (size_t i = 0; i < value_count(records); i++, id += strlen(id) + 1) {
-        struct record uncopied;
-        struct record *record = copies ? &bucket->records[i] : &uncopied;
-        if (record_decode(value_item(records, i), record))
-            search_consider(search, id, record);
-    }
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/arena.h"
-#include "core/search/search.h"
 #include "io/redis/redis.h"
 #include "store/results.h"
 
@@ -14,8 +13,13 @@ int64_t number_decode(redis_value reply);
 /* Returns false, and leaves the record as it is, if the reply holds none. */
 bool record_decode(redis_value reply, struct record *record);
 
-/* These read what the scripts return, and a home as it is stored. */
+/* Gives the bytes of a text, to be read with core/drivers/wire.h. */
+struct bytes bytes_decode(redis_value reply);
+
+/* Reads the notes on `count` reports into their outcomes. */
 void fix_outcomes_decode(redis_value reply, struct fix_outcome *outcomes, size_t count);
+
+/* These read what the scripts return, and a home as it is stored. */
 struct home home_decode(redis_value reply, struct arena *arena);
 struct home home_update_decode(redis_value reply);
 void home_scan_decode(redis_value reply, struct home_scan *scan, struct arena *arena);
@@ -27,14 +31,3 @@ json_t *names_decode(redis_value reply, size_t length_max);
 
 /* Whether the filter's bits for a driver prove that trip-svc has never mentioned them. */
 bool filter_lacks_driver(redis_value bits);
-
-/* Gives the search those parts of a coarse cell that have a vehicle which it wants. */
-void coarse_bucket_decode(redis_value fields, struct search *search, struct geohash cell);
-
-/* Notes who is in a fine cell, and gives the search the cell's parts if those hold more. */
-void bucket_ids_decode(redis_value ids, struct bucket *bucket, struct search *search,
-                       struct geohash cell);
-
-/* Gives the search those drivers' records, and leaves a copy in the bucket if it `copies`. */
-void bucket_records_decode(redis_value records, struct bucket *bucket, struct search *search,
-                           bool copies);

@@ -5,20 +5,11 @@
 #include <jansson.h>
 
 #include "api/schema.h"
+#include "core/drivers/wire.h"
 #include "core/trails/trail.h"
 
 /* Stands for a number that a shard which is down could not give. */
 enum { UNREACHED = -1 };
-
-/* What became of one fix of a batch. */
-struct fix_outcome {
-    /* The driver's offers and trips, which may be empty. It is NULL in the usual case: the fix was
-     * stored, and the driver is settled, available and idle. */
-    const char *work;
-    bool is_outranked; /* by the stored fix, which stays */
-    bool is_settled;
-    int64_t version; /* of the state in a record that is not settled; otherwise 0 */
-};
 
 struct home {
     bool is_unreached;
@@ -46,7 +37,7 @@ struct found_record {
 struct home_scan {
     const char *shard;
     const char *cursor; /* NULL at the start and at the end of a pass; the next is in the arena */
-    bool insists;
+    bool cleans;        /* it deletes what earlier versions of Flagfall have left */
 
     bool is_unreached;
     int64_t memory_percent;

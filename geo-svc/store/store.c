@@ -1,10 +1,10 @@
-/* The one file of geo-svc that spells Redis's keys, builds its commands and calls its scripts. The
- * sections follow those of store.h. */
+/* The one file of geo-svc that spells Redis's keys, builds its commands and calls its scripts and
+ * its module. The sections follow those of store.h. */
 #include "store/store.h"
 
 #include "api/domain/city.h"
 #include "base/clock.h"
-#include "core/drivers/script_constants.h"
+#include "core/drivers/filter.h"
 #include "store/replies.h"
 
 #define AREAS_KEY "geo:areas"
@@ -17,10 +17,6 @@ enum {
     WANTED_LIFE_MS = 10 * 1000,
     WANTED_PER_POLL = 200,
 };
-
-/* A false match in the Bloom filter makes a new driver's first report wait for trip-svc. With
- * 200,000 drivers in the filter, that happens to one in ten. */
-enum { FILTER_BITS = 1 << 20, BITS_PER_DRIVER = 2 };
 
 /* Keys. Each of these functions adds one as the command's next argument. */
 
@@ -57,27 +53,17 @@ static void shard_key(struct redis_call *call, const char *name, const char *sha
 
 /* Commands that several calls share. */
 
-static void area_script(struct redis_call *call, const char *script, const char *area)
+/* Starts one of the module's commands. */
+static void area_command(struct redis_call *call, const char *name, const char *area)
 {
-    redis_script(call, script, 4);
-    area_key(call, area, "drivers");
-    area_key(call, area, "work");
-    area_key(call, area, "cursor");
-    /* While a slot is moving, a cluster puts off any script that names a missing key. This key
-     * never exists, so no script runs while the area's buckets are split between two nodes. */
-    area_key(call, area, "never");
+    redis_command(call, name);
+    area_key(call, area, "buckets");
 }
 
 static void home_command(struct redis_call *call, const char *name, const char *driver)
 {
     redis_command(call, name);
     home_key(call, driver);
-}
-
-static void home_expire(struct redis_call *call, const char *driver)
-{
-    home_command(call, "PEXPIRE", driver);
-    redis_integer(call, HOME_LIFE_S * INT64_C(1000));
 }
 
 static void state_add(struct redis_call *call, const struct driver_state *state)
@@ -98,43 +84,53 @@ static void ids_add(struct redis_call *call, struct list drivers)
         redis_text(call, id_at(drivers, i));
 }
 
+/* The module takes a list of ids end to end, in one argument. */
+static size_t ids_size(struct list drivers)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < drivers.count; i++)
+        size += text_size(id_at(drivers, i));
+    return size;
+}
+
+static void ids_put(char *at, struct list drivers)
+{
+    for (size_t i = 0; i < drivers.count; i++)
+        at = text_put(at, id_at(drivers, i));
+}
+
+static void ids_pack(struct redis_call *call, struct list drivers)
+{
+    ids_put(redis_room(call, ids_size(drivers)), drivers);
+}
+
+static void id_pack(struct redis_call *call, const char *driver)
+{
+    redis_bytes(call, driver, text_size(driver));
+}
+
 static const char *area_named(const json_t *areas, size_t index)
 {
     return json_string_value(json_array_get(areas, index));
 }
 
-/* The hash is FNV-1a, with a last step that spreads ids which differ only at their ends. Bit 0 is
- * nobody's: it says that the filter is complete. */
-static int64_t filter_bit(const char *driver, int which)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *driver; driver++)
-        hash = (hash ^ (unsigned char)*driver) * UINT64_C(0x100000001b3);
-    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return 1 + (uint32_t)(hash >> 32 * which) % (FILTER_BITS - 1);
-}
-
-/* Starts a command that adds drivers to the filter. filter_add_driver() then names each one. */
-static void filter_add(struct redis_call *call)
+static void filter_add(struct redis_call *call, const struct state_update *updates, size_t count)
 {
     redis_script(call, "geo/filter_add.lua", 1);
     redis_text(call, FILTER_KEY);
-}
-
-static void filter_add_driver(struct redis_call *call, const char *driver)
-{
-    for (int which = 0; which < BITS_PER_DRIVER; which++)
-        redis_integer(call, filter_bit(driver, which));
+    for (size_t i = 0; i < count; i++)
+        for (int which = 0; which < FILTER_BITS_PER_DRIVER; which++)
+            redis_integer(call, filter_bit(updates[i].driver, which));
 }
 
 static void filter_read(struct redis_call *call, const char *driver)
 {
     redis_command(call, "BITFIELD_RO");
     redis_text(call, FILTER_KEY);
-    for (int which = -1; which < BITS_PER_DRIVER; which++) {
+    for (int which = -1; which < FILTER_BITS_PER_DRIVER; which++) {
         redis_text(call, "GET");
         redis_text(call, "u1");
-        redis_integer(call, which < 0 ? 0 : filter_bit(driver, which));
+        redis_integer(call, which < 0 ? FILTER_COMPLETE_BIT : filter_bit(driver, which));
     }
 }
 
@@ -149,7 +145,7 @@ struct pending {
         driver_step driver;
         struct next (*records)(struct request *, struct record *);
         struct next (*found)(struct request *, const GArray *);
-        struct next (*cursor)(struct request *, const char *);
+        struct next (*cursor)(struct request *, int64_t);
         struct next (*areas)(struct request *, const json_t *);
         struct next (*epochs)(struct request *, const struct epoch *);
         struct next (*outlooks)(struct request *, const struct outlook *);
@@ -157,7 +153,7 @@ struct pending {
     struct list items; /* what was asked about */
     const json_t *areas;
     record_visit visit;
-    size_t copy_min;
+    struct arena *arena;
 
     void *state;
     failure_step on_failure;
@@ -218,7 +214,9 @@ static struct next await_numbers(struct request *request, struct redis_call *cal
 
 void store_start(void)
 {
-    redis_scripts_fill(script_constants_fill);
+    static const struct redis_module module = { "flagfall-buckets.so", "FLAGFALL.VERSION",
+                                                WIRE_VERSION };
+    redis_require(&module);
 }
 
 bool store_is_up(void)
@@ -260,26 +258,59 @@ uint64_t store_filter_connection(void)
 
 /* Location reports. */
 
+/* Moves the items that have the same area as the first up behind it, keeping their order and that
+ * of the rest, and returns how many they are. */
+static size_t fixes_gather(struct batched_fix *fixes, size_t count)
+{
+    size_t gathered = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (fixes[i].area != fixes->area)
+            continue;
+        struct batched_fix fix = fixes[i];
+        memmove(fixes + gathered + 1, fixes + gathered, (i - gathered) * sizeof fix);
+        fixes[gathered++] = fix;
+    }
+    return gathered;
+}
+
 static struct next on_fixes_stored(struct request *request, const redis_value *replies)
 {
     const struct fix_batch *batch = request->state;
     struct fix_outcome outcomes[FIX_BATCH_MAX];
-    fix_outcomes_decode(replies[0], outcomes, batch->count);
+    for (size_t done = 0, i = 0; done < batch->count; done += batch->command_sizes[i++])
+        fix_outcomes_decode(replies[i], outcomes + done, batch->command_sizes[i]);
     return batch->then(request, outcomes);
 }
 
+static void area_fixes_add(struct redis_call *call, const struct batched_fix *fixes, size_t count,
+                           int64_t now_ms)
+{
+    char packed[BATCH_HEAD_SIZE + FIX_BATCH_MAX * REPORT_SIZE_MAX];
+    char *end = batch_head_put(packed, now_ms);
+    for (size_t i = 0; i < count; i++)
+        end = report_put(end, fixes[i].fix, fixes[i].driver);
+    area_key(call, fixes->area, "buckets");
+    redis_bytes(call, packed, end - packed);
+}
+
+/* A lone server takes all the areas in one command. A cluster refuses a command whose keys are in
+ * several slots, so there each area has its own. */
 struct next store_fixes(struct request *request)
 {
-    const struct fix_batch *batch = request->state;
-    char fixes[FIX_BATCH_MAX][FIX_SIZE];
-    for (size_t i = 0; i < batch->count; i++)
-        fix_pack(batch->fixes[i], fixes[i]);
+    struct fix_batch *batch = request->state;
     struct redis_call *call = redis_call_new(request);
-    area_script(call, "geo/report.lua", batch->area);
-    redis_integer(call, clock_wall_ms());
-    redis_bytes(call, fixes, batch->count * FIX_SIZE);
-    for (size_t i = 0; i < batch->count; i++)
-        redis_text(call, batch->drivers[i]);
+    bool is_cluster = store_is_cluster();
+    int64_t now_ms = clock_wall_ms();
+    size_t commands = 0;
+    for (size_t done = 0, count = 0; done < batch->count; done += count) {
+        if (done == 0 || is_cluster) {
+            redis_command(call, "FLAGFALL.REPORT");
+            batch->command_sizes[commands++] = 0;
+        }
+        count = fixes_gather(batch->fixes + done, batch->count - done);
+        area_fixes_add(call, batch->fixes + done, count, now_ms);
+        batch->command_sizes[commands - 1] += count;
+    }
     return await_redis(call, on_fixes_stored);
 }
 
@@ -346,7 +377,7 @@ struct next store_records_remove(struct request *request, const struct removal *
 {
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
-        area_script(call, "geo/record_remove.lua", removals[i].area);
+        area_command(call, "FLAGFALL.LEAVE", removals[i].area);
         redis_text(call, removals[i].driver);
         redis_integer(call, clock_wall_ms());
         redis_integer(call, removals[i].at_ms);
@@ -356,70 +387,61 @@ struct next store_records_remove(struct request *request, const struct removal *
 
 /* Searches and other readings of records. */
 
-static struct next on_cell_records(struct request *request, const redis_value *replies)
+static int id_compare(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static void terms_add(struct redis_call *call, const struct search_terms *terms)
+{
+    struct list excluded = terms->excluded;
+    g_autofree void *sorted = g_memdup2(excluded.items, excluded.count * sizeof(const char *));
+    if (sorted)
+        qsort(excluded.items = sorted, excluded.count, sizeof(const char *), id_compare);
+    ids_put(terms_head_put(redis_room(call, TERMS_HEAD_SIZE + ids_size(excluded)), terms),
+            excluded);
+}
+
+static int search_compare_areas(const void *one, const void *other)
+{
+    const struct area_search *first = *(struct area_search *const *)one;
+    const struct area_search *second = *(struct area_search *const *)other;
+    return strcmp(first->area, second->area);
+}
+
+/* Each area's reply has the results of as many of its searches as were done, from the first on. */
+static struct next on_searches_run(struct request *request, const redis_value *replies)
 {
     const struct pending *pending = request->state;
-    struct cell_read *reads = pending->items.items;
-    for (struct cell_read *read = reads; read < reads + pending->items.count; read++) {
-        if (!read->bucket.ids)
-            continue;
-        redis_value records = *replies++;
-        read->is_unreached = !records;
-        bucket_records_decode(records, &read->bucket, read->search,
-                              value_count(records) >= pending->copy_min);
+    struct area_search **searches = pending->items.items;
+    for (size_t i = 0, place = 0; i < pending->items.count; i++, place++) {
+        if (i > 0 && searches[i]->area != searches[i - 1]->area) {
+            replies++;
+            place = 0;
+        }
+        searches[i]->is_unreached = !*replies;
+        searches[i]->is_done = !*replies || place < value_count(*replies);
+        if (place < value_count(*replies))
+            results_add(searches[i]->results, bytes_decode(value_item(*replies, place)),
+                        pending->arena);
     }
     return on_done(request, NULL);
 }
 
-static void records_ask(struct redis_call *call, const char *area, redis_value ids)
+struct next store_searches_run(struct request *request, struct area_search **searches, size_t count,
+                               int64_t fresh_since_ms, struct arena *arena, request_step then)
 {
-    redis_command(call, "HMGET");
-    area_key(call, area, "drivers");
-    for (size_t i = 0; i < value_count(ids); i++)
-        redis_bytes(call, value_text(value_item(ids, i)), value_length(value_item(ids, i)));
-}
-
-static struct next on_cell_buckets(struct request *request, const redis_value *replies)
-{
-    const struct pending *pending = request->state;
-    struct cell_read *reads = pending->items.items;
-    struct redis_call *call = NULL;
-    for (size_t i = 0; i < pending->items.count; i++) {
-        struct cell_read *read = &reads[i];
-        read->is_unreached = !replies[i];
-        if (read->cell.precision < BUCKET_FINE) {
-            coarse_bucket_decode(replies[i], read->search, read->cell);
-        } else if (value_count(replies[i]) > 0) {
-            bucket_ids_decode(replies[i], &read->bucket, read->search, read->cell);
-            call = call ?: redis_partial_call_new(request);
-            records_ask(call, read->area, replies[i]);
-        }
-    }
-    return call ? await_redis(call, on_cell_records) : on_done(request, NULL);
-}
-
-/* It reads who is in each bucket, and then their records. A script could save the second round
- * trip, but would have to copy every record through Lua. */
-struct next store_cells_read(struct request *request, struct cell_read *reads, size_t count,
-                             size_t copy_min, request_step then)
-{
+    qsort(searches, count, sizeof(struct area_search *), search_compare_areas);
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < count; i++) {
-        redis_command(call, "HKEYS");
-        area_key(call, reads[i].area, geohash_name(reads[i].cell).text);
+        if (i == 0 || searches[i]->area != searches[i - 1]->area) {
+            area_command(call, "FLAGFALL.SEARCH", searches[i]->area);
+            redis_integer(call, fresh_since_ms);
+        }
+        terms_add(call, searches[i]->results->terms);
     }
-    return await_reply(
-        request, call, on_cell_buckets,
-        (struct pending){ { .done = then }, { reads, count }, .copy_min = copy_min });
-}
-
-/* Reads the homes of the drivers who are the pending call's items. */
-static struct next await_homes(struct request *request, redis_step decode, struct pending pending)
-{
-    struct redis_call *call = redis_partial_call_new(request);
-    for (size_t i = 0; i < pending.items.count; i++)
-        home_command(call, "GET", id_at(pending.items, i));
-    return await_reply(request, call, decode, pending);
+    return await_reply(request, call, on_searches_run,
+                       (struct pending){ { .done = then }, { searches, count }, .arena = arena });
 }
 
 static struct next on_records(struct request *request, const redis_value *replies)
@@ -427,7 +449,7 @@ static struct next on_records(struct request *request, const redis_value *replie
     const struct pending *pending = pending_end(request);
     struct record *records = ARENA_NEW(&request->arena, struct record, pending->items.count);
     for (size_t i = 0; i < pending->items.count; i++)
-        record_decode(replies[i], &records[i]);
+        record_decode(replies[i] ? value_item(replies[i], 0) : NULL, &records[i]);
     return pending->then.records(request, records);
 }
 
@@ -436,9 +458,8 @@ static struct next on_records_homes(struct request *request, const redis_value *
     struct list drivers = ((const struct pending *)request->state)->items;
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < drivers.count; i++) {
-        redis_command(call, "HGET");
-        area_key(call, home_decode(homes[i], &request->arena).area, "drivers");
-        redis_text(call, id_at(drivers, i));
+        area_command(call, "FLAGFALL.READ", home_decode(homes[i], &request->arena).area);
+        id_pack(call, id_at(drivers, i));
     }
     return await_redis(call, on_records);
 }
@@ -446,7 +467,11 @@ static struct next on_records_homes(struct request *request, const redis_value *
 struct next store_records_read(struct request *request, struct list drivers,
                                struct next (*then)(struct request *, struct record *records))
 {
-    return await_homes(request, on_records_homes, (struct pending){ { .records = then }, drivers });
+    struct redis_call *call = redis_partial_call_new(request);
+    for (size_t i = 0; i < drivers.count; i++)
+        home_command(call, "GET", id_at(drivers, i));
+    return await_reply(request, call, on_records_homes,
+                       (struct pending){ { .records = then }, drivers });
 }
 
 static struct next on_records_found(struct request *request, const redis_value *replies)
@@ -467,9 +492,8 @@ struct next store_records_find(struct request *request, const json_t *areas, str
 {
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < json_array_size(areas); i++) {
-        redis_command(call, "HMGET");
-        area_key(call, area_named(areas, i), "drivers");
-        ids_add(call, drivers);
+        area_command(call, "FLAGFALL.READ", area_named(areas, i));
+        ids_pack(call, drivers);
     }
     return await_reply(request, call, on_records_found,
                        (struct pending){ { .found = then }, .areas = areas });
@@ -478,25 +502,22 @@ struct next store_records_find(struct request *request, const json_t *areas, str
 static struct next on_area_scanned(struct request *request, const redis_value *replies)
 {
     const struct pending *pending = pending_end(request);
-    redis_value found = value_item(replies[0], 1);
-    for (size_t i = 0; i + 1 < value_count(found); i += 2) {
+    struct bytes drivers = bytes_decode(value_item(replies[0], 1));
+    for (struct saved_driver driver; saved_driver_take(&drivers, &driver);) {
         struct record record;
-        if (record_decode(value_item(found, i + 1), &record))
-            pending->visit(request, value_text(value_item(found, i)), &record);
+        record_unpack(driver.record, RECORD_SIZE, &record);
+        pending->visit(request, driver.id, &record);
     }
-    const char *cursor = value_text(value_item(replies[0], 0));
-    return pending->then.cursor(request, strcmp(cursor, "0") == 0 ? NULL : cursor);
+    return pending->then.cursor(request, value_integer(value_item(replies[0], 0)));
 }
 
-struct next store_area_scan(struct request *request, const char *area, const char *cursor,
-                            int slice, record_visit visit,
-                            struct next (*then)(struct request *, const char *cursor))
+struct next store_area_scan(struct request *request, const char *area, int64_t cursor, int slice,
+                            record_visit visit,
+                            struct next (*then)(struct request *, int64_t cursor))
 {
     struct redis_call *call = redis_call_new(request);
-    redis_command(call, "HSCAN");
-    area_key(call, area, "drivers");
-    redis_text(call, cursor ?: "0");
-    redis_text(call, "COUNT");
+    area_command(call, "FLAGFALL.SCAN", area);
+    redis_integer(call, cursor);
     redis_integer(call, slice);
     return await_reply(request, call, on_area_scanned,
                        (struct pending){ { .cursor = then }, .visit = visit });
@@ -522,9 +543,7 @@ struct next store_states_announce(struct request *request, const struct state_up
                                   size_t count, numbers_step then)
 {
     struct redis_call *call = redis_partial_call_new(request);
-    filter_add(call);
-    for (size_t i = 0; i < count; i++)
-        filter_add_driver(call, updates[i].driver);
+    filter_add(call, updates, count);
     for (size_t i = 0; i < count; i++)
         ended_write(call, &updates[i], NULL);
     return await_numbers(request, call, 1, then);
@@ -549,6 +568,8 @@ struct next store_homes_update(struct request *request, const struct state_updat
         state_add(call, &updates[i].state);
         redis_text(call, updates[i].work);
         redis_integer(call, UNVISITED_HOME_LIFE_S);
+        redis_integer(call, STATE_VERSION_OFFSET);
+        redis_integer(call, TIME_SIZE);
     }
     return await_reply(request, call, on_homes_updated,
                        (struct pending){ { .homes = then }, { NULL, count } });
@@ -556,10 +577,22 @@ struct next store_homes_update(struct request *request, const struct state_updat
 
 static void record_update(struct redis_call *call, const struct state_update *update)
 {
-    area_script(call, "geo/record_update.lua", update->area);
+    area_command(call, "FLAGFALL.UPDATE", update->area);
     redis_text(call, update->driver);
     state_add(call, &update->state);
     redis_text(call, update->work);
+}
+
+/* Leaves out the drivers whose records are meant to be in the area. */
+static void records_unsettle(struct redis_call *call, const char *area,
+                             const struct state_update *updates, size_t count)
+{
+    g_autoptr(GPtrArray) strays = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (g_strcmp0(updates[i].area, area) != 0)
+            g_ptr_array_add(strays, (char *)updates[i].driver);
+    area_command(call, "FLAGFALL.UNSETTLE", area);
+    ids_pack(call, (struct list){ strays->pdata, strays->len });
 }
 
 static struct next on_states_applied(struct request *request, const redis_value *replies)
@@ -579,12 +612,8 @@ struct next store_states_apply(struct request *request, const struct state_updat
     for (size_t i = 0; i < count; i++)
         if (updates[i].area)
             record_update(call, &updates[i]);
-    for (size_t area = 0; area < json_array_size(unsettle_in); area++) {
-        area_script(call, "geo/record_unsettle.lua", area_named(unsettle_in, area));
-        for (size_t i = 0; i < count; i++)
-            if (g_strcmp0(updates[i].area, area_named(unsettle_in, area)) != 0)
-                redis_text(call, updates[i].driver);
-    }
+    for (size_t area = 0; area < json_array_size(unsettle_in); area++)
+        records_unsettle(call, area_named(unsettle_in, area), updates, count);
     return await_reply(request, call, on_states_applied,
                        (struct pending){ { .numbers = then }, { (void *)updates, count } });
 }
@@ -692,7 +721,8 @@ struct next store_home_read(struct request *request, const char *driver, homes_s
 void store_home_renew(const char *driver)
 {
     struct redis_call *call = redis_partial_call_new(request_new());
-    home_expire(call, driver);
+    home_command(call, "PEXPIRE", driver);
+    redis_integer(call, HOME_LIFE_S * INT64_C(1000));
     await_redis(call, redis_done);
 }
 
@@ -711,35 +741,13 @@ struct next store_homes_scan(struct request *request, struct home_scan *scans, s
     for (size_t i = 0; i < count; i++) {
         redis_script(call, "geo/home_scan.lua", 1);
         shard_key(call, "epoch", scans[i].shard);
-        redis_text(call, HOME_KEY_START "*");
         redis_text(call, scans[i].cursor ?: "0");
         redis_integer(call, slice);
-        redis_integer(call, scans[i].insists);
+        redis_integer(call, scans[i].cleans);
         redis_integer(call, short_percent);
     }
     return await_reply(request, call, on_homes_scanned,
                        (struct pending){ { .done = then }, { scans, count } });
-}
-
-static struct next on_homes_to_repair(struct request *request, const redis_value *homes)
-{
-    struct list drivers = ((const struct pending *)request->state)->items;
-    struct redis_call *call = redis_partial_call_new(request);
-    if (drivers.count > 0)
-        filter_add(call);
-    for (size_t i = 0; i < drivers.count; i++)
-        if (home_decode(homes[i], &request->arena).state.version > 0)
-            filter_add_driver(call, id_at(drivers, i));
-    for (size_t i = 0; i < drivers.count; i++) {
-        home_expire(call, id_at(drivers, i));
-        redis_text(call, "NX");
-    }
-    return await_redis(call, on_done);
-}
-
-struct next store_homes_repair(struct request *request, struct list drivers, request_step then)
-{
-    return await_homes(request, on_homes_to_repair, (struct pending){ { .done = then }, drivers });
 }
 
 struct next store_homes_delete(struct request *request, struct list drivers, request_step then)
@@ -755,8 +763,8 @@ struct next store_record_erase(struct request *request, const char *area, const 
 {
     struct redis_call *call = redis_call_new(request);
     if (area && *area) {
-        area_script(call, "geo/record_remove.lua", area);
-        redis_text(call, driver);
+        area_command(call, "FLAGFALL.REMOVE", area);
+        id_pack(call, driver);
         redis_command(call, "DEL");
         ended_key(call, driver, area);
     }
@@ -800,7 +808,7 @@ struct next store_areas_sweep(struct request *request, const json_t *areas, int6
 {
     struct redis_call *call = redis_partial_call_new(request);
     for (size_t i = 0; i < json_array_size(areas); i++) {
-        area_script(call, "geo/area_sweep.lua", area_named(areas, i));
+        area_command(call, "FLAGFALL.SWEEP", area_named(areas, i));
         redis_integer(call, oldest_ms);
         redis_integer(call, slices);
     }
@@ -831,6 +839,7 @@ static void epoch_read(struct redis_call *call, const struct epoch_query *query,
     redis_text(call, progress && progress->epoch ? progress->epoch : "");
     redis_integer(call, progress ? progress->first_version : 0);
     redis_integer(call, progress && progress->resent);
+    redis_integer(call, PACKED_TIME_END);
 }
 
 static struct next on_epochs(struct request *request, const redis_value *replies)

@@ -10,11 +10,12 @@
 #pragma once
 
 #include "api/schema.h"
-#include "core/search/search.h"
+#include "core/search/results.h"
 #include "core/trails/trail.h"
 #include "io/request.h"
 #include "store/results.h"
 
+/* From now on, a server is used only if it has the right version of the module. */
 void store_start(void);
 
 /* Whether any of Redis answers, whether all of it does, and whether it is a cluster. */
@@ -41,17 +42,23 @@ typedef struct next (*driver_step)(struct request *request, const struct driver_
 
 enum { FIX_BATCH_MAX = 128 };
 
-/* The newest fixes of some drivers in one area. No driver may be in it twice. */
-struct fix_batch {
-    const char *area;
-    struct next (*then)(struct request *request, const struct fix_outcome *outcomes);
-    size_t count;
-    const char *drivers[FIX_BATCH_MAX];
-    const struct fix *fixes[FIX_BATCH_MAX];
+struct batched_fix {
+    const char *area, *driver; /* the area is interned */
+    const struct fix *fix;
+    size_t number; /* the caller's, by which it knows the fix afterwards */
 };
 
-/* Stores each fix that is not outranked, and files its driver in the right bucket. It fails if the
- * area's shard is down. The request's state must begin with the struct fix_batch, which spares this
+/* The newest fixes of some drivers, in any areas of one shard. */
+struct fix_batch {
+    struct next (*then)(struct request *request, const struct fix_outcome *outcomes);
+    size_t count;
+    struct batched_fix fixes[FIX_BATCH_MAX];
+    uint16_t command_sizes[FIX_BATCH_MAX]; /* store_fixes() notes here how it has sent them */
+};
+
+/* Stores each fix that is not outranked, and files its driver in the right bucket. It brings each
+ * area's fixes together, keeping their order, and gives the outcomes in that new order. It fails if
+ * the shard is down. The request's state must begin with the struct fix_batch, which spares this
  * busiest of calls an allocation. */
 struct next store_fixes(struct request *request);
 
@@ -77,20 +84,19 @@ struct next store_records_remove(struct request *request, const struct removal *
 
 /* Searches and other readings of records. */
 
-/* One cell of one area, which a search needs to see. */
-struct cell_read {
-    struct search *search;
-    const char *area;
-    struct geohash cell;
+/* One search in one area. */
+struct area_search {
+    const char *area; /* interned */
+    struct search_results *results;
 
-    bool is_unreached;
-    struct bucket bucket; /* the caller frees it with bucket_clear() */
+    bool is_done, is_unreached;
 };
 
-/* Tells each search what its cell holds: the parts worth opening, or the drivers. A bucket that has
- * at least `copy_min` drivers also has its records copied, for later searches to use. */
-struct next store_cells_read(struct request *request, struct cell_read *reads, size_t count,
-                             size_t copy_min, request_step then);
+/* Begins up to SEARCHES_AT_ONCE_MAX searches, and adds what they find to their results, in `arena`.
+ * Location reports wait in Redis behind them, so it may leave some undone, but it does at least one
+ * in each area. It changes the order of the list. */
+struct next store_searches_run(struct request *request, struct area_search **searches, size_t count,
+                               int64_t fresh_since_ms, struct arena *arena, request_step then);
 
 /* Reads each driver's record in the area that their home names. The records are in the arena, and
  * one that was not found is zeroed. */
@@ -104,11 +110,11 @@ struct next store_records_find(struct request *request, const json_t *areas, str
 
 typedef void (*record_visit)(struct request *request, const char *id, const struct record *record);
 
-/* Visits about `slice` of an area's records. `cursor` is NULL to begin with, and `then` gets the
- * next one, or NULL at the end. A record may be visited twice. It fails if the shard is down. */
-struct next store_area_scan(struct request *request, const char *area, const char *cursor,
-                            int slice, record_visit visit,
-                            struct next (*then)(struct request *, const char *cursor));
+/* Visits about `slice` of an area's records. `cursor` is 0 to begin with, and `then` gets the next
+ * one, or 0 at the end. A record may be visited twice. It fails if the shard is down. */
+struct next store_area_scan(struct request *request, const char *area, int64_t cursor, int slice,
+                            record_visit visit,
+                            struct next (*then)(struct request *, int64_t cursor));
 
 /* Drivers' states. trip-svc's states are announced, then written at home, and then applied. */
 
@@ -163,14 +169,11 @@ struct next store_home_read(struct request *request, const char *driver, homes_s
 /* Gives a home its full life again. Nobody waits for the outcome. */
 void store_home_renew(const char *driver);
 
-/* Sets the results of each scan. A scan lists its next `slice` of homes only if it `insists`, or if
- * the shard uses at least `short_percent` of its memory. */
+/* Sets the results of each scan. A scan lists its next `slice` of homes only if the shard uses at
+ * least `short_percent` of its memory. */
 struct next store_homes_scan(struct request *request, struct home_scan *scans, size_t count,
                              int slice, int short_percent, request_step then);
 
-/* Gives an expiry to those of these homes that have none, and adds to the filter each driver whose
- * home has a state from trip-svc. */
-struct next store_homes_repair(struct request *request, struct list drivers, request_step then);
 struct next store_homes_delete(struct request *request, struct list drivers, request_step then);
 
 /* These erase all that an area or a home holds of a driver, and fail if its shard is down. `area`

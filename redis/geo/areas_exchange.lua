@@ -4,6 +4,6 @@
 -- ARGV: each area, followed by 1 if it has drivers and 0 if it has none.
 
 for i = 1, #ARGV, 2 do
-  call(ARGV[i + 1] == '1' and 'SADD' or 'SREM', KEYS[1], ARGV[i])
+  redis.call(ARGV[i + 1] == '1' and 'SADD' or 'SREM', KEYS[1], ARGV[i])
 end
-return call('SMEMBERS', KEYS[1])
+return redis.call('SMEMBERS', KEYS[1])

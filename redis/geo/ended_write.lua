@@ -3,4 +3,4 @@
 -- KEYS: ended, or spare-ended.
 -- ARGV: the text, and when it expires in Unix milliseconds.
 
-call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])
+redis.call('SET', KEYS[1], ARGV[1], 'PXAT', ARGV[2])

@@ -4,5 +4,5 @@
 -- ARGV: the numbers of the drivers' bits.
 
 for _, bit_number in ipairs(ARGV) do
-  call('SETBIT', KEYS[1], bit_number, '1')
+  redis.call('SETBIT', KEYS[1], bit_number, '1')
 end

@@ -5,9 +5,9 @@
 -- Returns the home as it was before.
 
 local area, expected, default_state, life_s = unpack(ARGV)
-local home = call('GET', KEYS[1]) or '\0' .. default_state
-local current, rest = decode('Bc0', home)
+local home = redis.call('GET', KEYS[1]) or '\0' .. default_state
+local current, rest = struct.unpack('Bc0', home)
 if current == '' or current == expected then
-  call('SET', KEYS[1], struct.pack('Bc0', #area, area) .. sub(home, rest), 'EX', life_s)
+  redis.call('SET', KEYS[1], struct.pack('Bc0', #area, area) .. string.sub(home, rest), 'EX', life_s)
 end
 return home

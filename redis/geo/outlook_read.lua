@@ -4,5 +4,5 @@
 -- ARGV: the name of the outlook that the caller has.
 -- Returns {name, text}, or {name}, or {} if the city has none.
 
-local name = call('HGET', KEYS[1], 'name')
-return { name or nil, name and name ~= ARGV[1] and call('HGET', KEYS[1], 'text') or nil }
+local name = redis.call('HGET', KEYS[1], 'name')
+return { name or nil, name and name ~= ARGV[1] and redis.call('HGET', KEYS[1], 'text') or nil }

@@ -3,5 +3,5 @@
 -- KEYS: outlook.
 -- ARGV: a new name, the text, and its life in milliseconds.
 
-call('HSET', KEYS[1], 'name', ARGV[1], 'text', ARGV[2])
-call('PEXPIRE', KEYS[1], ARGV[3])
+redis.call('HSET', KEYS[1], 'name', ARGV[1], 'text', ARGV[2])
+redis.call('PEXPIRE', KEYS[1], ARGV[3])

@@ -6,7 +6,7 @@
 
 local life_ms, new = ARGV[1], tonumber(ARGV[2])
 if new > 0 then
-  call('SADD', KEYS[1], unpack(ARGV, 3, 2 + new))
-  call('PEXPIRE', KEYS[1], life_ms, 'NX')
+  redis.call('SADD', KEYS[1], unpack(ARGV, 3, 2 + new))
+  redis.call('PEXPIRE', KEYS[1], life_ms, 'NX')
 end
-return call('SMISMEMBER', KEYS[1], unpack(ARGV, 3))
+return redis.call('SMISMEMBER', KEYS[1], unpack(ARGV, 3))

@@ -12,7 +12,7 @@ static const struct field search_terms_fields[] = {
     FIELD(struct search_terms, needs, .optional = true, .schema = &needs_schema),
     FIELD(struct search_terms, offers, .optional = true, .choices = offers_held),
     FIELD(struct search_terms, joining, .optional = true, .choices = products),
-    FIELD(struct search_terms, excluded, .optional = true, .max = 1e6),
+    FIELD(struct search_terms, excluded, .optional = true, .max = SEARCH_EXCLUDED_MAX),
     FIELD(struct search_terms, blurred, .optional = true),
 };
 const struct schema search_terms_schema = SCHEMA(struct search_terms, search_terms_fields);

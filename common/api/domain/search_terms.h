@@ -3,7 +3,7 @@
 
 #include "api/domain/vehicle.h"
 
-enum { SEARCH_LIMIT_MAX = 500, SEARCHES_MAX = 500 };
+enum { SEARCH_LIMIT_MAX = 500, SEARCHES_MAX = 500, SEARCH_EXCLUDED_MAX = 1000000 };
 
 /* A driver may hold this many offers at once in grab or bid mode. A direct offer takes up all of
  * that room. dispatch-svc plans within this limit, and trips.driver_has_room() enforces it. */

@@ -6,7 +6,6 @@
 
 #include "base/assertion.h"
 #include "base/embedded.h"
-#include "base/formats/digits.h"
 
 extern const struct embedded redis_scripts[];
 static GHashTable *scripts;
@@ -21,27 +20,34 @@ void redis_scripts_load(void)
     }
 }
 
-void redis_scripts_fill(char *(*fill)(const char *text))
+enum { NUMBER_SIZE_MAX = 21 };
+
+/* Writes the digits so that they end at `end`, and returns where they begin. */
+static char *digits_before(char *end, uint64_t number)
 {
-    for (const struct embedded *file = redis_scripts; file->name; file++) {
-        struct redis_script *script = g_hash_table_lookup(scripts, file->name);
-        g_free(script->sha1);
-        script->text = fill(file->text);
-        script->sha1 = g_compute_checksum_for_string(G_CHECKSUM_SHA1, script->text, -1);
-    }
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
 }
 
-static void text_append_count(GString *text, char kind, size_t count)
+/* Appends a line such as "$12", and then room for so many more bytes, which it returns. */
+static char *text_append_count(GString *text, char kind, size_t count, size_t room)
 {
-    text_append_digits(g_string_append_c(text, kind), count);
-    g_string_append_c(g_string_append_c(text, '\r'), '\n');
+    char line[NUMBER_SIZE_MAX + 2], *end = line + sizeof line;
+    char *start = digits_before(memcpy(end - 2, "\r\n", 2), count);
+    *--start = kind;
+    size_t before = text->len;
+    g_string_set_size(text, before + (end - start) + room);
+    return mempcpy(text->str + before, start, end - start);
 }
 
-static void text_append_argument(GString *text, const char *bytes, size_t length)
+static char *text_append_argument(GString *text, size_t length)
 {
-    text_append_count(text, '$', length);
-    g_string_append_len(text, bytes, (gssize)length);
-    g_string_append_c(g_string_append_c(text, '\r'), '\n');
+    char *room = text_append_count(text, '$', length, length + 2);
+    room[length] = '\r';
+    room[length + 1] = '\n';
+    return room;
 }
 
 static void call_free(void *context)
@@ -89,16 +95,22 @@ void redis_script(struct redis_call *call, const char *name, int key_count)
     redis_integer(call, key_count);
 }
 
-void redis_bytes(struct redis_call *call, const void *bytes, size_t length)
+char *redis_room(struct redis_call *call, size_t length)
 {
     struct redis_command *command =
         &g_array_index(call->commands, struct redis_command, call->commands->len - 1);
-    text_append_argument(call->text, bytes, length);
+    char *room = text_append_argument(call->text, length);
     command->end = call->text->len;
     if (++command->count == 2) {
-        command->key_start = command->end - strlen("\r\n") - length;
+        command->key_start = room - call->text->str;
         command->key_length = length;
     }
+    return room;
+}
+
+void redis_bytes(struct redis_call *call, const void *bytes, size_t length)
+{
+    memcpy(redis_room(call, length), bytes, length);
 }
 
 void redis_text(struct redis_call *call, const char *text)
@@ -108,21 +120,28 @@ void redis_text(struct redis_call *call, const char *text)
 
 void redis_integer(struct redis_call *call, int64_t number)
 {
-    char text[24];
-    redis_bytes(call, text, g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, number));
+    char text[NUMBER_SIZE_MAX], *end = text + sizeof text;
+    char *start = digits_before(end, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    if (number < 0)
+        *--start = '-';
+    redis_bytes(call, start, end - start);
 }
 
-GString *command_head(const struct redis_command *command, bool with_source)
+static void text_append_word(GString *text, const char *word)
 {
-    GString *head = g_string_sized_new(127);
-    text_append_count(head, '*', command->count + (command->script ? 2 : 0));
+    size_t length = strlen(word);
+    memcpy(text_append_argument(text, length), word, length);
+}
+
+void command_write(const struct redis_command *command, bool with_source, GString *text)
+{
+    text_append_count(text, '*', command->count + (command->script ? 2 : 0), 0);
     if (command->script) {
-        const char *verb = with_source ? "EVAL" : "EVALSHA";
-        const char *script = with_source ? command->script->text : command->script->sha1;
-        text_append_argument(head, verb, strlen(verb));
-        text_append_argument(head, script, strlen(script));
+        text_append_word(text, with_source ? "EVAL" : "EVALSHA");
+        text_append_word(text, with_source ? command->script->text : command->script->sha1);
     }
-    return head;
+    g_string_append_len(text, command->call->text->str + command->start,
+                        (gssize)(command->end - command->start));
 }
 
 const char *value_text(redis_value value)

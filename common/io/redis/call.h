@@ -27,6 +27,9 @@ void redis_bytes(struct redis_call *call, const void *bytes, size_t length);
 void redis_text(struct redis_call *call, const char *text);
 void redis_integer(struct redis_call *call, int64_t number);
 
+/* Adds an argument of this length, and returns where the caller must now write its bytes. */
+char *redis_room(struct redis_call *call, size_t length);
+
 /* A value that is NULL, or of another type, reads as NULL or 0. A text always ends with NUL, but
  * may be binary, so value_length() gives its length. */
 const char *value_text(redis_value value);
@@ -34,10 +37,6 @@ size_t value_length(redis_value value);
 int64_t value_integer(redis_value value);
 size_t value_count(redis_value value);
 redis_value value_item(redis_value value, size_t index);
-
-/* Replaces each script's text by what `fill` makes of it. A daemon whose scripts need figures that
- * are defined in C calls this once, after redis_start() and before it runs any of them. */
-void redis_scripts_fill(char *(*fill)(const char *text));
 
 /* ---- The rest is for redis.c, which sends calls. Daemons do not use it. */
 
@@ -74,6 +73,6 @@ struct redis_call {
 
 void redis_scripts_load(void);
 
-/* Returns the bytes that go before a command's arguments: their count, and for a script EVALSHA and
- * its digest, or `with_source` EVAL and its text. */
-GString *command_head(const struct redis_command *command, bool with_source);
+/* Appends a command in Redis's protocol. A script goes as EVALSHA and its digest, or `with_source`
+ * as EVAL and its text. */
+void command_write(const struct redis_command *command, bool with_source, GString *text);

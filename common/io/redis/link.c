@@ -2,13 +2,16 @@
  * it has no deadlines, and sends each write a turn of the loop late. */
 #include "io/redis/link.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/socket.h>
 
 #include "io/process/loop.h"
 #include "io/process/worker.h"
 #include "io/redis/call.h"
+#include "io/redis/module.h"
 
-enum { RETRY_MS = 100, DEFAULT_PORT = 6379 };
+enum { RETRY_MS = 100, DEFAULT_PORT = 6379, KEPT_ROOM_MAX = 1024 * 1024 };
 static const struct timeval connect_timeout = { .tv_sec = 2 };
 
 static const char *redis_url;
@@ -116,6 +119,9 @@ static void link_connect(void *context)
         link->fault = g_strdup(link->context->errstr);
     else
         link->fault = context_greet(link->context);
+    link->new_module_fault = NULL;
+    if (!link->fault)
+        link->fault = module_check(link, &link->new_module_fault);
 }
 
 static void link_on_readable(evutil_socket_t unused, short events, void *context)
@@ -143,6 +149,10 @@ static void link_on_connected(void *context)
     struct redis_link *link = context;
     g_autofree char *fault = g_steal_pointer(&link->fault);
     link->is_connecting = false;
+    link->was_tried = true;
+    if (link->new_module_fault && link->new_module_fault != link->module_fault)
+        module_complain(link->new_module_fault);
+    link->module_fault = link->new_module_fault;
     if (fault) {
         redis_link_drop(link, fault);
         return;
@@ -153,6 +163,7 @@ static void link_on_connected(void *context)
     link->readable = event_new(loop_base(), socket, EV_READ | EV_PERSIST, link_on_readable, link);
     link->writable = event_new(loop_base(), socket, EV_WRITE, link_on_writable, link);
     event_add(link->readable, NULL);
+    link->unsent = g_string_new("");
     link->connection = ++connections;
     link->up = true;
     link->on_up(link);
@@ -176,23 +187,28 @@ void redis_link_want(struct redis_link *link, bool is_wanted)
     link->is_wanted = is_wanted;
 }
 
-void redis_link_append(struct redis_link *link, const char *bytes, size_t length)
+static void text_free(GString *text)
 {
-    redisAppendFormattedCommand(link->context, bytes, length);
-    link->has_unsent = true;
+    g_string_free(text, true);
 }
 
+/* This sends without hiredis, which would copy every command, and allocate for each write. */
 void redis_link_flush(struct redis_link *link)
 {
-    int done = 0;
-    if (!link->has_unsent)
+    GString *unsent = link->unsent;
+    if (!link->up || unsent->len == 0)
         return;
-    if (redisBufferWrite(link->context, &done) != REDIS_OK)
-        redis_link_drop(link, link->context->errstr);
-    else if (done)
-        link->has_unsent = false;
-    else
+    ssize_t sent = send(link->context->fd, unsent->str, unsent->len, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+        redis_link_drop(link, g_strerror(errno));
+        return;
+    }
+    if (g_string_erase(unsent, 0, MAX(sent, 0))->len > 0) {
         event_add(link->writable, NULL);
+    } else if (unsent->allocated_len > KEPT_ROOM_MAX) {
+        text_free(unsent);
+        link->unsent = g_string_new("");
+    }
 }
 
 void redis_link_drop(struct redis_link *link, const char *cause)
@@ -201,7 +217,8 @@ void redis_link_drop(struct redis_link *link, const char *cause)
     g_clear_pointer(&link->readable, event_free);
     g_clear_pointer(&link->writable, event_free);
     g_clear_pointer(&link->context, redisFree);
-    link->up = link->has_unsent = false;
+    g_clear_pointer(&link->unsent, text_free);
+    link->up = false;
     timer_start(link->retry, RETRY_MS);
     link->on_down(link, kept_cause);
 }

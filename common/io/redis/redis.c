@@ -17,7 +17,7 @@ static struct {
     size_t unanswered;
     GQueue delayed; /* commands to send again, because their slot is moving between nodes */
     struct event *resend, *end_of_turn;
-    bool is_map_asked;
+    bool is_map_asked, has_read_map;
 } redis;
 
 /* These markers hold a place in a node's queue of sent commands for replies that belong to no
@@ -86,11 +86,16 @@ static void command_lose(const struct redis_command *command, const char *cause)
     command_settle(command, NULL);
 }
 
-static void node_append(struct redis_node *node, struct redis_command *command, const char *text)
+static void node_expect(struct redis_node *node, struct redis_command *command)
 {
-    redis_link_append(&node->link, text, strlen(text));
     command->sent_us = clock_steady_us();
     g_queue_push_tail(&node->sent, command);
+}
+
+static void node_append(struct redis_node *node, struct redis_command *marker, const char *text)
+{
+    g_string_append(node->link.unsent, text);
+    node_expect(node, marker);
 }
 
 /* Queues the command on the link of the node that should run it. A later flush sends it. */
@@ -107,9 +112,8 @@ static void command_send(struct redis_command *command, bool with_source)
     }
     if (command->asked)
         node_append(node, &asking, "*1\r\n$6\r\nASKING\r\n");
-    g_autoptr(GString) head = command_head(command, with_source);
-    node_append(node, command, head->str);
-    redis_link_append(&node->link, text + command->start, command->end - command->start);
+    command_write(command, with_source, node->link.unsent);
+    node_expect(node, command);
 }
 
 static void nodes_flush(void)
@@ -194,6 +198,7 @@ static bool command_on_error(struct redis_command *command, struct redis_node *n
 static void map_on_reply(const struct redis_node *node, const redisReply *reply)
 {
     redis.is_map_asked = false;
+    redis.has_read_map = true;
     nodes_map(node, reply);
     if (redis_is_whole()) {
         dependency_restored(&redis.dependency);
@@ -266,6 +271,17 @@ static void node_on_down(struct redis_link *link, const char *cause)
     }
 }
 
+/* The start is over once the servers are known, and each has been tried. */
+static void start_check(void)
+{
+    for (unsigned i = 0; i < nodes_all()->len; i++) {
+        const struct redis_link *link = &((struct redis_node *)nodes_all()->pdata[i])->link;
+        if (link->is_wanted && !link->was_tried)
+            return;
+    }
+    module_start_ended();
+}
+
 static void redis_on_tick(evutil_socket_t unused, short events, void *context)
 {
     static int64_t since_map_ms;
@@ -276,6 +292,8 @@ static void redis_on_tick(evutil_socket_t unused, short events, void *context)
         if (oldest && is_overdue(((const struct redis_command *)oldest->data)->sent_us))
             redis_link_drop(&node->link, "no answer in time");
     }
+    if (redis.has_read_map)
+        start_check();
     since_map_ms += TICK_MS;
     if (nodes_are_cluster() && (since_map_ms >= MAP_MS || !redis_is_whole())) {
         since_map_ms = 0;
@@ -327,6 +345,16 @@ GPtrArray *redis_shard_tags(void)
         g_ptr_array_add(tags, nodes_are_cluster() ? g_steal_pointer(&tag) : g_strdup(""));
     }
     return tags;
+}
+
+const char *redis_module_fault(void)
+{
+    for (unsigned i = 0; i < nodes_all()->len; i++) {
+        const struct redis_link *link = &((struct redis_node *)nodes_all()->pdata[i])->link;
+        if (link->is_wanted && link->module_fault)
+            return link->module_fault;
+    }
+    return NULL;
 }
 
 bool redis_is_up(void)

@@ -3,12 +3,17 @@
 #pragma once
 
 #include "io/redis/call.h"
+#include "io/redis/module.h"
 #include "io/redis/subscription.h"
 
 void redis_start(void);
 
 /* Whether any part of Redis answers. */
 bool redis_is_up(void);
+
+/* Returns what is wrong with the required module on one of the servers, and how to mend it. It is
+ * NULL if nothing is. */
+const char *redis_module_fault(void);
 
 /* Whether every hash slot has a server that is connected. */
 bool redis_is_whole(void);

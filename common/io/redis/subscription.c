@@ -23,7 +23,7 @@ static void subscription_on_up(struct redis_link *link)
 {
     char *command = NULL;
     int length = redisFormatCommand(&command, "SUBSCRIBE %s", subscription.channel);
-    redis_link_append(link, command, length);
+    g_string_append_len(link->unsent, command, length);
     redisFreeCommand(command);
     redis_link_flush(link);
 }

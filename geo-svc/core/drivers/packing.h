@@ -29,9 +29,24 @@ static inline void point_put(char **at, struct point point)
     integer_put(at, lround(point.lon * STEPS_PER_DEGREE), DEGREES_SIZE);
 }
 
+/* A point in steps of STEPS_PER_DEGREE. */
+struct packed_point {
+    int32_t lat, lon;
+};
+
+static inline struct packed_point packed_point_take(const char **at)
+{
+    int32_t lat = (int32_t)integer_take(at, DEGREES_SIZE);
+    return (struct packed_point){ lat, (int32_t)integer_take(at, DEGREES_SIZE) };
+}
+
+static inline struct point point_unpacked(struct packed_point point)
+{
+    return (struct point){ (double)point.lat / STEPS_PER_DEGREE,
+                           (double)point.lon / STEPS_PER_DEGREE };
+}
+
 static inline struct point point_take(const char **at)
 {
-    double lat = (int32_t)integer_take(at, DEGREES_SIZE);
-    double lon = (int32_t)integer_take(at, DEGREES_SIZE);
-    return (struct point){ lat / STEPS_PER_DEGREE, lon / STEPS_PER_DEGREE };
+    return point_unpacked(packed_point_take(at));
 }

@@ -1,5 +1,5 @@
 /* A driver's record in Redis: their last fix, followed by their state. This is the one definition
- * of its layout. The Lua scripts get it through script_constants.c. */
+ * of its layout, for geo-svc and the Redis module alike. */
 #pragma once
 
 #include <stddef.h>
@@ -7,23 +7,26 @@
 
 #include "api/domain/fix.h"
 #include "api/domain/vehicle.h"
-#include "base/point.h"
+#include "core/drivers/packing.h"
 
-/* The geohash precisions of the buckets that drivers are filed in. Only a crowded cell has finest
- * buckets, each of which covers two by two cells of that precision. */
-enum { BUCKET_COARSEST = 4, BUCKET_FINE = 6, BUCKET_FINEST = 7, FINEST_CELLS = 4 };
-
-/* A packed fix is its time, its arrival, its geohash as text, its point, and two bytes that the
- * heading shares with the accuracy. */
+/* A packed fix is its time, its arrival, its point, and two bytes that the heading shares with the
+ * accuracy. */
 enum {
-    FIX_CELL_OFFSET = 2 * TIME_SIZE,
-    FIX_POINT_OFFSET = FIX_CELL_OFFSET + BUCKET_FINE,
+    FIX_POINT_OFFSET = 2 * TIME_SIZE,
     FIX_SIZE = FIX_POINT_OFFSET + 2 * DEGREES_SIZE + READING_SIZE,
 };
 
 /* A packed state is a byte of flags, the version, and the kind of vehicle. The kind is a byte that
  * the class shares with what is carried, a byte of seats, and two bytes of features. */
-enum { KIND_SIZE = 4, STATE_SIZE = 1 + TIME_SIZE + KIND_SIZE, RECORD_SIZE = FIX_SIZE + STATE_SIZE };
+enum {
+    STATE_VERSION_OFFSET = 1,
+    KIND_SIZE = 4,
+    STATE_SIZE = STATE_VERSION_OFFSET + TIME_SIZE + KIND_SIZE,
+    RECORD_SIZE = FIX_SIZE + STATE_SIZE,
+};
+
+/* The layout has room for this many classes of vehicle, and as many products. */
+enum { KINDS_MAX = 16 };
 
 /* Every time or version that can be packed is less than this. */
 #define PACKED_TIME_END (INT64_C(1) << 8 * TIME_SIZE)
@@ -45,8 +48,7 @@ enum driver_flag {
     DRIVER_HAS_WORK = 4,  /* has offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
     DRIVER_RESERVED = 16, /* may hold no further offer */
-    /* Is filed in a finest bucket. Only the scripts set it, and they need it to be the highest. */
-    DRIVER_IN_PART = 32,
+    DRIVER_FLAGS_END = 32,
 };
 
 /* What trip-svc says of a driver. A higher version replaces a lower one. */
@@ -72,11 +74,16 @@ extern const struct driver_state default_state;
 struct point point_as_stored(struct point point);
 
 void fix_pack(const struct fix *fix, char bytes[static FIX_SIZE]);
+void fix_unpack(const char bytes[static FIX_SIZE], struct fix *fix);
 void state_pack(const struct driver_state *state, char bytes[static STATE_SIZE]);
 void state_unpack(const char bytes[static STATE_SIZE], struct driver_state *state);
 
-/* Reads just the kind of vehicle, by which coarse buckets count their drivers. */
-void vehicle_kind_unpack(const char bytes[static KIND_SIZE], struct driver_state *state);
+struct packed_point fix_packed_point(const char bytes[static FIX_SIZE]);
+
+/* Whether the point is on the Earth, and whether the flags are all known ones. The other members
+ * may have any value that fits. */
+bool fix_is_valid(const char bytes[static FIX_SIZE]);
+bool state_is_valid(const char bytes[static STATE_SIZE]);
 
 /* Returns false if the bytes are not a record. */
 bool record_unpack(const char *bytes, size_t length, struct record *record);
@@ -89,5 +96,9 @@ static inline struct vehicle state_vehicle(const struct driver_state *state)
 /* Whether the driver is available and has no offer and no trip, settled or not. */
 bool state_is_idle(const struct driver_state *state);
 
-/* Whether the fix was both taken and received since that time. */
+/* Returns the earlier of when the fix was taken and when it was received. */
+int64_t fix_freshness_ms(const struct fix *fix);
 bool fix_is_fresh(const struct fix *fix, int64_t fresh_since_ms);
+
+/* Whether a stored fix stays in the place of one that was taken at `at_ms`. */
+bool stored_fix_outranks(const struct fix *stored, int64_t at_ms, int64_t now_ms);

@@ -1,218 +1,172 @@
-/* Keeps a frontier of unread cells, which are fine around the point and coarser further out, and
- * hands them out in widening rings. */
+/* Keeps the best drivers so far in a heap, and narrows the search to the farthest of them. */
 #include "core/search/search.h"
 
-enum { FIRST_RING_M = 300, RING_GROWTH = 3 };
+/* Blurring moves a point by at most half the diagonal of its cell. The slack covers rounding. */
+static const double blur_m = 109, slack_m = 0.01;
 
-struct unread {
-    struct geohash cell;
-    double distance_m;
+/* Where each group of traits begins. A driver has a bit for each number of seats from 2 up to what
+ * they have, as far as the bits go. */
+enum {
+    TRAIT_FEATURES = 0,
+    TRAIT_CLASS = 16,
+    TRAIT_CARRYING = TRAIT_CLASS + KINDS_MAX,
+    TRAIT_SEATS = TRAIT_CARRYING + KINDS_MAX,
+    TRAIT_OFFERS = 61,
 };
 
-struct search {
-    const struct search_terms *terms;
-    int64_t fresh_since_ms;
-    GArray *frontier; /* together with what was read, it covers the whole circle */
-    double ring_m;
-    struct box reach; /* around the bound, to rule out most things with no trigonometry */
-    struct found *found;
-    size_t count;
+static const unsigned barring_flags[] = {
+    [OFFERS_ANY] = 0, [OFFERS_ROOM] = DRIVER_RESERVED, [OFFERS_NONE] = DRIVER_OFFERED
 };
 
-/* Returns the distance beyond which no driver can get into the results. */
-static double search_bound_m(const struct search *search)
+static uint64_t trait(int group, int index)
 {
-    bool full = search->count == (size_t)search->terms->limit;
-    return full ? search->found[search->count - 1].distance_m : search->terms->radius_m;
+    return UINT64_C(1) << (group + index);
 }
 
-static void search_narrow(struct search *search)
+static uint64_t vehicle_traits(unsigned features, int carrying, int64_t seats)
 {
-    search->reach = box_around(search->terms->point, search_bound_m(search) + 1);
+    int seat_bits = (int)CLAMP(seats - 1, 0, TRAIT_OFFERS - TRAIT_SEATS);
+    return (uint64_t)features << TRAIT_FEATURES | trait(TRAIT_CARRYING, carrying) |
+           (trait(TRAIT_SEATS, seat_bits) - trait(TRAIT_SEATS, 0));
 }
 
-bool search_wants_vehicle(const struct search *search, const struct driver_state *state)
+uint64_t state_traits(const struct driver_state *state)
+{
+    uint64_t traits = vehicle_traits(state->features, state->carrying, state->seats) |
+                      trait(TRAIT_CLASS, state->class);
+    for (int offers = OFFERS_ANY; offers <= OFFERS_NONE; offers++)
+        traits |= state->flags & barring_flags[offers] ? 0 : trait(TRAIT_OFFERS, offers);
+    return traits;
+}
+
+static bool state_suits(const struct driver_state *state, const struct search_terms *terms)
 {
     struct vehicle vehicle = state_vehicle(state);
-    return state->carrying == search->terms->joining &&
-           vehicle_meets(&vehicle, &search->terms->needs);
+    return state->flags & DRIVER_AVAILABLE && !(state->flags & barring_flags[terms->offers]) &&
+           state->carrying == terms->joining && vehicle_meets(&vehicle, &terms->needs);
 }
 
-/* A finest bucket is named by the first of its cells, which is the south-western. */
-struct box bucket_box(struct geohash cell)
+static double gap_of(double distance_m)
 {
-    struct box box = geohash_box(cell);
-    if (cell.precision < BUCKET_FINEST)
-        return box;
-    struct box last = geohash_box((struct geohash){ cell.bits + FINEST_CELLS - 1, cell.precision });
-    return (struct box){ box.south, box.west, last.north, last.east };
+    double degrees = (distance_m + slack_m) / METRES_PER_DEGREE;
+    return degrees * degrees;
 }
 
-/* A cell that is too coarse to have a bucket is split without being read. If the default vehicle
- * will do, so is any coarse cell that holds the point itself. It is likely to have one, and this
- * saves two round trips. */
-void search_add_cell(struct search *search, struct geohash cell)
+static void search_narrow(struct search *search, double bound_m)
 {
-    struct box box = bucket_box(cell);
-    if (!box_overlaps(search->reach, box))
-        return;
-    struct unread unread = { cell, box_distance_m(box, search->terms->point) };
-    if (unread.distance_m > search_bound_m(search))
-        return;
-    bool likely = unread.distance_m == 0 && search_wants_vehicle(search, &default_state);
-    if (cell.precision >= (likely ? BUCKET_FINE : BUCKET_COARSEST))
-        g_array_append_val(search->frontier, unread);
-    else
-        search_add_parts(search, cell);
+    search->gap_max = gap_of(bound_m);
+    search->point_gap_max = search->terms->blurred ? gap_of(bound_m + blur_m) : search->gap_max;
 }
 
-void search_add_parts(struct search *search, struct geohash cell)
+/* No path within reach goes nearer to a pole than `farthest_lat`, where degrees of longitude are at
+ * their shortest. */
+void search_begin(struct search *search, const struct search_terms *terms, int64_t fresh_since_ms,
+                  struct found *found)
 {
-    for (int i = 0; i < GEOHASH_CHILDREN; i += cell.precision == BUCKET_FINE ? FINEST_CELLS : 1)
-        search_add_cell(search, geohash_child(cell, i));
-}
-
-struct search *search_new(const struct search_terms *terms, int64_t fresh_since_ms)
-{
-    struct search *search = g_new(struct search, 1);
-    *search = (struct search){ terms, fresh_since_ms,
-                               .frontier = g_array_new(false, false, sizeof(struct unread)),
-                               .found = g_new0(struct found, terms->limit + 1) };
-    search_narrow(search);
-    search_add_cell(search, (struct geohash){ 0 });
-    return search;
-}
-
-void search_free(struct search *search)
-{
-    g_array_free(search->frontier, true);
-    g_free(search->found);
-    g_free(search);
-}
-
-static int unread_farthest_first(const void *one, const void *other)
-{
-    double gap_m =
-        ((const struct unread *)other)->distance_m - ((const struct unread *)one)->distance_m;
-    return (gap_m > 0) - (gap_m < 0);
-}
-
-size_t search_next_cells(struct search *search, struct geohash cells[static SEARCH_CELLS_MAX])
-{
-    GArray *frontier = search->frontier;
-    g_array_sort(frontier, unread_farthest_first);
-    size_t count = 0;
-    while (frontier->len > 0 && count < SEARCH_CELLS_MAX) {
-        const struct unread *nearest = &g_array_index(frontier, struct unread, frontier->len - 1);
-        if (nearest->distance_m > search_bound_m(search) ||
-            (nearest->distance_m > search->ring_m && count > 0))
-            break;
-        while (nearest->distance_m > search->ring_m)
-            search->ring_m = MAX(FIRST_RING_M, search->ring_m * RING_GROWTH);
-        /* Two areas can name the same cell. */
-        if (count == 0 || !geohash_equals(cells[count - 1], nearest->cell))
-            cells[count++] = nearest->cell;
-        g_array_set_size(frontier, frontier->len - 1);
-    }
-    return count;
-}
-
-static bool state_suits(const struct driver_state *state, const struct search *search)
-{
-    static const unsigned barring_flags[] = {
-        [OFFERS_ANY] = 0, [OFFERS_ROOM] = DRIVER_RESERVED, [OFFERS_NONE] = DRIVER_OFFERED
+    const struct needs *needs = &terms->needs;
+    double farthest_lat = fabs(terms->point.lat) + (terms->radius_m + blur_m) / METRES_PER_DEGREE;
+    *search = (struct search){
+        .terms = terms,
+        .fresh_since_ms = fresh_since_ms,
+        .all_traits = vehicle_traits(needs->features, terms->joining, needs->seats) |
+                      trait(TRAIT_OFFERS, terms->offers),
+        .any_traits = needs->classes ? (uint64_t)needs->classes << TRAIT_CLASS : UINT64_MAX,
+        .lon_scale = farthest_lat < 90 ? cos(farthest_lat * RADIANS_PER_DEGREE) : 0,
+        .found = found,
+        .measured = terms->point,
     };
-    return state->flags & DRIVER_AVAILABLE &&
-           !(state->flags & barring_flags[search->terms->offers]) &&
-           search_wants_vehicle(search, state);
+    search_narrow(search, terms->radius_m);
 }
 
-static bool search_excludes(const struct search *search, const char *id)
+static struct point point_as_shown(struct point point, const struct search_terms *terms)
 {
-    const char *const *excluded = search->terms->excluded.items;
-    for (size_t i = 0; i < search->terms->excluded.count; i++)
-        if (strcmp(excluded[i], id) == 0)
-            return true;
-    return false;
+    return terms->blurred ? geohash_centre(geohash_encode(point, BLUR_PRECISION)) : point;
 }
 
-/* A driver who is crossing a border can be read in two areas. This drops an older result for the
- * same driver, and returns whether the candidate should be added. */
-static bool search_drop_older(struct search *search, const struct found *candidate)
+struct fix found_fix(const struct found *found, const struct search_terms *terms)
 {
-    for (struct found *found = search->found; found < search->found + search->count; found++) {
-        if (strcmp(found->id, candidate->id) != 0)
-            continue;
-        if (found->fix.at_ms >= candidate->fix.at_ms)
-            return false;
-        search->count--;
-        memmove(found, found + 1, (search->found + search->count - found) * sizeof *found);
-        break;
+    struct fix fix;
+    fix_unpack(found->fix, &fix);
+    fix.point = point_as_shown(fix.point, terms);
+    return fix;
+}
+
+static double search_measure_m(struct search *search, struct point point)
+{
+    if (point.lat != search->measured.lat || point.lon != search->measured.lon) {
+        search->measured = point;
+        search->measured_m = point_distance_m(search->terms->point, point);
     }
-    return true;
+    return search->measured_m;
 }
 
-static bool found_precedes(const struct found *one, const struct found *other)
+static int id_compare(const void *id, const void *item)
 {
-    return one->distance_m != other->distance_m ? one->distance_m < other->distance_m
-                                                : strcmp(one->id, other->id) < 0;
+    return strcmp(id, *(const char *const *)item);
 }
 
-static void search_insert(struct search *search, const struct found *candidate)
+static bool terms_exclude(const struct search_terms *terms, const char *id)
 {
-    size_t place = search->count;
-    for (; place > 0 && found_precedes(candidate, &search->found[place - 1]); place--)
-        search->found[place] = search->found[place - 1];
-    search->found[place] = *candidate;
-    search->count = MIN(search->count + 1, (size_t)search->terms->limit);
-    search_narrow(search);
+    return terms->excluded.count > 0 && bsearch(id, terms->excluded.items, terms->excluded.count,
+                                                sizeof(const char *), id_compare);
 }
 
-void search_consider(struct search *search, const char *id, const struct record *record)
+int found_compare(const void *one, const void *other)
 {
-    if (!state_suits(&record->state, search) || !fix_is_fresh(&record->fix, search->fresh_since_ms))
+    const struct found *first = one, *second = other;
+    if (first->distance_m != second->distance_m)
+        return first->distance_m < second->distance_m ? -1 : 1;
+    return strcmp(first->id, second->id);
+}
+
+static void heap_add(struct found *heap, size_t count, struct found item)
+{
+    size_t at = count;
+    for (; at > 0 && found_compare(&heap[(at - 1) / 2], &item) < 0; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = item;
+}
+
+static void heap_replace_top(struct found *heap, size_t count, struct found item)
+{
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && found_compare(&heap[child], &heap[child + 1]) < 0;
+        if (found_compare(&item, &heap[child]) >= 0)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = item;
+}
+
+void search_consider(struct search *search, const char *id, const char *record)
+{
+    const struct search_terms *terms = search->terms;
+    struct record driver;
+    record_unpack(record, RECORD_SIZE, &driver);
+    if (!state_suits(&driver.state, terms) || !fix_is_fresh(&driver.fix, search->fresh_since_ms))
         return;
-    /* A blurred point stays inside its bucket's cell, so the frontier's bounds still hold. */
-    struct point point = search->terms->blurred
-                             ? geohash_centre(geohash_encode(record->fix.point, BUCKET_FINEST))
-                             : record->fix.point;
-    if (!box_overlaps(search->reach, box_of(point)))
+    struct found candidate = { id, record,
+                               search_measure_m(search, point_as_shown(driver.fix.point, terms)) };
+    bool is_full = search->count == (size_t)terms->limit;
+    if (candidate.distance_m > terms->radius_m ||
+        (is_full && found_compare(&candidate, search->found) >= 0) || terms_exclude(terms, id))
         return;
-
-    struct found candidate = { .fix = record->fix,
-                               .distance_m = point_distance_m(search->terms->point, point) };
-    if (candidate.distance_m > search_bound_m(search) || search_excludes(search, id))
-        return;
-    candidate.fix.point = point;
-    g_strlcpy(candidate.id, id, sizeof candidate.id);
-    if (search_drop_older(search, &candidate))
-        search_insert(search, &candidate);
+    if (is_full)
+        heap_replace_top(search->found, search->count, candidate);
+    else
+        heap_add(search->found, search->count++, candidate);
+    if (search->count == (size_t)terms->limit)
+        search_narrow(search, search->found->distance_m);
 }
 
-void search_consider_bucket(struct search *search, struct geohash cell, const struct bucket *bucket)
+size_t search_end(struct search *search)
 {
-    const char *id = bucket->ids->str;
-    for (size_t i = 0; i < bucket->count; i++, id += strlen(id) + 1)
-        if (*id)
-            search_consider(search, id, &bucket->records[i]);
-        else
-            search_add_parts(search, cell);
-}
-
-void bucket_clear(struct bucket *bucket)
-{
-    if (bucket->ids)
-        g_string_free(bucket->ids, true);
-    g_free(bucket->records);
-}
-
-const struct search_terms *search_terms_of(const struct search *search)
-{
-    return search->terms;
-}
-
-const struct found *search_results(const struct search *search, size_t *count)
-{
-    *count = search->count;
-    return search->found;
+    struct found *heap = search->found;
+    for (size_t left = search->count; left > 1; left--) {
+        struct found farthest = heap[0];
+        heap_replace_top(heap, left - 1, heap[left - 1]);
+        heap[left - 1] = farthest;
+    }
+    return search->count;
 }

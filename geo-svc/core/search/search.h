@@ -1,5 +1,5 @@
-/* The search for the nearest drivers. It names the geohash cells that should be read next, is told
- * what they hold, and ends when no unread cell can hold a nearer driver. */
+/* The search for the nearest drivers in one area. The Redis module shows it drivers, and asks it
+ * which cells and drivers it need not see. It allocates nothing. */
 #pragma once
 
 #include "api/domain/search_terms.h"
@@ -7,46 +7,72 @@
 #include "base/geohash.h"
 #include "core/drivers/record.h"
 
-enum { SEARCH_CELLS_MAX = 48 };
+/* A blurred search puts each driver at the centre of their geohash cell of this precision. */
+enum { BLUR_PRECISION = 7 };
 
+/* It points to the id and to the packed fix, wherever the search was shown them. */
 struct found {
-    char id[PERSON_ID_MAX + 1];
-    struct fix fix;
+    const char *id, *fix;
     double distance_m;
 };
 
-/* The terms must outlast the search. */
-struct search *search_new(const struct search_terms *terms, int64_t fresh_since_ms);
-void search_free(struct search *search);
+/* A gap is the square of a distance in degrees, measured on a flat map that never overstates a
+ * distance within the radius. It rules out most cells and drivers with no trigonometry. */
+struct search {
+    const struct search_terms *terms;
+    int64_t fresh_since_ms;
+    uint64_t all_traits, any_traits; /* that a driver must have */
+    double lon_scale;                /* of that map */
+    double gap_max;                  /* beyond which nobody can get into the results */
+    double point_gap_max; /* the same for a true point, which blurring may bring nearer */
 
-/* Gives the cells to read next, nearest first, and returns their number. 0 means that the search is
- * over. */
-size_t search_next_cells(struct search *search, struct geohash cells[static SEARCH_CELLS_MAX]);
-
-/* Returns the box that the bucket of such a cell covers. */
-struct box bucket_box(struct geohash cell);
-
-bool search_wants_vehicle(const struct search *search, const struct driver_state *state);
-
-/* These tell the search what a cell holds. A coarse cell gives each of its parts that has a wanted
- * vehicle. A fine cell gives its drivers and, if it is crowded, says that its parts hold more. */
-void search_add_cell(struct search *search, struct geohash cell);
-void search_add_parts(struct search *search, struct geohash cell);
-void search_consider(struct search *search, const char *id, const struct record *record);
-
-/* The drivers who are filed under one fine cell. */
-struct bucket {
+    struct found *found; /* a heap, with the farthest on top */
     size_t count;
-    GString *ids; /* end to end, each with its NUL; an empty one stands for the cell's parts */
-    struct record *records; /* NULL unless they were copied; zeroed for an id that has none */
+
+    /* The last point that was measured, since a crowd at one spot shares it. */
+    struct point measured;
+    double measured_m;
 };
-void bucket_clear(struct bucket *bucket);
 
-/* Considers everybody in a bucket whose records were copied for an earlier search. */
-void search_consider_bucket(struct search *search, struct geohash cell,
-                            const struct bucket *bucket);
+/* The terms must outlast the search, and their excluded ids be in the order of strcmp(). `found`
+ * needs room for their limit. */
+void search_begin(struct search *search, const struct search_terms *terms, int64_t fresh_since_ms,
+                  struct found *found);
 
-const struct search_terms *search_terms_of(const struct search *search);
+/* Takes a driver's id and packed record, which must last as long as the results. */
+void search_consider(struct search *search, const char *id, const char *record);
 
-/* Returns the drivers found so far, nearest first. */
-const struct found *search_results(const struct search *search, size_t *count);
+/* Sorts the results, nearest first, and returns their number. */
+size_t search_end(struct search *search);
+
+/* Orders results by distance, and then by id, for qsort(). */
+int found_compare(const void *one, const void *other);
+
+/* Returns the fix as a search with these terms shows it, which may be blurred. */
+struct fix found_fix(const struct found *found, const struct search_terms *terms);
+
+/* Returns a bit for each thing that a search may ask of a driver. The union of many drivers' traits
+ * shows when none of them will do. */
+uint64_t state_traits(const struct driver_state *state);
+
+static inline bool search_may_want(const struct search *search, uint64_t traits)
+{
+    return (traits & search->all_traits) == search->all_traits && traits & search->any_traits;
+}
+
+/* Returns the gap to the nearest point of a box that does not cross the antimeridian. */
+static inline double search_gap(const struct search *search, struct box box)
+{
+    struct point from = search->terms->point;
+    double north = from.lat - CLAMP(from.lat, box.south, box.north);
+    double east = fabs(from.lon - CLAMP(from.lon, box.west, box.east));
+    double other_way = 360 - (box.east - box.west) - east;
+    east = MIN(east, other_way) * search->lon_scale;
+    return north * north + east * east;
+}
+
+static inline bool search_may_reach(const struct search *search, struct packed_point packed)
+{
+    double lat = packed.lat * (1.0 / STEPS_PER_DEGREE), lon = packed.lon * (1.0 / STEPS_PER_DEGREE);
+    return search_gap(search, (struct box){ lat, lon, lat, lon }) <= search->point_gap_max;
+}

@@ -8,6 +8,7 @@ import pytest
 
 from harness.client import Client
 from harness.market import moment
+from harness.geo import module_count
 from harness.people import shifted
 from harness.rides import cancel_searches, offered, set_online
 from harness.waiting import eventually
@@ -130,10 +131,6 @@ def rounds(stack):
     return counter(stack, "dispatch-svc", 'flagfall_job_seconds_count{job_name="round"')
 
 
-def cells_read(stack):
-    return stack.redis().info("commandstats").get("cmdstat_hkeys", {"calls": 0})["calls"]
-
-
 def book_ahead(stack, pickups, ahead_s):
     trips = each(lambda at: stack.rider().book(at, pickup_at=moment(ahead_s)), pickups)
     eventually(lambda: not stack.operator.get("/v1/trips", status="scheduled").expect(200)["trips"])
@@ -145,14 +142,14 @@ def test_bookings_that_are_not_due_are_left_out_of_rounds(stack):
     stack.driver(town)
     book_ahead(stack, spiral(town, 2500, 100), 7000)
 
-    def cells_a_round():
-        first, read = rounds(stack), cells_read(stack)
+    def searches_a_round():
+        first, before = rounds(stack), module_count(stack, "searches")
         eventually(lambda: rounds(stack) >= first + 5)
-        return (cells_read(stack) - read) / (rounds(stack) - first)
+        return (module_count(stack, "searches") - before) / (rounds(stack) - first)
 
-    # A search reads several cells, so this is far less than one search a round for each booking.
-    # They are all looked at now and then, which may fall in any one run of rounds.
-    eventually(lambda: cells_a_round() < 100, 30)
+    # This is far less than one search a round for each booking. They are all looked at now and then,
+    # which may fall in any one run of rounds.
+    eventually(lambda: searches_a_round() < 20, 30)
 
 
 def test_offers_still_begin_in_time_for_the_soonest_car(stack):

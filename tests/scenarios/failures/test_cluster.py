@@ -6,7 +6,7 @@ import urllib.parse
 
 from harness.client import Client
 from harness.cluster import NODES, slot_of
-from harness.geo import add_city, city_at, sightings
+from harness.geo import add_city, area_key, city_at, inspect, sightings
 from harness.people import box, shifted
 from harness.rides import match_of, ride_in, set_online
 from harness.stores import acknowledged, await_relay, await_trail, ride_with_unsent_fixes
@@ -125,7 +125,7 @@ def test_a_driver_crosses_between_shards_with_their_state_and_a_search_merges_bo
     van.answer(offer).expect(200)
     in_hand = eventually(lambda: van.report()["trips"])
     assert van.report(west)["trips"] == in_hand
-    assert not cluster.redis(second).hexists(f"geo:{{{city_at(van, east)}}}:drivers", van.id)
+    assert not inspect(cluster.redis(second), area_key(city_at(van, east)), van.id)
 
 
 def test_a_driver_who_returns_to_a_city_that_missed_their_leaving_hears_of_offers(cluster):
@@ -146,7 +146,7 @@ def test_a_city_moves_to_another_shard_while_its_drivers_report(cluster):
     source, target, _ = cluster.shards()
     town = cluster.new_town(source)
     city, drivers = city_at(cluster.operator, town), [cluster.driver(town) for _ in range(4)]
-    steps = itertools.count()
+    van, steps = new_van(cluster, source, town), itertools.count()
 
     def wander(driver):
         return lambda: driver.report(shifted(town, next(steps) % 7 * 400))["accepted"]
@@ -158,8 +158,6 @@ def test_a_city_moves_to_another_shard_while_its_drivers_report(cluster):
     moved = error_count(cluster, source, "MOVED")
     with repeating(*map(wander, drivers)) as accepted:
         move = Move(cluster, city, target)
-        move.carry(2)
-        await_error("TRYAGAIN")
         move.carry()
         await_error("ASK")
         move.finish()
@@ -167,6 +165,7 @@ def test_a_city_moves_to_another_shard_while_its_drivers_report(cluster):
     assert holders(cluster, f"geo:{{{city}}}:*") == [target]
     assert [sightings(cluster, driver, town) for driver in drivers] == [
         [driver.at] for driver in drivers]
+    assert cluster.operator.nearby_ids(town, seats=8) == [van.id]
 
 
 def test_a_home_is_followed_halfway_through_a_move_to_a_node_that_knows_no_scripts(cluster):

@@ -15,6 +15,7 @@ from harness.client import Client
 from harness.geo import city_at
 from harness.people import shifted
 from harness.rides import ride_in, set_online
+from harness.stack import MODULE, REDIS_SERVER
 from harness.stores import acknowledged, await_relay, await_trail, ride_with_unsent_fixes
 from harness.waiting import at_once, eventually
 
@@ -141,8 +142,8 @@ def moving_address(target):
 
 @contextlib.contextmanager
 def second_redis(port, password, folder):
-    with subprocess.Popen(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "",
-                           "--requirepass", password], cwd=folder,
+    with subprocess.Popen([REDIS_SERVER, "--bind", "127.0.0.1", "--port", str(port), "--save", "",
+                           "--requirepass", password, "--loadmodule", MODULE], cwd=folder,
                           stdout=subprocess.DEVNULL) as process:
         try:
             eventually(lambda: subprocess.run(["redis-cli", "-p", str(port), "ping"],

@@ -7,7 +7,7 @@ import pytest
 
 from harness.geo import city_at, driver_keys
 from harness.rides import set_online
-from harness.stores import await_relay, home_key
+from harness.stores import acknowledged, await_relay, home_key
 from harness.waiting import at_once, eventually
 
 SETTINGS = {"fresh_s": 2}
@@ -74,11 +74,24 @@ def test_steady_reports_keep_a_home(stack, town):
     eventually(is_renewed)
 
 
-def test_homes_that_an_earlier_version_left_get_an_expiry(stack, town):
-    store, key = stack.redis(), home_key(stack.driver(town))
-    store.persist(key)
+def test_keys_that_an_earlier_version_left_are_deleted_and_the_states_sent_again(stack, town):
+    store, van = stack.redis(), stack.driver(town)
+    set_online(van, seats=8)
+    await_relay(stack)
+    area = f"geo:{{{city_at(van, town)}}}"
+    old = [f"{area}:{part}" for part in ("drivers", "work", "dr5r", "dr5ru", "dr5ru7", "dr5ru7h")]
+    for key in old:
+        store.hset(key, "ghost", "")
+    homes = {f"geo:home:{{old-{n}}}": store.get(home_key(van)) for n in range(1200)}
+    store.mset({f"{area}:cursor": 0, **homes})
+    epoch = store.get("geo:epoch")
+
     stack.start_copy("geo-svc")
-    eventually(lambda: store.ttl(key) > DAY_S)
+    eventually(lambda: not store.exists(*old, f"{area}:cursor", *homes))
+    eventually(lambda: store.get("geo:epoch") not in (epoch, b"upgraded"))
+    assert store.ttl(home_key(van)) > DAY_S
+    acknowledged(van, town)
+    assert found_after_reports(stack, town, [van], seats=8) == [van.id]
 
 
 def status_tells_of_it(stack):

@@ -36,15 +36,28 @@ def driver_keys(stack):
     return [key for key in keys if not re.search("}:(outlook|drawn)", key)]
 
 
+def inspect(store, key, *driver_id):
+    """The module's own account of an area, or of one driver in it."""
+    words = store.execute_command("FLAGFALL.INSPECT", key, *driver_id)
+    return {name.decode(): number for name, number in zip(words[::2], words[1::2])}
+
+
+def area_key(area):
+    return f"geo:{{{area}}}:buckets"
+
+
 def traces(stack, driver):
-    """The last part of each key that leads to the driver: a geohash, "drivers" or "work"."""
-    store = stack.redis()
-    keys = [key for key in driver_keys(stack) if not key.endswith(":cursor")]
-    leading = [key for key in keys if store.hexists(key, driver.id)]
-    for key in leading:  # a coarser bucket's fields begin with the last characters of finer ones
-        if key[:-1] in keys and any(chr(field[0]) == key[-1] for field in store.hkeys(key[:-1])):
-            leading.append(key[:-1])
-    return sorted(key.rpartition(":")[2] for key in leading)
+    """What the areas hold of the driver: a "record" in each, and any "bucket" or "work"."""
+    store, found = stack.redis(), []
+    for held in filter(None, (inspect(store, key, driver.id) for key in driver_keys(stack))):
+        found += ["record"] + ["bucket"] * (held["bucket_drivers"] > 0)
+        found += ["work"] * (held["work_bytes"] > 0)
+    return sorted(found)
+
+
+def module_count(stack, name):
+    """How many "searches" the module has done, or how many "drivers_read" those took."""
+    return stack.redis().info("flagfall")[f"flagfall_{name}"]
 
 
 def add_city(stack, boundary, name=None):

@@ -26,9 +26,16 @@ def age(stack, trip):
               *[trip["id"]] * 3)
 
 
+def area_contents(redis, key):
+    """Records, ids and work, as they would be saved."""
+    redis.config_set("rdbcompression", "no")
+    return redis.dump(key)
+
+
 def all_stored(stack):
     dump = subprocess.run(["pg_dump", "--data-only", stack.env["FLAGFALL_DATABASE_URL"]],
                           capture_output=True, text=True, check=True).stdout
     redis = stack.redis()
-    readers = {b"string": redis.get, b"hash": redis.hgetall, b"set": redis.smembers, b"none": str}
+    readers = {b"string": redis.get, b"hash": redis.hgetall, b"set": redis.smembers, b"none": str,
+               b"ffbuckets": lambda key: area_contents(redis, key)}
     return dump + str([(key, readers[redis.type(key)](key)) for key in redis.scan_iter()])

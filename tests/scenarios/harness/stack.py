@@ -21,6 +21,8 @@ from .rides import cancel_searches
 from .waiting import eventually
 
 BIN = pathlib.Path(os.environ.get("FLAGFALL_TEST_BIN", ROOT / "build/test/bin"))
+MODULE = BIN / "flagfall-buckets.so"
+REDIS_SERVER = os.environ.get("REDIS_SERVER", "redis-server")
 DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
 DRIVER_PORT_OFFSET = 12
 

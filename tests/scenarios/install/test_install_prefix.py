@@ -51,6 +51,7 @@ def test_it_serves_a_ride_from_a_redis_cluster_set_up_as_the_manual_says(server)
         for port in 7001 7002 7003; do
             cat "$1"/share/flagfall/redis/{redis,cluster}.conf >/root/$port.conf
             systemd-run --property Type=notify redis-server /root/$port.conf --supervised systemd \\
+                --loadmodule "$1/lib/flagfall/flagfall-buckets.so" \\
                 --port $port --aclfile /etc/flagfall/redis.acl --cluster-config-file /root/$port
         done
         redis-cli --cluster create 127.0.0.1:700{1,2,3} --cluster-yes

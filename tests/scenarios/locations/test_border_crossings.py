@@ -34,7 +34,7 @@ def new_van(stack, at):
 
 
 def assert_one_van(stack, driver, around):
-    assert [len(part) for part in sorted(traces(stack, driver), key=len)] == [4, 5, 6, 7]
+    assert traces(stack, driver) == ["bucket", "record"]
     vans = stack.operator.nearby_ids(around, vehicle_class="van", radius_m=50000, limit=500)
     assert vans.count(driver.id) == 1
 
@@ -56,7 +56,7 @@ def test_offers_and_trips_cross_with_the_driver(stack, sides):
     driver.answer(offer).expect(200)
     in_hand = eventually(lambda: driver.report()["trips"])
     assert [driver.report(outside)["trips"] for _ in range(2)] == [in_hand, in_hand]
-    assert traces(stack, driver) == ["drivers", "work"]
+    assert traces(stack, driver) == ["record", "work"]
 
 
 @pytest.mark.parametrize("places", ["wew", "wwe", "weo", "oww"])
@@ -67,7 +67,7 @@ def test_fixes_at_100_108_104_across_a_border_leave_the_position_of_108(stack, s
                 for point, t in zip(points, (100, 108, 104))]
     assert accepted == [1, 1, 0]
     assert sightings(stack, driver, sides[0]) == [points[1]]
-    assert traces(stack, driver).count("drivers") == 1
+    assert traces(stack, driver).count("record") == 1
 
 
 @pytest.mark.parametrize("places", ["we", "ew", "wo", "ow"])
@@ -76,7 +76,7 @@ def test_of_two_fixes_with_one_time_the_later_report_counts(stack, sides, places
     points = [sides["weo".index(place)] for place in places]
     assert [driver.report(point, at=at_ms)["accepted"] for point in points] == [1, 1]
     assert sightings(stack, driver, sides[0]) == points[-1:]
-    assert traces(stack, driver).count("drivers") == 1
+    assert traces(stack, driver).count("record") == 1
 
 
 def race(stack, driver, *lagged_fixes):
@@ -127,7 +127,7 @@ def test_three_racing_reports_leave_one_record_with_the_newest_fix(stack, sides,
         fixes = [{**point, "at": at_ms + i} for i, point in enumerate(points)]
         race(stack, driver, *zip(lags, fixes))
         assert sightings(stack, driver, sides[0]) == points[-1:], lags
-        assert traces(stack, driver).count("drivers") == 1
+        assert traces(stack, driver).count("record") == 1
 
 
 def test_reports_in_two_cities_through_two_copies_leave_one_record_that_follows_the_state(
@@ -145,7 +145,7 @@ def test_reports_in_two_cities_through_two_copies_leave_one_record_that_follows_
     at_once([lambda: driver.put("/v1/drivers/me", {"online": False}).expect(200),
              *(lambda copy=copy, side=side: [copy.report(side) for _ in range(20)]
                for copy, side in zip(copies, sides))])
-    eventually(lambda: traces(stack, driver) == ["drivers"])
+    eventually(lambda: traces(stack, driver) == ["record"])
 
 
 def test_drivers_are_found_while_cities_come_and_go_under_them(stack, town):

@@ -1,13 +1,13 @@
 """Drivers who go offline or fall silent leave search, and then Redis's memory."""
 import pytest
 
-from harness.geo import driver_keys, now_ms, sightings, traces
+from harness.geo import area_key, city_at, driver_keys, inspect, now_ms, sightings, traces
 from harness.people import shifted
 from harness.waiting import eventually
 
 SETTINGS = {"fresh_s": 3}
 
-# From so far away, a search first meets the driver's bucket of six, five and four characters.
+# A search from each of these distances reaches the driver through cells of another size.
 VIEWS_M = (0, 6000, 45000)
 
 
@@ -24,15 +24,15 @@ def seen_from(stack, driver):
 def test_an_offline_driver_is_absent_at_every_precision(stack, town):
     driver = stack.driver(town)
     assert seen_from(stack, driver) == [True] * 3
-    buckets = [part for part in traces(stack, driver) if part != "drivers"]
-    assert list(map(len, buckets)) == [4, 5, 6]
+    assert traces(stack, driver) == ["bucket", "record"]
 
     driver.put("/v1/drivers/me", {"online": False}).expect(200)
-    eventually(lambda: traces(stack, driver) == ["drivers"])
-    assert stack.redis().keys(f"geo:{{town-*}}:{buckets[0]}*") == []
+    eventually(lambda: traces(stack, driver) == ["record"])
+    assert inspect(stack.redis(), area_key(city_at(driver, town))) == {
+        "drivers": 1, "available": 0, "bucket_bytes": 0}
     for point in (town, shifted(town, east_m=5000), shifted(town, east_m=30000)):
         driver.report(point)
-        assert (seen_from(stack, driver), traces(stack, driver)) == ([False] * 3, ["drivers"])
+        assert (seen_from(stack, driver), traces(stack, driver)) == ([False] * 3, ["record"])
 
     driver.put("/v1/drivers/me", {"online": True}).expect(200)
     eventually(lambda: seen_from(stack, driver) == [True] * 3)
@@ -66,9 +66,9 @@ def test_a_driver_who_comes_back_from_silence_has_the_same_state(brief):
     van, resting = brief.driver(town), brief.driver(town)
     van.put("/v1/drivers/me", {"online": True, "vehicle": {"class": "van"}}).expect(200)
     resting.put("/v1/drivers/me", {"online": False}).expect(200)
-    eventually(lambda: van.report() and resting.report() and traces(brief, resting) == ["drivers"])
+    eventually(lambda: van.report() and resting.report() and traces(brief, resting) == ["record"])
     eventually(lambda: traces(brief, van) == traces(brief, resting) == [], 30)
 
     resting.report()
-    assert set(traces(brief, resting)) <= {"drivers"}
+    assert set(traces(brief, resting)) <= {"record"}
     eventually(lambda: van.report() and brief.operator.nearby_ids(town, vehicle_class="van"))

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from harness.geo import add_city, add_neighbour, distance_m, point_of, traces
+from harness.geo import add_city, add_neighbour, distance_m, driver_keys, inspect, point_of
 from harness.people import box, shifted
 from harness.rides import set_online
 from harness.waiting import eventually
@@ -94,8 +94,8 @@ def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, 
                 "lon": round(east - choose.uniform(0.001, 7.999) * GRID_DEGREES, 7)}
 
     fleet = [stack.driver(in_cell()) for _ in range(220)]
-    cell, = (name for name in traces(stack, fleet[0]) if len(name) == 6)
-    assert sum(map(store.hlen, store.keys(f"geo:*:{cell}?"))) == 220 - 96
+    key, = (key for key in driver_keys(stack) if inspect(store, key, fleet[0].id))
+    assert all(0 < inspect(store, key, driver.id)["bucket_drivers"] <= 64 for driver in fleet)
 
     for driver in fleet[100:]:
         driver.report(in_cell())
@@ -109,7 +109,7 @@ def test_a_crowd_filed_under_the_parts_of_a_cell_is_searched_exactly(own_stack, 
 
     for driver in fleet:
         driver.report({"lat": -70, "lon": 10})
-    assert [store.keys(f"geo:*:{cell[:length]}*") for length in (4, 5, 6)] == [[]] * 3
+    assert not store.exists(key)
 
 
 def test_a_crowd_at_the_edge_of_a_city_is_found_in_a_part_that_begins_outside_it(own_stack):

@@ -1,9 +1,7 @@
-/* Tests that a driver's record reads back as it was packed, and that the scripts are given its
- * layout. */
+/* Tests that a driver's record reads back as it was packed. */
 #include "unit.h"
 
 #include "core/drivers/record.h"
-#include "core/drivers/script_constants.h"
 
 static void record_pack(const struct record *record, char bytes[static RECORD_SIZE])
 {
@@ -47,21 +45,17 @@ static void a_record_reads_back(void **state)
     }
 }
 
-static void the_scripts_find_their_fields_where_they_look(void **state)
+/* Homes and saved areas hold these bytes. */
+static void the_layout_stays_as_it_is(void **state)
 {
-    const struct record record = { { 0x060504030201, 0x0c0b0a090807, { 57.64911, 10.40744 } },
-                                   { DRIVER_SETTLED | DRIVER_HAS_WORK, 0x161514131211 } };
+    const struct record record = { { 0x060504030201, 0x0c0b0a090807, { 0.0000001, -0.0000002 }, 3 },
+                                   { DRIVER_SETTLED | DRIVER_HAS_WORK, 0x161514131211, 1, 4, 5,
+                                     2 } };
     char bytes[RECORD_SIZE];
     record_pack(&record, bytes);
-    assert_memory_equal(bytes, "\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0cu4pruy", 18);
-    assert_memory_equal(bytes + FIX_SIZE, "\x05\x11\x12\x13\x14\x15\x16", 7);
-}
-
-static void a_script_is_given_the_layout(void **state)
-{
-    g_autofree char *script = script_constants_fill(
-        "@FIX_CELL_OFFSET@ @FIX_POINT_OFFSET@ @FIX_SIZE@ @STATE_SIZE@ @PACKED_TIME_END@");
-    assert_string_equal(script, "12 18 28 11 281474976710656");
+    assert_memory_equal(bytes, "\1\2\3\4\5\6\7\10\11\12\13\14\1\0\0\0\376\377\377\377\3\0",
+                        FIX_SIZE);
+    assert_memory_equal(bytes + FIX_SIZE, "\x05\x11\x12\x13\x14\x15\x16\x21\4\5\0", STATE_SIZE);
 }
 
 static void bytes_of_another_length_are_no_record(void **state)
@@ -83,8 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_record_reads_back),
-        cmocka_unit_test(the_scripts_find_their_fields_where_they_look),
-        cmocka_unit_test(a_script_is_given_the_layout),
+        cmocka_unit_test(the_layout_stays_as_it_is),
         cmocka_unit_test(bytes_of_another_length_are_no_record),
         cmocka_unit_test(a_fix_is_fresh_only_if_both_its_times_are),
     };
