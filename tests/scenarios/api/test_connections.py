@@ -2,7 +2,6 @@
 import contextlib
 import os
 import pathlib
-import re
 import resource
 import select
 
@@ -11,6 +10,7 @@ import pytest
 from harness.client import Client
 from harness.geo import sightings
 from harness.people import box, city_body
+from harness.reports import metric
 from harness.waiting import at_once, eventually
 from harness.wire import Wire, request
 
@@ -20,11 +20,6 @@ HEALTH = request("GET", "/healthz")
 @pytest.fixture
 def stack(module_stack):
     return module_stack
-
-
-def metric(url, name):
-    text = Client(url).get("/metrics").text
-    return float(re.search(rf"^{re.escape(name)} (\S+)$", text, re.MULTILINE)[1])
 
 
 def is_served(wire):

@@ -52,3 +52,12 @@ def check_reply(method, target, reply):
 
 def check_event(target, name, data):
     jsonschema.Draft4Validator(responses("GET", target)["200"]["x-events"][name]).validate(data)
+
+
+def check_link_message(message):
+    """It is a reply of POST /v1/locations, with the number of the message if it answers one."""
+    is_problem = "code" in message
+    content = responses("POST", "/v1/locations")["default" if is_problem else "200"]["content"]
+    jsonschema.Draft4Validator(next(iter(content.values()))["schema"]).validate(
+        {key: value for key, value in message.items() if key != "message"})
+    assert "message" in message or not is_problem

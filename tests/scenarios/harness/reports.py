@@ -13,11 +13,15 @@ def check_config(stack, daemon, **settings):
                           capture_output=True, text=True, timeout=30)
 
 
+def metric(url, name):
+    text = Client(url).get("/metrics").text
+    return float(re.search(rf"^{re.escape(name)} (\S+)$", text, re.MULTILINE)[1])
+
+
 def census_gauge(stack, name):
     """As of now: asking for a census, as flagfall status does, brings the gauges up to date."""
     stack.flagfall("status")
-    metrics = Client(stack.url("trip-svc")).get("/metrics").text
-    return float(re.search(rf"^flagfall_{name} (\S+)", metrics, re.M)[1])
+    return metric(stack.url("trip-svc"), f"flagfall_{name}")
 
 
 def rows_of(reply):

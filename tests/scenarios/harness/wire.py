@@ -36,10 +36,15 @@ class LastingReader(io.BufferedReader):
 
 
 class Wire:
-    def __init__(self, url, first=b""):
+    """An https address needs `trust`, a TLS context, and may be given a `session` to resume."""
+
+    def __init__(self, url, first=b"", trust=None, session=None):
         address = urllib.parse.urlsplit(url)
         self.socket = socket.create_connection((address.hostname, address.port), timeout=60)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if address.scheme == "https":
+            self.socket = trust.wrap_socket(self.socket, server_hostname=address.hostname,
+                                            session=session)
         self.reader = LastingReader(socket.SocketIO(self.socket, "rb"))
         self.send(first)
 
@@ -67,6 +72,6 @@ class Wire:
         return self.reader.read()
 
 
-def exchange(url, data, *route):
-    with Wire(url, data) as wire:
+def exchange(url, data, *route, **options):
+    with Wire(url, data, **options) as wire:
         return wire.reply(*route)
