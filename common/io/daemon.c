@@ -12,6 +12,7 @@
 #include "io/dependency.h"
 #include "io/http/client_socket.h"
 #include "io/http/driver_port.h"
+#include "io/http/link.h"
 #include "io/http/router.h"
 #include "io/http/server.h"
 #include "io/http/stream.h"
@@ -114,7 +115,7 @@ static void start_on_check(evutil_socket_t unused, short events, void *context)
 static void drain_on_check(evutil_socket_t unused, short events, void *context)
 {
     client_sockets_sweep();
-    bool is_drained = !self->drain || self->drain();
+    bool is_drained = (!self->drain || self->drain()) && !links_have_messages();
     if ((is_drained && requests_in_flight() == 0 && client_sockets_count() == 0) ||
         clock_steady_ms() >= drain_ends_at_ms)
         loop_stop();

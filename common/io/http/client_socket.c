@@ -65,7 +65,8 @@ static void socket_join(struct client_socket *client, struct poller *poller)
 static void socket_on_ready(void *context, uint32_t events)
 {
     struct client_socket *client = context;
-    client->broken |= (events & EPOLLERR) != 0;
+    /* A socket that is being read finds its error after the bytes that came before it. */
+    client->broken |= (events & EPOLLERR) && !(client->watched & EPOLLIN);
     socket_watch(client, client->watched & ~EPOLLOUT);
     client->owner->on_ready(client);
 }
@@ -215,6 +216,8 @@ const char *client_socket_read(struct client_socket *client, size_t *length)
     *length = client->unread ? client->unread->len : socket_receive(client, READ_MAX);
     if (client->unread)
         memcpy(scratch, client->unread->str, *length);
+    if (client->unread && client->tls.has_ended)
+        socket_watch(client, client->watched | EPOLLOUT);
     text_clear(&client->unread);
     return scratch;
 }

@@ -326,6 +326,11 @@ static void links_on_check(evutil_socket_t unused, short events, void *context)
             link_join_line(links.failed.head->data, &links.stale);
 }
 
+bool links_have_messages(void)
+{
+    return links.ready.length > 0;
+}
+
 int64_t links_count(void)
 {
     return (int64_t)series_value(links.open);

@@ -29,6 +29,9 @@ void links_wake(const char *caller_id);
  * messages have yet to be handled. */
 bool links_read_now(const char *caller_id);
 
+/* Whether any message waits for its turn, even one whose link has closed. */
+bool links_have_messages(void);
+
 int64_t links_count(void);
 
 /* From now on no link is opened, because the daemon is stopping. */

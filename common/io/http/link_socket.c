@@ -171,12 +171,15 @@ static int socket_read(struct link_socket *socket, const char *bytes, size_t len
 static void socket_on_ready(struct client_socket *client)
 {
     struct link_socket *socket = (struct link_socket *)client;
-    client_socket_flush(client);
+    /* Frames have been left out for one that is far behind, so it must not catch up and stay. */
+    if (!socket_is_far_behind(socket))
+        client_socket_flush(client);
     size_t length = 0;
     const char *bytes = NULL;
     if (socket->is_paused)
         client_socket_hold(client);
-    else
+    /* The messages that were held back are still handled when the client has gone. */
+    if (!socket->is_paused || client->broken)
         bytes = client_socket_read(client, &length);
     int messages = length > 0 ? socket_read(socket, bytes, length) : 0;
     socket_settle(socket);

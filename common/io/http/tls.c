@@ -9,9 +9,14 @@
 #include "base/assertion.h"
 #include "io/http/certificate.h"
 
+/* After the handshake, a client can still update its keys or ask to renegotiate. Each of those
+ * costs far more to answer than to send, and no phone needs many. */
+enum { EXCHANGES_MAX = 64 };
+
 /* All connections share one BIO, which reads and writes for the call in progress. */
 static struct {
     BIO *bio;
+    struct tls *tls;
     const char *bytes;
     size_t length;
     GString *out;
@@ -63,21 +68,30 @@ void tls_start(void)
     ASSERT(wire.bio);
 }
 
+/* Once the client is marked as having shut down, OpenSSL reads no more of its records. */
+static void session_on_step(const SSL *session, int step, int result)
+{
+    if (step == SSL_CB_ACCEPT_EXIT && result > 0 && ++wire.tls->exchanges > EXCHANGES_MAX)
+        SSL_set_shutdown(wire.tls->session, SSL_get_shutdown(session) | SSL_RECEIVED_SHUTDOWN);
+}
+
 static SSL *session_new(void)
 {
     SSL *session = SSL_new(certificate_context());
     ASSERT(session && BIO_up_ref(wire.bio));
     SSL_set_bio(session, wire.bio, wire.bio);
     SSL_set_accept_state(session);
+    SSL_set_info_callback(session, session_on_step);
     return session;
 }
 
-/* OpenSSL's errors are kept for each thread, where libpq or libcurl would take them for their own.
+/* SSL_want_read() is true after a failed handshake too, so the BIO is asked whether it ran dry.
+ * OpenSSL's errors are kept for each thread, where libpq or libcurl would take them for their own.
  */
 static void tls_on_stopped(struct tls *tls)
 {
     tls->has_ended |=
-        !SSL_want_read(tls->session) || SSL_get_shutdown(tls->session) & SSL_RECEIVED_SHUTDOWN;
+        !BIO_should_retry(wire.bio) || SSL_get_shutdown(tls->session) & SSL_RECEIVED_SHUTDOWN;
     ERR_clear_error();
 }
 
@@ -86,7 +100,9 @@ size_t tls_read(struct tls *tls, const char *bytes, size_t length, char *text, G
     SSL *session = tls->session = tls->session ?: session_new();
     wire.bytes = bytes;
     wire.length = length;
+    wire.tls = tls;
     wire.out = out;
+    BIO_clear_retry_flags(wire.bio);
     size_t total = 0;
     for (size_t read = 0; wire.length > 0 || SSL_has_pending(session); total += read) {
         if (!SSL_read_ex(session, text + total, length + TLS_RECORD_MAX - total, &read)) {
@@ -104,6 +120,7 @@ size_t tls_read(struct tls *tls, const char *bytes, size_t length, char *text, G
 
 void tls_write(struct tls *tls, const char *text, size_t length, GString *out)
 {
+    wire.tls = tls;
     wire.out = out;
     if (length > 0 && !SSL_write_ex(tls->session, text, length, &length)) {
         tls->has_ended = true;
@@ -113,6 +130,7 @@ void tls_write(struct tls *tls, const char *text, size_t length, GString *out)
 
 void tls_finish(struct tls *tls, GString *out)
 {
+    wire.tls = tls;
     wire.out = out;
     if (tls->is_established && SSL_shutdown(tls->session) < 0)
         ERR_clear_error();

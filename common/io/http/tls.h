@@ -11,6 +11,7 @@ enum { TLS_RECORD_MAX = 17 * 1024 };
 /* It starts zeroed, and takes no memory until the client's first bytes come. */
 struct tls {
     struct ssl_st *session;
+    int exchanges; /* the handshake, and the key updates in either direction */
     bool is_established;
     bool has_ended; /* the client has closed, or broken a rule */
 };

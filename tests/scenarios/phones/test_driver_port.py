@@ -1,5 +1,6 @@
 """The driver port: its routes, its TLS, its certificate, and whom it lets in."""
 import contextlib
+import json
 import resource
 import socket
 import ssl
@@ -65,7 +66,7 @@ def test_a_tracker_reports_to_it(stack, town):
     phone = Phone(stack)
     _, body = owntracks(town, int(time.time()))
     with Wire(stack.driver_url, trust=stack.driver_trust()) as wire:
-        for path, status in (phone.path[:-4] + "AAAA", 404), (phone.path, 200):
+        for path, status in (phone.path[:-4] + "AAAA", 401), (phone.path, 200):
             wire.send(request("POST", path, body=body))
             assert wire.reply("POST", path).status == status
     assert phone.is_at(town)
@@ -76,10 +77,10 @@ def test_a_tracker_reports_to_it(stack, town):
 def test_pipelined_reports_and_large_backlogs_are_answered_in_order(stack, town, version):
     ride = Ride(stack, town, 3000)
     fixes, token = ride.drive(0, 2490), ride.driver.token
-    backlogs = [request(*REPORT, token=token, body=fixes[first:first + 100]).partition(b"\r\n\r\n")[2]
-                .ljust(65000) for first in (0, 100)]
+    backlogs = [json.dumps(fixes[first:first + 100]).encode().ljust(65000) for first in (0, 100)]
     data = (request(*REPORT, token=token, body=backlogs[0])
-            + request(*REPORT, "Transfer-Encoding: chunked", token=token) + chunked(backlogs[1], 5000)
+            + request(*REPORT, "Transfer-Encoding: chunked", token=token)
+            + chunked(backlogs[1], 5000)
             + b"".join(request(*REPORT, token=token, body=fix) for fix in fixes[200:])
             + request(*REPORT, "Connection: close", token=token, body=[]))
     with Wire(stack.driver_url, data, trust_at(stack, version)) as wire:
@@ -107,6 +108,7 @@ def test_old_tls_weak_ciphers_and_plain_http_are_refused(stack, town):
             Wire(copy.driver_url, trust=trust)
     with Wire(copy.driver_url.replace("https", "http"),
               request(*REPORT, token=driver.token, body=town)) as wire:
+        wire.socket.settimeout(8)  # the deadline for a handshake must not be what ends it
         assert b"HTTP" not in wire.rest()
     assert sightings(stack, driver, town) == []
 

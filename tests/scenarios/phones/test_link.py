@@ -64,7 +64,8 @@ def test_the_stops_of_a_pooled_ride_are_pushed(stack, town):
         offer = link.await_offer(second)
         driver.answer(offer).expect(200)
         link.await_work(lambda work: work.get("stops") == offer["stops"])
-        assert [stop["trip_id"] for stop in link.work["stops"]] == [second["id"]] * 2 + [first["id"]]
+        assert [stop["trip_id"] for stop in offer["stops"]] == [second["id"]] * 2 + [first["id"]]
+        link.say(second["pickup"])
         driver.act(second, "arrive").expect(200)
         driver.act(second, "start").expect(200)
         link.await_work(lambda work: len(work["stops"]) == 2)
@@ -149,7 +150,8 @@ def test_a_handshake_is_refused_with_a_problem_document(stack):
     good = (*UPGRADE, VERSION, KEY)
     for refusal, data in [
         ((401, "unauthenticated"), request("GET", LINK, *good)),
-        ((401, "unauthenticated"), request("GET", f"{LINK}?token={token}&access_token={token}", *good)),
+        ((401, "unauthenticated"),
+         request("GET", f"{LINK}?token={token}&access_token={token}", *good)),
         ((401, "unauthenticated"), request("GET", LINK, *good, token=expired)),
         ((401, "unauthenticated"),
          request("GET", LINK, *good, f"Sec-WebSocket-Protocol: flagfall, bearer.{token}x")),

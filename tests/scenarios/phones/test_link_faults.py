@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from harness.geo import sightings
 from harness.links import PortCopy, closing, link_of, messages
 from harness.stores import await_trail
 from harness.trails import Ride
@@ -108,15 +109,23 @@ def test_a_stopping_copy_sends_its_phones_away_gradually(stack):
     assert copy.process.wait(30) == 0
 
 
+def send_while_stopping(stack, driver, bodies):
+    copy = PortCopy(stack, rate_burst=1000)
+    with copy.link(driver) as link:
+        copy.process.terminate()
+        assert link.ending() == (1001, "stopping")
+        link.send(messages(*bodies) + closing(1001))
+        assert link.next_frame() is None
+    assert copy.process.wait(30) == 0
+
+
 def test_a_stopping_copy_stores_the_fixes_that_come_before_a_phones_close(stack, town):
-    for _ in range(3):
-        ride = Ride(stack, town, 600)
-        fixes = [ride.fix(step, step) for step in range(1, 301)]
-        copy = PortCopy(stack, rate_burst=1000)
-        with copy.link(ride.driver) as link:
-            copy.process.terminate()
-            assert link.ending() == (1001, "stopping")
-            link.send(messages(*fixes) + closing(1001))
-            assert link.next_frame() is None
-        assert copy.process.wait(30) == 0
-        await_trail(stack, ride.driver, fixes)
+    ride = Ride(stack, town, 600)
+    fixes = [ride.fix(step, step) for step in range(1, 301)]
+    send_while_stopping(stack, ride.driver, fixes)
+    await_trail(stack, ride.driver, fixes)
+
+    # These join no trail, whose writing would keep the copy running by itself.
+    idle = stack.driver()
+    send_while_stopping(stack, idle, [[]] * 450 + [town])
+    assert sightings(stack, idle, town) == [town]

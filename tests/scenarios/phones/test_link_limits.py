@@ -26,7 +26,7 @@ WORDY = [{"lat": 0, "lon": 0}] * 100
 BREACHES = {
     "too long": (frame(OP_TEXT, b" " * (MESSAGE_MAX + 1)), 1009),
     "announced as too long": (b"\x81\xff" + struct.pack("!Q", 2**62) + b"mask ", 1009),
-    "too long in fragments": (frame(OP_TEXT, b" " * MESSAGE_MAX, False) + frame(OP_CONT, b" "), 1009),
+    "too long in parts": (frame(OP_TEXT, b" " * MESSAGE_MAX, False) + frame(OP_CONT, b" "), 1009),
     "binary": (frame(OP_BINARY, b"[]"), 1003),
     "not UTF-8": (frame(OP_TEXT, b'["\xff"]'), 1007),
     "unmasked": (Frame(OP_TEXT, b"[]").serialize(mask=False), 1002),
@@ -162,7 +162,7 @@ def test_dead_trickling_and_deaf_phones_are_dropped_and_quiet_ones_are_not(stack
     _quiet, dead_s, *others_s = at_once([
         stay_quiet,
         lambda: keep_sending(link_after(b""), b""),
-        lambda: keep_sending(link_after(frame(OP_TEXT, b" " * 999)[:9]), b" "),
+        lambda: keep_sending(link_after(b"\x81\xfe\x03\xe7\0\0\0\0"), b" "),
         lambda: keep_sending(link_after(frame(OP_TEXT, b"[", False)), frame(OP_PING)),
         lambda: keep_sending(link_after(messages(*[WORDY] * 80)), frame(OP_PONG)),
         lambda: keep_sending(Wire(bare), b""),
