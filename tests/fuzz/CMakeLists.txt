@@ -14,3 +14,7 @@ foreach(source IN LISTS sources)
         add_test(NAME ${name} COMMAND ${name} ${seeds})
     endif()
 endforeach()
+
+# This one file of the I/O layer does no I/O, and the target gives it a certificate.
+target_sources(fuzz_tls PRIVATE ${PROJECT_SOURCE_DIR}/common/io/http/tls.c)
+target_link_libraries(fuzz_tls PRIVATE PkgConfig::libssl PkgConfig::libcrypto)
