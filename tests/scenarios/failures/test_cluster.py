@@ -7,6 +7,7 @@ import urllib.parse
 from harness.client import Client
 from harness.cluster import NODES, slot_of
 from harness.geo import add_city, area_key, city_at, inspect, sightings
+from harness.links import link_of
 from harness.people import box, shifted
 from harness.rides import match_of, ride_in, set_online
 from harness.stores import acknowledged, await_relay, await_trail, ride_with_unsent_fixes
@@ -320,3 +321,17 @@ def test_losing_a_whole_shard_leaves_other_cities_untouched(cluster):
     eventually(lambda: stranded.post("/v1/locations", dark).status == 200)
     eventually(lambda: cluster.operator.nearby_ids(dark, seats=8) == [stranded.id, homeless.id])
     eventually(lambda: status(cluster)["healthy"])
+
+
+def test_pushes_reach_links_on_both_copies_as_another_shard_dies(cluster):
+    lost, *shards = cluster.shards()
+    town = cluster.new_town(shards[0], offer_s=120)
+    driver = driver_of(cluster, shards[1], town)
+    links = [link_of(cluster, driver, cluster.url(copy)) for copy in ("geo-svc", "geo-svc-2")]
+    trip = cluster.rider().book(town)
+    offer, same = (link.await_offer(trip) for link in links)
+    assert offer == same
+    cluster.kill(lost)
+    driver.answer(offer).expect(200)
+    for link in links:
+        link.await_status(trip, "accepted")

@@ -54,10 +54,7 @@ def check_event(target, name, data):
     jsonschema.Draft4Validator(responses("GET", target)["200"]["x-events"][name]).validate(data)
 
 
-def check_link_message(message):
-    """It is a reply of POST /v1/locations, with the number of the message if it answers one."""
-    is_problem = "code" in message
-    content = responses("POST", "/v1/locations")["default" if is_problem else "200"]["content"]
-    jsonschema.Draft4Validator(next(iter(content.values()))["schema"]).validate(
-        {key: value for key, value in message.items() if key != "message"})
-    assert "message" in message or not is_problem
+def check_link_message(target, message):
+    kind = "refusal" if "code" in message else "answer" if "message" in message else "push"
+    schema = responses("GET", target)["101"]["x-messages"][kind]
+    jsonschema.Draft4Validator(schema).validate(message)

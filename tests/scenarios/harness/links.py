@@ -76,7 +76,7 @@ class Link(Wire):
         event = self.next_frame()
         assert event and event.opcode == OP_TEXT, event
         message = json.loads(event.data)
-        contract.check_link_message(message)
+        contract.check_link_message(LINK, message)
         self.work = message if "offers" in message else self.work
         return message
 
