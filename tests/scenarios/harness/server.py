@@ -2,15 +2,18 @@
 import contextlib
 import ctypes
 import functools
+import json
 import os
 import pathlib
 import signal
+import ssl
 import subprocess
 import tempfile
 
 import pytest
 
 from .contract import ROOT
+from .links import Link
 from .people import Operator
 from .rides import set_online
 from .stack import BIN, Stack
@@ -97,6 +100,16 @@ class Server:
                 yield self
             finally:
                 join_network(home)
+
+    def link(self, port, certificate=None):
+        """A new driver's link. It trusts that file on the server, or else what visited() does."""
+        trust = ssl.create_default_context(cafile=certificate and self.path(certificate))
+        return Link(f"https://localhost:{port}", self.driver().token, trust)
+
+    def driver_ports(self, command="flagfall"):
+        """What flagfall status says of the driver port of each copy of geo-svc."""
+        report = json.loads(self.attempt('"$1" status --json', command).stdout)
+        return [copy["driver_port"] for copy in report["daemons"] if copy["daemon"] == "geo-svc"]
 
     def new_town(self):
         """A city that every copy of geo-svc has heard of."""

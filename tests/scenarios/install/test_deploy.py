@@ -4,14 +4,17 @@ import os
 import pathlib
 import shutil
 import socket
+import ssl
 import subprocess
 import tempfile
+import time
 
 import pytest
 from suite.daemons import TABLE
 
 from conftest import free_ports, is_listening
 from harness.contract import ROOT
+from harness.links import link_of
 from harness.stack import BIN, DAEMONS, Stack, process_lives
 
 PROCESSES = ("postgres", "redis", "nginx", *DAEMONS)
@@ -76,6 +79,20 @@ def test_what_another_version_left_running_is_replaced(site):
     site.up()
     assert [name for name in PROCESSES if site.pid(name) == before[name]] == ["postgres"]
     site.operator.get("/v1/sales").expect(200)
+
+
+def test_a_rerun_gives_an_old_geo_svc_its_driver_port_and_renews_the_certificate(site):
+    site.up()
+    before, key = site.pid("geo-svc"), (site.state / "driver.key").read_text()
+    (site.state / "geo-svc.conf").write_text("# as another version had it\n")
+    subprocess.run(["openssl", "x509", "-in", site.driver_certificate, "-days", "20", "-key",
+                    site.state / "driver.key", "-out", site.driver_certificate], check=True)
+    site.up()
+    assert site.pid("geo-svc") != before and (site.state / "driver.key").read_text() == key
+    for host in ("127.0.0.1", "localhost"):
+        with link_of(site, site.driver(), site.driver_url.replace("127.0.0.1", host)) as link:
+            end = ssl.cert_time_to_seconds(link.socket.getpeercert()["notAfter"])
+            assert end > time.time() + 365 * 86400
 
 
 @pytest.mark.parametrize("offset, purpose", [(6, "postgres"), (12, "drivers' phones")])

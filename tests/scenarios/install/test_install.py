@@ -11,6 +11,7 @@ import pytest
 import redis
 
 from harness.client import Client
+from harness.links import LINK
 from harness.market import new_sale, order, pay_by_hand, remaining
 from harness.people import box
 from harness.server import bare_server
@@ -76,6 +77,40 @@ def test_nginx_has_connections_and_open_files_for_a_fleet(server):
     most = int(server.run("prlimit --pid 1 --nofile --output HARD --noheadings"))
     assert files == min(60000, most)
     assert f"worker_connections {files // 2};" in server.run("nginx -T")
+
+
+def test_every_copy_takes_phones_on_the_driver_port(server):
+    with contextlib.ExitStack() as links:
+        eventually(lambda: links.enter_context(server.link(8443))
+                   and all(port["links"] for port in server.driver_ports()), 60)
+    assert [port["port"] for port in server.driver_ports()] == [8443, 8443]
+    token = server.driver().token
+    # The address is not the one that geo-svc listens on by default.
+    assert '"accepted":1' in server.run(
+        'curl -sSk https://127.0.0.2:8443/v1/locations -H "Authorization: Bearer $1" --json "$2"',
+        token, '{"lat": 80, "lon": 0}')
+
+
+def test_nginx_passes_the_link_on_and_logs_no_token_of_it(server):
+    with server.link(443) as link:
+        link.say("sync")
+        assert "offers" in link.await_answer(1)[-1]
+    rider = server.rider()
+    reply = Client(server.url()).send("GET", LINK, headers={
+        "Sec-WebSocket-Protocol": f"flagfall, bearer.{rider.token}"}).getresponse()
+    assert reply.status == 403
+    eventually(lambda: f'"GET {LINK}" status=403' in server.run("cat /var/log/nginx/fl*.log"))
+    assert rider.token not in server.run("cat /var/log/nginx/*.log; journalctl")
+
+
+def test_only_geo_svc_can_read_the_key(server):
+    read = """pid=$(systemctl show --value --property MainPID "$1") && user=$(stat -c %u /proc/$pid)
+              nsenter --target $pid --mount --setuid $user --setgid $user cat "$2" """
+    key = server.settings("geo-svc")["FLAGFALL_DRIVER_KEY"]
+    assert "PRIVATE KEY" in server.run(read, UNITS[0], key)
+    for unit in (*UNITS[1:4], "flagfall-redis.service"):
+        assert "Permission denied" in server.refusal(read, unit, key)
+    assert "Permission denied" in server.refusal('runuser -u nobody cat "$1"', key)
 
 
 def test_setup_again_keeps_secrets_edits_and_processes(server):
@@ -230,6 +265,8 @@ def test_a_bad_setting_stops_a_restart_before_it_begins(server):
     (["--copies", "9"], "max_connections"), (["--server-name", "a; b"], "--server-name"),
     (["--key", "/etc/hostname"], "go together"), (["--restore", "/etc/passwd"], "not a backup"),
     (["--certificate", "/etc/passwd", "--key", "/etc/passwd"], "no PEM certificate"),
+    (["--driver-port", "443"], "from 1024"), (["--driver-port", "5432"], "another program's"),
+    (["--driver-port", "8202"], "trip-svc's"), (["--https-port", "8443"], "and nginx's"),
     (["--admin-database-url", "host=x"], "must look like")])
 def test_setup_names_what_it_cannot_do(server, options, cause):
     assert cause in server.refusal('flagfall setup "$@"', *options)

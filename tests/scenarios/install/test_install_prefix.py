@@ -36,8 +36,8 @@ def server(tmp_path_factory):
 def test_it_serves_a_ride_from_a_database_whose_administrator_is_no_superuser(server):
     assert "cannot reach PostgreSQL" in server.refusal(
         '"$1" setup --admin-database-url "$2"', FLAGFALL, ADMIN_URL.replace("secret", "wrong"))
-    server.run('"$1" setup --copies 1 --https-port 8443 --admin-database-url "$2"', FLAGFALL,
-               ADMIN_URL)
+    assert "no driver port, since nginx has port 8443" in server.run(
+        '"$1" setup --copies 1 --https-port 8443 --admin-database-url "$2"', FLAGFALL, ADMIN_URL)
     assert server.attempt("grep -r %40secret /etc/flagfall").returncode == 1
     with server.visited(8443):
         server.serve_ride()
@@ -74,6 +74,33 @@ def test_a_certificate_of_ones_own_is_served(server):
     fetch = "curl -sSfL --cacert '/root/my chain' https://localhost:8443"
     assert "<title>Console" in server.run(fetch)
     assert "Leaflet" in server.run(f"{fetch}/leaflet/leaflet.esm.min.js")
+
+
+def test_a_certificate_renewed_behind_links_reaches_phones_and_drops_none(server):
+    """The files are laid out as certbot does it. $1 is the certificate's life in days."""
+    issue = """mkdir -p -m 700 /root/{archive,live} && cd /root/live
+               openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days $1 \\
+                   -subj /CN=localhost -keyout ../archive/key$1 -out ../archive/chain$1
+               ln -sf ../archive/chain$1 chain"""
+    link_key = "ln -sf ../archive/key$1 /root/live/key"
+    server.run(f'{issue}; {link_key}; "$2" setup --driver-port 9443 --certificate chain --key key',
+               "30", FLAGFALL)
+    with server.visited(8443), server.link(9443, "/root/archive/chain30") as link:
+        [before] = server.driver_ports(FLAGFALL)
+        server.run(issue, "90")
+        eventually(lambda: "matching key" in server.run("journalctl -u flagfall-certificate"))
+        server.run(link_key, "90")
+        eventually(lambda: server.driver_ports(FLAGFALL)[0]["certificate_ends_at"]
+                   > before["certificate_ends_at"])
+        with server.link(9443, "/root/archive/chain90"):
+            link.say("sync")
+            assert "offers" in link.await_answer(1)[-1]
+
+
+def test_a_host_from_before_the_driver_port_gets_none_unasked(server):
+    server.run('sed -i /_DRIVER_/d /etc/flagfall/geo-svc.env; "$1" restart; "$1" setup', FLAGFALL)
+    assert server.driver_ports(FLAGFALL) == [None]
+    assert server.run("find /run/flagfall-tls -type f") == ""
 
 
 def test_a_link_has_the_public_address_and_the_map_its_tiles(server):

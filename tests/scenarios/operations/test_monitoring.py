@@ -11,6 +11,7 @@ import yaml
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.links import link_of
 from harness.market import new_sale, order
 from harness.stack import DAEMONS
 from harness.waiting import eventually
@@ -102,6 +103,7 @@ def test_every_query_and_alert_has_data(stack, town, query):
             return True
         driver.report()  # a rate needs events on both sides of a scrape
         order(stack.rider(), sale).expect(201)
+        link_of(stack, driver).socket.close()
 
     for expression in QUERIES:
         print(expression)

@@ -1,7 +1,10 @@
 """flagfall status, with everything up and with each part down or frozen."""
 import json
+import re
+import subprocess
 import time
 
+from harness.links import PortCopy, link_of
 from harness.market import new_sale, order
 from harness.people import box, city_body
 from harness.rides import ride_in
@@ -41,6 +44,22 @@ def test_a_healthy_service_at_a_glance(own_stack):
     assert "São Paulo\\u001b[2J\\u009b\\n\\u202e\n" in text
     assert "0 orders queued, 0 payments unclaimed, vouchers 0 s behind" in text
     assert "2 reporting, 1 on trips" in text and text.endswith("Healthy.\n")
+
+
+def test_the_driver_port_is_shown_and_a_certificate_that_has_ended_is_a_fault(own_stack, tmp_path):
+    with link_of(own_stack, own_stack.driver()):
+        text = own_stack.flagfall("status").stdout
+    port = own_stack.driver_url.rpartition(":")[2]
+    assert re.search(rf"^{port} +{own_stack.url('geo-svc')} +1 +1 +\d+  20\d\d-\d\d-\d\d$", text,
+                     re.MULTILINE)
+
+    subprocess.run(["openssl", "x509", "-in", own_stack.driver_certificate, "-days", "-1", "-key",
+                    own_stack.state / "driver.key", "-out", tmp_path / "ended.crt"], check=True)
+    copy = PortCopy(own_stack, driver_certificate=tmp_path / "ended.crt")
+    report = status(own_stack, geo_url=copy.url)
+    own_stack.stop_copies()
+    assert report["problems"] == [
+        f"geo-svc at {copy.url} gives phones a certificate that has ended."]
 
 
 def test_a_frozen_copy_is_named_and_another_gives_the_figures(own_stack):
