@@ -13,8 +13,12 @@
 struct poller {
     int epoll, turn_max;
     poller_listener on_ready;
-    struct event *first_ready;
 
+    /* The loop watches `epoll` through this second one, in which it can be switched off and on.
+     * Taking it out of the loop and adding it again would make the kernel walk through all of its
+     * sockets. */
+    int gate;
+    bool is_gathering;
     int64_t gather_us;
     int timer; /* a timerfd, since libevent's own timers go by a clock that may tick every 4 ms */
 
@@ -49,24 +53,19 @@ static void poller_on_turn(evutil_socket_t unused, short events, void *context)
     int count = poller_serve(poller);
     if (!poller->gather_us)
         return;
-    if (count <= 0) {
-        poller_wake_at(poller, 0);
-        event_add(poller->first_ready, NULL);
-        return;
-    }
-    event_del(poller->first_ready);
-    poller_wake_at(poller, count == poller->turn_max
-                               ? started_us
-                               : (started_us / poller->gather_us + 1) * poller->gather_us);
+    if (poller->is_gathering != (count > 0))
+        epoll_ctl(poller->gate, EPOLL_CTL_MOD, poller->epoll,
+                  &(struct epoll_event){ count > 0 ? 0 : EPOLLIN });
+    poller->is_gathering = count > 0;
+    int64_t next_us = (started_us / poller->gather_us + 1) * poller->gather_us;
+    poller_wake_at(poller, count <= 0 ? 0 : count == poller->turn_max ? started_us : next_us);
 }
 
-static struct event *turn_watch(struct poller *poller, int descriptor)
+static void turn_watch(struct poller *poller, int descriptor)
 {
     ASSERT(descriptor >= 0);
-    struct event *turn =
-        event_new(loop_base(), descriptor, EV_READ | EV_PERSIST, poller_on_turn, poller);
-    event_add(turn, NULL);
-    return turn;
+    event_add(event_new(loop_base(), descriptor, EV_READ | EV_PERSIST, poller_on_turn, poller),
+              NULL);
 }
 
 struct poller *poller_new(int turn_max, int64_t gather_ms, poller_listener on_ready)
@@ -74,11 +73,16 @@ struct poller *poller_new(int turn_max, int64_t gather_ms, poller_listener on_re
     struct poller *poller = g_new(struct poller, 1);
     *poller = (struct poller){ epoll_create1(EPOLL_CLOEXEC), turn_max, on_ready,
                                .gather_us = gather_ms * 1000 };
-    poller->first_ready = turn_watch(poller, poller->epoll);
-    if (gather_ms > 0) {
-        poller->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-        turn_watch(poller, poller->timer);
+    if (gather_ms == 0) {
+        turn_watch(poller, poller->epoll);
+        return poller;
     }
+    poller->gate = epoll_create1(EPOLL_CLOEXEC);
+    poller->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    ASSERT(epoll_ctl(poller->gate, EPOLL_CTL_ADD, poller->epoll,
+                     &(struct epoll_event){ EPOLLIN }) == 0);
+    turn_watch(poller, poller->gate);
+    turn_watch(poller, poller->timer);
     return poller;
 }
 

@@ -60,10 +60,11 @@ static void descriptors_count(void *unused)
         process.descriptors++;
 }
 
+/* Counting takes a microsecond for each, so many are counted less often. */
 static void descriptors_on_counted(void *unused)
 {
     series_set(metric_series(&open_descriptors), process.descriptors);
-    timer_start(process.recount, DESCRIPTORS_COUNT_MS);
+    timer_start(process.recount, (int64_t)fmax(DESCRIPTORS_COUNT_MS, 2 * process.descriptors));
 }
 
 static void descriptors_on_timer(evutil_socket_t unused, short events, void *context)
