@@ -3,6 +3,7 @@
 #include "io/http/poller.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 
