@@ -6,7 +6,8 @@ import signal
 from dataclasses import dataclass, field
 from typing import Iterator
 
-from .target import Target, is_ready, port_of, wait_for
+from .processes import stat_fields
+from .target import Target, environment_of, is_ready, port_of, wait_for
 
 
 @dataclass
@@ -34,6 +35,15 @@ class Copy:
 
     def metrics(self) -> dict[str, float]:
         return self.target.metrics_at(self.url)
+
+
+def retire_geo(target: Target) -> dict[str, str]:
+    """Stops the stack's own geo-svc, and gives its settings."""
+    pid = target.pid("geo-svc")
+    env = environment_of(pid)
+    os.kill(pid, signal.SIGTERM)
+    wait_for("geo-svc to stop", lambda: stat_fields(pid)[:1] in ([], ["Z"]))
+    return env
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ from typing import Callable
 import redis
 
 from . import busy_city
-from .crowd import Crowd, add_city
+from .crowd import Crowd, add_city, is_found_at
 from .options import Options
 from .processes import peak_memory_mb
 from .results import Result
@@ -104,16 +104,8 @@ def open_loop(crowd: Crowd, options: Options, result: Result) -> list[Load]:
 
 def drivers_are_where_they_said(crowd: Crowd) -> bool:
     places = crowd.last_places()
-    return all(
-        driver
-        in [
-            found["id"]
-            for found in crowd.target.call("GET", "/v1/nearby", radius_m=1, **places[driver])[
-                "drivers"
-            ]
-        ]
-        for driver in random.Random(1).sample(sorted(places), min(200, len(places)))
-    )
+    sample = random.Random(1).sample(sorted(places), min(200, len(places)))
+    return all(is_found_at(crowd.target, driver, places[driver]) for driver in sample)
 
 
 def run(target: Target, options: Options, result: Result) -> None:

@@ -66,7 +66,7 @@ SIZES = (
     ("cars", 10000, 2500, 20000, "cars on the console's map"),
     ("riders", 2000, 200, 50000, "riders in one-spot's crowd, and bookings in not-due"),
     ("scenes", 9, 1, 9, "how many of one-spot's scenes are played"),
-    ("phones", 10000, 200, 18000, "phones in the cost part of phones"),
+    ("phones", 10000, 200, 16000, "phones in the cost part of phones"),
     ("phone_rate", 10000, 400, 10**6, "their reports a second"),
     ("links", 48000, 300, 10**6, "phones in its storm and cities parts"),
     ("peak_rate", 150000, 900, 10**7, "reports a second in its cities part"),

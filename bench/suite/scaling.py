@@ -1,20 +1,17 @@
 """How a report's CPU and the memory grow with drivers, cities and copies of geo-svc."""
 
-import contextlib
-import os
-import signal
 from dataclasses import dataclass
-from typing import Iterator, NamedTuple
+from typing import NamedTuple
 
 import redis
 
+from .copies import geo_copies, retire_geo
 from .crowd import PEAK_RATE, Crowd, city_id, put_city
 from .ingest import in_turns, redis_figure
 from .options import Options
-from .processes import family_memory_mb, stat_fields
+from .processes import family_memory_mb
 from .results import Bars, Figure, Lines, Result
-from .target import Load, Target, environment_of, is_ready, port_of, private_only, progress
-from .target import wait_for
+from .target import Load, Target, private_only, progress
 
 # A fix stays fresh for 60 s, in which a real driver reports 15 times.
 FRESH_S, REPORTS_WHILE_FRESH = 60, 15
@@ -42,15 +39,6 @@ def steady_rate(options: Options) -> int:
     return options.rate // 2 or 1
 
 
-def retire_geo(target: Target) -> dict[str, str]:
-    """Stops the stack's own geo-svc, and gives its settings."""
-    pid = target.pid("geo-svc")
-    env = environment_of(pid)
-    os.kill(pid, signal.SIGTERM)
-    wait_for("geo-svc to stop", lambda: stat_fields(pid)[:1] in ([], ["Z"]))
-    return env
-
-
 def settings_for(scene: Scene, options: Options) -> dict[str, str]:
     """The rate is fixed, so a small fleet reports more often than a real one may, and a large one
     too seldom to stay fresh. Freshness is stretched to leave the sweep its real share a report."""
@@ -60,18 +48,6 @@ def settings_for(scene: Scene, options: Options) -> dict[str, str]:
         "FLAGFALL_CACHED_TOKENS": str(max(2 * scene.drivers, 500000)),
         "FLAGFALL_RATE_LIMIT": "1000000",
     }
-
-
-@contextlib.contextmanager
-def new_copies(target: Target, count: int, env: dict[str, str]) -> Iterator[dict[str, int]]:
-    """Gives each one's address and process id. The first is where the other daemons look for it."""
-    url = target.url("geo")
-    command = [str(target.programs / "geo-svc"), f"--port={port_of(url)}"]
-    with contextlib.ExitStack() as stack:
-        copies = {url: stack.enter_context(target.serving(command, port_of(url), env))}
-        copies.update(stack.enter_context(target.beside("geo-svc", **env)) for _ in range(1, count))
-        wait_for("geo-svc", lambda: all(map(is_ready, copies)))
-        yield copies
 
 
 def fill(crowd: Crowd, scene: Scene, options: Options) -> list[Load]:
@@ -115,12 +91,13 @@ def measure(
     store = redis.Redis.from_url(target.env["FLAGFALL_REDIS_URL"], socket_timeout=120)
     store.flushall()
     empty_bytes = redis_figure(target, "used_memory")
-    with new_copies(target, scene.copies, {**env, **settings_for(scene, options)}) as copies:
-        crowd = Crowd(target, ",".join(copies), scene.drivers, cities=scene.cities)
+    with geo_copies(target, scene.copies, {**env, **settings_for(scene, options)}) as copies:
+        urls, pids = [copy.url for copy in copies], [copy.pid for copy in copies]
+        crowd = Crowd(target, ",".join(urls), scene.drivers, cities=scene.cities)
         filling = fill(crowd, scene, options)
-        loads = drive(crowd, options, [target.pid("redis"), *copies.values()])
+        loads = drive(crowd, options, [target.pid("redis"), *pids])
         redis_mb = (redis_figure(target, "used_memory") - empty_bytes) / 1e6
-        geo_mb = sum(map(family_memory_mb, copies.values()))
+        geo_mb = sum(map(family_memory_mb, pids))
         held = sum(drivers_in(store, city_id(each)) for each in range(scene.cities))
 
     answered = all(load.all_succeeded for load in sum(loads.values(), filling))

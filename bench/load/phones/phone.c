@@ -15,9 +15,9 @@
 
 enum {
     FIRST_SOURCE = 0x7f010000, /* 127.1.0.0; each phone has an address, so ports never run out */
-    ATTEMPT_US = 15 * G_USEC_PER_SEC,
+    ATTEMPT_US = 10 * G_USEC_PER_SEC,
     FIRST_PAUSE_US = G_USEC_PER_SEC,
-    LONGEST_PAUSE_US = 30 * G_USEC_PER_SEC,
+    LONGEST_PAUSE_US = 15 * G_USEC_PER_SEC,
     BACKLOG_MAX = 100,
 };
 

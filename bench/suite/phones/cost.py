@@ -31,16 +31,15 @@ def measure(
 def flagfall_turn(rig: Rig, post: bool, behind_nginx: bool = False) -> Turn:
     with contextlib.ExitStack() as stack:
         flagfall = stack.enter_context(rig.flagfall(rig.options.phones, copies=1))
-        url, nginx = rig.url, []
+        url, holders, empty_kib = rig.url, flagfall.servers["geo-svc"], flagfall.empty_kib
         if behind_nginx:
-            url, *nginx = stack.enter_context(tls_nginx(rig.target))
-            flagfall.servers["nginx"] = nginx
-        holders, empty_kib = flagfall.servers["geo-svc"] + nginx, flagfall.empty_kib
-        empty_kib += memory_kib(nginx)
+            url, nginx = stack.enter_context(tls_nginx(rig.target))
+            flagfall.servers["nginx"] = [nginx]
+            holders, empty_kib = [*holders, nginx], empty_kib + memory_kib([nginx])
         fleet = stack.enter_context(rig.fleet(range(rig.options.phones), url, post=post))
         turn = measure(rig, fleet, flagfall.servers, holders, empty_kib)
         rig.judge_stored(flagfall, fleet)
-        return turn
+    return turn
 
 
 def baseline_has(rig: Rig, places: dict[str, dict[str, float]]) -> bool:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ..crowd import CENTRE
 from ..results import Bars, Percentiles
-from ..rides import cancel_trips
+from ..rides import cancel_trips, check_invariants
 from ..target import progress
 from .fleet import Fleet, processes_for
 from .rig import Rig, comes_true, memory_kib
@@ -82,6 +82,7 @@ def run(rig: Rig) -> None:
             progress("Booking rides")
             offers = [offer_delays_ms(rig, fleet, riders) for _ in range(options.turns)]
             rig.judge_stored(flagfall, fleet)
+        check_invariants(rig.target, result)
 
     result.judge("geo-svc held a link for every phone", links == phones)
     result.notes.append(f"Crowd: {copies} of geo-svc, and {options.rides} bookings a second.")

@@ -8,14 +8,13 @@ from typing import Callable, Iterator
 import redis
 
 from ..busy_city import WARM_UP_S, set_trips
-from ..copies import Copy, geo_copies
+from ..copies import Copy, geo_copies, retire_geo
 from ..crowd import Crowd, is_found_at, put_city
 from ..daemons import DAEMONS
 from ..database import Database
 from ..options import Options
 from ..processes import family_memory_mb
 from ..results import Figure, Result
-from ..scaling import retire_geo
 from ..target import BenchError, Target, wait_for
 from .fleet import Fleet, Spell, connected_fleet
 
