@@ -79,6 +79,8 @@ answers() {
 . "$root/scripts/nginx.sh"
 # shellcheck source=deploy/system/services.sh
 . "$root/scripts/services.sh"
+# shellcheck source=deploy/system/redis.sh
+. "$root/scripts/redis.sh"
 # shellcheck source=deploy/system/files.sh
 . "$root/scripts/files.sh"
 # shellcheck source=deploy/system/database.sh

@@ -72,21 +72,3 @@ settings_check() {
         daemon_check "$daemon" || fail "mend the settings in $etc; no daemon was touched"
     done
 }
-
-# redis_password DAEMON
-redis_password() {
-    url_password "$(setting "$1-svc" REDIS_URL)"
-}
-
-# A new version may bring another Redis module, or need commands that the last did not. If the module
-# or the ACL file changes, Redis is restarted, and the daemons refill it.
-redis_users_refresh() {
-    local users module_digest
-    module_digest=$(sha256sum <"${module:?}")
-    users=$(redis_users "$(url_password "$(setting admin REDIS_URL)")" redis_password)
-    [[ -e $etc/redis.acl && $users == "$(<"$etc/redis.acl")" ]] &&
-        grep -qsxF "$module_digest" "$etc/redis-module.sha256" && return
-    write 644 "$etc/redis-module.sha256" <<<"$module_digest"
-    write 644 "$etc/redis.acl" <<<"$users"
-    systemctl try-restart flagfall-redis.service
-}

@@ -14,6 +14,7 @@
 #include "io/http/server.h"
 #include "io/http/strangers.h"
 #include "io/process/loop.h"
+#include "io/redis/redis.h"
 
 enum {
     /* Fewer are accepted in a turn than can shake hands in one. So when every phone comes at once,
@@ -142,6 +143,9 @@ static void port_on_shed(evutil_socket_t unused, short events, void *context)
     int64_t now_ms = clock_steady_ms();
     size_t due = MAX(SHED_MS, now_ms - port.shed_at_ms) * port.shed_per_s / 1000;
     port.shed_at_ms = now_ms;
+    /* After an upgrade of the Redis module this copy can store nothing, so no phone should wait. */
+    if (redis_module_fault())
+        due = SIZE_MAX;
     if (client_sockets_shed(due) == due)
         timer_once(SHED_MS, port_on_shed, NULL);
     else

@@ -246,11 +246,36 @@ def load(server):
 
 
 def test_a_rolling_restart_and_an_upgrade_under_load_lose_nothing(server):
+    redis_pid = server.unit("flagfall-redis", "MainPID")
     with load(server):
         for restart in (lambda: server.run("flagfall restart"), server.install_package):
             before = pids(server)
             restart()
             assert not set(before) & set(pids(server))
+    assert server.unit("flagfall-redis", "MainPID") == redis_pid
+
+
+def test_an_upgrade_that_changes_the_module_restarts_redis_and_then_sends_phones_away(server):
+    before = server.unit("flagfall-redis", "MainPID")
+    server.run("cd /usr/lib/flagfall; cp *.so new; echo >>new; mv new flagfall-buckets.so")
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        with server.link(8443) as link:
+            upgrade = pool.submit(server.run, "/usr/share/flagfall/scripts/upgrade")
+            assert link.ending() == (1001, "stopping")
+            assert server.unit("flagfall-redis", "MainPID") != before
+        upgrade.result()
+    server.serve_ride()
+
+
+def test_a_redis_without_the_module_is_named_before_any_copy_is_stopped(server):
+    before = pids(server)
+    server.run("""cp -p /etc/flagfall/geo-svc.env /root
+                  echo FLAGFALL_REDIS_URL=redis://127.0.0.1 >>/etc/flagfall/geo-svc.env""")
+    said = [server.refusal(command) for command in (
+        "flagfall setup", "flagfall restart", "/usr/share/flagfall/scripts/upgrade")]
+    server.run("mv /root/geo-svc.env /etc/flagfall")
+    assert all("Redis at 127.0.0.1 lacks" in each and "allow modules" in each for each in said)
+    assert pids(server) == before
 
 
 def test_a_bad_setting_stops_a_restart_before_it_begins(server):

@@ -8,6 +8,7 @@ import time
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.links import link_of
 from harness.locks import holding_trip, in_order
 from harness.market import new_sale, order
 from harness.rides import assign, idle_driver, offered, ride_in, set_online
@@ -55,7 +56,8 @@ def test_what_alerts_need_is_there_before_it_happens(own_stack):
 
 
 def test_the_manual_lists_just_the_metrics_that_exist(own_stack):
-    own_stack.driver(own_stack.operator.new_town())
+    link_of(own_stack, own_stack.driver(own_stack.operator.new_town())).socket.close()
+    eventually(lambda: scrape(own_stack, "geo-svc")["links"] == 0)
     order(own_stack.rider(), new_sale(own_stack)).expect(201)
     report_an_unknown_payment(own_stack)
     served = "".join(Client(own_stack.url(daemon)).get("/metrics").text for daemon in DAEMONS)
