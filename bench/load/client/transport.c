@@ -100,9 +100,12 @@ static SSL_CTX *tls_context(void)
 static void tls_send(struct transport *transport, const GString *bytes)
 {
     struct pollfd room = { transport->socket, POLLOUT };
-    while (SSL_write(transport->tls, bytes->str, (int)bytes->len) <= 0 &&
-           SSL_want_write(transport->tls) && poll(&room, 1, SEND_TIMEOUT_S * 1000) > 0)
-        continue;
+    for (int outcome; (outcome = SSL_write(transport->tls, bytes->str, (int)bytes->len)) <= 0;) {
+        bool is_full = SSL_get_error(transport->tls, outcome) == SSL_ERROR_WANT_WRITE;
+        ERR_clear_error();
+        if (!is_full || poll(&room, 1, SEND_TIMEOUT_S * 1000) <= 0)
+            return;
+    }
 }
 
 /* Returns false if the server has hung up. */
