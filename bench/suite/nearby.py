@@ -114,10 +114,11 @@ def compare_mixed(crowd: Crowd, options: Options, result: Result) -> list[Load]:
     loads = in_turns(options, mixed=turn)["mixed"]
     ours = (load.cpu_s[0] / searches * 1e6 for load in loads)
     result.compare(
-        "Mixed load, against GEO commands",
-        result.add("Redis CPU, 100 reports and a search", ours, "us"),
+        "Mixed load, less than GEO commands",
         result.add("Redis CPU, GEOADD and GEOSEARCH", theirs, "us"),
-        at_most=1.2,
+        result.add("Redis CPU, 100 reports and a search", ours, "us"),
+        inverse=True,
+        at_least=5,
     )
     return loads
 
@@ -147,14 +148,21 @@ def run(target: Target, options: Options, result: Result) -> None:
     result.plot_latency("Searches", searches=[load.latency_ms for load in loads])
     if baseline:
         result.add("geo-svc CPU a search", (load.cpu_us(1) for load in loads), "us")
+        ours = result.add("Redis CPU a search", (load.cpu_us(0) for load in loads), "us")
+        result.compare(
+            "Redis CPU, less than with a doubling radius",
+            result.add("Redis CPU, GEOSEARCH with a doubling radius", doubling, "us"),
+            ours,
+            inverse=True,
+            at_least=2,
+        )
         result.compare(
             "Redis CPU, less than at a fixed 3 km",
             result.add("Redis CPU, GEOSEARCH at a fixed 3 km", fixed, "us"),
-            result.add("Redis CPU a search", (load.cpu_us(0) for load in loads), "us"),
+            ours,
             inverse=True,
             at_least=10,
         )
-        result.add("Redis CPU, GEOSEARCH with a doubling radius", doubling, "us")
         loads += compare_mixed(crowd, options, result)
 
     progress("Comparing with brute force")

@@ -230,7 +230,8 @@ static size_t assert_exact(const struct world *world, const struct search_terms 
         struct fix fix = found_fix(&results.found[i], terms);
         assert_string_equal(results.found[i].id, expected[i].car->id);
         assert_true(results.found[i].distance_m == expected[i].distance_m);
-        assert_memory_equal(&fix.point, &expected[i].point, sizeof fix.point);
+        assert_true(fix.point.lat == expected[i].point.lat &&
+                    fix.point.lon == expected[i].point.lon);
     }
     return results.count;
 }
