@@ -3,9 +3,6 @@
 
 #include "server.h"
 
-/* How many reports have their memory fetched side by side. */
-enum { FETCHED_AT_ONCE = 32 };
-
 struct area *area_new(void)
 {
     struct area *area = server.Calloc(1, sizeof *area);
@@ -98,10 +95,12 @@ static void reports_fetch(struct report *reports, size_t count)
 {
     struct driver **slots[FETCHED_AT_ONCE];
     const struct driver *drivers[FETCHED_AT_ONCE];
+    const char *fixes[FETCHED_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         reports[i].hash = table_hash(&reports[i].area->table, reports[i].id);
         slots[i] = table_slot(&reports[i].area->table, reports[i].hash);
         __builtin_prefetch(slots[i]);
+        fixes[i] = reports[i].fix;
     }
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(drivers[i] = *slots[i]);
@@ -115,9 +114,7 @@ static void reports_fetch(struct report *reports, size_t count)
             __builtin_prefetch(drivers[i]->bucket);
             __builtin_prefetch(drivers[i]->work);
         }
-    for (size_t i = 0; i < count; i++)
-        if (drivers[i] && drivers[i]->bucket)
-            __builtin_prefetch(&drivers[i]->bucket->members[drivers[i]->place]);
+    buckets_fetch(drivers, fixes, count);
 }
 
 void reports_store(struct report *reports, size_t count)

@@ -17,15 +17,26 @@ enum { FRESHEST_STEP_MS = 2000 };
 /* Only this many members are asked whether they have the traits of one who has left. */
 enum { TRAITS_LOOK_MAX = 4 * BUCKET_FULL };
 
-static uint64_t point_bits(struct point point, int depth)
+/* Returns the bits of the smallest cell that holds the point. */
+static uint64_t point_bits(struct point point)
 {
-    return geohash_encode(point, BLUR_PRECISION).bits >> (HASH_BITS - 2 * depth);
+    return geohash_encode(point, BLUR_PRECISION).bits >> (HASH_BITS - 2 * DEPTH_MAX);
+}
+
+static uint64_t bits_at_depth(uint64_t finest_bits, int depth)
+{
+    return finest_bits >> 2 * (DEPTH_MAX - depth);
+}
+
+static bool cell_holds(const struct cell *cell, uint64_t finest_bits)
+{
+    return cell->bits == bits_at_depth(finest_bits, cell->depth);
 }
 
 static struct cell *cell_new(struct buckets *buckets, struct cell *parent, uint64_t bits)
 {
     struct cell *cell = server.Calloc(1, sizeof *cell);
-    *cell = (struct cell){ bits, parent ? parent->depth + 1 : 0, .parent = parent };
+    *cell = (struct cell){ bits, .depth = parent ? parent->depth + 1 : 0, .parent = parent };
     buckets->bytes += sizeof *cell;
     return cell;
 }
@@ -70,7 +81,7 @@ static void bucket_append(struct buckets *buckets, struct cell *bucket, struct m
 /* Returns the part of a split cell that holds the smallest cell with these bits. */
 static struct cell *cell_part(struct buckets *buckets, struct cell *cell, uint64_t finest_bits)
 {
-    uint64_t bits = finest_bits >> 2 * (DEPTH_MAX - cell->depth - 1);
+    uint64_t bits = bits_at_depth(finest_bits, cell->depth + 1);
     struct cell **part = &cell->parts[bits % CELL_PARTS];
     if (!*part)
         *part = cell_new(buckets, cell, bits);
@@ -84,8 +95,7 @@ static void bucket_split(struct buckets *buckets, struct cell *cell)
     cell->is_split = true;
     memset(cell->parts, 0, sizeof cell->parts);
     for (const struct member *member = members; member < members + cell->count; member++) {
-        struct cell *part =
-            cell_part(buckets, cell, point_bits(point_unpacked(member->point), DEPTH_MAX));
+        struct cell *part = cell_part(buckets, cell, point_bits(point_unpacked(member->point)));
         part->freshest_ms = cell->freshest_ms;
         bucket_append(buckets, part, *member);
     }
@@ -104,7 +114,7 @@ static void bucket_take_from(struct buckets *buckets, struct cell *bucket, const
 static void cell_join(struct buckets *buckets, struct cell *cell)
 {
     const struct cell split = *cell;
-    *cell = (struct cell){ split.bits, split.depth, .freshest_ms = split.freshest_ms,
+    *cell = (struct cell){ split.bits, .depth = split.depth, .freshest_ms = split.freshest_ms,
                            .parent = split.parent };
     bucket_take_from(buckets, cell, &split);
     for (int i = 0; i < CELL_PARTS; i++)
@@ -122,7 +132,7 @@ static void bucket_note_fix(struct cell *bucket, const struct fix *fix)
 static void cell_add(struct buckets *buckets, struct cell *cell, struct member member,
                      const struct fix *fix)
 {
-    uint64_t bits = point_bits(fix->point, DEPTH_MAX);
+    uint64_t bits = point_bits(fix->point);
     for (;; cell = cell_part(buckets, cell, bits)) {
         if (!cell->is_split && (cell->count < BUCKET_FULL || cell->depth == DEPTH_MAX))
             break;
@@ -208,8 +218,8 @@ void buckets_move(struct buckets *buckets, struct driver *driver, const struct f
     if (!cell)
         return;
     cell->members[driver->place].point = fix_packed_point(driver->record);
-    uint64_t bits = point_bits(fix->point, DEPTH_MAX);
-    while (cell->bits != bits >> 2 * (DEPTH_MAX - cell->depth))
+    uint64_t bits = point_bits(fix->point);
+    while (!cell_holds(cell, bits))
         cell = cell->parent;
     if (cell == driver->bucket) {
         bucket_note_fix(cell, fix);
@@ -217,6 +227,50 @@ void buckets_move(struct buckets *buckets, struct driver *driver, const struct f
     }
     struct member member = driver_unfile(buckets, driver, cell);
     cell_add(buckets, cell_part(buckets, cell, bits), member, fix);
+}
+
+/* A driver's way through the tree: up from their bucket, and down to the new one. */
+struct way {
+    const struct cell *cell;
+    uint64_t bits;
+};
+
+/* Takes one step, and begins to fetch what the next will read. Returns false at the end. */
+static bool way_step(struct way *way)
+{
+    const struct cell *cell = way->cell;
+    if (!cell_holds(cell, way->bits)) {
+        way->cell = cell->parent;
+    } else if (cell->is_split) {
+        way->cell = cell->parts[bits_at_depth(way->bits, cell->depth + 1) % CELL_PARTS];
+    } else {
+        __builtin_prefetch(cell->members + cell->count);
+        return false;
+    }
+    __builtin_prefetch(way->cell);
+    return way->cell != NULL;
+}
+
+void buckets_fetch(const struct driver *const *drivers, const char *const *fixes, size_t count)
+{
+    struct way ways[FETCHED_AT_ONCE];
+    size_t going = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct cell *bucket = drivers[i] ? drivers[i]->bucket : NULL;
+        if (!bucket)
+            continue;
+        __builtin_prefetch(bucket->members + drivers[i]->place);
+        struct way way = { bucket, point_bits(point_unpacked(fix_packed_point(fixes[i]))) };
+        if (cell_holds(bucket, way.bits))
+            continue;
+        __builtin_prefetch(bucket->members);
+        __builtin_prefetch(bucket->members + bucket->count - 1);
+        ways[going++] = way;
+    }
+    while (going > 0)
+        for (size_t i = going; i-- > 0;)
+            if (!way_step(&ways[i]))
+                ways[i] = ways[--going];
 }
 
 /* The members who may do are picked first, so that their records are fetched from memory side by
@@ -227,8 +281,7 @@ static void members_search(const struct member *members, size_t count, struct se
     size_t picked_count = 0;
     for (const struct member *member = members; member < members + count; member++)
         if (search_may_want(search, member->traits) && search_may_reach(search, member->point)) {
-            __builtin_prefetch(member->driver->record);
-            __builtin_prefetch(member->driver->id);
+            driver_fetch(member->driver);
             picked[picked_count++] = member;
         }
     for (size_t i = 0; i < picked_count; i++)
@@ -250,7 +303,7 @@ static size_t cell_search(const struct cell *cell, struct box box, struct search
         return 0;
     if (!cell->is_split) {
         for (size_t i = 0; i < cell->count; i += BUCKET_FULL)
-            members_search(cell->members + i, MIN(BUCKET_FULL, cell->count - i), search);
+            members_search(cell->members + i, MIN(BUCKET_FULL, (size_t)cell->count - i), search);
         return cell->count;
     }
 

@@ -8,7 +8,7 @@
 #include "core/search/search.h"
 #include "driver.h"
 
-enum { CELL_PARTS = 4, BUCKET_FULL = 64 };
+enum { CELL_PARTS = 4, BUCKET_FULL = 64, FETCHED_AT_ONCE = 32 };
 
 /* What a search needs to rule a driver out without reading their record. */
 struct member {
@@ -17,15 +17,16 @@ struct member {
     struct driver *driver;
 };
 
+/* It fills one line of the processor's cache. */
 struct cell {
-    uint64_t bits;
-    uint8_t depth; /* how many pairs of bits it has */
-    bool is_split;
-    uint32_t count; /* of the drivers in it, those in its parts included */
-    /* These let a search pass over the cell. No driver in it has a trait that is not here, or a fix
-     * that stays fresh for longer than one of this time. */
+    uint64_t bits : 34;
+    uint64_t count : 30; /* of the drivers in it, those in its parts included */
+    uint64_t depth : 8;  /* how many pairs of bits it has */
+    uint64_t is_split : 1;
+    /* These let a search pass over the cell. No driver in it has a fix that stays fresh for longer
+     * than one of this time, or a trait that is not here. */
+    int64_t freshest_ms : 55;
     uint64_t traits;
-    int64_t freshest_ms;
     union {
         struct {
             struct member *members;
@@ -50,6 +51,10 @@ void buckets_refile(struct buckets *buckets, struct driver *driver);
 
 /* Does the same more cheaply when only the fix has changed. */
 void buckets_move(struct buckets *buckets, struct driver *driver, const struct fix *fix);
+
+/* Fetches into the cache what moving these drivers to these packed fixes will touch. It takes up to
+ * FETCHED_AT_ONCE, and passes over any that is NULL. */
+void buckets_fetch(const struct driver *const *drivers, const char *const *fixes, size_t count);
 
 void buckets_remove(struct buckets *buckets, struct driver *driver);
 

@@ -12,3 +12,12 @@ struct driver {
     char record[RECORD_SIZE];
     char id[];
 };
+
+/* Begins to fetch a driver, who may be NULL, into the processor's cache. */
+static inline void driver_fetch(const struct driver *driver)
+{
+    if (!driver)
+        return;
+    __builtin_prefetch(driver);
+    __builtin_prefetch(driver->id);
+}

@@ -6,6 +6,7 @@
 
 /* Each addition or removal moves this many slots, so a resize ends before the next is due. */
 enum { SMALLEST_SHIFT = 27, STEP_SLOTS = TABLE_END >> SMALLEST_SHIFT, SPARSE = 8 };
+enum { SCAN_AHEAD = 8 };
 
 static size_t slots_count(struct slots slots)
 {
@@ -157,5 +158,11 @@ struct driver *table_scan(const struct table *table, uint64_t *cursor)
     const struct slots *slots = slots_with(table, *cursor);
     uint64_t index = *cursor >> slots->shift;
     *cursor = (index + 1) << slots->shift;
+    /* A scan would otherwise wait for memory at every driver. */
+    size_t last = slots_count(*slots) - 1;
+    driver_fetch(slots->chains[MIN(index + 2 * SCAN_AHEAD, last)]);
+    const struct driver *nearer = slots->chains[MIN(index + SCAN_AHEAD, last)];
+    if (nearer && index + SCAN_AHEAD < last)
+        driver_fetch(nearer->next);
     return slots->chains[index];
 }

@@ -120,7 +120,7 @@ static void link_connect(void *context)
     else
         link->fault = context_greet(link->context);
     link->new_module_fault = NULL;
-    if (!link->fault)
+    if (!link->fault && link->needs_module)
         link->fault = module_check(link, &link->new_module_fault);
 }
 

@@ -16,7 +16,8 @@ struct redis_link {
     void (*on_reply)(struct redis_link *link, redisReply *reply); /* it must free the reply */
     /* This is also called after each failed attempt to connect. */
     void (*on_down)(struct redis_link *link, const char *cause);
-    const char *host; /* interned, so that hosts compare as pointers */
+    bool needs_module; /* if the daemon requires one; a link that only subscribes does not */
+    const char *host;  /* interned, so that hosts compare as pointers */
     int port;
 
     bool is_wanted, is_connecting, up;

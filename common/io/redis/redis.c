@@ -310,7 +310,8 @@ void redis_start(void)
     dependency_init(&redis.dependency, "redis");
     redis.resend = evtimer_new(loop_base(), redis_on_resend, NULL);
     redis.end_of_turn = event_new(loop_base(), -1, 0, redis_on_end_of_turn, NULL);
-    nodes_start(&(struct redis_link){ node_on_up, node_on_reply, node_on_down });
+    nodes_start(
+        &(struct redis_link){ node_on_up, node_on_reply, node_on_down, .needs_module = true });
     timer_repeat(TICK_MS, redis_on_tick, NULL);
 }
 

@@ -15,12 +15,16 @@ static inline void integer_put(char **at, int64_t value, size_t size)
     *at = mempcpy(*at, &little, size);
 }
 
+/* More than four bytes are read in two halves. Copying six into one word would go through the
+ * stack, and stall the processor when it reads that word back. */
 static inline int64_t integer_take(const char **at, size_t size)
 {
-    uint64_t little = 0;
-    memcpy(&little, *at, size);
+    uint32_t low = 0, high = 0;
+    size_t low_size = size < sizeof low ? size : sizeof low;
+    memcpy(&low, *at, low_size);
+    memcpy(&high, *at + low_size, size - low_size);
     *at += size;
-    return (int64_t)le64toh(little);
+    return (int64_t)((uint64_t)le32toh(high) << 32 | le32toh(low));
 }
 
 static inline void point_put(char **at, struct point point)
