@@ -16,8 +16,9 @@ local function is_left_over(key, is_home)
   if is_home then
     return redis.pcall('TTL', key) == -1
   end
-  local part = key:match('^geo:{[^}]*}:(%w+)$')
-  return part and part ~= 'buckets' and part ~= 'outlook'
+  local part = key:match('^geo:{[^}]*}:(%w+)$') or ''
+  local is_geohash = #part >= 4 and #part <= 7 and not part:find('[ailo]') and part ~= 'buckets'
+  return is_geohash or part == 'drivers' or part == 'work' or part == 'cursor'
 end
 
 local used, limit = figure('used_memory') - figure('mem_not_counted_for_evict'), figure('maxmemory')

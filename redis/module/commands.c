@@ -10,7 +10,7 @@
 #define BAD_IDS "ERR the ids must each end with NUL, and be at most 100000"
 #define BAD_TIME "ERR a time must be a whole number of Unix milliseconds"
 
-enum { IDS_MAX = 100000, SLICE_MIN = 10, SLICE_MAX = 10000 };
+enum { IDS_MAX = 100000, SLICE_MIN = 10, SLICE_MAX = 4000 };
 
 /* A command begins no further search once it has done as much work as reading this many drivers in
  * buckets. Putting one among the results costs about RESULT_EFFORT times as much. */
@@ -312,7 +312,7 @@ static const char *scan_run(struct call *call)
     if (!argument_number(call, 1, 0, TABLE_END - 1, &start))
         return "ERR that is not a cursor";
     if (!argument_number(call, 2, 1, SLICE_MAX, &wanted))
-        return "ERR the count must be from 1 to 10000";
+        return "ERR the count must be from 1 to 4000";
     auto_buffer drivers = { 0 };
     uint64_t cursor = call->area ? (uint64_t)start : TABLE_END;
     while (cursor < TABLE_END && wanted > 0)

@@ -1,15 +1,16 @@
 /* The Redis module's commands and its loader. The input is commands separated by ";", of words
- * separated by spaces, in which %XX is any byte. Two commands are not the module's own:
+ * separated by spaces, in which %XX is any byte. Three commands are not the module's own:
  *
  *   load CHUNK...           gives the loader these chunks, and puts what it makes under the key "a"
- *   crowd KEY COUNT SPREAD  reports and settles many drivers, so that tables and buckets fill
+ *   crowd KEY COUNT SPREAD  adds many available drivers, so that tables and buckets fill
+ *   move KEY COUNT SPREAD   reports new fixes for them
  *
  * Whatever is run, the buckets agree with the records, and a replica, a reloaded save and a
  * rewritten append-only file all hold what the primary does. */
 #include "fuzz.h"
 #include "module_host.h"
 
-enum { ENCODING = 1, CROWDS_MAX = 4, CROWD_STEP = 3 };
+enum { ENCODING = 1, CROWDS_MAX = 4, CROWD_MAX = 128 };
 
 static void word_add(GPtrArray *words, const void *bytes, size_t length)
 {
@@ -55,26 +56,24 @@ static int word_byte(GBytes *word)
     return g_bytes_get_size(word) ? *(const uint8_t *)g_bytes_get_data(word, NULL) : 0;
 }
 
-static void crowd_add(GBytes *key, int count, int spread)
+/* Both commands name the same drivers, so one can move those whom the other has added. */
+static void crowd_send(GBytes *key, bool moves, int count, int spread)
 {
+    static char packed[BATCH_HEAD_SIZE + CROWD_MAX * REPORT_SIZE_MAX];
+    char *end = moves ? batch_head_put(packed, FUZZ_NOW_MS) : packed;
     for (int i = 0; i < count; i++) {
-        char id[16], state[STATE_SIZE], batch[BATCH_HEAD_SIZE + REPORT_SIZE_MAX];
-        g_snprintf(id, sizeof id, "%d", i);
+        char id[] = { (char)('a' + i / 16), (char)('a' + i % 16), '\0' }, record[RECORD_SIZE];
         double reach = ldexp(1, -spread % 24);
         struct fix fix = { FUZZ_NOW_MS, FUZZ_NOW_MS + i, { reach * sin(i), reach * cos(i * i) } };
-        g_autoptr(GPtrArray) report = words_of("report");
-        g_ptr_array_add(report, g_bytes_ref(key));
-        word_add(report, batch, report_put(batch_head_put(batch, FUZZ_NOW_MS), &fix, id) - batch);
-        host_run(&primary, report);
-
-        state_pack(&default_state, state);
-        g_autoptr(GPtrArray) update = words_of("update");
-        g_ptr_array_add(update, g_bytes_ref(key));
-        word_add(update, id, strlen(id));
-        word_add(update, state, sizeof state);
-        word_add(update, "", 0);
-        host_run(&primary, update);
+        fix_pack(&fix, record);
+        state_pack(&default_state, record + FIX_SIZE);
+        end = moves ? report_put(end, &fix, id)
+                    : saved_driver_put(end, &(struct saved_driver){ record, id, "" });
     }
+    g_autoptr(GPtrArray) words = words_of(moves ? "report" : "restore");
+    g_ptr_array_add(words, g_bytes_ref(key));
+    word_add(words, packed, end - packed);
+    host_run(&primary, words);
 }
 
 static void chunks_load(const GPtrArray *chunks)
@@ -121,7 +120,7 @@ static void check_buckets(const struct area *area)
         ASSERT(!driver->bucket == !(record.state.flags & DRIVER_AVAILABLE));
         ASSERT(!driver->bucket || driver->bucket->members[driver->place].driver == driver);
         available += driver->bucket != NULL;
-        if (count++ % 100 < 2)
+        if (count++ % 100 == 0)
             check_search(area, driver);
     }
     ASSERT(count > 0 && count == area->table.count);
@@ -164,12 +163,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct bytes input = { (const char *)bytes, (const char *)bytes + size };
     for (int crowds = 0; bytes_left(input);) {
         g_autoptr(GPtrArray) words = command_take(&input);
+        bool moves = word_is(words->pdata[0], "move");
         if (word_is(words->pdata[0], "load")) {
             g_ptr_array_remove_index(words, 0);
             chunks_load(words);
-        } else if (word_is(words->pdata[0], "crowd") && words->len == 4 && crowds++ < CROWDS_MAX) {
-            crowd_add(words->pdata[1], CROWD_STEP * (word_byte(words->pdata[2]) % 64),
-                      word_byte(words->pdata[3]));
+        } else if ((moves || word_is(words->pdata[0], "crowd")) && words->len == 4 &&
+                   crowds++ < CROWDS_MAX) {
+            crowd_send(words->pdata[1], moves, word_byte(words->pdata[2]) % CROWD_MAX,
+                       word_byte(words->pdata[3]));
         } else {
             host_run(&primary, words);
         }

@@ -245,6 +245,27 @@ def test_a_replica_that_was_behind_takes_over_and_is_corrected(cluster):
     move.target.execute_command("CLUSTER", "SETSLOT", move.slot, "STABLE")
 
 
+def test_a_replica_that_takes_over_has_the_drivers_before_they_report_again(cluster):
+    shard = cluster.shards()[0]
+    town, replica = cluster.new_town(shard), cluster.redis(cluster.replica_of(shard))
+    van, car = new_van(cluster, shard, town), cluster.driver(shifted(town, 500))
+    key = area_key(city_at(van, town))
+    replica.execute_command("READONLY")
+    eventually(lambda: inspect(replica, key)["available"] == 2)
+    cluster.fail_over(shard)
+    found = eventually(lambda: cluster.operator.get("/v1/nearby", **town).json.get("drivers"), 30)
+    assert [each["id"] for each in found] == [van.id, car.id]
+
+
+def test_keys_of_an_earlier_version_are_deleted_on_every_shard(cluster):
+    old = [(cluster.redis(shard), f"geo:{{{cluster.name_on(shard)}}}:drivers")
+           for shard in cluster.shards() * 2]
+    for node, key in old:
+        node.hset(key, "ghost", "")
+    cluster.start_copy("geo-svc")
+    eventually(lambda: not any(node.exists(key) for node, key in old))
+
+
 def test_a_frozen_primary_is_replaced_while_other_cities_report(cluster):
     frozen, shard, _ = cluster.shards()
     town, other_town = cluster.new_town(frozen), cluster.new_town(shard)

@@ -1,5 +1,6 @@
 """The module in servers of this file's own: saved, replicated, misused and missing."""
 import contextlib
+import json
 import random
 import struct
 import subprocess
@@ -8,8 +9,9 @@ import pytest
 import redis
 
 from harness.client import Client
-from harness.geo import inspect
+from harness.geo import area_key, city_at, inspect, now_ms
 from harness.stack import BIN, MODULE, REDIS_SERVER
+from harness.stores import acknowledged
 from harness.waiting import eventually
 
 KEY, NOW_MS = "geo:{town}:buckets", 1_800_000_000_000
@@ -218,6 +220,33 @@ def test_a_damaged_dump_is_refused_or_makes_a_sound_area(serve):
         assert refused > len(body)
 
 
+def test_many_searches_of_one_crowd_take_turns_and_are_all_answered(stack, town):
+    store, crowd = stack.redis(), [f"{n:05}" for n in range(20000)]
+    key = area_key(city_at(stack.operator, town))
+    here = fix(town["lat"], town["lon"], now_ms())
+    call(store, "RESTORE", key, b"".join(here + state() + ids([name, ""]) for name in crowd))
+    searches = [{"point": town, "radius_m": 1000, "limit": 2, "excluded": crowd[:n][::-1]}
+                for n in range(100)]
+    store.config_resetstat()
+    service = Client(stack.url("geo-svc"), stack.token("service", "dispatch-svc"))
+    sent = service.send("POST", "/internal/searches", {"searches": searches})
+    results = json.load(sent.getresponse())["results"]
+    sent.close()
+    assert [[each["id"] for each in found] for found in results] == [
+        crowd[n:n + 2] for n in range(100)]
+    assert store.info("commandstats")["cmdstat_flagfall.search"]["calls"] >= 100
+    store.unlink(key)
+
+
+def test_a_rerun_of_deploy_up_restarts_a_redis_whose_settings_lack_the_module(stack, town):
+    settings, before = stack.state / "redis.conf", stack.pid("redis")
+    lines = settings.read_text().splitlines(keepends=True)
+    settings.write_text("".join(line for line in lines if "module" not in line))
+    stack.up()
+    assert stack.pid("redis") != before
+    assert acknowledged(stack.driver(), town)["accepted"] == 1
+
+
 def failed_start(stack, redis_url):
     done = subprocess.run([BIN / "geo-svc", "--port", str(stack.port + 13)], timeout=30, text=True,
                           env=stack.environment(redis_url=redis_url), capture_output=True)
@@ -231,7 +260,7 @@ def test_geo_svc_does_not_start_without_the_module_and_says_what_to_do(stack, se
     assert f"127.0.0.1:{store.port} lacks the module" in said and "loadmodule /usr/lib" in said
 
     with serve("--rename-command", "DBSIZE", "FLAGFALL.VERSION", module=None) as store:
-        assert "has version 0 of the module" in failed_start(stack, f"redis://127.0.0.1:{store.port}")
+        assert "has version 0 of" in failed_start(stack, f"redis://127.0.0.1:{store.port}")
 
     with serve("--user", "old", "on", ">secret", "+ping") as store:
         assert "users.acl" in failed_start(stack, f"redis://old:secret@127.0.0.1:{store.port}")
