@@ -129,7 +129,7 @@ def checkout_of(user):
         for part in ("common/api", "deploy", "docs", "redis", "sim/demo", "sql", "web"):
             shutil.copytree(ROOT / part, root / part)
         (root / "bin").mkdir()
-        for program in (*DAEMONS, "flagfall"):
+        for program in (*DAEMONS, "flagfall", "flagfall-buckets.so"):
             shutil.copy(BIN / program, root / "bin")
         subprocess.run(["chown", "-R", user, root], check=True)
         if subprocess.run(["test", "-x", root / "deploy/up"], user=user).returncode != 0:
