@@ -11,7 +11,7 @@
 #include "phones/settings.h"
 #include "phones/tally.h"
 
-enum { CONNECTING_MAX = 32, SLEEP_MAX_US = 1000 };
+enum { CONNECTING_MAX = 32, RETRIES_A_CHECK = 64, SLEEP_MAX_US = 1000 };
 
 static struct {
     struct phone *phones;
@@ -86,11 +86,15 @@ void fleet_turn(void)
         sleep_until(CLAMP(next_due_us(), now_us + settings.tick_us, now_us + SLEEP_MAX_US));
 }
 
+/* Real phones each have a processor. If this one began handshakes faster than it can finish them,
+ * they would time out through no fault of the server's. */
 void fleet_check(void)
 {
+    if (tally.connected == fleet.used)
+        return;
     int64_t now_us = clock_steady_us();
-    for (int64_t i = 0; i < settings.phones && tally.connected < fleet.used; i++)
-        phone_check(&fleet.phones[i], now_us);
+    for (int64_t i = 0, retries = 0; i < settings.phones && retries < RETRIES_A_CHECK; i++)
+        retries += phone_check(&fleet.phones[i], now_us);
 }
 
 json_t *fleet_places(int64_t most)

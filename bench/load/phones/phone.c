@@ -248,12 +248,14 @@ void phone_connect(struct phone *phone)
     }
 }
 
-void phone_check(struct phone *phone, int64_t now_us)
+bool phone_check(struct phone *phone, int64_t now_us)
 {
     if (phone->state == PHONE_CONNECTING && now_us >= phone->deadline_us)
         connection_close(&phone->connection);
-    else if (phone->state == PHONE_BACKING_OFF && now_us >= phone->deadline_us)
-        phone_connect(phone);
+    if (phone->state != PHONE_BACKING_OFF || now_us < phone->deadline_us)
+        return false;
+    phone_connect(phone);
+    return true;
 }
 
 void phone_init(struct phone *phone, int64_t driver)

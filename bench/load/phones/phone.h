@@ -26,8 +26,9 @@ void phones_open(const struct server *server);
 void phone_init(struct phone *phone, int64_t driver);
 void phone_connect(struct phone *phone);
 
-/* Gives up an attempt to connect that has taken too long, or makes the next one if it is due. */
-void phone_check(struct phone *phone, int64_t now_us);
+/* Gives up an attempt to connect that has taken too long, or makes the next one if it is due.
+ * Returns whether it made one. */
+bool phone_check(struct phone *phone, int64_t now_us);
 
 /* Takes the fix of this lap, and sends it if it can. Its earlier fixes were `period_us` apart. */
 void phone_report(struct phone *phone, int64_t lap, int64_t due_us, int64_t period_us);

@@ -1,5 +1,6 @@
 """What the parts share: a fresh Flagfall with a driver port, and the proof that it stored fixes."""
 
+import collections
 import contextlib
 import time
 from dataclasses import dataclass
@@ -15,11 +16,12 @@ from ..database import Database
 from ..options import Options
 from ..processes import family_memory_mb
 from ..results import Figure, Result
-from ..target import BenchError, Target, wait_for
+from ..target import Target, wait_for
 from .fleet import Fleet, Spell, connected_fleet
 
 PERIOD_S = 4  # between a real phone's reports
 FIRST_REPORTS_A_SECOND = 10000
+VERDICT_WITHIN_S = 20
 TRAIL_FIX_BYTES = 18  # TRAIL_FIX_SIZE in common/api/domain/fix.h
 HANDLED = 'flagfall_requests_total{method="POST",route="/v1/locations",outcome="ok"}'
 DISTINCT_TRAIL_FIXES = f"""
@@ -29,10 +31,11 @@ DISTINCT_TRAIL_FIXES = f"""
 
 
 def comes_true(probe: Callable[[], object]) -> bool:
-    try:
-        wait_for("a verdict", probe, every_s=0.2)
-    except BenchError:
-        return False
+    deadline = time.monotonic() + VERDICT_WITHIN_S
+    while not probe():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.2)
     return True
 
 
@@ -121,25 +124,33 @@ class Rig:
         )
 
     def judge_places(self, fleet: Fleet) -> None:
-        places = fleet.places().items()
-        self.result.judge(
-            "Sampled drivers are where their phones last said",
-            comes_true(lambda: places and all(is_found_at(self.target, *each) for each in places)),
-        )
+        places = fleet.places()
 
-    def trails_lack(self, flagfall: Flagfall, *fleets: Fleet) -> int:
-        """How many of the fixes that were taken on trips are not in PostgreSQL."""
-        taken = sum(fleet.tally().counts["trip_fixes"] for fleet in fleets)
+        def astray() -> list[str]:
+            return [each for each in places if not is_found_at(self.target, each, places[each])]
+
+        are_found = bool(places) and comes_true(lambda: not astray())
+        self.result.judge("Sampled drivers are where their phones last said", are_found)
+        if not are_found:
+            counts = dict(fleet.tally().counts)
+            self.result.notes.append(f"Not found: {astray()[:10]}. The phones had {counts}.")
+
+    def judge_trails(self, claim: str, flagfall: Flagfall, *fleets: Fleet) -> None:
+        """Whether every fix that was taken on a trip is in PostgreSQL."""
+        counts = sum((fleet.tally().counts for fleet in fleets), collections.Counter[str]())
         wait_for("the trails", lambda: flagfall.total("flagfall_trail_fixes_held") == 0)
-        return max(taken - self.sql(DISTINCT_TRAIL_FIXES), 0)
+        are_whole = comes_true(lambda: self.sql(DISTINCT_TRAIL_FIXES) >= counts["trip_fixes"])
+        self.result.judge(claim, are_whole)
+        if not are_whole:
+            stored = self.sql(DISTINCT_TRAIL_FIXES)
+            self.result.notes.append(f"Trails have {stored} fixes. The phones had {dict(counts)}.")
 
     def judge_stored(self, flagfall: Flagfall, fleet: Fleet) -> None:
         """Stops the reports, and looks for them in the metrics, in Redis and in PostgreSQL."""
         fleet.set_rate(0)
         self.judge_handled(flagfall, fleet)
         self.judge_places(fleet)
-        lacking = self.trails_lack(flagfall, fleet)
-        self.result.judge("Every fix of a driver on a trip is in a trail", not lacking)
+        self.judge_trails("Every fix of a driver on a trip is in a trail", flagfall, fleet)
 
     def add_pace(self, spells: list[Spell], rate: float) -> None:
         """Figures that show whether the load was the one that was meant."""

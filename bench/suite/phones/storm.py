@@ -20,6 +20,7 @@ class Storm:
     back_s: float
     resumed_percent: float
     failed_attempts: int
+    refusals: int
     delay_ms: Percentiles
 
 
@@ -54,6 +55,7 @@ def weather(
         after.at_s - before.at_s,
         100 * resumed / max(resumed + full, 1),
         counts["failed_attempts"],
+        counts["refusals"],
         delay_ms,
     )
 
@@ -78,6 +80,7 @@ def add_figures(rig: Rig, title: str, storms: list[Storm]) -> None:
     result.add(f"{title}: until all are back", (storm.back_s for storm in storms), "s")
     result.add("  phones cut off", (storm.cut_off for storm in storms), "")
     result.add("  attempts that failed", (storm.failed_attempts for storm in storms), "")
+    result.add("  reports and links refused", (storm.refusals for storm in storms), "")
     result.add("  handshakes resumed", (storm.resumed_percent for storm in storms), "%")
     for name in ("50", "99"):
         delays = (storm.delay_ms for storm in storms)
@@ -106,8 +109,7 @@ def run(rig: Rig) -> None:
         storms = {"One copy restarted": [storm(fullest(flagfall), restart) for _ in turns]}
         set_reporting(rig, False, fleet, witnesses)
         rig.judge_places(fleet)
-        is_whole = not rig.trails_lack(flagfall, fleet, witnesses)
-        result.judge("A graceful restart lost no fix of any trail", is_whole)
+        rig.judge_trails("A graceful restart lost no fix of any trail", flagfall, fleet, witnesses)
         result.judge("It broke no link without a close frame", not fleet.tally().counts["broken"])
 
         set_reporting(rig, True, fleet, witnesses)
