@@ -43,13 +43,15 @@ class Phone:
             pause_s = min(2 * pause_s, PAUSE_MAX_S)
 
     async def open(self) -> Optional[WebSocketClientProtocol]:
+        """The library's own timeout can swallow a cancellation, so it is not used."""
         begun_at = time.time()
         try:
-            return await connect(
-                self.world.driver_url.replace("https", "wss") + ROUTE, ssl=self.world.tls,
-                extra_headers={"Authorization": f"Bearer {self.owner.token}"},
-                open_timeout=PATIENCE_S, close_timeout=0, ping_interval=None,
-            )
+            async with asyncio.timeout(PATIENCE_S):
+                return await connect(
+                    self.world.driver_url.replace("https", "wss") + ROUTE, ssl=self.world.tls,
+                    extra_headers={"Authorization": f"Bearer {self.owner.token}"},
+                    open_timeout=None, close_timeout=PATIENCE_S, ping_interval=None,
+                )
         except InvalidStatusCode as refusal:
             self.note(begun_at, refusal.status_code, f"status {refusal.status_code}")
         except (OSError, InvalidHandshake):
@@ -75,7 +77,8 @@ class Phone:
     def hang_up(self) -> None:
         """With no close frame, as when the network goes."""
         self.is_linked.clear()
-        self.socket.transport.abort()
+        if not self.socket.transport.is_closing():
+            self.socket.transport.abort()
 
     def hear(self, message: Json) -> None:
         number = message.get("message", 0)
@@ -115,7 +118,7 @@ class Phone:
             await self.is_linked.wait()
         sent_at, socket, number = time.time(), self.socket, len(self.sent_at) + 2
         answer = self.awaited[number] = asyncio.get_running_loop().create_future()
-        timer = asyncio.get_running_loop().call_later(PATIENCE_S, socket.transport.abort)
+        timer = asyncio.get_running_loop().call_later(PATIENCE_S, self.hang_up)
         await self.send(json.dumps(fix), "sync")
         is_taken: bool = await answer
         timer.cancel()
