@@ -64,7 +64,11 @@ class Spell:
 @dataclass
 class Fleet:
     generators: list["subprocess.Popen[str]"]
-    phones: int
+    shares: list[int]  # the phones of each
+
+    @property
+    def phones(self) -> int:
+        return sum(self.shares)
 
     def ask(self, command: str) -> list[Any]:
         answers = []
@@ -132,7 +136,7 @@ def connected_fleet(target: Target, url: str, drivers: range, **how: object) -> 
     count = processes_for(len(drivers))
     edges = [drivers.start + len(drivers) * number // count for number in range(count + 1)]
     how = {"url": url, "trip_every": TRIP_EVERY, "tick_us": TICK_US if count > 1 else 0, **how}
-    fleet = Fleet([], len(drivers))
+    fleet = Fleet([], [])
     with contextlib.ExitStack() as stack:
         for first, end in zip(edges, edges[1:]):
             flags = flags_of(first=first, phones=end - first, **how)
@@ -149,5 +153,6 @@ def connected_fleet(target: Target, url: str, drivers: range, **how: object) -> 
             stack.callback(generator.communicate)
             stack.callback(generator.terminate)
             fleet.generators.append(generator)
+            fleet.shares.append(end - first)
         fleet.await_all()
         yield fleet

@@ -1,5 +1,6 @@
 """Phones reconnect after a copy of geo-svc is restarted, after one is killed, and after all are."""
 
+import operator
 from dataclasses import dataclass
 from typing import Callable
 
@@ -61,9 +62,15 @@ def weather(
 
 
 def catch_up(*fleets: Fleet) -> None:
-    """Waits until each phone has reported again, which sends any backlog that it has."""
-    for fleet, first in [(fleet, fleet.tally().counts["reports"]) for fleet in fleets]:
-        wait_for("a round", lambda: fleet.tally().counts["reports"] >= first + fleet.phones)
+    """Waits until each phone has reported again, which sends any backlog that it has. One generator
+    may run behind another, so each is counted apart."""
+
+    def reports() -> list[int]:
+        return [each["counts"]["reports"] for fleet in fleets for each in fleet.ask("tally")]
+
+    shares = [share for fleet in fleets for share in fleet.shares]
+    goals = list(map(operator.add, reports(), shares))
+    wait_for("a round of reports", lambda: all(map(operator.ge, reports(), goals)))
 
 
 def set_reporting(rig: Rig, is_on: bool, *fleets: Fleet) -> None:
