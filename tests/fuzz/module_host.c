@@ -50,6 +50,7 @@ static void host_run_sent(struct host *host, const char *command, const char *fo
 {
     ASSERT(strcmp(format, "sb") == 0 && g_str_has_prefix(command, "FLAGFALL."));
     g_autofree char *name = g_ascii_strdown(strchr(command, '.') + 1, -1);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the callers have started the list. */
     const struct string *key = va_arg(arguments, struct string *);
     const char *bytes = va_arg(arguments, const char *);
     g_autoptr(GPtrArray) words = words_new();

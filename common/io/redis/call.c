@@ -35,7 +35,9 @@ static char *digits_before(char *end, uint64_t number)
 static char *text_append_count(GString *text, char kind, size_t count, size_t room)
 {
     char line[NUMBER_SIZE_MAX + 2], *end = line + sizeof line;
-    char *start = digits_before(memcpy(end - 2, "\r\n", 2), count);
+    end[-2] = '\r';
+    end[-1] = '\n';
+    char *start = digits_before(end - 2, count);
     *--start = kind;
     size_t before = text->len;
     g_string_set_size(text, before + (end - start) + room);

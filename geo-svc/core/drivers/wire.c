@@ -42,7 +42,7 @@ char *text_put(char *at, const char *text)
 
 const char *text_take(struct bytes *bytes)
 {
-    const char *end = bytes_left(*bytes) ? memchr(bytes->at, '\0', bytes_left(*bytes)) : NULL;
+    const char *end = bytes->at ? memchr(bytes->at, '\0', bytes_left(*bytes)) : NULL;
     return end ? bytes_take(bytes, end + 1 - bytes->at) : NULL;
 }
 

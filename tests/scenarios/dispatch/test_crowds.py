@@ -147,8 +147,8 @@ def test_bookings_that_are_not_due_are_left_out_of_rounds(stack):
         eventually(lambda: rounds(stack) >= first + 5)
         return (module_count(stack, "searches") - before) / (rounds(stack) - first)
 
-    # This is far less than one search a round for each booking. They are all looked at now and then,
-    # which may fall in any one run of rounds.
+    # This is far less than one search a round for each booking. They are all looked at now and
+    # then, which may fall in any one run of rounds.
     eventually(lambda: searches_a_round() < 20, 30)
 
 
