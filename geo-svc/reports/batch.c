@@ -1,6 +1,9 @@
 /* Each shard has one batch that is filling, so a shard that is slow holds up no other's cities. The
  * batch goes out at the end of the loop's turn, or once the shard's previous batch has been
- * answered, so batches grow with the load. */
+ * answered.
+ *
+ * Waking Redis costs it as much as storing fifty reports. So a batch that begins within LINGER_US
+ * of the last one lingers for that long, unless it fills or Redis is woken anyway. */
 #include "reports/batch.h"
 
 #include "api/metrics.h"
@@ -8,6 +11,8 @@
 #include "drivers/epoch.h"
 #include "io/process/loop.h"
 #include "states/homes.h"
+
+enum { LINGER_US = 2000, RESPITE_US = 200 * 1000 };
 
 /* The reports that are bound for one connection to Redis. It lasts while it has any. */
 struct lane {
@@ -19,6 +24,7 @@ struct lane {
 struct batch {
     struct fix_batch fixes; /* first, as store_fixes() requires */
     struct lane *lane;
+    int64_t lingers_until_us; /* 0 if it does not linger */
     /* These are in the order of the fixes' numbers. */
     struct request *reports[FIX_BATCH_MAX];
     stored_step steps[FIX_BATCH_MAX];
@@ -26,7 +32,9 @@ struct batch {
 
 static struct {
     GPtrArray *lanes;
-    struct event *end_of_turn;
+    struct event *end_of_turn, *linger_end;
+    int64_t sent_us;          /* when the last batch went */
+    int64_t respite_until_us; /* no batch lingers before this */
     struct series *sizes;
 } batches;
 
@@ -69,9 +77,28 @@ static void lane_send(struct lane *lane)
     series_observe(batches.sizes, (double)batch->fixes.count);
     lane->in_flight++;
     struct request *request = request_new();
+    batches.sent_us = request->started_us;
     request->state = arena_own(&request->arena, batch, batch_end);
     request->on_failure = batch_on_failure;
     store_fixes(request);
+}
+
+/* If no report came in the last quarter of the wait, the senders are few and are probably all
+ * waiting for their replies. Lingering only slows those down, so it stops for a while. */
+static bool batch_lingers(const struct batch *batch)
+{
+    if (!batch->lingers_until_us || batch->fixes.count == FIX_BATCH_MAX)
+        return false;
+    int64_t now_us = clock_steady_us();
+    if (now_us < batch->lingers_until_us) {
+        if (!evtimer_pending(batches.linger_end, NULL))
+            timer_start(batches.linger_end, LINGER_US / 1000);
+        return true;
+    }
+    const struct request *last = batch->reports[batch->fixes.count - 1];
+    if (last->started_us < batch->lingers_until_us - LINGER_US / 4)
+        batches.respite_until_us = now_us + RESPITE_US;
+    return false;
 }
 
 /* While Redis is still working on a lane's last batch, the next goes on filling. */
@@ -79,10 +106,23 @@ static void batches_on_end_of_turn(evutil_socket_t unused, short events, void *c
 {
     for (unsigned i = batches.lanes->len; i-- > 0;) {
         struct lane *lane = batches.lanes->pdata[i];
-        if (lane->in_flight == 0 && lane->filling)
-            lane_send(lane);
-        else if (lane->in_flight == 0)
+        if (lane->in_flight > 0)
+            continue;
+        if (!lane->filling)
             g_ptr_array_remove_index_fast(batches.lanes, i);
+        else if (!batch_lingers(lane->filling))
+            lane_send(lane);
+    }
+}
+
+void batches_hurry(void)
+{
+    for (unsigned i = 0; batches.lanes && i < batches.lanes->len; i++) {
+        struct batch *batch = ((struct lane *)batches.lanes->pdata[i])->filling;
+        if (batch && batch->lingers_until_us) {
+            batch->lingers_until_us = 0;
+            event_active(batches.end_of_turn, 0, 0);
+        }
     }
 }
 
@@ -94,6 +134,7 @@ static void batches_start(void)
     batches.sizes = metric_series(&sizes);
     batches.lanes = g_ptr_array_new_with_free_func(g_free);
     batches.end_of_turn = event_new(loop_base(), -1, 0, batches_on_end_of_turn, NULL);
+    batches.linger_end = evtimer_new(loop_base(), batches_on_end_of_turn, NULL);
 }
 
 static struct lane *lane_for(uint64_t connection)
@@ -113,6 +154,9 @@ static struct batch *batch_new(struct lane *lane)
     batch->fixes.then = batch_on_stored;
     batch->fixes.count = 0;
     batch->lane = lane;
+    int64_t now_us = clock_steady_us();
+    bool lingers = now_us < batches.sent_us + LINGER_US && now_us >= batches.respite_until_us;
+    batch->lingers_until_us = lingers ? now_us + LINGER_US : 0;
     /* This event runs after the sockets that are ready now have been read. */
     event_active(batches.end_of_turn, 0, 0);
     return batch;
@@ -131,5 +175,9 @@ struct next await_fix_stored(struct request *request, const char *area, const st
     batch->fixes.fixes[number] = (struct batched_fix){ area, request->caller.id, fix, number };
     batch->reports[number] = request;
     batch->steps[number] = then;
+    /* The loop's timers are coarse, so a report that comes after the wait's end also ends it. */
+    if (batch->lingers_until_us &&
+        (request->started_us >= batch->lingers_until_us || batch->fixes.count == FIX_BATCH_MAX))
+        event_active(batches.end_of_turn, 0, 0);
     return request_wait(request);
 }

@@ -5,6 +5,7 @@
 
 #include "cities/city_index.h"
 #include "drivers/epoch.h"
+#include "reports/batch.h"
 #include "settings.h"
 #include "store/store.h"
 
@@ -108,6 +109,7 @@ static struct next runner_send(struct request *request, size_t count_max)
             runner->first_undone++;
     if (runner->sent_count == 0)
         return runner_finish(request);
+    batches_hurry();
     return store_searches_run(request, runner->sent, runner->sent_count, fresh_cutoff_ms(),
                               &runner->found, runner_on_searched);
 }
