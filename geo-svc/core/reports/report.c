@@ -38,7 +38,7 @@ bool fix_is_ahead(const struct fix *fix)
 }
 
 /* The later fix wins, but a date that is well ahead of the clock loses to one that is not.
- * redis/geo/prelude.lua judges a stored fix in the same way. */
+ * stored_fix_outranks() judges a stored fix in the same way. */
 static bool fix_outranks(const struct fix *fix, const struct fix *other)
 {
     bool other_ahead = fix_is_ahead(other);
