@@ -32,6 +32,10 @@ enum { BOUNDARY_BODY_MAX = 16 * 1024 * 1024 };
 
 struct geo_settings settings;
 
+/* jemalloc reads this. Each report touches memory that has lain cold for seconds, and huge pages
+ * make that a tenth cheaper. */
+const char *malloc_conf = "thp:always";
+
 static const struct setting geo_settings[] = {
     SETTING("fresh-s", settings.fresh_s,
             "Seconds without a fix after which a driver leaves search.", .fallback = "60", .min = 1,

@@ -13,7 +13,9 @@
 
 enum {
     FLUSH_MS = 100,
-    USUAL_PARTS = 100, /* in a flush, unless more are overdue */
+    USUAL_PARTS = 100, /* for each FLUSH_MS, unless more are overdue */
+    /* While parts wait over a second for their turn anyway, this many flushes are made as one. */
+    JOINED_FLUSHES = 5,
     PARTS_MAX = 2000,
     OVERDUE_MS = 20 * 1000,
     LATE_MS = 10 * 1000,
@@ -34,6 +36,7 @@ static struct {
     GHashTable *parts; /* by driver */
     GQueue queue;      /* of the parts that are not in a flush */
     size_t held;
+    int skipped_flushes;
     bool draining;
     struct series *dropped, *waiting;
 } trails;
@@ -172,10 +175,15 @@ static struct next flush_on_failure(struct request *request, enum problem proble
 static struct next flush_run(struct request *request)
 {
     series_set(trails.waiting, (double)trails.held);
+    if (trails.queue.length > 2 * JOINED_FLUSHES * USUAL_PARTS && !next_is_overdue() &&
+        ++trails.skipped_flushes < JOINED_FLUSHES)
+        return job_done(request);
+    size_t usual = (size_t)USUAL_PARTS * MAX(1, trails.skipped_flushes);
+    trails.skipped_flushes = 0;
     GQueue *flush = request->state = ARENA_NEW(&request->arena, GQueue, 1);
     json_auto_t *parts = json_object();
     for (size_t size = 0; trails.queue.length > 0 && size < FLUSH_SIZE_MAX &&
-                          flush->length < (next_is_overdue() ? PARTS_MAX : USUAL_PARTS);) {
+                          flush->length < (next_is_overdue() ? PARTS_MAX : usual);) {
         struct part *part = g_queue_pop_head_link(&trails.queue)->data;
         g_queue_push_tail_link(flush, &part->link);
         size += part->sent = part->fixes->len;

@@ -54,9 +54,10 @@ static void fix_append(GString *body, int64_t driver, int64_t lap, int64_t taken
 {
     double wobble = (double)((driver + lap) % 16) / 16;
     fix_begin(body, crowd_position(driver, lap), taken_us / 1000 + shared.wall_ahead_ms);
-    text_append_decimal(g_string_append(body, ",\"accuracy\":"), 4 + 8 * wobble, 1);
-    text_append_decimal(g_string_append(body, ",\"speed\":"), 9 + 2 * wobble, 2);
-    text_append_decimal(g_string_append(body, ",\"heading\":"), crowd_heading_deg(driver, lap), 1);
+    text_append_decimal(g_string_append(body, ",\"accuracy_m\":"), 4 + 8 * wobble, 1);
+    text_append_decimal(g_string_append(body, ",\"speed_mps\":"), 9 + 2 * wobble, 2);
+    text_append_decimal(g_string_append(body, ",\"heading_deg\":"), crowd_heading_deg(driver, lap),
+                        1);
     g_string_append_c(body, '}');
 }
 

@@ -29,3 +29,20 @@ static inline GString *text_append_decimal(GString *text, double number, int pla
     text_append_digits(text, scale + parts % scale)->str[point] = '.';
     return text;
 }
+
+/* Reads a number that is known to be valid JSON. With up to 15 digits and no exponent, it is the
+ * quotient of two doubles that are exact, which rounds just as strtod() would in ten times as long.
+ */
+static inline double decimal_read(const char *text, size_t length)
+{
+    const char *start = text + (*text == '-'), *end = text + length, *at = start;
+    int64_t digits = 0, scale = 0;
+    for (; at < end && at < start + 15 && (g_ascii_isdigit(*at) || *at == '.'); at++) {
+        scale = *at == '.' ? 1 : scale * 10;
+        digits = *at == '.' ? digits : digits * 10 + (*at - '0');
+    }
+    if (at == end)
+        return (start == text ? 1 : -1) * ((double)digits / (double)MAX(scale, 1));
+    g_autofree char *whole = g_strndup(text, length);
+    return g_ascii_strtod(whole, NULL);
+}

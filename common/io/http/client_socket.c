@@ -24,7 +24,7 @@ struct entry {
 };
 
 static struct {
-    struct poller *plain, *shaking_hands, *established;
+    struct poller *plain, *shaking_hands, *established, *lasting;
     GArray *entries;
     size_t public_count;
     GString *ciphered; /* what TLS has to send */
@@ -49,24 +49,44 @@ static struct entry *entry_at(unsigned index)
     return &g_array_index(clients.entries, struct entry, index);
 }
 
-static void socket_watch(struct client_socket *client, uint32_t events)
+/* Public sockets are edge-triggered, which spares the kernel a second look at each one after it has
+ * been read. So whatever may leave something unread must ask to be called again. */
+static uint32_t socket_events(const struct client_socket *client)
 {
-    if (events != client->watched)
-        poller_change(client->poller, client->descriptor, events, client);
-    client->watched = events;
+    bool is_read = client->watched & EPOLLIN;
+    return client->watched | (client->is_public ? EPOLLET | (is_read ? EPOLLRDHUP : 0) : 0);
 }
 
-static void socket_join(struct client_socket *client, struct poller *poller)
+static void socket_look_again(struct client_socket *client)
 {
-    client->poller = poller;
-    poller_add(poller, client->descriptor, client->watched, client);
+    if (client->is_public)
+        poller_change(client->poller, client->descriptor, socket_events(client), client);
+}
+
+static void socket_watch(struct client_socket *client, uint32_t events)
+{
+    if (events == client->watched)
+        return;
+    client->watched = events;
+    poller_change(client->poller, client->descriptor, socket_events(client), client);
+}
+
+static void socket_join(struct client_socket *client)
+{
+    client->poller = !client->is_public            ? clients.plain
+                     : !client->tls.is_established ? clients.shaking_hands
+                     : client->owner->is_lasting   ? clients.lasting
+                                                   : clients.established;
+    poller_add(client->poller, client->descriptor, socket_events(client), client);
 }
 
 static void socket_on_ready(void *context, uint32_t events)
 {
     struct client_socket *client = context;
-    /* A socket that is being read finds its error after the bytes that came before it. */
+    /* A socket that is being read finds its error, or its end, after the bytes that came before. */
     client->broken |= (events & EPOLLERR) && !(client->watched & EPOLLIN);
+    if (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+        socket_look_again(client);
     socket_watch(client, client->watched & ~EPOLLOUT);
     client->owner->on_ready(client);
 }
@@ -77,12 +97,13 @@ void client_sockets_start(void)
     clients.plain = poller_new(POLLER_TURN_MAX, 0, socket_on_ready);
 }
 
-void client_sockets_start_public(int64_t gather_ms)
+void client_sockets_start_public(int64_t gather_ms, int64_t lasting_gather_ms)
 {
     tls_start();
     clients.ciphered = g_string_new("");
     clients.shaking_hands = poller_new(HANDSHAKE_STEPS_PER_TURN, 0, socket_on_ready);
     clients.established = poller_new(POLLER_TURN_MAX, gather_ms, socket_on_ready);
+    clients.lasting = poller_new(POLLER_TURN_MAX, lasting_gather_ms, socket_on_ready);
 }
 
 void client_socket_open(struct client_socket *client, int descriptor, bool is_public,
@@ -92,7 +113,7 @@ void client_socket_open(struct client_socket *client, int descriptor, bool is_pu
                                       .descriptor = descriptor, .index = clients.entries->len };
     g_array_append_vals(clients.entries, &(struct entry){ INT64_MAX, client }, 1);
     clients.public_count += is_public;
-    socket_join(client, is_public ? clients.shaking_hands : clients.plain);
+    socket_join(client);
 }
 
 void client_socket_close(struct client_socket *client)
@@ -114,7 +135,7 @@ void client_socket_move(struct client_socket *to, struct client_socket *from,
     *to = *from;
     to->owner = owner;
     entry_at(to->index)->client = to;
-    socket_join(to, to->poller);
+    socket_join(to);
     client_socket_resume(to);
 }
 
@@ -180,6 +201,8 @@ static size_t socket_receive_into(struct client_socket *client, char *buffer, si
 {
     ssize_t received = recv(client->descriptor, buffer, most, 0);
     client->broken |= received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR);
+    if (received == (ssize_t)most)
+        socket_look_again(client);
     return MAX(received, 0);
 }
 
@@ -194,7 +217,7 @@ static size_t socket_decipher(struct client_socket *client)
         socket_write_ciphered(client);
     if (client->poller == clients.shaking_hands && client->tls.is_established) {
         poller_remove(client->poller, client->descriptor, client);
-        socket_join(client, clients.established);
+        socket_join(client);
     }
     /* The client's last words are read before its end is, which takes another call. */
     if (client->tls.has_ended && length > 0)
@@ -214,10 +237,12 @@ const char *client_socket_read(struct client_socket *client, size_t *length)
 {
     static_assert(HELD_MAX + CIPHERED_MAX + TLS_RECORD_MAX <= READ_MAX, "unread bytes must fit");
     *length = client->unread ? client->unread->len : socket_receive(client, READ_MAX);
-    if (client->unread)
-        memcpy(scratch, client->unread->str, *length);
-    if (client->unread && client->tls.has_ended)
+    if (!client->unread)
+        return scratch;
+    memcpy(scratch, client->unread->str, *length);
+    if (client->tls.has_ended)
         socket_watch(client, client->watched | EPOLLOUT);
+    socket_look_again(client);
     text_clear(&client->unread);
     return scratch;
 }

@@ -45,8 +45,8 @@ struct client_socket {
 
 void client_sockets_start(void);
 
-/* Prepares for public sockets, whose reads are gathered for up to `gather_ms`. */
-void client_sockets_start_public(int64_t gather_ms);
+/* Prepares for public sockets, whose reads are gathered for up to these times. */
+void client_sockets_start_public(int64_t gather_ms, int64_t lasting_gather_ms);
 
 void client_socket_open(struct client_socket *client, int descriptor, bool is_public,
                         const struct client_owner *owner);

@@ -29,7 +29,7 @@ enum {
 
 static struct {
     const char *address, *certificate, *key;
-    int64_t port, connections, gather_ms, silence_s, drain_s;
+    int64_t port, connections, gather_ms, link_gather_ms, silence_s, drain_s;
 } settings;
 
 const struct setting driver_port_settings[] = {
@@ -47,8 +47,11 @@ const struct setting driver_port_settings[] = {
             "Connections at once on the driver port; fewer if the limit on open files is lower.",
             .fallback = "250000", .min = 1, .max = 1e7),
     SETTING("gather-ms", settings.gather_ms,
-            "How long a report on the driver port may wait, to be served together with others.",
+            "How long a POST to the driver port may wait, to be served together with others.",
             .fallback = "5", .max = 100),
+    SETTING("link-gather-ms", settings.link_gather_ms,
+            "The same for a message on a link, whose sender seldom waits for an answer.",
+            .fallback = "20", .max = 100),
     SETTING("link-silence-s", settings.silence_s,
             "Seconds of silence after which a link is dropped. It is pinged halfway through.",
             .fallback = "40", .min = 1, .max = 3600),
@@ -115,7 +118,7 @@ void driver_port_prepare(void)
     port.listener = (struct listener){ settings.address, settings.port, true,
                                        ACCEPTS_PER_TURN, port_has_room, port_on_client };
     listener_prepare(&port.listener, "driver-listen");
-    client_sockets_start_public(settings.gather_ms);
+    client_sockets_start_public(settings.gather_ms, settings.link_gather_ms);
     port_metrics_start();
 }
 

@@ -5,6 +5,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "api/json.h"
+#include "base/formats/digits.h"
 #include "base/formats/timestamp.h"
 
 /* The readings may be negative, which is how phones say that one is unknown. */
@@ -85,15 +86,14 @@ double fix_time_ms(double number)
     return number < 1e11 ? number * 1000 : number;
 }
 
-static int on_double(void *context, double value)
+static int on_number(void *context, const char *text, size_t length)
 {
     struct reader *reader = context;
-    return reader_take(reader, reader->field == FIX_AT ? fix_time_ms(value) : value);
-}
-
-static int on_integer(void *reader, long long value)
-{
-    return on_double(reader, (double)value);
+    double value = decimal_read(text, length);
+    if (isinf(value))
+        reader->fault = "a number is too large";
+    return !reader->fault &&
+           reader_take(reader, reader->field == FIX_AT ? fix_time_ms(value) : value);
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length)
@@ -160,8 +160,7 @@ const char *fixes_read(const char *text, size_t length, struct fix_listener *lis
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
-        .yajl_integer = on_integer,
-        .yajl_double = on_double,
+        .yajl_number = on_number,
         .yajl_string = on_string,
         .yajl_start_map = on_object,
         .yajl_map_key = on_key,
