@@ -10,12 +10,11 @@
 #include "base/daemon_table.h"
 #include "base/log.h"
 #include "io/dependency.h"
-#include "io/http/client_socket.h"
-#include "io/http/driver_port.h"
-#include "io/http/link.h"
 #include "io/http/router.h"
 #include "io/http/server.h"
 #include "io/http/stream.h"
+#include "io/phones/driver_port.h"
+#include "io/phones/link.h"
 #include "io/postgres/postgres.h"
 #include "io/postgres/schema_version.h"
 #include "io/postgres/session.h"
@@ -25,6 +24,7 @@
 #include "io/process/worker.h"
 #include "io/redis/link.h"
 #include "io/redis/redis.h"
+#include "io/sockets/client_socket.h"
 
 enum { QUIET_START_MS = 1000, DRAIN_MAX_MS = 15 * 1000, CHECK_MS = 20 };
 

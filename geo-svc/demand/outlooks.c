@@ -4,7 +4,7 @@
 
 #include "api/domain/city.h"
 #include "cities/city_index.h"
-#include "io/http/link.h"
+#include "io/phones/link.h"
 #include "store/store.h"
 
 /* An outlook expires unless it is renewed, because old demand is no guide. */

@@ -2,7 +2,7 @@
 #include "reports/catch_up.h"
 
 #include "base/clock.h"
-#include "io/http/link.h"
+#include "io/phones/link.h"
 #include "io/process/loop.h"
 
 /* The wait is short, since one call asks about many drivers, and any of them can keep a link busy.

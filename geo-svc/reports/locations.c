@@ -8,7 +8,7 @@
 #include "cities/city_index.h"
 #include "core/reports/reply.h"
 #include "demand/outlooks.h"
-#include "io/http/link.h"
+#include "io/phones/link.h"
 #include "queues/membership.h"
 #include "queues/view.h"
 #include "reports/batch.h"

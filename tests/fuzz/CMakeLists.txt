@@ -16,7 +16,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # This one file of the I/O layer does no I/O, and the target gives it a certificate.
-target_sources(fuzz_tls PRIVATE ${PROJECT_SOURCE_DIR}/common/io/http/tls.c)
+target_sources(fuzz_tls PRIVATE ${PROJECT_SOURCE_DIR}/common/io/sockets/tls.c)
 target_link_libraries(fuzz_tls PRIVATE PkgConfig::libssl PkgConfig::libcrypto)
 target_sources(fuzz_module PRIVATE module_host.c)
 target_link_libraries(fuzz_module PRIVATE buckets-module)

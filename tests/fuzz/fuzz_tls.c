@@ -4,8 +4,7 @@
 #include <openssl/ssl.h>
 
 #include "fuzz.h"
-#include "io/http/certificate.h"
-#include "io/http/tls.h"
+#include "io/sockets/tls.h"
 
 enum { STEPS_MAX = 64, PIECE_MAX = 16 * 1024, ANSWERS_MAX = 4096 };
 
@@ -22,17 +21,14 @@ struct visit {
 };
 
 /* The daemon's own comes from files and from its token secret. */
-SSL_CTX *certificate_context(void)
+static SSL_CTX *server_context_new(void)
 {
-    static SSL_CTX *context;
-    if (context)
-        return context;
     EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
     X509 *certificate = X509_new();
     X509_gmtime_adj(X509_getm_notBefore(certificate), 0);
     X509_gmtime_adj(X509_getm_notAfter(certificate), 1);
     ASSERT(X509_set_pubkey(certificate, key) && X509_sign(certificate, key, EVP_sha256()));
-    context = SSL_CTX_new(TLS_server_method());
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
     ASSERT(SSL_CTX_use_cert_and_key(context, certificate, key, NULL, true));
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
@@ -145,8 +141,10 @@ static void stranger_check(const uint8_t *bytes, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static bool is_started;
-    if (!is_started)
+    if (!is_started) {
         tls_start();
+        tls_use(server_context_new());
+    }
     is_started = true;
     if (size < 2 || (bytes[0] != '2' && bytes[0] != '3')) {
         stranger_check(bytes, size);

@@ -1,5 +1,5 @@
-/* Appends numbers in decimal. On the path of a location report, printf would cost more than all the
- * work around it. */
+/* Writes and reads numbers in decimal. On the path of a location report, printf and strtod would
+ * cost more than all the work around them. */
 #pragma once
 
 #include <glib.h>
@@ -31,7 +31,7 @@ static inline GString *text_append_decimal(GString *text, double number, int pla
 }
 
 /* Reads a number that is known to be valid JSON. With up to 15 digits and no exponent, it is the
- * quotient of two doubles that are exact, which rounds just as strtod() would in ten times as long.
+ * quotient of two doubles that are exact, which rounds just as strtod() does.
  */
 static inline double decimal_read(const char *text, size_t length)
 {

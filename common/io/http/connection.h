@@ -2,8 +2,8 @@
  * is waiting for the client. */
 #pragma once
 
-#include "io/http/client_socket.h"
 #include "io/request.h"
+#include "io/sockets/client_socket.h"
 
 /* A public connection is one to the driver port. */
 void connection_open(int descriptor, bool is_public);

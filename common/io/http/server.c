@@ -8,8 +8,8 @@
 
 #include "api/metrics.h"
 #include "io/http/connection.h"
-#include "io/http/listener.h"
 #include "io/process/loop.h"
+#include "io/sockets/listener.h"
 
 enum {
     ACCEPTS_PER_TURN = 256,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "api/token.h"
-#include "io/http/client_socket.h"
+#include "io/sockets/client_socket.h"
 
 /* Whether a connection is a stranger's, or else whose it is. */
 struct standing {

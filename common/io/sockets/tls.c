@@ -1,13 +1,12 @@
 /* Runs OpenSSL over memory. It never meets a socket, so it never has to be asked twice to write,
  * and a client cannot keep it reading. */
-#include "io/http/tls.h"
+#include "io/sockets/tls.h"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
 #include "api/metrics.h"
 #include "base/assertion.h"
-#include "io/http/certificate.h"
 
 /* After the handshake, a client can still update its keys or ask to renegotiate. Each of those
  * costs far more to answer than to send, and no phone needs many. */
@@ -21,6 +20,8 @@ static struct {
     size_t length;
     GString *out;
 } wire;
+
+static SSL_CTX *context;
 
 static struct {
     struct series *full, *resumed, *failed;
@@ -68,6 +69,12 @@ void tls_start(void)
     ASSERT(wire.bio);
 }
 
+void tls_use(SSL_CTX *next)
+{
+    SSL_CTX_free(context);
+    context = next;
+}
+
 /* Once the client is marked as having shut down, OpenSSL reads no more of its records. */
 static void session_on_step(const SSL *session, int step, int result)
 {
@@ -77,7 +84,7 @@ static void session_on_step(const SSL *session, int step, int result)
 
 static SSL *session_new(void)
 {
-    SSL *session = SSL_new(certificate_context());
+    SSL *session = SSL_new(context);
     ASSERT(session && BIO_up_ref(wire.bio));
     SSL_set_bio(session, wire.bio, wire.bio);
     SSL_set_accept_state(session);

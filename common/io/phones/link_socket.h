@@ -3,8 +3,8 @@
 #pragma once
 
 #include "api/websocket.h"
-#include "io/http/client_socket.h"
 #include "io/request.h"
+#include "io/sockets/client_socket.h"
 
 struct link_socket;
 

@@ -1,5 +1,5 @@
 /* Moves a link's frames between its socket and its WebSocket, and keeps its deadlines. */
-#include "io/http/link_socket.h"
+#include "io/phones/link_socket.h"
 
 #include "api/metrics.h"
 #include "base/clock.h"

@@ -1,5 +1,5 @@
 /* Lets phones in within the limits, and sends them away when the daemon stops. */
-#include "io/http/driver_port.h"
+#include "io/phones/driver_port.h"
 
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -7,14 +7,14 @@
 #include "api/json.h"
 #include "api/metrics.h"
 #include "base/clock.h"
-#include "io/http/certificate.h"
 #include "io/http/connection.h"
-#include "io/http/link.h"
-#include "io/http/listener.h"
 #include "io/http/server.h"
 #include "io/http/strangers.h"
+#include "io/phones/certificate.h"
+#include "io/phones/link.h"
 #include "io/process/loop.h"
 #include "io/redis/redis.h"
+#include "io/sockets/listener.h"
 
 enum {
     /* Fewer are accepted in a turn than can shake hands in one. So when every phone comes at once,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <openssl/types.h>
 #include <stdbool.h>
 
 /* Deciphered text can be this much longer than the bytes that completed it. */
@@ -10,14 +11,16 @@ enum { TLS_RECORD_MAX = 17 * 1024 };
 
 /* It starts zeroed, and takes no memory until the client's first bytes come. */
 struct tls {
-    struct ssl_st *session;
+    SSL *session;
     int exchanges; /* the handshake, and the key updates in either direction */
     bool is_established;
     bool has_ended; /* the client has closed, or broken a rule */
 };
 
-/* Call this after certificate_start(). */
 void tls_start(void);
+
+/* Takes over the context that new connections are made from. Earlier ones keep theirs. */
+void tls_use(SSL_CTX *next);
 
 /* Takes all of the bytes, which may belong to the handshake, and returns the length of the text
  * that they complete. `text` must have room for `length` + TLS_RECORD_MAX. */

@@ -1,6 +1,6 @@
 /* A poller that gathers has two modes. While its sockets are quiet it waits for the first of them,
  * and so costs nothing. After that it goes by a timer, until a turn finds nobody ready. */
-#include "io/http/poller.h"
+#include "io/sockets/poller.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* Makes OpenSSL's context from the certificate's files, and makes another when they change. */
-#include "io/http/certificate.h"
+#include "io/phones/certificate.h"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -10,13 +10,13 @@
 #include "base/log.h"
 #include "io/http/auth.h"
 #include "io/process/loop.h"
+#include "io/sockets/tls.h"
 
 enum { CHECK_MS = 1000, TICKET_LIFE_S = 7 * 24 * 3600, TICKET_KEYS_SIZE = 80 };
 
 static struct {
     const char *chain_path, *key_path;
     char *stamp; /* of the files when they were last tried */
-    SSL_CTX *context;
     struct series *expiry;
 } certificate;
 
@@ -99,11 +99,12 @@ static const char *certificate_load(void)
 {
     SSL_CTX *context = context_new();
     const char *fault = context_load(context);
-    SSL_CTX_free(fault ? context : certificate.context);
-    if (fault)
+    if (fault) {
+        SSL_CTX_free(context);
         return fault;
+    }
     tickets_key(context);
-    certificate.context = context;
+    tls_use(context);
     series_set(certificate.expiry, context_expiry_s(context));
     return NULL;
 }
@@ -148,14 +149,4 @@ const char *certificate_start(const char *chain_path, const char *key_path)
     timer_repeat(CHECK_MS, certificate_on_check, NULL);
     files_have_changed();
     return certificate_load();
-}
-
-SSL_CTX *certificate_context(void)
-{
-    return certificate.context;
-}
-
-int64_t certificate_ends_at_ms(void)
-{
-    return (int64_t)series_value(certificate.expiry) * 1000;
 }

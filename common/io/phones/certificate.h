@@ -7,8 +7,3 @@
 /* Loads a PEM chain and its key, and from then on reloads them whenever either file changes.
  * Returns NULL, or why they cannot be used. */
 const char *certificate_start(const char *chain_path, const char *key_path);
-
-/* Returns what new connections are made from. Earlier ones keep the context that they had. */
-SSL_CTX *certificate_context(void);
-
-int64_t certificate_ends_at_ms(void);

@@ -1,6 +1,6 @@
 /* Reads and writes clients' sockets with plain recv() and send(). An idle socket holds no buffer,
  * and a client that keeps up never needs one, so each connection costs little memory. */
-#include "io/http/client_socket.h"
+#include "io/sockets/client_socket.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "io/http/poller.h"
+#include "io/sockets/poller.h"
 
 enum { READ_MAX = 64 * 1024, HELD_MAX = 16 * 1024, CIPHERED_MAX = 16 * 1024 };
 

@@ -1,11 +1,11 @@
 /* Turns each link's messages into requests, and decides which replies go back down it. */
-#include "io/http/link.h"
+#include "io/phones/link.h"
 
 #include "api/metrics.h"
 #include "base/clock.h"
-#include "io/http/link_socket.h"
 #include "io/http/route_input.h"
 #include "io/http/router.h"
+#include "io/phones/link_socket.h"
 #include "io/process/loop.h"
 
 /* This message is answered with the state. Since messages are handled in order, the answer also

@@ -1,5 +1,5 @@
 /* Opens a port, and accepts its clients a few at a time. */
-#include "io/http/listener.h"
+#include "io/sockets/listener.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "io/http/tls.h"
+#include "io/sockets/tls.h"
 
 /* How long a client may take over one request or message, over reading what it is sent, and over
  * closing after the server has. And how much may wait for a client that is sent things unasked. */
