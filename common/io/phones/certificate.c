@@ -150,3 +150,8 @@ const char *certificate_start(const char *chain_path, const char *key_path)
     files_have_changed();
     return certificate_load();
 }
+
+int64_t certificate_ends_at_ms(void)
+{
+    return (int64_t)series_value(certificate.expiry) * 1000;
+}
