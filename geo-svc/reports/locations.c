@@ -205,6 +205,7 @@ struct next location_post(struct request *request, const void *input)
 
 struct next link_get(struct request *request, const void *input)
 {
-    static const struct link_rules rules = { "/v1/locations", "[]", reply_work, reply_has_drops };
+    static const struct link_rules rules = { "/v1/locations", "[]", "{\"accepted\":0,\"dropped\":[",
+                                             reply_work, reply_has_drops };
     return reply_link(request, &rules);
 }

@@ -123,9 +123,9 @@ static void cell_join(struct buckets *buckets, struct cell *cell)
 
 static void bucket_note_fix(struct cell *bucket, const struct fix *fix)
 {
-    int64_t time_ms = fix_freshness_ms(fix);
+    int64_t time_ms = (fix_freshness_ms(fix) / FRESHEST_STEP_MS + 1) * FRESHEST_STEP_MS;
     for (struct cell *cell = bucket; cell && cell->freshest_ms < time_ms; cell = cell->parent)
-        cell->freshest_ms = time_ms - time_ms % FRESHEST_STEP_MS + FRESHEST_STEP_MS;
+        cell->freshest_ms = time_ms;
 }
 
 /* Adds a member to the right bucket under `cell`, and counts them from there down. */

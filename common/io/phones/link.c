@@ -18,6 +18,7 @@ enum {
     MESSAGE_OVERHEAD = 128,
     PER_TURN_MAX = 256,
     FETCHING_MAX = 1024, /* leaves Redis to the messages too, when every link is woken at once */
+    STATE_FRESH_MS = 10 * 1000,
     CHECK_MS = 500,
     CHECKS_PER_RETRY = 4,
 };
@@ -26,7 +27,8 @@ struct link {
     struct link_socket socket; /* first, so that a pointer to it leads to the link */
     const struct link_rules *rules;
     const struct route *route;
-    char *state; /* as it was last sent, or NULL; interned, since most links have the same */
+    char *state;      /* as it was last sent, or NULL; interned, since most links have the same */
+    int64_t state_ms; /* when it was last read, by the steady clock */
 
     GQueue messages; /* of GString: those that wait for their turn */
     size_t waiting_bytes;
@@ -122,10 +124,25 @@ static void link_on_success(struct link *link, const struct reply *reply)
         link_answer(link, reply);
     else if (has_changed)
         link_socket_send(&link->socket, reply->body, reply->length);
+    link->state_ms = clock_steady_ms();
     if (has_changed) {
         g_clear_pointer(&link->state, g_ref_string_release);
         link->state = g_ref_string_new_intern(state);
     }
+}
+
+/* Fetching the state alone may need a store that other messages do without. A client that is
+ * getting those through must still learn so, and is given the state that the last of them brought.
+ */
+static void link_on_refusal(struct link *link, const struct reply *reply)
+{
+    if (link->doing != SYNC || reply->status < 500 || !link->state ||
+        clock_steady_ms() > link->state_ms + STATE_FRESH_MS) {
+        link_answer(link, reply);
+        return;
+    }
+    g_autofree char *text = g_strconcat(link->rules->empty_opening, link->state, NULL);
+    link_answer(link, &(struct reply){ .body = text, .length = strlen(text) });
 }
 
 static void link_finish(struct request *request, const struct reply *reply)
@@ -137,7 +154,7 @@ static void link_finish(struct request *request, const struct reply *reply)
     if (!reply->problem)
         link_on_success(link, reply);
     else if (!was_fetch)
-        link_answer(link, reply);
+        link_on_refusal(link, reply);
     if (reply->problem == PROBLEM_rate_limited)
         link_socket_count_waste(&link->socket);
 

@@ -10,6 +10,7 @@
 struct link_rules {
     const char *path;          /* of the POST route that takes the messages */
     const char *empty_message; /* a body that changes nothing, and so only fetches the state */
+    const char *empty_opening; /* of the reply to that body, up to where the state begins */
     /* These two are given the text of a successful reply. The first returns the end of it that is
      * the client's state, and the second whether the rest is worth telling the client. */
     const char *(*state_of)(const char *reply);

@@ -356,3 +356,16 @@ def test_pushes_reach_links_on_both_copies_as_another_shard_dies(cluster):
     driver.answer(offer).expect(200)
     for link in links:
         link.await_status(trip, "accepted")
+
+
+def test_sync_is_answered_while_the_drivers_home_is_down(cluster):
+    lost, *shards = cluster.shards()
+    town = cluster.new_town(shards[0], offer_s=120)
+    driver = driver_of(cluster, lost, town)
+    link = link_of(cluster, driver)
+    trip = cluster.rider().book(town)
+    driver.answer(link.await_offer(trip)).expect(200)
+    link.await_status(trip, "accepted")
+    cluster.kill(lost)
+    link.say(town, "sync")
+    assert [each["id"] for each in link.await_answer(2)[-1]["trips"]] == [trip["id"]]
