@@ -46,8 +46,8 @@ static struct next positions_read(struct request *request)
  * that is down. */
 struct next positions_post(struct request *request, const void *input)
 {
-    return await_caught_up(request, ((const struct positions_input *)input)->drivers,
-                           positions_read);
+    return await_positions_caught_up(request, ((const struct positions_input *)input)->drivers,
+                                     positions_read);
 }
 
 struct has_reported_input {

@@ -8,6 +8,14 @@
 #include "api/schema.h"
 #include "io/request.h"
 
-/* `drivers` is a list of ids, which must last as long as the request. Unless one of them has a link
- * to this copy with fixes under way, `then` runs at once. */
-struct next await_caught_up(struct request *request, struct list drivers, request_step then);
+/* Unless a driver has a link to this copy with fixes under way, each of these runs `then` at once.
+ * The ids must last as long as the request. */
+
+/* It waits only a moment, since the other drivers in the list wait too, and then goes on
+ * regardless. */
+struct next await_positions_caught_up(struct request *request, struct list drivers,
+                                      request_step then);
+
+/* It fails rather than go on without the fixes, so that a fare is left pending and is not short. */
+struct next await_trail_caught_up(struct request *request, const char *const *driver,
+                                  request_step then);

@@ -12,11 +12,16 @@
 
 #include "drivers/areas.h"
 #include "drivers/epoch.h"
+#include "io/process/loop.h"
 #include "states/homes.h"
 #include "store/store.h"
 
 /* A border crossing takes three visits, and six racing reports take up to ten each. */
 enum { HOME_VISITS_MAX = 16 };
+
+/* A fix that is dated a millisecond later to win a tie waits until that time has surely come. It
+ * would otherwise outrank the next undated fix on the driver's link. */
+enum { TIE_PAUSE_MS = 5 };
 
 static struct next await_home_move(struct request *request);
 static struct next await_rival(struct request *request);
@@ -33,6 +38,11 @@ static struct next relocation_end(struct request *request)
                             relocation->knows_work ? RELOCATION_DONE : RELOCATION_LACKS_STATE);
 }
 
+static void relocation_on_tie_paused(evutil_socket_t unused, short events, void *request)
+{
+    relocation_of(request)->then(request, RELOCATION_STORE_AGAIN);
+}
+
 /* If the rival area has the newer fix, the two change roles: this one gives up the driver. */
 static struct next relocation_on_rival(struct request *request, const int64_t *kept_ms)
 {
@@ -45,7 +55,8 @@ static struct next relocation_on_rival(struct request *request, const int64_t *k
     /* As within one area, a fix replaces an earlier report's fix of the same time. */
     if (*kept_ms == pending->report.newest.at_ms && relocation->home_visits == 1) {
         pending->report.newest.at_ms++;
-        return relocation->then(request, RELOCATION_STORE_AGAIN);
+        timer_once(TIE_PAUSE_MS, relocation_on_tie_paused, request);
+        return request_wait(request);
     }
     report_outranked(&pending->report);
     const char *loser = relocation->area;

@@ -150,17 +150,14 @@ static struct next trail_read_held(struct request *request)
     return reply_json(request, 200, json_pack("{s:s}", "fixes", text));
 }
 
-static struct list span_driver(const struct span_input *span)
-{
-    return (struct list){ (void *)&span->driver_id, 1 };
-}
-
 struct next trail_post(struct request *request, const void *input)
 {
-    return await_caught_up(request, span_driver(input), trail_read);
+    return await_trail_caught_up(request, &((const struct span_input *)input)->driver_id,
+                                 trail_read);
 }
 
 struct next trail_held_post(struct request *request, const void *input)
 {
-    return await_caught_up(request, span_driver(input), trail_read_held);
+    return await_trail_caught_up(request, &((const struct span_input *)input)->driver_id,
+                                 trail_read_held);
 }

@@ -110,7 +110,9 @@ static const char *request_identify(struct request *request)
 {
     const char *token = request_token(request);
     if (!token)
-        return "There is no Authorization header with a bearer token.";
+        return request->route->is_link ? "There is no bearer token in an Authorization header, nor "
+                                         "a subprotocol bearer.TOKEN."
+                                       : "There is no Authorization header with a bearer token.";
     int64_t now_ms = clock_wall_ms();
     if (token_cache_find(auth.tokens, token, now_ms, &request->caller))
         return NULL;

@@ -138,6 +138,9 @@ struct refusal router_admit(struct request *request)
         request_adopt_id(request);
     request->http.body_max = BODY_MAX;
     enum problem problem = request_find_route(request);
+    if (problem && request->is_public)
+        return (struct refusal){ problem, "The driver port serves only POST /v1/locations, GET "
+                                          "/v1/drivers/me/link and trackers' addresses." };
     if (problem || request->route->roles == ROLE_NONE)
         return (struct refusal){ problem };
     if (!jobs_are_ready())

@@ -73,8 +73,22 @@ static void link_join_line(struct link *link, GQueue *line)
         timer_start(links.turn, 0);
 }
 
+static void link_remove(struct link *link)
+{
+    struct link *newest = g_hash_table_lookup(links.newest, link->caller.id);
+    struct link **at = &newest;
+    while (*at != link)
+        at = &(*at)->older;
+    *at = link->older;
+    if (newest)
+        g_hash_table_replace(links.newest, newest->caller.id, newest);
+    else
+        g_hash_table_remove(links.newest, link->caller.id);
+}
+
 static void link_free(struct link *link)
 {
+    link_remove(link);
     link_leave_line(link);
     g_clear_pointer(&link->state, g_ref_string_release);
     g_free(link);
@@ -247,18 +261,8 @@ static void link_on_expiry(struct link_socket *socket)
 
 static void link_on_closed(struct link_socket *socket)
 {
-    struct link *link = (struct link *)socket;
-    struct link *newest = g_hash_table_lookup(links.newest, link->caller.id);
-    struct link **at = &newest;
-    while (*at != link)
-        at = &(*at)->older;
-    *at = link->older;
-    if (newest)
-        g_hash_table_replace(links.newest, newest->caller.id, newest);
-    else
-        g_hash_table_remove(links.newest, link->caller.id);
     series_add(links.open, -1);
-    link_go_on(link);
+    link_go_on((struct link *)socket);
 }
 
 /* A phone that has lost its network leaves a dead link behind, which must not keep it out. So the
@@ -270,7 +274,7 @@ static void link_add(struct link *link)
     series_add(links.open, 1);
     int count = 0;
     for (struct link *at = link; at; at = at->older)
-        if (++count > PER_CALLER_MAX && !at->is_barred)
+        if (!at->socket.is_closed && ++count > PER_CALLER_MAX && !at->is_barred)
             link_bar(at, "replaced");
 }
 
@@ -317,7 +321,8 @@ bool links_read_now(const char *caller_id)
     struct link *link = g_hash_table_lookup(links.newest, caller_id);
     for (struct link *older = NULL; link; link = older) {
         older = link->older;
-        link->socket.client.owner->on_ready(&link->socket.client);
+        if (!link->socket.is_closed)
+            link->socket.client.owner->on_ready(&link->socket.client);
     }
     for (link = g_hash_table_lookup(links.newest, caller_id); link; link = link->older)
         if (link->doing == MESSAGE || link->messages.length > 0)

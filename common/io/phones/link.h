@@ -27,7 +27,7 @@ struct next reply_link(struct request *request, const struct link_rules *rules);
 void links_wake(const char *caller_id);
 
 /* Reads this caller's links now, without waiting for their turn. Returns whether any of their
- * messages have yet to be handled. */
+ * messages have yet to be handled, even those of a link that has closed. */
 bool links_read_now(const char *caller_id);
 
 /* Whether any message waits for its turn, even one whose link has closed. */

@@ -97,6 +97,26 @@ def test_fixes_on_the_link_make_the_trail_and_the_metered_fare(stack):
     assert receipt_of(ride.rider, ride.trip)["distance"] == 735
 
 
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_completing_does_not_overtake_fixes_that_are_on_the_link(stack, hangs_up):
+    ride = Ride(stack, metered_town(stack), 1800)
+    with link_of(stack, ride.driver) as link:
+        link.say(*ride.drive(0, 1790))
+        if not hangs_up:
+            ride.complete()
+    if hangs_up:
+        ride.complete()
+    meter = ride.await_receipt()["meter"]
+    assert (meter["distance_m"], meter["distance_from"]) == (17900, "trail")
+
+
+def test_undated_fixes_that_come_together_are_in_order_across_a_border(stack, town):
+    beyond = stack.operator.new_town()
+    with link_of(stack, stack.driver()) as link:
+        link.say(*[town, beyond] * 30, "sync")
+        assert link.await_answer(61) == [{**NO_WORK, "message": 61}]
+
+
 def test_only_a_dropped_fix_a_refusal_and_sync_are_answered(stack, town):
     driver, there, now = stack.driver(), shifted(town, 50), time.time()
     with link_of(stack, driver) as link:
