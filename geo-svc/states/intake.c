@@ -140,9 +140,11 @@ static struct next states_on_homes(struct request *request, const struct home *h
         intake->lacked_home |= !homes[i].exists;
         intake->updates[i].area = *homes[i].area ? homes[i].area : NULL;
     }
-    const json_t *unsettle_in = request_is_resend(request) && store_is_cluster()
-                                    ? json_keep(&request->arena, areas_with_drivers())
-                                    : NULL;
+    const json_t *unsettle_in = NULL;
+    if (request_is_resend(request) && store_is_cluster()) {
+        areas_note_cities();
+        unsettle_in = json_keep(&request->arena, areas_with_drivers());
+    }
     return store_states_apply(request, intake->updates, intake->count, unsettle_in,
                               states_on_applied);
 }

@@ -80,6 +80,21 @@ def test_without_trip_svc_reports_are_refused_until_it_has_resent(stack, town):
     await_trail(stack, busy, [message])
 
 
+def test_everybody_is_in_the_resend_once_whatever_else_waits_in_the_outbox(stack, town):
+    """An ordinary row may go out by itself, and would leave a driver's stray record settled."""
+    busy, resting = stack.driver(town), stack.driver(town)
+    ride_in(stack, town, "in_progress", busy)
+    set_online(resting, False)
+    await_relay(stack)
+    with stack.database() as database, database.cursor() as cursor:
+        cursor.execute("INSERT INTO trips.outbox (driver_id) VALUES (%s)", [resting.id])
+        cursor.execute("SELECT trips.outbox_refill(), trips.outbox_refill()")
+        for driver in busy, resting:
+            cursor.execute("SELECT can_wait FROM trips.outbox WHERE driver_id = %s ORDER BY 1",
+                           [driver.id])
+            assert cursor.fetchall() == [(False,), (True,)]
+
+
 def test_old_data_that_comes_back_is_not_believed(stack, town):
     driver = stack.driver(town)
     stack.redis().save()

@@ -130,6 +130,8 @@ $$;
 -- Puts every driver into the outbox again: those with work first, then those who are online, then the rest. A driver
 -- who is still waiting from the last time is not added twice, however often epochs change. Returns the id of the
 -- outbox's last row.
+-- Everybody gets a row that can wait, even beside one that cannot. Only such a row marks its batch as `resent`, which
+-- has geo-svc unsettle any record that the driver left behind in another area while their home was lost.
 CREATE OR REPLACE FUNCTION trips.outbox_refill() RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO trips.outbox (driver_id)
@@ -138,11 +140,11 @@ BEGIN
     EXCEPT SELECT driver_id FROM trips.outbox WHERE claimed_until = '-infinity' AND NOT can_wait;
     INSERT INTO trips.outbox (can_wait, driver_id)
     SELECT true, id FROM trips.drivers WHERE online
-    EXCEPT SELECT true, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
+    EXCEPT SELECT can_wait, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
     INSERT INTO trips.outbox (can_wait, driver_id)
     SELECT true, id FROM trips.drivers WHERE NOT online
     UNION ALL SELECT true, person_id FROM trips.suspensions
-    EXCEPT SELECT true, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
+    EXCEPT SELECT can_wait, driver_id FROM trips.outbox WHERE claimed_until = '-infinity';
     RETURN (SELECT coalesce(max(id), 0) FROM trips.outbox);
 END
 $$;
