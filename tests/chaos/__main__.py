@@ -17,6 +17,7 @@ from .options import read_options
 OPTIONS = read_options()
 try:
     from .cluster import Cluster, Stuck
+    from .faults import WEIGHTS, faults_named, kind_of
     from .trial import Trial
 except ModuleNotFoundError as missing:
     sys.exit(f"tests/chaos/run: {explain(missing)}")
@@ -38,6 +39,8 @@ async def run(cluster: Cluster, options: argparse.Namespace) -> bool:
 
 
 def main(options: argparse.Namespace) -> None:
+    if not faults_named(options.only):
+        sys.exit(f"--only must be one of: {', '.join(map(kind_of, WEIGHTS))}")
     state = pathlib.Path(tempfile.mkdtemp(prefix="flagfall-chaos-"))
     cluster = Cluster(state, free_ports(options.port), options.bin.resolve())
     try:

@@ -139,9 +139,18 @@ WEIGHTS: dict[Fault, int] = {
 }
 
 
-def schedule(chooser: random.Random) -> Iterator[Fault]:
+def kind_of(fault: Fault) -> str:
+    return fault.__name__.replace("_", " ")
+
+
+def faults_named(kind: str | None) -> list[Fault]:
+    """All of them, if no kind is given."""
+    return [fault for fault in WEIGHTS if kind in (None, kind_of(fault))]
+
+
+def schedule(faults: list[Fault], chooser: random.Random) -> Iterator[Fault]:
     """One of each kind, and then shuffled packs in which each is as common as its weight."""
-    pack = list(WEIGHTS)
+    pack = faults
     while True:
         yield from chooser.sample(pack, len(pack))
-        pack = [fault for fault, weight in WEIGHTS.items() for _ in range(weight)]
+        pack = [fault for fault in faults for _ in range(WEIGHTS[fault])]

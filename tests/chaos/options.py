@@ -18,6 +18,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--seed", type=int, default=1, help="of the faults, and of each person's choices")
     add("--faults", type=int, default=12, help="at least this many; the first 12 are one of each")
+    add("--only", metavar="KIND", help="inflict just this kind, such as 'empty redis'")
     add("--trips", type=int, default=0, help="go on until this many have been completed")
     add("--riders", type=int, default=160, help="at once, from 16 to 2000; drivers are in step")
     add("--longest-s", type=float, default=7, help="for which anything is frozen or cut")

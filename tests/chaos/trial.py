@@ -13,7 +13,7 @@ from suite.target import progress
 from .checks import CHECKS
 from .cluster import COPIES, WITHIN_S, Cluster, Stuck
 from .evidence import Evidence
-from .faults import Fault, Saboteur, schedule
+from .faults import Fault, Saboteur, faults_named, kind_of, schedule
 from .options import GUARDS
 from .person import World
 from .report import print_recoveries, print_verdicts, print_work
@@ -70,7 +70,8 @@ class Trial:
         options, history = self.options, self.world.history
         saboteur = Saboteur(self.cluster, random.Random(options.seed), options.longest_s)
         await self.time_recovery("no fault")
-        for count, fault in enumerate(schedule(random.Random(options.seed))):
+        faults = schedule(faults_named(options.only), random.Random(options.seed))
+        for count, fault in enumerate(faults):
             if count >= options.faults and history.trips >= options.trips:
                 break
             if options.faults:
@@ -81,7 +82,7 @@ class Trial:
                 await self.time_recovery("no fault")
 
     async def inflict(self, number: int, fault: Fault, saboteur: Saboteur) -> None:
-        name = fault.__name__.replace("_", " ")
+        name = kind_of(fault)
         async for victim in fault(saboteur):
             seconds = await self.time_recovery(name)
             trips = self.world.history.trips
