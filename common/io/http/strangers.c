@@ -40,6 +40,11 @@ bool standing_claim(struct standing *standing, const struct caller *caller)
     return true;
 }
 
+size_t strangers_count(void)
+{
+    return strangers.length;
+}
+
 bool strangers_are_too_many(void)
 {
     return strangers.length >= STRANGERS_MAX;

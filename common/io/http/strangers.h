@@ -21,6 +21,7 @@ void standing_free(struct standing *standing);
  * Returns whether it did. */
 bool standing_claim(struct standing *standing, const struct caller *caller);
 
+size_t strangers_count(void);
 bool strangers_are_too_many(void);
 
 /* Drops the oldest stranger, unless it has not had time to say who it is. Returns whether it did.

@@ -73,21 +73,36 @@ static bool port_has_room(void)
     return !strangers_are_too_many() || strangers_drop_oldest();
 }
 
-/* A refusal cannot be explained without the handshake that there is no room for. */
+static bool port_is_full(void)
+{
+    return (int64_t)client_sockets_count_public() >= settings.connections;
+}
+
+/* Only a phone's leaving can make room then. */
+static bool port_is_full_of_drivers(void)
+{
+    return port_is_full() && strangers_count() == 0;
+}
+
+/* A refusal cannot be explained without the handshake that there is no room for. The kernel deals
+ * out phones evenly, so a full copy that went on listening would keep its share from the others. */
 static void port_on_client(int socket)
 {
-    if ((int64_t)client_sockets_count_public() < settings.connections || strangers_drop_oldest()) {
+    if (!port_is_full() || strangers_drop_oldest()) {
         connection_open(socket, true);
-    } else {
-        close(socket);
-        server_count_refusal();
+        return;
     }
+    if (port_is_full_of_drivers())
+        listener_withdraw(&port.listener);
+    close(socket);
+    server_count_refusal();
 }
 
 static void port_on_check(evutil_socket_t unused, short events, void *context)
 {
     series_set(port.open, (double)client_sockets_count_public());
-    listener_resume(&port.listener);
+    if (!port_is_full_of_drivers())
+        listener_resume(&port.listener);
 }
 
 static void port_metrics_start(void)

@@ -83,10 +83,21 @@ void listener_open(struct listener *listener, int64_t max_connections)
              "max_connections", LOG_NUMBER(max_connections));
 }
 
-void listener_resume(const struct listener *listener)
+void listener_withdraw(struct listener *listener)
 {
-    if (listener->acceptable)
-        event_add(listener->acceptable, NULL);
+    event_del(listener->acceptable);
+    shutdown(event_get_fd(listener->acceptable), SHUT_RD);
+    listener->is_withdrawn = true;
+}
+
+void listener_resume(struct listener *listener)
+{
+    if (!listener->acceptable)
+        return;
+    if (listener->is_withdrawn && listen(event_get_fd(listener->acceptable), BACKLOG) != 0)
+        return;
+    listener->is_withdrawn = false;
+    event_add(listener->acceptable, NULL);
 }
 
 /* Clients that are already in the kernel's backlog are accepted, since closing would reset them. */

@@ -19,6 +19,7 @@ struct listener {
     /* The rest belongs to listener.c. */
     struct addrinfo *resolved;
     struct event *acceptable;
+    bool is_withdrawn;
 };
 
 /* Checks the address, which is the value of that setting, and exits if it is wrong. */
@@ -26,5 +27,9 @@ void listener_prepare(struct listener *listener, const char *setting);
 
 /* Exits if the port cannot be had. */
 void listener_open(struct listener *listener, int64_t max_connections);
-void listener_resume(const struct listener *listener);
+
+/* Keeps the port, but leaves new clients to the other copies until listener_resume(). If there are
+ * none, the kernel refuses them. */
+void listener_withdraw(struct listener *listener);
+void listener_resume(struct listener *listener);
 void listener_close(struct listener *listener);

@@ -1,4 +1,5 @@
 """Links on several copies, while Redis is lost and while a copy stops."""
+import contextlib
 import signal
 import socket
 import time
@@ -9,6 +10,7 @@ from harness.geo import sightings
 from harness.links import PortCopy, closing, link_of, messages
 from harness.stores import await_trail
 from harness.trails import Ride
+from harness.waiting import eventually
 from harness.wire import request
 
 SETTINGS = {"round_ms": 100}
@@ -90,6 +92,26 @@ def test_copies_share_a_port_and_one_that_stops_leaves_it_to_the_rest(stack):
 
     assert sum(map(is_sent_away, links)) == held
     assert all(link_of(stack, stack.driver()).first for _ in range(10))
+
+
+def test_a_full_copy_leaves_new_phones_to_the_rest_until_it_has_room(stack):
+    copy = PortCopy(stack, **stack.driver_settings(), driver_connections=2)
+    links = []
+
+    def connect_one():
+        with contextlib.suppress(OSError):
+            links.append(link_of(stack, stack.driver()))
+
+    eventually(lambda: connect_one() or copy.metric("connections_refused_total"))
+    links += [link_of(stack, stack.driver()) for _ in range(30)]
+    assert (copy.metric("links"), copy.metric("connections_refused_total")) == (2, 1)
+
+    for link in links:
+        link.socket.close()
+    eventually(lambda: copy.metric("links") == 0)
+    eventually(lambda: connect_one() or copy.metric("links"))
+    copy.process.terminate()
+    assert copy.process.wait(30) == 0
 
 
 def test_a_stopping_copy_sends_its_phones_away_gradually(stack):
