@@ -27,11 +27,12 @@ def zone(number: int) -> dict[str, object]:
     return {"name": "Zone", "kind": kind, "boundary": {"type": "Polygon", "coordinates": [ring]}}
 
 
-def set_trips(crowd: Crowd, on_trips: bool) -> None:
-    """Tells geo-svc of every third driver, as trip-svc would."""
+def set_trips(crowd: Crowd, on_trips: bool, ahead_s: int = 0) -> None:
+    """Tells geo-svc of every third driver, as trip-svc would. trip-svc knows nothing of these
+    trips, so it ends any that a new copy asks it about, unless their versions are dated ahead."""
     trips = [{"id": str(uuid.uuid4()), "status": "in_progress", "version": 4}] * on_trips
     state: dict[str, object] = {
-        "version": time.time_ns() // 10**6,
+        "version": time.time_ns() // 10**6 + 1000 * ahead_s,
         "available": not on_trips,
         "reserved": False,
         "vehicle": {},

@@ -91,7 +91,7 @@ class Rig:
             self.add_cities(cities)
             crowd = Crowd(target, ",".join(copy.url for copy in running), drivers, cities=cities)
             crowd.report_all()
-            set_trips(crowd, True)
+            set_trips(crowd, True, ahead_s=24 * 3600)
             flagfall.handled_before = flagfall.total(HANDLED)
             yield flagfall
 
