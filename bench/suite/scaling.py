@@ -104,7 +104,7 @@ def measure(
     result.judge("Every report was answered 200", answered)
     result.judge("Every driver was still in their city at the end", held == scene.drivers)
     needs = (sum(load.cpu_s) / load.succeeded * PEAK_RATE for load in loads["flat out"])
-    cores = result.add(f"{scene}: cores for {PEAK_RATE:,}/s", needs, "cores", at_most=3)
+    cores = result.add(f"{scene}: cores for {PEAK_RATE:,}/s", needs, "cores", at_most=2)
     cpu = add_cpu(result, loads)
     memory = {"geo-svc": result.add("  geo-svc memory", [geo_mb], "MB")}
     memory["Redis"] = result.add("  Redis memory", [redis_mb], "MB")
