@@ -62,7 +62,7 @@ def against_baselines(crowd: Crowd, options: Options, result: Result) -> list[Lo
         "Reports, against the straightforward build",
         result.add("Reports", (load.rate for load in ours), "/s"),
         result.add("Reports, straightforward build", (load.rate for load in loads["plain"]), "/s"),
-        at_least=2.95,
+        at_least=4,
     )
     result.compare(
         "geo-svc CPU, against doing nothing",
