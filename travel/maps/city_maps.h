@@ -1,0 +1,48 @@
+/* A daemon's own copy of every city's map, kept in step with PostgreSQL. A new map or new speeds
+ * are prepared on a worker and then swapped in, so whoever holds the old ones is not disturbed. */
+#pragma once
+
+#include "base/arena.h"
+#include "roads/map_point.h"
+
+/* A layer that a daemon wants besides the streets. */
+struct map_layer {
+    const char *name;
+    /* Runs on a worker, and takes a reference to the bytes if it keeps them. */
+    void *(*open)(GBytes *bytes);
+    void (*close)(void *opened);
+};
+
+enum { MAP_LAYERS_MAX = 2 };
+
+/* It never changes, so any thread may read it. */
+struct city_map {
+    const char *city;
+    int64_t version; /* rises with each import, and is never used twice */
+    int64_t speeds_revision;
+    struct map_box city_box; /* around the city's border */
+    struct map_box box;      /* what the file was cut to: that and the margin */
+    GTimeZone *zone;
+    double travel_factor;
+    struct roads *roads;
+    struct traffic *traffic;
+    struct opened_map *opened; /* private to city_maps.c */
+};
+
+/* The maps are in order of size, the smallest city first. */
+struct city_maps {
+    const struct city_map *const *maps;
+    size_t count;
+};
+
+/* `layers` ends with NULL. Clients are refused until the maps have been loaded once. */
+void city_maps_start(const struct map_layer *const *layers);
+
+/* Returns the maps of this moment, which last as long as the arena. Call it on the loop. */
+const struct city_maps *city_maps_hold(struct arena *arena);
+
+/* Returns NULL if the city has no map. */
+const struct city_map *city_maps_find(const struct city_maps *maps, const char *city);
+
+/* Returns what the layer's open() made of this map. */
+void *city_map_layer(const struct city_map *map, const struct map_layer *layer);
