@@ -17,7 +17,7 @@ BEGIN
         trip.waiting_fee := trips.waiting_fee(trip);
         trip := trips.trip_totaled(trip);
     ELSIF rule.to_status = 'completed' AND command -> 'meter' ? 'fare' THEN
-        trip := trips.trip_metered(trip, command #> '{meter,fare}');
+        trip := trips.trip_metered(trip, command -> 'meter');
     ELSIF rule.to_status = 'completed' AND command ? 'meter' THEN
         -- The trail could not be read.
         trip.ride := trip.ride || '{"fare_pending": true}';

@@ -57,11 +57,17 @@ CREATE OR REPLACE FUNCTION trips.fare_basis(trip trips.trips) RETURNS jsonb LANG
     SELECT jsonb_build_object('ride', trip.ride, 'billing', trip.billing, 'fare_lines', trip.fare_lines)
 $$;
 
--- Returns a trip with the fare that metered_fare() gave it. A `metered` without lines means that the booked fare
+-- Returns a trip with the `fare` that metered_fare() gave its reading. One without lines means that the booked fare
 -- stands.
-CREATE OR REPLACE FUNCTION trips.trip_metered(trip trips.trips, metered jsonb)
+CREATE OR REPLACE FUNCTION trips.trip_metered(trip trips.trips, reading jsonb)
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    metered jsonb := reading -> 'fare';
 BEGIN
+    -- The receipt does not always show this, and trips.timed_rides() must know.
+    IF (reading ->> 'short_m')::float8 > @AT_PLACE_M@ THEN
+        trip.billing := trip.billing || '{"ended_elsewhere": true}';
+    END IF;
     IF NOT metered ? 'lines' THEN
         RETURN trip;
     END IF;
@@ -114,7 +120,7 @@ BEGIN
     END IF;
     trip.ride := trip.ride - 'fare_pending';
     trip.billing := trip.billing - 'first_read_at';
-    trip := trips.trip_metered(trip, command #> '{meter,fare}');
+    trip := trips.trip_metered(trip, command -> 'meter');
     trip.version := trip.version + 1;
     trip.deadline_at := NULL;
     PERFORM trips.steps_write(ARRAY[trip], ARRAY[ROW(
