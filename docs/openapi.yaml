@@ -1559,6 +1559,41 @@ paths:
           description: Minutes without a booking are left out.
           content: { application/json: { schema: { type: object, required: [minutes], properties: { minutes: { type: array, items: { $ref: "#/components/schemas/Minute" } } } } } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/quoted-times:
+    get:
+      tags: [trip-svc]
+      summary: How a city's quoted times compare with the real ones
+      description: >-
+        It covers the last 7 days, or the city's newest 10,000 ended trips if those reach less far. Only rides that
+        went straight from their pickup to their drop-off count.
+      x-roles: [operator]
+      parameters:
+        - { name: city, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: In all, and by the hour of the city's clock at which the rides started. Hours without a ride are left out.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [city, since, rides, median_error, median_bias, hours]
+                properties:
+                  city: { type: string }
+                  since: { type: string, format: date-time }
+                  rides: { type: integer }
+                  median_error: { type: number, nullable: true, description: "The median of |quoted - real| / real, or null without rides." }
+                  median_bias: { type: number, nullable: true, description: "The median of (quoted - real) / real. It is negative if quotes are too short." }
+                  hours:
+                    type: array
+                    items:
+                      type: object
+                      required: [hour, rides, median_error, median_bias]
+                      properties:
+                        hour: { type: integer, minimum: 0, maximum: 23 }
+                        rides: { type: integer }
+                        median_error: { type: number }
+                        median_bias: { type: number }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/audit:
     get:
       tags: [trip-svc]

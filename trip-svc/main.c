@@ -81,6 +81,7 @@ static const struct route trip_routes[] = {
     { "DELETE", "/v1/suspensions/{person_id}", OPERATOR, &suspension_schema,     sql_write, "trips.suspension_delete" },
 
     { "GET", "/v1/activity", OPERATOR, &activity_schema, sql_read, "trips.city_activity", .quiet = true, .at_once = 8 },
+    { "GET", "/v1/quoted-times", OPERATOR, &activity_schema, quoted_times_get, .at_once = 2 },
     { "GET", "/v1/audit",    OPERATOR, &audit_schema,    sql_read, "trips.audit_list" },
 
     { "POST",   "/v1/webhooks",                OPERATOR, &webhook_schema,    sql_write, "trips.webhook_create" },
@@ -122,6 +123,7 @@ static void trip_start(void)
     deliveries_start();
     alarms_start();
     sql_gauges_start(&trip_gauges);
+    quoted_times_start();
     outbox_relay_start(&driver_states_relay, geo_svc);
     job_start(&epoch_job);
     job_start(&deadlines_job);

@@ -72,5 +72,10 @@ struct next erasure_post(struct request *request, const void *input);
 extern const struct schema webhook_schema, webhook_id_schema, redelivery_schema, failures_schema;
 
 /* monitoring/ */
+struct activity_input {
+    const char *city;
+};
 extern const struct schema activity_schema, audit_schema;
+struct next quoted_times_get(struct request *request, const void *input);
+void quoted_times_start(void);
 extern const struct sql_gauges trip_gauges;

@@ -46,9 +46,9 @@ def stat(title, unit, query, red_from=None):
                  {"reduceOptions": {"calcs": ["last"]}, "graphMode": "none", "textMode": "value"})
 
 
-def graph(title, unit, queries):
+def graph(title, unit, queries, least=0):
     return panel("timeseries", title, unit, queries,
-                 {"color": {"mode": "palette-classic"}, "custom": {"fillOpacity": 8}},
+                 {"min": least, "color": {"mode": "palette-classic"}, "custom": {"fillOpacity": 8}},
                  {"legend": {"showLegend": True, "displayMode": "list", "placement": "bottom"},
                   "tooltip": {"mode": "multi", "sort": "desc"}})
 
@@ -76,6 +76,11 @@ ROWS = {
         graph("Time to first offer", "s", spread("time_to_first_offer_seconds")),
         graph("Time to match", "s", {**spread("time_to_match_seconds"),
                                      "longest wait now": repeated("longest_wait_seconds")}),
+        graph("Quoted against real times", "percentunit",
+              {"median error": repeated("quoted_time_error_ratio"),
+               "median bias": repeated("quoted_time_bias_ratio")}, least=None),
+        graph("Rides that those times are compared over", "short",
+              {"rides": repeated("timed_rides")}),
     ],
     "Drivers' phones": [
         graph("Links", "short", {"{{instance}}": "flagfall_links"}),

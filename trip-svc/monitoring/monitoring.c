@@ -42,10 +42,6 @@ static struct gauge gauges[] = {
 
 const struct sql_gauges trip_gauges = { "trips.census", gauges };
 
-struct activity_input {
-    const char *city;
-};
-
 static const struct field activity_fields[] = { FIELD(struct activity_input, city,
                                                       .max = CITY_ID_MAX) };
 const struct schema activity_schema = SCHEMA(struct activity_input, activity_fields);

@@ -1,12 +1,17 @@
 """Which rides show how long a way really takes, and how the quotes compare with them."""
 import datetime
+import math
+import re
+import zoneinfo
 
 import pytest
 
+from harness.client import Client
 from harness.people import shifted
 from harness.privacy import age, erase
-from harness.rides import assign, idle_driver, let_pass, ride_in
+from harness.rides import assign, idle_driver, let_pass, ride_in, unix_time
 from harness.trails import Ride, metered_town
+from harness.waiting import eventually
 
 EPOCH = "1970-01-01T00:00:00Z"
 
@@ -19,8 +24,16 @@ def timed_rides(stack, trip, after=EPOCH, most=100):
 
 
 def ride_lasting(stack, town, seconds):
-    ride = Ride(stack, town, seconds)
-    return ride.complete()
+    return Ride(stack, town, seconds).complete()
+
+
+def quoted_times(stack, city):
+    return stack.operator.get("/v1/quoted-times", city=city).expect(200)
+
+
+def gauge(stack, name):
+    text = Client(stack.url("trip-svc")).get("/metrics").text
+    return float(re.search(rf"^flagfall_{name} (\S+)$", text, re.MULTILINE)[1])
 
 
 def test_timed_rides_come_oldest_first_from_where_the_last_call_ended(stack, town):
@@ -79,3 +92,40 @@ def test_an_erased_ride_is_not_timed(stack, town):
     assert len(timed_rides(stack, ride.trip)) == 1
     erase(stack, ride.rider, write_off=True).expect(200)
     assert timed_rides(stack, ride.trip) == {}
+
+
+def test_quotes_are_compared_with_real_times_by_the_citys_hour(stack):
+    town = stack.operator.new_town({"timezone": "Asia/Kathmandu"}, name="timed")
+    assert quoted_times(stack, "timed") | {"since": 0} == {
+        "city": "timed", "since": 0, "rides": 0, "median_error": None, "median_bias": None,
+        "hours": []}
+    quoted_s = stack.rider().post("/v1/quotes", stack.rider().ride(town)).json["duration_s"]
+    # The quotes are 60% too long, 20% too short and 50% too short. The last ride is too old.
+    trips = [ride_lasting(stack, town, quoted_s / share) for share in (1.6, 0.8, 0.5, 1)]
+    for trip, hours_ago in zip(trips, (0, 3, 6, 8 * 24)):
+        let_pass(stack, trip, hours_ago * 3600)
+
+    def hour_of(trip):
+        start, = (event for event in stack.operator.events(trip) if event["action"] == "start")
+        zone = zoneinfo.ZoneInfo("Asia/Kathmandu")
+        return datetime.datetime.fromtimestamp(unix_time(start["at"]), zone).hour
+
+    figures = quoted_times(stack, "timed")
+    assert ([figures[name] for name in ("rides", "median_error", "median_bias")]
+            == pytest.approx([3, 0.5, -0.2], abs=0.05))
+    assert {hour["hour"]: hour["median_bias"] for hour in figures["hours"]} == pytest.approx(
+        dict(zip(map(hour_of, trips), (0.6, -0.2, -0.5))), abs=0.05)
+    assert stack.operator.get("/v1/quoted-times", city="nowhere").refusal == (422, "invalid_input")
+    assert stack.rider().get("/v1/quoted-times", city="timed").status == 403
+
+
+def test_the_gauges_have_no_median_until_there_is_a_ride(own_stack):
+    eventually(lambda: gauge(own_stack, "timed_rides") == 0)
+    assert math.isnan(gauge(own_stack, "quoted_time_error_ratio"))
+    trip = ride_lasting(own_stack, own_stack.operator.new_town(), 1000)
+    own_stack.kill("trip-svc")  # It counts as it starts, which saves waiting for the next count.
+    own_stack.up()
+    eventually(lambda: gauge(own_stack, "timed_rides") == 1)
+    bias = trip["duration_s"] / 1000 - 1
+    assert [gauge(own_stack, f"quoted_time_{name}_ratio")
+            for name in ("bias", "error")] == pytest.approx([bias, -bias], abs=0.05)

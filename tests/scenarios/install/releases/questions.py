@@ -21,6 +21,8 @@ ENDED = ("completed", "canceled", "expired")
 NOT_STORED = {"/v1/nearby", "/v1/cities/{id}/demand", "/v1/cities/{id}/drivers",
               "/v1/drivers/me/link", "/v1/payments/vnpay/ipn", "/v1/payments/vnpay/return",
               "/healthz", "/readyz", "/metrics"}
+# This goes by the hour of the day, which is another once the stored times are moved to the present.
+NOT_STORED.add("/v1/quoted-times")
 
 
 class Questions:
