@@ -20,6 +20,7 @@ static const struct command {
     { { "zone", "import" },
       zone_import_main,
       "Add or replace zones of a city, from a GeoJSON file" },
+    { { "map", "import" }, map_import_main, "Give a city its streets, from an OpenStreetMap file" },
     { { "status" }, status_main, "Show the daemons, stores, cities, drivers and backlogs" },
     { { "check" }, check_main, "Test the invariants against the live database" },
 };

@@ -1,3 +1,3 @@
 add_subdirectory(core)
 
-flagfall_daemon(dispatch-svc dispatch-core)
+flagfall_daemon(dispatch-svc dispatch-core travel)

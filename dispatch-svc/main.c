@@ -3,6 +3,7 @@
 #include "booking/ride.h"
 #include "io/daemon.h"
 #include "routes.h"
+#include "travel/maps/map_sync.h"
 #include "travel/travel_times.h"
 
 /* The daemon is unready after a failed round, so the next comes soon whatever --round-ms is. */
@@ -27,6 +28,8 @@ static const struct route dispatch_routes[] = {
       .at_once = 128, .changes_nothing = true },
     { "POST", "/v1/ride-requests", ROLE_RIDER | ROLE_OPERATOR, &ride_request_schema, ride_request_post,
       .at_once = 256 },
+    { "GET",  "/internal/maps",    ROLE_SERVICE,               &no_input,            served_maps_get,
+      .quiet = true },
     { 0 },
 };
 // clang-format on
@@ -40,11 +43,12 @@ static bool dispatch_is_ready(void)
 
 static void dispatch_start(void)
 {
+    static const struct map_layer *const no_more_layers[] = { NULL };
     geo_svc = peer_new("geo-svc", "geo-url", settings.geo_url, 5000);
     trip_svc = peer_new("trip-svc", "trip-url", settings.trip_url, 7000);
     round_job.interval_ms = settings.round_ms;
     round_job.retry_ms = MIN(settings.round_ms, ROUND_RETRY_MS);
-    osrm_start();
+    travel_start(no_more_layers);
     job_start(&round_job);
     job_start(&newcomers_job);
     job_start(&outlook_job);

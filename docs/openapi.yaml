@@ -16,6 +16,7 @@ tags:
   - { name: dispatch-svc, description: Quotes and ride requests }
   - { name: trip-svc, description: "Trips, offers, drivers and suspensions" }
   - { name: market-svc, description: "Sales, auctions and payments" }
+  - { name: map-svc, description: "Routes, addresses and map tiles" }
   - { name: health, description: "On each daemon's own port, not through nginx" }
 
 paths:
@@ -260,6 +261,106 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/DemandMap" } } }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/routes:
+    get:
+      tags: [map-svc]
+      summary: Find the quickest way between two points
+      x-roles: [rider, driver, merchant, operator, service]
+      parameters:
+        - { name: from, in: query, required: true, schema: { type: string, example: "40.7484,-73.9857" }, description: "LAT,LON" }
+        - { name: to, in: query, required: true, schema: { type: string }, description: "LAT,LON" }
+        - { name: at, in: query, schema: { $ref: "#/components/schemas/Time" }, description: "When the drive begins, which may be past. The default is now." }
+        - { name: city, in: query, schema: { type: string }, description: "Whose map to try first, where maps overlap." }
+      responses:
+        "200":
+          description: The route, between the nearest places on streets that a car can use.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [distance_m, duration_s, polyline, source]
+                properties:
+                  distance_m: { type: integer }
+                  duration_s: { type: integer }
+                  polyline: { type: string, description: "In the encoded polyline format, at five decimals. An estimate's is a straight line." }
+                  source: { $ref: "#/components/schemas/TravelSource" }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/travel-times:
+    post:
+      tags: [map-svc]
+      summary: Find the time from each of some points to each of some others
+      x-roles: [operator]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [from, to]
+              properties:
+                from: { type: array, maxItems: 250, items: { $ref: "#/components/schemas/Point" } }
+                to: { type: array, maxItems: 250, items: { $ref: "#/components/schemas/Point" } }
+                at: { $ref: "#/components/schemas/Time" }
+      responses:
+        "200":
+          description: A row for each point of `from`. `source` is the least trusted that any time came from.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [durations_s, source]
+                properties:
+                  durations_s:
+                    type: array
+                    items: { type: array, items: { type: integer, nullable: true, description: Null where the streets give no route. } }
+                  source: { $ref: "#/components/schemas/TravelSource" }
+                  sources:
+                    type: array
+                    description: Each time's source, if they are not all the same.
+                    items: { type: array, items: { $ref: "#/components/schemas/TravelSource" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/maps/{city}:
+    parameters: &map_city
+      - { name: city, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [map-svc]
+      summary: Describe a city's map
+      x-roles: [rider, driver, merchant, operator, service]
+      responses:
+        "200":
+          description: The map. A city without one gives 404.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [city, version, imported_at, street_km, learned_trips]
+                properties:
+                  city: { type: string }
+                  version: { type: integer, description: It rises with each import. }
+                  imported_at: { $ref: "#/components/schemas/Time" }
+                  street_km: { type: integer }
+                  learned_trips: { type: integer, description: How many trips its speeds were learned from. }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [map-svc]
+      summary: Remove a city's map, with its learned speeds
+      x-roles: [operator]
+      responses:
+        "200":
+          description: It is removed. The daemons let go of it within a second.
+          content: { application/json: { schema: { type: object } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/maps/{city}/speeds:
+    parameters: *map_city
+    delete:
+      tags: [map-svc]
+      summary: Forget a city's learned speeds
+      x-roles: [operator]
+      responses:
+        "200":
+          description: Learning starts again with the rides that end from now on.
+          content: { application/json: { schema: { type: object } } }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/quotes:
     post:
       tags: [dispatch-svc]
@@ -1951,6 +2052,7 @@ components:
         distance_m: { type: integer }
         duration_s: { type: integer, description: From pickup to drop-off. }
         pricing: { $ref: "#/components/schemas/Pricing" }
+        source: { $ref: "#/components/schemas/TravelSource" }
         bidding: { $ref: "#/components/schemas/Bidding" }
         pickup_at: { $ref: "#/components/schemas/Time" }
         pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
@@ -1959,6 +2061,10 @@ components:
         partial: { $ref: "#/components/schemas/Partial" }
         eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
+    TravelSource:
+      type: string
+      enum: [map, osrm, estimate]
+      description: What gave a distance and a time. It is `estimate` where no map has streets near both points and a route between them.
     Needs:
       type: object
       required: [classes, seats, features]
@@ -1995,6 +2101,7 @@ components:
         distance_m: { type: integer }
         duration_s: { type: integer }
         pricing: { $ref: "#/components/schemas/Pricing" }
+        source: { $ref: "#/components/schemas/TravelSource" }
         bidding: { $ref: "#/components/schemas/Bidding" }
         pickup_at: { $ref: "#/components/schemas/Time" }
         pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
@@ -2033,6 +2140,7 @@ components:
         note: { type: string, nullable: true }
         order: { $ref: "#/components/schemas/Order" }
         pricing: { $ref: "#/components/schemas/Pricing" }
+        source: { $ref: "#/components/schemas/TravelSource" }
         bidding: { $ref: "#/components/schemas/Bidding" }
         pickup_at: { $ref: "#/components/schemas/Time" }
         pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
@@ -2196,7 +2304,7 @@ components:
         pickup_eta_s: { type: integer }
         nearest_eta_s: { type: integer, description: The least of any candidate. }
         candidates: { type: integer, description: The cars that could have taken it. }
-        travel: { type: string, enum: [estimate, osrm] }
+        travel: { type: string, enum: [estimate, osrm, map] }
     Suspension:
       type: object
       required: [person_id, reason, suspended_by, suspended_at, seen]

@@ -21,6 +21,9 @@ BEGIN
                         GRANT EXECUTE ON FUNCTION flagfall.answer, flagfall.schema_version,
                                                   flagfall.suspended_people, flagfall.audit_begin,
                                                   flagfall.audit_end TO %1$I', daemon.role, schemas);
+        IF daemon.role = 'flagfall_dispatch' THEN
+            GRANT EXECUTE ON FUNCTION flagfall.map_list, flagfall.map_slice TO flagfall_dispatch;
+        END IF;
         CONTINUE WHEN daemon.schema IS NULL;
 
         -- The shared functions run with their caller's rights, except the few that are SECURITY DEFINER.
@@ -53,6 +56,10 @@ BEGIN
                 ('geo.queue_entries',       'INSERT, DELETE'),
                 ('geo.trackers',            'INSERT, DELETE'),
 
+                -- `flagfall map import` adds these rows, as the database's owner.
+                ('map.maps',                'DELETE'),
+                ('map.learning',            'UPDATE'),
+
                 -- Rows that change, but are never deleted.
                 ('geo.removed_cities',      'INSERT, UPDATE'),
                 ('trips.alarms',            'INSERT, UPDATE'),
@@ -74,6 +81,7 @@ BEGIN
                 ('geo.cities',              'INSERT, UPDATE, DELETE'),
                 ('geo.tracker_alarms',      'INSERT, UPDATE, DELETE'),
                 ('geo.zones',               'INSERT, UPDATE, DELETE'),
+                ('map.layers',              'INSERT, UPDATE, DELETE'),
                 ('trips.deliveries',        'UPDATE, DELETE'),
                 ('trips.drivers',           'INSERT, UPDATE, DELETE'),
                 ('trips.outbox',            'INSERT, UPDATE, DELETE'),

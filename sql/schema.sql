@@ -809,3 +809,45 @@ BEGIN
     RAISE 'the ledger is append-only';
 END
 $$;
+
+
+------------------------------------------------------------------------------------------------------------------------
+CREATE SCHEMA map;
+
+CREATE SEQUENCE map.revisions;
+
+-- A map's streets, addresses, drawing and speeds, in the formats of roads/layers.
+CREATE TABLE map.layers (
+    city     text COLLATE "C" NOT NULL,
+    name     text COLLATE "C" NOT NULL,
+    revision bigint NOT NULL,
+    bytes    bytea NOT NULL,
+    PRIMARY KEY (city, name),
+    FOREIGN KEY (city) REFERENCES map.maps(city) ON DELETE CASCADE
+);
+
+-- How far each city's speeds have got through its completed rides. No ride is kept here.
+CREATE TABLE map.learning (
+    city          text COLLATE "C" NOT NULL,
+    revision      bigint NOT NULL DEFAULT nextval('map.revisions'),
+    -- Rides that ended by then are in the layer settled_speeds, and are not read again.
+    settled_until timestamptz NOT NULL,
+    seen_until    timestamptz NOT NULL, -- Rides that ended by then are in the layer speeds.
+    settled_trips bigint NOT NULL DEFAULT 0,
+    recent_trips  bigint NOT NULL DEFAULT 0,
+    due_at        timestamptz NOT NULL DEFAULT now(), -- When to look for more rides.
+    PRIMARY KEY (city),
+    FOREIGN KEY (city) REFERENCES map.maps(city) ON DELETE CASCADE
+);
+
+-- The cities that have a map.
+CREATE TABLE map.maps (
+    city        text COLLATE "C" NOT NULL,
+    version     bigint NOT NULL, -- The revision of the layers that its import stored.
+    imported_at timestamptz NOT NULL,
+    street_km   integer NOT NULL,
+    city_box    integer[] NOT NULL, -- South, west, north and east of the city, in millionths of a degree.
+    box         integer[] NOT NULL, -- The same with the margin, which is what the file was cut to.
+    PRIMARY KEY (city),
+    FOREIGN KEY (city) REFERENCES geo.cities(id) ON DELETE CASCADE
+);

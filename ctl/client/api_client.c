@@ -1,4 +1,4 @@
-/* Calls the public API as an operator. The event loop runs only for the length of each call. */
+/* The event loop runs only for the length of each call. */
 #include "client/api_client.h"
 
 #include <stdio.h>
@@ -31,17 +31,32 @@ static void api_client_on_reply(const struct fetch_result *fetched, void *reply)
     loop_stop();
 }
 
+static struct fetch_result call_wait(const char *address, enum role role, struct fetch fetch)
+{
+    g_autofree char *token = token_issue(secret, "flagfall-command", role, CALL_WAIT_MS);
+    g_autofree char *target =
+        g_strconcat(address, fetch.url + g_str_has_suffix(address, "/"), NULL);
+    fetch.url = target;
+    fetch.token = token;
+    fetch.timeout_ms = CALL_WAIT_MS;
+    struct fetch_result reply = { 0 };
+    fetch_start(&fetch, api_client_on_reply, &reply);
+    loop_run();
+    return reply;
+}
+
 struct fetch_result api_client_call(const char *method, const char *path, const json_t *body,
                                     const char *header)
 {
-    g_autofree char *token = token_issue(secret, "flagfall-command", ROLE_OPERATOR, CALL_WAIT_MS);
-    g_autofree char *target = g_strconcat(url, path + g_str_has_suffix(url, "/"), NULL);
-    struct fetch_result reply = { 0 };
-    fetch_start(&(struct fetch){ method, target, body, token, .timeout_ms = CALL_WAIT_MS,
-                                 .headers = (const char *[]){ header, NULL } },
-                api_client_on_reply, &reply);
-    loop_run();
-    return reply;
+    return call_wait(
+        url, ROLE_OPERATOR,
+        (struct fetch){ method, path, body, .headers = (const char *[]){ header, NULL } });
+}
+
+struct fetch_result api_client_call_daemon(const char *address, const char *method,
+                                           const char *path, const json_t *body)
+{
+    return call_wait(address, ROLE_SERVICE, (struct fetch){ method, path, body });
 }
 
 int api_client_fail(const struct fetch_result *reply)

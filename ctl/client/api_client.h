@@ -1,4 +1,4 @@
-/* Calls to the public API as an operator, one at a time. */
+/* Calls to the public API as an operator, or to a daemon, one at a time. */
 #pragma once
 
 #include "base/settings.h"
@@ -13,6 +13,10 @@ const char *api_client_secret(void);
  * header line, or NULL. */
 struct fetch_result api_client_call(const char *method, const char *path, const json_t *body,
                                     const char *header);
+
+/* The same for an internal route of the daemon at that address. */
+struct fetch_result api_client_call_daemon(const char *address, const char *method,
+                                           const char *path, const json_t *body);
 
 /* Prints why the call did not succeed, and returns the exit status of a failure. */
 int api_client_fail(const struct fetch_result *reply);

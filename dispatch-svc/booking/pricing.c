@@ -28,7 +28,7 @@ static const struct field journey_fields[] = {
 };
 static const struct schema journey_schema = SCHEMA(struct journey, journey_fields);
 
-static struct next pricing_on_leg(struct request *request, struct leg leg)
+static struct next pricing_on_way(struct request *request, const struct way *way)
 {
     const struct ride_input *ride = request->input;
     struct pricing_state *pricing = request->state;
@@ -37,8 +37,8 @@ static struct next pricing_on_leg(struct request *request, struct leg leg)
     journey->product = ride->product;
     journey->vehicle_class = ride->vehicle_class;
     journey->seats = ride->seats;
-    journey->distance_m = llround(leg.distance_m);
-    journey->duration_s = llround(leg.duration_s * city->dispatch.travel_factor);
+    journey->distance_m = llround(way->leg.distance_m);
+    journey->duration_s = llround(way->leg.duration_s * city->dispatch.travel_factor);
     /* The cap is applied again here so that lowering it takes effect at once. A ride for later has
      * no surge, since today's shortage says nothing about that time. */
     journey->surge =
@@ -47,6 +47,7 @@ static struct next pricing_on_leg(struct request *request, struct leg leg)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is too far for the order to arrive fresh.");
     pricing->priced.price = json_keep(&request->arena, price_json(city, journey));
+    json_object_set_new(pricing->priced.price, "source", json_string(travel_sources[way->source]));
     return pricing->then(request, &pricing->priced);
 }
 
@@ -75,6 +76,7 @@ static const char *priced_ride_set_time(struct priced_ride *priced, const char *
     if (ahead_ms < -BEHIND_MAX_MS || ahead_ms > AHEAD_MAX_DAYS * INT64_C(86400000))
         return "must be in the next 366 days";
     g_autofree char *local = local_time_format(at_ms, zone);
+    priced->starts_at_ms = at_ms;
     priced->is_for_later = ahead_ms > priced->city.dispatch.lead_s * 1000;
     priced->time = json_keep(
         arena, json_pack("{s:o, s:s}", "pickup_at", json_timestamp(at_ms), "pickup_local", local));
@@ -95,6 +97,7 @@ static struct next pricing_check_ride(struct request *request)
     struct pricing_state *pricing = request->state;
     struct priced_ride *priced = &pricing->priced;
     const struct zone_terms *closed = zones_find(pricing->journey.pickup_zones, ZONE_NO_PICKUP);
+    priced->starts_at_ms = clock_wall_ms();
     const char *fault =
         ride->pickup_at ? priced_ride_set_time(priced, ride->pickup_at, &request->arena) : NULL;
     if (fault)
@@ -110,8 +113,10 @@ static struct next pricing_check_ride(struct request *request)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is over 1000 km from the pickup.");
     priced->rank = pricing->journey.rank;
+    struct way_question question = { ride->pickup, ride->dropoff, priced->starts_at_ms,
+                                     priced->city.id };
     return ride->quote_id ? pricing_from_quote(request)
-                          : await_leg(request, ride->pickup, ride->dropoff, pricing_on_leg);
+                          : await_way(request, question, pricing_on_way);
 }
 
 static struct next pricing_on_city(struct request *request, int status, json_t *answer)

@@ -6,10 +6,11 @@
 /* A ride that has been checked and priced. It lasts as long as the request. */
 struct priced_ride {
     struct city_settings city;
-    json_t *price;     /* as price_json() makes it */
-    json_t *time;      /* {pickup_at, pickup_local}, if the rider gave one */
-    bool is_for_later; /* it is so far ahead that its search need not start yet */
-    const char *rank;  /* the taxi rank or airport whose queue serves the pickup, if any */
+    json_t *price;        /* as price_json() makes it */
+    json_t *time;         /* {pickup_at, pickup_local}, if the rider gave one */
+    int64_t starts_at_ms; /* that time, or else now */
+    bool is_for_later;    /* it is so far ahead that its search need not start yet */
+    const char *rank;     /* the taxi rank or airport whose queue serves the pickup, if any */
 };
 
 typedef struct next (*priced_ride_step)(struct request *request, const struct priced_ride *priced);

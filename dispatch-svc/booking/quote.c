@@ -4,21 +4,31 @@
 #include "base/clock.h"
 #include "booking/pricing.h"
 #include "booking/quote_id.h"
-#include "core/travel/travel.h"
 #include "routes.h"
+#include "travel/maps/map_travel.h"
 
-/* Returns the seconds that the nearest empty car needs to reach the pickup, or NULL if there is no
- * car. Shared cars are left out, since one may be full or going the wrong way. The estimate is good
- * enough here, as the car's position is blurred. */
-static json_t *pickup_eta_json(const struct request *request, const json_t *results)
+/* On a map the nearest car may not be the soonest, as when it is across a river. */
+enum { CARS_COMPARED = 6 };
+
+/* Returns the seconds that the soonest of the empty cars needs to reach the pickup, or NULL if
+ * there is no car. Shared cars are left out, since one may be full or going the wrong way. OSRM is
+ * not asked, as the cars' positions are blurred. */
+static json_t *pickup_eta_json(struct request *request, const json_t *results)
 {
     const struct priced_ride *priced = request->state;
-    const json_t *car = json_array_get(json_array_get(results, 0), 0);
-    if (!car)
-        return NULL;
-    struct point at = { json_get_number(car, "lat"), json_get_number(car, "lon") };
-    struct leg leg = travel_estimate(at, ((const struct ride_input *)request->input)->pickup);
-    return json_integer(llround(leg.duration_s * priced->city.dispatch.travel_factor));
+    const json_t *cars = json_array_get(results, 0);
+    struct place pickup = { ((const struct ride_input *)request->input)->pickup };
+    struct map_travel *maps = map_travel_new(city_maps_hold(&request->arena), clock_wall_ms(),
+                                             &estimated_travel, &request->arena);
+    double soonest_s = INFINITY;
+    for (size_t i = 0; i < json_array_size(cars); i++) {
+        const json_t *car = json_array_get(cars, i);
+        struct place at = { { json_get_number(car, "lat"), json_get_number(car, "lon") } };
+        soonest_s = fmin(soonest_s, maps->travel.time_s(&maps->travel, at, pickup));
+    }
+    return isfinite(soonest_s)
+               ? json_integer(llround(soonest_s * priced->city.dispatch.travel_factor))
+               : NULL;
 }
 
 static struct next quote_on_cars(struct request *request, int status, json_t *answer)
@@ -51,8 +61,10 @@ static struct next quote_on_priced(struct request *request, const struct priced_
 {
     const struct ride_input *ride = request->input;
     const struct dispatch_rules *rules = &priced->city.dispatch;
+    bool has_map = city_maps_find(city_maps_hold(&request->arena), priced->city.id);
     struct search_terms nearest = { ride->pickup, (double)MAX(rules->radius_m, rules->max_radius_m),
-                                    1, ride_needs(ride), .blurred = true };
+                                    has_map ? CARS_COMPARED : 1, ride_needs(ride),
+                                    .blurred = true };
     request->state = (void *)priced;
     request->on_failure = quote_without_cars;
     return await_peer(

@@ -43,25 +43,25 @@ static json_t *insertion_json(const struct candidate *chosen)
 }
 
 static json_t *choice_json(const struct waiting_trip *trip, const struct candidate *chosen,
-                           bool by_road)
+                           enum travel_source source)
 {
     struct candidate_summary summary = trip_summarise_candidates(trip);
     json_t *match =
         json_pack("{s:s, s:I, s:I, s:i, s:s}", "reason", choice_reason(trip, chosen, summary),
                   "pickup_eta_s", (json_int_t)ceil(chosen->insertion.arrival_s), "nearest_eta_s",
                   (json_int_t)ceil(summary.soonest_s), "candidates", summary.count, "travel",
-                  by_road ? "osrm" : "estimate");
+                  travel_sources[trip->is_timed_by_map ? SOURCE_MAP : source]);
     return json_pack("{s:s, s:f, s:o, s:o*}", "id", chosen->car->id, "distance_m",
                      chosen->distance_m, "match", match, "placing", insertion_json(chosen));
 }
 
-json_t *proposal_json(const struct waiting_trip *trip, bool by_road)
+json_t *proposal_json(const struct waiting_trip *trip, enum travel_source source)
 {
     const struct candidate *candidates = trip->candidates.items;
     json_auto_t *drivers = json_array();
     for (size_t i = 0; i < trip->candidates.count; i++)
         if (candidates[i].chosen)
-            json_array_append_new(drivers, choice_json(trip, &candidates[i], by_road));
+            json_array_append_new(drivers, choice_json(trip, &candidates[i], source));
     if (json_array_size(drivers) > 0)
         return json_pack("{s:s, s:O}", "trip_id", trip->id, "drivers", drivers);
     return trip->pause_s >= 1

@@ -4,6 +4,6 @@
 
 #include "core/matching/waiting_trip.h"
 
-/* Returns the chosen drivers, or a pause if the trip is not yet due, or else NULL. `by_road` says
- * whether the travel times came from OSRM. */
-json_t *proposal_json(const struct waiting_trip *trip, bool by_road);
+/* Returns the chosen drivers, or a pause if the trip is not yet due, or else NULL. `source` is the
+ * least trusted of the round's travel times. */
+json_t *proposal_json(const struct waiting_trip *trip, enum travel_source source);

@@ -46,7 +46,7 @@ struct round_state {
     json_t *turns;     /* trip-svc's mark of how far into each crowd this round reaches */
     json_t *queue;     /* the question about a queue that is in flight */
     bool is_searching_further;
-    bool by_road;
+    enum travel_source source;
 };
 
 static bool round_is_for_newcomers(const struct request *request)
@@ -121,16 +121,16 @@ static struct next round_offer(struct request *request)
     for (; state->end < trips->len && json_array_size(proposals) < TRIPS_PER_CALL; state->end++)
         json_array_append_new(
             proposals,
-            proposal_json(&g_array_index(trips, struct waiting_trip, state->end), state->by_road));
+            proposal_json(&g_array_index(trips, struct waiting_trip, state->end), state->source));
     if (json_array_size(proposals) > 0)
         return await_peer(request, trip_svc, "/internal/offers",
                           json_pack("{s:O}", "proposals", proposals), round_on_offered);
     return state->next_page ? round_begin(request, state->next_page) : job_done(request);
 }
 
-static struct next round_on_decided(struct request *request, bool by_road)
+static struct next round_on_decided(struct request *request, enum travel_source source)
 {
-    ((struct round_state *)request->state)->by_road = by_road;
+    ((struct round_state *)request->state)->source = source;
     return round_offer(request);
 }
 

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "core/travel/travel.h"
 #include "io/process/loop.h"
 #include "replay/bookings.h"
 #include "replay/run.h"
 #include "replay/stats.h"
+#include "travel/core/travel.h"
 
 enum {
     TICK_MS = 20,

@@ -2,8 +2,8 @@
  * serves as dispatch's travel model. */
 #pragma once
 
-#include "core/travel/travel.h"
 #include "roads/graph.h"
+#include "travel/core/travel.h"
 
 struct road_map {
     struct travel_model travel;

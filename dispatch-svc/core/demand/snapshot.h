@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/domain/city.h"
-#include "core/travel/travel.h"
+#include "travel/core/travel.h"
 
 /* The most idle cars and pickups in one snapshot. A larger city is sampled. */
 enum { IDLE_CARS_MAX = 10000, PICKUPS_MAX = 10000 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/domain/product.h"
-#include "core/travel/travel.h"
+#include "travel/core/travel.h"
 
 struct stop {
     const char *trip_id;

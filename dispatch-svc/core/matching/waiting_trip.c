@@ -128,6 +128,7 @@ void waiting_trip_cost_candidates(struct waiting_trip *trip, struct travel_model
 {
     struct new_trip new_trip = waiting_trip_promises(trip, travel);
     struct candidate *candidates = trip->candidates.items;
+    size_t off_map_before = travel->off_map_count;
     for (size_t i = 0; i < trip->candidates.count; i++) {
         struct candidate *candidate = &candidates[i];
         candidate->chosen = false;
@@ -139,6 +140,7 @@ void waiting_trip_cost_candidates(struct waiting_trip *trip, struct travel_model
             candidate->feasible = candidate->insertion.arrival_s <= trip->patience_s;
         }
     }
+    trip->is_timed_by_map = travel->off_map_count == off_map_before;
     /* The pause is half the slack, because a car that drives away uses the slack up twice as fast
      * as the clock does. A car that takes other work may use it all at once, so the pause is also
      * at most a fifth of the search time. */

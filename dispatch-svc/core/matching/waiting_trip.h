@@ -38,6 +38,7 @@ struct waiting_trip {
     struct list excluded;
     struct list candidates; /* of struct candidate, beginning with the nearest empty cars */
     bool has_enough_cars;   /* it has many rivals, but there is a car for each of them */
+    bool is_timed_by_map;   /* no time that its candidates' costs needed was off the maps */
     double pause_s;         /* if it is not yet due, how long rounds may skip it */
 };
 

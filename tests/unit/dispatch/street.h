@@ -1,7 +1,7 @@
 /* A town of one street, on which times are easy to work out: a place is a number of seconds. */
 #pragma once
 
-#include "core/travel/travel.h"
+#include "travel/core/travel.h"
 
 static inline struct place street_place(int at_s)
 {

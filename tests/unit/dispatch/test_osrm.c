@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include "api/json.h"
-#include "core/travel/osrm_protocol.h"
+#include "travel/core/osrm_protocol.h"
 
 static double time_s(struct leg_cache *cache, struct point from, struct point to)
 {

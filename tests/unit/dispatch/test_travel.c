@@ -1,7 +1,7 @@
 /* The built-in travel estimate. */
 #include "unit.h"
 
-#include "core/travel/travel.h"
+#include "travel/core/travel.h"
 
 static void a_longer_leg_takes_longer_at_a_plausible_speed(void **state)
 {

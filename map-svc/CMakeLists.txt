@@ -1,0 +1,1 @@
+flagfall_daemon(map-svc travel)
