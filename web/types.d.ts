@@ -3,6 +3,7 @@ declare module "*/leaflet.esm.min.js";
 type Json = any;
 type Leaflet = any;
 type Point = { lat: number; lon: number };
+type End = "pickup" | "dropoff";
 type Ends = { pickup?: Point; dropoff?: Point };
 type Content = Node | string | number | false | null | undefined | Content[];
 

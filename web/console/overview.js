@@ -1,13 +1,15 @@
-// The Now tab, which shows the city's headline figures, its stuck trips and its queues.
+// The Now tab, which shows the city's headline figures, its stuck trips, its queues and how good its quotes are.
 import { PAGE_LIMIT_MAX } from "/shared/constants.js";
 import { get, urlPath } from "../shared/api/client.js";
 import { now } from "../shared/api/clock.js";
-import { button, h, liveElement, set } from "../shared/ui/dom.js";
+import { button, h, liveElement } from "../shared/ui/dom.js";
 import { money } from "../shared/ui/format.js";
 import { actions, entry, listOf, row } from "../shared/ui/widgets.js";
 import { booking } from "./booking.js";
 import { driverView } from "./driver.js";
+import { figure, svg } from "./figures.js";
 import { PARTIAL, fleet } from "./fleet.js";
+import { quotedTimes } from "./quoted-times.js";
 import { tripEntry } from "./trip.js";
 
 /** @typedef {import("../shared/shell.js").View} View @typedef {import("../shared/shell.js").Shell} Shell */
@@ -16,8 +18,6 @@ const QUEUES_MAX = 10;
 
 /** @param {number[]} values @param {string} label */
 function sparkline(values, label) {
-    /** @param {string} name @param {Record<string, Json>} attributes */
-    const svg = (name, attributes) => set(document.createElementNS("http://www.w3.org/2000/svg", name), attributes);
     const top = Math.max(1, ...values);
     const chart = svg("svg", {
         viewBox: `0 0 ${values.length} 20`,
@@ -32,9 +32,6 @@ function sparkline(values, label) {
     );
     return chart;
 }
-
-/** @param {string} name @param {Content} value @param {Content} [chart] */
-const figure = (name, value, chart) => h("div.figure", h("small", name), h("strong", value), chart);
 
 /** @param {Json[]} minutes @param {number} latest the present minute @param {string} currency */
 function hourFigures(minutes, latest, currency) {
@@ -133,5 +130,6 @@ export function overview(shell, signal) {
             () => loadQueues(city),
             (queues) => listOf(queues, "The city has no airport or rank.", queueEntry)
         ),
+        quotedTimes(city, signal),
     ];
 }

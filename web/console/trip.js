@@ -1,7 +1,8 @@
 // Shows an operator one trip: its facts, its timeline, its trail, and what an operator can do to it.
 import { call, get, post, urlPath } from "../shared/api/client.js";
 import { now } from "../shared/api/clock.js";
-import { line, markEnds } from "../shared/map/city-map.js";
+import { endFacts } from "../shared/map/addresses.js";
+import { fitToTrip, line, markEnds } from "../shared/map/routes.js";
 import { paymentStatus, pendingFareNotice, readReceipt, settleByHand } from "../shared/trips/payment-status.js";
 import { button, h, liveElement } from "../shared/ui/dom.js";
 import { distance, durationText, humanize, timeText } from "../shared/ui/format.js";
@@ -146,12 +147,12 @@ export const tripView = (id, spot) => (shell, signal) => {
         1500,
         () => load(id),
         ({ trip, events, trail, receipt }, refresh) => {
-            if (layer.getLayers().length === 0) shell.cityMap.fitTo([trip.pickup, trip.dropoff, spot].filter(Boolean));
+            if (layer.getLayers().length === 0) fitToTrip(shell.cityMap, signal, trip, spot ? [spot] : []);
             markEnds(layer.clearLayers(), trip);
             if (trail && trail.geometry && trail.geometry.type === "LineString") {
                 line(
                     trail.geometry.coordinates.map((/** @type {number[]} */ [lon, lat]) => ({ lat, lon })),
-                    true
+                    "trail"
                 ).addTo(layer);
             }
             if (receipt && receipt.total > 0 && !paymentBox) paymentBox = payment(signal, id);
@@ -167,6 +168,7 @@ export const tripView = (id, spot) => (shell, signal) => {
                                 button(trip.driver_id, () => shell.show(driverView(trip.driver_id, tripEntry)), "link"),
                         ],
                         ["Car", trip.vehicle && vehicleText(trip.vehicle)],
+                        ...endFacts(trip),
                         ["Booked for", trip.pickup_at && timeText(trip.pickup_at)],
                         ["Fare", fareText(trip)],
                         ["Estimate", `${distance(trip.distance_m)}, ${durationText(trip.duration_s)}`],

@@ -1,5 +1,6 @@
 // Shows a driver's stops, the buttons for the steps at each, and the fare at the end.
 import { post, urlPath } from "../shared/api/client.js";
+import { placeElement } from "../shared/map/addresses.js";
 import { paymentStatus, pendingFareNotice, readReceipt, settleByHand } from "../shared/trips/payment-status.js";
 import { ratingBox } from "../shared/trips/rating.js";
 import { sosButton } from "../shared/trips/sos.js";
@@ -116,6 +117,7 @@ export function stopCard(stop, index, trip) {
     const element = card(
         row(h("h3", `${index + 1}. ${isPickup ? "Pick up" : "Drop off"} `, h("bdi", whom)), navigate),
         facts([
+            ["At", placeElement(stop)],
             ["Fare", price(trip.fare) + (trip.pricing === "metered" ? ", by the meter" : "")],
             ["Phone", phoneLink(trip)],
             ["Order", trip.order && orderText(trip.order)],

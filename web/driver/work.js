@@ -1,11 +1,14 @@
 // The Work tab, where a driver goes online, answers offers and sees their stops.
 import { VEHICLE_CLASSES } from "/shared/constants.js";
 import { get, nameOf, post, urlPath } from "../shared/api/client.js";
-import { line, markEnds, pin } from "../shared/map/city-map.js";
+import { endFacts } from "../shared/map/addresses.js";
+import { pin } from "../shared/map/city-map.js";
+import { markEnds, markWay } from "../shared/map/routes.js";
 import { button, childController, errorNotice, h, liveElement, set, toast } from "../shared/ui/dom.js";
 import { distance, durationText, money, price, timeText } from "../shared/ui/format.js";
 import { formDialog } from "../shared/ui/forms.js";
 import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/ui/widgets.js";
+import { showApproach } from "./approach.js";
 import { isHeldUp } from "./drop-off.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 import { finishedCard, outcomes, stopCard } from "./stops.js";
@@ -40,6 +43,7 @@ function offerCard(offer) {
             row(h("strong.large", price(offer.fare)), badge(offer.product), countdown(offer.expires_at)),
             facts([
                 ["Pickup", `${distance(offer.pickup_distance_m)} away`],
+                ...endFacts(offer),
                 ["Booked for", offer.pickup_at && timeText(offer.pickup_at)],
                 ["Trip", `${distance(offer.distance_m)}, ${durationText(offer.duration_s)}`],
                 ["Ready at", offer.ready_at && timeText(offer.ready_at)],
@@ -96,9 +100,9 @@ function dutyCard({ state, isOnDuty, hasPosition, fault, queues }, place) {
 function mark(layer, { state }) {
     layer.clearLayers();
     state.offers.forEach((/** @type {Json} */ offer) => markEnds(layer, offer));
-    line(state.stops).addTo(layer);
+    markWay(layer, state.stops);
     state.stops.forEach((/** @type {Json} */ stop, /** @type {number} */ index) =>
-        pin(stop, stop.kind, String(index + 1)).addTo(layer)
+        pin(stop, stop.kind, { label: String(index + 1) }).addTo(layer)
     );
     if (state.advice) pin(state.advice, "advice").addTo(layer);
 }
@@ -138,6 +142,7 @@ async function load() {
 /** @type {import("../shared/shell.js").View} */
 export function work(shell, signal) {
     const layer = shell.cityMap.addLayer(signal);
+    showApproach(shell.cityMap, signal);
     function place() {
         const once = childController(signal);
         toast("Tap the map where you are.");

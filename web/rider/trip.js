@@ -1,6 +1,8 @@
 // Shows a rider one trip, from its search to its receipt.
 import { followStream, get, post, urlPath } from "../shared/api/client.js";
-import { latLng, markEnds, pin } from "../shared/map/city-map.js";
+import { endFacts } from "../shared/map/addresses.js";
+import { latLng, pin } from "../shared/map/city-map.js";
+import { fitToTrip, markEnds } from "../shared/map/routes.js";
 import { pendingFareNotice, readReceipt } from "../shared/trips/payment-status.js";
 import { ratingBox } from "../shared/trips/rating.js";
 import { sosButton } from "../shared/trips/sos.js";
@@ -64,6 +66,7 @@ function underWay(trip) {
     return [
         card(
             facts([
+                ...endFacts(trip),
                 ["Pickup at", trip.pickup_at && timeText(trip.pickup_at)],
                 ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                 ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
@@ -97,7 +100,7 @@ export const tripView = (id, next) => (shell, signal) => {
         if (!isMarked) {
             isMarked = true;
             markEnds(layer, trip);
-            shell.cityMap.fitTo([trip.pickup, trip.dropoff]);
+            fitToTrip(shell.cityMap, signal, trip);
         }
         if (car && (!trip.driver_id || hasEnded(trip))) car = void layer.removeLayer(car);
         if (trip.status === "completed" && !rating.hasChildNodes()) fill(rating, ratingBox(id, "driver"));

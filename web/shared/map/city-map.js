@@ -1,71 +1,84 @@
-// The Leaflet map of a city, and the marks on it. Without a tile server it is drawn from the city's border, its zones
-// and any streets that come with it.
+// The Leaflet map of a city, and the pins on it. Its tiles are the operator's own, or else map-svc's. Without either,
+// it is drawn from the city's border and zones.
 import * as L from "/leaflet/leaflet.esm.min.js";
 import { get, urlPath } from "../api/client.js";
-import { h, set } from "../ui/dom.js";
+import { getOptional } from "../api/optional.js";
+import { fill, h, set } from "../ui/dom.js";
 
 /** @typedef {ReturnType<typeof newCityMap>} CityMap */
 
 /** @type {Record<string, string>} */
 const ZONE_COLOURS = { airport: "#2563eb", rank: "#0d9488", no_pickup: "#dc2626", area: "#94a3b8" };
 
+/** The layers of our own, among Leaflet's: its tiles are at 200, its shapes at 400, and its pins at 600. */
+const PANES = { land: 150, marks: 440, trails: 445 };
+const ZOOM_SNAP = 0.25;
+
 /** @param {Point} point */
 export const latLng = (point) => [point.lat, point.lon];
 
+/** @param {Point} one @param {Point} other @returns {number} */
+export const metresBetween = (one, other) => L.latLng(latLng(one)).distanceTo(latLng(other));
+
 /** @param {Leaflet} spot @returns {Point} */
 const pointOf = (spot) => ({ lat: Number(spot.lat.toFixed(6)), lon: Number(spot.wrap().lng.toFixed(6)) });
+
+/** Leaflet puts "@2x" for {r} on a screen of high density. */
+const BUILT_IN_TILES = "/v1/tiles/{z}/{x}/{y}{r}.png";
+
+/** Whether the city on show has a map of its streets, and so has addresses. */
+export const shownCity = { hasMap: false };
 
 const settings = fetch("/map.json")
     .then((reply) => reply.json())
     .catch(() => ({}));
 
-/** @param {Json} feature @param {boolean} hasTiles */
-function borderLayer(feature, hasTiles) {
-    const { kind, name } = feature.properties;
-    const rings = L.GeoJSON.coordsToLatLngs(feature.geometry.coordinates, 1);
-    if (kind === "city") {
-        return L.polygon(rings, {
-            color: "#8fa9bd",
-            weight: 1.5,
-            fill: !hasTiles,
-            fillColor: "#f0ede3",
-            fillOpacity: 1,
-            interactive: false,
-        });
-    }
+/** @param {Json} feature */
+const ringsOf = (feature) => L.GeoJSON.coordsToLatLngs(feature.geometry.coordinates, 1);
+
+/**
+ * The land lies under the tiles, so that it shows wherever they do not reach.
+ * @param {Json} city a feature of its outline
+ */
+const cityLayers = (city) => [
+    L.polygon(ringsOf(city), { pane: "land", stroke: false, fillColor: "#f0ede3", fillOpacity: 1, interactive: false }),
+    L.polygon(ringsOf(city), { color: "#8fa9bd", weight: 1.5, fill: false, interactive: false }),
+];
+
+/** @param {Json} zone */
+function zoneLayer(zone) {
+    const { kind, name } = zone.properties;
     const style = { color: ZONE_COLOURS[kind], weight: 1, fillOpacity: kind === "area" ? 0.03 : 0.12 };
     // Leaflet would treat a string as HTML, so the name is given as an element.
-    return L.polygon(rings, style).bindTooltip(h("span", name), { sticky: true });
+    return L.polygon(ringsOf(zone), style).bindTooltip(h("span", name), { sticky: true });
 }
 
-/** @param {Json} city */
-async function streetLayers(city) {
-    const streets = await fetch(urlPath`/streets/${city.id}.geojson`)
-        .then((reply) => reply.json())
-        .catch(() => null);
-    /** @param {string} color @param {number} edge */
-    const stroke = (color, edge) =>
-        L.geoJSON(streets, {
-            interactive: false,
-            style: (/** @type {Json} */ street) => ({
-                color,
-                weight: edge + (street.properties.kind === "avenue" ? 4 : 2),
-            }),
-        });
-    return streets ? [stroke("#cbc4b2", 2), stroke("#ffffff", 0)] : [];
+/**
+ * A city's routes and addresses come from OpenStreetMap even when its tiles are somebody else's.
+ * @param {Json} settings
+ * @param {boolean} hasMap
+ */
+function credits({ tiles, attribution }, hasMap) {
+    const own = tiles && attribution;
+    const link = { href: "https://www.openstreetmap.org/copyright", target: "_blank", rel: "noreferrer" };
+    const isOwed = hasMap && !(own && own.includes("OpenStreetMap"));
+    return [own, own && isOwed && " · ", isOwed && set(h("a", "© OpenStreetMap contributors"), link)];
 }
 
 /** @param {HTMLElement} element */
 export function newCityMap(element) {
-    const map = L.map(element, { zoomSnap: 0.25, attributionControl: false }).setView([20, 0], 2);
+    const map = L.map(element, { zoomSnap: ZOOM_SNAP, attributionControl: false }).setView([20, 0], 2);
     set(element, { "aria-label": "Map. The arrow keys move it.", role: "region" });
     L.control.scale({ imperial: false }).addTo(map);
     const background = L.layerGroup().addTo(map);
-    map.createPane("marks").style.zIndex = 440;
+    for (const [name, zIndex] of Object.entries(PANES)) map.createPane(name).style.zIndex = zIndex;
     new ResizeObserver(() => map.invalidateSize()).observe(element);
-    settings.then(({ tiles, attribution }) => {
-        if (tiles) L.tileLayer(tiles, { maxZoom: 19, referrerPolicy: "origin" }).addTo(map);
-        if (tiles && attribution) element.append(h("small.attribution", attribution));
+    const credit = element.appendChild(h("small.attribution"));
+    L.DomEvent.disableClickPropagation(credit);
+    const builtInTiles = L.tileLayer(BUILT_IN_TILES, { maxZoom: 19 });
+    settings.then((given) => {
+        if (given.tiles) L.tileLayer(given.tiles, { maxZoom: 19, referrerPolicy: "origin" }).addTo(map);
+        fill(credit, credits(given, false));
     });
 
     return {
@@ -73,15 +86,21 @@ export function newCityMap(element) {
 
         /** @param {Json} city */
         async showCity(city) {
-            const [outline, streets, { tiles }] = await Promise.all([
+            const [outline, streets, given] = await Promise.all([
                 get(urlPath`/v1/cities/${city.id}/outline`),
-                streetLayers(city),
+                getOptional(urlPath`/v1/maps/${city.id}`),
                 settings,
             ]);
-            const [border, ...zones] = outline.features.map((/** @type {Json} */ each) => borderLayer(each, tiles));
+            const [land, border] = cityLayers(outline.features[0]);
+            shownCity.hasMap = Boolean(streets);
+            const hasBuiltInTiles = shownCity.hasMap && !given.tiles;
             background.clearLayers();
-            [border, ...streets, ...zones].forEach((layer) => layer.addTo(background));
-            map.fitBounds(border.getBounds(), { padding: [12, 12], animate: false });
+            // Between whole zooms a tile is stretched, which blurs its names.
+            map.options.zoomSnap = hasBuiltInTiles ? 1 : ZOOM_SNAP;
+            map.fitBounds(border.getBounds(), { padding: hasBuiltInTiles ? [0, 0] : [12, 12], animate: false });
+            [land, border, ...outline.features.slice(1).map(zoneLayer)].forEach((layer) => layer.addTo(background));
+            if (hasBuiltInTiles) builtInTiles.addTo(background);
+            fill(credit, credits(given, shownCity.hasMap));
         },
 
         /**
@@ -96,6 +115,8 @@ export function newCityMap(element) {
 
         /** @param {Point[]} points */
         fitTo(points) {
+            // On a phone, the map may have changed its size a moment ago, as a list of addresses closed.
+            map.invalidateSize();
             map.fitBounds(points.map(latLng), {
                 paddingTopLeft: [48, 64],
                 paddingBottomRight: [48, 40],
@@ -138,33 +159,23 @@ export function newCityMap(element) {
 
 const PIN_LABELS = { pickup: "A", dropoff: "B", car: "", advice: "★", sos: "SOS" };
 
-/** @param {Point} point @param {keyof PIN_LABELS} kind @param {string} [label] */
-export function pin(point, kind, label = PIN_LABELS[kind]) {
+/**
+ * @param {Point} point
+ * @param {keyof PIN_LABELS} kind
+ * @param {{label?: string, onDrag?: (point: Point) => void}} [options] with `onDrag`, the pin can be dragged
+ */
+export function pin(point, kind, options = {}) {
+    const { label = PIN_LABELS[kind], onDrag } = options;
     const size = kind === "sos" ? 42 : 26;
     const icon = L.divIcon({ className: `pin ${kind}`, html: h("span", label), iconSize: [size, size] });
-    return L.marker(latLng(point), {
+    const marker = L.marker(latLng(point), {
         icon,
         keyboard: false,
-        interactive: false,
+        interactive: Boolean(onDrag),
+        draggable: Boolean(onDrag),
         zIndexOffset: kind === "sos" ? 1000 : kind === "car" ? 500 : 0,
     });
-}
-
-/**
- * A line through the points: solid for a route that was driven, and dashed for straight lines between stops.
- * @param {Point[]} points
- * @param {boolean} [isDriven]
- */
-export function line(points, isDriven) {
-    const style = isDriven ? { color: "#2563eb", weight: 4 } : { color: "#16202c", weight: 2, dashArray: "2 7" };
-    return L.polyline(points.map(latLng), { ...style, pane: "marks", interactive: false });
-}
-
-/** @param {Leaflet} layer @param {Ends} ends */
-export function markEnds(layer, { pickup, dropoff }) {
-    if (pickup && dropoff) line([pickup, dropoff]).addTo(layer);
-    if (pickup) pin(pickup, "pickup").addTo(layer);
-    if (dropoff) pin(dropoff, "dropoff").addTo(layer);
+    return onDrag ? marker.on("dragend", () => onDrag(pointOf(marker.getLatLng()))) : marker;
 }
 
 export { L };

@@ -1,12 +1,12 @@
-// Picks a ride's two ends, compares quotes and books: for a rider, or for an operator with a caller on the line.
+// Compares the quotes between a ride's two ends, and books: for a rider, or for an operator with a caller on the line.
 import { get, post, urlPath } from "../api/client.js";
 import { me } from "../api/session.js";
-import { latLng, markEnds } from "../map/city-map.js";
-import { browserPosition } from "../map/position.js";
-import { button, errorNotice, fill, h, set, toast } from "../ui/dom.js";
+import { shownCity } from "../map/city-map.js";
+import { errorNotice, fill, h, set, toast } from "../ui/dom.js";
 import { distance, durationText, humanize, money, price } from "../ui/format.js";
 import { formDialog } from "../ui/forms.js";
-import { actions, entry, row } from "../ui/widgets.js";
+import { entry, row } from "../ui/widgets.js";
+import { endsChooser } from "./ends.js";
 
 /** @typedef {import("../shell.js").Shell} Shell @typedef {import("../ui/forms.js").Field} Field */
 
@@ -98,7 +98,7 @@ function quoteContent(name, quote) {
     const notes = [
         wait,
         distance(quote.distance_m),
-        durationText(quote.duration_s),
+        durationText(quote.duration_s) + (quote.source === "estimate" ? " (estimate)" : ""),
         quote.surge > 1 && `surge ×${quote.surge}`,
     ];
     const fare = `${quote.pricing === "metered" || quote.bidding ? "about " : ""}${price(quote.fare)}`;
@@ -109,12 +109,7 @@ function quoteContent(name, quote) {
 export function bookingView(shell, signal, onBooked) {
     /** @type {Ends} */
     let ends = {};
-    const [layer, prompt, quotes] = [
-        shell.cityMap.addLayer(signal),
-        set(h("h2"), { "aria-live": "polite" }),
-        h("div.stack"),
-    ];
-    const controls = actions();
+    const [prompt, quotes] = [set(h("h2"), { "aria-live": "polite" }), h("div.stack")];
 
     /** @param {[string, Json]} choice */
     async function offer([name, rideOptions]) {
@@ -138,15 +133,11 @@ export function bookingView(shell, signal, onBooked) {
     /** @param {Ends} chosen */
     async function update(chosen) {
         ends = chosen;
-        markEnds(layer.clearLayers(), ends);
+        const hint = shownCity.hasMap
+            ? "Type an address, or tap the map."
+            : "Tap the map, or move it and use its centre.";
         fill(prompt, !ends.pickup ? "Where from?" : !ends.dropoff ? "Where to?" : "Choose a ride");
-        fill(quotes, h("p.notice", ends.dropoff ? "Getting quotes…" : "Tap the map, or move it and use its centre."));
-        fill(
-            controls,
-            !ends.pickup && me.role === "rider" && button("From here", startHere),
-            !ends.dropoff && button("Map's centre", () => pick(shell.cityMap.centre())),
-            ends.pickup && button("Start again", () => update({}))
-        );
+        fill(quotes, h("p.notice", ends.pickup && ends.dropoff ? "Getting quotes…" : hint));
         if (!ends.pickup || !ends.dropoff) return;
         const shown = await cityAt(ends.pickup, shell.city)
             .then((city) => Promise.all(choices(city).map(offer)))
@@ -154,16 +145,6 @@ export function bookingView(shell, signal, onBooked) {
         if (ends === chosen) fill(quotes, shown);
     }
 
-    /** @param {Point} point */
-    const pick = (point) => update(ends.pickup ? { pickup: ends.pickup, dropoff: point } : { pickup: point });
-
-    async function startHere() {
-        const pickup = await browserPosition();
-        shell.cityMap.map.panTo(latLng(pickup));
-        update({ pickup });
-    }
-
-    shell.cityMap.onPick(signal, pick);
-    update({});
-    return [prompt, quotes, controls];
+    const { boxes, controls } = endsChooser(shell, signal, update);
+    return [prompt, boxes, quotes, controls];
 }
