@@ -17,8 +17,8 @@ target_link_libraries(sim-fleet PUBLIC io PRIVATE event_openssl PkgConfig::libss
 
 sim_sources(sources demo)
 add_executable(demo-fleet ${sources})
-target_link_libraries(demo-fleet PRIVATE sim-fleet roads)
-flagfall_embed(demo-fleet demo_files DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/demo GLOB streets.geojson)
+target_link_libraries(demo-fleet PRIVATE sim-fleet)
+flagfall_embed(demo-fleet demo_files DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/demo GLOB streets.osm)
 
 sim_sources(sources replay)
 add_executable(replay ${sources})

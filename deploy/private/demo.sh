@@ -2,7 +2,7 @@
 # The demo city and its fleet, for deploy/up. Needs processes.sh, and the stack's settings exported.
 : "${root:?}" "${state:?}"
 
-# The sample ride runs between two junctions of sim/demo/streets.geojson.
+# The sample ride runs between two junctions of sim/demo/streets.osm.
 demo_lat=41.9951 demo_lon=-30.01395
 demo_ride='{"pickup":{"lat":'$demo_lat',"lon":'$demo_lon'},"dropoff":{"lat":41.99837,"lon":-30.00881}}'
 
@@ -30,6 +30,15 @@ import_demo_city() {
     import_demo_zone ferry --name 'Ferry Quay' --kind rank
 }
 
+# A map that is there already may be the user's own. The city may be theirs too, somewhere else under the same id.
+# The import then finds no street in it, and the stack does without a map.
+import_demo_map() {
+    [[ $(demo_get /v1/maps/demo | jq -r .code) == not_found ]] || return 0
+    local said
+    said=$("$bin/flagfall" map import demo "$root/sim/demo/streets.osm" 2>&1) ||
+        echo "The demo city is left without a map. ${said##*$'\n'}" >&2
+}
+
 demo_cars_show() {
     demo_get "/v1/nearby?lat=$demo_lat&lon=$demo_lon&radius_m=10000" | jq -e '.drivers | length > 0'
 }
@@ -43,6 +52,7 @@ OPERATOR='Authorization: Bearer $operator_token'
 RIDE='$demo_ride'
 EOF
     import_demo_city
+    import_demo_map
     is_running demo-fleet || start demo-fleet "$bin/demo-fleet"
     await demo-fleet demo_cars_show
 }

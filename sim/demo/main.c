@@ -2,7 +2,7 @@
  * few seconds. */
 #include "base/log.h"
 #include "base/settings.h"
-#include "demo/streets.h"
+#include "demo/places.h"
 #include "fleet/channel.h"
 #include "fleet/client.h"
 #include "fleet/fleet.h"
@@ -39,8 +39,8 @@ static double demo_drive_s(double length_m)
 
 static struct fleet_config config = {
     .name = "demo",
-    .place = streets_place,
-    .route = streets_route,
+    .place = places_pick,
+    .follows_streets = true,
     .drive_s = demo_drive_s,
     .cruise_mps = 25,
     .approach = { 4000, 180000 },
@@ -73,8 +73,8 @@ static void demo_book(evutil_socket_t unused, short events, void *context)
 {
     if (rides_begun - rides_ended >= RIDES_AT_ONCE)
         return;
-    struct booking_plan plan = { .pickup = streets_place(config.random),
-                                 .dropoff = streets_place(config.random),
+    struct booking_plan plan = { .pickup = places_pick(config.random),
+                                 .dropoff = places_pick(config.random),
                                  .seats = 1 };
     if (rides_begun % POOLED_ONE_IN == POOLED_ONE_IN - 1)
         plan.product = PRODUCT_POOL;
@@ -91,7 +91,7 @@ int main(int argc, char **argv)
         .tables = { demo_settings, channel_settings },
     };
     settings_load(&program, argc, argv);
-    streets_load();
+    places_load();
     client_open(settings.url, settings.secret, demo_observe);
     channels_prepare(settings.url);
     config.size = settings.cars;

@@ -18,6 +18,7 @@ struct car {
 
     GArray *path;
     int64_t left_at_ms, arrives_at_ms;
+    struct path_search *search; /* the one that the car stands waiting for, or NULL */
 
     struct event *report_timer;
     struct phone *phone; /* NULL until the driver has come online */
@@ -39,8 +40,15 @@ struct car {
     struct event *step_timer;
 };
 
-/* Sets off from wherever the car is, and takes a time within the range. Returns that time. */
-int64_t car_drive(struct car *car, struct point to, struct duration_range range);
+/* The callback owns the path. */
+typedef void path_callback(struct car *car, GArray *path);
+
+/* Stops the car, and finds a path from there, now or later. If the car is stopped again before
+ * then, nobody is called back. */
+void car_find_path(struct car *car, struct point to, path_callback *done);
+
+/* Sets off along a path, and takes a time within the range. Returns that time. */
+int64_t car_drive(struct car *car, GArray *path, struct duration_range range);
 
 /* Sets off with no trip, to cruise or to follow advice. */
 void car_roam(struct car *car, struct point to);

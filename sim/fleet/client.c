@@ -155,6 +155,12 @@ void client_call(struct person *person, enum call call, const char *subject, jso
                    subject);
 }
 
+void client_try(struct person *person, enum call call, const char *subject, client_callback *done,
+                void *context)
+{
+    exchange_start((struct exchange){ person, call, .done = done, .context = context }, subject);
+}
+
 static void await_on_reply(const struct fetch_result *reply, void *kept)
 {
     *(struct fetch_result *)kept = *reply;

@@ -27,6 +27,7 @@
     X(shift,       "PUT",    "/v1/drivers/me")                 \
     X(trips,       "GET",    "/v1/trips?%s")                   \
     X(place,       "GET",    "/v1/places?%s")                  \
+    X(route,       "GET",    "/v1/routes?%s")                  \
     X(city_get,    "GET",    "/v1/cities/%s")                  \
     X(city_put,    "PUT",    "/v1/cities/%s")                  \
     X(city_delete, "DELETE", "/v1/cities/%s")
@@ -58,6 +59,10 @@ void client_open(const char *url, const char *secret, client_observer *observer)
  * reference to `body`. */
 void client_call(struct person *person, enum call call, const char *subject, json_t *body,
                  client_callback *done, void *context);
+
+/* A GET that is sent only once, for what the caller can do without. */
+void client_try(struct person *person, enum call call, const char *subject, client_callback *done,
+                void *context);
 
 /* A blocking client_call(), for code outside the event loop. It runs the loop until the reply
  * comes, and stops retrying after a few seconds. The caller owns the reply's body. */

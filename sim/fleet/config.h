@@ -1,6 +1,8 @@
 /* How a fleet of simulated drivers behaves, and what it counts. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "fleet/path.h"
 
 /* The least and the most time that a drive may take. */
@@ -19,7 +21,7 @@ struct fleet_config {
     size_t size;
     GRand *random;
     struct point (*place)(GRand *random); /* picks a place to start at, or to cruise to */
-    GArray *(*route)(struct point from, struct point to);
+    bool follows_streets; /* cars ask the service for routes, and otherwise drive straight */
     double (*drive_s)(double length_m); /* must not fall as the length grows */
 
     /* The speed of idle cars. If it is 0 they do not cruise, and follow advice at their driving

@@ -30,18 +30,11 @@ static const json_t *work_first_trip(const json_t *work)
     return NULL;
 }
 
-static int64_t driver_drive_to_stop(struct car *car, struct duration_range range)
-{
-    const json_t *stop = work_first_stop(car->work);
-    struct point point = { json_get_number(stop, "lat"), json_get_number(stop, "lon") };
-    return car_drive(car, point, range);
-}
-
-static int64_t driver_approach(struct car *car, const struct booking_plan *plan)
+static int64_t driver_approach(struct car *car, GArray *path, const struct booking_plan *plan)
 {
     struct fleet *fleet = car->fleet;
     const struct fleet_config *config = &fleet->config;
-    int64_t drive_ms = driver_drive_to_stop(car, config->approach);
+    int64_t drive_ms = car_drive(car, path, config->approach);
     if (driver_chance(car, config->failure_rates.cancel)) {
         fleet->counts.canceled++;
         car->next_step = CALL_cancel;
@@ -57,36 +50,35 @@ static int64_t driver_approach(struct car *car, const struct booking_plan *plan)
 
 /* The car drives back to the pickup first, since it may have left for a stop that was inserted
  * before this one. */
-static int64_t driver_wait_at_pickup(struct car *car, const struct booking_plan *plan)
+static int64_t driver_wait_at_pickup(struct car *car, GArray *path, const struct booking_plan *plan)
 {
     const struct fleet_config *config = &car->fleet->config;
-    int64_t back_ms =
-        driver_drive_to_stop(car, (struct duration_range){ 0, config->approach.most_ms });
+    int64_t back_ms = car_drive(car, path, (struct duration_range){ 0, config->approach.most_ms });
     car->next_step = plan->stays_away ? CALL_no_show : CALL_start;
     if (plan->stays_away)
         return back_ms + config->no_show_ms;
     return MAX(back_ms + config->boarding_ms, plan->order.ready_at_ms - clock_wall_ms());
 }
 
-static int64_t driver_carry(struct car *car, const struct booking_plan *plan)
+static int64_t driver_carry(struct car *car, GArray *path, const struct booking_plan *plan)
 {
     struct duration_range fixed = { plan->ride_ms, plan->ride_ms };
     car->next_step = CALL_complete;
-    return driver_drive_to_stop(car, plan->ride_ms ? fixed : car->fleet->config.ride);
+    return car_drive(car, path, plan->ride_ms ? fixed : car->fleet->config.ride);
 }
 
 /* Sets off for the first stop, chooses the next step, and returns how soon that is due. This
  * follows from the trip's status alone, so it works alike after an accept, an insertion, an
  * operator's assignment or a restart. */
-static int64_t driver_choose_step(struct car *car)
+static int64_t driver_choose_step(struct car *car, GArray *path)
 {
     const json_t *trip = work_first_trip(car->work);
     const struct booking_plan *plan = rider_plan(json_get_text(trip, "id")) ?: &real_rider_plan;
     if (g_strcmp0(json_get_text(trip, "status"), "accepted") == 0)
-        return driver_approach(car, plan);
+        return driver_approach(car, path, plan);
     if (g_strcmp0(json_get_text(trip, "status"), "arrived") == 0)
-        return driver_wait_at_pickup(car, plan);
-    return driver_carry(car, plan);
+        return driver_wait_at_pickup(car, path, plan);
+    return driver_carry(car, path, plan);
 }
 
 static void driver_call(struct car *car, enum call call, const char *subject, json_t *body,
@@ -101,17 +93,27 @@ static bool members_equal(const json_t *one, const json_t *other, const char *ke
     return g_strcmp0(json_get_text(one, key), json_get_text(other, key)) == 0;
 }
 
-/* Drops the current drive and starts on the first stop. A step that was refused is not tried again
- * at once. */
+/* A step that was refused is not tried again at once. */
+static void driver_on_path(struct car *car, GArray *path)
+{
+    int64_t due_ms = driver_choose_step(car, path);
+    timer_start(car->step_timer, MAX(due_ms, car->refused ? car->fleet->config.report_ms : 0));
+    car->refused = false;
+}
+
+/* Drops the current drive and starts on the first stop. */
 static void driver_replan(struct car *car)
 {
     car->advised = false;
     event_del(car->step_timer);
-    car_stop(car);
-    if (!car->work)
-        return;
-    int64_t due_ms = driver_choose_step(car);
-    timer_start(car->step_timer, MAX(due_ms, car->refused ? car->fleet->config.report_ms : 0));
+    if (car->work) {
+        const json_t *stop = work_first_stop(car->work);
+        struct point point = { json_get_number(stop, "lat"), json_get_number(stop, "lon") };
+        car_find_path(car, point, driver_on_path);
+    } else {
+        car_stop(car);
+        car->refused = false;
+    }
 }
 
 /* A car keeps going if its first stop is the same. Work that cannot be read counts as none: if
@@ -127,9 +129,9 @@ static void driver_on_work(const struct fetch_result *reply, void *context)
     car->work = is ? json_incref(reply->body) : NULL;
     if (!goes_on)
         driver_replan(car);
-    else if (car->work && !evtimer_pending(car->step_timer, NULL))
+    else if (car->work && !car->search && !evtimer_pending(car->step_timer, NULL))
         timer_start(car->step_timer, 0); /* it fell due during the calls */
-    car->calling = car->stepped = car->refused = false;
+    car->calling = car->stepped = false;
     if (car->has_news)
         driver_consider_pushed(car);
 }

@@ -80,7 +80,7 @@ static void car_on_first_reported(const struct fetch_result *reply, void *contex
 static void car_report(struct car *car)
 {
     const struct fleet_config *config = &car->fleet->config;
-    if (config->cruise_mps && !car->work && !car->advised &&
+    if (config->cruise_mps && !car->work && !car->advised && !car->search &&
         clock_steady_ms() >= car->arrives_at_ms)
         car_roam(car, config->place(config->random));
     timer_start(car->report_timer, config->report_ms);

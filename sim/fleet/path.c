@@ -1,6 +1,12 @@
 /* Measures paths and walks them. Over a few kilometres, the Earth is flat enough. */
 #include "fleet/path.h"
 
+#include <stdint.h>
+
+/* A rider walks this far to a car in the street. A car must leave the street for a place that is
+ * further, or the service would refuse its steps there. */
+enum { KERB_M = 100 };
+
 static struct point path_at(const GArray *path, size_t index)
 {
     return g_array_index(path, struct point, index);
@@ -11,9 +17,31 @@ GArray *path_new(struct point start)
     return g_array_append_val(g_array_new(false, false, sizeof start), start);
 }
 
-GArray *path_straight(struct point from, struct point to)
+/* Reads one number of a polyline, in degrees. It is written five bits to a letter, the lowest
+ * first, and the lowest of all is its sign. */
+static double polyline_read(const char **text)
 {
-    return g_array_append_val(path_new(from), to);
+    uint32_t bits = 0;
+    for (int shift = 0; **text && shift < 32; shift += 5) {
+        uint32_t letter = *(*text)++ - '?';
+        bits |= (letter & 31) << shift;
+        if (letter < 32)
+            break;
+    }
+    return (int32_t)(bits & 1 ? ~(bits >> 1) : bits >> 1) / 1e5;
+}
+
+GArray *path_along(struct point from, const char *polyline, struct point to)
+{
+    GArray *path = path_new(from);
+    for (struct point point = { 0 }; polyline && *polyline;) {
+        point.lat += polyline_read(&polyline);
+        point.lon += polyline_read(&polyline);
+        g_array_append_val(path, point);
+    }
+    if (!polyline || point_distance_m(path_at(path, path->len - 1), to) > KERB_M)
+        g_array_append_val(path, to);
+    return path;
 }
 
 double path_length_m(const GArray *path)

@@ -11,7 +11,11 @@ struct pose {
 };
 
 GArray *path_new(struct point start);
-GArray *path_straight(struct point from, struct point to);
+
+/* Returns the path from a point onto a route's polyline, along it, and on to `to` if that is far
+ * from its end. With a NULL polyline the path is straight. */
+GArray *path_along(struct point from, const char *polyline, struct point to);
+
 double path_length_m(const GArray *path);
 
 /* Returns the position and heading after `distance_m`, or at the end if the path is shorter. */

@@ -83,7 +83,6 @@ static struct fleet_config fleet_config(void)
         .size = run.cars,
         .random = g_rand_new_with_seed(settings.seed + 1),
         .place = bookings_random_pickup,
-        .route = path_straight,
         .drive_s = drive_s,
         .approach = { 0, INT32_MAX },
         .ride = { 0, INT32_MAX },
