@@ -285,6 +285,23 @@ paths:
                   polyline: { type: string, description: "In the encoded polyline format, at five decimals. An estimate's is a straight line." }
                   source: { $ref: "#/components/schemas/TravelSource" }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/tiles/{z}/{x}/{y}:
+    get:
+      tags: [map-svc]
+      summary: Get a tile of the street map
+      description: It takes no token, since an image on a page cannot send one. Show OpenStreetMap's credit beside it. See tiles.md.
+      x-roles: []
+      security: []
+      parameters:
+        - { name: z, in: path, required: true, schema: { type: integer, minimum: 0, maximum: 20 } }
+        - { name: x, in: path, required: true, schema: { type: integer, minimum: 0 } }
+        - { name: y, in: path, required: true, schema: { type: string, example: "24640.png" }, description: "The row, and then `.png` for 256 pixels a side or `@2x.png` for 512." }
+      responses:
+        "200":
+          description: The tile, which is transparent where no map is. Far from every map it is a single pixel.
+          content: { image/png: { schema: { type: string, format: binary } } }
+        "304": { description: The copy that `If-None-Match` names is still good. }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/travel-times:
     post:
       tags: [map-svc]

@@ -5,6 +5,7 @@
 #include "io/postgres/gauges.h"
 #include "maps.h"
 #include "routing/routes.h"
+#include "tiles/routes.h"
 #include "travel/maps/map_sync.h"
 #include "travel/travel_times.h"
 
@@ -15,6 +16,7 @@ static const struct route map_routes[] = {
     { "GET",    "/v1/routes",             ROLE_ANY, &route_schema,        route_get, .quiet = true },
     { "POST",   "/v1/travel-times",       OPERATOR, &travel_times_schema, travel_times_post,
       .at_once = 32, .changes_nothing = true, .quiet = true },
+    { "GET",    "/v1/tiles/{z}/{x}/{y}",  ROLE_NONE, &tile_schema,        tile_get, .quiet = true },
 
     { "GET",    "/v1/maps/{city}",        ROLE_ANY, &map_schema, sql_read, "map.map_get" },
     { "DELETE", "/v1/maps/{city}",        OPERATOR, &map_schema, sql_read, "map.map_delete" },
@@ -34,7 +36,7 @@ static bool map_is_ready(void)
 
 static void map_start(void)
 {
-    static const struct map_layer *const layers[] = { NULL };
+    static const struct map_layer *const layers[] = { &drawing_layer, NULL };
     travel_start(layers);
     sql_gauges_start(&map_gauges);
 }

@@ -7,6 +7,7 @@
 #include "command/command.h"
 #include "database/connection.h"
 #include "io/postgres/schema_version.h"
+#include "map-import/drawing/drawing.h"
 #include "map-import/streets/streets.h"
 #include "map/city_outline.h"
 #include "map/progress.h"
@@ -21,6 +22,7 @@ static const struct layer_maker {
     GBytes *(*build)(const struct extract *extract, GString *summary);
 } makers[] = {
     { "streets", "Joining the streets", streets_layer_build },
+    { "drawing", "Drawing the map", drawing_layer_build },
 };
 
 enum { LAYER_COUNT = G_N_ELEMENTS(makers) };
