@@ -336,6 +336,37 @@ paths:
                     description: Each time's source, if they are not all the same.
                     items: { type: array, items: { $ref: "#/components/schemas/TravelSource" } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/addresses:
+    get:
+      tags: [map-svc]
+      summary: Search for an address, or find those at a position
+      description: Give `q` with `city` or with a position to search. Give a position without `q` for the reverse.
+      x-roles: [rider, driver, merchant, operator, service]
+      parameters:
+        - { name: q, in: query, schema: { type: string, maxLength: 256, example: 234 w 35 st }, description: "What has been typed so far, up to 256 bytes." }
+        - { name: city, in: query, schema: { type: string }, description: "The default is the city whose map is around the position." }
+        - { name: lat, in: query, schema: { type: number, minimum: -90, maximum: 90 } }
+        - { name: lon, in: query, schema: { type: number, minimum: -180, maximum: 180 } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 20, default: 10 } }
+      responses:
+        "200":
+          description: The best match first, or without `q` the nearest within 250 m. It is empty where there is no map.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [addresses]
+                properties:
+                  addresses:
+                    type: array
+                    items:
+                      type: object
+                      required: [label, lat, lon]
+                      properties:
+                        label: { type: string, description: Plain text. }
+                        lat: { type: number }
+                        lon: { type: number }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/maps/{city}:
     parameters: &map_city
       - { name: city, in: path, required: true, schema: { type: string } }

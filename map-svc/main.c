@@ -1,5 +1,6 @@
 /* map-svc's routes and start-up. It serves each city's street map: routes, addresses and tiles. It
  * also learns the streets' speeds. */
+#include "addresses/routes.h"
 #include "io/daemon.h"
 #include "io/postgres/command.h"
 #include "io/postgres/gauges.h"
@@ -16,6 +17,7 @@ static const struct route map_routes[] = {
     { "GET",    "/v1/routes",             ROLE_ANY, &route_schema,        route_get, .quiet = true },
     { "POST",   "/v1/travel-times",       OPERATOR, &travel_times_schema, travel_times_post,
       .at_once = 32, .changes_nothing = true, .quiet = true },
+    { "GET",    "/v1/addresses",          ROLE_ANY, &address_schema,      addresses_get, .quiet = true },
     { "GET",    "/v1/tiles/{z}/{x}/{y}",  ROLE_NONE, &tile_schema,        tile_get, .quiet = true },
 
     { "GET",    "/v1/maps/{city}",        ROLE_ANY, &map_schema, sql_read, "map.map_get" },
@@ -36,7 +38,7 @@ static bool map_is_ready(void)
 
 static void map_start(void)
 {
-    static const struct map_layer *const layers[] = { &drawing_layer, NULL };
+    static const struct map_layer *const layers[] = { &address_layer, &drawing_layer, NULL };
     travel_start(layers);
     sql_gauges_start(&map_gauges);
 }

@@ -35,6 +35,11 @@ void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy)
     return object;
 }
 
+GArray *arena_array(struct arena *arena, size_t item_size)
+{
+    return arena_own(arena, g_array_new(FALSE, FALSE, item_size), (GDestroyNotify)g_array_unref);
+}
+
 struct arena_entry *arena_mark(const struct arena *arena)
 {
     return arena->newest;

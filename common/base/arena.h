@@ -18,6 +18,9 @@ char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2
 /* Hands `object`, which may be NULL, to the arena, which will call `destroy` on it. Returns it. */
 void *arena_own(struct arena *arena, void *object, GDestroyNotify destroy);
 
+/* Returns an empty array that the arena owns. */
+GArray *arena_array(struct arena *arena, size_t item_size);
+
 /* Rewinding to a mark frees whatever the arena was given after the mark was taken. */
 struct arena_entry *arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, const struct arena_entry *mark);

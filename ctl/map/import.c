@@ -7,6 +7,7 @@
 #include "command/command.h"
 #include "database/connection.h"
 #include "io/postgres/schema_version.h"
+#include "map-import/addresses/addresses.h"
 #include "map-import/drawing/drawing.h"
 #include "map-import/streets/streets.h"
 #include "map/city_outline.h"
@@ -22,6 +23,7 @@ static const struct layer_maker {
     GBytes *(*build)(const struct extract *extract, GString *summary);
 } makers[] = {
     { "streets", "Joining the streets", streets_layer_build },
+    { "addresses", "Collecting the addresses", addresses_layer_build },
     { "drawing", "Drawing the map", drawing_layer_build },
 };
 

@@ -30,7 +30,7 @@ class Map:
             xml.SubElement(element, "tag", k=key.replace("__", ":"), v=str(value))
         return element
 
-    def node(self, place, **tags):
+    def node(self, place, /, **tags):
         if place not in self.nodes:
             position = {name: f"{degrees:.7f}" for name, degrees in self.point(place).items()}
             self.nodes[place] = self.add("node", **position)
