@@ -74,7 +74,7 @@ const struct name_style name_styles[DRAWING_KIND_COUNT] = {
     [DRAWING_SERVICE]       = {  4, 17, 20, STREET_INK,   10,   FACE_PLAIN },
     [DRAWING_STREAM]        = {  4, 16, 20, WATER_INK,    10,   FACE_ITALIC },
     [DRAWING_BUILDING]      = {  3, 17, 20, 0x958d7f,     10,   FACE_PLAIN,  false, 110 },
-    [DRAWING_HOUSE_NUMBER]  = {  1, 18, 20, 0xa39b8d,      9,   FACE_PLAIN },
+    [DRAWING_HOUSE_NUMBER]  = {  1, 18, 20, 0x958d7f,      9,   FACE_PLAIN },
 };
 // clang-format on
 
