@@ -107,7 +107,9 @@ static void best_consider(struct heap *best, const struct tallying *tallying, ui
 
 size_t candidates_find(const struct query *query, uint32_t spellings[CANDIDATES_MAX])
 {
-    g_autofree struct tally *tallies = g_new0(struct tally, query->index->spelling_count);
+    /* Asked for this much zeroed memory, jemalloc gives fresh pages, and each costs a fault. */
+    size_t size = (query->index->spelling_count + 1) * sizeof(struct tally);
+    g_autofree struct tally *tallies = memset(g_malloc(size), 0, size);
     g_autoptr(GArray) touched = g_array_new(false, false, sizeof(uint32_t));
     struct tallying tallying = { query, tallies, touched };
     terms_tally(&tallying);

@@ -6,7 +6,7 @@
 
 /* What it costs to take a typed word for a word of the map, on the scale of match.c. */
 #define COST_SYNONYM 0.05F
-#define COST_UNFINISHED 0.4F /* the last word, which is still being typed */
+#define COST_UNFINISHED 0.6F /* the last word, which is still being typed */
 #define COST_SHORTENED 0.9F
 #define COST_UNFINISHED_NUMBER 1.5F
 #define COST_TYPO 2.0F
