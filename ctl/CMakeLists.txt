@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(flagfall ${sources})
 target_include_directories(flagfall PRIVATE .)
-target_link_libraries(flagfall PRIVATE io map-import)
+target_link_libraries(flagfall PRIVATE io map-import sim-input)
 
 # The path to the installed scripts is relative, so that the prefix can be chosen as late as `cmake --install`.
 include(GNUInstallDirs)

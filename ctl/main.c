@@ -21,6 +21,7 @@ static const struct command {
       zone_import_main,
       "Add or replace zones of a city, from a GeoJSON file" },
     { { "map", "import" }, map_import_main, "Give a city its streets, from an OpenStreetMap file" },
+    { { "map", "learn" }, map_learn_main, "Learn a city's speeds from a CSV file of past trips" },
     { { "status" }, status_main, "Show the daemons, stores, cities, drivers and backlogs" },
     { { "check" }, check_main, "Test the invariants against the live database" },
 };

@@ -274,16 +274,7 @@ paths:
       responses:
         "200":
           description: The route, between the nearest places on streets that a car can use.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [distance_m, duration_s, polyline, source]
-                properties:
-                  distance_m: { type: integer }
-                  duration_s: { type: integer }
-                  polyline: { type: string, description: "In the encoded polyline format, at five decimals. An estimate's is a straight line." }
-                  source: { $ref: "#/components/schemas/TravelSource" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Route" } } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/tiles/{z}/{x}/{y}:
     get:
@@ -2109,6 +2100,14 @@ components:
         partial: { $ref: "#/components/schemas/Partial" }
         eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
+    Route:
+      type: object
+      required: [distance_m, duration_s, polyline, source]
+      properties:
+        distance_m: { type: integer }
+        duration_s: { type: integer }
+        polyline: { type: string, description: "In the encoded polyline format, at five decimals. An estimate's is a straight line." }
+        source: { $ref: "#/components/schemas/TravelSource" }
     TravelSource:
       type: string
       enum: [map, osrm, estimate]
@@ -2657,7 +2656,13 @@ components:
       properties:
         type: { type: string, enum: [Feature] }
         geometry: { type: object, nullable: true, description: "A LineString; a Point if the car never moved; null without fixes." }
-        properties: { type: object, required: [distance_m, times], properties: { distance_m: { type: integer, nullable: true }, times: { type: array, items: { $ref: "#/components/schemas/Time" } } } }
+        properties:
+          type: object
+          required: [distance_m, times, gaps]
+          properties:
+            distance_m: { type: integer, nullable: true }
+            times: { type: array, items: { $ref: "#/components/schemas/Time" } }
+            gaps: { type: array, items: { $ref: "#/components/schemas/Route" }, description: The streets that the meter takes the car to have driven where there are no fixes. }
     Subjects: { type: array, items: { type: string, enum: [trip, order, auction, payment, sos] }, description: None means all. }
     Webhook:
       type: object

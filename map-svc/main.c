@@ -4,6 +4,7 @@
 #include "io/daemon.h"
 #include "io/postgres/command.h"
 #include "io/postgres/gauges.h"
+#include "learning/lessons.h"
 #include "maps.h"
 #include "routing/routes.h"
 #include "tiles/routes.h"
@@ -24,6 +25,9 @@ static const struct route map_routes[] = {
     { "DELETE", "/v1/maps/{city}",        OPERATOR, &map_schema, sql_read, "map.map_delete" },
     { "DELETE", "/v1/maps/{city}/speeds", OPERATOR, &map_schema, sql_read, "map.speeds_delete" },
 
+    { "POST", "/internal/gaps",           ROLE_SERVICE, &gaps_schema,   gaps_post, .quiet = true, .body_max = INTERNAL_BODY_MAX },
+    { "POST", "/internal/lessons/due",    ROLE_SERVICE, &no_input,      sql_read, "map.lessons_due", .quiet = true },
+    { "POST", "/internal/lessons",        ROLE_SERVICE, &lesson_schema, lesson_post, .quiet = true, .body_max = INTERNAL_BODY_MAX },
     { "GET",  "/internal/maps",           ROLE_SERVICE, &no_input, served_maps_get, .quiet = true },
     { "GET",  "/internal/census",         ROLE_SERVICE, &no_input, sql_gauges_get, .quiet = true, .at_once = 4 },
     { 0 },

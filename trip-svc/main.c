@@ -11,11 +11,12 @@
 #include "streams/notices.h"
 #include "writes.h"
 
-struct peer *geo_svc;
-static const char *geo_url;
+struct peer *geo_svc, *map_svc;
+static const char *geo_url, *map_url;
 
 static const struct setting trip_settings[] = {
     PEER_SETTING(geo, geo_url),
+    PEER_SETTING(map, map_url),
     SETTING("webhook-networks", webhook_networks,
             "Private networks that webhooks may reach, such as 10.0.0.0/8, separated by commas.",
             .optional = true),
@@ -118,6 +119,7 @@ static const struct route trip_routes[] = {
 static void trip_start(void)
 {
     geo_svc = peer_new("geo-svc", "geo-url", geo_url, 2500);
+    map_svc = peer_new("map-svc", "map-url", map_url, 1500);
     notices_listen();
     outcomes_start();
     deliveries_start();
@@ -130,6 +132,7 @@ static void trip_start(void)
     job_start(&pending_fares_job);
     job_start(&silence_job);
     job_start(&positions_job);
+    job_start(&lessons_job);
 }
 
 int main(int argc, char **argv)

@@ -14,7 +14,7 @@ enum {
     REMARK_MAX = 500,       /* bytes of a reason, a comment, a note or a resolution */
 };
 
-extern struct peer *geo_svc;
+extern struct peer *geo_svc, *map_svc;
 
 /* lifecycle/. Each step's handler applies the action that its route's variant names. */
 struct trip_input {
@@ -78,4 +78,5 @@ struct activity_input {
 extern const struct schema activity_schema, audit_schema;
 struct next quoted_times_get(struct request *request, const void *input);
 void quoted_times_start(void);
+extern struct job lessons_job;
 extern const struct sql_gauges trip_gauges;

@@ -17,6 +17,7 @@ int token_main(int argc, char **argv);
 int city_import_main(int argc, char **argv);
 int zone_import_main(int argc, char **argv);
 int map_import_main(int argc, char **argv);
+int map_learn_main(int argc, char **argv);
 
 /* Prints the message under the command's name, and returns the exit status of a failure. */
 int command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

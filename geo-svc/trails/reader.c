@@ -20,7 +20,8 @@ struct span_input {
     struct instant from, to, dropped_off_at;
     struct booked_ride ride;
     bool with_points;
-    json_t *held; /* what each copy has said to trail_held_post() */
+    struct list gaps; /* those whose routes are known */
+    json_t *held;     /* what each copy has said to trail_held_post() */
 };
 
 static const struct field ride_fields[] = {
@@ -31,6 +32,15 @@ static const struct field ride_fields[] = {
 };
 static const struct schema ride_schema = SCHEMA(struct booked_ride, ride_fields);
 
+static const struct field gap_fields[] = {
+    FIELD(struct trail_gap, from, .schema = &point_schema),
+    FIELD(struct trail_gap, to, .schema = &point_schema),
+    FIELD(struct trail_gap, distance_m, .max = 1e12),
+    FIELD(struct trail_gap, duration_s, .max = 1e12),
+    FIELD(struct trail_gap, is_used, .optional = true),
+};
+static const struct schema gap_schema = SCHEMA(struct trail_gap, gap_fields);
+
 static const struct field span_fields[] = {
     FIELD(struct span_input, driver_id, .max = PERSON_ID_MAX),
     FIELD(struct span_input, city, .max = CITY_ID_MAX),
@@ -39,6 +49,7 @@ static const struct field span_fields[] = {
     FIELD(struct span_input, dropped_off_at, .optional = true),
     FIELD(struct span_input, ride, .schema = &ride_schema),
     FIELD(struct span_input, with_points, .optional = true),
+    FIELD(struct span_input, gaps, .optional = true, .schema = &gap_schema, .max = TRAIL_GAPS_MAX),
     FIELD(struct span_input, held, .optional = true),
 };
 const struct schema span_schema = SCHEMA(struct span_input, span_fields);
@@ -47,6 +58,7 @@ struct reading {
     GByteArray *trail;
     const char *row;
     struct measure measure;
+    GArray *gaps;
     const char *answer_text; /* the whole answer, if its points were asked for */
 };
 
@@ -73,10 +85,15 @@ static void trail_add_part(GByteArray *trail, const json_t *part)
     g_byte_array_append(trail, fixes, size);
 }
 
-static json_t *measure_json(const struct measure *measure)
+static json_t *reading_json(const struct reading *reading)
 {
-    return json_pack("{s:I, s:I, s:I, s:I, s:b, s:b, s:b}", "seen_m", llround(measure->seen_m),
-                     "filled_m", llround(measure->filled_m), "duration_s",
+    const struct measure *measure = &reading->measure;
+    json_t *gaps = json_array();
+    for (size_t i = 0; i < reading->gaps->len; i++)
+        json_array_append_new(
+            gaps, schema_write(&gap_schema, &g_array_index(reading->gaps, struct trail_gap, i)));
+    return json_pack("{s:o, s:I, s:I, s:I, s:I, s:b, s:b, s:b}", "gaps", gaps, "seen_m",
+                     llround(measure->seen_m), "filled_m", llround(measure->filled_m), "duration_s",
                      llround(measure->duration_s), "short_m", llround(measure->short_m),
                      "has_trail", measure->has_trail, "is_partial", measure->is_partial,
                      "ends_silent", measure->ends_silent);
@@ -98,10 +115,12 @@ static void reading_measure(struct request *request)
     struct booked_ride ride = span->ride;
     struct instant end = span->dropped_off_at.given ? span->dropped_off_at : span->to;
     ride.span = (struct span){ span->from.unix_ms, end.unix_ms };
-    reading->measure = ride_measure(&ride, fixes);
+    reading->gaps = g_array_append_vals(arena_array(&request->arena, sizeof(struct trail_gap)),
+                                        span->gaps.items, span->gaps.count);
+    reading->measure = ride_measure(&ride, fixes, reading->gaps);
     if (!span->with_points)
         return;
-    json_auto_t *answer = measure_json(&reading->measure);
+    json_auto_t *answer = reading_json(reading);
     answer_add_points(answer, fixes);
     reading->answer_text = arena_own(&request->arena, json_text(answer), g_free);
 }
@@ -114,7 +133,7 @@ static struct next reading_on_measured(struct request *request)
     if (reading->answer_text)
         return reply_json_text(request, 200, reading->answer_text);
     const char *city = g_intern_string(((const struct span_input *)request->input)->city);
-    json_t *answer = measure_json(&reading->measure);
+    json_t *answer = reading_json(reading);
     json_object_set_new(answer, "end_zones", zones_at(city, reading->measure.last_seen));
     json_object_set_new(answer, "takes_fixes", json_boolean(store_is_whole()));
     return reply_json(request, 200, answer);

@@ -36,12 +36,16 @@ static const struct field route_fields[] = {
 };
 const struct schema route_schema = SCHEMA(struct route_input, route_fields);
 
+json_t *way_json(const struct way *way)
+{
+    return json_pack("{s:I, s:I, s:s, s:s}", "distance_m", llround(way->leg.distance_m),
+                     "duration_s", llround(way->leg.duration_s * way->travel_factor), "polyline",
+                     way->polyline, "source", travel_sources[way->source]);
+}
+
 static struct next route_on_way(struct request *request, const struct way *way)
 {
-    return reply_json(request, 200,
-                      json_pack("{s:I, s:I, s:s, s:s}", "distance_m", llround(way->leg.distance_m),
-                                "duration_s", llround(way->leg.duration_s * way->travel_factor),
-                                "polyline", way->polyline, "source", travel_sources[way->source]));
+    return reply_json(request, 200, way_json(way));
 }
 
 struct next route_get(struct request *request, const void *input)

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "io/route.h"
+#include "travel/maps/map_travel.h"
 
-extern const struct schema route_schema, travel_times_schema;
+/* Returns a way as GET /v1/routes gives it. */
+json_t *way_json(const struct way *way);
+
+extern const struct schema route_schema, travel_times_schema, gaps_schema;
 
 struct next route_get(struct request *request, const void *input);
+struct next gaps_post(struct request *request, const void *input);
 struct next travel_times_post(struct request *request, const void *input);

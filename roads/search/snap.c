@@ -3,15 +3,17 @@
 
 #include "roads/search/street_grid.h"
 
-static const double first_radius_m = 20, tie_m = 0.3;
+static const double first_radius_m = 20, tie_m = 0.3, handicap_most_m = 100;
 
 struct snapping {
     const struct roads *roads;
     struct map_point at;
     double lon_scale;
     enum drive_end end;
-    double best_m; /* with the street's handicap */
+    double slack_m;
     struct snap snap;
+    /* These include the street's handicap. */
+    double reach_m, distances_m[SNAP_SPOTS_MAX];
 };
 
 static uint32_t piece_segment(const struct roads *roads, uint32_t piece)
@@ -37,16 +39,31 @@ static double segment_handicapped_m(const struct segment *segment, double distan
     double worse_m = segment->is_tunnel                         ? 30 + 3 * distance_m
                      : segment->street_class == STREET_MOTORWAY ? 3 * distance_m
                                                                 : 0;
-    return distance_m + fmin(worse_m, 100);
+    return distance_m + fmin(worse_m, handicap_most_m);
 }
 
-static void snap_add(struct snap *snap, struct street_spot spot)
+/* Keeps one spot for each of the nearest segments that are within reach. */
+static void snapping_add(struct snapping *snapping, struct street_spot spot, double distance_m)
 {
-    for (size_t i = 0; i < snap->count; i++)
-        if (snap->spots[i].segment == spot.segment)
-            return;
-    if (snap->count < SNAP_SPOTS_MAX)
-        snap->spots[snap->count++] = spot;
+    struct snap *snap = &snapping->snap;
+    double *distances_m = snapping->distances_m;
+    snapping->reach_m = fmin(snapping->reach_m, distance_m + snapping->slack_m);
+    size_t place = 0;
+    while (place < snap->count && snap->spots[place].segment != spot.segment)
+        place++;
+    if (place == snap->count && place < SNAP_SPOTS_MAX)
+        distances_m[snap->count++] = INFINITY;
+    place = MIN(place, SNAP_SPOTS_MAX - 1);
+    if (distance_m >= distances_m[place])
+        return;
+    for (; place > 0 && distances_m[place - 1] > distance_m; place--) {
+        snap->spots[place] = snap->spots[place - 1];
+        distances_m[place] = distances_m[place - 1];
+    }
+    snap->spots[place] = spot;
+    distances_m[place] = distance_m;
+    while (distances_m[snap->count - 1] > snapping->reach_m)
+        snap->count--;
 }
 
 static void snapping_try(struct snapping *snapping, uint32_t piece)
@@ -61,33 +78,34 @@ static void snapping_try(struct snapping *snapping, uint32_t piece)
     up -= along * north;
     right -= along * east;
     double distance_m = sqrt(up * up + right * right) * METRES_PER_MAP_STEP;
-    if (distance_m > snapping->best_m + tie_m || distance_m > SNAP_RADIUS_M)
+    if (distance_m > snapping->reach_m || distance_m > SNAP_RADIUS_M)
         return;
 
     uint32_t index = piece_segment(snapping->roads, piece);
     const struct segment *segment = &snapping->roads->segments[index];
     distance_m = segment_handicapped_m(segment, distance_m);
-    if (distance_m > snapping->best_m + tie_m || !segment_serves(snapping, segment))
+    if (distance_m > snapping->reach_m || !segment_serves(snapping, segment))
         return;
-    if (distance_m < snapping->best_m - tie_m) {
-        snapping->snap.count = 0;
-        snapping->best_m = distance_m;
-    }
     struct map_point at = { ends[0].lat + (int32_t)lrint(along * north),
                             ends[0].lon + (int32_t)lrint(along * (ends[1].lon - ends[0].lon)) };
-    snap_add(&snapping->snap, (struct street_spot){ index, piece, .at = at });
+    snapping_add(snapping, (struct street_spot){ index, piece, .at = at }, distance_m);
 }
 
-static void snapping_search(struct snapping *snapping, double radius_m)
+/* Returns whether the radius was enough to find every spot. */
+static bool snapping_search(struct snapping *snapping, double radius_m)
 {
     const struct street_grid *grid = snapping->roads->grid;
-    struct map_box cells = street_grid_cells_near(grid, snapping->at, radius_m + 2 * tie_m);
-    snapping->best_m = radius_m + tie_m;
+    struct map_box cells =
+        street_grid_cells_near(grid, snapping->at, fmin(radius_m, SNAP_RADIUS_M));
+    snapping->snap.count = 0;
+    snapping->reach_m = radius_m;
     for (int32_t row = cells.least.lat; row <= cells.most.lat; row++) {
         const uint32_t *first = grid->pieces.first + (size_t)row * grid->columns;
         for (uint32_t i = first[cells.least.lon]; i < first[cells.most.lon + 1]; i++)
             snapping_try(snapping, grid->pieces.items[i]);
     }
+    return snapping->reach_m < radius_m ||
+           radius_m >= SNAP_RADIUS_M + handicap_most_m + snapping->slack_m;
 }
 
 static double snapping_length(const struct snapping *snapping, struct map_point from,
@@ -110,12 +128,13 @@ static float spot_share(const struct snapping *snapping, const struct street_spo
     return before < length ? (float)(before / length) : 1;
 }
 
-struct snap roads_snap(const struct roads *roads, struct point point, enum drive_end end)
+struct snap roads_snap(const struct roads *roads, struct point point, enum drive_end end,
+                       double slack_m)
 {
     struct map_point at = map_point_near(&roads->grid->box, point);
-    struct snapping snapping = { roads, at, map_point_lon_scale(at), end };
-    for (int widening = 1; widening <= 32 && snapping.snap.count == 0; widening *= 2)
-        snapping_search(&snapping, first_radius_m * widening);
+    struct snapping snapping = { roads, at, map_point_lon_scale(at), end, slack_m + tie_m };
+    for (int widening = 1; !snapping_search(&snapping, first_radius_m * widening);)
+        widening *= 2;
     for (size_t i = 0; i < snapping.snap.count; i++)
         snapping.snap.spots[i].share = spot_share(&snapping, &snapping.snap.spots[i]);
     return snapping.snap;

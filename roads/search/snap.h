@@ -22,9 +22,11 @@ struct snap {
     struct street_spot spots[SNAP_SPOTS_MAX];
 };
 
-/* Only streets that a car can leave count for an origin, and those it can reach for a destination.
+/* Only streets that a car can leave count for an origin, and those that it can reach for a
+ * destination. A street counts as equally near if it is at most `slack_m` further than the nearest.
  */
-struct snap roads_snap(const struct roads *roads, struct point point, enum drive_end end);
+struct snap roads_snap(const struct roads *roads, struct point point, enum drive_end end,
+                       double slack_m);
 
 /* Whether a drive may begin, or end, on this lane. */
 static inline bool lane_serves(const struct lane *lane, enum drive_end end)

@@ -11,8 +11,9 @@ static const double lane_factor_most = 4;
 
 static const double district_m = 1000, street_m = 500, block_m = 125;
 
-/* The recent trend holds in full for the first of these, and has faded away after the second. */
-static const double trend_holds_s = 20 * 60, trend_ends_s = 2 * HOUR_S;
+/* The recent trend goes on rising or falling for the first of these times. It then fades, and is
+ * gone after the second. It does not apply to the past, beyond the third. */
+static const double trend_holds_s = 15 * 60, trend_ends_s = 2 * HOUR_S, trend_past_s = 10 * 60;
 
 struct moment moment_at(int64_t unix_s, GTimeZone *zone)
 {
@@ -91,6 +92,12 @@ GBytes *speeds_pack(const struct speeds *speeds)
     return layer_pack((struct layer_array[]){ LAYER_ARRAY(speeds->terms),
                                               { &speeds->recent, sizeof speeds->recent } },
                       SPEEDS_ARRAYS);
+}
+
+struct speeds *speeds_copy(const struct speeds *speeds)
+{
+    g_autoptr(GBytes) packed = speeds_pack(speeds);
+    return speeds_open(packed);
 }
 
 void speeds_free(struct speeds *speeds)
@@ -210,9 +217,26 @@ double speeds_week_factor(const struct speeds *speeds, struct moment moment)
     return exp(value);
 }
 
-double speeds_recent_factor(const struct speeds *speeds, struct moment moment)
+bool speeds_know_time(const struct speeds *speeds, struct moment moment)
 {
-    double age_s = fabs((double)(moment.unix_s - speeds->recent.unix_s));
-    double held = (trend_ends_s - age_s) / (trend_ends_s - trend_holds_s);
-    return exp(speeds->recent.value * CLAMP(held, 0, 1));
+    struct term_share terms[TIME_TERMS];
+    moment_terms(moment, terms);
+    for (size_t i = 0; i < TIME_TERMS; i++)
+        if (term_key_kind(terms[i].key) == TERM_DAY_PART && !speeds_find(speeds, terms[i].key))
+            return false;
+    return true;
+}
+
+double speeds_time_factor(const struct speeds *speeds, struct moment moment)
+{
+    const struct recent_trend *trend = &speeds->recent;
+    double week = speeds_week_factor(speeds, moment);
+    double age_s = (double)(moment.unix_s - trend->unix_s);
+    double held =
+        fmin((trend_ends_s - age_s) / (trend_ends_s - trend_holds_s), 2 + 2 * age_s / trend_past_s);
+    if (held <= 0)
+        return week;
+    double today = trend->value + trend->slope * fmin(age_s, trend_holds_s);
+    return week *
+           exp(trend->trust * fmin(held, 1) * (today - (trend->stands_alone ? log(week) : 0)));
 }

@@ -48,10 +48,21 @@ enum period term_key_period(uint64_t key);
 /* Returns the key of the term for the same streets in one period. */
 uint64_t term_key_in(uint64_t key, enum period period);
 
-/* How much slower than usual the latest trips were, as a logarithm, and when the last one ended. */
+/* Weighted sums over the latest trips, of x, when each ended, and y, how slow it was. */
+struct trend_sums {
+    double weight, x, y, xx, xy;
+};
+
+/* Today's traffic, as the latest trips show it. */
 struct recent_trend {
-    int64_t unix_s;
-    double value;
+    int64_t unix_s; /* the time up to which trips were known */
+    float value;    /* the logarithm of a factor, for a trip that begins then */
+    float slope;    /* its change in a second */
+    float trust;    /* from 0 to 1 */
+    /* Whether the factor takes the place of the week's, which knows nothing of the coming hour.
+     * Otherwise it multiplies that. */
+    uint32_t stands_alone;
+    struct trend_sums sums; /* for the next lesson to go on from */
 };
 
 struct speeds {
@@ -63,6 +74,7 @@ struct speeds {
 /* `layer` is NULL where nothing has been learned. */
 struct speeds *speeds_open(GBytes *layer);
 GBytes *speeds_pack(const struct speeds *speeds);
+struct speeds *speeds_copy(const struct speeds *speeds);
 void speeds_free(struct speeds *speeds);
 
 /* Returns NULL if the term is not known. The pointer lasts until a term is added. */
@@ -92,5 +104,8 @@ bool speeds_know_period(const struct speeds *speeds, enum period period);
 /* The factor for all streets at that time of the week. */
 double speeds_week_factor(const struct speeds *speeds, struct moment moment);
 
-/* A further factor for today's traffic, which fades as the latest trips grow old. */
-double speeds_recent_factor(const struct speeds *speeds, struct moment moment);
+/* Whether trips have been seen at this time of day, on this kind of day. */
+bool speeds_know_time(const struct speeds *speeds, struct moment moment);
+
+/* The week's factor corrected by today's trend, which fades as the latest trips grow old. */
+double speeds_time_factor(const struct speeds *speeds, struct moment moment);

@@ -51,6 +51,5 @@ void traffic_release(struct traffic *traffic)
 struct conditions traffic_at(const struct traffic *traffic, struct moment moment)
 {
     return (struct conditions){ traffic->metrics[moment_period(moment)],
-                                speeds_week_factor(traffic->speeds, moment) *
-                                    speeds_recent_factor(traffic->speeds, moment) };
+                                speeds_time_factor(traffic->speeds, moment) };
 }

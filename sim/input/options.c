@@ -47,12 +47,15 @@ static int64_t day_given(void)
     return time.seconds / DAY_S;
 }
 
-struct trip_file *options_load_trips(enum trip_use use)
+enum date_order option_date_order(const char *given)
 {
     static const char *const orders[] = { "dmy", "mdy" };
-    enum date_order order = ORDER_UNKNOWN;
-    if (trip_options.date_order)
-        order = ORDER_DAY_FIRST + option_choice("date-order", trip_options.date_order, orders);
+    return given ? ORDER_DAY_FIRST + option_choice("date-order", given, orders) : ORDER_UNKNOWN;
+}
+
+struct trip_file *options_load_trips(enum trip_use use)
+{
+    enum date_order order = option_date_order(trip_options.date_order);
     g_autofree char *fault = NULL;
     struct trip_file *file = trip_file_load(trip_options.path, order, use, &fault);
     if (!file)

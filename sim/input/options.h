@@ -15,6 +15,9 @@ extern struct trip_options {
     const char *path, *day, *date_order;
 } trip_options;
 
+/* Reads the value of --date-order, which may be NULL. Exits if it is wrong. */
+enum date_order option_date_order(const char *given);
+
 /* Loads the trips of the day that those options ask for. Exits if the file cannot be used. */
 struct trip_file *options_load_trips(enum trip_use use);
 

@@ -1,6 +1,8 @@
 /* Turns each row into a trip, or into a reason to skip it. */
 #include "input/trip_file.h"
 
+#include <stdio.h>
+
 #include "input/trip_columns.h"
 
 enum { DURATION_MAX_S = 3 * 3600, DISTANCE_MAX_M = 200 * 1000, PASSENGERS_MAX = 9 };
@@ -223,6 +225,16 @@ struct trip_file *trip_file_load(const char *path, enum date_order order, enum t
 {
     g_autofree char *text = csv_file_read(path, fault);
     return text ? trip_file_parse(text, order, use, fault) : NULL;
+}
+
+void trip_file_print_skips(const struct trip_file *file)
+{
+    for (int skip = SKIP_NONE + 1; skip < SKIP_COUNT; skip++)
+        if (file->skipped[skip] > 0)
+            printf("  %6zu skipped: %s\n", file->skipped[skip], skip_reasons[skip].words);
+    if (file->first_bad_cell)
+        printf("See %s. Times look like 2016-03-10 07:07:10, coordinates like -73.97.\n",
+               file->first_bad_cell);
 }
 
 void trip_file_free(struct trip_file *file)

@@ -57,6 +57,9 @@ struct trip_file *trip_file_parse(const char *text, enum date_order order, enum 
 struct trip_file *trip_file_load(const char *path, enum date_order order, enum trip_use use,
                                  char **fault);
 
+/* Prints how many rows were skipped for each reason, and where to see one that cannot be read. */
+void trip_file_print_skips(const struct trip_file *file);
+
 void trip_file_free(struct trip_file *file);
 typedef struct trip_file TripFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TripFile, trip_file_free)

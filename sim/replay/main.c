@@ -152,7 +152,7 @@ int main(int argc, char **argv)
     trips_load();
     bool has_trips = run.file->trips->len > 0;
     json_auto_t *figures = json_pack("{s:o}", "input", stats_input());
-    report_input(json_object_get(figures, "input"));
+    report_input(json_object_get(figures, "input"), run.file);
     if (!has_trips)
         usage_fail("%s has no trips to play%s", trip_options.path,
                    trip_options.day ? " on that day" : "");

@@ -8,19 +8,12 @@
 
 enum { STUCK_SHOWN_MAX = 20 };
 
-void report_input(const json_t *input)
+void report_input(const json_t *input, const struct trip_file *file)
 {
     const json_t *mean = json_object_get(input, "mean");
     printf("Read %.0f rows, and kept %.0f.\n", json_get_number(input, "rows"),
            json_get_number(input, "trips"));
-    for (int skip = SKIP_NONE + 1; skip < SKIP_COUNT; skip++) {
-        double count = json_get_number(json_object_get(input, "skipped"), skip_reasons[skip].name);
-        if (count > 0)
-            printf("  %6.0f skipped: %s\n", count, skip_reasons[skip].words);
-    }
-    if (json_get_text(input, "first_bad_cell"))
-        printf("See %s. Times look like 2016-03-10 07:07:10, coordinates like -73.97.\n",
-               json_get_text(input, "first_bad_cell"));
+    trip_file_print_skips(file);
     if (!mean)
         return;
     struct point centre = json_get_point(mean, "pickup");

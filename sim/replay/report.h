@@ -3,7 +3,9 @@
 
 #include <jansson.h>
 
-void report_input(const json_t *input);
+#include "input/trip_file.h"
+
+void report_input(const json_t *input, const struct trip_file *file);
 void report_results(const json_t *results);
 
 /* `stuck` is NULL if the service would not list the open trips. */

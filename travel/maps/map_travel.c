@@ -27,10 +27,11 @@ static const struct city_map *maps_next(const struct city_maps *maps, const char
 }
 
 /* Beyond its box a map has no streets, though the city may have. */
-static struct snap map_snap(const struct city_map *map, struct point point, enum drive_end end)
+static struct snap map_snap(const struct city_map *map, struct point point, enum drive_end end,
+                            double slack_m)
 {
     return map_box_has(&map->box, map_point_near(&map->box, point))
-               ? roads_snap(map->roads, point, end)
+               ? roads_snap(map->roads, point, end, slack_m)
                : (struct snap){ 0 };
 }
 
@@ -50,8 +51,8 @@ bool map_way_find(const struct city_maps *maps, const struct way_question *quest
     size_t turn = 0;
     for (const struct city_map *map;
          (map = maps_next(maps, question->city, question->from, &turn));) {
-        struct snap from = map_snap(map, question->from, ORIGIN);
-        struct snap to = map_snap(map, question->to, DESTINATION);
+        struct snap from = map_snap(map, question->from, ORIGIN, question->slack_m);
+        struct snap to = map_snap(map, question->to, DESTINATION, question->slack_m);
         struct conditions conditions = map_conditions(map, question->at_ms);
         const struct road_route *route = road_route_find(conditions.metric, &from, &to, arena);
         if (!route)
@@ -71,7 +72,7 @@ static struct snaps map_snap_all(const struct city_map *map, const struct point 
 {
     struct snap *snaps = ARENA_NEW(arena, struct snap, count);
     for (size_t i = 0; i < count; i++)
-        snaps[i] = map_snap(map, points[i], end);
+        snaps[i] = map_snap(map, points[i], end, 0);
     return (struct snaps){ snaps, count };
 }
 
@@ -84,7 +85,7 @@ static void map_fill_rows(const struct city_map *map, int64_t at_ms,
     struct snap *origins = ARENA_NEW(&arena, struct snap, rows);
     for (size_t row = 0; row < rows; row++)
         if (sources[row] == map)
-            origins[row] = map_snap(map, table->sources[row], ORIGIN);
+            origins[row] = map_snap(map, table->sources[row], ORIGIN, 0);
     struct snaps to = map_snap_all(map, table->destinations, columns, DESTINATION, &arena);
     struct conditions conditions = map_conditions(map, at_ms);
     uint32_t *weights = ARENA_NEW(&arena, uint32_t, rows * columns);
@@ -153,7 +154,7 @@ static const struct site *map_travel_site(struct map_travel *travel, struct site
     struct site *site = g_hash_table_lookup(travel->sites, &wanted);
     if (site)
         return site;
-    struct snap snap = map_snap(wanted.map, wanted.point, wanted.end);
+    struct snap snap = map_snap(wanted.map, wanted.point, wanted.end, 0);
     wanted.conditions = map_conditions(wanted.map, travel->at_ms);
     wanted.space = search_space_new(wanted.conditions.metric, &snap, wanted.end, travel->arena);
     g_hash_table_add(travel->sites, site = g_memdup2(&wanted, sizeof wanted));

@@ -11,6 +11,7 @@ struct way_question {
     int64_t at_ms;    /* when the drive begins */
     const char *city; /* whose map to try first, or NULL */
     bool wants_line;
+    double slack_m; /* how far off the points may be: the way is the quickest that fits them */
 };
 
 struct way {

@@ -2,7 +2,7 @@
 import { call, get, post, urlPath } from "../shared/api/client.js";
 import { now } from "../shared/api/clock.js";
 import { endFacts } from "../shared/map/addresses.js";
-import { fitToTrip, line, markEnds } from "../shared/map/routes.js";
+import { fitToTrip, markEnds, markTrail } from "../shared/map/routes.js";
 import { paymentStatus, pendingFareNotice, readReceipt, settleByHand } from "../shared/trips/payment-status.js";
 import { button, h, liveElement } from "../shared/ui/dom.js";
 import { distance, durationText, humanize, timeText } from "../shared/ui/format.js";
@@ -149,12 +149,7 @@ export const tripView = (id, spot) => (shell, signal) => {
         ({ trip, events, trail, receipt }, refresh) => {
             if (layer.getLayers().length === 0) fitToTrip(shell.cityMap, signal, trip, spot ? [spot] : []);
             markEnds(layer.clearLayers(), trip);
-            if (trail && trail.geometry && trail.geometry.type === "LineString") {
-                line(
-                    trail.geometry.coordinates.map((/** @type {number[]} */ [lon, lat]) => ({ lat, lon })),
-                    "trail"
-                ).addTo(layer);
-            }
+            if (trail) markTrail(layer, trail);
             if (receipt && receipt.total > 0 && !paymentBox) paymentBox = payment(signal, id);
             return [
                 row(h("h2", trip.product === "ride" ? "Ride" : humanize(trip.product)), badge(trip.status)),

@@ -31,7 +31,7 @@ struct call {
     json_t *body;
     answer_step then;
     unsigned copy, tries;
-    int64_t sent_us;
+    int64_t sent_us, timeout_ms;
     json_t *answers; /* only for await_each_copy() */
 };
 
@@ -116,13 +116,19 @@ static void call_fetch(struct call *call, void (*on_result)(const struct fetch_r
                            call->body,
                            auth_service_token(),
                            call->request->id,
-                           .timeout_ms = peer->timeout_ms };
+                           .timeout_ms = call->timeout_ms ?: peer->timeout_ms };
     peer->in_flight++;
     fetch_start(&fetch, on_result, call);
 }
 
 struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
                        answer_step then)
+{
+    return await_peer_for(request, peer, path, body, peer->timeout_ms, then);
+}
+
+struct next await_peer_for(struct request *request, struct peer *peer, const char *path,
+                           json_t *body, int64_t timeout_ms, answer_step then)
 {
     json_keep(&request->arena, body);
     if (!dependency_admits(&peer->dependency))
@@ -131,9 +137,14 @@ struct next await_peer(struct request *request, struct peer *peer, const char *p
         return dependency_refused(&peer->dependency, request, PROBLEM_overloaded);
 
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
-    *call = (struct call){
-        request, peer, path, body, then, peer_next_copy(peer), .sent_us = clock_steady_us()
-    };
+    *call = (struct call){ request,
+                           peer,
+                           path,
+                           body,
+                           then,
+                           peer_next_copy(peer),
+                           .sent_us = clock_steady_us(),
+                           .timeout_ms = timeout_ms };
     call_fetch(call, call_on_result);
     return request_wait(request);
 }

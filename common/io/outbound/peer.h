@@ -21,6 +21,10 @@ struct peer *peer_new(const char *name, const char *setting, const char *urls, i
 struct next await_peer(struct request *request, struct peer *peer, const char *path, json_t *body,
                        answer_step then);
 
+/* The same, for a call that may take longer than the peer's timeout. */
+struct next await_peer_for(struct request *request, struct peer *peer, const char *path,
+                           json_t *body, int64_t timeout_ms, answer_step then);
+
 /* The step that hands an answer to the client as it is. */
 struct next reply_answer(struct request *request, int status, json_t *answer);
 

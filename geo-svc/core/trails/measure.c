@@ -1,5 +1,6 @@
-/* Fills the gaps in a trail. A silence at either end is filled with the distance to the booked
- * pickup or drop-off, but never with more than a car could have driven in that time. */
+/* Fills the gaps in a trail, along streets where there is a map. A silence at either end is filled
+ * with the distance to the booked pickup or drop-off, but never with more than a car could have
+ * driven in that time. */
 #include "core/trails/measure.h"
 
 #include "core/trails/meter.h"
@@ -13,6 +14,13 @@ static const double reached_m = 150;
 static const double traffic_factor = 3;
 static const double unseen_speed_least_mps = 22, unseen_speed_max_mps = 33;
 static const double tunnel_s = 180, unloading_s = 300;
+
+/* A silence this long is a gap to fill along streets, however seldom the phone reports. */
+static const double gap_s = 45;
+/* A route that is less than this longer than the straight line is the same way, seen by GPS. */
+static const double same_way_m = 25;
+/* A route does not explain a gap if it takes this many times as long as the silence lasted. */
+static const double haste_most = 2.5;
 
 /* Fewer dropped fixes than this are taken for noise, and not for a second phone. */
 enum { PATH_FIXES_MIN = 10 };
@@ -97,6 +105,41 @@ static struct point ride_end(const struct booked_ride *ride, const GArray *fixes
     return is_telling ? last->point : ride->dropoff;
 }
 
+static struct trail_gap *gaps_find(GArray *gaps, struct point from, struct point to)
+{
+    for (size_t i = 0; i < gaps->len; i++) {
+        struct trail_gap *gap = &g_array_index(gaps, struct trail_gap, i);
+        if (point_distance_m(gap->from, from) + point_distance_m(gap->to, to) < 0.1)
+            return gap;
+    }
+    if (gaps->len < TRAIL_GAPS_MAX)
+        g_array_append_vals(gaps, &(struct trail_gap){ from, to }, 1);
+    return NULL;
+}
+
+/* Returns the distance along streets across a silence, or 0 if no route is known that the car could
+ * have driven in that time. The map may lack the way that it took, and the rider must not pay for
+ * that. */
+static double gaps_street_m(GArray *gaps, const struct pace *pace, struct point from,
+                            struct point to, double silent_s)
+{
+    double straight_m = point_distance_m(from, to);
+    struct trail_gap *gap = straight_m > reached_m ? gaps_find(gaps, from, to) : NULL;
+    if (!gap || gap->distance_m == 0 || gap->distance_m > pace->most_mps * silent_s ||
+        gap->duration_s > haste_most * silent_s)
+        return 0;
+    gap->is_used = true;
+    return fmax(gap->distance_m, straight_m);
+}
+
+/* The same, but without such a route it is the straight line with the quote's detour. */
+static double gaps_path_m(GArray *gaps, const struct pace *pace, struct point from, struct point to,
+                          double silent_s)
+{
+    double street_m = gaps_street_m(gaps, pace, from, to, silent_s);
+    return street_m > 0 ? street_m : point_distance_m(from, to) * pace->detour;
+}
+
 /* Adds as much of `path_m` as could be driven in the silence, and returns that share of it. */
 static double measure_fill(struct measure *measure, const struct pace *pace, double path_m,
                            double silent_s)
@@ -121,24 +164,28 @@ static void measure_fill_end(struct measure *measure, const struct booked_ride *
     measure->duration_s -= fmax(0, silent_s - longest_s);
 }
 
-/* The trail joins the two sides of a silence with a straight line. That suits a tunnel, but streets
- * are not straight for long, so a longer silence gets the quote's detour added. */
+/* The trail joins the two sides of a silence with a straight line, and this adds what the streets
+ * are longer. Without a route, the line suits a tunnel. But streets are not straight for long, so a
+ * longer silence gets the quote's detour added. */
 static void measure_fill_middle(struct measure *measure, const struct pace *pace,
-                                const GArray *fixes)
+                                const GArray *fixes, GArray *gaps, double silence_s)
 {
     for (const struct fix *fix = fix_at(fixes, 1); fix < fix_at(fixes, 0) + fixes->len; fix++) {
         double silent_s = seconds_between(fix[-1].at_ms, fix->at_ms);
-        if (silent_s <= tunnel_s)
+        if (silent_s <= fmin(silence_s, gap_s))
             continue;
         double straight_m = point_distance_m(fix[-1].point, fix->point);
-        if (straight_m > reached_m)
+        double street_m = gaps_street_m(gaps, pace, fix[-1].point, fix->point, silent_s);
+        if (street_m > straight_m + same_way_m)
+            measure_fill(measure, pace, street_m - straight_m, silent_s);
+        else if (street_m == 0 && silent_s > tunnel_s && straight_m > reached_m)
             measure_fill(measure, pace, straight_m * (pace->detour - 1),
                          fmax(0, silent_s - straight_m / pace->most_mps));
     }
 }
 
 static void measure_fill_trail(struct measure *measure, const struct booked_ride *ride,
-                               struct point end, const GArray *fixes)
+                               struct point end, const GArray *fixes, GArray *gaps)
 {
     struct pace pace = pace_of(ride);
     const struct fix *first = fix_at(fixes, 0), *last = fix_at(fixes, fixes->len - 1);
@@ -146,16 +193,17 @@ static void measure_fill_trail(struct measure *measure, const struct booked_ride
     double before_s = seconds_between(ride->span.from_ms, first->at_ms);
     double before_m = point_distance_m(ride->pickup, first->point);
     if (before_s > silence_s && before_m > reached_m)
-        measure_fill(measure, &pace, before_m * pace.detour, before_s);
+        measure_fill(measure, &pace, gaps_path_m(gaps, &pace, ride->pickup, first->point, before_s),
+                     before_s);
 
-    measure_fill_middle(measure, &pace, fixes);
+    measure_fill_middle(measure, &pace, fixes, gaps, silence_s);
 
     double after_s = seconds_between(last->at_ms, ride->span.to_ms);
     measure->ends_silent = after_s > silence_least_s / 2;
     measure->last_seen = last->point;
     measure->short_m = point_distance_m(last->point, ride->dropoff);
     if (after_s > silence_s)
-        measure_fill_end(measure, ride, end, point_distance_m(last->point, end) * pace.detour,
+        measure_fill_end(measure, ride, end, gaps_path_m(gaps, &pace, last->point, end, after_s),
                          after_s);
 }
 
@@ -182,7 +230,7 @@ static void fixes_choose_path(const struct booked_ride *ride, GArray *fixes)
         g_array_append_vals(g_array_set_size(fixes, 0), others->data, others->len);
 }
 
-struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
+struct measure ride_measure(const struct booked_ride *ride, GArray *fixes, GArray *gaps)
 {
     struct fix next = fixes_cut(ride, fixes);
     struct point end = fix_contradicts_dropoff(ride, &next) ? next.point : ride_end(ride, fixes);
@@ -195,7 +243,7 @@ struct measure ride_measure(const struct booked_ride *ride, GArray *fixes)
                                .has_trail = fixes->len > 1,
                                .ends_silent = true };
     if (fixes->len > 0)
-        measure_fill_trail(&measure, ride, end, fixes);
+        measure_fill_trail(&measure, ride, end, fixes, gaps);
     else
         measure_fill_end(&measure, ride, end,
                          (double)ride->distance_m * point_distance_m(ride->pickup, end) /

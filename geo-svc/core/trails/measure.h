@@ -11,9 +11,18 @@ struct booked_ride {
     struct span span;
 };
 
+enum { TRAIL_GAPS_MAX = 200 };
+
+/* A stretch of a ride that has no fixes. */
+struct trail_gap {
+    struct point from, to;
+    double distance_m, duration_s; /* by the city's map, or 0 if it has not been asked */
+    bool is_used;                  /* whether the measure went by that route */
+};
+
 struct measure {
     double seen_m;          /* along the trail */
-    double filled_m;        /* estimated where there is no trail, with the help of the quote */
+    double filled_m;        /* where there is no trail: by the map, or with the help of the quote */
     double duration_s;      /* the span's, less what passed after the ride must have been over */
     double short_m;         /* from where the ride ended to its drop-off, as the crow flies */
     struct point last_seen; /* the pickup, if there is no fix at all */
@@ -23,5 +32,8 @@ struct measure {
 };
 
 /* `fixes` are those of the ride's span and perhaps later ones, in any order and of any quality. On
- * return they are the filtered path. */
-struct measure ride_measure(const struct booked_ride *ride, GArray *fixes);
+ * return they are the filtered path.
+ *
+ * `gaps` has the struct trail_gap whose routes are known, and gains those that are not. So a caller
+ * with a map measures once, finds the routes, and measures again. */
+struct measure ride_measure(const struct booked_ride *ride, GArray *fixes, GArray *gaps);

@@ -157,7 +157,8 @@ static void no_fixes_measure_more_than_a_car_could_drive(void **state)
         for (int count = round % 50; count > 0; count--)
             fix_add(fixes, g_rand_int_range(random, 0, span_s + 1), reach_m * g_rand_double(random),
                     0, 5);
-        struct measure measure = ride_measure(&ride, fixes);
+        g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct trail_gap));
+        struct measure measure = ride_measure(&ride, fixes, gaps);
         assert_true(measure.seen_m >= 0 && measure.filled_m >= 0);
         assert_true(measure.seen_m + measure.filled_m <= 55.6 * span_s);
         assert_true(measure.duration_s >= 0 && measure.duration_s <= span_s);

@@ -13,6 +13,7 @@ const STROKES = {
     ],
     estimate: [{ color: "#16202c", weight: 2, dashArray: "2 7", className: "estimate" }],
     trail: [{ color: "#2563eb", weight: 4, pane: "trails" }],
+    gap: [{ color: "#2563eb", weight: 4, dashArray: "1 8", pane: "trails", className: "gap" }],
 };
 
 /**
@@ -50,6 +51,19 @@ export const line = (points, kind) =>
     L.layerGroup(
         STROKES[kind].map((stroke) => L.polyline(points.map(latLng), { pane: "marks", interactive: false, ...stroke }))
     );
+
+/**
+ * Draws where a car was seen to drive, and dots along the streets by which the meter filled any gaps.
+ * @param {Leaflet} layer
+ * @param {Json} trail
+ */
+export function markTrail(layer, { geometry, properties }) {
+    if (geometry && geometry.type === "LineString") {
+        const points = geometry.coordinates.map((/** @type {number[]} */ [lon, lat]) => ({ lat, lon }));
+        line(points, "trail").addTo(layer);
+    }
+    for (const gap of properties.gaps) line(decodePolyline(gap.polyline), "gap").addTo(layer);
+}
 
 /**
  * Draws the way through some stops as soon as it is known, unless the layer has been cleared by then.

@@ -9,7 +9,7 @@
 --   one that has been erased, and so has no places.
 -- `ended_at` is when the trip was closed, which is the time to pass as the next `after`. `duration_s` ends at the
 -- drop-off, which may be earlier. `driven_m` is NULL unless the fare went by a meter whose trail had no gaps.
-CREATE OR REPLACE FUNCTION trips.timed_rides(city text, after timestamptz, most integer)
+CREATE OR REPLACE FUNCTION trips.timed_rides(city text, after timestamptz, most integer, until timestamptz = 'infinity')
 RETURNS TABLE (ended_at timestamptz, started_at timestamptz, duration_s double precision, quoted_s integer,
                driver_id text, rider_id text, pickup jsonb, dropoff jsonb, driven_m bigint)
 LANGUAGE sql STABLE AS $$
@@ -26,6 +26,7 @@ LANGUAGE sql STABLE AS $$
                          bool_or(action = 'complete' AND actor = 'driver') AS is_closed_by_driver
                   FROM trips.events WHERE trip_id = trip.id) AS steps
     WHERE NOT trips.is_open(trip.status) AND trip.city = timed_rides.city AND trip.status_since > after
+      AND trip.status_since <= until
       AND trip.status = 'completed' AND trip.product = 'ride' AND NOT trip.ride ? 'erased'
       AND coalesce(trip.billing ->> 'car', 'at_pickup') = 'at_pickup'
       AND NOT trip.billing ? 'ended_elsewhere' AND receipt.booked_m IS NULL AND steps.is_closed_by_driver
