@@ -42,14 +42,14 @@ static double segment_handicapped_m(const struct segment *segment, double distan
     return distance_m + fmin(worse_m, handicap_most_m);
 }
 
-/* Keeps one spot for each of the nearest segments that are within reach. */
+/* Keeps the nearest spots that are within reach. A piece may come more than once. */
 static void snapping_add(struct snapping *snapping, struct street_spot spot, double distance_m)
 {
     struct snap *snap = &snapping->snap;
     double *distances_m = snapping->distances_m;
     snapping->reach_m = fmin(snapping->reach_m, distance_m + snapping->slack_m);
     size_t place = 0;
-    while (place < snap->count && snap->spots[place].segment != spot.segment)
+    while (place < snap->count && snap->spots[place].piece != spot.piece)
         place++;
     if (place == snap->count && place < SNAP_SPOTS_MAX)
         distances_m[snap->count++] = INFINITY;
@@ -66,7 +66,12 @@ static void snapping_add(struct snapping *snapping, struct street_spot spot, dou
         snap->count--;
 }
 
-static void snapping_try(struct snapping *snapping, uint32_t piece)
+struct projection {
+    double along; /* from 0 to 1 */
+    double distance_m;
+};
+
+static inline struct projection snapping_project(const struct snapping *snapping, uint32_t piece)
 {
     const struct map_point *ends = &snapping->roads->points[piece];
     double north = ends[1].lat - ends[0].lat;
@@ -77,16 +82,34 @@ static void snapping_try(struct snapping *snapping, uint32_t piece)
     along = CLAMP(along, 0, 1);
     up -= along * north;
     right -= along * east;
-    double distance_m = sqrt(up * up + right * right) * METRES_PER_MAP_STEP;
+    return (struct projection){ along, sqrt(up * up + right * right) * METRES_PER_MAP_STEP };
+}
+
+/* A segment has a spot each time that it passes the point, so a hairpin has two. */
+static bool piece_is_nearest_of_its_pass(const struct snapping *snapping,
+                                         const struct segment *segment, uint32_t piece, double along)
+{
+    if (along == 1)
+        return piece + 2 == segment[1].first_point;
+    return along > 0 || piece == segment->first_point ||
+           snapping_project(snapping, piece - 1).along == 1;
+}
+
+static void snapping_try(struct snapping *snapping, uint32_t piece)
+{
+    struct projection nearest = snapping_project(snapping, piece);
+    double along = nearest.along, distance_m = nearest.distance_m;
     if (distance_m > snapping->reach_m || distance_m > SNAP_RADIUS_M)
         return;
 
     uint32_t index = piece_segment(snapping->roads, piece);
     const struct segment *segment = &snapping->roads->segments[index];
     distance_m = segment_handicapped_m(segment, distance_m);
-    if (distance_m > snapping->reach_m || !segment_serves(snapping, segment))
+    if (distance_m > snapping->reach_m || !segment_serves(snapping, segment) ||
+        !piece_is_nearest_of_its_pass(snapping, segment, piece, along))
         return;
-    struct map_point at = { ends[0].lat + (int32_t)lrint(along * north),
+    const struct map_point *ends = &snapping->roads->points[piece];
+    struct map_point at = { ends[0].lat + (int32_t)lrint(along * (ends[1].lat - ends[0].lat)),
                             ends[0].lon + (int32_t)lrint(along * (ends[1].lon - ends[0].lon)) };
     snapping_add(snapping, (struct street_spot){ index, piece, .at = at }, distance_m);
 }

@@ -37,7 +37,7 @@ function biasChart(hours) {
     const ticks = ["0:00", "6:00", "12:00", "18:00"].map((time) => h("small", time));
     return h(
         "div.figure.bias",
-        h("small", `By the hour: up to ${percent(scale)} too long (above) or too short (below)`),
+        h("small", `Bias by hour, to ±${percent(scale)}. Up means quoted too long.`),
         svg("svg", frame, svg("path", { d: "M0 0H24" }), ...hours.map(bar)),
         set(h("div.ticks", ticks), { "aria-hidden": "true" })
     );

@@ -27,7 +27,7 @@ export function showApproach(cityMap, signal) {
         if (asked !== own) return;
         layer.clearLayers();
         // A straight line from where the car was a while ago would tell the driver nothing.
-        if (!route.isEstimate) line(route.points, "route").addTo(layer);
+        if (!route.isEstimate) line(route.points, "approach").addTo(layer);
     }
 
     shift.addEventListener("change", update, { signal });

@@ -117,11 +117,11 @@ def test_bad_trips_do_not_sway_it(streets):
 def test_a_few_trips_leave_no_mark_on_their_street(stack, streets):
     streets.learn(streets.rows(100, 7, 1.5), streets.rows(4, 7, 3, north=2000))
     assert streets.slowness(north=2000) == streets.slowness(north=2000, step=-1)
-    assert streets.slowness(north=2000) == near(1.5)
+    assert streets.slowness() == near(1.5)
 
 
 @pytest.mark.parametrize("text, words", [
-    ("", "is empty"),
+    ("", "has no header"),
     ("name,phone\nAnn,123\n", "pickup"),
     (HEADER + "2026-03-02 07:00,2026-03-02 07:10,10,10,10.02,10\n" * 9, "not near the map's"),
     (HEADER + "03/02/2026 07:00,03/02/2026 07:10,10,10,10.02,10\n", "--date-order"),
@@ -140,11 +140,11 @@ def test_learning_needs_a_map(stack, town, tmp_path):
 
 
 def test_the_citys_own_rides_teach_it_but_no_driver_can_alone(stack, streets):
-    loner = idle_driver(stack, streets.drawn.centre)
+    loner = idle_driver(stack)
     for _ in range(6):
         streets.drive(loner, 2)
     eventually(lambda: streets.learned_trips() == 6, 30)
     assert streets.slowness(at=None) == 1
     for _ in range(8):
-        streets.drive(idle_driver(stack, streets.drawn.centre), 2)
+        streets.drive(idle_driver(stack), 2)
     eventually(lambda: streets.slowness(at=None) == near(2), 60)

@@ -5,6 +5,7 @@ import pytest
 from harness.geo import distance_m
 from harness.maps import Map, decode_polyline, route
 from harness.people import TARIFF
+from harness.rides import match_of, offered
 from harness.trails import Ride, metered_town
 from harness.waiting import eventually
 
@@ -45,8 +46,7 @@ def test_a_car_on_the_same_bank_is_chosen_over_a_nearer_one_across_the_river(sta
     asked = ride(drawn, (0, 0), (1500, 0), product=product)
     assert 60 < rider.post("/v1/quotes", asked).expect(200)["pickup_eta_s"] < 120
     trip = rider.post("/v1/ride-requests", asked).expect(201)
-    along.accept(along.await_offer())
-    match = stack.operator.events(trip)[-1]["match"]
+    match = match_of(stack, along.take(trip))
     assert (match["travel"], match["pickup_eta_s"]) == ("map", pytest.approx(90, abs=1))
 
 
@@ -56,8 +56,8 @@ def test_a_car_just_past_the_pickup_is_not_sent_round_the_block(stack, town, tmp
     drawn.load(stack, tmp_path)
     stack.driver(drawn.point((100, 0)))
     beside = stack.driver(drawn.point((510, 0)))
-    stack.rider().post("/v1/ride-requests", ride(drawn, (500, 0), (900, 500))).expect(201)
-    assert beside.await_offer()
+    trip = stack.rider().post("/v1/ride-requests", ride(drawn, (500, 0), (900, 500))).expect(201)
+    assert offered(stack, beside.take(trip)) == [beside.id]
 
 
 def test_removing_the_map_brings_back_the_estimate(stack, town, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from harness.client import Client
 from harness.contract import ROOT
+from harness.maps import decode_polyline, import_map, route
 from harness.people import Rider, box
 from harness.stack import BIN
 from harness.waiting import eventually
@@ -98,10 +99,16 @@ def test_only_the_first_minutes_are_kept(files):
     assert json.loads((files / "out.json").read_text())["input"]["trips"] == 6
 
 
-def test_a_demo_car_takes_two_pooled_riders(own_stack):
+def demo_car(stack):
+    car, = stack.operator.get("/v1/cities/demo/drivers").expect(200)["drivers"]
+    return car["lat"], car["lon"]
+
+
+def test_a_demo_car_takes_two_pooled_riders_along_the_streets(own_stack):
     own_stack.flagfall("city", "import", "--currency=EUR", "--timezone=UTC", "--base=1",
                        "--per-km=1", "--per-minute=1", "--minimum=1", "demo",
                        ROOT / "sim/demo/city.geojson").check_returncode()
+    import_map(own_stack, "demo", ROOT / "sim/demo/streets.osm")
     env = own_stack.environment(demo_cars=1, demo_book_every_s=0)
     with subprocess.Popen([BIN / "demo-fleet"], env=env) as fleet:
         try:
@@ -112,5 +119,12 @@ def test_a_demo_car_takes_two_pooled_riders(own_stack):
             trips = [rider.book(here, dropoff=there, product="pool") for rider in riders]
             for rider, trip in zip(riders, trips):
                 eventually(lambda: rider.trip(trip)["status"] == "in_progress", 60)
+            seen = set()
+            while len(seen) < 2:
+                car = eventually(lambda: demo_car(own_stack) not in seen and demo_car(own_stack))
+                seen.add(car)
+                at = dict(zip(("lat", "lon"), car))
+                on_street = decode_polyline(route(riders[0], at, there)["polyline"])[0]
+                assert on_street == pytest.approx(at, abs=3e-5)
         finally:
             fleet.terminate()

@@ -11,7 +11,7 @@ import { fill, h, set } from "../ui/dom.js";
 const ZONE_COLOURS = { airport: "#2563eb", rank: "#0d9488", no_pickup: "#dc2626", area: "#94a3b8" };
 
 /** The layers of our own, among Leaflet's: its tiles are at 200, its shapes at 400, and its pins at 600. */
-const PANES = { land: 150, marks: 440, trails: 445 };
+const PANES = { land: 150, marks: 440, driving: 445 };
 const ZOOM_SNAP = 0.25;
 
 /** @param {Point} point */
@@ -95,6 +95,7 @@ export function newCityMap(element) {
             shownCity.hasMap = Boolean(streets);
             const hasBuiltInTiles = shownCity.hasMap && !given.tiles;
             background.clearLayers();
+            element.classList.toggle("tiled", hasBuiltInTiles);
             // Between whole zooms a tile is stretched, which blurs its names.
             map.options.zoomSnap = hasBuiltInTiles ? 1 : ZOOM_SNAP;
             map.fitBounds(border.getBounds(), { padding: hasBuiltInTiles ? [0, 0] : [12, 12], animate: false });

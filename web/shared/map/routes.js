@@ -11,9 +11,13 @@ const STROKES = {
         { color: "#ffffff", weight: 8 },
         { color: "#16202c", weight: 4, className: "route" },
     ],
+    approach: [
+        { color: "#ffffff", weight: 8, pane: "driving" },
+        { color: "#2563eb", weight: 4, pane: "driving", className: "approach" },
+    ],
     estimate: [{ color: "#16202c", weight: 2, dashArray: "2 7", className: "estimate" }],
-    trail: [{ color: "#2563eb", weight: 4, pane: "trails" }],
-    gap: [{ color: "#2563eb", weight: 4, dashArray: "1 8", pane: "trails", className: "gap" }],
+    trail: [{ color: "#2563eb", weight: 4, pane: "driving" }],
+    gap: [{ color: "#2563eb", weight: 4, dashArray: "1 8", pane: "driving", className: "gap" }],
 };
 
 /**

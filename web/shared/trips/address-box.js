@@ -1,13 +1,14 @@
 // A box that suggests addresses as the user types. It is a combobox in ARIA's sense: the focus stays in the text, while
 // the arrow keys move through the suggestions.
 import { sleep } from "../api/client.js";
-import { fill, h, set } from "../ui/dom.js";
+import { button, fill, h, set } from "../ui/dom.js";
 
 /** @typedef {import("../map/addresses.js").Address} Address */
 
 /** A search waits for this long a pause in the typing. */
 const PAUSE_MS = 150;
-const WORDS_MAX = 100;
+/** The service takes 256 bytes, and a character may need three. */
+const CHARACTERS_MAX = 85;
 
 /**
  * The suggestions under a box, of which one is highlighted.
@@ -18,7 +19,9 @@ function suggestionList(input, onChoose) {
     const id = `${input.name}-suggestions`;
     const list = set(h("ul"), { id, role: "listbox", "aria-label": "Addresses", tabindex: -1 });
     const status = set(h("p"), { role: "status" });
-    const element = h("div.suggestions", list, status);
+    // Only a phone shows this button, since there the suggestions cover the map.
+    const leave = button("Choose on the map", () => input.blur(), "link");
+    const element = h("div.suggestions", list, status, set(leave, { tabindex: -1 }));
     /** @type {Address[]} */
     let addresses = [];
     let place = 0;
@@ -57,7 +60,7 @@ function suggestionList(input, onChoose) {
 
 /** @param {Address[]} found */
 const foundMessage = ({ length }) =>
-    length ? `${length} found.` : "No address is like that. Try fewer words, or tap the map.";
+    length ? `${length} found.` : "No address is like that. Try fewer words, or use the map.";
 
 /**
  * @param {End} name
@@ -73,7 +76,7 @@ export function addressBox(name, label, { search, onChoose, onClear }) {
             name,
             role: "combobox",
             placeholder: label,
-            maxlength: WORDS_MAX,
+            maxlength: CHARACTERS_MAX,
             dir: "auto",
             autocomplete: "off",
             spellcheck: "false",
@@ -118,7 +121,7 @@ export function addressBox(name, label, { search, onChoose, onClear }) {
         if (own !== turn) return false;
         answeredTurn = own;
         if (found) suggestions.show(found, words && foundMessage(found));
-        else suggestions.show([], "Addresses cannot be searched just now. Tap the map instead.");
+        else suggestions.show([], "Addresses cannot be searched just now. Use the map instead.");
         return true;
     }
 
