@@ -87,7 +87,8 @@ static inline struct projection snapping_project(const struct snapping *snapping
 
 /* A segment has a spot each time that it passes the point, so a hairpin has two. */
 static bool piece_is_nearest_of_its_pass(const struct snapping *snapping,
-                                         const struct segment *segment, uint32_t piece, double along)
+                                         const struct segment *segment, uint32_t piece,
+                                         double along)
 {
     if (along == 1)
         return piece + 2 == segment[1].first_point;

@@ -56,7 +56,7 @@ class Town:
         pickup, dropoff, metres = self.ends(0)
         driver.report(pickup)
         trip = self.stack.rider().post("/v1/ride-requests", {"pickup": pickup, "dropoff": dropoff})
-        trip = assign(self.stack, trip.expect(201), driver)
+        trip = assign(self.stack, trip.expect(201), driver).expect(200)
         for step in ("arrive", "start"):
             driver.act(trip, step).expect(200)
         let_pass(self.stack, trip, round(metres / 10 * slowness))
