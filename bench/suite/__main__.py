@@ -26,7 +26,7 @@ from .target import BenchError, open_target, progress
 # One that needs no stack has run_alone(programs, options, result) instead.
 BENCHMARKS = (
     "phones ingest nearby transitions grab flash-sale auction overload matching one-spot not-due "
-    "greedy history feed city scaling many-cities console replay k6 jmeter soak"
+    "roads greedy history feed city scaling many-cities console replay k6 jmeter soak"
 ).split()
 USUAL = [name for name in BENCHMARKS if name != "soak"]
 

@@ -53,6 +53,10 @@ def new_parser() -> argparse.ArgumentParser:
     add("--bin", type=programs_folder, metavar="DIR", help="run these binaries, and build nothing")
     port = functools.partial(whole_number, 65000)
     add("--port", type=port, metavar="N", help="where to look for 20 free ports (default: 18000)")
+    text = "for roads, an osrm-routed on this machine that serves Porto"
+    add("--osrm", default="", metavar="URL", help=text)
+    text = "its car.lua, to time its import too"
+    add("--osrm-profile", default="", metavar="FILE", help=text)
     for name, default, quick, most, meaning in SIZES:
         text = f"{meaning} (default: {default}; quick: {quick})"
         flag = f"--{name.replace('_', '-')}"
@@ -71,8 +75,9 @@ def parse_arguments(benchmarks: Collection[str]) -> argparse.Namespace:
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(benchmarks):
         parser.error(f"there is no benchmark {name!r}; there are {', '.join(benchmarks)}")
-    if arguments.url is not None and not arguments.url.startswith(("http://", "https://")):
-        parser.error("--url must look like http://HOST:PORT")
+    for flag, url in (("--url", arguments.url), ("--osrm", arguments.osrm or None)):
+        if url is not None and not url.startswith(("http://", "https://")):
+            parser.error(f"{flag} must look like http://HOST:PORT")
     if arguments.url and not os.environ.get("FLAGFALL_TOKEN_SECRET"):
         parser.error("--url needs that stack's FLAGFALL_TOKEN_SECRET in the environment")
     return arguments
@@ -83,4 +88,5 @@ def options_of(arguments: argparse.Namespace) -> Options:
         name: getattr(arguments, name) or (quick if arguments.quick else default)
         for name, default, quick, _, _ in SIZES
     }
-    return Options(**sizes, quick=arguments.quick, parts=arguments.parts, servers=arguments.servers)
+    others = ("quick", "parts", "servers", "osrm", "osrm_profile")
+    return Options(**sizes, **{name: getattr(arguments, name) for name in others})

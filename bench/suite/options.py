@@ -39,6 +39,8 @@ class Options:
     quick: bool
     parts: tuple[str, ...] = PARTS
     servers: tuple[str, ...] = SERVERS
+    osrm: str = ""
+    osrm_profile: str = ""
 
 
 # Name, default, default with --quick, most, and meaning.

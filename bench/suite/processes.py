@@ -55,9 +55,17 @@ def family_descriptors(parent: int) -> int:
     return total
 
 
-def peak_memory_mb(pid: int) -> float:
+def status_mb(pid: int, field: str) -> float:
     status = pathlib.Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+def resident_mb(pid: int) -> float:
+    return status_mb(pid, "VmRSS")
+
+
+def peak_memory_mb(pid: int) -> float:
+    return status_mb(pid, "VmHWM")
 
 
 def send_signal(pids: list[int], number: signal.Signals) -> None:

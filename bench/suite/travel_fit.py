@@ -1,6 +1,7 @@
 """Fits the built-in travel estimate to one file of taxi trips, and gives its error on another."""
 
 import argparse
+import calendar
 import csv
 import datetime
 import os
@@ -38,7 +39,7 @@ class Trips:
 
 @dataclass
 class Estimate:
-    """The constants of dispatch-svc/core/travel/travel.c."""
+    """The constants of travel/core/travel.c."""
 
     detour: float
     street_m: float
@@ -66,7 +67,10 @@ def straight_m(lat: Numbers, lon: Numbers, to_lat: Numbers, to_lon: Numbers) -> 
 
 
 def read_rows(path: pathlib.Path) -> Iterator[list[float]]:
-    """Rows that cannot be read, such as one cut short, are left out."""
+    """Each has the ends, the metres driven, the seconds taken and the start, as if that were UTC.
+
+    Rows that cannot be read, such as one cut short, are left out.
+    """
     with path.open(newline="", encoding="utf-8-sig") as file:
         reader = csv.DictReader(file, restval="")
         if missing := {*TIMES, *NUMBERS, "trip_distance"} - set(reader.fieldnames or ()):
@@ -75,20 +79,26 @@ def read_rows(path: pathlib.Path) -> Iterator[list[float]]:
             try:
                 start, end = (datetime.datetime.fromisoformat(row[name][:19]) for name in TIMES)
                 ends = [float(row[name]) for name in NUMBERS]
-                yield [*ends, float(row["trip_distance"]) * MILE_M, (end - start).total_seconds()]
+                times_s = (end - start).total_seconds(), calendar.timegm(start.timetuple())
+                yield [*ends, float(row["trip_distance"]) * MILE_M, *times_s]
             except ValueError:
                 continue
 
 
-def read_trips(path: pathlib.Path) -> Trips:
-    """Without failed fixes, meters left running, and journeys that came back to their start."""
-    lat, lon, to_lat, to_lon, driven_m, duration_s = np.reshape(list(read_rows(path)), (-1, 6)).T
-    line_m = straight_m(lat, lon, to_lat, to_lon)
+def are_sound(rows: Numbers) -> NDArray[np.bool_]:
+    """Not failed fixes, meters left running, or journeys that came back to their start."""
+    line_m, driven_m, duration_s = straight_m(*rows.T[:4]), rows[:, 4], rows[:, 5]
     sound = (line_m >= 200) & (line_m <= 100000) & (duration_s >= 30) & (duration_s <= 3 * 3600)
     sound &= (driven_m >= 0.8 * line_m) & (driven_m <= 5 * line_m) & (driven_m <= 40 * duration_s)
-    if not sound.any():
+    return sound
+
+
+def read_trips(path: pathlib.Path) -> Trips:
+    rows = np.reshape(list(read_rows(path)), (-1, 7))
+    rows = rows[are_sound(rows)]
+    if not len(rows):
         raise ValueError(f"{path} has no usable trip")
-    return Trips(line_m[sound], driven_m[sound], duration_s[sound])
+    return Trips(straight_m(*rows.T[:4]), rows[:, 4], rows[:, 5])
 
 
 def mean_error(estimated: Numbers, real: Numbers) -> float:

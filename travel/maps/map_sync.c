@@ -2,6 +2,7 @@
  * to date: it reads the layers that differ, prepares them on a worker, and swaps the map in. */
 #include "travel/maps/map_sync.h"
 
+#include "api/metrics.h"
 #include "base/clock.h"
 #include "base/formats/time_zone.h"
 #include "base/log.h"
@@ -10,6 +11,10 @@
 #include "io/process/worker.h"
 #include "roads/speeds/traffic.h"
 #include "travel/maps/layer_reader.h"
+
+/* jemalloc reads this. Preparing a map takes more memory than serving it, and a daemon that then
+ * falls idle would otherwise never give the rest back. */
+const char *malloc_conf = "background_thread:true,dirty_decay_ms:2000";
 
 /* The places of the layers that are read. The daemon's own come last. */
 enum { SPEEDS, STREETS, OTHERS, LAYERS_MAX = OTHERS + MAP_LAYERS_MAX };
@@ -20,6 +25,9 @@ static const char *layer_names[LAYERS_MAX + 1] = { "speeds", "streets" };
  * is served. */
 static json_t *served;
 static char *served_digest;
+
+static struct metric served_count = { "flagfall_maps_served", METRIC_GAUGE,
+                                      "Cities whose maps this copy holds." };
 
 struct update {
     const char *city;
@@ -156,6 +164,7 @@ static struct next sync_on_list(struct request *request, const struct row *row)
         return job_done(request);
     g_clear_pointer(&served_digest, g_free);
     served_drop_unlisted(maps);
+    series_set(metric_series(&served_count), (double)json_object_size(served));
     const char *city = served_find_behind(maps);
     if (city)
         return update_begin(request, city, json_object_get(maps, city));

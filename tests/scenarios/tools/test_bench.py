@@ -40,7 +40,7 @@ def test_the_list_needs_no_stack_and_no_build():
     listed = subprocess.check_output([ROOT / "bench/run", "--list"], text=True)
     assert [line.split()[0] for line in listed.splitlines()] == [
         "phones", "ingest", "nearby", "transitions", "grab", "flash-sale", "auction", "overload",
-        "matching", "one-spot", "not-due", "greedy", "history", "feed", "city", "scaling",
+        "matching", "one-spot", "not-due", "roads", "greedy", "history", "feed", "city", "scaling",
         "many-cities", "console", "replay", "k6", "jmeter", "soak"]
 
 
