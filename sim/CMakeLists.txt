@@ -1,4 +1,4 @@
-# Two libraries, and the three programs that use them. README.md says what each is for.
+# Three libraries, and the three programs that use them. README.md says what each is for.
 
 function(sim_sources variable folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
@@ -9,6 +9,11 @@ sim_sources(sources input)
 add_library(sim-input STATIC ${sources})
 target_include_directories(sim-input PUBLIC .)
 target_link_libraries(sim-input PUBLIC base PRIVATE csv)
+
+sim_sources(sources graph)
+add_library(sim-graph STATIC ${sources})
+target_include_directories(sim-graph PUBLIC .)
+target_link_libraries(sim-graph PUBLIC base)
 
 sim_sources(sources fleet)
 add_library(sim-fleet STATIC ${sources})
@@ -26,4 +31,4 @@ target_link_libraries(replay PRIVATE sim-fleet sim-input dispatch-core)
 
 sim_sources(sources simulate)
 add_executable(simulate ${sources})
-target_link_libraries(simulate PRIVATE dispatch-core roads sim-input)
+target_link_libraries(simulate PRIVATE dispatch-core sim-graph sim-input)

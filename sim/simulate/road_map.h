@@ -2,7 +2,7 @@
  * serves as dispatch's travel model. */
 #pragma once
 
-#include "roads/graph.h"
+#include "graph/graph.h"
 #include "travel/core/travel.h"
 
 struct road_map {

@@ -1,6 +1,6 @@
 /* Finds paths by one backward Dijkstra search for each destination, which is run when that
  * destination is first asked for and then cached. */
-#include "roads/graph.h"
+#include "graph/graph.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* Shortest paths through random graphs, against the Floyd-Warshall algorithm. */
 #include "unit.h"
 
-#include "roads/graph.h"
+#include "graph/graph.h"
 
 enum { NODES = 12 };
 
