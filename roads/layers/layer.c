@@ -1,5 +1,5 @@
 /* A layer is a little-endian GVariant of the type a(tay): for each array, its size and its bytes.
- * The size is there to align the bytes for any struct. */
+ * The size aligns the bytes for any struct, and shows when a layer has been cut off. */
 #include "roads/layers/layer.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -25,7 +25,10 @@ const void *layer_items(GBytes *layer, size_t index, size_t item_size, size_t *c
     if (index >= g_variant_n_children(arrays))
         return NULL;
     g_autoptr(GVariant) bytes = NULL;
-    g_variant_get_child(arrays, index, "(t@ay)", NULL, &bytes);
-    *count = g_variant_get_size(bytes) / item_size;
+    guint64 size = 0;
+    g_variant_get_child(arrays, index, "(t@ay)", &size, &bytes);
+    if (size != g_variant_get_size(bytes))
+        return NULL;
+    *count = size / item_size;
     return g_variant_get_data(bytes);
 }

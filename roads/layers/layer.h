@@ -20,5 +20,6 @@ struct layer_array {
 
 GBytes *layer_pack(const struct layer_array *arrays, size_t count);
 
-/* Returns one of the layer's arrays, which lasts as long as the layer, and gives its length. */
+/* Returns one of the layer's arrays, which lasts as long as the layer, and gives its length.
+ * An array that is cut off is empty. */
 const void *layer_items(GBytes *layer, size_t index, size_t item_size, size_t *count);
