@@ -175,13 +175,26 @@ static void fit_apply(const struct fit *fit)
     }
 }
 
+static bool pass_has_streets(int pass)
+{
+    return pass > 0 && pass < PASSES - 1;
+}
+
+/* Traffic is large, so the last goes first if it can save no work. */
+static void fit_renew_traffic(struct fit *fit, bool have_streets_changed)
+{
+    struct traffic *last = fit->traffic;
+    if (have_streets_changed)
+        g_clear_pointer(&last, traffic_release);
+    fit->traffic = traffic_new(fit->roads, speeds_copy(fit->speeds), last);
+    g_clear_pointer(&last, traffic_release);
+}
+
 static void fit_pass(struct fit *fit, int pass)
 {
     const struct regression *regression = &fit->regression;
-    bool has_streets = pass > 0 && pass < PASSES - 1;
-    struct traffic *last = fit->traffic;
-    fit->traffic = traffic_new(fit->roads, speeds_copy(fit->speeds), last);
-    traffic_release(last);
+    bool has_streets = pass_has_streets(pass);
+    fit_renew_traffic(fit, pass_has_streets(pass - 1));
     g_array_set_size(regression->coefficients, 0);
     for (size_t i = 0; i < fit->count; i++)
         *regression_equation(regression, i) = fit_write_equation(fit, i, has_streets);

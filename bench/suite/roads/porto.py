@@ -73,10 +73,13 @@ def add_memory(target: Target, when: str, result: Result) -> None:
 
 
 def compare_memory(target: Target, peer: Optional[Server], result: Result) -> None:
-    ours = result.add("map-svc's memory, after routing", [resident_mb(target.pid("map-svc"))], "MB")
+    """dispatch-svc holds only the streets. map-svc has the addresses and the drawing too."""
+    mapper, router = (resident_mb(target.pid(name)) for name in ("map-svc", "dispatch-svc"))
+    result.add("map-svc's memory, with addresses and tiles", [mapper], "MB")
+    ours = result.add("dispatch-svc's memory, with routing alone", [router], "MB")
     if peer:
         theirs = result.add("OSRM's memory", [resident_mb(peer.pid)], "MB")
-        result.compare("Memory, against OSRM", ours, theirs, at_most=1)
+        result.compare("Memory for routing, against OSRM", ours, theirs, at_most=1)
 
 
 def add_new_speeds(target: Target, pairs: list[Pair], options: Options, result: Result) -> None:
