@@ -19,7 +19,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ TYPE MAN)
 # The manual's pages keep their places in the tree, so that the links between them hold.
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.yaml PATTERN *.png PATTERN *.svg)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
-foreach(part ${daemons} common ctl deploy fares redis sim)
+foreach(part ${daemons} common ctl deploy fares map-import redis roads sim travel)
     install(FILES ${part}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/${part})
 endforeach()
 # llhttp is compiled into the programs, and its MIT licence asks that its notice go with them.
