@@ -156,6 +156,17 @@ static char *file_fault(const char *path)
     return status.st_size == 0 ? g_strdup("is empty") : NULL;
 }
 
+static char *extract_explain(const struct extract *extract, const char *cause)
+{
+    if (strcmp(cause, OSM_NOT_A_SNAPSHOT) == 0)
+        return g_strdup(cause);
+    bool has_begun = extract->in_file[OSM_NODE] > 0 || strstr(cause, "PBF");
+    return g_strdup_printf(has_begun ? "is cut off or damaged, so download it again (%s)"
+                                     : "is cut off, or is not an OpenStreetMap file in the "
+                                       ".osm.pbf or .osm format (%s)",
+                           cause);
+}
+
 static char *extract_fill(struct extract *extract, void (*on_progress)(double))
 {
     GArray *arrays[] = { extract->nodes, extract->ways, extract->relations };
@@ -164,12 +175,8 @@ static char *extract_fill(struct extract *extract, void (*on_progress)(double))
         g_autofree char *cause =
             osm_read(extract->path, &(struct osm_reading){ kind, cutting_on_object,
                                                            cutting_on_progress, &cutting });
-        bool has_begun = extract->in_file[OSM_NODE] > 0 || (cause && strstr(cause, "PBF"));
         if (cause)
-            return g_strdup_printf(has_begun ? "is cut off or damaged, so download it again (%s)"
-                                             : "is cut off, or is not an OpenStreetMap file in the "
-                                               ".osm.pbf or .osm format (%s)",
-                                   cause);
+            return extract_explain(extract, cause);
         if (extract->nodes->len > EXTRACT_NODES_MAX)
             return g_strdup_printf("has over %d nodes in the city and its margin",
                                    EXTRACT_NODES_MAX);

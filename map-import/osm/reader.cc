@@ -1,7 +1,6 @@
 /* Turns libosmium's buffers into calls, and its exceptions into messages. */
 #include <glib.h>
 
-#include <fstream>
 #include <osmium/io/bzip2_compression.hpp>
 #include <osmium/io/gzip_compression.hpp>
 #include <osmium/io/pbf_input.hpp>
@@ -9,17 +8,16 @@
 #include <osmium/osm.hpp>
 #include <vector>
 
+#include "map-import/osm/headed_file.h"
 #include "map-import/osm/reader.h"
 
 namespace
 {
 
 /* Downloads come under any name, so a file's first bytes say what it is. */
-const char *file_format(const char *path)
+std::string file_format(const std::string &head)
 {
-    std::string head(15, '\0');
-    std::ifstream(path, std::ios::binary).read(head.data(), (std::streamsize)head.size());
-    if (head.compare(6, 3, "OSM") == 0)
+    if (head.size() > 6 && head.compare(6, 3, "OSM") == 0)
         return "pbf";
     if (head.compare(0, 2, "\x1f\x8b") == 0)
         return "osm.gz";
@@ -61,9 +59,13 @@ struct converter {
 void file_read(const char *path, const osm_reading *reading)
 {
     auto type = osmium::nwr_index_to_item_type(reading->kind);
-    osmium::io::Reader reader(osmium::io::File(path, file_format(path)),
+    headed_file file(path);
+    std::string format = file_format(file.head);
+    osmium::io::Reader reader(osmium::io::File(file.path, format),
                               osmium::osm_entity_bits::from_item_type(type),
                               osmium::io::read_meta::no);
+    if (reader.header().has_multiple_object_versions())
+        throw std::runtime_error(OSM_NOT_A_SNAPSHOT);
     converter objects;
     while (osmium::memory::Buffer buffer = reader.read()) {
         for (const auto &object : buffer.select<osmium::OSMObject>()) {
@@ -72,10 +74,13 @@ void file_read(const char *path, const osm_reading *reading)
                 return;
         }
         if (reading->on_progress)
-            reading->on_progress((double)reader.offset() / (double)MAX(1, reader.file_size()),
+            reading->on_progress((double)reader.offset() / (double)MAX(1, file.size),
                                  reading->context);
     }
     reader.close();
+    /* libosmium takes a cut in a block's length, or a download's unfilled zeros, for the end. */
+    if (format == "pbf" && reader.offset() < file.size)
+        throw osmium::pbf_error("the last block is incomplete");
 }
 
 } // namespace

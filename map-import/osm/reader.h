@@ -38,6 +38,9 @@ struct osm_reading {
     void *context;
 };
 
+/* The one cause that is neither damage nor another format. */
+#define OSM_NOT_A_SNAPSHOT "holds changes or history, where an extract of the map itself is needed"
+
 /* Returns why the file cannot be read, for g_free(), or NULL. */
 char *osm_read(const char *path, const struct osm_reading *reading);
 
