@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from harness.client import Client
+from harness.maps import Map, route
 from harness.osrm import FakeOsrm, Roads
 from harness.people import box, city_body, shifted
 from harness.rides import cancel_searches, offered
@@ -154,6 +155,25 @@ def test_a_crowd_is_packed_into_few_tables(stack, server, manhattan):
 def test_the_car_across_the_river_is_passed_over(town):
     assert town.quote() == BY_ROAD
     assert town.match(town.across, town.along) == (town.along, "osrm")
+
+
+def test_routes_and_tables_go_by_osrm_until_the_city_has_a_map(town, tmp_path):
+    operator = town.stack.operator
+
+    def answers():
+        found = route(operator, town.centre, town.north)
+        table = operator.post("/v1/travel-times", {"from": [town.centre], "to": [town.north]})
+        assert table.expect(200) == {"durations_s": [[found["duration_s"]]],
+                                     "source": found["source"]}
+        return found["distance_m"], found["duration_s"], found["source"]
+
+    assert answers() == (*BY_ROAD, "osrm")
+    drawn = Map(town.centre)
+    drawn.street((0, 0), (0, 3000), maxspeed=45)
+    drawn.load(town.stack, tmp_path)
+    calls = len(town.osrm.calls)
+    assert answers() == (3000, 300, "map") and town.quote() == (3000, 300)
+    assert len(town.osrm.calls) == calls
 
 
 def test_a_reply_in_two_pieces_waits_for_no_delayed_acknowledgement(town):

@@ -1,7 +1,8 @@
-"""Small street maps that a test draws, writes as OpenStreetMap XML, and imports."""
+"""Small street maps that a test draws, writes as OpenStreetMap files, and imports."""
 import itertools
 import math
 import xml.etree.ElementTree as xml
+import zlib
 
 from .people import METRES_PER_DEGREE
 
@@ -61,9 +62,25 @@ class Map:
                  for side in (((start, mark), (end, mark)), ((mark, start), (mark, end)))]
         return {side: self.street(*side, **tags) for side in sides}
 
-    def write(self, path):
+    def xml(self):
         """Nodes, ways and relations come mixed, in the order in which they were made."""
-        xml.ElementTree(self.root).write(path, encoding="utf-8", xml_declaration=True)
+        return xml.tostring(self.root, encoding="utf-8", xml_declaration=True)
+
+    def pbf_blocks(self):
+        """The three blocks of an .osm.pbf file: a header without a box, the nodes, and the ways.
+        The nodes' tags and the relations are left out."""
+        texts = ["", *(tag.get(part) for tag in self.root.iter("tag") for part in "kv")]
+        table = field(1, b"".join(field(1, text.encode()) for text in texts))
+        nodes = b"".join(field(1, pbf_node(node)) for node in self.root.iter("node"))
+        ways = b"".join(field(3, pbf_way(way, texts)) for way in self.root.iter("way"))
+        return [pbf_block(b"OSMHeader", field(4, b"OsmSchema-V0.6")),
+                *(pbf_block(b"OSMData", table + field(2, group)) for group in (nodes, ways))]
+
+    def pbf(self):
+        return b"".join(self.pbf_blocks())
+
+    def write(self, path):
+        path.write_bytes(self.xml())
         return path
 
     def load(self, stack, folder):
@@ -72,6 +89,40 @@ class Map:
 
     def city(self, stack):
         return stack.operator.get("/v1/places", **self.centre).expect(200)["city"]
+
+
+def varints(*numbers):
+    return b"".join(bytes([number]) if number < 128
+                    else bytes([128 | number & 127]) + varints(number >> 7) for number in numbers)
+
+
+def zigzag(number):
+    return number << 1 ^ number >> 63
+
+
+def field(number, value):
+    """One field of a protocol buffer, which holds a number or bytes."""
+    if isinstance(value, int):
+        return varints(number << 3, value)
+    return varints(number << 3 | 2, len(value)) + value
+
+
+def pbf_node(node):
+    lat, lon = (zigzag(round(float(node.get(name)) * 1e7)) for name in ("lat", "lon"))
+    return field(1, zigzag(int(node.get("id")))) + field(8, lat) + field(9, lon)
+
+
+def pbf_way(way, texts):
+    keys, values = ([texts.index(tag.get(part)) for tag in way.iter("tag")] for part in "kv")
+    ids = [0, *(int(node.get("ref")) for node in way.iter("nd"))]
+    return (field(1, int(way.get("id"))) + field(2, varints(*keys)) + field(3, varints(*values))
+            + field(8, varints(*(zigzag(this - last) for last, this in itertools.pairwise(ids)))))
+
+
+def pbf_block(kind, content):
+    blob = field(2, len(content)) + field(3, zlib.compress(content))
+    header = field(1, kind) + field(3, len(blob))
+    return len(header).to_bytes(4, "big") + header + blob
 
 
 def import_map(stack, city, path, *options):
