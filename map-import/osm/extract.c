@@ -160,6 +160,8 @@ static char *extract_explain(const struct extract *extract, const char *cause)
 {
     if (strcmp(cause, OSM_NOT_A_SNAPSHOT) == 0)
         return g_strdup(cause);
+    if (strstr(cause, "not supported"))
+        return g_strdup_printf("is in a rare form, so rewrite it with `osmium cat` (%s)", cause);
     bool has_begun = extract->in_file[OSM_NODE] > 0 || strstr(cause, "PBF");
     return g_strdup_printf(has_begun ? "is cut off or damaged, so download it again (%s)"
                                      : "is cut off, or is not an OpenStreetMap file in the "

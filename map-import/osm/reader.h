@@ -38,7 +38,7 @@ struct osm_reading {
     void *context;
 };
 
-/* The one cause that is neither damage nor another format. */
+/* The cause that is given for a file of changes, or of every version of each object. */
 #define OSM_NOT_A_SNAPSHOT "holds changes or history, where an extract of the map itself is needed"
 
 /* Returns why the file cannot be read, for g_free(), or NULL. */

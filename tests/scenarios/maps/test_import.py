@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from harness.database import DROP_SCHEMAS
-from harness.maps import Map, import_map, route
+from harness.maps import Map, field, import_map, pbf_block, route
 from harness.people import box, city_body, shifted
 from harness.stack import DAEMONS
 
@@ -91,6 +91,7 @@ BAD_FILES = {
     "unfilled.osm.pbf": (lambda drawn: drawn.pbf() + bytes(1000), "is cut off"),
     "no-header-and-damaged.pbf": (lambda drawn: drawn.pbf_blocks()[1] + b"?" * 10**6, "damaged"),
     "changes.osc": (lambda drawn: re.sub(rb"(</?osm)", rb"\1Change", drawn.xml()), "holds changes"),
+    "future.osm.pbf": (lambda drawn: pbf_block(b"OSMHeader", field(4, b"Magic")), "rare form"),
     "empty.osm.pbf": (lambda drawn: b"", "is empty"),
     "blank.osm": (lambda drawn: b'<osm version="0.6"/>', "has no nodes"),
     "page.osm.pbf": (lambda drawn: b"<html>Not Found</html>", "not an OpenStreetMap file"),
