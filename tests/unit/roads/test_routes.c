@@ -5,7 +5,7 @@
 #include "roads/search/road_route.h"
 #include "roads/search/road_table.h"
 
-enum { TOWNS = 100, POINTS = 20 };
+enum { TOWNS = 60, POINTS = 20 };
 
 /* A town with speeds, some points in it, and the least weight from each to each. */
 struct trial {

@@ -2,6 +2,7 @@
 #include "random_map.h"
 
 #include "roads/search/snap.h"
+#include "roads/search/street_grid.h"
 
 enum { TOWNS = 40, POINTS = 150 };
 
@@ -112,10 +113,45 @@ static void a_point_snaps_to_the_nearest_streets_that_serve(void **state)
         assert_true(by_count[count] > 0);
 }
 
+static bool cells_list(const struct street_grid *grid, struct map_box cells, uint32_t piece)
+{
+    for (int32_t row = cells.least.lat; row <= cells.most.lat; row++)
+        for (int32_t column = cells.least.lon; column <= cells.most.lon; column++)
+            FOR_EACH_IN_GROUP (listed, &grid->pieces, row * grid->columns + column)
+                if (*listed == piece)
+                    return true;
+    return false;
+}
+
+/* The radius is tiny, since a wide one would find even a piece that its cells fail to list. */
+static void piece_check_listed(const struct roads *roads, uint32_t piece)
+{
+    const struct map_point *ends = &roads->points[piece];
+    for (int step = 0; step <= 20; step++) {
+        struct map_point at = { ends[0].lat + (ends[1].lat - ends[0].lat) * step / 20,
+                                ends[0].lon + (ends[1].lon - ends[0].lon) * step / 20 };
+        struct map_box cells = street_grid_cells_near(roads->grid, at, 2 * rounding_m);
+        assert_true(cells_list(roads->grid, cells, piece));
+    }
+}
+
+static void the_grid_finds_a_piece_from_all_along_it(void **state)
+{
+    for (uint32_t seed = 0; seed < 10; seed++) {
+        struct town *town = town_new(seed);
+        const struct segment *segments = town->roads->segments;
+        for (size_t i = 0; i < town->roads->segment_count; i++)
+            for (uint32_t at = segments[i].first_point; at + 1 < segments[i + 1].first_point; at++)
+                piece_check_listed(town->roads, at);
+        town_free(town);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_point_snaps_to_the_nearest_streets_that_serve),
+        cmocka_unit_test(the_grid_finds_a_piece_from_all_along_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
