@@ -23,6 +23,8 @@ NOT_STORED = {"/v1/nearby", "/v1/cities/{id}/demand", "/v1/cities/{id}/drivers",
               "/healthz", "/readyz", "/metrics"}
 # This goes by the hour of the day, which is another once the stored times are moved to the present.
 NOT_STORED.add("/v1/quoted-times")
+# A tile is a picture, which any release may draw differently.
+NOT_STORED.add("/v1/tiles/{z}/{x}/{y}")
 
 
 class Questions:
@@ -123,6 +125,20 @@ def ask_of_cities(questions, world, trips):
         ask(f"/v1/places?{urllib.parse.urlencode(point)}", "rider", "ana")
 
 
+def ask_of_maps(questions):
+    """Each map has a Main Street with house numbers, and the routes run between its doors."""
+    ask = questions.ask
+    for city in questions.listed("cities"):
+        if "version" not in ask(f"/v1/maps/{city['id']}"):
+            continue
+        doors = [ask(f"/v1/addresses?city={city['id']}&q={number}+main+street&limit=1",
+                     "rider", "ana")["addresses"][0] for number in (1, 2)]
+        for start, end in (doors, doors[::-1]):
+            ask(f"/v1/addresses?lat={start['lat']}&lon={start['lon']}&limit=1", "rider", "ana")
+            ask(f"/v1/routes?from={start['lat']},{start['lon']}&to={end['lat']},{end['lon']}",
+                "rider", "ana")
+
+
 def ask_of_people(questions):
     ask = questions.ask
     for driver in questions.listed("drivers"):
@@ -182,6 +198,7 @@ def ask_everything(stack, world):
     trips = questions.listed("trips")
     ask_of_trips(questions, trips)
     ask_of_cities(questions, world, trips)
+    ask_of_maps(questions)
     ask_of_people(questions)
     ask_of_market(questions)
     assert questions.unasked_routes() == NOT_STORED, questions.unasked_routes() ^ NOT_STORED
