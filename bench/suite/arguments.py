@@ -1,6 +1,7 @@
 """The command line of bench/run."""
 
 import argparse
+import dataclasses
 import functools
 import os
 import pathlib
@@ -88,5 +89,6 @@ def options_of(arguments: argparse.Namespace) -> Options:
         name: getattr(arguments, name) or (quick if arguments.quick else default)
         for name, default, quick, _, _ in SIZES
     }
-    others = ("quick", "parts", "servers", "osrm", "osrm_profile")
-    return Options(**sizes, **{name: getattr(arguments, name) for name in others})
+    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Options)}
+    given.update(sizes)
+    return Options(**given)

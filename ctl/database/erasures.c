@@ -107,8 +107,7 @@ static void entries_repeat(struct repetition *repetition, const json_t *people, 
     const char *id = NULL;
     json_t *entry = NULL;
     void *next = NULL;
-    json_object_foreach_safe(repetition->entries, next, id, entry)
-    {
+    json_object_foreach_safe (repetition->entries, next, id, entry) {
         if (!signer_verify(signer, json_get_text(entry, "text")))
             continue;
         entry_repeat(repetition, id, json_get_text(known, json_get_text(entry, "digest")));

@@ -90,7 +90,8 @@ def add_split(target: Target, record: Record, result: Result) -> None:
     learn(target, record.trips[quarter:])
     after = foretell(target, record, record.trips[:quarter])
     result.add("Time error, by the map's tags", [percent_off(each.time for each in before)], "%")
-    time, distance = (percent_off(each[place] for each in after) for place in (1, 2))
+    time = percent_off(each.time for each in after)
+    distance = percent_off(each.distance for each in after)
     result.add("Time error, learned from three trips in four", [time], "%", at_most=17)
     result.add("  distance error", [distance], "%", at_most=5)
     result.add("  trips foretold", [len(after)], "")
@@ -129,7 +130,7 @@ def add_whole_day(target: Target, record: Record, result: Result) -> None:
     after = biases_by_hour(foretell(target, record, record.trips[:half]))
     result.add(
         "Worst bias of three hours, learned from half a day's trips",
-        [max(map(abs, after))],
+        [max(abs(bias) for bias in after)],
         "%",
         at_most=10,
     )

@@ -1,7 +1,7 @@
 """A generated map with ten times Porto's nodes and ways.
 
-It is a grid of districts between main roads. Inside one, a third of the streets are missing, a fifth
-are one-way, and few lead out to the main roads.
+It is a grid of districts between main roads. Inside one, a third of the streets are missing, a
+fifth are one-way, and few lead out to the main roads.
 """
 
 import itertools
@@ -31,7 +31,7 @@ def position(north: float, east: float) -> Point:
 
 
 def side_tags(line: int, step: int, draw: random.Random) -> str:
-    """Of the side of a block that is `step` blocks along a line of the grid. Empty if it is missing."""
+    """Of the street that is `step` blocks along a line of the grid. Empty if it is missing."""
     if line % BLOCKS_A_DISTRICT == 0:
         return "highway=trunk" if line % (5 * BLOCKS_A_DISTRICT) == 0 else "highway=secondary"
     leads_out = step % BLOCKS_A_DISTRICT in (0, BLOCKS_A_DISTRICT - 1)

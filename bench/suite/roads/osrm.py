@@ -58,7 +58,7 @@ def route_call(pair: Pair) -> Call:
 
 
 def table_call(origins: Sequence[Point], goals: Sequence[Point]) -> Call:
-    numbers = list(map(str, range(len(origins) + len(goals))))
-    sources, destinations = ";".join(numbers[: len(origins)]), ";".join(numbers[len(origins) :])
+    sources = ";".join(map(str, range(len(origins))))
+    destinations = ";".join(str(len(origins) + number) for number in range(len(goals)))
     query = f"sources={sources}&destinations={destinations}&skip_waypoints=true"
     return as_operator("GET", f"/table/v1/driving/{coordinates([*origins, *goals])}?{query}")

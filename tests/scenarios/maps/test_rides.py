@@ -114,7 +114,7 @@ def test_a_fix_on_the_wrong_side_of_a_dual_carriageway_costs_no_detour(stack, tm
     assert trip.await_receipt()["meter"]["distance_m"] == pytest.approx(3000, abs=10)
 
 
-def test_without_map_svc_quotes_keep_their_streets_and_a_fare_waits_for_its_gap(own_stack, tmp_path):
+def test_without_map_svc_quotes_keep_their_streets_and_a_gap_waits(own_stack, tmp_path):
     stack = own_stack
     drawn = bay_town(stack, tmp_path)
     trip, plain = ride_with_a_gap(stack, drawn, 170), Ride(stack, metered_town(stack), 370)

@@ -6,6 +6,7 @@ import world_market
 import world_trips
 from harness.client import Client
 from harness.locks import await_waiters
+from harness.maps import Map
 from harness.people import Merchant, Operator, box, shifted
 from harness.providers import FakeStripe, FakeVnpay
 from harness.receivers import Receiver
@@ -79,6 +80,7 @@ class World:
         for fake in (self.stripe, self.vnpay):
             fake.call_back(stack.url())
         self.add_cities()
+        self.add_map()
         world_market.add_sales(self)
         world_trips.add_history(self)
         world_market.add_auctions(self)
@@ -128,6 +130,15 @@ class World:
                       grace_s=3600)
         self.put_zone("kuwait", "towers", "airport", -3000, flat_fare=4250, surcharge=255)
         self.put_zone("ghost", "saloon", "area", -3000, surcharge=10)
+
+    def add_map(self):
+        """It lies far from every trip, so that none is quoted by it or teaches it."""
+        drawn = Map(shifted(CENTRES["saigon"], 15000))
+        drawn.street((0, 0), (400, 0), (400, 300), (0, 300), (0, 0), name="Main Street",
+                     oneway="yes")
+        for number, place in enumerate([(100, -10), (410, 200)], 1):
+            drawn.node(place, addr__housenumber=number, addr__street="Main Street")
+        drawn.load(self.stack, self.stack.state)
 
     def add_queues_and_trackers(self):
         for name, zone in (("first-in-line", "airport"), ("second-in-line", "airport"),

@@ -83,7 +83,7 @@ def add_orders(world):
     seats = buy(world, "linh", "shuttle", quantity=3)
     for provider in ("vnpay", "stripe"):
         getattr(world, provider).fail(begin_payment(world, seats, provider))
-    for payment in [begin_payment(world, seats, provider) for provider in ("vnpay", "stripe")]:
+    for payment in [begin_payment(world, seats, provider) for provider in ("manual", "vnpay")]:
         finish_payment(world, payment)
 
     voided = buy(world, "bo", "vouchers", ticket_type="sold", quantity=2)
