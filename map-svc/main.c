@@ -44,6 +44,7 @@ static void map_start(void)
 {
     static const struct map_layer *const layers[] = { &address_layer, &drawing_layer, NULL };
     travel_start(layers);
+    tiles_start();
     sql_gauges_start(&map_gauges);
 }
 

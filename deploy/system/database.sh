@@ -63,8 +63,10 @@ database_make() {
     local address file known
     known=$(setting admin DATABASE_URL)
     if [[ -z $admin_url ]]; then
-        [[ -z $known || $known == *@127.0.0.1:* ]] ||
+        if [[ $known && $known != *@127.0.0.1:* ]]; then
+            roles_can_connect && return # this time it says why not
             fail "cannot use the database that $etc/*.env name; to make it, give --admin-database-url"
+        fi
         local_server_start
     fi
     address=$(server_address)

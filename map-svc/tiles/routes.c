@@ -171,3 +171,9 @@ struct next tile_get(struct request *request, const void *input)
     GBytes *cached = tile_cache_get(order->cache_key);
     return cached ? reply_tile(request, cached) : await_painter(request);
 }
+
+/* A counter that appears only with its first tile would hide that tile from rate(). */
+void tiles_start(void)
+{
+    metric_series(&drawn);
+}

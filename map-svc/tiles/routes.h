@@ -7,4 +7,5 @@
 extern const struct map_layer drawing_layer;
 extern const struct schema tile_schema;
 
+void tiles_start(void);
 struct next tile_get(struct request *request, const void *input);

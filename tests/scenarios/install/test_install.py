@@ -125,7 +125,7 @@ def test_setup_again_keeps_secrets_edits_and_processes(server):
 def test_only_root_can_read_a_secret(server):
     shown = server.run("find /etc/flagfall -type f -perm /077 | xargs cat")
     secrets = re.findall(r"\b[0-9a-f]{64}\b", server.run("cat /etc/flagfall/*.env"))
-    assert len(set(secrets)) == 10 and not any(secret in shown for secret in secrets)
+    assert len(set(secrets)) == 11 and not any(secret in shown for secret in secrets)
     assert "PRIVATE KEY" not in shown
     for command in ("check", "setup"):
         assert "try sudo" in server.refusal('runuser -u nobody flagfall "$1"', command)
@@ -320,8 +320,8 @@ def test_the_number_of_copies_can_change(server):
         running = server.run("systemctl list-units --plain --no-legend --state=active '*-svc@*'")
         assert len(running.splitlines()) == len(DAEMONS) * copies
         targets = json.loads(server.path("/etc/flagfall/prometheus-targets.json").read_text())
-        assert targets[0] == {"targets": [f"127.0.0.1:{8101 + n}" for n in range(copies)],
-                              "labels": {"daemon": "geo-svc"}}
+        assert {"targets": [f"127.0.0.1:{8101 + n}" for n in range(copies)],
+                "labels": {"daemon": "geo-svc"}} in targets
         assert [target["labels"]["daemon"] for target in targets] == list(DAEMONS)
     server.serve_ride()
 

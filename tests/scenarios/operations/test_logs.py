@@ -10,7 +10,7 @@ from harness.waiting import eventually
 from harness.wire import exchange, request
 
 SETTINGS = {"log_format": "json", "round_ms": 100}
-RIDE_DAEMONS = set(DAEMONS) - {"market-svc"}
+RIDE_DAEMONS = set(DAEMONS) - {"map-svc", "market-svc"}
 PAIR = r'(\w+)=("(?:[^"\\]|\\.)*"|[^\s"=]+)'
 
 

@@ -24,7 +24,7 @@ def test_the_reference_page_is_what_the_tables_give():
 def test_the_manual_adds_up_the_connections_that_a_copy_takes():
     defaults = re.findall(r"--database-connections.*Default: (\d+)",
                           (ROOT / "docs/settings.md").read_text())
-    stated = re.search(r"the four takes\s+(\d+)", (ROOT / "docs/operations.md").read_text())
+    stated = re.search(r"the five takes\s+(\d+)", (ROOT / "docs/operations.md").read_text())
     assert int(stated[1]) == sum(map(int, defaults))
 
 
@@ -69,7 +69,8 @@ def test_tokens_and_quotes_outlive_a_rotation(stack, town):
 
     rotated = {"token_secret": NEW_SECRET, "second_token_secret": old_secret}
     geo_url, _ = stack.start_copy("geo-svc", **rotated)
-    trip_url, trip = stack.start_copy("trip-svc", geo_url=geo_url, **rotated)
+    map_url, _ = stack.start_copy("map-svc", **rotated)
+    trip_url, trip = stack.start_copy("trip-svc", geo_url=geo_url, map_url=map_url, **rotated)
     url, dispatch = stack.start_copy("dispatch-svc", geo_url=geo_url, trip_url=trip_url, **rotated)
     assert rider.via(url).book(town, quote_id=quote["id"])["fare"] == quote["fare"]
     for copy in (dispatch, trip):

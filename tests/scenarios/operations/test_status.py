@@ -20,6 +20,10 @@ def status(stack, *flags, **settings):
     return report
 
 
+def copies_of(report, *daemons):
+    return [copy for copy in report["daemons"] if copy["daemon"] in daemons]
+
+
 def status_when(stack, wanted):
     return eventually(lambda: wanted(report := status(stack)) and report)
 
@@ -69,7 +73,7 @@ def test_a_frozen_copy_is_named_and_another_gives_the_figures(own_stack):
         report = status(own_stack, "--timeout-ms", "4000",
                         trip_url=f"{own_stack.url('trip-svc')}, {url}/")
         assert time.monotonic() - started < 7.9  # one timeout, for its two calls
-    frozen, other = report["daemons"][1:3]
+    frozen, other = copies_of(report, "trip-svc")
     assert "does not answer" in frozen["why_unready"] and frozen["version"] is None
     assert other["ready"] and other["version"] and report["trips_waiting"] is not None
 
@@ -97,7 +101,7 @@ def test_a_store_that_is_down(own_stack):
     own_stack.kill("redis")
     report = status_when(own_stack, lambda now: now["stores"]["redis"] == "down"
                          and now["drivers_reporting"] is None)
-    assert report["daemons"][0]["why_unready"] == "Redis is down."
+    assert copies_of(report, "geo-svc")[0]["why_unready"] == "Redis is down."
     assert not report["healthy"] and report["trips_waiting"] is not None
 
 
@@ -108,7 +112,8 @@ def test_wrong_settings_are_explained(own_stack):
 
     report = status(own_stack, geo_url=own_stack.url("trip-svc"), trip_url=own_stack.url(),
                     dispatch_url=f"http://127.0.0.1:{own_stack.port + 19}")
-    reasons = [copy["why_unready"] for copy in report["daemons"]]
+    reasons = [copy["why_unready"]
+               for copy in copies_of(report, "geo-svc", "trip-svc", "dispatch-svc")]
     assert all(words in reason for reason, words in zip(
         reasons, ["Something else", "answered 404", "cannot be reached"]))
     assert report["cities"] is None
