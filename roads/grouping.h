@@ -31,7 +31,9 @@ void grouping_clear(struct grouping *grouping);
 
 #define auto_grouping __attribute__((cleanup(grouping_clear))) struct grouping
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_IN_GROUP(at, grouping, key)                                          \
     for (const uint32_t *at = (grouping)->items + (grouping)->first[key],             \
                         *at##_end = (grouping)->items + (grouping)->first[(key) + 1]; \
          (at) < at##_end; (at)++)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/formats/polyline.h"
 #include "io/process/worker.h"
+#include "travel/maps/map_sync.h"
 #include "travel/osrm.h"
 
 /* A plan whose first run takes longer than RERUN_MAX_MS is not run again, since the round would
@@ -42,7 +43,7 @@ void travel_start(const struct map_layer *const *layers)
 {
     for (enum travel_source source = 0; source < SOURCE_COUNT; source++)
         legs_by_source[source] = metric_series(&legs, "source", travel_sources[source]);
-    city_maps_start(layers);
+    map_sync_start(layers);
     if (osrm.url)
         osrm_connect("osrm-url", osrm.url, osrm.timeout_ms);
 }
@@ -150,7 +151,7 @@ static void planning_on_table(void *context, bool answered);
 static void planning_send_tables(struct planning *planning)
 {
     struct leg_cache *cache = planning->cache;
-    while (planning_may_ask(planning) && planning->tables_awaited < TABLES_AT_ONCE &&
+    while (cache && planning_may_ask(planning) && planning->tables_awaited < TABLES_AT_ONCE &&
            planning->tables_sent < cache->table_count) {
         if (osrm_table(&cache->tables[planning->tables_sent++], planning_on_table, planning))
             planning->tables_awaited++;

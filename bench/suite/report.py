@@ -85,8 +85,10 @@ def overview_row(result: Result) -> Markup:
     )
 
 
-def option(name: str, value: int | tuple[str, ...]) -> str:
-    return f"{name} {value:,}" if isinstance(value, int) else f"{name} {'+'.join(value)}"
+def option(name: str, value: int | str | tuple[str, ...]) -> str:
+    if isinstance(value, int):
+        return f"{name} {value:,}"
+    return f"{name} {value if isinstance(value, str) else '+'.join(value)}"
 
 
 def overview(run: dict[str, Any], results: list[Result]) -> Markup:
@@ -96,7 +98,7 @@ def overview(run: dict[str, Any], results: list[Result]) -> Markup:
         "Target": run["target"],
         "Generator": "{cpu}, {cores} cores, {memory_gb} GB, Linux {kernel}; "
         "load average {load_average} at the start".format(**run["hardware"]),
-        "Options": ", ".join(option(k, v) for k, v in run["options"].items() if k != "quick"),
+        "Options": ", ".join(option(k, v) for k, v in run["options"].items() if v and k != "quick"),
     }
     counts = [tag("th", heading, kind="number") for heading in ("Verdicts true", "Targets met")]
     headings = [tag("th", "Benchmark"), tag("th", "Outcome"), *counts, tag("th", "What it runs")]

@@ -138,8 +138,8 @@ static void street_apply_one_way(struct street *street, const char *const *tags)
 /* A size in feet and inches, such as 6'6", is never one that stops a car. */
 static bool size_stops_cars(const char *value, double car_m)
 {
-    double size_m = value && !strchr(value, '\'') ? g_ascii_strtod(value, NULL) : 0;
-    return size_m >= 0.5 && size_m < car_m && !strchr(value, ',');
+    double size_m = value && !strpbrk(value, "',") ? g_ascii_strtod(value, NULL) : 0;
+    return size_m >= 0.5 && size_m < car_m;
 }
 
 /* The most freedom that the way's build and purpose leave, whatever its access tags say. */

@@ -130,7 +130,7 @@ struct road_metric *road_metric_new(const struct hierarchy *hierarchy, float *fa
             up->first[lane] < up->first[lane + 1] ? up->items[up->first[lane]] : NO_PARENT;
 
     g_autofree both_ways *weights = g_new(both_ways, edges + 1);
-    g_autofree both_ways *middles = g_new(both_ways, edges + 1);
+    g_autofree both_ways *middles = g_new0(both_ways, edges + 1);
     g_autofree uint32_t *edge_to = g_new(uint32_t, lanes);
     for (size_t edge = 0; edge < edges; edge++) {
         weights[edge][UPWARD] = weights[edge][DOWNWARD] = NO_WAY;

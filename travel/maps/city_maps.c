@@ -2,7 +2,6 @@
 #include "travel/maps/city_maps.h"
 
 #include "roads/speeds/traffic.h"
-#include "travel/maps/map_sync.h"
 
 /* What one import's layers were opened as. New speeds share it with the map that they replace. */
 struct opened_map {
@@ -88,7 +87,6 @@ void city_maps_start(const struct map_layer *const *layers)
 {
     wanted_layers = layers;
     present = g_atomic_rc_box_new0(struct city_maps);
-    map_sync_start(layers);
 }
 
 const struct city_maps *city_maps_hold(struct arena *arena)

@@ -35,9 +35,6 @@ struct city_maps {
     size_t count;
 };
 
-/* `layers` ends with NULL. Clients are refused until the maps have been loaded once. */
-void city_maps_start(const struct map_layer *const *layers);
-
 /* Returns the maps of this moment, which last as long as the arena. Call it on the loop. */
 const struct city_maps *city_maps_hold(struct arena *arena);
 
@@ -46,3 +43,14 @@ const struct city_map *city_maps_find(const struct city_maps *maps, const char *
 
 /* Returns what the layer's open() made of this map. */
 void *city_map_layer(const struct city_map *map, const struct map_layer *layer);
+
+/* The rest is for map_sync.c. */
+
+void city_maps_start(const struct map_layer *const *layers);
+
+/* `layers` are in the order that city_maps_start() was given. */
+struct opened_map *opened_map_new(GBytes *streets, GBytes *const *layers);
+struct roads *opened_map_roads(const struct opened_map *opened);
+
+/* Takes over the map's references. A NULL map removes the city's. */
+void city_maps_replace(const char *city, const struct city_map *map);

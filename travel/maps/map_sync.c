@@ -183,6 +183,7 @@ void map_sync_start(const struct map_layer *const *layers)
 {
     for (size_t i = 0; layers[i]; i++)
         layer_names[OTHERS + i] = layers[i]->name;
+    city_maps_start(layers);
     served = json_object();
     job_start(&sync_job);
 }

@@ -6,7 +6,7 @@ import uuid
 import psycopg2
 from suite.daemons import TABLE
 
-from .stack import BIN
+from .stack import BIN, DAEMONS
 
 SCHEMAS = ["flagfall", *(row.schema for row in TABLE if row.schema)]
 # An earlier release's database lacks the schemas of the daemons that came after it.
@@ -39,3 +39,13 @@ class Database:
                              capture_output=True)
         assert run.returncode == 1
         return run.stderr.splitlines()[-1]
+
+
+def restore(stack, dump):
+    for daemon in DAEMONS:
+        stack.kill(daemon)
+    stack.sql(DROP_SCHEMAS)
+    subprocess.run(["pg_restore", "--single-transaction", "--dbname",
+                    stack.env["FLAGFALL_DATABASE_URL"], dump], check=True)
+    stack.redis().flushall()
+    stack.up()

@@ -1,22 +1,10 @@
 """A backup of a stack from deploy/up, and the erasures that its restore undoes."""
-import subprocess
 
-from harness.database import DROP_SCHEMAS
+from harness.database import restore
 from harness.market import new_sale, order, pay_by_hand
 from harness.privacy import age, all_stored, erase
 from harness.rides import ride_in
 from harness.shop import statement_of
-from harness.stack import DAEMONS
-
-
-def restore(stack, dump):
-    for daemon in DAEMONS:
-        stack.kill(daemon)
-    stack.sql(DROP_SCHEMAS)
-    subprocess.run(["pg_restore", "--single-transaction", "--dbname",
-                    stack.env["FLAGFALL_DATABASE_URL"], dump], check=True)
-    stack.redis().flushall()
-    stack.up()
 
 
 def test_one_command_repeats_the_erasures_made_since_a_backup(own_stack, tmp_path):

@@ -5,13 +5,11 @@ import csv
 import gzip
 import re
 import statistics
-import subprocess
 
 import pytest
-from harness.database import DROP_SCHEMAS
+from harness.database import restore
 from harness.maps import Map, field, import_map, pbf_block, route
 from harness.people import box, city_body, shifted
-from harness.stack import DAEMONS
 
 OLD_M, NEW_M = 2400, 1000
 
@@ -210,13 +208,7 @@ def test_a_map_outlives_a_restart_and_is_in_a_backup(own_stack, tmp_path):
     stack.up()
     assert served_m(stack, town) == quoted_m(stack, town) == NEW_M
 
-    for daemon in DAEMONS:
-        stack.kill(daemon)
-    stack.sql(DROP_SCHEMAS)
-    subprocess.run(["pg_restore", "--single-transaction", "--dbname",
-                    stack.env["FLAGFALL_DATABASE_URL"], dump], check=True)
-    stack.redis().flushall()
-    stack.up()
+    restore(stack, dump)
     assert served_m(stack, town) == quoted_m(stack, town) == OLD_M
 
 

@@ -83,6 +83,13 @@ def test_a_crowd_and_early_bookings_are_measured(own_stack, tmp_path):
 
 
 @pytest.mark.benchmarks
+def test_roads_says_that_it_had_no_osrm_to_compare_with(own_stack, tmp_path):
+    status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "roads")
+    assert status == 0 and results["roads"]["verdicts"]["Every question was answered 200"]
+    assert any("no --osrm" in note or "left out" in note for note in results["roads"]["notes"])
+
+
+@pytest.mark.benchmarks
 def test_no_hot_query_grows_with_history(own_stack, tmp_path):
     status, results = bench(own_stack, tmp_path, f"--port={own_stack.port + 100}", "history")
     assert status == 0 and list(results["history"]["verdicts"].values()) == [True]
