@@ -25,8 +25,7 @@ def build(commit, source):
         source.mkdir(parents=True)
         archive = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[3])
         subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
-    daemons = [path.name for path in source.glob("*-svc")]
-    subprocess.run([source / "deploy/build", "flagfall", *daemons], check=True)
+    subprocess.run([source / "deploy/build"], check=True)
     return re.search(r"project\(flagfall VERSION (\S+)", (source / "CMakeLists.txt").read_text())[1]
 
 
@@ -79,7 +78,7 @@ def main():
         source = (options.source or pathlib.Path(scratch, "source")).resolve()
         release = build(options.commit, source)
         os.environ["FLAGFALL_TEST_BIN"] = str(source / "build/bin")
-        sys.path.insert(0, str(source / "tests/scenarios"))
+        sys.path[:0] = [str(source / "tests/scenarios"), str(source / "bench")]
         record(options.commit, release, pathlib.Path(scratch, "state"), options.port)
     print(f"recorded {release}")
 

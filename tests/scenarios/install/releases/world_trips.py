@@ -113,7 +113,6 @@ def add_dollar_history(world):
                                    voucher=buy_voucher(world, "ana", "large")), dan))
     ended.append(carry(world, book(world, "ana", spot(), 4321, product="pool", seats=2), dan))
     refund(world, pay(world, ended[-1], "manual"))
-    pay(world, ended[-1], "manual")  # Until 0.3.0, a refunded fare could be paid again.
     for stars, trip in enumerate(ended, 1):
         stack.rider("ana").act(trip, "rating", {"stars": stars, "comment": "Ổn"}).expect(201)
         dan.act(trip, "rating", {"stars": 5}).expect(201)
