@@ -2156,6 +2156,7 @@ components:
         pin: { type: boolean, description: Whether `start` needs the rider's code. }
         bid: { type: integer, description: "The driver's, which awaits the rider." }
         pickup_distance_m: { type: integer, description: In a straight line from the driver. }
+        pickup_eta_s: { type: integer, description: How long the driver is expected to need to reach the pickup. }
         ready_at: { $ref: "#/components/schemas/Time" }
         stops: { $ref: "#/components/schemas/Stops" }
         expires_at: { $ref: "#/components/schemas/Time" }

@@ -81,6 +81,15 @@ static bool import_covers_city(struct import *import)
     return covers;
 }
 
+/* Returns how much of the city's box the file's nodes span, from 0 to 1. */
+static double box_share_covered(struct map_box city, struct map_box file)
+{
+    double height = MIN(city.most.lat, file.most.lat) - MAX(city.least.lat, file.least.lat);
+    double width = MIN(city.most.lon, file.most.lon) - MAX(city.least.lon, file.least.lon);
+    return fmax(0, height) / (city.most.lat - city.least.lat) * fmax(0, width) /
+           (city.most.lon - city.least.lon);
+}
+
 static char *import_make_layers(struct import *import, const struct extract *extract)
 {
     for (size_t i = 0; i < LAYER_COUNT; i++) {
@@ -92,6 +101,9 @@ static char *import_make_layers(struct import *import, const struct extract *ext
             return g_strdup_printf("gives over %d MB of %s; make the city or --margin-km smaller",
                                    LAYER_MAX_MB, makers[i].name);
     }
+    if (box_share_covered(import->outline.box, extract->file_box) < 0.5)
+        g_string_append(import->summary, "The file covers less than half of the city. Rides "
+                                         "beyond it are not quoted by the map.\n");
     return NULL;
 }
 

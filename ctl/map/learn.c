@@ -4,12 +4,14 @@
 
 #include "api/json.h"
 #include "base/clock.h"
+#include "base/formats/time_zone.h"
 #include "client/api_client.h"
 #include "command/command.h"
 #include "input/options.h"
 #include "input/trip_filter.h"
 #include "map/progress.h"
 #include "map/serving.h"
+#include "map/trip_times.h"
 #include "roads/learning/learning.h"
 
 enum {
@@ -24,13 +26,16 @@ static const struct {
 } refusals[] = {
     { "off_map", "an end is not near the map's streets, or there is no route" },
     { "too_short", "under 150 m long" },
-    { "implausible", "far quicker or slower than the other trips" },
+    { "implausible", "far quicker or slower than can be believed" },
 };
 
-static const char *date_order;
+static const char *date_order, *offsets;
 
 static const struct setting learn_settings[] = {
     OPTION("date-order", date_order, "dmy or mdy, for dates such as 03/10/2016.", .optional = true),
+    OPTION("offsets", offsets,
+           "apply or ignore, for times that end in Z or in an offset that is not the city's.",
+           .optional = true),
     { 0 },
 };
 
@@ -113,23 +118,37 @@ static int file_teach(const char *city, const char *path, const struct trip_file
     printf("Read %zu rows. %s goes by %.0f more trips.\n", file->rows, city,
            used >= TERM_RIDERS_MIN ? used : 0);
     skips_print(file, totals);
-    return used >= TERM_RIDERS_MIN
-               ? EXIT_SUCCESS
-               : command_fail("%s has fewer than %d trips that can be learned from", path,
-                              TERM_RIDERS_MIN);
+    if (used >= TERM_RIDERS_MIN)
+        return EXIT_SUCCESS;
+    if (json_get_integer(totals, "implausible") >= TERM_RIDERS_MIN)
+        return command_fail("%s has mostly trips whose times do not fit their distances, so none "
+                            "was believed; check its times",
+                            path);
+    return command_fail("%s has fewer than %d trips that can be learned from", path,
+                        TERM_RIDERS_MIN);
 }
 
-static bool city_has_map(const char *city)
+/* Asks for /v1/cities/CITY or /v1/maps/CITY. On a failure it says why, and returns NULL. */
+static json_t *city_fetch(const char *collection, const char *city)
 {
     g_autofree char *id = g_uri_escape_string(city, NULL, false);
-    g_autofree char *path = g_strconcat("/v1/maps/", id, NULL);
+    g_autofree char *path = g_strconcat("/v1/", collection, "/", id, NULL);
     struct fetch_result reply = api_client_call("GET", path, NULL, NULL);
     json_auto_t *body = reply.body;
     if (g_strcmp0(json_get_text(body, "code"), "not_found") == 0)
         command_fail("\"%s\" is not a city with a map; see flagfall map import", city);
     else if (reply.status != 200)
         api_client_fail(&reply);
-    return reply.status == 200;
+    return reply.status == 200 ? json_incref(body) : NULL;
+}
+
+static enum offset_use option_offset_use(void)
+{
+    if (offsets && !g_str_equal(offsets, "apply") && !g_str_equal(offsets, "ignore"))
+        settings_refuse("offsets", "must be apply or ignore");
+    return !offsets                        ? OFFSETS_UNKNOWN
+           : g_str_equal(offsets, "apply") ? OFFSETS_APPLY
+                                           : OFFSETS_IGNORE;
 }
 
 int map_learn_main(int argc, char **argv)
@@ -152,13 +171,21 @@ int map_learn_main(int argc, char **argv)
         return command_fail(
             "%s is over %d MB; learn from a sample of it, or from its parts in turn", path,
             FILE_MAX_MB);
-    if (!city_has_map(city))
+    enum offset_use use = option_offset_use();
+    json_auto_t *map = city_fetch("maps", city);
+    json_auto_t *terms = map ? city_fetch("cities", city) : NULL;
+    if (!terms)
         return EXIT_FAILURE;
     g_autofree char *fault = NULL;
     g_autoptr(TripFile) file =
         trip_file_load(path, option_date_order(date_order), TRIPS_AS_RECORDED, &fault);
     if (!file)
         return command_fail("%s %s", path, fault);
+    g_autoptr(GTimeZone) zone =
+        time_zone_new(json_get_text(terms, "timezone")) ?: g_time_zone_new_utc();
+    const char *flaw = trip_times_prepare(file, zone, use);
+    if (flaw)
+        return command_fail("%s %s", path, flaw);
     trip_file_thin(file, TRIPS_MAX);
     return file_teach(city, path, file);
 }

@@ -7,6 +7,7 @@
  *   round_read_queues  asks geo-svc who is next at airports and taxi ranks
  *   round_read_plans   asks trip-svc for the stops of the shared cars that were found
  *   round_decide       chooses the drivers, on a worker thread: see core/matching/match.c
+ *                      If some trips' cars are all far by road, it searches and chooses once more
  *   round_offer        has trip-svc make the offers
  *
  * Each stage works in slices, so that reading one answer never holds up the event loop for long. */
@@ -45,7 +46,7 @@ struct round_state {
     size_t first, end; /* the slice of items that the call in flight is about */
     json_t *turns;     /* trip-svc's mark of how far into each crowd this round reaches */
     json_t *queue;     /* the question about a queue that is in flight */
-    bool is_searching_further;
+    enum { FIRST_SEARCH, FURTHER_SEARCH, DEEP_SEARCH } search;
     enum travel_source source;
 };
 
@@ -130,8 +131,13 @@ static struct next round_offer(struct request *request)
 
 static struct next round_on_decided(struct request *request, enum travel_source source)
 {
-    ((struct round_state *)request->state)->source = source;
-    return round_offer(request);
+    struct round_state *state = request->state;
+    state->source = source;
+    if (state->search == DEEP_SEARCH)
+        return round_offer(request);
+    state->search = DEEP_SEARCH;
+    round_input_group_to_deepen(&state->input);
+    return state->input.groups->len > 0 ? round_search(request) : round_offer(request);
 }
 
 /* Runs on a worker thread, and more than once if OSRM supplies the travel times. */
@@ -199,10 +205,14 @@ static size_t groups_in_slice(const GArray *groups, size_t first)
     return end - first;
 }
 
-static struct next round_search_further(struct request *request)
+static struct next round_after_search(struct request *request)
 {
     struct round_state *state = request->state;
-    state->is_searching_further = true;
+    if (state->search == DEEP_SEARCH)
+        return await_plan(request, round_decide, round_on_decided);
+    if (state->search == FURTHER_SEARCH)
+        return round_read_queues(request);
+    state->search = FURTHER_SEARCH;
     round_input_group_rivals(&state->input);
     return round_search(request);
 }
@@ -212,8 +222,7 @@ static struct next round_search(struct request *request)
     struct round_state *state = request->state;
     const GArray *groups = state->input.groups;
     if (!round_advance_slice(state, groups->len, groups_in_slice(groups, state->end)))
-        return state->is_searching_further ? round_read_queues(request)
-                                           : round_search_further(request);
+        return round_after_search(request);
     json_t *searches = round_input_searches(&state->input, state->first, state->end);
     return await_peer(request, geo_svc, "/internal/searches",
                       json_pack("{s:o}", "searches", searches), round_on_found);

@@ -85,6 +85,12 @@ void round_input_group_rivals(struct round_input *input)
                                             g_hash_table_size(input->cars), input->arena);
 }
 
+void round_input_group_to_deepen(struct round_input *input)
+{
+    input->groups =
+        search_groups_to_deepen(round_input_trip(input, 0), input->trips->len, input->arena);
+}
+
 json_t *round_input_searches(const struct round_input *input, size_t first, size_t end)
 {
     json_t *searches = json_array();

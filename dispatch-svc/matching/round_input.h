@@ -33,6 +33,9 @@ bool round_input_add_plans(struct round_input *input, json_t *plans);
 void round_input_group_by_cell(struct round_input *input);
 void round_input_group_rivals(struct round_input *input);
 
+/* The same, for the deeper search that may follow a decision. */
+void round_input_group_to_deepen(struct round_input *input);
+
 /* The first writes the searches for the groups from `first` up to `end`. The second takes geo-svc's
  * results for the same groups, in the same order. */
 json_t *round_input_searches(const struct round_input *input, size_t first, size_t end);

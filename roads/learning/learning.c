@@ -232,6 +232,19 @@ static struct fit fit_new(const struct speeds *before, const struct traffic *tra
     return fit;
 }
 
+/* Marks the outliers, and returns whether most trips were plausible. If they were not, the rest are
+ * only those whose errors were not large enough to tell. */
+static bool fit_judge(const struct fit *fit)
+{
+    double weights[TRIP_VERDICTS] = { 0 };
+    for (size_t i = 0; i < fit->count; i++) {
+        if (fit->verdicts[i] == TRIP_USED && regression_equation(&fit->regression, i)->weight == 0)
+            fit->verdicts[i] = TRIP_IMPLAUSIBLE;
+        weights[fit->verdicts[i]] += fit->trust[i];
+    }
+    return weights[TRIP_USED] >= weights[TRIP_IMPLAUSIBLE];
+}
+
 struct speeds *speeds_learn(const struct speeds *before, const struct traffic *traffic,
                             const struct lesson *lesson, size_t verdicts[static TRIP_VERDICTS])
 {
@@ -245,9 +258,12 @@ struct speeds *speeds_learn(const struct speeds *before, const struct traffic *t
     traffic_release(fit.traffic);
     fit.speeds->recent =
         trend_find(lesson, &(struct lesson_outcome){ before, fit.speeds, first, last });
-    for (size_t i = 0; i < fit.count; i++) {
-        bool is_outlier = fit.verdicts[i] == TRIP_USED && last[i].weight == 0;
-        verdicts[is_outlier ? TRIP_IMPLAUSIBLE : fit.verdicts[i]]++;
-    }
-    return fit.speeds;
+    bool is_believed = fit_judge(&fit);
+    for (size_t i = 0; i < fit.count; i++)
+        verdicts[!is_believed && fit.verdicts[i] == TRIP_USED ? TRIP_IMPLAUSIBLE
+                                                              : fit.verdicts[i]]++;
+    if (is_believed)
+        return fit.speeds;
+    speeds_free(fit.speeds);
+    return speeds_copy(before);
 }

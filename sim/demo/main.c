@@ -13,7 +13,7 @@ enum { RIDES_AT_ONCE = 25, RIDER_NAMES = 100, POOLED_ONE_IN = 4 };
 
 /* Cars drive fast so that a demo is quick to watch, but not so fast that the meter rejects their
  * positions. */
-enum { DRIVE_MPS = 45 };
+enum { DRIVE_MPS = 35 };
 
 static struct {
     const char *url, *secret;

@@ -13,7 +13,7 @@ static const char time_pattern[] =
     "  (?<second> \\d{1,2} | [a-z]{3,9} ) (?:st|nd|rd|th)? [-/.,\\s]+"
     "  (?<third>  \\d{1,4} ) (?: T | ,? \\s+ (?:at\\s)? )"
     "  (?<hour> \\d{1,2} ) [:.] (?<minute> \\d\\d ) (?: [:.] (?<sec> \\d\\d ) (?:[.,]\\d+)? )?"
-    "  (?: \\s* (?<half> [ap] ) \\.? m \\.? )? \\s* (?:Z|UTC|GMT)?"
+    "  (?: \\s* (?<half> [ap] ) \\.? m \\.? )? \\s* (?<utc> Z|UTC|GMT )?"
     "  (?: (?<sign> [-+] ) (?<east_hours> \\d\\d? ) :? (?<east_minutes> \\d\\d )? )? $";
 
 struct date {
@@ -139,7 +139,8 @@ enum time_verdict cell_time(const char *text, enum date_order order, struct wall
                             part_number(match, "minute"), part_number(match, "sec"));
     if (!moment || date.year < 1970)
         return TIME_UNREADABLE;
-    *time = (struct wall_time){ g_date_time_to_unix(moment), offset_read_s(match) };
+    *time = (struct wall_time){ g_date_time_to_unix(moment), offset_read_s(match),
+                                part_initial(match, "utc") || part_initial(match, "sign") };
     return TIME_READ;
 }
 

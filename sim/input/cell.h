@@ -15,6 +15,7 @@ enum time_verdict { TIME_READ, TIME_UNREADABLE, TIME_AMBIGUOUS };
 struct wall_time {
     int64_t seconds; /* since 1970, on the clock as it was written */
     int offset_s;    /* from UTC, or 0 if it names none */
+    bool names_offset;
 };
 
 /* Accepts a decimal point or a decimal comma, but no thousands separators. */

@@ -25,9 +25,8 @@ struct reader {
     struct trip_columns layout;
     enum date_order order;
     enum trip_use use;
-    bool has_offset;
-    int offset_s; /* The UTC offset of the first time read. All other times are converted to it. */
-    int request_offset_s; /* the same, from the first request that is kept */
+    bool has_clock;
+    int request_offset_s; /* like the file's offset, but from the first request that is kept */
     const struct row *row;
     enum skip skip; /* why that row is skipped, if it is */
     char *fault;
@@ -72,11 +71,12 @@ static int64_t reader_time(struct reader *reader, enum column column)
     }
     if (verdict != TIME_READ) {
         reader_reject(reader, column);
-    } else if (!reader->has_offset) {
-        reader->has_offset = true;
-        reader->offset_s = time.offset_s;
+    } else if (!reader->has_clock) {
+        reader->has_clock = true;
+        reader->file->offset_s = time.offset_s;
+        reader->file->names_offset = time.names_offset;
     }
-    return time.seconds - time.offset_s + reader->offset_s;
+    return time.seconds - time.offset_s + reader->file->offset_s;
 }
 
 /* Drivers type in the passenger count, and often do not, so a bad one means 1 and spoils

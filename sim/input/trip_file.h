@@ -45,6 +45,9 @@ enum trip_use {
 /* Each row below the header is either among the trips or counted as skipped. */
 struct trip_file {
     GArray *trips; /* of struct trip_record, earliest first */
+    /* The clock is that of the first time in the file. All others are converted to it. */
+    int offset_s;
+    bool names_offset;
     size_t rows;
     size_t skipped[SKIP_COUNT];
     char *first_bad_cell; /* the line, column and value of the first empty or unreadable one */

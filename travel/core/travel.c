@@ -18,6 +18,13 @@ struct leg travel_estimate(struct point from, struct point to)
                          on_streets_m / street_mps + (distance_m - on_streets_m) / road_mps };
 }
 
+double travel_deep_radius_m(double soonest_s, double furthest_m)
+{
+    const double worthwhile_s = 60, straight_most_mps = 10;
+    double radius_m = (soonest_s - worthwhile_s) * straight_most_mps;
+    return radius_m > furthest_m ? radius_m : 0;
+}
+
 double travel_without_route_s(struct point from, struct point to)
 {
     return travel_estimate(from, to).duration_s + 3600;

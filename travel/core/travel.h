@@ -22,6 +22,12 @@ struct leg travel_estimate(struct point from, struct point to);
  * be wrong. */
 double travel_without_route_s(struct point from, struct point to);
 
+/* The cars that are nearest in a straight line may all be across a river. Given the time of the
+ * soonest and the distance of the furthest, this returns how far to look for one that would come
+ * much sooner, or 0 if there is no need. Such a search asks for DEEP_SEARCH_CARS. */
+double travel_deep_radius_m(double soonest_s, double furthest_m);
+enum { DEEP_SEARCH_CARS = 96 };
+
 /* The travel times from each of some points to each of some others. */
 struct travel_table {
     struct point *sources, *destinations;

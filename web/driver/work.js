@@ -38,11 +38,12 @@ function offerCard(offer) {
                   offer.bidding && button("Counter", counter),
                   button("Decline", () => reply("decline")),
               ];
+    const drive = offer.pickup_eta_s ? `, ${durationText(offer.pickup_eta_s)} by road` : "";
     return set(
         card(
             row(h("strong.large", price(offer.fare)), badge(offer.product), countdown(offer.expires_at)),
             facts([
-                ["Pickup", `${distance(offer.pickup_distance_m)} away`],
+                ["Pickup", `${distance(offer.pickup_distance_m)} away${drive}`],
                 ...endFacts(offer),
                 ["Booked for", offer.pickup_at && timeText(offer.pickup_at)],
                 ["Trip", `${distance(offer.distance_m)}, ${durationText(offer.duration_s)}`],

@@ -12,6 +12,8 @@ enum { CROWD_MIN = 13, RIVALS_MAX = 480, RIVALS_OFFERS_MAX = 500 };
  * is a cell of the demand map, or one 150 m across if the search radius is below SHORT_RADIUS_M. */
 enum { SHORT_RADIUS_M = 1000, SHARED_SEARCH_MIN_TRIPS = 8, SHARED_SEARCH_MAX_CARS = 250 };
 
+enum { DEEP_SEARCHES_MAX = 25 }; /* in one round */
+
 struct grouping {
     struct arena *arena;
     GArray *groups;
@@ -151,6 +153,15 @@ GArray *search_groups_of_rivals(struct waiting_trip *trips, size_t count, size_t
         group->extra_cars = MIN(cluster->wanted_slots / DRIVER_OFFERS_MAX,
                                 MAX((int64_t)group->rivals, RIVALS_OFFERS_MAX / DRIVER_OFFERS_MAX));
     }
+    return grouping.groups;
+}
+
+GArray *search_groups_to_deepen(struct waiting_trip *trips, size_t count, struct arena *arena)
+{
+    struct grouping grouping = grouping_new(arena);
+    for (size_t i = 0; i < count && grouping.groups->len < DEEP_SEARCHES_MAX; i++)
+        if (waiting_trip_deepen_search(&trips[i]))
+            grouping_add(&grouping, &trips[i]);
     return grouping.groups;
 }
 

@@ -15,7 +15,8 @@ struct search_group {
     int64_t extra_cars; /* how many cars those rivals need between them */
 };
 
-/* The next two functions return an array of struct search_group that lasts as long as the arena. */
+/* The next three functions return an array of struct search_group that lasts as long as the arena.
+ */
 
 /* Groups trips for the first search. Outside a crowd, each trip is a group of one. */
 GArray *search_groups_by_cell(struct waiting_trip *trips, size_t count, struct arena *arena);
@@ -24,6 +25,9 @@ GArray *search_groups_by_cell(struct waiting_trip *trips, size_t count, struct a
  * is below `car_count`. */
 GArray *search_groups_of_rivals(struct waiting_trip *trips, size_t count, size_t car_count,
                                 struct arena *arena);
+
+/* Gives a group of its own to each of the oldest trips that need a deeper search. */
+GArray *search_groups_to_deepen(struct waiting_trip *trips, size_t count, struct arena *arena);
 
 /* Like waiting_trip_searches(), for all the members at once. A further search is for empty cars
  * only. */

@@ -50,6 +50,11 @@ size_t waiting_trip_searches(const struct waiting_trip *trip,
         .offers = is_broadcast ? OFFERS_ROOM : OFFERS_NONE,
         .excluded = trip->excluded,
     };
+    if (trip->deep_radius_m > 0) {
+        searches[0].radius_m = fmin(searches[0].radius_m, trip->deep_radius_m);
+        searches[0].limit = DEEP_SEARCH_CARS;
+        return 1;
+    }
     searches[1].joining = trip->product;
     searches[1].limit = SHARED_CANDIDATES;
     return trip->product == PRODUCT_RIDE ? 1 : 2;
@@ -145,4 +150,23 @@ void waiting_trip_cost_candidates(struct waiting_trip *trip, struct travel_model
      * as the clock does. A car that takes other work may use it all at once, so the pause is also
      * at most a fifth of the search time. */
     trip->pause_s = fmin(trip_hold_until_due(trip) / 2, (double)trip->dispatch.search_s / 5);
+}
+
+bool waiting_trip_deepen_search(struct waiting_trip *trip)
+{
+    const struct candidate *candidates = trip->candidates.items;
+    double soonest_s = INFINITY, furthest_m = 0;
+    int64_t count = 0;
+    for (size_t i = 0; i < trip->candidates.count; i++) {
+        if (candidates[i].is_shared || candidates[i].car->stops.count > 0)
+            continue;
+        soonest_s = fmin(soonest_s, candidates[i].insertion.arrival_s);
+        furthest_m = fmax(furthest_m, candidates[i].distance_m);
+        count++;
+    }
+    bool found_all = count < waiting_trip_offer_count(trip) + SPARE_CANDIDATES;
+    if (found_all || !trip->is_timed_by_map || trip->pause_s > 0)
+        return false;
+    trip->deep_radius_m = travel_deep_radius_m(soonest_s, furthest_m);
+    return trip->deep_radius_m > 0;
 }

@@ -40,6 +40,7 @@ struct waiting_trip {
     bool has_enough_cars;   /* it has many rivals, but there is a car for each of them */
     bool is_timed_by_map;   /* no time that its candidates' costs needed was off the maps */
     double pause_s;         /* if it is not yet due, how long rounds may skip it */
+    double deep_radius_m;   /* above 0 once waiting_trip_deepen_search() has returned true */
 };
 
 enum { TRIP_SEARCHES_MAX = 2 };
@@ -66,3 +67,7 @@ bool waiting_trip_is_due_for(const struct waiting_trip *trip, const struct car *
 
 /* Works out which candidates could take the trip now, and at what cost. Also sets `pause_s`. */
 void waiting_trip_cost_candidates(struct waiting_trip *trip, struct travel_model *travel);
+
+/* After costing: whether its candidates are so far by road that a sooner car may lie beyond them.
+ * If so, its next search looks for that. */
+bool waiting_trip_deepen_search(struct waiting_trip *trip);

@@ -29,7 +29,7 @@ class Town:
         west, east = self.random.uniform(0, 1000), self.random.uniform(2000, 3000)
         return self.drawn.point((west, north)), self.drawn.point((east, north)), east - west
 
-    def rows(self, count, hour, slowness, north=0):
+    def rows(self, count, hour, slowness, north=0, offset=""):
         """Eastward trips on weekdays, within two hours from `hour`, which take that much longer."""
         for _ in range(count):
             pickup, dropoff, metres = self.ends(north)
@@ -37,12 +37,13 @@ class Town:
                                                 round(3600 * (hour + 2 * self.random.random())))
             seconds = metres / 10 * slowness * self.random.lognormvariate(0, 0.1)
             ended = began + datetime.timedelta(seconds=round(seconds))
-            yield ",".join(map(str, (began, ended, *pickup.values(), *dropoff.values()))) + "\n"
+            cells = f"{began}{offset}", f"{ended}{offset}", *pickup.values(), *dropoff.values()
+            yield ",".join(map(str, cells)) + "\n"
 
-    def learn(self, *rows):
+    def learn(self, *rows, options=()):
         path = self.folder / "trips.csv"
         path.write_text(HEADER + "".join(row for some in rows for row in some))
-        return self.stack.flagfall("map", "learn", self.city, path)
+        return self.stack.flagfall("map", "learn", *options, self.city, path)
 
     def slowness(self, at="2026-03-11T08:00:00-04:00", north=0, step=1):
         """Of 2 km, against the tags. The default time is after the clocks have changed."""
@@ -114,6 +115,28 @@ def test_bad_trips_do_not_sway_it(streets):
     assert streets.slowness() == near(2)
 
 
+def test_a_file_that_is_mostly_wrong_is_not_believed_in_part(streets):
+    done = streets.learn(streets.rows(200, 7, 17))
+    assert done.returncode == 1 and "none was believed" in done.stderr
+    assert streets.slowness() == 1
+
+
+@pytest.mark.parametrize("offset, ahead_h", [("Z", 5), ("+00:00", 0), ("-05:00", 0)])
+def test_a_days_lull_tells_true_utc_from_local_times_marked_so(streets, offset, ahead_h):
+    counts = {hour: 30 if 2 <= hour < 6 else 120 for hour in range(0, 24, 2)}
+    done = streets.learn(*(streets.rows(count, hour + ahead_h, 1 + (hour in (6, 8)), offset=offset)
+                           for hour, count in counts.items()))
+    assert done.returncode == 0, done
+    assert (streets.slowness(), streets.slowness("2026-03-11T13:00:00-04:00")) == (near(2), near(1))
+
+
+def test_a_few_hours_in_utc_need_an_option(streets):
+    rows = [*streets.rows(100, 12, 2, offset="Z"), *streets.rows(100, 17, 1, offset="Z")]
+    assert "--offsets apply" in streets.learn(rows).stderr and streets.slowness() == 1
+    assert streets.learn(rows, options=["--offsets", "apply"]).returncode == 0
+    assert streets.slowness() == near(2)
+
+
 def test_a_few_trips_leave_no_mark_on_their_street(stack, streets):
     streets.learn(streets.rows(100, 7, 1.5), streets.rows(4, 7, 3, north=2000))
     assert streets.slowness(north=2000) == streets.slowness(north=2000, step=-1)
@@ -124,6 +147,8 @@ def test_a_few_trips_leave_no_mark_on_their_street(stack, streets):
     ("", "has no header"),
     ("name,phone\nAnn,123\n", "pickup"),
     (HEADER + "2026-03-02 07:00,2026-03-02 07:10,10,10,10.02,10\n" * 9, "not near the map's"),
+    (HEADER + "2026-03-02 07:00,2026-03-02 07:15,10,10,10.02,10\n" * 30, "rounded"),
+    (HEADER + "2026-03-02 07:00,2026-03-02 07:00,10,10,10.02,10\n", "take no time"),
     (HEADER + "03/02/2026 07:00,03/02/2026 07:10,10,10,10.02,10\n", "--date-order"),
 ])
 def test_a_file_that_teaches_nothing_is_refused_with_the_cause(stack, streets, tmp_path, text,

@@ -37,15 +37,17 @@ def test_a_quote_and_its_trip_go_by_the_route(stack, tmp_path):
     assert far["source"] == "estimate"
 
 
-@pytest.mark.parametrize("product", ["ride", "pool"])
-def test_a_car_on_the_same_bank_is_chosen_over_a_nearer_one_across_the_river(stack, town, tmp_path,
-                                                                             product):
+@pytest.mark.parametrize("product, across", [("ride", 1), ("ride", 30), ("pool", 30)])
+def test_a_car_on_the_same_bank_is_chosen_over_nearer_ones_across_the_river(stack, town, tmp_path,
+                                                                            product, across):
     drawn = river_town(stack, town, tmp_path)
-    stack.driver(drawn.point((0, 200)))
+    for place in range(across):
+        stack.driver(drawn.point((place, 200)))
     along, rider = stack.driver(drawn.point((-900, 0))), stack.rider()
     asked = ride(drawn, (0, 0), (1500, 0), product=product)
     assert 60 < rider.post("/v1/quotes", asked).expect(200)["pickup_eta_s"] < 120
     trip = rider.post("/v1/ride-requests", asked).expect(201)
+    assert along.await_offer(trip)["pickup_eta_s"] == pytest.approx(90, abs=1)
     match = match_of(stack, along.take(trip))
     assert (match["travel"], match["pickup_eta_s"]) == ("map", pytest.approx(90, abs=1))
 

@@ -62,6 +62,7 @@ RETURNS TABLE (offers jsonb[], trips jsonb[], product text) LANGUAGE sql STABLE 
     SELECT
         ARRAY(SELECT (trip.ride - '{note, order, passenger}'::text[]) || jsonb_strip_nulls(jsonb_build_object(
                   'id', offer.id, 'trip_id', trip.id, 'pickup_distance_m', offer.distance_m, 'stops', offer.stops,
+                  'pickup_eta_s', offer.match -> 'pickup_eta_s',
                   'bid', offer.bid, 'fare', trips.money_json(trip, trip.fare), 'discount', trip.discount,
                   'ready_at', flagfall.rfc3339(trip.ready_at), 'expires_at', flagfall.rfc3339(offer.expires_at)))
               FROM trips.offers AS offer JOIN trips.trips AS trip ON trip.id = offer.trip_id
