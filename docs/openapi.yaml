@@ -335,13 +335,13 @@ paths:
       x-roles: [rider, driver, merchant, operator, service]
       parameters:
         - { name: q, in: query, schema: { type: string, maxLength: 256, example: 234 w 35 st }, description: "What has been typed so far, up to 256 bytes." }
-        - { name: city, in: query, schema: { type: string }, description: "The default is the city whose map is around the position." }
+        - { name: city, in: query, schema: { type: string }, description: "A city that has a map; any other gives 422. The default is the city whose map is around the position." }
         - { name: lat, in: query, schema: { type: number, minimum: -90, maximum: 90 } }
         - { name: lon, in: query, schema: { type: number, minimum: -180, maximum: 180 } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 20, default: 10 } }
       responses:
         "200":
-          description: The best match first, or without `q` the nearest within 250 m. It is empty where there is no map.
+          description: The best match first, or without `q` the nearest within 250 m. It is empty at a position that has no map.
           content:
             application/json:
               schema:
@@ -357,6 +357,7 @@ paths:
                         label: { type: string, description: Plain text. }
                         lat: { type: number }
                         lon: { type: number }
+                        number_missing: { type: boolean, description: "Present if this is a street that lacks the house number typed, so the position is a guess." }
         default: { $ref: "#/components/responses/Problem" }
   /v1/maps/{city}:
     parameters: &map_city

@@ -49,6 +49,8 @@ static void place_add(struct draft *draft, const struct spot *place)
     if (osm_tag(place->tags, "wikidata") || osm_tag(place->tags, "wikipedia") ||
         osm_tag(place->tags, "iata"))
         site.flags = ADDRESS_SITE_IS_NOTABLE;
+    if (osm_tag(place->tags, "iata"))
+        site.flags |= ADDRESS_SITE_HAS_IATA_CODE;
     g_array_append_val(draft->sites, site);
 }
 
@@ -92,6 +94,7 @@ GBytes *addresses_layer_build(const struct extract *extract, GString *summary)
     struct draft draft = { extract };
     draft_start(&draft);
     spots_gather(&draft);
+    doors_find(&draft);
     surroundings_add_streets(&draft);
     surroundings_move_airports(&draft);
     streets_make(&draft);

@@ -9,8 +9,9 @@
 struct spot {
     struct map_point at;
     const char *const *tags;
-    const char *street; /* NULL until one is known */
-    const char *number; /* NULL on a road */
+    const char *street;    /* NULL until one is known */
+    const char *number;    /* NULL on a road */
+    struct map_point door; /* a house's */
 };
 
 struct draft {
@@ -36,11 +37,21 @@ static inline struct address_site *draft_site(const struct draft *draft, size_t 
     return &g_array_index(draft->sites, struct address_site, index);
 }
 
+static inline struct map_point point_between(struct map_point from, struct map_point to,
+                                             double share)
+{
+    return (struct map_point){ (int32_t)lrint(from.lat + share * ((double)to.lat - from.lat)),
+                               (int32_t)lrint(from.lon + share * ((double)to.lon - from.lon)) };
+}
+
 /* Returns the text's offset in the layer. NULL counts as the empty text. */
 uint32_t draft_text(struct draft *draft, const char *text);
 
 /* Fills the arrays of spots from the extract. */
 void spots_gather(struct draft *draft);
+
+/* Gives each house its door, and moves each place to its own. */
+void doors_find(struct draft *draft);
 
 /* Gives the nearest road's name to each house and place that names no street. */
 void surroundings_add_streets(struct draft *draft);

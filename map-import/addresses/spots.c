@@ -22,12 +22,6 @@ static const struct osm_node *way_node(const struct extract *extract, const stru
     return way->nodes[index] == OSM_MISSING ? NULL : extract_node(extract, way->nodes[index]);
 }
 
-static struct map_point point_between(struct map_point from, struct map_point to, double share)
-{
-    return (struct map_point){ (int32_t)lrint(from.lat + share * ((double)to.lat - from.lat)),
-                               (int32_t)lrint(from.lon + share * ((double)to.lon - from.lon)) };
-}
-
 static void centre_add(struct centre *centre, struct map_point at, double weight)
 {
     centre->lat += at.lat * weight;

@@ -144,7 +144,8 @@ static void street_add_houses(struct draft *draft, const struct street *street, 
         if (twin && map_point_distance_m(twin->at, spot->at) <= SAME_HOUSE_M)
             continue;
         g_hash_table_insert(kept, (void *)spot->number, spot);
-        struct address_house house = { spot->at, index, draft_text(draft, spot->number) };
+        struct address_house house = { spot->at, index, draft_text(draft, spot->number),
+                                       spot->door };
         g_array_append_val(draft->houses, house);
     }
 }

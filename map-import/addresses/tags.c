@@ -113,8 +113,11 @@ void list_add_names(GString *list, const char *const *tags)
 {
     for (const char *const *tag = tags; *tag; tag += 2)
         if (osm_value_is(*tag, "name name:en alt_name short_name official_name loc_name int_name "
-                               "old_name nat_name reg_name name_1 brand iata addr:housename"))
+                               "old_name nat_name reg_name name_1 brand iata"))
             list_add_each(list, tags_text(tag, *tag));
+    /* On a tenant, this is the name of the building that it is in, and not its own. */
+    if (osm_tag(tags, "building"))
+        list_add_each(list, tags_text(tags, "addr:housename"));
     for (const char *const *tag = tags; *tag; tag += 2)
         if (key_is_translation(*tag))
             list_add_each(list, tags_text(tag, *tag));

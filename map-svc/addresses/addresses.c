@@ -68,6 +68,8 @@ static struct next reply_addresses(struct request *request, struct addresses fou
     for (size_t i = 0; i < found.count; i++) {
         json_t *address = json_point(map_point_degrees(found.items[i].at));
         json_object_set_new(address, "label", json_string(found.items[i].label));
+        if (found.items[i].is_number_missing)
+            json_object_set_new(address, "number_missing", json_true());
         json_array_append_new(list, address);
     }
     return reply_json(request, 200, json_pack("{s:o}", "addresses", list));
@@ -87,5 +89,7 @@ struct next addresses_get(struct request *request, const void *input)
     const struct city_map *map = has_city
                                      ? city_maps_find(maps, asked->city)
                                      : map_around(maps, (struct point){ asked->lat, asked->lon });
+    if (has_city && !map)
+        return reply_fault(request, "city", "is unknown, or has no map");
     return reply_addresses(request, map_find(map, asked, &request->arena));
 }

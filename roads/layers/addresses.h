@@ -17,8 +17,12 @@ enum address_array {
 
 enum { ADDRESS_ROAD_POINT_SPACING_M = 30 };
 
-/* The site has an article in an encyclopedia, so many people will look for it. */
-enum { ADDRESS_SITE_IS_NOTABLE = 1 };
+enum {
+    /* The site has an article in an encyclopedia, so many people will look for it. */
+    ADDRESS_SITE_IS_NOTABLE = 1,
+    /* This tells an airport that has airlines from an airstrip or a heliport. */
+    ADDRESS_SITE_HAS_IATA_CODE = 2,
+};
 
 /* Something with a name. Whatever houses are numbered by counts as a street, even a hamlet. */
 struct address_site {
@@ -33,8 +37,9 @@ struct address_site {
 
 struct address_house {
     struct map_point at;
-    uint32_t street; /* an index into the sites */
-    uint32_t number; /* a text */
+    uint32_t street;       /* an index into the sites */
+    uint32_t number;       /* a text */
+    struct map_point door; /* `at`, or a point by its street if a drive would begin on another */
 };
 
 /* One of the points that mark a street's course. */

@@ -10,6 +10,7 @@ enum { ADDRESS_QUERY_BYTES_MAX = 256, ADDRESS_RESULTS_MAX = 20, ADDRESS_NEARBY_M
 struct address {
     const char *label;
     struct map_point at;
+    bool is_number_missing; /* it is a street, which lacks the house number that was typed */
 };
 
 /* They are in the arena that the search was given. */
@@ -34,6 +35,6 @@ struct addresses addresses_search(const struct address_index *index,
                                   const struct address_search *search, struct arena *arena);
 
 /* Returns the houses within ADDRESS_NEARBY_M, and the streets where they have no house, nearest
- * first. */
+ * first. A position that a search gives has its own house or place before those. */
 struct addresses addresses_nearby(const struct address_index *index, struct map_point at,
                                   size_t limit, struct arena *arena);

@@ -7,6 +7,7 @@
 enum { STREETS_MAX = 16, PAIRS_MAX = 6, POINTS_MAX = 600, NEIGHBOURS_MAX = 8 };
 
 #define COST_CROSSING 0.5F
+#define COST_AFTER_CROSSING 0.1F
 
 /* Whether the two names leave nothing but words like "and", and the name of the town. */
 static bool terms_suffice(const struct query *query, term_set used)
@@ -56,9 +57,10 @@ static bool streets_meet(const struct address_index *index, uint32_t one, uint32
     return least_m < ADDRESS_ROAD_POINT_SPACING_M;
 }
 
-/* Returns the cost of reading the query as one name and then the other, or INFINITY. */
+/* Returns the cost of reading the query as one name and then the other, or INFINITY. Sets the
+ * terms of the first name. */
 static float pair_cost(const struct query *query, const struct spelling *one,
-                       const struct spelling *other)
+                       const struct spelling *other, term_set *terms)
 {
     struct name_match second = name_match(query, other, 0);
     if (!second.terms || one->site == other->site)
@@ -72,6 +74,7 @@ static float pair_cost(const struct query *query, const struct spelling *one,
     if (!first.terms)
         return INFINITY;
     second = name_match(query, other, UINT64_MAX >> __builtin_clzll(first.terms));
+    *terms = first.terms;
     bool is_named = fmaxf(first.missing_share, second.missing_share) <= MISSING_SHARE_MAX;
     return is_named && terms_suffice(query, first.terms | second.terms) ? first.cost + second.cost
                                                                         : INFINITY;
@@ -87,6 +90,18 @@ static size_t streets_pick(const struct address_index *index, const uint32_t *ca
     return picked;
 }
 
+/* A station is often named for one street and lies on another, but the corner is what was meant. */
+static void places_put_after(const struct address_index *index, const struct hit *corner,
+                             GArray *hits)
+{
+    for (size_t i = 0; i < hits->len; i++) {
+        struct hit *hit = &g_array_index(hits, struct hit, i);
+        bool names_both = (hit->terms & corner->terms) && (hit->terms & ~corner->terms);
+        if (!site_is_street(index, hit->site) && !names_both)
+            hit->cost = fmaxf(hit->cost, corner->cost + COST_AFTER_CROSSING);
+    }
+}
+
 void crossings_find(const struct query *query, const uint32_t *candidates, size_t count,
                     GArray *hits)
 {
@@ -94,14 +109,15 @@ void crossings_find(const struct query *query, const uint32_t *candidates, size_
     size_t picked = streets_pick(query->index, candidates, count, streets), followed = 0;
     for (size_t i = 0; i < picked * picked && followed < PAIRS_MAX; i++) {
         const struct spelling *one = streets[i / picked], *other = streets[i % picked];
-        struct hit hit = { HIT_CROSSING, one->site, other->site,
-                           .cost = pair_cost(query, one, other) };
+        struct hit hit = { HIT_CROSSING, one->site, other->site };
+        hit.cost = pair_cost(query, one, other, &hit.terms);
         if (isinf(hit.cost) || !streets_may_meet(query->index, one->site, other->site))
             continue;
         followed++;
         if (!streets_meet(query->index, one->site, other->site, &hit.at))
             continue;
         hit.cost += COST_CROSSING + query->cost + query_distance_cost(query, hit.at, 0);
+        places_put_after(query->index, &hit, hits);
         g_array_append_val(hits, hit);
     }
 }

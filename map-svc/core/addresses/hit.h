@@ -10,6 +10,7 @@ struct hit {
     struct map_point at;
     float cost;
     long lacking_number; /* the house number that was asked of a street which lacks it, or 0 */
+    term_set terms;      /* those that the site's name explains */
 };
 
 /* Adds to `hits` the corners where two of the candidates meet, if the query names both. */

@@ -139,7 +139,7 @@ struct map_point street_guess_position(const struct address_index *index, uint32
         long other = strtol(index->number_keys.words[index->numbers[i].key], NULL, 10);
         if (other > 0 && labs(other - number) < least) {
             least = labs(other - number);
-            at = index->houses[index->numbers[i].house].at;
+            at = index->houses[index->numbers[i].house].door;
         }
     }
     return at;

@@ -23,12 +23,16 @@ static const struct {
 };
 
 #define STREET_COST 0.2F
+#define AIRSTRIP_COST 1.3F
 #define NOTABLE_BONUS 0.3F
 
 static float site_cost(const struct address_index *index, const struct address_site *site)
 {
     if (site->category == 0)
         return STREET_COST;
+    if (g_str_equal(index->texts + site->category, "aeroway=aerodrome") &&
+        !(site->flags & ADDRESS_SITE_HAS_IATA_CODE))
+        return AIRSTRIP_COST;
     size_t row = 0;
     while (!g_str_has_prefix(index->texts + site->category, category_costs[row].category))
         row++;
@@ -63,6 +67,21 @@ static void index_add_house_tree(struct address_index *index)
     index->house_tree = kd_tree_build(points, index->house_count);
 }
 
+static void index_add_door_tree(struct address_index *index)
+{
+    size_t count = 0;
+    struct kd_point *points =
+        ARENA_NEW(&index->arena, struct kd_point, index->house_count + index->site_count);
+    for (size_t i = 0; i < index->house_count; i++)
+        if (memcmp(&index->houses[i].door, &index->houses[i].at, sizeof(struct map_point)) != 0)
+            points[count++] = kd_point_at(map_point_degrees(index->houses[i].door), i);
+    for (uint32_t i = 0; i < index->site_count; i++)
+        if (!site_is_street(index, i))
+            points[count++] =
+                kd_point_at(map_point_degrees(index->sites[i].at), index->house_count + i);
+    index->door_tree = kd_tree_build(points, count);
+}
+
 static void index_add_road_tree(struct address_index *index)
 {
     struct kd_point *points = ARENA_NEW(&index->arena, struct kd_point, index->road_point_count);
@@ -86,6 +105,7 @@ struct address_index *address_index_open(GBytes *layer)
     index_add_house_numbers(index);
     index_prepare_labels(index);
     index_add_house_tree(index);
+    index_add_door_tree(index);
     index_add_road_tree(index);
     return index;
 }

@@ -25,6 +25,7 @@ struct site_entry {
     float radius_m;                                           /* how far a street reaches */
     float cost;                                               /* how unlikely it is to be wanted */
     bool has_namesake;
+    bool is_named_after_town; /* such as the road to a village, or its bus stop */
 };
 
 struct word_entry {
@@ -64,7 +65,8 @@ struct address_index {
     struct number_entry *numbers; /* in order of street, and then of key */
 
     struct kd_tree house_tree, road_tree;
-    bool is_number_first; /* "12 High Street", and not "Hauptstraße 12" */
+    struct kd_tree door_tree; /* its items are the houses, and after those the sites */
+    bool is_number_first;     /* "12 High Street", and not "Hauptstraße 12" */
 };
 
 static inline bool site_is_street(const struct address_index *index, uint32_t site)

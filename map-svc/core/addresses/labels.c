@@ -25,6 +25,30 @@ static void namesakes_mark(struct address_index *index, bool of_streets)
     }
 }
 
+static bool site_is_town(const struct address_index *index, uint32_t site)
+{
+    static const char *const towns[] = { "place=city", "place=town", "place=village",
+                                         "place=suburb", NULL };
+    return g_strv_contains(towns, index->texts + index->sites[site].category);
+}
+
+static void town_namesakes_mark(struct address_index *index)
+{
+    auto_arena arena = { 0 };
+    g_autoptr(GHashTable) towns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t site = 0; site < index->site_count; site++) {
+        if (!site_is_town(index, site))
+            continue;
+        g_autofree char **names = g_strsplit(index->texts + index->sites[site].names, "\n", -1);
+        for (char **name = names; *name; name++)
+            g_hash_table_add(towns, *name);
+    }
+    for (uint32_t site = 0; site < index->site_count; site++)
+        index->site_entries[site].is_named_after_town =
+            !site_is_town(index, site) &&
+            g_hash_table_contains(towns, site_name(index, site, &arena));
+}
+
 /* A map seldom says what country it is in, but the words for its streets do. */
 static bool number_goes_first(const struct address_index *index)
 {
@@ -44,6 +68,7 @@ void index_prepare_labels(struct address_index *index)
 {
     namesakes_mark(index, true);
     namesakes_mark(index, false);
+    town_namesakes_mark(index);
     index->is_number_first = number_goes_first(index);
 }
 
@@ -73,9 +98,21 @@ static const char *label_with_locality(const struct address_index *index, uint32
     return arena_printf(arena, "%s, %s", label, locality);
 }
 
+/* Returns such as "Weston (bus stop)". A category like "building=yes" is told by its key. */
+static const char *name_with_kind(const struct address_index *index, uint32_t site,
+                                  struct arena *arena)
+{
+    g_auto(GStrv) tag = g_strsplit(index->texts + index->sites[site].category, "=", 2);
+    const char *kind =
+        !tag[0] ? "street" : g_strdelimit(tag[!g_str_equal(tag[1], "yes")], "_", ' ');
+    return arena_printf(arena, "%s (%s)", site_name(index, site, arena), kind);
+}
+
 const char *site_label(const struct address_index *index, uint32_t site, struct arena *arena)
 {
-    const char *name = site_name(index, site, arena);
+    const char *name = index->site_entries[site].is_named_after_town
+                           ? name_with_kind(index, site, arena)
+                           : site_name(index, site, arena);
     const char *street = index->texts + index->sites[site].street;
     if (!*street || strstr(name, street))
         return label_with_locality(index, site, name, arena);

@@ -15,7 +15,7 @@
 /* A piece is only part of a word. */
 #define PIECE_SHARE 0.6F
 
-enum { POSTCODE_DIGITS_MIN = 4, SURE_START_BYTES_MIN = 3, UNPAIRED = -1 };
+enum { SURE_START_BYTES_MIN = 3, UNPAIRED = -1 };
 
 /* What a term may be that is not in the name. From LEFTOVER_REGION on, the site does not explain
  * it. */

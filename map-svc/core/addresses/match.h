@@ -13,6 +13,8 @@
 /* With words that nothing explains, a name must be mostly there, or any "Street" would do. */
 #define MISSING_SHARE_MAX 0.45F
 
+enum { POSTCODE_DIGITS_MIN = 4 };
+
 struct name_match {
     term_set terms;
     float cost;

@@ -4,7 +4,10 @@
 
 /* A house stands for its street unless it is this much farther away than the street is. */
 enum { HOUSE_SETBACK_M = 50 };
-enum { ROAD_POINTS_MAX = 200 };
+enum { ROAD_POINTS_MAX = 200, DOORS_MAX = 8 };
+
+/* A position this near to one that a search gives is taken to have come from that search. */
+#define SAME_POINT_M 0.3
 
 struct nearby {
     const struct address_index *index;
@@ -40,6 +43,28 @@ static struct address road_address(const struct address_index *index, size_t poi
                              index->road_points[point].at };
 }
 
+/* Finds what a search gives this very point for. A house is the better name for a point that it
+ * shares with a place, unless that is a landmark. */
+static bool door_find(const struct nearby *nearby, struct kd_point centre, struct address *found,
+                      struct arena *arena)
+{
+    const struct address_index *index = nearby->index;
+    struct neighbour doors[DOORS_MAX];
+    size_t count = kd_tree_nearest(index->door_tree, centre, SAME_POINT_M, DOORS_MAX, doors);
+    bool is_named = nearby->house_count > 0 && nearby->houses[0].distance_m <= SAME_POINT_M;
+    for (size_t i = 0; i < count && doors[i].distance_m == doors[0].distance_m; i++) {
+        size_t item = doors[i].item, site = item - index->house_count;
+        bool is_house = item < index->house_count;
+        if (is_named && (is_house || !(index->sites[site].flags & ADDRESS_SITE_IS_NOTABLE)))
+            continue;
+        *found = is_house
+                     ? (struct address){ house_label(index, item, arena), index->houses[item].door }
+                     : (struct address){ site_label(index, site, arena), index->sites[site].at };
+        is_named = true;
+    }
+    return found->label != NULL;
+}
+
 struct addresses addresses_nearby(const struct address_index *index, struct map_point at,
                                   size_t limit, struct arena *arena)
 {
@@ -51,6 +76,8 @@ struct addresses addresses_nearby(const struct address_index *index, struct map_
         kd_tree_nearest(index->road_tree, centre, ADDRESS_NEARBY_M, ROAD_POINTS_MAX, near.roads);
 
     struct addresses found = { ARENA_NEW(arena, struct address, limit) };
+    bool has_door = door_find(&near, centre, found.items, arena);
+    found.count = has_door;
     size_t house = 0, road = 0;
     while (found.count < limit && (house < near.house_count || road < near.road_count)) {
         double house_m = house < near.house_count ? near.houses[house].distance_m : INFINITY;
@@ -58,6 +85,9 @@ struct addresses addresses_nearby(const struct address_index *index, struct map_
             found.items[found.count++] = house_address(index, near.houses[house++].item, arena);
         else if (road_point_is_needed(&near, road++))
             found.items[found.count++] = road_address(index, near.roads[road - 1].item, arena);
+        if (has_door && found.count > 1 &&
+            g_str_equal(found.items[found.count - 1].label, found.items[0].label))
+            found.count--;
     }
     return found;
 }

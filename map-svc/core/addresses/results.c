@@ -56,12 +56,19 @@ static struct result result_new(const struct address_index *index, const struct 
     return (struct result){ hit, label, is_place ? site_name(index, hit->site, arena) : label };
 }
 
+/* A street stands in for a house only if that house was not found. */
+static bool hit_stands_in_for(const struct hit *street, const struct hit *house)
+{
+    return street->lacking_number && house->kind == HIT_HOUSE && house->site == street->site;
+}
+
 static bool result_is_repeated(const struct result *results, size_t place)
 {
     const struct result *result = &results[place];
     for (const struct result *other = results; other < result; other++)
-        if (g_str_equal(other->name, result->name) &&
-            map_point_distance_m(other->hit->at, result->hit->at) <= SAME_RESULT_M)
+        if (hit_stands_in_for(result->hit, other->hit) ||
+            (g_str_equal(other->name, result->name) &&
+             map_point_distance_m(other->hit->at, result->hit->at) <= SAME_RESULT_M))
             return true;
     return false;
 }
@@ -84,10 +91,14 @@ static size_t results_pick(const struct address_index *index, const GArray *hits
     return count;
 }
 
-static struct map_point hit_position(const struct address_index *index, const struct hit *hit)
+static struct address result_address(const struct address_index *index, struct result result)
 {
-    return hit->lacking_number ? street_guess_position(index, hit->site, hit->lacking_number)
-                               : hit->at;
+    const struct hit *hit = result.hit;
+    if (!hit->lacking_number || !site_is_street(index, hit->site))
+        return (struct address){ result.label, hit->at };
+    return (struct address){ result.label,
+                             street_guess_position(index, hit->site, hit->lacking_number),
+                             .is_number_missing = true };
 }
 
 struct addresses hits_choose(const struct address_index *index, const GArray *hits, size_t limit,
@@ -97,6 +108,6 @@ struct addresses hits_choose(const struct address_index *index, const GArray *hi
     struct addresses found = { ARENA_NEW(arena, struct address, limit),
                                results_pick(index, hits, results, limit, arena) };
     for (size_t i = 0; i < found.count; i++)
-        found.items[i] = (struct address){ results[i].label, hit_position(index, results[i].hit) };
+        found.items[i] = result_address(index, results[i]);
     return found;
 }

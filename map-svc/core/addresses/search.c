@@ -6,6 +6,9 @@
 
 #define COST_NUMBER_ALIAS 0.4F
 #define COST_NUMBER_PART 0.8F /* "10" for the house "10A" */
+/* These put a place before whatever only borrows its name. */
+#define COST_NAMED_AFTER_TOWN 1.2F
+#define COST_STREET_WITHOUT_ROAD 0.8F
 
 enum { HOUSES_PER_RUN_MAX = 8 };
 
@@ -43,10 +46,18 @@ static void houses_match(const struct query *query, const struct spelling *spell
         struct number_entry entry = index->numbers[i];
         hits_add(hits, query,
                  (struct hit){ HIT_HOUSE, spelling->site, entry.house,
-                               index->houses[entry.house].at,
+                               index->houses[entry.house].door,
                                cost + number_cost(index, run, entry) },
                  0);
     }
+}
+
+/* A short number is part of a region only after its start, as in "4000-112" or "District 1". */
+static bool number_is_region(const struct query *query, size_t place, term_set used)
+{
+    const struct term *term = &query->terms[place];
+    bool follows_region = place > 0 && term[-1].is_region && !(used & TERM_BIT(place - 1));
+    return term->is_region && (follows_region || strlen(term->word.text) >= POSTCODE_DIGITS_MIN);
 }
 
 static long number_left_over(const struct query *query, term_set used)
@@ -54,7 +65,7 @@ static long number_left_over(const struct query *query, term_set used)
     for (size_t place = 0; place < query->count; place++) {
         const struct term *term = &query->terms[place];
         if (!(used & TERM_BIT(place)) && term->word.is_number && term->is_number_part &&
-            !term->is_region)
+            !number_is_region(query, place, used))
             return strtol(term->word.text, NULL, 10);
     }
     return 0;
@@ -63,11 +74,20 @@ static long number_left_over(const struct query *query, term_set used)
 static void site_match(const struct query *query, const struct spelling *spelling, GArray *hits)
 {
     struct name_match name = name_match(query, spelling, 0);
-    struct hit hit = { HIT_SITE, spelling->site, .at = query->index->sites[spelling->site].at,
+    struct hit hit = { HIT_SITE,
+                       spelling->site,
+                       .at = query->index->sites[spelling->site].at,
                        .cost = name.cost + leftovers_cost(query, spelling->site, &name, 0),
-                       .lacking_number = number_left_over(query, name.terms) };
+                       .lacking_number = number_left_over(query, name.terms),
+                       .terms = name.terms };
+    const struct site_entry *entry = &query->index->site_entries[hit.site];
+    if (entry->is_named_after_town && !hit.lacking_number)
+        hit.cost += COST_NAMED_AFTER_TOWN;
+    if (site_is_street(query->index, hit.site) && range_is_empty(entry->road_points) &&
+        !hit.lacking_number)
+        hit.cost += COST_STREET_WITHOUT_ROAD;
     /* A street that stands in for a house must not seem nearer than its own houses. */
-    float radius_m = hit.lacking_number ? 0 : query->index->site_entries[hit.site].radius_m;
+    float radius_m = hit.lacking_number ? 0 : entry->radius_m;
     hits_add(hits, query, hit, radius_m);
 }
 
@@ -91,7 +111,11 @@ struct addresses addresses_search(const struct address_index *index,
     GArray *hits = arena_array(&scratch, sizeof(struct hit));
     struct query *queries[QUERY_READINGS_MAX];
     size_t count = queries_read(index, search, queries, &scratch);
-    for (size_t i = 0; i < count; i++)
-        query_match(queries[i], hits);
+    for (size_t i = 0; i < count; i++) {
+        /* Each reading numbers its terms differently, so a corner must see only its own hits. */
+        GArray *own = arena_array(&scratch, sizeof(struct hit));
+        query_match(queries[i], own);
+        g_array_append_vals(hits, own->data, own->len);
+    }
     return hits_choose(index, hits, search->limit, arena);
 }

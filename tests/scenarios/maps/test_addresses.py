@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness.geo import distance_m
-from harness.maps import Map, import_map
+from harness.maps import Map, decode_polyline, import_map, route
 from harness.people import box, city_body
 
 # Each street runs east for 400 m, at this many metres north. A house is so many metres along it.
@@ -80,6 +80,32 @@ def draw_places(drawn):
     outline(drawn, 7000, 6000, aeroway="terminal", name="Terminal 1")
 
 
+def draw_corner(drawn):
+    """What is numbered on the avenue lies nearer to the side street, or on the very corner."""
+    drawn.street((2000, -200), (2000, 0), (2000, 200), name="Park Avenue", alt_name="Fourth Avenue")
+    drawn.street((1800, 0), (2000, 0), (2200, 0), name="West 9th Street")
+    outline(drawn, 2070, 30, building="yes", addr__housenumber=50, addr__street="Park Avenue")
+    house(drawn, (1980, 2), 51, "Park Avenue", addr__postcode="4000-112")
+    house(drawn, (1980, 150), 110, "Park Avenue")
+    house(drawn, (2050, -20), 48, "FOURTH AVENUE")
+    drawn.node((1940, -40), tourism="hotel", name="Ritz", addr__street="Park Avenue")
+    drawn.node((2020, 60), railway="station", name="Park Avenue", wikidata="Q1",
+               addr__street="West 9th Street")
+
+
+def draw_borrowed_names(drawn):
+    """Each lies nearer to the city's middle than the thing that it could be taken for."""
+    drawn.node((3000, 3000), aeroway="aerodrome", name="Pier Heliport", wikidata="Q2",
+               alt_name="Harbour Board Heliport")
+    drawn.node((3000, 4000), amenity="bus_station", name="Harbour Board Bus Terminal")
+    drawn.node((3000, 2000), tourism="hostel", name="Bunks", addr__housename="Corn Exchange")
+    drawn.node((3000, 2400), highway="bus_stop", name="Corn Exchange")
+    drawn.street((-2500, 0), (-2400, 0), name="Weston")
+    drawn.node((-3000, 500), amenity="bus_station", name="Weston")
+    drawn.node((3000, 1000), addr__housenumber=45, addr__place="Central Hall")
+    drawn.node((3030, 1000), amenity="theatre", name="Central Hall")
+
+
 @pytest.fixture(scope="module")
 def stack(module_stack):
     """The real cities would be in the way of other files' tests."""
@@ -89,7 +115,7 @@ def stack(module_stack):
 @pytest.fixture(scope="module")
 def drawn(stack, tmp_path_factory):
     drawn = Map(stack.operator.new_town(name="drawn"))
-    for draw in (draw_streets, draw_mill_road, draw_places):
+    for draw in (draw_streets, draw_mill_road, draw_places, draw_corner, draw_borrowed_names):
         draw(drawn)
     drawn.summary = drawn.load(stack, tmp_path_factory.mktemp("map"))
     return drawn
@@ -135,6 +161,9 @@ def labels(found):
     ('Joe’s <b>"Café"</b>, 400 5th Avenue', (250, 1215), ["joes cafe", "joe's 5th ave"]),
     ("Union Station, East 35th Street", (300, 420), ["union sta", "ユニオン"]),
     ("Earhart Field", (7000, 6000), ["EHF", "airport", "earhart"]),
+    ("Harbour Board Bus Terminal", (3000, 4000), ["harbour board"]),
+    ("Corn Exchange", (3000, 2400), ["corn exchange"]),
+    ("Park Avenue & West 9th Street", (2000, 0), ["park ave & 9th st"]),
 ])
 def test_what_was_meant_comes_first(drawn, find, label, place, queries):
     for query in queries:
@@ -147,10 +176,43 @@ def test_a_number_that_the_map_lacks_gives_its_street_by_the_closest_number(draw
     found = find(city="drawn", q="88 Greene Street")
     assert labels(found)[:2] == ["Greene Street", "88 Green Street"]
     assert distance_m(found[0], drawn.point((380, 1615))) < 1
+    assert found[0]["number_missing"] and "number_missing" not in found[1]
+
+
+def test_the_end_of_a_postcode_is_a_house_number_when_it_stands_alone(drawn, find):
+    for query in "Park Avenue 112", "Park Avenue 112, 4000-112":
+        found = find(city="drawn", q=query)[0]
+        assert found["number_missing"] and distance_m(found, drawn.point((1980, 150))) < 1
+    assert "number_missing" not in find(city="drawn", q="Park Avenue, 4000-112")[0]
+
+
+@pytest.mark.parametrize("query, north", [
+    ("50 park ave", 30), ("51 park ave", 11), ("52 park ave", 11), ("48 fourth ave", -20),
+    ("ritz", -40),
+])
+def test_a_drive_begins_and_ends_on_the_street_of_its_address(stack, drawn, find, query, north):
+    door, far = find(city="drawn", q=query)[0], drawn.point((2000, 200))
+    for ends, end in (((door, far), 0), ((far, door), -1)):
+        line = decode_polyline(route(stack.operator, *ends)["polyline"])
+        assert distance_m(line[end], drawn.point((2000, north))) < 3
+
+
+def test_the_reverse_names_a_point_as_the_search_did(drawn, find):
+    for query in "50 park ave", "ritz", "central hall", "400 5th ave":
+        found = find(city="drawn", q=query)[0]
+        near = find(lat=found["lat"], lon=found["lon"])
+        assert near[0] == found and labels(near).count(found["label"]) == 1
+    assert labels(find(limit=1, **drawn.point((2075, 35)))) == ["50 Park Avenue"]
+
+
+def test_a_village_comes_before_what_is_named_after_it(drawn, find):
+    assert labels(find(city="drawn", q="weston"))[:3] == [
+        "Weston", "Weston (street)", "Weston (bus station), Weston"]
 
 
 def test_one_thing_is_one_result(drawn, find):
     assert labels(find(city="drawn", q="1 Mill Road")).count("1 Mill Road") == 1
+    assert "Mill Road" not in labels(find(city="drawn", q="1 Mill Road"))
     assert labels(find(city="drawn", q="Mill Road")) == ["Mill Road"]
     assert len(find(city="drawn", q="Union Station")) == 1
     assert "W 35th St" not in labels(find(city="drawn", q="W 35th St"))
@@ -180,13 +242,17 @@ def test_a_position_gives_the_nearest_houses_or_else_its_street(drawn, find):
 
 
 def test_the_import_counts_what_it_kept_and_skipped(drawn):
-    assert ("Addresses     36 house numbers, 23 streets and 9 named places; "
+    assert ("Addresses     41 house numbers, 28 streets and 17 named places; "
             "skipped 1 with no street near\n") in drawn.summary
 
 
 def test_without_a_map_there_are_no_addresses(stack, drawn, find):
     centre = stack.operator.new_town(name="bare")
-    assert find(city="bare", q="broadway") == find(**centre) == []
+    assert find(**centre) == find(q="broadway", **centre) == []
+    for city in "bare", "nowhere":
+        reply = stack.rider().get("/v1/addresses", city=city, q="broadway")
+        assert reply.refusal == (422, "invalid_input")
+        assert "city is unknown, or has no map" in reply.json["detail"]
 
 
 @pytest.mark.parametrize("query", [

@@ -98,6 +98,16 @@ def test_two_typed_addresses_show_the_route_on_real_streets_with_its_fare(stack,
     rider.act(rider.get("/v1/trips/current").expect(200), "cancel").expect(200)
 
 
+def test_a_rider_is_told_that_the_map_lacks_a_number(stack, browser, streets):
+    page = browser.sign_in(stack.rider(), PHONE)
+    box(page, "pickup").send_keys("14 larch st")
+    warning = "Larch Street (number not found)"
+    page.until(lambda: suggestions(page) == [warning])
+    page.keys(Keys.ENTER, "inn", Keys.ENTER)
+    page.see("Choose a ride")
+    assert box(page, "pickup").get_property("value") == warning
+
+
 def test_a_late_answer_is_dropped_and_either_end_can_be_changed(stack, browser, streets):
     page = browser.sign_in(stack.operator, script=HOLD_SEARCH)
     page.press("Book for a caller")

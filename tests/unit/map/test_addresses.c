@@ -148,6 +148,7 @@ static void town_add_street(struct town *town, uint32_t street)
             { (int32_t)street * 500, i * 200 },
             street,
             town_text(town, arena_printf(&town->arena, "%d%s", 1 + i / 2 * 5, i % 2 ? "A" : "")),
+            { (int32_t)street * 500 + 100, i * 200 },
         };
 }
 
@@ -194,7 +195,10 @@ static void each_house_is_found_by_its_label_with_two_letters_swapped(void **sta
         struct addresses found = town_search(town, typed);
         assert_true(found.count > 0);
         assert_string_equal(found.items[0].label, label);
-        assert_memory_equal(&found.items[0].at, &at, sizeof at);
+        assert_memory_equal(&found.items[0].at, &town->houses[i].door, sizeof at);
+        found = addresses_nearby(town->index, found.items[0].at, 2, &town->arena);
+        assert_string_equal(found.items[0].label, label);
+        assert_string_not_equal(found.items[1].label, label);
     }
 }
 

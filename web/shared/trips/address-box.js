@@ -3,7 +3,7 @@
 import { sleep } from "../api/client.js";
 import { button, fill, h, set } from "../ui/dom.js";
 
-/** @typedef {import("../map/addresses.js").Address} Address */
+/** @typedef {import("../map/addresses.js").Address & {number_missing?: boolean}} Address */
 
 /** A search waits for this long a pause in the typing. */
 const PAUSE_MS = 150;
@@ -57,6 +57,13 @@ function suggestionList(input, onChoose) {
     show([], "");
     return { element, show, move, highlighted: () => addresses[place] };
 }
+
+/**
+ * The warning is part of the label, so that it stays in view once the street is chosen.
+ * @param {Address} address
+ */
+const withWarning = (address) =>
+    address.number_missing ? { ...address, label: `${address.label} (number not found)` } : address;
 
 /** @param {Address[]} found */
 const foundMessage = ({ length }) =>
@@ -120,7 +127,7 @@ export function addressBox(name, label, { search, onChoose, onClear }) {
         const found = words ? await search(words).catch(() => null) : [];
         if (own !== turn) return false;
         answeredTurn = own;
-        if (found) suggestions.show(found, words && foundMessage(found));
+        if (found) suggestions.show(found.map(withWarning), words && foundMessage(found));
         else suggestions.show([], "Addresses cannot be searched just now. Use the map instead.");
         return true;
     }
