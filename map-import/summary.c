@@ -15,7 +15,8 @@ static GString *counts_text(const struct counted *counts)
         if (counts->count == 0)
             continue;
         text_add_count(g_string_append(text, text->len ? "; " : ""), counts->count);
-        g_string_append_printf(text, " %s", counts->what);
+        g_string_append_printf(text, " %s",
+                               counts->count == 1 && counts->one ? counts->one : counts->what);
     }
     return text;
 }

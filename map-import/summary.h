@@ -7,6 +7,7 @@
 struct counted {
     size_t count;
     const char *what;
+    const char *one; /* for a count of 1, if the words then differ */
 };
 
 /* Adds a line of what was kept and, if anything was skipped, a line of that. Counts of 0 are left

@@ -3,6 +3,7 @@
 
 #include "map-import/addresses/draft.h"
 #include "map-import/addresses/tags.h"
+#include "map-import/summary.h"
 #include "roads/layers/layer.h"
 
 uint32_t draft_text(struct draft *draft, const char *text)
@@ -54,28 +55,17 @@ static void place_add(struct draft *draft, const struct spot *place)
     g_array_append_val(draft->sites, site);
 }
 
-/* Returns the count with a comma before each three digits. */
-static const char *count_text(struct draft *draft, size_t count)
-{
-    if (count < 1000)
-        return arena_printf(&draft->arena, "%zu", count);
-    return arena_printf(&draft->arena, "%s,%03zu", count_text(draft, count / 1000), count % 1000);
-}
-
-static void draft_summarise(struct draft *draft, GString *summary)
+static void draft_summarise(const struct draft *draft, GString *summary)
 {
     size_t places = draft->place_spots->len;
-    g_string_append_printf(
-        summary, "  Addresses     %s house numbers, %s streets and %s named places",
-        count_text(draft, draft->houses->len), count_text(draft, draft->sites->len - places),
-        count_text(draft, places));
-    if (draft->without_street > 0)
-        g_string_append_printf(summary, "; skipped %s with no street near",
-                               count_text(draft, draft->without_street));
-    if (draft->unreadable > 0)
-        g_string_append_printf(summary, "; skipped %s with an empty or overlong number",
-                               count_text(draft, draft->unreadable));
-    g_string_append_c(summary, '\n');
+    summary_add(summary, "Addresses",
+                (struct counted[]){ { draft->houses->len, "house numbers", "house number" },
+                                    { draft->sites->len - places, "streets", "street" },
+                                    { places, "named places", "named place" },
+                                    { 0 } },
+                (struct counted[]){ { draft->without_street, "with no street near" },
+                                    { draft->unreadable, "with an empty or overlong number" },
+                                    { 0 } });
 }
 
 static GBytes *draft_pack(const struct draft *draft)

@@ -231,13 +231,15 @@ static void drafting_summarise(const struct drafting *drafting, GString *summary
 {
     const size_t *shapes = drafting->writer.shapes;
     summary_add(summary, "Drawing",
-                (struct counted[]){ { shapes[DRAWING_PARK], "parks" },
-                                    { shapes[DRAWING_WATER], "inland waters" },
-                                    { shapes[DRAWING_SEA], "stretches of sea" },
-                                    { shapes[DRAWING_BUILDING], "buildings" },
-                                    { drafting->writer.name_count, "names and house numbers" },
+                (struct counted[]){ { shapes[DRAWING_PARK], "parks", "park" },
+                                    { shapes[DRAWING_WATER], "inland waters", "inland water" },
+                                    { shapes[DRAWING_SEA], "stretches of sea", "stretch of sea" },
+                                    { shapes[DRAWING_BUILDING], "buildings", "building" },
+                                    { drafting->writer.name_count, "names and house numbers",
+                                      "name or house number" },
                                     { 0 } },
-                (struct counted[]){ { drafting->skipped, "areas that the file has too little of" },
+                (struct counted[]){ { drafting->skipped, "areas that the file has too little of",
+                                      "area that the file has too little of" },
                                     { 0 } });
 }
 

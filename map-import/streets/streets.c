@@ -106,21 +106,24 @@ static void draft_summarise(const struct draft *draft, const GArray *order, GStr
         kept_m += lane_segment(draft, 2 * g_array_index(order, uint32_t, i))->length_m;
     summary_add(summary, "Streets",
                 (struct counted[]){ { lround(kept_m / 1000), "km" },
-                                    { tally->ways[WAY_DRIVABLE], "ways" },
+                                    { tally->ways[WAY_DRIVABLE], "ways", "way" },
                                     { tally->one_ways, "of them one-way" },
                                     { tally->cut_ways, "cut short by the file or the margin" },
-                                    { tally->barriers, "barriers" },
+                                    { tally->barriers, "barriers", "barrier" },
                                     { 0 } },
-                (struct counted[]){ { tally->ways[WAY_NOT_FOR_CARS], "paths and tracks" },
-                                    { tally->ways[WAY_CLOSED], "ways closed to cars" },
-                                    { lround((all_m - kept_m) / 1000), "km that no car can reach" },
-                                    { 0 } });
+                (struct counted[]){
+                    { tally->ways[WAY_NOT_FOR_CARS], "paths and tracks", "path or track" },
+                    { tally->ways[WAY_CLOSED], "ways closed to cars", "way closed to cars" },
+                    { lround((all_m - kept_m) / 1000), "km that no car can reach" },
+                    { 0 } });
     summary_add(summary, "Turn rules",
-                (struct counted[]){ { tally->restrictions, "restrictions" },
+                (struct counted[]){ { tally->restrictions, "restrictions", "restriction" },
                                     { tally->via_ways, "of them through a way" },
                                     { 0 } },
-                (struct counted[]){ { tally->broken_restrictions, "that fit no drivable streets" },
-                                    { tally->timed_restrictions, "that hold only at times" },
+                (struct counted[]){ { tally->broken_restrictions, "that fit no drivable streets",
+                                      "that fits no drivable streets" },
+                                    { tally->timed_restrictions, "that hold only at times",
+                                      "that holds only at times" },
                                     { tally->foreign_restrictions, "not for cars" },
                                     { 0 } });
 }

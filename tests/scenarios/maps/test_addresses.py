@@ -242,8 +242,8 @@ def test_a_position_gives_the_nearest_houses_or_else_its_street(drawn, find):
 
 
 def test_the_import_counts_what_it_kept_and_skipped(drawn):
-    assert ("Addresses     41 house numbers, 28 streets and 17 named places; "
-            "skipped 1 with no street near\n") in drawn.summary
+    assert ("Addresses     41 house numbers; 28 streets; 17 named places\n"
+            "    skipped     1 with no street near\n") in drawn.summary
 
 
 def test_without_a_map_there_are_no_addresses(stack, drawn, find):

@@ -49,10 +49,10 @@ def test_the_summary_counts_what_was_kept_and_skipped(stack, town, tmp_path):
     done = stack.flagfall("map", "import", drawn.city(stack), drawn.write(tmp_path / "map.osm"))
     assert summary_lines(done.stdout)[:5] == [
         f"The map of {drawn.city(stack)} is being served.",
-        "Streets 12 km; 13 ways; 1 of them one-way; 1 barriers",
-        "skipped 1 paths and tracks; 1 ways closed to cars; 2 km that no car can reach",
+        "Streets 12 km; 13 ways; 1 of them one-way; 1 barrier",
+        "skipped 1 path or track; 1 way closed to cars; 2 km that no car can reach",
         "Turn rules 2 restrictions; 1 of them through a way",
-        "skipped 1 that fit no drivable streets; 1 that hold only at times; 1 not for cars"]
+        "skipped 1 that fits no drivable streets; 1 that holds only at times; 1 not for cars"]
     assert "© OpenStreetMap contributors" in done.stdout
     percents = [int(each) for each in re.findall(r"(?m)^\[[#-]+\] +(\d+)%", done.stderr)]
     assert len(percents) > 3 and percents == sorted(percents)
@@ -151,7 +151,7 @@ GOOD_FILES = {
 def test_a_file_loads_whatever_its_name_form_or_order(stack, town, tmp_path, name):
     drawn = street_map(town, NEW_M)
     (tmp_path / name).write_bytes(GOOD_FILES[name](drawn))
-    assert "1 km; 1 ways" in import_map(stack, drawn.city(stack), tmp_path / name)
+    assert "1 km; 1 way" in import_map(stack, drawn.city(stack), tmp_path / name)
     assert served_m(stack, town) == NEW_M
 
 

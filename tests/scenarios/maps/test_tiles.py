@@ -96,7 +96,7 @@ def test_streets_parks_lakes_and_buildings_have_their_colours(stack, drawn, view
     drawn.relation(("outer", drawn.way(*shore[:3])), ("outer", drawn.way(*shore[:1:-1])),
                    ("inner", drawn.way(*square(600, 200, 100))),
                    type="multipolygon", natural="water")
-    assert "1 parks; 1 inland waters; 1 buildings" in drawn.load(stack, tmp_path)
+    assert "1 park; 1 inland water; 1 building" in drawn.load(stack, tmp_path)
 
     assert view.colours((500, 0), (500, -50), (350, 150), (320, -80)) == [
         STREET, LAND, PARK, BUILDING]
@@ -124,7 +124,7 @@ def test_the_sea_is_on_the_right_of_a_coast_that_is_cut_and_has_a_gap(stack, dra
 def test_a_coast_that_runs_the_wrong_way_floods_no_street(stack, drawn, view, tmp_path):
     drawn.grid()
     drawn.way((2000, -100), (-2000, -100), natural="coastline")
-    assert "1 areas that the file has too little of" in drawn.load(stack, tmp_path)
+    assert "1 area that the file has too little of" in drawn.load(stack, tmp_path)
     assert view.colours((100, 100)) == [LAND]
 
 
