@@ -98,7 +98,7 @@ def test_each_city_is_on_one_shard_and_each_home_on_its_own(cluster):
     whole_ride(cluster, town, driver)
 
     report = eventually(lambda: (now := status(cluster))["drivers_reporting"] == 3 and now)
-    assert (report["problems"], len(report["daemons"])) == ([], 2 * len(cluster.daemons))
+    assert (report["problems"], len(report["daemons"])) == ([], len(cluster.daemons))
     assert report["stores"] == {"postgres": "up", "redis": "up"}
 
 
