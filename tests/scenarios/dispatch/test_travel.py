@@ -10,7 +10,7 @@ FIT = ROOT / "bench/fit-travel"
 def test_the_fit_gives_the_constants_in_the_code(data):
     trips = sorted((data / "trips").glob("nyc_yellow_201[56]-*.csv"))
     printed = subprocess.check_output([FIT, *trips], text=True)
-    source = (ROOT / "travel/core/travel.c").read_text().partition("{")[0]
+    source = (ROOT / "travel/core/travel.c").read_text().partition("struct leg")[0]
     assert printed.splitlines()[0].split(", ") == re.findall(r"\w+ = [\d.]+(?=[,;])", source)
 
 

@@ -27,7 +27,9 @@ DATA = pathlib.Path(os.environ.get("FLAGFALL_DATA", ROOT / "../shared/data"))
 DRIVER_PORT_OFFSET = 12
 
 # GLib's slices would hide its objects from ASan.
-SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1"}
+# ASan's quarantine still outlasts hundreds of requests. Its default costs many more page faults.
+SANITIZED = {"G_SLICE": "always-malloc", "UBSAN_OPTIONS": "print_stacktrace=1",
+             "ASAN_OPTIONS": "quarantine_size_mb=32:malloc_context_size=10"}
 
 
 def process_lives(pid):

@@ -213,14 +213,11 @@ def test_a_map_outlives_a_restart_and_is_in_a_backup(own_stack, tmp_path):
 
 
 # South, west, north and east of each, and how many of its reference routes to ask.
+# bench/roads asks them all, of every extract.
 EXTRACTS = {
     "malta": ((35.8, 14.1, 36.1, 14.6), 100),
-    "manhattan-grid": ((40.7, -74.02, 40.88, -73.9), 0),
     "moscow": ((55.75, 37.62, 55.77, 37.65), 0),
-    "nyc-downtown": ((40.69, -74.04, 40.73, -73.96), 0),
-    "nyc-main-roads": ((40.56, -74.06, 40.92, -73.7), 0),
     "nyc-midtown": ((40.73, -74.02, 40.76, -73.96), 100),
-    "porto": ((40.98, -8.8, 41.4, -8.35), 0),
     "porto-centre": ((41.12, -8.63, 41.16, -8.59), 100),
     "queens-village": ((40.69, -73.77, 40.74, -73.71), 0),
 }
