@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 
+import pytest
 from conftest import free_ports
 from harness.contract import ROOT
 from harness.stack import BIN, SANITIZED
@@ -26,6 +27,7 @@ def test_every_invariant_holds_through_one_fault_of_each_kind(tmp_path):
     assert re.search(r"^Writes once in doubt: .* ok", done.stdout, re.MULTILINE)
 
 
+@pytest.mark.benchmarks
 def test_without_the_guard_it_finds_the_double_booking(tmp_path):
     done = chaos(tmp_path, "--riders", "24", "--faults=0", "--trips=100", "--without=driver-guard")
     assert done.returncode == 1

@@ -149,6 +149,7 @@ def soiled(fixes, chance):
     return chance.sample(dirty, len(dirty))
 
 
+@pytest.mark.benchmarks
 def test_porto_taxis_measure_what_a_plain_sum_does_with_or_without_dirt(own_stack, data):
     with open(data / "gps/porto_taxi_partial_trips.csv") as file:
         lines = [json.loads(row["POLYLINE"]) for row in csv.DictReader(file)]
