@@ -53,6 +53,20 @@ struct fetch_result api_client_call(const char *method, const char *path, const 
         (struct fetch){ method, path, body, .headers = (const char *[]){ header, NULL } });
 }
 
+json_t *api_client_get(const char *path, const char *id, const char *if_absent)
+{
+    g_autofree char *escaped = g_uri_escape_string(id, NULL, false);
+    g_autoptr(GString) target = g_string_new(path);
+    g_string_replace(target, "{id}", escaped, 1);
+    struct fetch_result reply = api_client_call("GET", target->str, NULL, NULL);
+    json_auto_t *body = reply.body;
+    if (g_strcmp0(json_get_text(body, "code"), "not_found") == 0)
+        command_fail("\"%s\" %s", id, if_absent);
+    else if (reply.status != 200 || !body)
+        api_client_fail(&reply);
+    return reply.status == 200 ? json_incref(body) : NULL;
+}
+
 struct fetch_result api_client_call_daemon(const char *address, const char *method,
                                            const char *path, const json_t *body)
 {

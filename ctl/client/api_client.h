@@ -14,7 +14,11 @@ const char *api_client_secret(void);
 struct fetch_result api_client_call(const char *method, const char *path, const json_t *body,
                                     const char *header);
 
-/* The same for an internal route of the daemon at that address. */
+/* Gets what the path names, with the id escaped and put in place of its {id}. On a failure it says
+ * why, with `if_absent` if there is no such thing, and returns NULL. */
+json_t *api_client_get(const char *path, const char *id, const char *if_absent);
+
+/* Like api_client_call(), for an internal route of the daemon at that address. */
 struct fetch_result api_client_call_daemon(const char *address, const char *method,
                                            const char *path, const json_t *body);
 

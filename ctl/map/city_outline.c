@@ -4,7 +4,6 @@
 
 #include "api/json.h"
 #include "client/api_client.h"
-#include "command/command.h"
 
 static struct point position_read(const json_t *position)
 {
@@ -24,18 +23,12 @@ static void outline_add_ring(struct city_outline *outline, const json_t *ring)
 
 struct city_outline city_outline_get(const char *city)
 {
-    g_autofree char *id = g_uri_escape_string(city, NULL, false);
-    g_autofree char *path = g_strdup_printf("/v1/cities/%s/outline", id);
-    struct fetch_result reply = api_client_call("GET", path, NULL, NULL);
-    json_auto_t *body = reply.body;
-    json_t *rings = NULL;
-    if (json_unpack(body, "{s:[{s:{s:o}}]}", "features", "geometry", "coordinates", &rings) != 0) {
-        if (g_strcmp0(json_get_text(body, "code"), "not_found") == 0)
-            command_fail("there is no city \"%s\"; add it first, with flagfall city import", city);
-        else
-            api_client_fail(&reply);
+    json_auto_t *body = api_client_get("/v1/cities/{id}/outline", city,
+                                       "is not a city; add it first, with flagfall city import");
+    if (!body)
         return (struct city_outline){ 0 };
-    }
+    json_t *rings = NULL;
+    json_unpack(body, "{s:[{s:{s:o}}]}", "features", "geometry", "coordinates", &rings);
     struct city_outline outline = { MAP_BOX_EMPTY,
                                     g_array_new(false, false, sizeof(struct map_point)) };
     for (size_t i = 0; i < json_array_size(rings); i++)

@@ -111,14 +111,13 @@ static int file_teach(const char *city, const char *path, const struct trip_file
     }
     progress_end();
     double used = json_get_number(totals, "used");
-    if (used >= TERM_RIDERS_MIN &&
-        serving_await(city, "speeds_revision", json_get_integer(totals, "speeds_revision")) !=
-            EXIT_SUCCESS)
+    bool are_enough = used >= TERM_RIDERS_MIN;
+    if (are_enough && serving_await(city, "speeds_revision",
+                                    json_get_integer(totals, "speeds_revision")) != EXIT_SUCCESS)
         return EXIT_FAILURE;
-    printf("Read %zu rows. %s goes by %.0f more trips.\n", file->rows, city,
-           used >= TERM_RIDERS_MIN ? used : 0);
+    printf("Read %zu rows. %s goes by %.0f more trips.\n", file->rows, city, are_enough ? used : 0);
     skips_print(file, totals);
-    if (used >= TERM_RIDERS_MIN)
+    if (are_enough)
         return EXIT_SUCCESS;
     if (json_get_integer(totals, "implausible") >= TERM_RIDERS_MIN)
         return command_fail("%s has mostly trips whose times do not fit their distances, so none "
@@ -126,20 +125,6 @@ static int file_teach(const char *city, const char *path, const struct trip_file
                             path);
     return command_fail("%s has fewer than %d trips that can be learned from", path,
                         TERM_RIDERS_MIN);
-}
-
-/* Asks for /v1/cities/CITY or /v1/maps/CITY. On a failure it says why, and returns NULL. */
-static json_t *city_fetch(const char *collection, const char *city)
-{
-    g_autofree char *id = g_uri_escape_string(city, NULL, false);
-    g_autofree char *path = g_strconcat("/v1/", collection, "/", id, NULL);
-    struct fetch_result reply = api_client_call("GET", path, NULL, NULL);
-    json_auto_t *body = reply.body;
-    if (g_strcmp0(json_get_text(body, "code"), "not_found") == 0)
-        command_fail("\"%s\" is not a city with a map; see flagfall map import", city);
-    else if (reply.status != 200)
-        api_client_fail(&reply);
-    return reply.status == 200 ? json_incref(body) : NULL;
 }
 
 static enum offset_use option_offset_use(void)
@@ -172,8 +157,9 @@ int map_learn_main(int argc, char **argv)
             "%s is over %d MB; learn from a sample of it, or from its parts in turn", path,
             FILE_MAX_MB);
     enum offset_use use = option_offset_use();
-    json_auto_t *map = city_fetch("maps", city);
-    json_auto_t *terms = map ? city_fetch("cities", city) : NULL;
+    const char *if_absent = "is not a city with a map; see flagfall map import";
+    json_auto_t *map = api_client_get("/v1/maps/{id}", city, if_absent);
+    json_auto_t *terms = map ? api_client_get("/v1/cities/{id}", city, if_absent) : NULL;
     if (!terms)
         return EXIT_FAILURE;
     g_autofree char *fault = NULL;

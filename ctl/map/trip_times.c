@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "base/formats/time_zone.h"
+
 enum { HOUR_S = 3600, LULL_FROM_HOUR = 3, LULL_UNTIL_HOUR = 6, LULL_TRIPS_MIN = 30 };
 
 /* Times that are all multiples of this say too little of how long a trip took. */
@@ -12,8 +14,7 @@ enum { ROUNDED_S = 5 * 60, ROUNDED_TRIPS_MIN = 20 };
 static int64_t trip_city_s(const struct trip_file *file, size_t index, GTimeZone *zone)
 {
     int64_t unix_s = trip_file_at(file, index)->pickup_s - file->offset_s;
-    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s);
-    return unix_s + g_time_zone_get_offset(zone, interval);
+    return unix_s + time_zone_offset_s(zone, unix_s);
 }
 
 static bool time_is_in_lull(int64_t clock_s)

@@ -1,6 +1,7 @@
 /* Names the terms, stores them, and multiplies them out. */
 #include "roads/speeds/speeds.h"
 
+#include "base/formats/time_zone.h"
 #include "roads/layers/layer.h"
 
 enum { DAY_S = 24 * HOUR_S, SATURDAY = 5 };
@@ -18,8 +19,7 @@ static const double trend_holds_s = 15 * 60, trend_ends_s = 2 * HOUR_S, trend_pa
 struct moment moment_at(int64_t unix_s, GTimeZone *zone)
 {
     const int64_t thursday_s = 3 * DAY_S; /* on which 1970 began */
-    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s);
-    int64_t local_s = unix_s + g_time_zone_get_offset(zone, interval);
+    int64_t local_s = unix_s + time_zone_offset_s(zone, unix_s);
     return (struct moment){ unix_s,
                             (int32_t)(((local_s + thursday_s) % WEEK_S + WEEK_S) % WEEK_S) };
 }

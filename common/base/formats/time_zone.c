@@ -40,6 +40,12 @@ GTimeZone *time_zone_new(const char *name)
                ?: g_time_zone_new_identifier(time_zone_present_name(name));
 }
 
+int64_t time_zone_offset_s(GTimeZone *zone, int64_t unix_s)
+{
+    return g_time_zone_get_offset(zone,
+                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s));
+}
+
 /* A zone's file ends with its rule, on a line of its own (RFC 8536). */
 char *time_zone_rule(const char *name)
 {

@@ -3,9 +3,13 @@
 #pragma once
 
 #include <glib.h>
+#include <stdint.h>
 
 /* Returns NULL if the system knows the zone neither by this name nor by its present one. */
 GTimeZone *time_zone_new(const char *name);
+
+/* How far the zone's clocks are ahead of UTC at that moment. */
+int64_t time_zone_offset_s(GTimeZone *zone, int64_t unix_s);
 
 /* Returns Asia/Ho_Chi_Minh for Asia/Saigon. A name that is not an alias is returned as it is. */
 const char *time_zone_present_name(const char *name);

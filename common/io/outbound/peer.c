@@ -116,7 +116,7 @@ static void call_fetch(struct call *call, void (*on_result)(const struct fetch_r
                            call->body,
                            auth_service_token(),
                            call->request->id,
-                           .timeout_ms = call->timeout_ms ?: peer->timeout_ms };
+                           .timeout_ms = call->timeout_ms };
     peer->in_flight++;
     fetch_start(&fetch, on_result, call);
 }
@@ -170,9 +170,13 @@ struct next await_each_copy(struct request *request, struct peer *peer, const ch
                             json_t *body, answer_step then)
 {
     struct call *call = ARENA_NEW(&request->arena, struct call, 1);
-    *call = (struct call){ request, peer,
-                           path,    json_keep(&request->arena, body),
-                           then,    .answers = json_keep(&request->arena, json_array()) };
+    *call = (struct call){ request,
+                           peer,
+                           path,
+                           json_keep(&request->arena, body),
+                           then,
+                           .timeout_ms = peer->timeout_ms,
+                           .answers = json_keep(&request->arena, json_array()) };
     for (; call->copy < peer->copies; call->copy++)
         call_fetch(call, call_on_copy_result);
     return request_wait(request);

@@ -2,15 +2,10 @@
  * That shows whether a change of the clocks skips it or repeats it. */
 #include "core/booking/local_time.h"
 
+#include "base/formats/time_zone.h"
 #include "base/formats/timestamp.h"
 
 enum { DAY_S = 86400 };
-
-static int64_t zone_offset_s(GTimeZone *zone, int64_t unix_s)
-{
-    return g_time_zone_get_offset(zone,
-                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, unix_s));
-}
 
 /* Returns a copy of the time, for g_free(), with ":00" added if it has no seconds. */
 static char *text_with_seconds(const char *text)
@@ -32,10 +27,10 @@ const char *local_time_read(const char *given, GTimeZone *zone, int64_t *unix_ms
         return "must be like 2030-06-01T08:30 on the city's clock, or RFC 3339 with an offset";
 
     int64_t wall_s = wall_ms / 1000;
-    int64_t before_s = zone_offset_s(zone, wall_s - DAY_S);
-    int64_t after_s = zone_offset_s(zone, wall_s + DAY_S);
-    bool before_fits = zone_offset_s(zone, wall_s - before_s) == before_s;
-    bool after_fits = zone_offset_s(zone, wall_s - after_s) == after_s;
+    int64_t before_s = time_zone_offset_s(zone, wall_s - DAY_S);
+    int64_t after_s = time_zone_offset_s(zone, wall_s + DAY_S);
+    bool before_fits = time_zone_offset_s(zone, wall_s - before_s) == before_s;
+    bool after_fits = time_zone_offset_s(zone, wall_s - after_s) == after_s;
     if (!before_fits && !after_fits)
         return "is skipped when the city's clocks go forward";
     if (before_fits && after_fits && before_s != after_s)
