@@ -4,9 +4,11 @@ import os
 import shutil
 from typing import Any
 
+# The features are the browser's own toolbar, which it would draw for each window though unseen.
 FLAGS = """--headless --disable-gpu --disable-dev-shm-usage --no-first-run --lang=en-US
     --disable-background-networking --disable-component-update --disable-sync --disable-quic
-    --no-proxy-server"""
+    --no-proxy-server
+    --disable-features=InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"""
 
 
 def start_chromium(*flags: str) -> Any:

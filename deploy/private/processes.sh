@@ -51,28 +51,31 @@ copies_of() {
     if is_cluster; then echo "$1" "$1-2"; else echo "$1"; fi
 }
 
-# process_mark PID: prints the boot and the moment at which the process started, which tell it from
-# any that is given the same id later. Prints nothing for one that has ended.
-process_mark() {
+# mark_read PID: sets $mark to the boot and the moment at which the process started, which tell it from
+# any that is given the same id later. It is empty for one that has ended.
+mark_read() {
     local stat fields
-    stat=$(cat "/proc/$1/stat" 2>/dev/null) || return 0
+    mark=''
+    { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 0
     read -ra fields <<<"${stat##*) }"
-    [[ ${fields[0]} == Z && ${fields[17]} == 1 ]] || echo "$(</proc/sys/kernel/random/boot_id) ${fields[19]}"
+    [[ ${fields[0]} == Z && ${fields[17]} == 1 ]] || mark="$(</proc/sys/kernel/random/boot_id) ${fields[19]}"
 }
 
 is_running() {
-    [[ -s $state/$1.pid && -s $state/$1.mark ]] &&
-        [[ $(process_mark "$(<"$state/$1.pid")") == "$(<"$state/$1.mark")" ]]
+    local mark
+    [[ -s $state/$1.pid && -s $state/$1.mark ]] && mark_read "$(<"$state/$1.pid")" &&
+        [[ $mark && $mark == "$(<"$state/$1.mark")" ]]
 }
 
 # start NAME COMMAND...: runs it in a session of its own, so that it outlives this shell. It does not
 # inherit the lock on descriptor 8.
 start() {
-    local name=$1
+    local name=$1 mark
     shift
     setsid "$@" </dev/null >>"$state/$name.log" 2>&1 8>&- &
     echo $! >"$state/$name.pid"
-    process_mark $! >"$state/$name.mark"
+    mark_read $!
+    echo "$mark" >"$state/$name.mark"
     disown
 }
 
@@ -105,7 +108,7 @@ stop() {
             ((SECONDS <= deadline)) || kill -s KILL "$(<"$state/$name.pid")"
             sleep 0.05
         done
-        rm -f "$state/$name.pid" "$state/$name.mark"
+        [[ ! -e $state/$name.pid ]] || rm -f "$state/$name.pid" "$state/$name.mark"
     done
 }
 

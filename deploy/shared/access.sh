@@ -5,7 +5,8 @@
 : "${root:?}"
 
 digest() {
-    printf %s "$1" | sha256sum | cut -d ' ' -f 1
+    local line
+    line=$(printf %s "$1" | sha256sum) && echo "${line%% *}"
 }
 
 # url_password URL: prints the address's password, with its %XX escapes undone.

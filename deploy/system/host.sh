@@ -44,7 +44,11 @@ settings_of() {
 
 # setting FILE NAME: prints the value of FLAGFALL_NAME. As for systemd, the last line of a name wins.
 setting() {
-    settings_of "$1" | sed -n "s/^FLAGFALL_$2=//p" | tail -n 1
+    local lines
+    lines=$'\n'$(settings_of "$1")
+    [[ $lines == *$'\n'"FLAGFALL_$2="* ]] || return 0
+    lines=${lines##*$'\n'"FLAGFALL_$2="}
+    printf '%s\n' "${lines%%$'\n'*}"
 }
 
 # write MODE FILE: replaces the file with standard input in one step, so that nobody reads half of it.

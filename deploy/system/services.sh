@@ -4,7 +4,9 @@
 
 # ports_of DAEMON: prints the port of each of its copies, or nothing if it has not been set up.
 ports_of() {
-    setting copies "${1^^}_URL" | tr , '\n' | sed 's/.*://'
+    local urls
+    IFS=, read -ra urls <<<"$(setting copies "${1^^}_URL")"
+    ((${#urls[@]} == 0)) || printf '%s\n' "${urls[@]##*:}"
 }
 
 # Prints how many copies of each daemon this host runs. One that a new version brought has none yet.

@@ -1,4 +1,5 @@
 """Stacks for the scenarios. Each ends with `flagfall check` and a look at the sanitizers."""
+import functools
 import os
 import socket
 
@@ -9,6 +10,7 @@ pytest.register_assert_rewrite("harness")
 from harness.cluster import Cluster  # noqa: E402
 from harness.providers import FakeStripe, FakeVnpay  # noqa: E402
 from harness.rides import cancel_searches  # noqa: E402
+from harness.seed import Seed  # noqa: E402
 from harness.shop import PAGES  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
@@ -49,8 +51,15 @@ def is_listening(port):
     return False
 
 
+@functools.cache
+def seed_in(folder):
+    return Seed(folder / "seed", free_ports())
+
+
 def run_stack(folders, kind=Stack, **settings):
-    stack = kind(folders.mktemp("stack"), free_ports(), **settings)
+    state = folders.mktemp("stack")
+    seed_in(folders.getbasetemp()).copy_to(state)
+    stack = kind(state, free_ports(), **settings)
     try:
         stack.up()
         yield stack

@@ -28,11 +28,14 @@ def strict(node):
 
 PATHS = strict(SPEC["paths"])
 UNROUTED = {"default": strict(SPEC["components"]["responses"]["Problem"])}
+PATTERNS = [(re.compile(re.sub(r"{\w+}", "[^/]+", path)), operations)
+            for path, operations in PATHS.items()]
 
 
 def responses(method, target):
-    for pattern, operations in PATHS.items():
-        if re.fullmatch(re.sub(r"{\w+}", "[^/]+", pattern), target.partition("?")[0]):
+    path = target.partition("?")[0]
+    for pattern, operations in PATTERNS:
+        if pattern.fullmatch(path):
             return operations.get(method.lower(), {}).get("responses", UNROUTED)
     return UNROUTED
 

@@ -20,6 +20,7 @@ class Database:
         self.stack, self.name = stack, f"test_{uuid.uuid4().hex}"
         self.server = stack.env["FLAGFALL_DATABASE_URL"].rpartition("/")[0]
         self.url = f"{self.server}/{self.name}"
+        stack.disconnect()  # since a template may have no connections
         self.sql(f"CREATE DATABASE {self.name} TEMPLATE {template}", "template1")
 
     def sql(self, statement, name=None):

@@ -1,6 +1,7 @@
 """A bare server to install Flagfall on: real systemd, in a container that leaves no trace."""
 import contextlib
 import ctypes
+import fcntl
 import functools
 import json
 import os
@@ -9,6 +10,7 @@ import signal
 import ssl
 import subprocess
 import tempfile
+import uuid
 
 import pytest
 
@@ -27,9 +29,17 @@ ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "
 
 @functools.cache
 def package():
-    """Its bytes, since another worker will be writing the same file later."""
-    said = subprocess.check_output([ROOT / "deploy/package", BUILD], text=True)
-    return pathlib.Path(said.strip()).read_bytes()
+    """Its bytes. Of the workers of one run, the first builds it and the others wait."""
+    run = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
+    with open(BIN.parent / "packaged", "a+") as record:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.seek(0)
+        built_in, _, path = record.read().partition(" ")
+        if built_in != run:
+            path = subprocess.check_output([ROOT / "deploy/package", BUILD], text=True).strip()
+            record.truncate(0)
+            record.write(f"{run} {path}")
+        return pathlib.Path(path).read_bytes()
 
 
 def children(pid):

@@ -6,6 +6,7 @@ import re
 import signal
 import ssl
 import subprocess
+import threading
 import time
 import uuid
 
@@ -67,6 +68,7 @@ class Stack:
         self.state, self.port, self.settings = state, port, settings
         self.env = {}
         self.copies = []
+        self.connections = threading.local()
 
     def environment(self, **settings):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("FLAGFALL_")}
@@ -108,7 +110,7 @@ class Stack:
     def down(self):
         """Stops everything, and fails if an invariant broke or a sanitizer spoke."""
         try:
-            self.up()
+            self.mend()
             check = self.flagfall("check")
         finally:
             self.stop_copies()
@@ -194,8 +196,20 @@ class Stack:
         """A connection whose transaction lasts until it commits or closes."""
         return contextlib.closing(psycopg2.connect(self.env["FLAGFALL_DATABASE_URL"]))
 
+    def kept_connection(self):
+        """This thread's own, which is made again if the server has ended it."""
+        with contextlib.suppress(AttributeError, psycopg2.Error):
+            with self.connections.kept as database, database.cursor() as cursor:
+                cursor.execute("RESET ROLE; RESET ALL")
+            return database
+        self.connections.kept = psycopg2.connect(self.env["FLAGFALL_DATABASE_URL"])
+        return self.connections.kept
+
+    def disconnect(self):
+        self.connections = threading.local()
+
     def sql(self, statement, *parameters):
-        with self.database() as database, database, database.cursor() as cursor:
+        with self.kept_connection() as database, database.cursor() as cursor:
             cursor.execute(statement, parameters or None)
             return cursor.fetchall() if cursor.description is not None else None
 

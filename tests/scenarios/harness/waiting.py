@@ -5,15 +5,16 @@ import time
 
 
 def eventually(probe, within_s=15):
-    """The first true value that the probe gives. Only a probe begun after the time can fail."""
-    deadline = time.monotonic() + within_s
+    """The first true value that the probe gives. Only a probe begun after the time can fail. The
+    pauses grow, so that a long wait leaves the cores to what it waits for."""
+    began = time.monotonic()
     while True:
-        is_last = time.monotonic() >= deadline
+        waited_s = time.monotonic() - began
         value = probe()
         if value:
             return value
-        assert not is_last, f"still {value!r} after {within_s} s"
-        time.sleep(0.06)
+        assert waited_s < within_s, f"still {value!r} after {within_s} s"
+        time.sleep(min(0.05 + waited_s / 10, 0.3))
 
 
 def await_next_millisecond():
