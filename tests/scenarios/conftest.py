@@ -14,9 +14,9 @@ from harness.seed import Seed  # noqa: E402
 from harness.shop import PAGES  # noqa: E402
 from harness.stack import DATA, Stack  # noqa: E402
 
-# Each takes a minute or more. Started late, one would keep a core waiting at the end.
+# Each takes half a minute or more. Started late, one would keep a core waiting at the end.
 LONGEST = ("install", "chaos", "pages", "phone_pages", "console", "restarts", "install_prefix",
-           "backup", "trails")
+           "backup", "cluster", "replay", "deploy", "bench", "outages")
 
 
 def pytest_collection_modifyitems(items):

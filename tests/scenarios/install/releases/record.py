@@ -44,7 +44,7 @@ def record(commit, release, state, port):
     from questions import ask_everything
     from world import World
 
-    world = World(release)
+    world = World()
     stack = Stack(state, port, **world.settings())
     try:
         stack.up()

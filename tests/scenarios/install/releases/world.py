@@ -57,8 +57,7 @@ class NamedStripe(FakeStripe):
 
 
 class World:
-    def __init__(self, release):
-        self.release = release
+    def __init__(self):
         self.stripe, self.vnpay, self.receiver = NamedStripe(), FakeVnpay(), Receiver()
         self.notes = {"keyed_calls": [], "unused_vouchers": [], "cancellation_fees": {}}
         self.zones, self.spots_taken = {}, 0
@@ -88,6 +87,8 @@ class World:
         self.add_queues_and_trackers()
         self.add_webhooks_and_alarms()
         self.add_suspensions()
+        # Only an outage of Kafka makes geo-svc call this.
+        stack.sql("""SELECT flagfall.fixes_lost('{"run": "first", "count": 7}')""")
         self.stop_in_mid_work()
 
     def keyed(self, person, path, body, status=201):
@@ -145,12 +146,15 @@ class World:
                            ("at-the-rank", "market")):
             driver = self.stack.driver(self.zones[zone], name)
             eventually(lambda: driver.report().get("queues"))
-        revoked, kept = (self.operator.post("/v1/trackers", {"driver_id": "cab-17"}, key=key)
-                         .expect(201) for key in ("revoked", "kept"))
+        wish = {"driver_id": "cab-17"}
+        revoked = self.operator.post("/v1/trackers", wish, key="revoked").expect(201)
         self.operator.delete(f"/v1/trackers/{revoked['id']}").expect(200)
+        kept = self.operator.post("/v1/trackers", wish, key="kept").expect(201)
         path = kept["url"][kept["url"].index("/v1/track/"):]
         fix = {"_type": "location", **self.spot("panama"), "tst": int(time.time())}
         Client(self.stack.url()).post(path, fix).expect(200)
+        Client(self.stack.url()).post(f"{path}?id=1&alarm=sos").expect(200)
+        eventually(lambda: self.operator.get("/v1/alarms").json["alarms"])
         self.notes["tracker"] = {"driver_id": "cab-17", "path": path}
 
     def add_webhooks_and_alarms(self):

@@ -1,6 +1,5 @@
 """Trips of every product in every status, with every kind of receipt line."""
 import datetime
-import json
 import time
 import zoneinfo
 
@@ -13,10 +12,9 @@ VEHICLES = {
     "dan": {"class": "standard", "seats": 4, "plate": "=1+1", "description": "Yellow, dented"},
     "val": {"class": "van", "seats": 7, "features": ["wheelchair", "pets"], "plate": "00123"},
     "pia": {"class": "premium", "seats": 3},
+    "pat": {"class": "premium", "seats": 4},
     "minh": {"class": "standard", "seats": 4, "plate": "51F-123.45"},
 }
-FIRST_DISPATCH = {"mode": "direct", "offer_s": 600, "search_s": 3600, "radius_m": 500,
-                  "max_radius_m": 500, "grab_size": 10, "no_show_s": 300, "silence_s": 3600}
 
 
 def let_pass(world, trip, seconds):
@@ -108,7 +106,7 @@ def add_dollar_history(world):
     refund(world, pay(world, ended[-1], "stripe"))
     ended.append(carry(world, book(world, "ana", zones["fair"], dropoff=zones["port"],
                                    voucher=buy_voucher(world, "ana", "small")), dan, waited_s=777))
-    pay(world, ended[-1], "stripe")
+    world.stripe.refund(pay(world, ended[-1], "stripe"), 100)
     ended.append(carry(world, book(world, "ana", spot(), 2100,
                                    voucher=buy_voucher(world, "ana", "large")), dan))
     ended.append(carry(world, book(world, "ana", spot(), 4321, product="pool", seats=2), dan))
@@ -176,7 +174,7 @@ def add_surged_trips(world):
     still_open = book(world, "surged", pickup, 2999)
     world.put_city("panama")
     assert all(trip["surge"] > 1 for trip in (*trips, still_open))
-    for trip, driver in zip(trips, ("dan", "pia", "dan")):
+    for trip, driver in zip(trips, ("dan", "pat", "dan")):
         carry(world, trip, at_work(world, driver))
 
 
@@ -206,10 +204,10 @@ def add_outlived_trips(world):
     """Trips that outlive their city, their city's currency and their rider."""
     dan = at_work(world, "dan")
     carry(world, book(world, "bo", world.zones["saloon"]), dan)
+    world.operator.delete("/v1/cities/ghost/zones/saloon").expect(204)
+    world.put_city("ghost", currency="CHF")
+    carry(world, book(world, "bo", world.spot("ghost"), 1234), dan)
     world.operator.delete("/v1/cities/ghost").expect(204)
-    world.put_city("panama", currency="PAB")
-    carry(world, book(world, "bo", world.spot("panama"), 1234), dan)
-    world.put_city("panama")
 
     trip = carry(world, book(world, "erin", world.zones["fair"], note="Flat 4",
                              voucher=buy_voucher(world, "erin", "small")), dan)
@@ -219,39 +217,11 @@ def add_outlived_trips(world):
     world.operator.post("/v1/people/erin/erase").expect(200)
 
 
-def add_first_version_trip(world, rider, driver, steps):
-    """A trip as 0.1.0 stored it, which 0.2.0 leaves as it is: no `billing`, and a bare fare."""
-    pickup, trip_id = world.spot("panama"), world.stack.sql("SELECT flagfall.new_id()::text")[0][0]
-    ride = {"product": "ride", "pickup": pickup, "dropoff": shifted(pickup, 900), "note": None,
-            "needs": {"classes": ["standard"], "seats": 1, "features": []}, "distance_m": 1170,
-            "duration_s": 279, "fare": {"amount": 600 + world.spots_taken, "currency": "USD"}}
-    world.stack.sql("""
-        INSERT INTO trips.trips VALUES (%s, 'searching', 1, %s, NULL, NULL, 'panama', %s, %s, now(),
-                                        now(), now() + interval '1 hour');
-        INSERT INTO trips.events VALUES (%s, 1, now(), 'searching', 'request', 'rider', %s)""",
-                    trip_id, rider, json.dumps(ride), json.dumps(FIRST_DISPATCH), trip_id, rider)
-    return advance(world, {"id": trip_id, **ride}, driver and at_work(world, driver), *steps)
-
-
-def add_first_version_trips(world):
-    steps = ("assign", "arrive", "start", "complete")
-    pay(world, add_first_version_trip(world, "ana", "dan", steps), "manual")
-    canceled = add_first_version_trip(world, "ana", "dan", steps[:1])
-    world.stack.rider("ana").act(canceled, "cancel").expect(200)
-    add_first_version_trip(world, "veteran-1", None, ())
-    add_first_version_trip(world, "veteran-2", "old-hand-2", steps[:2])
-    add_first_version_trip(world, "veteran-3", "old-hand-3", steps[:3])
-    leaving = add_first_version_trip(world, "veteran-4", "old-hand-4", steps[:2])
-    world.notes["cancellation_fees"][leaving["id"]] = 0
-
-
 def add_history(world):
     add_dollar_history(world)
     add_failed_trips(world)
     add_foreign_history(world)
     add_outlived_trips(world)
-    if world.release == "0.2.0":
-        add_first_version_trips(world)
     add_surged_trips(world)
 
 
