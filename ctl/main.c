@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     if (strcmp(first, "--version") == 0)
         return puts("flagfall " FLAGFALL_VERSION) < 0;
 
-    bool asked = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
+    bool asked = g_strv_contains((const char *[]){ "--help", "-h", NULL }, argv[argc - 1]);
     if (*first && !asked)
         fprintf(stderr, "flagfall: unknown command \"%s\"\n\n", first);
     usage_print(asked ? stdout : stderr);

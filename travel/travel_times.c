@@ -60,10 +60,9 @@ static struct next way_query_finish(const struct way_query *query)
 {
     struct arena *arena = &query->request->arena;
     const struct way_question *question = &query->question;
-    struct way way = { query->leg, SOURCE_OSRM, arena_own(arena, query->polyline, g_free), 1 };
+    struct way way = { query->leg, SOURCE_OSRM, arena_own(arena, query->polyline, g_free) };
     if (isnan(way.leg.duration_s))
-        way =
-            (struct way){ travel_estimate(question->from, question->to), SOURCE_ESTIMATE, NULL, 1 };
+        way = (struct way){ travel_estimate(question->from, question->to), SOURCE_ESTIMATE };
     if (question->wants_line && !way.polyline) {
         struct polyline straight = polyline_begin(question->from);
         way.polyline = arena_own(arena, polyline_end(&straight, question->to), g_free);

@@ -112,8 +112,12 @@ static struct instant read_time(struct reader *reader, const struct path *path, 
 {
     const int64_t year_3000_ms = INT64_C(32503680000000);
     struct instant time = { .given = true };
-    if (!json_is_string(value) || !timestamp_parse(json_string_value(value), &time.unix_ms))
-        reader_fault(reader, path, "must be an RFC 3339 time with seconds and an offset");
+    const char *text = json_string_value(value) ?: "";
+    if (!timestamp_parse(text, &time.unix_ms))
+        reader_fault(reader, path, "%s",
+                     g_pattern_match_simple("*T??:??:* ??:??", text)
+                         ? "has a space before its offset; in a URL, write + as %2B"
+                         : "must be an RFC 3339 time with seconds and an offset");
     else if (time.unix_ms < 0 || time.unix_ms >= year_3000_ms)
         reader_fault(reader, path, "must be in a year from 1970 to 2999");
     return time;

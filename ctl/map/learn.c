@@ -34,7 +34,8 @@ static const char *date_order, *offsets;
 static const struct setting learn_settings[] = {
     OPTION("date-order", date_order, "dmy or mdy, for dates such as 03/10/2016.", .optional = true),
     OPTION("offsets", offsets,
-           "apply or ignore, for times that end in Z or in an offset that is not the city's.",
+           "apply converts times to the city's clock, from their offset or else from UTC. ignore "
+           "takes them as they stand.",
            .optional = true),
     { 0 },
 };

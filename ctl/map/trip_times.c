@@ -1,5 +1,5 @@
-/* Many exports mark local times as UTC. Demand tells those from true UTC, since every city has a
- * lull before dawn. */
+/* Many exports mark local times as UTC, and some give UTC with no mark. Demand tells which a file
+ * has, since every city has a lull before dawn. */
 #include "map/trip_times.h"
 
 #include <stdio.h>
@@ -8,7 +8,7 @@
 
 enum { HOUR_S = 3600, LULL_FROM_HOUR = 3, LULL_UNTIL_HOUR = 6, LULL_TRIPS_MIN = 30 };
 
-/* Times that are all multiples of this say too little of how long a trip took. */
+/* Times that go in steps of this or more say too little of how long a trip took. */
 enum { ROUNDED_S = 5 * 60, ROUNDED_TRIPS_MIN = 20 };
 
 static int64_t trip_city_s(const struct trip_file *file, size_t index, GTimeZone *zone)
@@ -33,10 +33,6 @@ static enum offset_use offsets_judge(const struct trip_file *file, GTimeZone *zo
     }
     if (MIN(applied, ignored) < LULL_TRIPS_MIN || MAX(applied, ignored) < 2 * MIN(applied, ignored))
         return OFFSETS_UNKNOWN;
-    puts(applied < ignored
-             ? "The times are converted to the city's clock, by their offsets."
-             : "The times are taken as the city's own, since their offsets would put busy hours "
-               "before dawn. --offsets apply overrules that.");
     return applied < ignored ? OFFSETS_APPLY : OFFSETS_IGNORE;
 }
 
@@ -49,12 +45,31 @@ static bool offset_is_citys(const struct trip_file *file, GTimeZone *zone)
     return false;
 }
 
+/* The step is the greatest common divisor of the durations. */
 static bool times_are_rounded(const struct trip_file *file)
 {
+    int64_t step_s = 0;
     for (size_t i = 0; i < file->trips->len; i++)
-        if (trip_file_at(file, i)->duration_s % ROUNDED_S != 0)
-            return false;
-    return file->trips->len >= ROUNDED_TRIPS_MIN;
+        for (int64_t other_s = trip_file_at(file, i)->duration_s, rest_s; other_s;
+             step_s = other_s, other_s = rest_s)
+            rest_s = step_s % other_s;
+    return step_s >= ROUNDED_S && file->trips->len >= ROUNDED_TRIPS_MIN;
+}
+
+/* Says what it chose, where that was by demand alone. */
+static enum offset_use offsets_choose(const struct trip_file *file, GTimeZone *zone)
+{
+    if (file->names_offset && offset_is_citys(file, zone))
+        return OFFSETS_APPLY;
+    enum offset_use use = offsets_judge(file, zone);
+    if (!file->names_offset)
+        return use == OFFSETS_APPLY ? OFFSETS_UNKNOWN : OFFSETS_IGNORE;
+    if (use == OFFSETS_APPLY)
+        puts("The times are converted to the city's clock, by their offsets.");
+    if (use == OFFSETS_IGNORE)
+        puts("The times are taken as the city's own, since their offsets would put busy hours "
+             "before dawn. --offsets apply overrules that.");
+    return use;
 }
 
 const char *trip_times_prepare(struct trip_file *file, GTimeZone *zone, enum offset_use use)
@@ -63,9 +78,12 @@ const char *trip_times_prepare(struct trip_file *file, GTimeZone *zone, enum off
         return "has times that are rounded to 5 minutes or more, which is too coarse to learn from";
     if (file->skipped[SKIP_NO_DURATION] + file->skipped[SKIP_TOO_LONG] > file->trips->len)
         return "has mostly trips that take no time or over 3 hours; check its drop-off times";
-    if (!file->names_offset || file->trips->len == 0)
+    if (file->trips->len == 0)
         return NULL;
-    use = use ?: offset_is_citys(file, zone) ? OFFSETS_APPLY : offsets_judge(file, zone);
+    use = use ?: offsets_choose(file, zone);
+    if (use == OFFSETS_UNKNOWN && !file->names_offset)
+        return "has its busy hours before dawn, as if its times were in UTC. Give --offsets apply "
+               "if they are, or --offsets ignore if they are on the city's clock";
     if (use == OFFSETS_UNKNOWN)
         return "has times with an offset that is not the city's. Give --offsets apply if it is "
                "true, or --offsets ignore if the times are really on the city's clock";

@@ -3,7 +3,7 @@
 
 #include "input/trip_file.h"
 
-/* How to read times that name an offset from UTC. */
+/* Whether to convert times to the city's clock. One that names no offset is converted from UTC. */
 enum offset_use { OFFSETS_UNKNOWN, OFFSETS_APPLY, OFFSETS_IGNORE };
 
 /* Returns what is wrong with the file, or NULL. It says so if it has had to choose a use itself. */

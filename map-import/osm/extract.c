@@ -146,6 +146,16 @@ static void cutting_on_progress(double share, void *context)
         cutting->on_progress((cutting->kind + share) / OSM_KIND_COUNT);
 }
 
+/* When an Overpass server runs out of time or memory, it says so and closes the file properly. */
+static bool file_ends_in_error(const char *path, size_t size)
+{
+    static const char remark[] = "<remark> runtime error";
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    size_t tail = MIN(size, 1024);
+    return file &&
+           memmem(g_mapped_file_get_contents(file) + size - tail, tail, remark, strlen(remark));
+}
+
 static char *file_fault(const char *path)
 {
     GStatBuf status;
@@ -153,12 +163,16 @@ static char *file_fault(const char *path)
         return g_strdup_printf("cannot be read: %s", g_strerror(errno));
     if (!S_ISREG(status.st_mode))
         return g_strdup("is not an ordinary file, so it cannot be read more than once");
-    return status.st_size == 0 ? g_strdup("is empty") : NULL;
+    if (status.st_size == 0)
+        return g_strdup("is empty");
+    return file_ends_in_error(path, status.st_size)
+               ? g_strdup("is cut off: it ends with a server's runtime error, so download it again")
+               : NULL;
 }
 
 static char *extract_explain(const struct extract *extract, const char *cause)
 {
-    if (strcmp(cause, OSM_NOT_A_SNAPSHOT) == 0)
+    if (strcmp(cause, OSM_NOT_A_SNAPSHOT) == 0 || strcmp(cause, OSM_NO_STREET_NODES) == 0)
         return g_strdup(cause);
     if (strstr(cause, "not supported"))
         return g_strdup_printf("is in a rare form, so rewrite it with `osmium cat` (%s)", cause);

@@ -56,6 +56,15 @@ struct converter {
     }
 };
 
+void header_check(const osmium::io::Header &header)
+{
+    if (header.has_multiple_object_versions())
+        throw std::runtime_error(OSM_NOT_A_SNAPSHOT);
+    for (const auto &option : header)
+        if (option.second == "LocationsOnWays")
+            throw std::runtime_error(OSM_NO_STREET_NODES);
+}
+
 void file_read(const char *path, const osm_reading *reading)
 {
     auto type = osmium::nwr_index_to_item_type(reading->kind);
@@ -64,8 +73,7 @@ void file_read(const char *path, const osm_reading *reading)
     osmium::io::Reader reader(osmium::io::File(file.path, format),
                               osmium::osm_entity_bits::from_item_type(type),
                               osmium::io::read_meta::no);
-    if (reader.header().has_multiple_object_versions())
-        throw std::runtime_error(OSM_NOT_A_SNAPSHOT);
+    header_check(reader.header());
     converter objects;
     while (osmium::memory::Buffer buffer = reader.read()) {
         for (const auto &object : buffer.select<osmium::OSMObject>()) {

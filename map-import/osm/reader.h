@@ -38,7 +38,9 @@ struct osm_reading {
     void *context;
 };
 
-/* The cause that is given for a file of changes, or of every version of each object. */
+/* The causes that are given for files that are sound, but of no use. */
+#define OSM_NO_STREET_NODES \
+    "keeps positions in its ways (LocationsOnWays); import the file that it was made from"
 #define OSM_NOT_A_SNAPSHOT "holds changes or history, where an extract of the map itself is needed"
 
 /* Returns why the file cannot be read, for g_free(), or NULL. */

@@ -47,7 +47,7 @@ static enum access access_from_value(const char *value)
     enum access freest = ACCESS_CLOSED;
     for (char **part = parts; *part; part++) {
         if (osm_value_is(g_strstrip(*part), "private destination delivery customers permit "
-                                            "residents discouraged hov"))
+                                            "residents employees restricted discouraged hov"))
             freest = MAX(freest, ACCESS_RESTRICTED);
         else if (!osm_value_is(*part, "no agricultural forestry emergency military official psv "
                                       "bus taxi foot bicycle"))
@@ -135,11 +135,35 @@ static void street_apply_one_way(struct street *street, const char *const *tags)
         street->access[0] = ACCESS_CLOSED;
 }
 
-/* A size in feet and inches, such as 6'6", is never one that stops a car. */
-static bool size_stops_cars(const char *value, double car_m)
+/* Reads "2.1", "2,1 m", "7 ft" or 6'6". Returns 0 for a value that gives no figure. */
+static double size_m(const char *value)
 {
-    double size_m = value && !strpbrk(value, "',") ? g_ascii_strtod(value, NULL) : 0;
-    return size_m >= 0.5 && size_m < car_m;
+    g_autofree char *plain = g_strdelimit(g_strdup(value), ",", '.');
+    char *unit = NULL;
+    double size = g_ascii_strtod(plain, &unit);
+    unit += strspn(unit, " ");
+    if (*unit != '\'' && *unit != 'f')
+        return size;
+    return 0.3048 * size + 0.0254 * g_ascii_strtod(unit + strcspn(unit, G_CSET_DIGITS), NULL);
+}
+
+/* A size under half a metre is a mapper's slip. */
+static bool size_stops_cars(const char *const *tags)
+{
+    static const struct {
+        const char *key;
+        double car_m;
+    } sizes[] = { { "maxwidth", 1.8 },
+                  { "maxwidth:physical", 1.8 },
+                  { "maxheight", 1.7 },
+                  { "maxheight:physical", 1.7 } };
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        const char *value = osm_tag(tags, sizes[i].key);
+        double most_m = value ? size_m(value) : 0;
+        if (most_m >= 0.5 && most_m < sizes[i].car_m)
+            return true;
+    }
+    return false;
 }
 
 /* The most freedom that the way's build and purpose leave, whatever its access tags say. */
@@ -148,10 +172,10 @@ static enum access street_access_most(const char *const *tags, const struct high
     if (osm_value_is(osm_tag(tags, "area"), "yes") ||
         osm_value_is(osm_tag(tags, "service"), "emergency_access") ||
         osm_value_is(osm_tag(tags, "smoothness"), "impassable") ||
-        size_stops_cars(osm_tag(tags, "maxwidth"), 1.8) ||
-        size_stops_cars(osm_tag(tags, "maxheight"), 1.7))
+        osm_value_is(osm_tag(tags, "impassable"), "yes") || size_stops_cars(tags))
         return ACCESS_CLOSED;
-    bool is_last_resort = highway == &ferry || osm_value_is(osm_tag(tags, "hov"), "designated");
+    bool is_last_resort = highway == &ferry || osm_value_is(osm_tag(tags, "hov"), "designated") ||
+                          osm_value_is(osm_tag(tags, "service"), "bus");
     return is_last_resort ? ACCESS_RESTRICTED : ACCESS_OPEN;
 }
 
@@ -197,8 +221,11 @@ static enum access barrier_access(const char *const *tags)
 
 enum access node_access(const char *const *tags)
 {
-    return *tags ? access_from_tags(tags, "", G_N_ELEMENTS(vehicle_keys), barrier_access(tags))
-                 : ACCESS_OPEN;
+    if (!*tags)
+        return ACCESS_OPEN;
+    return osm_tag(tags, "barrier") && size_stops_cars(tags)
+               ? ACCESS_CLOSED
+               : access_from_tags(tags, "", G_N_ELEMENTS(vehicle_keys), barrier_access(tags));
 }
 
 double node_delay_s(const char *const *tags)

@@ -30,25 +30,10 @@ static void layer_close(void *index)
 
 const struct map_layer address_layer = { "addresses", layer_open, layer_close };
 
-/* A map also covers a margin around its city, but a city's own map is the better one. */
-static const struct city_map *map_around(const struct city_maps *maps, struct point point)
-{
-    const struct city_map *beside = NULL;
-    for (size_t i = 0; i < maps->count; i++) {
-        const struct city_map *map = maps->maps[i];
-        struct map_point at = map_point_near(&map->box, point);
-        if (map_box_has(&map->city_box, at))
-            return map;
-        if (!beside && map_box_has(&map->box, at))
-            beside = map;
-    }
-    return beside;
-}
-
 static struct addresses map_find(const struct city_map *map, const struct address_input *input,
                                  struct arena *arena)
 {
-    const struct address_index *index = map ? city_map_layer(map, &address_layer) : NULL;
+    const struct address_index *index = city_map_layer(map, &address_layer);
     if (!index)
         return (struct addresses){ 0 };
     const struct map_box *box = &map->city_box;
@@ -60,6 +45,19 @@ static struct addresses map_find(const struct city_map *map, const struct addres
         return addresses_nearby(index, at, input->limit, arena);
     struct address_search search = { input->q, at, isnan(input->lat), input->limit };
     return addresses_search(index, &search, arena);
+}
+
+/* A map's file may end before its box does, and then another map may have the place. */
+static struct addresses maps_find(const struct city_maps *maps, const struct address_input *input,
+                                  struct arena *arena)
+{
+    struct addresses found = { 0 };
+    size_t turn = 0;
+    for (const struct city_map *map;
+         found.count == 0 &&
+         (map = city_maps_next(maps, NULL, (struct point){ input->lat, input->lon }, &turn));)
+        found = map_find(map, input, arena);
+    return found;
 }
 
 static struct next reply_addresses(struct request *request, struct addresses found)
@@ -86,10 +84,10 @@ struct next addresses_get(struct request *request, const void *input)
     if (!has_lat && !(asked->q && has_city))
         return reply_fault(request, asked->q ? "city" : "q", "is required without lat and lon");
     const struct city_maps *maps = city_maps_hold(&request->arena);
-    const struct city_map *map = has_city
-                                     ? city_maps_find(maps, asked->city)
-                                     : map_around(maps, (struct point){ asked->lat, asked->lon });
-    if (has_city && !map)
+    if (!has_city)
+        return reply_addresses(request, maps_find(maps, asked, &request->arena));
+    const struct city_map *map = city_maps_find(maps, asked->city);
+    if (!map)
         return reply_fault(request, "city", "is unknown, or has no map");
     return reply_addresses(request, map_find(map, asked, &request->arena));
 }

@@ -35,9 +35,10 @@ struct next gaps_post(struct request *request, const void *input)
                                          given->city,
                                          true,
                                          gps_error_m };
+        double factor = city_maps_travel_factor(maps, given->city, question.from);
         struct way way;
         json_array_append_new(routes, map_way_find(maps, &question, &request->arena, &way)
-                                          ? way_json(&way)
+                                          ? way_json(&way, factor)
                                           : json_null());
     }
     return reply_json(request, 200, json_pack("{s:o}", "routes", routes));

@@ -36,16 +36,19 @@ static const struct field route_fields[] = {
 };
 const struct schema route_schema = SCHEMA(struct route_input, route_fields);
 
-json_t *way_json(const struct way *way)
+json_t *way_json(const struct way *way, double travel_factor)
 {
     return json_pack("{s:I, s:I, s:s, s:s}", "distance_m", llround(way->leg.distance_m),
-                     "duration_s", llround(way->leg.duration_s * way->travel_factor), "polyline",
+                     "duration_s", llround(way->leg.duration_s * travel_factor), "polyline",
                      way->polyline, "source", travel_sources[way->source]);
 }
 
 static struct next route_on_way(struct request *request, const struct way *way)
 {
-    return reply_json(request, 200, way_json(way));
+    const struct route_input *route = request->input;
+    double factor = city_maps_travel_factor(city_maps_hold(&request->arena), route->city,
+                                            point_parse(route->from));
+    return reply_json(request, 200, way_json(way, factor));
 }
 
 struct next route_get(struct request *request, const void *input)

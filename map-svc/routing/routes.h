@@ -5,7 +5,7 @@
 #include "travel/maps/map_travel.h"
 
 /* Returns a way as GET /v1/routes gives it. */
-json_t *way_json(const struct way *way);
+json_t *way_json(const struct way *way, double travel_factor);
 
 extern const struct schema route_schema, travel_times_schema, gaps_schema;
 

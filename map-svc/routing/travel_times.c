@@ -54,9 +54,19 @@ static bool table_has_one_source(const struct sourced_table *table)
     return cells == 0 || memcmp(table->sources, table->sources + 1, cells - 1) == 0;
 }
 
+static void table_apply_factors(const struct travel_table *table, const struct city_maps *maps)
+{
+    for (size_t row = 0, cell = 0; row < table->source_count; row++) {
+        double factor = city_maps_travel_factor(maps, NULL, table->sources[row]);
+        for (size_t column = 0; column < table->destination_count; column++)
+            table->durations_s[cell++] *= factor;
+    }
+}
+
 static struct next travel_times_on_table(struct request *request, enum travel_source source)
 {
     const struct sourced_table *table = request->state;
+    table_apply_factors(&table->times, city_maps_hold(&request->arena));
     g_autoptr(GString) text = g_string_sized_new(4096);
     text_add_matrix(g_string_append(text, "{\"durations_s\":"), table, text_add_time);
     g_string_append_printf(text, ",\"source\":\"%s\"", travel_sources[source]);

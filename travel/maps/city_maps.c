@@ -102,6 +102,28 @@ const struct city_map *city_maps_find(const struct city_maps *maps, const char *
     return NULL;
 }
 
+const struct city_map *city_maps_next(const struct city_maps *maps, const char *city,
+                                      struct point point, size_t *turn)
+{
+    *turn = city ? *turn : MAX(*turn, maps->count);
+    while (*turn < 3 * maps->count) {
+        const struct city_map *map = maps->maps[*turn % maps->count];
+        size_t pass = (*turn)++ / maps->count;
+        struct map_point at = map_point_near(&map->box, point);
+        if (!map_box_has(&map->box, at))
+            continue;
+        if (pass == (g_strcmp0(map->city, city) == 0 ? 0 : map_box_has(&map->city_box, at) ? 1 : 2))
+            return map;
+    }
+    return NULL;
+}
+
+double city_maps_travel_factor(const struct city_maps *maps, const char *city, struct point point)
+{
+    const struct city_map *map = city_maps_next(maps, city, point, &(size_t){ 0 });
+    return map ? map->travel_factor : 1;
+}
+
 void *city_map_layer(const struct city_map *map, const struct map_layer *layer)
 {
     size_t index = 0;

@@ -29,6 +29,11 @@ struct city_map {
     struct opened_map *opened; /* private to city_maps.c */
 };
 
+static inline bool city_map_has(const struct city_map *map, struct point point)
+{
+    return map_box_has(&map->box, map_point_near(&map->box, point));
+}
+
 /* The maps are in order of size, the smallest city first. */
 struct city_maps {
     const struct city_map *const *maps;
@@ -40,6 +45,15 @@ const struct city_maps *city_maps_hold(struct arena *arena);
 
 /* Returns NULL if the city has no map. */
 const struct city_map *city_maps_find(const struct city_maps *maps, const char *city);
+
+/* Maps overlap in their margins, where a city's own knows best. So this goes through the maps that
+ * have the point: first the named city's, then those of cities that have it inside, and then the
+ * rest. `turn` starts at 0. Returns NULL when there are no more. */
+const struct city_map *city_maps_next(const struct city_maps *maps, const char *city,
+                                      struct point point, size_t *turn);
+
+/* Returns the `travel_factor` of the first of those cities, or 1 if there is none. */
+double city_maps_travel_factor(const struct city_maps *maps, const char *city, struct point point);
 
 /* Returns what the layer's open() made of this map. */
 void *city_map_layer(const struct city_map *map, const struct map_layer *layer);

@@ -8,31 +8,53 @@
 /* A car this near a place is at it, give or take its GPS, and need not drive round the block. */
 static const double same_place_m = 30;
 
-/* Maps overlap in their margins, where a city's own knows its speeds best. So this goes through the
- * maps that have the point: first the named city's, then those of cities that have it inside, and
- * then the rest. `turn` starts at 0. Returns NULL when there are no more. */
-static const struct city_map *maps_next(const struct city_maps *maps, const char *city,
-                                        struct point point, size_t *turn)
+/* A point further than this from a map's streets may be past the edge of its file. */
+static const double near_street_m = 100;
+
+/* Goes through the maps of a drive's start. Where there are several it goes twice, and at first
+ * wants both ends near a street, so that a ride is not cut short while another map has all of it.
+ */
+struct map_choice {
+    const struct city_map *map;
+    double reach_m; /* how far from its streets the ends may be */
+    size_t turn;
+};
+
+static bool point_has_several_maps(const struct city_maps *maps, struct point point)
 {
-    while (*turn < 3 * maps->count) {
-        const struct city_map *map = maps->maps[*turn % maps->count];
-        size_t pass = (*turn)++ / maps->count;
-        struct map_point at = map_point_near(&map->box, point);
-        if (!map_box_has(&map->box, at))
-            continue;
-        if (pass == (g_strcmp0(map->city, city) == 0 ? 0 : map_box_has(&map->city_box, at) ? 1 : 2))
-            return map;
-    }
-    return NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < maps->count && maps->count > 1; i++)
+        count += city_map_has(maps->maps[i], point);
+    return count > 1;
+}
+
+/* A choice starts as zeros. Returns false when there are no more maps. */
+static bool map_choice_next(struct map_choice *choice, const struct city_maps *maps,
+                            const char *city, struct point from)
+{
+    if (choice->reach_m == 0)
+        choice->reach_m = point_has_several_maps(maps, from) ? near_street_m : INFINITY;
+    choice->map = city_maps_next(maps, city, from, &choice->turn);
+    if (choice->map || isinf(choice->reach_m))
+        return choice->map != NULL;
+    *choice = (struct map_choice){ .reach_m = INFINITY };
+    return map_choice_next(choice, maps, city, from);
+}
+
+static bool map_choice_reaches(const struct map_choice *choice, const struct snap *snap,
+                               struct point point)
+{
+    return snap->count > 0 &&
+           (isinf(choice->reach_m) ||
+            point_distance_m(point, map_point_degrees(snap->spots[0].at)) <= choice->reach_m);
 }
 
 /* Beyond its box a map has no streets, though the city may have. */
 static struct snap map_snap(const struct city_map *map, struct point point, enum drive_end end,
                             double slack_m)
 {
-    return map_box_has(&map->box, map_point_near(&map->box, point))
-               ? roads_snap(map->roads, point, end, slack_m)
-               : (struct snap){ 0 };
+    return city_map_has(map, point) ? roads_snap(map->roads, point, end, slack_m)
+                                    : (struct snap){ 0 };
 }
 
 static struct conditions map_conditions(const struct city_map *map, int64_t at_ms)
@@ -48,18 +70,20 @@ static double conditions_time_s(struct conditions conditions, uint32_t weight)
 bool map_way_find(const struct city_maps *maps, const struct way_question *question,
                   struct arena *arena, struct way *way)
 {
-    size_t turn = 0;
-    for (const struct city_map *map;
-         (map = maps_next(maps, question->city, question->from, &turn));) {
+    for (struct map_choice choice = { 0 };
+         map_choice_next(&choice, maps, question->city, question->from);) {
+        const struct city_map *map = choice.map;
         struct snap from = map_snap(map, question->from, ORIGIN, question->slack_m);
         struct snap to = map_snap(map, question->to, DESTINATION, question->slack_m);
+        if (!map_choice_reaches(&choice, &from, question->from) ||
+            !map_choice_reaches(&choice, &to, question->to))
+            continue;
         struct conditions conditions = map_conditions(map, question->at_ms);
         const struct road_route *route = road_route_find(conditions.metric, &from, &to, arena);
         if (!route)
             continue;
         *way = (struct way){ { route->distance_m, route->duration_s * conditions.factor },
-                             SOURCE_MAP,
-                             .travel_factor = map->travel_factor };
+                             SOURCE_MAP };
         if (question->wants_line)
             way->polyline = arena_own(arena, road_route_polyline(map->roads, route), g_free);
         return true;
@@ -76,26 +100,29 @@ static struct snaps map_snap_all(const struct city_map *map, const struct point 
     return (struct snaps){ snaps, count };
 }
 
-/* `sources` says which rows are to be filled from this map. */
+/* Fills the rows whose present choice is this map, and then clears it from their choices. */
 static void map_fill_rows(const struct city_map *map, int64_t at_ms,
-                          const struct travel_table *table, const struct city_map **sources)
+                          const struct travel_table *table, struct map_choice *choices)
 {
     auto_arena arena = { 0 };
     size_t rows = table->source_count, columns = table->destination_count;
     struct snap *origins = ARENA_NEW(&arena, struct snap, rows);
     for (size_t row = 0; row < rows; row++)
-        if (sources[row] == map)
+        if (choices[row].map == map)
             origins[row] = map_snap(map, table->sources[row], ORIGIN, 0);
     struct snaps to = map_snap_all(map, table->destinations, columns, DESTINATION, &arena);
     struct conditions conditions = map_conditions(map, at_ms);
     uint32_t *weights = ARENA_NEW(&arena, uint32_t, rows * columns);
     road_table_fill(conditions.metric, (struct snaps){ origins, rows }, to, weights);
-    for (size_t row = 0, cell = 0; row < rows; row++) {
-        for (size_t column = 0; column < columns; column++, cell++)
-            if (origins[row].count && to.items[column].count && !isfinite(table->durations_s[cell]))
-                table->durations_s[cell] =
-                    conditions_time_s(conditions, weights[cell]) * map->travel_factor;
-        sources[row] = sources[row] == map ? NULL : sources[row];
+    for (size_t row = 0; row < rows; row++) {
+        struct map_choice *choice = &choices[row];
+        bool is_reached = map_choice_reaches(choice, &origins[row], table->sources[row]);
+        for (size_t column = 0, cell = row * columns; is_reached && column < columns;
+             column++, cell++)
+            if (!isfinite(table->durations_s[cell]) &&
+                map_choice_reaches(choice, &to.items[column], table->destinations[column]))
+                table->durations_s[cell] = conditions_time_s(conditions, weights[cell]);
+        choice->map = choice->map == map ? NULL : choice->map;
     }
 }
 
@@ -110,19 +137,15 @@ static bool table_row_is_full(const struct travel_table *table, size_t row)
 /* Each row tries the maps in the order that a route from its point would. */
 void map_table_fill(const struct city_maps *maps, int64_t at_ms, const struct travel_table *table)
 {
-    g_autofree size_t *turns = g_new0(size_t, table->source_count);
-    g_autofree const struct city_map **sources =
-        g_new0(const struct city_map *, table->source_count);
+    g_autofree struct map_choice *choices = g_new0(struct map_choice, table->source_count);
     for (bool has_tried = true; has_tried;) {
         has_tried = false;
         for (size_t row = 0; row < table->source_count; row++)
             if (!table_row_is_full(table, row))
-                sources[row] = maps_next(maps, NULL, table->sources[row], &turns[row]);
-        for (size_t row = 0; row < table->source_count; row++) {
-            has_tried |= sources[row] != NULL;
-            if (sources[row])
-                map_fill_rows(sources[row], at_ms, table, sources);
-        }
+                has_tried |= map_choice_next(&choices[row], maps, NULL, table->sources[row]);
+        for (size_t row = 0; row < table->source_count; row++)
+            if (choices[row].map)
+                map_fill_rows(choices[row].map, at_ms, table, choices);
     }
 }
 
@@ -165,12 +188,13 @@ static const struct site *map_travel_site(struct map_travel *travel, struct site
 static double map_travel_search(struct map_travel *travel, struct point from, struct point to)
 {
     double time_s = NAN;
-    size_t turn = 0;
-    for (const struct city_map *map;
-         !isfinite(time_s) && (map = maps_next(travel->maps, NULL, from, &turn));) {
+    for (struct map_choice choice = { 0 };
+         !isfinite(time_s) && map_choice_next(&choice, travel->maps, NULL, from);) {
+        const struct city_map *map = choice.map;
         const struct site *origin = map_travel_site(travel, (struct site){ from, map, ORIGIN });
         const struct site *goal = map_travel_site(travel, (struct site){ to, map, DESTINATION });
-        if (origin->space->snap.count && goal->space->snap.count)
+        if (map_choice_reaches(&choice, &origin->space->snap, from) &&
+            map_choice_reaches(&choice, &goal->space->snap, to))
             time_s = conditions_time_s(
                 origin->conditions,
                 search_spaces_meet(origin->conditions.metric, origin->space, goal->space).weight);

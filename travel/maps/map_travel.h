@@ -1,5 +1,5 @@
 /* Travel by the cities' maps: one route, a table, or any leg that a matching round asks for. Times
- * leave out the city's `travel_factor`, except where it says so. */
+ * leave out the city's `travel_factor`. */
 #pragma once
 
 #include "travel/core/travel.h"
@@ -18,15 +18,13 @@ struct way {
     struct leg leg;
     enum travel_source source;
     const char *polyline; /* if it was wanted */
-    double travel_factor; /* that of the city whose map answered, or else 1 */
 };
 
 /* Returns false if no map has both points near its streets, with a route between them. */
 bool map_way_find(const struct city_maps *maps, const struct way_question *question,
                   struct arena *arena, struct way *way);
 
-/* Fills those of the table's times that are NAN and whose two points are on one map. They include
- * its city's `travel_factor`. */
+/* Fills those of the table's times that are NAN and whose two points are on one map. */
 void map_table_fill(const struct city_maps *maps, int64_t at_ms, const struct travel_table *table);
 
 /* A travel model that asks `otherwise` about legs that are on no map. It remembers each point's

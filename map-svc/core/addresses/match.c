@@ -57,6 +57,13 @@ struct pairing {
     term_set taken;
 };
 
+/* In "2 2nd Avenue", the first 2 is the house's. */
+static bool term_is_house_before(const struct query *query, int place, term_set fitting)
+{
+    return query->terms[place].is_number_part && (fitting >> place & 2) &&
+           !query->terms[place + 1].is_number_part;
+}
+
 /* Of several terms that fit, it takes the first after the term of the word before. */
 static void word_pair(struct pairing *pairing, size_t place, float cost_max)
 {
@@ -66,6 +73,7 @@ static void word_pair(struct pairing *pairing, size_t place, float cost_max)
     for (; open && *paired <= before; open &= open - 1) {
         int term = __builtin_ctzll(open);
         if ((*paired == UNPAIRED || term > before) &&
+            !term_is_house_before(pairing->query, term, open) &&
             term_cost(&pairing->query->terms[term], word) <= cost_max)
             *paired = term;
     }
@@ -210,12 +218,20 @@ static float number_position_cost(term_set name, term_set house)
     return !house || house & (span << 1 | span >> 1) ? 0 : COST_NUMBER_APART_FROM_NAME;
 }
 
+/* A bare number is a house's, so "42 5th Avenue" is not the 5th Avenue stop on 42nd Street. */
+static term_set street_terms(const struct query *query, struct range street, term_set open)
+{
+    term_set terms = phrase_terms(query, street, open);
+    bool is_one = terms && !(terms & (terms - 1));
+    return is_one && query->terms[__builtin_ctzll(terms)].is_number_part ? 0 : terms;
+}
+
 static struct explained site_explain(const struct query *query, uint32_t site, term_set used)
 {
     const struct site_entry *entry = &query->index->site_entries[site];
     return (struct explained){
         used,
-        phrase_terms(query, entry->street, ~used) | phrase_terms(query, entry->number, ~used) |
+        street_terms(query, entry->street, ~used) | phrase_terms(query, entry->number, ~used) |
             phrase_terms(query, entry->category, ~used),
         phrase_terms(query, entry->locality, ~used) | phrase_terms(query, entry->regions, ~used),
     };

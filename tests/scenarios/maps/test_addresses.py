@@ -179,6 +179,20 @@ def test_a_number_that_the_map_lacks_gives_its_street_by_the_closest_number(draw
     assert found[0]["number_missing"] and "number_missing" not in found[1]
 
 
+@pytest.mark.parametrize("query", ["2 2nd Ave", "2 Second Avenue", "42 2nd Avenue"])
+def test_a_house_number_is_not_taken_for_a_streets(stack, find, tmp_path, query):
+    town = Map(stack.operator.new_town())
+    for north, name in ((0, "2nd Avenue"), (300, "Park Avenue"), (600, "East 42nd Street")):
+        town.street((0, north), (400, north), name=name)
+    house(town, (100, 15), 900, "2nd Avenue")
+    house(town, (100, 315), 2, "Park Avenue")
+    town.node((200, 610), railway="station", name="2nd Avenue", wikidata="Q3",
+              addr__street="East 42nd Street")
+    town.load(stack, tmp_path)
+    first = find(city=town.city(stack), q=query)[0]
+    assert (first["label"], first.get("number_missing")) == ("2nd Avenue", True)
+
+
 def test_the_end_of_a_postcode_is_a_house_number_when_it_stands_alone(drawn, find):
     for query in "Park Avenue 112", "Park Avenue 112, 4000-112":
         found = find(city="drawn", q=query)[0]

@@ -90,6 +90,11 @@ BAD_FILES = {
     "no-header-and-damaged.pbf": (lambda drawn: drawn.pbf_blocks()[1] + b"?" * 10**6, "damaged"),
     "changes.osc": (lambda drawn: re.sub(rb"(</?osm)", rb"\1Change", drawn.xml()), "holds changes"),
     "future.osm.pbf": (lambda drawn: pbf_block(b"OSMHeader", field(4, b"Magic")), "rare form"),
+    "timed-out.osm": (lambda drawn: drawn.xml().replace(
+        b"</osm>", b"<remark> runtime error: Query timed out </remark></osm>"), "runtime error"),
+    "located.osm.pbf": (lambda drawn: b"".join([
+        pbf_block(b"OSMHeader", field(5, b"LocationsOnWays")), *drawn.pbf_blocks()[1:]]),
+        "positions in its ways"),
     "empty.osm.pbf": (lambda drawn: b"", "is empty"),
     "blank.osm": (lambda drawn: b'<osm version="0.6"/>', "has no nodes"),
     "page.osm.pbf": (lambda drawn: b"<html>Not Found</html>", "not an OpenStreetMap file"),

@@ -130,6 +130,15 @@ def test_a_days_lull_tells_true_utc_from_local_times_marked_so(streets, offset, 
     assert (streets.slowness(), streets.slowness("2026-03-11T13:00:00-04:00")) == (near(2), near(1))
 
 
+def test_a_day_in_utc_that_does_not_say_so_needs_an_option(streets):
+    counts = {hour: 30 if 2 <= hour < 6 else 120 for hour in range(0, 24, 2)}
+    rows = [row for hour, count in counts.items()
+            for row in streets.rows(count, hour + 5, 1 + (hour in (6, 8)))]
+    assert "as if its times were in UTC" in streets.learn(rows).stderr and streets.slowness() == 1
+    assert streets.learn(rows, options=["--offsets", "apply"]).returncode == 0
+    assert streets.slowness() == near(2)
+
+
 def test_a_few_hours_in_utc_need_an_option(streets):
     rows = [*streets.rows(100, 12, 2, offset="Z"), *streets.rows(100, 17, 1, offset="Z")]
     assert "--offsets apply" in streets.learn(rows).stderr and streets.slowness() == 1
@@ -148,6 +157,7 @@ def test_a_few_trips_leave_no_mark_on_their_street(stack, streets):
     ("name,phone\nAnn,123\n", "pickup"),
     (HEADER + "2026-03-02 07:00,2026-03-02 07:10,10,10,10.02,10\n" * 9, "not near the map's"),
     (HEADER + "2026-03-02 07:00,2026-03-02 07:15,10,10,10.02,10\n" * 30, "rounded"),
+    (HEADER + "".join(f"46083.30,46083.3{last},10,10,10.02,10\n" for last in "23") * 15, "rounded"),
     (HEADER + "2026-03-02 07:00,2026-03-02 07:00,10,10,10.02,10\n", "take no time"),
     (HEADER + "03/02/2026 07:00,03/02/2026 07:10,10,10,10.02,10\n", "--date-order"),
 ])

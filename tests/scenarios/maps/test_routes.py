@@ -1,7 +1,7 @@
 """Routes and tables on small maps, whose right answers can be seen by eye."""
 import pytest
 from harness.geo import distance_m
-from harness.maps import Map, decode_polyline, route
+from harness.maps import Map, decode_polyline, import_map, route
 from harness.people import box, city_body
 
 
@@ -60,6 +60,12 @@ def test_a_route_follows_the_streets_between_the_nearest_places_on_them(stack, d
     ({"motor_vehicle__backward": "no"}, SHORT, LONG),
     ({"access": "private"}, LONG, LONG),
     ({"motor_vehicle": "agricultural;destination"}, LONG, LONG),
+    ({"access": "employees"}, LONG, LONG),
+    ({"impassable": "yes"}, LONG, LONG),
+    ({"maxheight": "1,5"}, LONG, LONG),
+    ({"maxwidth__physical": "5 ft"}, LONG, LONG),
+    ({"maxwidth": "5'9\""}, LONG, LONG),
+    ({"maxwidth": "5'11\"", "maxheight": "default"}, SHORT, SHORT),
     ({"maxspeed": "4"}, LONG, LONG),
     ({"maxspeed": "4 mph"}, SHORT, SHORT),
 ], ids=str)
@@ -74,6 +80,8 @@ def test_a_street_is_driven_as_its_tags_allow(drawn, length, tags, there, back):
     ({"barrier": "gate"}, SHORT),
     ({"barrier": "gate", "access": "private"}, LONG),
     ({"barrier": "toll_booth"}, SHORT),
+    ({"barrier": "height_restrictor", "maxheight": "1.5"}, LONG),
+    ({"barrier": "height_restrictor", "maxheight": "2.1"}, SHORT),
 ], ids=str)
 def test_a_barrier_stops_through_traffic_but_both_its_sides_can_be_reached(drawn, length, tags,
                                                                            metres):
@@ -179,6 +187,45 @@ def test_a_table_agrees_with_routes(stack, drawn, tmp_path, rows, columns):
         column = row * 7 % columns
         found = route(stack.operator, points[row], points[rows + column])
         assert abs(times[row][column] - found["duration_s"]) <= 1
+
+
+@pytest.fixture
+def nested(stack, tmp_path):
+    """A district with a travel factor of 2, whose file ends 1 km along a street of 3 km that the
+    city around it has whole. Cars go at 10 m/s."""
+    town = stack.operator.new_town()
+    whole, part = Map(town), Map(town)
+    city = whole.city(stack)
+    district = box(town["lat"] - 0.02, town["lon"] - 0.02, town["lat"] + 0.02, town["lon"] + 0.04)
+    stack.operator.put(f"/v1/cities/{city}-b", city_body(district, travel_factor=2)).expect(201)
+    for name, drawn, metres in ((city, whole, 3000), (f"{city}-b", part, 1000)):
+        drawn.street((0, 0), (metres, 0), maxspeed=45, name="Long Street")
+        import_map(stack, name, drawn.write(tmp_path / "map.osm"))
+    return whole
+
+
+@pytest.mark.parametrize("end, metres, source", [
+    ((900, 0), 900, "map"), ((1400, 0), 1400, "map"), ((2500, 0), 2500, "map"),
+    ((900, 300), 900, "map"), ((0, 2000), 2680, "estimate")])
+def test_routes_tables_and_quotes_agree_where_maps_overlap(stack, nested, end, metres, source):
+    start, end, rider = nested.point((0, 0)), nested.point(end), stack.rider()
+    found = route(rider, start, end)
+    assert (found["distance_m"], found["source"]) == (pytest.approx(metres, abs=9), source)
+    assert source != "map" or found["duration_s"] == metres / 5
+    quote = rider.post("/v1/quotes", {"pickup": start, "dropoff": end}).expect(200)
+    assert (quote["distance_m"], quote["duration_s"]) == (found["distance_m"], found["duration_s"])
+    table = stack.operator.post("/v1/travel-times", {"from": [start], "to": [end]}).expect(200)
+    assert table["durations_s"] == [[pytest.approx(found["duration_s"], abs=1)]]
+
+
+def test_a_point_past_the_end_of_one_map_is_named_by_another(stack, nested):
+    found = stack.rider().get("/v1/addresses", **nested.point((2500, 10))).expect(200)
+    assert [each["label"] for each in found["addresses"]] == ["Long Street"]
+
+
+def test_a_plus_that_became_a_space_is_named(stack):
+    reply = stack.operator.call("GET", "/v1/routes?from=1,1&to=1,2&at=2026-03-02T22:30:00+09:00")
+    assert "%2B" in reply.expect(422)["errors"][0]["message"]
 
 
 def test_a_map_may_cross_the_180th_meridian(stack, tmp_path):
