@@ -50,7 +50,8 @@ int main(int argc, char **argv)
     if (strcmp(first, "--version") == 0)
         return puts("flagfall " FLAGFALL_VERSION) < 0;
 
-    bool asked = g_strv_contains((const char *[]){ "--help", "-h", NULL }, argv[argc - 1]);
+    const char *const *arguments = (const char *const *)argv;
+    bool asked = g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h");
     if (*first && !asked)
         fprintf(stderr, "flagfall: unknown command \"%s\"\n\n", first);
     usage_print(asked ? stdout : stderr);

@@ -28,7 +28,10 @@ struct city_outline city_outline_get(const char *city)
     if (!body)
         return (struct city_outline){ 0 };
     json_t *rings = NULL;
-    json_unpack(body, "{s:[{s:{s:o}}]}", "features", "geometry", "coordinates", &rings);
+    if (json_unpack(body, "{s:[{s:{s:o}}]}", "features", "geometry", "coordinates", &rings) != 0) {
+        api_client_fail(&(struct fetch_result){ .status = 200, .body = body });
+        return (struct city_outline){ 0 };
+    }
     struct city_outline outline = { MAP_BOX_EMPTY,
                                     g_array_new(false, false, sizeof(struct map_point)) };
     for (size_t i = 0; i < json_array_size(rings); i++)

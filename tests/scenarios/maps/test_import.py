@@ -113,7 +113,8 @@ def test_a_bad_file_is_refused_with_its_cause(refused, tmp_path, name):
 def test_a_missing_file_or_city_is_named(refused, tmp_path):
     assert "absent.osm cannot be read: No such file" in refused(tmp_path / "absent.osm")
     assert "is not an ordinary file" in refused(tmp_path)
-    assert "is not a city" in refused(refused.new_map.write(tmp_path / "map.osm"), "atlantis")
+    sound = refused.new_map.write(tmp_path / "map.osm")
+    assert '"atlantis" is not a city' in refused(sound, "atlantis")
 
 
 @pytest.mark.parametrize("north_m", [12_000, 500_000], ids=["in the margin", "far off"])
