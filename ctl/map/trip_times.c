@@ -45,14 +45,16 @@ static bool offset_is_citys(const struct trip_file *file, GTimeZone *zone)
     return false;
 }
 
-/* The step is the greatest common divisor of the durations. */
+static int64_t greatest_common_divisor(int64_t one, int64_t other)
+{
+    return other ? greatest_common_divisor(other, one % other) : one;
+}
+
 static bool times_are_rounded(const struct trip_file *file)
 {
     int64_t step_s = 0;
     for (size_t i = 0; i < file->trips->len; i++)
-        for (int64_t other_s = trip_file_at(file, i)->duration_s, rest_s; other_s;
-             step_s = other_s, other_s = rest_s)
-            rest_s = step_s % other_s;
+        step_s = greatest_common_divisor(step_s, trip_file_at(file, i)->duration_s);
     return step_s >= ROUNDED_S && file->trips->len >= ROUNDED_TRIPS_MIN;
 }
 

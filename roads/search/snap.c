@@ -161,5 +161,8 @@ struct snap roads_snap(const struct roads *roads, struct point point, enum drive
         widening *= 2;
     for (size_t i = 0; i < snapping.snap.count; i++)
         snapping.snap.spots[i].share = spot_share(&snapping, &snapping.snap.spots[i]);
+    if (snapping.snap.count > 0)
+        snapping.snap.distance_m =
+            snapping_length(&snapping, at, snapping.snap.spots[0].at) * METRES_PER_MAP_STEP;
     return snapping.snap;
 }

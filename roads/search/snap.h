@@ -20,6 +20,7 @@ struct street_spot {
 struct snap {
     size_t count;
     struct street_spot spots[SNAP_SPOTS_MAX];
+    double distance_m; /* from the point to the first spot */
 };
 
 /* Only streets that a car can leave count for an origin, and those that it can reach for a

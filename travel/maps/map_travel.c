@@ -41,12 +41,11 @@ static bool map_choice_next(struct map_choice *choice, const struct city_maps *m
     return map_choice_next(choice, maps, city, from);
 }
 
-static bool map_choice_reaches(const struct map_choice *choice, const struct snap *snap,
-                               struct point point)
+static bool map_choice_reaches(const struct map_choice *choice, const struct snap *from,
+                               const struct snap *to)
 {
-    return snap->count > 0 &&
-           (isinf(choice->reach_m) ||
-            point_distance_m(point, map_point_degrees(snap->spots[0].at)) <= choice->reach_m);
+    return from->count > 0 && to->count > 0 &&
+           MAX(from->distance_m, to->distance_m) <= choice->reach_m;
 }
 
 /* Beyond its box a map has no streets, though the city may have. */
@@ -75,8 +74,7 @@ bool map_way_find(const struct city_maps *maps, const struct way_question *quest
         const struct city_map *map = choice.map;
         struct snap from = map_snap(map, question->from, ORIGIN, question->slack_m);
         struct snap to = map_snap(map, question->to, DESTINATION, question->slack_m);
-        if (!map_choice_reaches(&choice, &from, question->from) ||
-            !map_choice_reaches(&choice, &to, question->to))
+        if (!map_choice_reaches(&choice, &from, &to))
             continue;
         struct conditions conditions = map_conditions(map, question->at_ms);
         const struct road_route *route = road_route_find(conditions.metric, &from, &to, arena);
@@ -114,13 +112,11 @@ static void map_fill_rows(const struct city_map *map, int64_t at_ms,
     struct conditions conditions = map_conditions(map, at_ms);
     uint32_t *weights = ARENA_NEW(&arena, uint32_t, rows * columns);
     road_table_fill(conditions.metric, (struct snaps){ origins, rows }, to, weights);
-    for (size_t row = 0; row < rows; row++) {
+    for (size_t row = 0, cell = 0; row < rows; row++) {
         struct map_choice *choice = &choices[row];
-        bool is_reached = map_choice_reaches(choice, &origins[row], table->sources[row]);
-        for (size_t column = 0, cell = row * columns; is_reached && column < columns;
-             column++, cell++)
+        for (size_t column = 0; column < columns; column++, cell++)
             if (!isfinite(table->durations_s[cell]) &&
-                map_choice_reaches(choice, &to.items[column], table->destinations[column]))
+                map_choice_reaches(choice, &origins[row], &to.items[column]))
                 table->durations_s[cell] = conditions_time_s(conditions, weights[cell]);
         choice->map = choice->map == map ? NULL : choice->map;
     }
@@ -193,8 +189,7 @@ static double map_travel_search(struct map_travel *travel, struct point from, st
         const struct city_map *map = choice.map;
         const struct site *origin = map_travel_site(travel, (struct site){ from, map, ORIGIN });
         const struct site *goal = map_travel_site(travel, (struct site){ to, map, DESTINATION });
-        if (map_choice_reaches(&choice, &origin->space->snap, from) &&
-            map_choice_reaches(&choice, &goal->space->snap, to))
+        if (map_choice_reaches(&choice, &origin->space->snap, &goal->space->snap))
             time_s = conditions_time_s(
                 origin->conditions,
                 search_spaces_meet(origin->conditions.metric, origin->space, goal->space).weight);

@@ -121,19 +121,21 @@ def test_a_file_that_is_mostly_wrong_is_not_believed_in_part(streets):
     assert streets.slowness() == 1
 
 
+def whole_day(streets, ahead_h, offset=""):
+    """With a lull before dawn and a slow morning, on a clock that is ahead of the city's."""
+    return [row for hour in range(0, 24, 2) for row in streets.rows(
+        30 if 2 <= hour < 6 else 120, hour + ahead_h, 1 + (hour in (6, 8)), offset=offset)]
+
+
 @pytest.mark.parametrize("offset, ahead_h", [("Z", 5), ("+00:00", 0), ("-05:00", 0)])
 def test_a_days_lull_tells_true_utc_from_local_times_marked_so(streets, offset, ahead_h):
-    counts = {hour: 30 if 2 <= hour < 6 else 120 for hour in range(0, 24, 2)}
-    done = streets.learn(*(streets.rows(count, hour + ahead_h, 1 + (hour in (6, 8)), offset=offset)
-                           for hour, count in counts.items()))
+    done = streets.learn(whole_day(streets, ahead_h, offset))
     assert done.returncode == 0, done
     assert (streets.slowness(), streets.slowness("2026-03-11T13:00:00-04:00")) == (near(2), near(1))
 
 
 def test_a_day_in_utc_that_does_not_say_so_needs_an_option(streets):
-    counts = {hour: 30 if 2 <= hour < 6 else 120 for hour in range(0, 24, 2)}
-    rows = [row for hour, count in counts.items()
-            for row in streets.rows(count, hour + 5, 1 + (hour in (6, 8)))]
+    rows = whole_day(streets, 5)
     assert "as if its times were in UTC" in streets.learn(rows).stderr and streets.slowness() == 1
     assert streets.learn(rows, options=["--offsets", "apply"]).returncode == 0
     assert streets.slowness() == near(2)
