@@ -715,6 +715,21 @@ paths:
                 online: { type: boolean }
                 vehicle: { $ref: "#/components/schemas/Vehicle" }
       responses: *driver_responses
+  /v1/drivers/me/home:
+    put:
+      tags: [trip-svc]
+      summary: Ask only for trips towards a point, for two hours
+      description: A driver who is offline gets 409 `driver_unavailable`. Going offline ends it.
+      x-roles: [driver]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Point" } } }
+      responses: *driver_responses
+    delete:
+      tags: [trip-svc]
+      summary: Take trips in any direction again
+      x-roles: [driver]
+      responses: *driver_responses
   /v1/drivers/me/stream:
     get:
       tags: [trip-svc]
@@ -2333,6 +2348,14 @@ components:
         trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
         stops_version: { type: integer }
         stops: { $ref: "#/components/schemas/Stops" }
+        home:
+          type: object
+          description: The point towards which the driver wants trips. Only they are shown it.
+          required: [lat, lon, until]
+          properties:
+            lat: { $ref: "#/components/schemas/Lat" }
+            lon: { $ref: "#/components/schemas/Lon" }
+            until: { $ref: "#/components/schemas/Time" }
     Stops:
       type: array
       description: In driving order.
@@ -2349,7 +2372,7 @@ components:
       required: [reason, pickup_eta_s, nearest_eta_s, candidates, travel]
       description: Why the driver who accepted was offered the trip. For operators only.
       properties:
-        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept, queue, bid] }
+        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept, queue, bid, booked] }
         pickup_eta_s: { type: integer }
         nearest_eta_s: { type: integer, description: The least of any candidate. }
         candidates: { type: integer, description: The cars that could have taken it. }

@@ -82,6 +82,7 @@ BEGIN
                 ('geo.tracker_alarms',      'INSERT, UPDATE, DELETE'),
                 ('geo.zones',               'INSERT, UPDATE, DELETE'),
                 ('map.layers',              'INSERT, UPDATE, DELETE'),
+                ('trips.answer_records',    'INSERT, UPDATE, DELETE'),
                 ('trips.deliveries',        'UPDATE, DELETE'),
                 ('trips.drivers',           'INSERT, UPDATE, DELETE'),
                 ('trips.outbox',            'INSERT, UPDATE, DELETE'),

@@ -174,6 +174,17 @@ CREATE TRIGGER announce AFTER UPDATE ON trips.alarms
     FOR EACH ROW WHEN (old.closed_at IS NULL) EXECUTE FUNCTION trips.alarm_announce();
 CREATE TRIGGER announce_new AFTER INSERT ON trips.alarms FOR EACH ROW EXECUTE FUNCTION trips.alarm_announce();
 
+-- How each driver has answered exclusive offers, as sums in which older answers weigh less. They are kept apart from
+-- trips.drivers, which a decline and an expiry do not lock.
+CREATE TABLE trips.answer_records (
+    driver_id   text COLLATE "C" NOT NULL,
+    offers      double precision NOT NULL,
+    accepted    double precision NOT NULL,
+    answer_s    double precision NOT NULL,
+    answered_at timestamptz NOT NULL, -- The time of the last answer, from which the sums fade.
+    PRIMARY KEY (driver_id)
+) WITH (fillfactor=70);
+
 -- What operators have asked for. Every daemon adds to it, but only through functions of the flagfall schema.
 CREATE TABLE trips.audit (
     id          bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
@@ -219,8 +230,12 @@ CREATE TABLE trips.drivers (
     stops         jsonb NOT NULL DEFAULT '[]', -- The stops ahead, in order: {trip_id, kind, lat, lon}.
     -- Rises when the stops change, which spoils any offer that was planned around the old ones.
     stops_version bigint NOT NULL DEFAULT 0,
+    idle_since    timestamptz NOT NULL DEFAULT now(), -- When they last finished a trip or came online.
+    home          jsonb, -- The {lat, lon} towards which they want trips, until home_until. Only they may see it.
+    home_until    timestamptz,
     PRIMARY KEY (id)
 ) WITH (fillfactor=70);
+CREATE INDEX homes_by_expiry ON trips.drivers (home_until) WHERE home_until IS NOT NULL;
 
 -- The history of each trip, with a row for each step.
 CREATE TABLE trips.events (
@@ -238,6 +253,7 @@ CREATE TABLE trips.events (
 );
 CREATE INDEX acceptances_by_driver ON trips.events (driver_id) WHERE status = 'accepted';
 CREATE INDEX events_by_operator ON trips.events (actor_id) WHERE actor = 'operator';
+CREATE INDEX reservations_by_driver ON trips.events (driver_id) WHERE action = 'reserve';
 CREATE TRIGGER announce AFTER INSERT ON trips.events
     REFERENCING NEW TABLE AS steps FOR EACH STATEMENT EXECUTE FUNCTION trips.trips_announce();
 
@@ -429,6 +445,8 @@ INSERT INTO trips.rules VALUES
     ('no_show',       'operator', 'arrived',     'canceled',    'no_show_s', NULL),
     ('refuse',        'merchant', 'ordered',     'canceled',    NULL,        NULL),
     ('release',       'timer',    'scheduled',   'searching',   NULL,        NULL),
+    ('reserve',       'driver',   'scheduled',   'scheduled',   NULL,        NULL),
+    ('reserve',       'operator', 'scheduled',   'scheduled',   NULL,        NULL),
     ('settle',        'timer',    'completed',   'completed',   NULL,        NULL),
     ('start',         'driver',   'arrived',     'in_progress', NULL,        '{ride,pool}'),
     ('start',         'operator', 'arrived',     'in_progress', NULL,        NULL),
@@ -438,7 +456,23 @@ INSERT INTO trips.rules VALUES
     ('unassign',      'timer',    'accepted',    'searching',   NULL,        NULL),
     ('unassign',      'timer',    'arrived',     'searching',   NULL,        NULL),
     ('undeliverable', 'driver',   'in_progress', 'canceled',    NULL,        NULL),
-    ('undeliverable', 'operator', 'in_progress', 'canceled',    NULL,        NULL);
+    ('undeliverable', 'operator', 'in_progress', 'canceled',    NULL,        NULL),
+    ('unreserve',     'driver',   'scheduled',   'scheduled',   NULL,        NULL),
+    ('unreserve',     'driver',   'searching',   'searching',   NULL,        NULL),
+    ('unreserve',     'operator', 'scheduled',   'scheduled',   NULL,        NULL),
+    ('unreserve',     'operator', 'searching',   'searching',   NULL,        NULL),
+    ('unreserve',     'timer',    'scheduled',   'scheduled',   NULL,        NULL),
+    ('unreserve',     'timer',    'searching',   'searching',   NULL,        NULL);
+
+-- Riders and drivers who are not matched again, because one gave the other 1 or 2 stars.
+CREATE TABLE trips.separations (
+    rider_id  text COLLATE "C" NOT NULL,
+    driver_id text COLLATE "C" NOT NULL,
+    rated_by  text NOT NULL,
+    PRIMARY KEY (rider_id, driver_id, rated_by),
+    CHECK (rated_by IN ('rider', 'driver'))
+);
+CREATE INDEX separations_by_driver ON trips.separations (driver_id);
 
 -- trip-svc's copy of how each trip's payment ended, as market-svc told it. A trip with no row has not been settled.
 CREATE TABLE trips.settlements (
@@ -477,38 +511,41 @@ CREATE TABLE trips.suspensions (
 
 -- One row for each ride or delivery, as it stands now. Its history is in trips.events.
 CREATE TABLE trips.trips (
-    id               uuid NOT NULL,
-    status           text NOT NULL,
-    version          integer NOT NULL, -- The number of its latest event.
-    rider_id         text COLLATE "C" NOT NULL,
-    driver_id        text COLLATE "C",
-    vehicle          jsonb, -- The driver's vehicle, as it was on accepting.
-    city             text COLLATE "C" NOT NULL,
-    ride             jsonb NOT NULL, -- What was booked: the places, the needs and the estimates.
-    dispatch         jsonb NOT NULL, -- The city's dispatch settings, as they were on booking.
-    created_at       timestamptz NOT NULL,
-    status_since     timestamptz NOT NULL,
-    deadline_at      timestamptz, -- When a timer next acts on it, as at the end of its search.
-    heard_at         timestamptz, -- When the driver had last reported, as of the last check for silence.
-    product          text NOT NULL DEFAULT 'ride',
-    merchant_id      text COLLATE "C",
-    ready_at         timestamptz, -- When a delivery's food is ready.
-    pickup_by        timestamptz, -- This and dropoff_by are promises, which no trip that is added later may break.
-    dropoff_by       timestamptz,
-    code             text, -- The code that the rider knows and the driver must give.
-    wrong_codes      text[],
-    voucher          text COLLATE "C",
+    id                 uuid NOT NULL,
+    status             text NOT NULL,
+    version            integer NOT NULL, -- The number of its latest event.
+    rider_id           text COLLATE "C" NOT NULL,
+    driver_id          text COLLATE "C",
+    vehicle            jsonb, -- The driver's vehicle, as it was on accepting.
+    city               text COLLATE "C" NOT NULL,
+    ride               jsonb NOT NULL, -- What was booked: the places, the needs and the estimates.
+    dispatch           jsonb NOT NULL, -- The city's dispatch settings, as they were on booking.
+    created_at         timestamptz NOT NULL,
+    status_since       timestamptz NOT NULL,
+    deadline_at        timestamptz, -- When a timer next acts on it, as at the end of its search.
+    heard_at           timestamptz, -- When the driver had last reported, as of the last check for silence.
+    product            text NOT NULL DEFAULT 'ride',
+    merchant_id        text COLLATE "C",
+    ready_at           timestamptz, -- When a delivery's food is ready, or the time for which a ride is booked.
+    pickup_by          timestamptz, -- This and dropoff_by are promises, which no trip that is added later may break.
+    dropoff_by         timestamptz,
+    code               text, -- The code that the rider knows and the driver must give.
+    wrong_codes        text[],
+    voucher            text COLLATE "C",
     -- The terms that the fare goes by, such as the tariff and the surcharges, as they were on booking.
-    billing          jsonb NOT NULL,
-    paused_until     timestamptz, -- Matching rounds leave out a search that is not yet due, until this time.
+    billing            jsonb NOT NULL,
+    paused_until       timestamptz, -- Matching rounds leave out a search that is not yet due, until this time.
     -- What the trip costs if it is completed: its lines and waiting fee, less its discount.
-    fare             bigint NOT NULL,
-    discount         bigint, -- What its voucher takes off.
-    voucher_amount   bigint, -- The most that its voucher can take off.
-    waiting_fee      bigint,
-    cancellation_fee bigint,
-    currency         text NOT NULL,
-    fare_lines       trips.fare_line[] NOT NULL, -- The parts of the fare. They are emptied once the receipt has them.
+    fare               bigint NOT NULL,
+    discount           bigint, -- What its voucher takes off.
+    voucher_amount     bigint, -- The most that its voucher can take off.
+    waiting_fee        bigint,
+    cancellation_fee   bigint,
+    currency           text NOT NULL,
+    fare_lines         trips.fare_line[] NOT NULL, -- The parts of the fare. They are emptied once the receipt has them.
+    -- The driver who holds a booking, until somebody accepts it. It stays on one that ends before that, so that they
+    -- can see how it ended.
+    reserved_driver_id text COLLATE "C",
     PRIMARY KEY (id)
 );
 -- A driver has one unshared ride. Shared trips differ in the second column.
@@ -526,6 +563,8 @@ CREATE INDEX ended_trips_by_city ON trips.trips (city, status_since, id)
 CREATE INDEX ended_trips_by_driver ON trips.trips (driver_id, status_since, id) WHERE NOT trips.is_open(status);
 CREATE INDEX open_trips_by_merchant ON trips.trips (merchant_id, id)
     WHERE merchant_id IS NOT NULL AND trips.is_open(status);
+CREATE INDEX reserved_bookings ON trips.trips (reserved_driver_id, ready_at, id)
+    WHERE reserved_driver_id IS NOT NULL AND trips.is_open(status);
 -- The pause is in the index, so that a round passes over paused searches without reading their rows.
 CREATE INDEX searches_by_age ON trips.trips (id, COALESCE(paused_until, '-infinity')) WHERE status = 'searching';
 CREATE INDEX shared_trips_by_product ON trips.trips (product, id) WHERE product <> 'ride';
@@ -540,6 +579,8 @@ CREATE INDEX trips_by_passenger_phone ON trips.trips (regexp_replace(ride #>> '{
 CREATE INDEX trips_by_rider ON trips.trips (rider_id, id);
 CREATE INDEX trips_by_status ON trips.trips (status, id);
 CREATE INDEX trips_in_progress_by_city ON trips.trips (city) WHERE status = 'in_progress';
+CREATE INDEX unreserved_bookings ON trips.trips (city, ready_at, id)
+    WHERE status = 'scheduled' AND product = 'ride' AND reserved_driver_id IS NULL;
 
 -- trip-svc's copy of the vouchers that market-svc has sold.
 CREATE TABLE trips.vouchers (

@@ -72,6 +72,8 @@ static const struct route trip_routes[] = {
     { "PUT", "/v1/drivers/me",          DRIVER,   &driver_put_schema, driver_put },
     { "GET", "/v1/drivers/me",          DRIVER,   &no_input,          sql_read, "trips.driver_get" },
     { "GET", "/v1/drivers/me/stream",   DRIVER,   &no_input,          person_stream, "trips.driver_get" },
+    { "PUT", "/v1/drivers/me/home",     DRIVER,   &point_schema,      sql_write, "trips.home_put" },
+    { "DELETE", "/v1/drivers/me/home",  DRIVER,   &no_input,          sql_write, "trips.home_delete" },
     { "GET", "/v1/drivers",             OPERATOR, &page_schema,       sql_read, "trips.driver_list" },
     { "GET", "/v1/drivers/{driver_id}", OPERATOR, &driver_schema,     sql_read, "trips.driver_get" },
 

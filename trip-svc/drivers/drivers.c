@@ -7,7 +7,7 @@ struct driver_input {
     const char *driver_id;
     bool online;
     struct vehicle vehicle;
-    json_t *id, *suspended, *offers, *trips, *stops, *stops_version, *rating;
+    json_t *id, *suspended, *offers, *trips, *stops, *stops_version, *rating, *home, *bookings;
 };
 
 static const struct field driver_fields[] = { FIELD(struct driver_input, driver_id,
@@ -25,6 +25,8 @@ static const struct field driver_put_fields[] = {
     FIELD(struct driver_input, stops, .optional = true),
     FIELD(struct driver_input, stops_version, .optional = true),
     FIELD(struct driver_input, rating, .optional = true),
+    FIELD(struct driver_input, home, .optional = true),
+    FIELD(struct driver_input, bookings, .optional = true),
 };
 const struct schema driver_put_schema = SCHEMA(struct driver_input, driver_put_fields);
 
@@ -35,5 +37,7 @@ struct next driver_put(struct request *request, const void *input)
      * default. */
     if (!json_is_object(json_object_get(request->body, "vehicle")))
         json_object_del(command, "vehicle");
+    /* It is ignored, and a home address should travel no further than it must. */
+    json_object_del(command, "home");
     return await_pg(request, "trips.driver_put", command, reply_written);
 }

@@ -28,12 +28,13 @@ static const struct field itineraries_fields[] = { FIELD(struct round_input, dri
 const struct schema itineraries_schema = SCHEMA(struct round_input, itineraries_fields);
 
 struct demand_input {
-    const char *city;
+    const char *city, *timezone;
     int64_t window_s, limit;
 };
 
 static const struct field demand_fields[] = {
     FIELD(struct demand_input, city, .max = CITY_ID_MAX),
+    FIELD(struct demand_input, timezone, .optional = true, .min = 1, .max = 64),
     FIELD(struct demand_input, window_s, .max = 3600),
     FIELD(struct demand_input, limit, .max = 20000),
 };

@@ -1,8 +1,10 @@
 """Trips in a chosen status, and ways to know that something has not happened."""
 import collections
+import contextlib
 import datetime
 import decimal
 
+from .client import Client, Reply
 from .waiting import eventually
 
 STEPS = {"accepted": [], "arrived": ["arrive"], "in_progress": ["arrive", "start"],
@@ -100,3 +102,14 @@ def await_round(stack):
 def cancel_searches(stack):
     for trip in stack.operator.get("/v1/trips", status="searching", limit=500).expect(200)["trips"]:
         stack.operator.act(trip, "cancel")
+
+
+def ask_trip_svc(stack, subject, **question):
+    """As dispatch-svc would. Such routes are not in the OpenAPI file, so no reply is checked."""
+    service = Client(stack.url("trip-svc"), stack.token("service", "dispatch-svc"))
+    with contextlib.closing(service.send("POST", f"/internal/{subject}", question)) as connection:
+        return Reply(connection.getresponse())
+
+
+def plan_of(stack, driver):
+    return ask_trip_svc(stack, "plans", drivers=[driver.id]).expect(200)["plans"][driver.id]

@@ -6,12 +6,15 @@ CREATE OR REPLACE FUNCTION trips.driver_put(command jsonb) RETURNS flagfall.resu
 DECLARE
     driver      trips.drivers := trips.driver_lock(command #>> '{caller,id}', true);
     new_vehicle jsonb := nullif(command -> 'vehicle', trips.vehicle_of(driver));
+    is_online   boolean := command -> 'online';
     notes       jsonb := '{}';
 BEGIN
     IF new_vehicle IS NOT NULL AND driver.stops <> '[]' THEN
         RETURN flagfall.refuse('driver_busy', 'The vehicle cannot change during a trip.');
     END IF;
-    UPDATE trips.drivers SET online = (command -> 'online')::boolean, vehicle = coalesce(new_vehicle, vehicle)
+    UPDATE trips.drivers SET online = is_online, vehicle = coalesce(new_vehicle, vehicle),
+        idle_since = CASE WHEN is_online AND NOT online THEN now() ELSE idle_since END,
+        home = CASE WHEN is_online THEN home END, home_until = CASE WHEN is_online THEN home_until END
     WHERE id = driver.id RETURNING * INTO driver;
 
     IF new_vehicle IS NOT NULL OR NOT driver.online THEN
@@ -19,11 +22,11 @@ BEGIN
         notes := trips.offers_close(NULL, driver.id, NULL, 'driver_unavailable');
     END IF;
     INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (driver.id, NOT driver.online);
-    RETURN flagfall.answer('ok', trips.driver_json(driver), notes);
+    RETURN flagfall.answer('ok', trips.driver_json(driver) || trips.home_json(driver), notes);
 END
 $$;
 
--- Returns the named driver, or else the caller.
+-- Returns the named driver, or else the caller, who alone is shown their home.
 CREATE OR REPLACE FUNCTION trips.driver_get(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     named  text := coalesce(command ->> 'driver_id', command #>> '{caller,id}');
@@ -31,9 +34,10 @@ DECLARE
 BEGIN
     SELECT * INTO driver FROM trips.drivers WHERE id = named;
     IF NOT FOUND THEN
-        driver := ROW(named, true, NULL, '[]', 0);
+        driver := ROW(named, true, NULL, '[]', 0, now(), NULL, NULL);
     END IF;
-    RETURN flagfall.answer('ok', trips.driver_json(driver));
+    RETURN flagfall.answer('ok', trips.driver_json(driver)
+                                 || CASE WHEN command ? 'driver_id' THEN '{}' ELSE trips.home_json(driver) END);
 END
 $$;
 

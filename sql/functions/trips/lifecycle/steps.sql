@@ -119,12 +119,15 @@ BEGIN
             RETURN trips.no_step(flagfall.answer(problem));
         END IF;
         notes := trips.offers_close(trip.id, driver.id, offer.id, 'driver_busy');
+        IF offer.exclusive THEN
+            PERFORM trips.answer_record(offer, true);
+        END IF;
     END IF;
 
     holder := coalesce(driver.id, trip.driver_id);
     trip := trips.trip_after_step(trip, rule, driver, offer, command);
     IF holder IS NOT NULL AND trip.status <> 'arrived' THEN
-        PERFORM trips.stops_update(holder, trip, offer);
+        PERFORM trips.stops_update(holder, trip, rule, offer);
     END IF;
     -- An offer that was planned around the driver's old stops could break a promise in the new ones.
     IF trip.product <> 'ride' AND trips.has_driver(rule.from_status) AND trip.status <> 'arrived' THEN

@@ -15,8 +15,8 @@ CREATE OR REPLACE FUNCTION trips.trip_deadline(trip trips.trips) RETURNS timesta
     END
 $$;
 
--- Expires overdue offers, moves on the overdue trips that have no driver, and deletes old idempotency keys and
--- pickups. Any copy may call it at any moment, since each takes only rows that nobody else has locked.
+-- Expires overdue offers, moves on the overdue trips that have no driver, and deletes old idempotency keys,
+-- pickups and homes. Any copy may call it at any moment, since each takes only rows that nobody else has locked.
 -- Returns whether there is `more` to do, and `next_ms`, the time until the next offer runs out, if any is pending.
 CREATE OR REPLACE FUNCTION trips.deadlines_fire(jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,14 +26,7 @@ DECLARE
     steps   jsonb[] := '{}';
 BEGIN
     IF soonest <= now() THEN
-        WITH lapsed AS (
-            UPDATE trips.offers SET status = 'expired', refusal = 'offer_expired'
-            WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
-                                  ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
-            RETURNING driver_id, match)
-        INSERT INTO trips.outbox (driver_id, ends_turn)
-        SELECT driver_id, match ->> 'reason' = 'queue' IS TRUE FROM lapsed;
-        GET DIAGNOSTICS offers = ROW_COUNT;
+        offers := trips.offers_expire();
         soonest := trips.offers_next_expiry();
     END IF;
 
@@ -50,6 +43,7 @@ BEGIN
     DELETE FROM trips.recent_pickups WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM trips.recent_pickups WHERE at < now() - interval '1 hour'
         ORDER BY at LIMIT 500 FOR UPDATE SKIP LOCKED));
+    PERFORM trips.homes_forget();
 
     RETURN flagfall.answer('ok',
         jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200,
@@ -57,6 +51,23 @@ BEGIN
         CASE WHEN offers > 0 OR array_remove(steps, NULL) <> '{}' THEN jsonb_build_object(
             'steps', array_remove(steps, NULL),
             'closed_offers', jsonb_build_object('expired', offers)) END);
+END
+$$;
+
+-- Closes up to 500 offers that have run out, and returns how many.
+CREATE OR REPLACE FUNCTION trips.offers_expire() RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    lapsed trips.offers[];
+BEGIN
+    WITH closed AS (
+        UPDATE trips.offers AS offer SET status = 'expired', refusal = 'offer_expired'
+        WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
+                              ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
+        RETURNING offer)
+    SELECT coalesce(array_agg(offer), '{}') INTO lapsed FROM closed;
+    INSERT INTO trips.outbox (driver_id, ends_turn) SELECT driver_id, match ->> 'reason' = 'queue' IS TRUE FROM unnest(lapsed);
+    PERFORM trips.answer_record(offer, false) FROM unnest(lapsed) AS offer WHERE exclusive;
+    RETURN cardinality(lapsed);
 END
 $$;
 

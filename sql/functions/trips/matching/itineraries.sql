@@ -1,24 +1,16 @@
 -- A driver's itinerary: the ordered list of stops in trips.drivers, the room that it needs, and the times that shared
 -- trips are promised. dispatch-svc plans within these rules, and test_guards.py holds its C to them.
 
--- Returns {plans: {driver: itinerary}} for those of the given drivers who have stops, with times in seconds from now.
-CREATE OR REPLACE FUNCTION trips.itineraries_read(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
+-- Returns {product, stops} for a driver who has stops, as dispatch-svc plans with them, with times in seconds from now.
+CREATE OR REPLACE FUNCTION trips.itinerary_json(driver trips.drivers) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN flagfall.answer('ok', jsonb_build_object('plans', (
-        SELECT jsonb_object_agg(driver.id, (
-            SELECT jsonb_build_object(
-                'product', min((trip).product), 'stops_version', driver.stops_version,
-                'capacity', trips.vehicle_of(driver) -> 'seats',
-                'stops', jsonb_agg(jsonb_build_object(
-                    'trip_id', (trip).id, 'place', stop, 'load', load, 'load_max', trips.load_max(trip, driver),
-                    'ready_s', CASE WHEN load > 0 THEN extract(epoch FROM (trip).ready_at - now()) END,
-                    'due_s', extract(epoch FROM
-                        CASE WHEN load > 0 THEN (trip).pickup_by ELSE (trip).dropoff_by END - now()),
-                    'ride_s', extract(epoch FROM trips.pool_ride_limit(trip))::integer)
-                    ORDER BY place))
-            FROM trips.stops_with_load(driver.stops)))
-        FROM trips.drivers AS driver
-        WHERE id = ANY (ARRAY(SELECT jsonb_array_elements_text(command -> 'drivers'))) AND stops <> '[]')));
+    RETURN (
+        SELECT jsonb_build_object('product', min((trip).product), 'stops', jsonb_agg(jsonb_build_object(
+            'trip_id', (trip).id, 'place', stop, 'load', load, 'load_max', trips.load_max(trip, driver),
+            'ready_s', CASE WHEN load > 0 THEN extract(epoch FROM (trip).ready_at - now()) END,
+            'due_s', extract(epoch FROM CASE WHEN load > 0 THEN (trip).pickup_by ELSE (trip).dropoff_by END - now()),
+            'ride_s', extract(epoch FROM trips.pool_ride_limit(trip))::integer) ORDER BY place))
+        FROM trips.stops_with_load(driver.stops));
 END
 $$;
 
@@ -76,8 +68,9 @@ RETURNS jsonb LANGUAGE sql STABLE AS $$
                                   jsonb_build_object('trip', trip, 'aboard', aboard))
 $$;
 
--- Updates a driver's list of stops when they take a trip, start it or are done with it.
-CREATE OR REPLACE FUNCTION trips.stops_update(driver text, trip trips.trips, offer trips.offers)
+-- Updates a driver's list of stops when they take a trip, start it or are done with it. Being done with it
+-- also restarts their wait for work, unless somebody else took it away before the pickup.
+CREATE OR REPLACE FUNCTION trips.stops_update(driver text, trip trips.trips, rule trips.rules, offer trips.offers)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF trip.status = 'accepted' THEN
@@ -86,7 +79,10 @@ BEGIN
         WHERE id = driver;
     ELSE
         UPDATE trips.drivers SET stops_version = stops_version + 1,
-                                 stops = trips.stops_without(stops, trip.id, trip.status = 'in_progress')
+                                 stops = trips.stops_without(stops, trip.id, trip.status = 'in_progress'),
+                                 idle_since = CASE WHEN rule.from_status = 'in_progress' OR rule.action = 'no_show'
+                                                     OR (rule.action = 'cancel' AND rule.actor = 'driver')
+                                                   THEN now() ELSE idle_since END
         WHERE id = driver;
     END IF;
 END

@@ -34,7 +34,7 @@ BEGIN
             CONTINUE WHEN candidate ->> 'id' = ANY (excluded);
             CONTINUE WHEN NOT trips.offer_create(trip, candidate);
             drivers := drivers + 1;
-            EXIT WHEN trip.dispatch ->> 'mode' = 'direct';
+            EXIT WHEN trips.offer_is_exclusive(trip, candidate);
         END LOOP;
         refused := refused + (drivers = 0)::integer;
         CONTINUE WHEN drivers = 0;
@@ -52,7 +52,7 @@ $$;
 CREATE OR REPLACE FUNCTION trips.offer_create(trip trips.trips, candidate jsonb)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    is_direct boolean := trip.dispatch ->> 'mode' = 'direct';
+    is_direct boolean := trips.offer_is_exclusive(trip, candidate);
     spot      jsonb := candidate -> 'placing';
     driver    trips.drivers;
     offer     trips.offers;
@@ -76,6 +76,11 @@ BEGIN
     INSERT INTO trips.offers SELECT offer.*;
     RETURN true;
 END
+$$;
+
+-- Says whether a candidate is to be the only one who is asked. A booking's reserved driver is, in any mode.
+CREATE OR REPLACE FUNCTION trips.offer_is_exclusive(trip trips.trips, candidate jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT trip.dispatch ->> 'mode' = 'direct' OR (candidate #>> '{match,reason}' = 'booked') IS TRUE
 $$;
 
 -- Returns why a locked driver cannot take a trip, or NULL. A driver who already has stops can take it only by an
@@ -147,6 +152,7 @@ BEGIN
         RETURN flagfall.answer((trips.offer_find(command)).refusal);
     END IF;
 
+    PERFORM trips.answer_record(offer, false);
     INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (offer.driver_id, offer.match ->> 'reason' = 'queue' IS TRUE);
     RETURN trips.key_store(command, flagfall.answer('ok',
         jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status),

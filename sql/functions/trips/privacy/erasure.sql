@@ -134,6 +134,7 @@ CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS v
     SELECT trips.audit_erase(person, alias);
     DELETE FROM trips.suspensions WHERE person_id = person;
     DELETE FROM trips.reputations WHERE person_id = person;
+    DELETE FROM trips.answer_records WHERE driver_id = person;
     DELETE FROM trips.recent_pickups WHERE rider_id = person;
     DELETE FROM trips.outbox WHERE driver_id = person;
     DELETE FROM trips.drivers WHERE id = person;
