@@ -563,6 +563,7 @@ paths:
     post:
       tags: [trip-svc]
       summary: End the trip or, as its driver, hand it back to the search
+      description: A booking's reserved driver gives up only the reservation.
       x-roles: [rider, driver, merchant, operator]
       parameters: *action_parameters
       requestBody: { $ref: "#/components/requestBodies/Reason" }
@@ -578,7 +579,7 @@ paths:
   /v1/trips/{trip_id}/assign:
     post:
       tags: [trip-svc]
-      summary: Give a searching trip to a driver, with no offer
+      summary: Give a searching trip to a driver with no offer, or reserve a driver for a scheduled ride
       x-roles: [operator]
       parameters: *action_parameters
       requestBody:
@@ -593,10 +594,19 @@ paths:
                 reason: { $ref: "#/components/schemas/Reason" }
                 version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
+  /v1/trips/{trip_id}/claim:
+    post:
+      tags: [trip-svc]
+      summary: Become the reserved driver of a ride that is booked ahead
+      description: It may get 409 `booking_taken`, `bookings_overlap`, `vehicle_unsuitable` or `limit_reached`. `cancel` gives the booking back.
+      x-roles: [driver]
+      parameters: *action_parameters
+      requestBody: { $ref: "#/components/requestBodies/Reason" }
+      responses: *trip_responses
   /v1/trips/{trip_id}/unassign:
     post:
       tags: [trip-svc]
-      summary: Take the trip from its driver, and search again
+      summary: Take the trip from its driver and search again, or end a booking's reservation
       description: If `driver_id` is not the trip's driver, the reply is 409 `trip_changed`. So it is if neither that nor `version` is given, and the driver replaced another within the last 10 s, unless the caller assigned them.
       x-roles: [operator]
       parameters: *action_parameters
@@ -610,6 +620,28 @@ paths:
                 reason: { $ref: "#/components/schemas/Reason" }
                 version: { $ref: "#/components/schemas/SeenVersion" }
       responses: *trip_responses
+  /v1/bookings:
+    get:
+      tags: [trip-svc]
+      summary: List the bookings that the caller could claim, or those that they hold, soonest first
+      x-roles: [driver]
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - { name: city, in: query, description: Required unless `mine` is true., schema: { type: string } }
+        - { name: mine, in: query, description: Those that the caller holds., schema: { type: boolean } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [bookings, next]
+                properties:
+                  bookings: { type: array, items: { $ref: "#/components/schemas/RideBooking" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/trips:
     get:
       tags: [trip-svc]
@@ -2191,6 +2223,8 @@ components:
         city: { type: string }
         product: { $ref: "#/components/schemas/Product" }
         rider_id: { $ref: "#/components/schemas/PersonId" }
+        reserved_driver_id: { type: string, description: "The driver who holds a booking, until somebody accepts it. It stays on one that is canceled or expires before that." }
+        reserved_vehicle: { $ref: "#/components/schemas/Vehicle" }
         driver_id: { type: string, nullable: true }
         vehicle: { $ref: "#/components/schemas/Vehicle" }
         pickup: { $ref: "#/components/schemas/Point" }
@@ -2315,6 +2349,25 @@ components:
           description: What the company has ever taken in and kept for the person's trips and lots, if anything.
           type: array
           items: { type: object, required: [currency, amount], properties: { currency: { type: string }, amount: { type: integer } } }
+    RideBooking:
+      type: object
+      description: A ride that is booked ahead, as a driver's lists show it. Until the driver holds it, its places are rounded to 0.01°.
+      required: [id, status, version, city, pickup_at, pickup_local, pickup, dropoff, fare, needs, distance_m, duration_s]
+      properties:
+        id: { type: string, description: The trip's. }
+        status: { type: string, enum: [scheduled, searching] }
+        version: { type: integer }
+        city: { type: string }
+        pickup_at: { $ref: "#/components/schemas/Time" }
+        pickup_local: { type: string, description: "`pickup_at` on the city's clock." }
+        pickup: { $ref: "#/components/schemas/Point" }
+        dropoff: { $ref: "#/components/schemas/Point" }
+        fare: { $ref: "#/components/schemas/Money" }
+        discount: { type: integer, description: What a voucher has taken off the fare. }
+        pricing: { $ref: "#/components/schemas/Pricing" }
+        needs: { $ref: "#/components/schemas/Needs" }
+        distance_m: { type: integer }
+        duration_s: { type: integer }
     TripInHand:
       type: object
       required: [id, status, version]
@@ -2329,9 +2382,9 @@ components:
         version: { type: integer }
         status: { $ref: "#/components/schemas/Status" }
         at: { $ref: "#/components/schemas/Time" }
-        action: { type: string, enum: [request, confirm, refuse, release, accept, take, assign, expire, arrive, start, complete, cancel, unassign, no_show, undeliverable, settle] }
+        action: { type: string, enum: [request, confirm, refuse, release, accept, take, assign, expire, arrive, start, complete, cancel, unassign, no_show, undeliverable, settle, reserve, unreserve] }
         actor: { type: string, enum: [rider, driver, merchant, operator, timer] }
-        driver_id: { type: string, description: "Who took the trip, had it, or gave it up. Hidden from other drivers." }
+        driver_id: { type: string, description: "Who took the trip or was reserved for it, had it, or gave it up. Hidden from other drivers." }
         actor_id: { type: string, description: For operators only. }
         match: { $ref: "#/components/schemas/Match" }
         reason: { $ref: "#/components/schemas/Reason" }
@@ -2348,6 +2401,7 @@ components:
         trips: { type: array, items: { $ref: "#/components/schemas/TripInHand" } }
         stops_version: { type: integer }
         stops: { $ref: "#/components/schemas/Stops" }
+        bookings: { type: array, description: "Those that the driver is reserved for, soonest first.", items: { $ref: "#/components/schemas/RideBooking" } }
         home:
           type: object
           description: The point towards which the driver wants trips. Only they are shown it.
@@ -2777,7 +2831,7 @@ components:
           type: string
           enum: [malformed_request, malformed_json, bad_signature, unauthenticated, forbidden, suspended, own_deal,
                  not_found, method_not_allowed, request_timeout, illegal_transition, trip_changed,
-                 alarm_changed, not_at_pickup, not_at_dropoff, fare_pending, just_booked, offer_taken,
+                 alarm_changed, not_at_pickup, not_at_dropoff, fare_pending, just_booked, booking_taken, bookings_overlap, offer_taken,
                  offer_expired, offer_answered, driver_busy, driver_unavailable, vehicle_unsuitable,
                  vehicle_full, stops_changed, code_locked, rider_busy, rider_suspended, merchant_suspended,
                  too_early, limit_reached, not_open, sale_closed, sold_out, buyer_limit, stock_taken,

@@ -55,6 +55,7 @@ BEGIN
                 -- Rows that come and go, but never change.
                 ('geo.queue_entries',       'INSERT, DELETE'),
                 ('geo.trackers',            'INSERT, DELETE'),
+                ('trips.separations',       'INSERT, DELETE'),
 
                 -- `flagfall map import` adds these rows, as the database's owner.
                 ('map.maps',                'DELETE'),

@@ -44,10 +44,12 @@ static const struct route trip_routes[] = {
     { "POST", "/v1/trips/{trip_id}/cancel",    PARTIES,  &trip_action_schema, trip_step, "cancel" },
     { "POST", "/v1/trips/{trip_id}/assign",    OPERATOR, &trip_assign_schema, trip_assign, "assign" },
     { "POST", "/v1/trips/{trip_id}/unassign",  OPERATOR, &trip_unassign_schema, trip_step, "unassign" },
+    { "POST", "/v1/trips/{trip_id}/claim",     DRIVER,   &trip_action_schema, trip_step, "reserve" },
     { "POST", "/v1/trips/{trip_id}/confirm",   MERCHANT | OPERATOR, &trip_confirm_schema, trip_confirm, "confirm" },
     { "POST", "/v1/trips/{trip_id}/refuse",    MERCHANT, &trip_action_schema, trip_step, "refuse" },
 
     { "GET", "/v1/trips",                  PARTIES, &trip_list_schema, sql_read, "trips.trip_list" },
+    { "GET", "/v1/bookings",               DRIVER,  &booking_list_schema, sql_read, "trips.booking_list", .at_once = 8 },
     { "GET", "/v1/trips/current",          PARTIES, &no_input,         sql_read, "trips.trip_current", .admits_suspended = true },
     { "GET", "/v1/trips/{trip_id}",        PARTIES, &trip_schema,      sql_read, "trips.trip_get", .admits_suspended = true },
     { "GET", "/v1/trips/{trip_id}/events", PARTIES, &trip_schema,      sql_read, "trips.trip_events" },

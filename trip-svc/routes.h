@@ -39,6 +39,9 @@ extern const struct schema offer_schema, counter_schema, round_schema, proposals
     itineraries_schema, demand_schema;
 struct next offer_accept(struct request *request, const void *input);
 
+/* reservations/ */
+extern const struct schema booking_list_schema;
+
 /* drivers/ */
 extern const struct schema driver_schema, driver_put_schema;
 struct next driver_put(struct request *request, const void *input);

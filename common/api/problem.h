@@ -24,6 +24,8 @@
     X(not_at_dropoff,        409, "The driver's position is not at the drop-off.")                 \
     X(fare_pending,          409, "The fare awaits the trip's trail. Ask again shortly.")          \
     X(just_booked,           409, "The same booking or order was made moments ago.")               \
+    X(booking_taken,         409, "The booking has a driver already.")                             \
+    X(bookings_overlap,      409, "The driver has another booking too close to this one.")         \
     X(offer_taken,           409, "The trip no longer needs this driver.")                         \
     X(offer_expired,         409, "The offer has run out.")                                        \
     X(offer_answered,        409, "The offer has been answered already.")                          \

@@ -5,4 +5,4 @@ FROM trips.trips AS trip
 FULL JOIN (SELECT DISTINCT ON (trip_id) * FROM trips.events ORDER BY trip_id DESC, version DESC) AS last
 ON last.trip_id = trip.id
 WHERE (trip.status, trip.version) IS DISTINCT FROM (last.status, last.version)
-   OR (trip.status <> 'searching' AND trip.driver_id IS DISTINCT FROM last.driver_id)
+   OR (trip.status NOT IN ('scheduled', 'searching') AND trip.driver_id IS DISTINCT FROM last.driver_id)

@@ -22,11 +22,12 @@ static struct metric first_offers = { "flagfall_time_to_first_offer_seconds", ME
 static struct metric matches = { "flagfall_time_to_match_seconds", METRIC_HISTOGRAM,
                                  "Time from a booking to its first driver.", wait_bounds_s };
 
-/* A step's outcome is the status that it leads to, with two exceptions. The three ways into
- * `searching` are told apart, and a fare that is settled after its trip counts as `settled`. */
+/* A step's outcome is the status that it leads to, with some exceptions. The three ways into
+ * `searching` are told apart, and steps that change only a fare or a reservation have their own. */
 static const char *const step_outcomes[] = { "requested", "accepted", "reopened",    "arrived",
                                              "scheduled", "released", "in_progress", "completed",
-                                             "canceled",  "expired",  "settled" };
+                                             "canceled",  "expired",  "settled",     "reserved",
+                                             "unreserved" };
 static const char *const offer_outcomes[] = { "accepted", "declined", "expired", "withdrawn" };
 
 void outcomes_start(void)

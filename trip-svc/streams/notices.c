@@ -100,7 +100,8 @@ static void notice_add_for_rounds(void)
 /* Whether a commit may have left a trip searching with nobody to answer it. */
 static bool commit_wants_round(const json_t *notes)
 {
-    static const char *const searching[] = { "requested", "released", "reopened", NULL };
+    static const char *const searching[] = { "requested", "released", "reopened", "unreserved",
+                                             NULL };
     const json_t *steps = json_object_get(notes, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (g_strv_contains(searching, json_get_text(json_array_get(steps, i), "outcome")))

@@ -3,12 +3,13 @@ import pytest
 
 from harness.contract import ROOT
 from harness.database import Database
-from harness.market import bid, close, new_auction, new_sale, order, pay_by_hand
+from harness.market import bid, close, moment, new_auction, new_sale, order, pay_by_hand
 from harness.rides import ride_in
 from harness.stack import DAEMONS
 
 # For each check: damage that it must name, with {open} a searching trip that has an offer, {busy}
-# and {other} accepted ones, {done} a completed one, and {held} an unpaid order.
+# and {other} accepted ones, {done} a completed one, {booked} and {later} bookings that one driver
+# holds, and {held} an unpaid order.
 DAMAGE = [
     ("acknowledged_writes_remain", "DELETE FROM events WHERE trip_id = {done} AND version = 5"),
     ("deadlines_are_kept", "UPDATE trips SET deadline_at = '2000-01-01' WHERE id = {open}"),
@@ -31,6 +32,9 @@ DAMAGE = [
     ("receipts_add_up", "DELETE FROM receipts"),
     ("receipts_add_up", "UPDATE receipt_lines SET kind = 'toll'"),
     ("receipts_add_up", "UPDATE receipt_lines SET amount = amount + 1"),
+    ("reservations_can_be_kept",
+     "UPDATE trips SET ready_at = now() WHERE id IN ({booked}, {later})"),
+    ("reservations_can_be_kept", "UPDATE events SET driver_id = 'other' WHERE action = 'reserve'"),
     ("stops_match_trips", "UPDATE drivers SET stops = stops - 0"),
     ("trips_match_history", "UPDATE trips SET status = 'canceled' WHERE id = {done}"),
     ("trips_match_history", "UPDATE trips SET driver_id = 'another' WHERE id = {busy}"),
@@ -57,6 +61,9 @@ def trips(module_stack):
     made = {name: ride_in(stack, town, "accepted")[2] for name in ("busy", "other")}
     _, driver, made["done"] = ride_in(stack, town, "in_progress")
     driver.act(made["done"], "complete", key="key").expect(200)
+    for name, in_s in (("booked", 7200), ("later", 14400)):
+        made[name] = stack.rider().book(town, pickup_at=moment(in_s))
+        driver.act(made[name], "claim").expect(200)
     made["open"] = stack.rider().book(town)
     stack.driver(town).await_offer(made["open"])
     sale, auction = new_sale(stack), new_auction(stack.operator)

@@ -1,12 +1,14 @@
 -- Drivers as the API shows them: whether they are online, their vehicle, and their offers and trips. A driver has a
 -- row only from their first offer or setting, and until then has the defaults.
 
--- Sets a driver online or offline, perhaps in another vehicle. A trip that they already have goes on.
+-- Sets a driver online or offline, perhaps in another vehicle. A trip that they already have goes on, and they keep
+-- the bookings that the vehicle suits.
 CREATE OR REPLACE FUNCTION trips.driver_put(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
-    driver      trips.drivers := trips.driver_lock(command #>> '{caller,id}', true);
+    driver      trips.drivers := trips.driver_lock_with_bookings(command #>> '{caller,id}', true);
     new_vehicle jsonb := nullif(command -> 'vehicle', trips.vehicle_of(driver));
     is_online   boolean := command -> 'online';
+    unsuited    uuid[];
     notes       jsonb := '{}';
 BEGIN
     IF new_vehicle IS NOT NULL AND driver.stops <> '[]' THEN
@@ -18,8 +20,11 @@ BEGIN
     WHERE id = driver.id RETURNING * INTO driver;
 
     IF new_vehicle IS NOT NULL OR NOT driver.online THEN
+        unsuited := ARRAY(SELECT id FROM trips.reservations_lock(driver.id)
+                          WHERE NOT trips.vehicle_meets(trips.vehicle_of(driver), ride -> 'needs'));
         PERFORM trips.offers_lock(NULL, driver.id);
         notes := trips.offers_close(NULL, driver.id, NULL, 'driver_unavailable');
+        notes := notes || jsonb_build_object('steps', trips.reservations_end(unsuited, 'The driver changed vehicle.'));
     END IF;
     INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (driver.id, NOT driver.online);
     RETURN flagfall.answer('ok', trips.driver_json(driver) || trips.home_json(driver), notes);
@@ -53,7 +58,9 @@ CREATE OR REPLACE FUNCTION trips.driver_json(driver trips.drivers) RETURNS jsonb
 BEGIN
     RETURN (SELECT to_jsonb(work) - 'product' || jsonb_build_object(
                 'id', driver.id, 'online', driver.online, 'suspended', trips.is_suspended(driver.id),
-                'vehicle', trips.vehicle_of(driver), 'stops', driver.stops, 'stops_version', driver.stops_version)
+                'vehicle', trips.vehicle_of(driver), 'stops', driver.stops, 'stops_version', driver.stops_version,
+                'bookings', ARRAY(SELECT trips.booking_json(trip) FROM trips.reservations_of(driver.id) AS trip
+                                  ORDER BY ready_at, id))
                 || trips.reputation('rating', driver.id, 'driver')
             FROM trips.driver_work(driver.id) AS work);
 END

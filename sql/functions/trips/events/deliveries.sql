@@ -5,7 +5,8 @@
 CREATE OR REPLACE FUNCTION trips.trips_announce() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (SELECT FROM trips.sinks) THEN
-        PERFORM flagfall.event_publish('trip.' || step.status, jsonb_build_object('action', action, 'actor', actor) || (
+        PERFORM flagfall.event_publish('trip.' || trips.step_name(action, step.status),
+                                       jsonb_build_object('action', action, 'actor', actor) || (
             SELECT trips.trip_json(trip, '{}') FROM trips.trips AS trip WHERE id = step.trip_id))
         FROM steps AS step;
     END IF;

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION trips.trip_is_visible_to(trip trips.trips, caller jso
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(CASE caller ->> 'role'
         WHEN 'rider' THEN trip.rider_id = caller ->> 'id'
-        WHEN 'driver' THEN trip.driver_id = caller ->> 'id'
+        WHEN 'driver' THEN coalesce(trip.driver_id, trip.reserved_driver_id) = caller ->> 'id'
         WHEN 'merchant' THEN trip.merchant_id = caller ->> 'id'
         WHEN 'operator' THEN trip.id IS NOT NULL
         WHEN 'timer' THEN trip.id IS NOT NULL
@@ -30,6 +30,7 @@ CREATE OR REPLACE FUNCTION trips.trip_json(trip trips.trips, caller jsonb) RETUR
         'fare', trips.money_json(trip, trip.fare),
         'created_at', flagfall.rfc3339(trip.created_at), 'updated_at', flagfall.rfc3339(trip.status_since))
     || CASE WHEN trip.product = 'ride' AND trip.code IS NULL AND trip.discount IS NULL AND trip.cancellation_fee IS NULL
+                 AND trip.reserved_driver_id IS NULL
             THEN '{}' ELSE trips.trip_optional_members(trip, caller) END
 $$;
 
@@ -44,7 +45,18 @@ BEGIN
         'discount', trip.discount, 'cancellation_fee', trip.cancellation_fee,
         'ready_at', CASE WHEN NOT is_plain_ride THEN flagfall.rfc3339(trip.ready_at) END,
         'pickup_by', flagfall.rfc3339(trip.pickup_by), 'dropoff_by', flagfall.rfc3339(trip.dropoff_by),
-        'code', CASE WHEN caller ->> 'role' IN ('rider', 'operator') THEN trip.code END));
+        'reserved_driver_id', trip.reserved_driver_id,
+        'code', CASE WHEN caller ->> 'role' IN ('rider', 'operator') THEN trip.code END))
+        || CASE WHEN trip.reserved_driver_id IS NOT NULL AND trips.is_open(trip.status)
+                THEN trips.reserved_vehicle_json(trip.reserved_driver_id) ELSE '{}' END;
+END
+$$;
+
+-- Returns {reserved_vehicle}: the one that a booking's driver has now. They may change it for another that suits.
+CREATE OR REPLACE FUNCTION trips.reserved_vehicle_json(driver text) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN jsonb_build_object('reserved_vehicle',
+                              trips.vehicle_of((SELECT stored FROM trips.drivers AS stored WHERE id = driver)));
 END
 $$;
 

@@ -45,7 +45,7 @@ BEGIN
         RETURN flagfall.refuse('trip_changed', format('The trip is at version %s.', trip.version));
     ELSIF command ->> 'action' <> 'unassign' OR command #>> '{caller,role}' <> 'operator' THEN
         RETURN NULL;
-    ELSIF command ->> 'driver_id' <> trip.driver_id THEN
+    ELSIF command ->> 'driver_id' <> coalesce(trip.driver_id, trip.reserved_driver_id) THEN
         RETURN flagfall.refuse('trip_changed', 'The trip has another driver now.');
     ELSIF command -> 'version' = '0' AND NOT command ? 'driver_id' AND trip.status = 'accepted'
           AND trip.status_since > now() - interval '10 s' AND (

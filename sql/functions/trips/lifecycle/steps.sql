@@ -50,6 +50,7 @@ DECLARE
     caller  jsonb := command -> 'caller';
     offer   trips.offers;
     trip    trips.trips;
+    meant   text;
     rule    trips.rules;
     driver  trips.drivers;
     problem text;
@@ -70,12 +71,13 @@ BEGIN
     -- This lock decides a race: whoever gets it second sees the status that the first left.
     SELECT * INTO trip FROM trips.trips
     WHERE id = coalesce(offer.trip_id, flagfall.as_id(command ->> 'trip_id')) FOR NO KEY UPDATE;
-    IF offer.id IS NULL AND NOT trips.trip_is_visible_to(trip, caller) THEN
+    IF offer.id IS NULL AND NOT trips.trip_is_visible_to(trip, caller)
+       AND NOT (command ->> 'action' = 'reserve' AND trips.booking_is_open_to(trip, caller ->> 'id')) THEN
         RETURN trips.no_step(flagfall.answer('not_found'));
     END IF;
 
-    SELECT * INTO rule FROM trips.rules
-    WHERE action = command ->> 'action' AND actor = caller ->> 'role' AND from_status = trip.status;
+    meant := trips.action_meant(trip, command);
+    SELECT * INTO rule FROM trips.rules WHERE action = meant AND actor = caller ->> 'role' AND from_status = trip.status;
     IF NOT FOUND AND offer.id IS NOT NULL THEN
         -- This driver lost the race. The other losers are queueing for the lock, so do not keep them waiting for the disk.
         PERFORM flagfall.commit_lazily();
@@ -94,7 +96,7 @@ BEGIN
     IF command ? 'dropped_off_at' THEN
         trip := trips.trip_dropped_off(trip, (command ->> 'dropped_off_at')::timestamptz);
     END IF;
-    IF command -> 'version' > '0' OR rule.action = 'unassign' THEN
+    IF command -> 'version' > '0' OR command ->> 'action' = 'unassign' THEN
         refusal := trips.stale_refusal(trip, command);
     END IF;
     IF refusal.outcome IS NULL AND trips.has_driver(trip.status) THEN
@@ -102,6 +104,10 @@ BEGIN
     END IF;
     IF refusal.outcome IS NOT NULL THEN
         RETURN trips.no_step(refusal);
+    ELSIF rule.action = 'reserve' THEN
+        RETURN trips.reserve_decide(trip, rule, command);
+    ELSIF rule.action = 'unreserve' THEN
+        RETURN trips.unreserve_decide(trip, rule, command);
     END IF;
 
     IF rule.from_status = 'searching' THEN
@@ -124,6 +130,9 @@ BEGIN
         END IF;
     END IF;
 
+    IF trip.reserved_driver_id IS NOT NULL THEN
+        INSERT INTO trips.outbox (driver_id) VALUES (trip.reserved_driver_id); -- This wakes their stream.
+    END IF;
     holder := coalesce(driver.id, trip.driver_id);
     trip := trips.trip_after_step(trip, rule, driver, offer, command);
     IF holder IS NOT NULL AND trip.status <> 'arrived' THEN
@@ -134,10 +143,20 @@ BEGIN
         PERFORM trips.offers_lock(NULL, holder);
         notes := trips.offers_close(NULL, holder, NULL, 'stops_changed');
     END IF;
+    RETURN trips.step_verdict(trip, rule, command, holder, trip.status_since, offer.match, notes);
+END
+$$;
+
+-- Makes the verdict of a step that is taken, from the trip as it leaves it, and stores the answer under the command's
+-- idempotency key. `holder` is the driver whom the step concerns, and `match` says why they were chosen.
+CREATE OR REPLACE FUNCTION trips.step_verdict(
+    trip trips.trips, rule trips.rules, command jsonb, holder text, at timestamptz, match jsonb, notes jsonb)
+RETURNS trips.verdict LANGUAGE plpgsql AS $$
+BEGIN
     notes := notes || jsonb_build_object('steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)));
-    RETURN ROW(trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip, caller), notes)), trip,
-               ROW(trip.id, trip.version, trip.status_since, trip.status, rule.action, rule.actor, caller ->> 'id',
-                   holder, command ->> 'reason', offer.match)::trips.events)::trips.verdict;
+    RETURN ROW(trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip, command -> 'caller'), notes)), trip,
+               ROW(trip.id, trip.version, at, trip.status, rule.action, rule.actor, command #>> '{caller,id}',
+                   holder, command ->> 'reason', match)::trips.events)::trips.verdict;
 END
 $$;
 
@@ -172,6 +191,7 @@ BEGIN
     IF taker.id IS NOT NULL THEN
         trip.driver_id := taker.id;
         trip.vehicle := trips.vehicle_of(taker);
+        trip.reserved_driver_id := NULL;
     ELSIF trip.status = 'searching' THEN
         trip.driver_id := NULL;
         trip.vehicle := NULL;
@@ -191,15 +211,17 @@ BEGIN
     WITH stored AS (
         UPDATE trips.trips
         SET (status, version, status_since, heard_at, deadline_at, driver_id, vehicle, wrong_codes,
+             reserved_driver_id, paused_until,
              ready_at, pickup_by, dropoff_by, ride, billing, fare, discount, waiting_fee, cancellation_fee, fare_lines)
           = (new.status, new.version, new.status_since, NULL, new.deadline_at, new.driver_id, new.vehicle, new.wrong_codes,
+             new.reserved_driver_id, new.paused_until,
              new.ready_at, new.pickup_by, new.dropoff_by, new.ride,
              CASE WHEN new.billing ? 'meter' THEN new.billing - 'meter' ELSE new.billing END, new.fare, new.discount,
              new.waiting_fee, new.cancellation_fee, CASE WHEN trips.is_final(new) THEN '{}' ELSE new.fare_lines END)
         FROM unnest(moved) AS new WHERE trips.id = new.id
     ), told AS (
         INSERT INTO trips.outbox (driver_id, ends_turn)
-        SELECT driver_id, status = 'in_progress' OR (status = 'searching' AND actor <> 'operator')
+        SELECT driver_id, status = 'in_progress' OR (status = 'searching' AND actor <> 'operator' AND action <> 'unreserve')
         FROM unnest(events) WHERE driver_id IS NOT NULL
     )
     INSERT INTO trips.events SELECT * FROM unnest(events);
@@ -209,6 +231,11 @@ BEGIN
 END
 $$;
 
+-- Returns the word for what a step did: the status that it led to, unless it changed only a reservation.
+CREATE OR REPLACE FUNCTION trips.step_name(action text, status text) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE action WHEN 'reserve' THEN 'reserved' WHEN 'unreserve' THEN 'unreserved' ELSE status END
+$$;
+
 -- Describes a step for trip-svc's metrics and log. `driver` is given apart, since the step may have taken them off
 -- the trip. Every value is text, because that is the cheapest kind of object to build.
 CREATE OR REPLACE FUNCTION trips.step_note(trip trips.trips, action text, actor text, driver text)
@@ -216,7 +243,8 @@ RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT jsonb_object('{trip_id, action, actor, city, rider_id, driver_id, merchant_id, outcome, waited_s}', ARRAY[
         trip.id::text, action, actor, trip.city, trip.rider_id, driver, trip.merchant_id,
         CASE WHEN trip.version = 1 THEN 'requested' WHEN action = 'release' THEN 'released' WHEN action = 'settle' THEN 'settled'
-             WHEN trip.status = 'searching' THEN 'reopened' ELSE trip.status END,
+             WHEN trip.status = 'searching' AND action <> 'unreserve' THEN 'reopened'
+             ELSE trips.step_name(action, trip.status) END,
         CASE WHEN trip.version = 2 AND trip.status = 'accepted'
              THEN extract(epoch FROM trip.status_since - trip.created_at)::text END])
 $$;

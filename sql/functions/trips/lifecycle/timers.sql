@@ -26,6 +26,7 @@ DECLARE
     steps   jsonb[] := '{}';
 BEGIN
     IF soonest <= now() THEN
+        steps := trips.reservations_lapse();
         offers := trips.offers_expire();
         soonest := trips.offers_next_expiry();
     END IF;
@@ -46,7 +47,7 @@ BEGIN
     PERFORM trips.homes_forget();
 
     RETURN flagfall.answer('ok',
-        jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) = 200,
+        jsonb_build_object('more', trips.keys_forget() OR offers = 500 OR cardinality(steps) >= 200,
                            'next_ms', ceil(extract(epoch FROM soonest - clock_timestamp()) * 1000)),
         CASE WHEN offers > 0 OR array_remove(steps, NULL) <> '{}' THEN jsonb_build_object(
             'steps', array_remove(steps, NULL),
@@ -54,14 +55,16 @@ BEGIN
 END
 $$;
 
--- Closes up to 500 offers that have run out, and returns how many.
+-- Closes up to 500 offers that have run out, and returns how many. One that is to a reserved driver waits until
+-- trips.reservations_lapse() has ended the reservation.
 CREATE OR REPLACE FUNCTION trips.offers_expire() RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     lapsed trips.offers[];
 BEGIN
     WITH closed AS (
         UPDATE trips.offers AS offer SET status = 'expired', refusal = 'offer_expired'
-        WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE status = 'pending' AND expires_at <= now()
+        WHERE id = ANY (ARRAY(SELECT id FROM trips.offers AS due WHERE status = 'pending' AND expires_at <= now()
+                                AND driver_id IS DISTINCT FROM (SELECT reserved_driver_id FROM trips.trips WHERE id = due.trip_id)
                               ORDER BY expires_at LIMIT 500 FOR UPDATE SKIP LOCKED))
         RETURNING offer)
     SELECT coalesce(array_agg(offer), '{}') INTO lapsed FROM closed;

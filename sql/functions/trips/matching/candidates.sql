@@ -23,6 +23,6 @@ $$;
 CREATE OR REPLACE FUNCTION trips.driver_next_booking(driver text) RETURNS TABLE (booking jsonb) LANGUAGE sql STABLE AS $$
     SELECT jsonb_build_object('booking', jsonb_build_object(
         'trip_id', id, 'place', ride -> 'pickup', 'in_s', extract(epoch FROM ready_at - now())))
-    FROM trips.trips WHERE reserved_driver_id = driver AND trips.is_open(status) AND ready_at < now() + interval '6 hours'
+    FROM trips.reservations_of(driver) WHERE ready_at < now() + interval '6 hours'
     ORDER BY ready_at LIMIT 1
 $$;

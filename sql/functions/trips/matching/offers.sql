@@ -72,6 +72,8 @@ BEGIN
     INSERT INTO trips.outbox (driver_id) VALUES (driver.id);
     IF trips.driver_refusal(driver, trip, offer) IS NOT NULL OR NOT trips.driver_has_room(driver.id, is_direct) THEN
         RETURN false;
+    ELSIF driver.id IS DISTINCT FROM trip.reserved_driver_id AND trips.are_separated(trip.rider_id, driver.id) THEN
+        RETURN false; -- The rating came after the trip's excluded drivers were read.
     END IF;
     INSERT INTO trips.offers SELECT offer.*;
     RETURN true;
@@ -135,15 +137,19 @@ BEGIN
 END
 $$;
 
--- Records that a driver has turned an offer down. The trip's status stays as it is.
+-- Records that a driver has turned an offer down. The trip's status stays as it is, but a reservation of theirs ends.
 CREATE OR REPLACE FUNCTION trips.offer_decline(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     first flagfall.result := trips.key_lookup(command);
     offer trips.offers;
+    held  uuid[];
 BEGIN
     IF first.outcome IS NOT NULL THEN
         RETURN first;
     END IF;
+    held := ARRAY(SELECT id FROM trips.trips WHERE reserved_driver_id = command #>> '{caller,id}'
+                     AND id = (SELECT trip_id FROM trips.offers WHERE id = flagfall.as_id(command ->> 'offer_id'))
+                  FOR NO KEY UPDATE);
     UPDATE trips.offers SET status = 'declined', refusal = 'offer_answered'
     WHERE id = flagfall.as_id(command ->> 'offer_id') AND driver_id = command #>> '{caller,id}'
       AND refusal IS NULL AND expires_at > now()
@@ -156,7 +162,8 @@ BEGIN
     INSERT INTO trips.outbox (driver_id, ends_turn) VALUES (offer.driver_id, offer.match ->> 'reason' = 'queue' IS TRUE);
     RETURN trips.key_store(command, flagfall.answer('ok',
         jsonb_build_object('id', offer.id, 'trip_id', offer.trip_id, 'status', offer.status),
-        '{"closed_offers": {"declined": 1}}'));
+        '{"closed_offers": {"declined": 1}}'::jsonb
+        || jsonb_build_object('steps', trips.reservations_end(held, 'The driver declined the offer.', command -> 'caller'))));
 END
 $$;
 
@@ -177,15 +184,23 @@ BEGIN
 END
 $$;
 
+-- Withdraws these offers, as if their trips had been taken. Returns the notes of trips.offers_close().
+CREATE OR REPLACE FUNCTION trips.offers_withdraw(ids uuid[]) RETURNS jsonb LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM trips.offers WHERE id = ANY (ids) ORDER BY id FOR UPDATE;
+    RETURN trips.offers_close(NULL, NULL, NULL, 'offer_taken', ids);
+END
+$$;
+
 -- Closes the locked offers of a trip and of a driver: the `accepted` one as accepted, and the rest as withdrawn. A
--- later answer to one of the driver's other offers will be refused with `why`.
+-- later answer to one of the driver's other offers will be refused with `why`, as will one to any of `others`.
 -- Returns notes for trip-svc. `closed_offers` has the counts, and `taken` is {offer: driver} for the drivers who lost
 -- the trip. It leaves out those who had bid, since a retry of a bid must get its first answer. `freed_trips` says
 -- whether another trip has lost an offer, and so may want a new one.
-CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid, why text)
+CREATE OR REPLACE FUNCTION trips.offers_close(trip uuid, driver text, accepted uuid, why text, others uuid[] = '{}')
 RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    pending uuid[] := trips.offers_pending(trip, driver);
+    pending uuid[] := trips.offers_pending(trip, driver) || others;
     notes   jsonb;
 BEGIN
     WITH closed AS (

@@ -26,7 +26,9 @@ BEGIN
             'product', product, 'pickup', ride -> 'pickup', 'dropoff', ride -> 'dropoff',
             'needs', ride -> 'needs', 'duration_s', ride -> 'duration_s', 'dispatch', dispatch,
             'pool', ride -> 'pool', 'delivery', ride -> 'delivery', 'ready_s', extract(epoch FROM ready_at - now()),
-            'searched_s', greatest(0, extract(epoch FROM now() - status_since)), 'excluded', trips.trip_excluded_drivers(id))
+            'searched_s', greatest(0, extract(epoch FROM now() - status_since)), 'excluded', trips.trip_excluded_drivers(id),
+            'reserved', CASE WHEN reserved_driver_id IS NOT NULL
+                             THEN (SELECT id FROM trips.drivers WHERE id = reserved_driver_id AND online) END)
         FROM trips.trips_waiting(asker)
         WHERE id > coalesce(flagfall.as_id(command ->> 'after'), '00000000-0000-0000-0000-000000000000')
           AND CASE WHEN status_since < since THEN false
@@ -46,15 +48,22 @@ CREATE OR REPLACE FUNCTION trips.trips_waiting(leader text) RETURNS SETOF trips.
       AND NOT EXISTS (SELECT FROM trips.offers WHERE trip_id = trip.id AND refusal IS NULL OFFSET 0)
 $$;
 
--- Returns the drivers who must not be offered a trip. Those who declined it, had it before or are its rider are
--- excluded for good, and those who let an offer of it run out for a minute.
+-- Returns the drivers who must not be offered a trip. Those who declined it, had it before, gave it back or were taken
+-- off it by an operator are excluded for good, as are its rider and those who are kept apart from its rider. Those who
+-- let an offer of it run out are excluded for a minute. An operator overrules all that by reserving a driver.
 CREATE OR REPLACE FUNCTION trips.trip_excluded_drivers(trip uuid) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    rider    text;
+    reserved text;
 BEGIN
-    RETURN ARRAY(
+    SELECT rider_id, reserved_driver_id INTO rider, reserved FROM trips.trips WHERE id = trip;
+    RETURN array_remove(ARRAY(
         SELECT driver_id FROM trips.offers WHERE trip_id = trip
         AND (status = 'declined' OR (status = 'expired' AND expires_at > now() - interval '1 minute'))
-        UNION SELECT driver_id FROM trips.events WHERE trip_id = trip AND driver_id IS NOT NULL
-        UNION SELECT rider_id FROM trips.trips WHERE id = trip);
+        UNION SELECT driver_id FROM trips.events WHERE trip_id = trip
+        AND (trips.has_driver(status) OR (action = 'unreserve' AND actor <> 'timer'))
+        UNION SELECT driver_id FROM trips.separations WHERE rider_id = rider
+        UNION SELECT rider), reserved);
 END
 $$;
 

@@ -54,6 +54,8 @@ CREATE OR REPLACE FUNCTION trips.erasure_obstacle(person text) RETURNS text LANG
                     FROM trips.trips WHERE person IN (rider_id, driver_id, merchant_id))
     SELECT CASE
         WHEN EXISTS (SELECT FROM theirs WHERE trips.is_open(status)) THEN 'The person has a trip under way.'
+        WHEN EXISTS (SELECT FROM trips.reservations_of(person))
+        THEN 'The person is reserved for a booking. Unassign them, or suspend them.'
         WHEN EXISTS (SELECT FROM theirs WHERE is_unpriced) THEN 'The fare of one of the person''s trips is not known yet.'
         WHEN EXISTS (SELECT FROM trips.offers WHERE driver_id = person AND status = 'pending')
         THEN 'The person has an offer or a fare bid open.'
@@ -108,22 +110,24 @@ END
 $$;
 
 -- Erases what is left of a person once they have no trips and no offers.
-CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS void LANGUAGE sql AS $$
+CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    held    uuid[] := trips.trips_ever_held(person);
+    cleared uuid[];
+BEGIN
     -- A rider's alarm may have the position of a driver who later gave the trip up.
-    WITH cleared AS (
+    WITH changed AS (
         UPDATE trips.alarms SET position = NULL, version = version + 1
         WHERE position_source = 'car' AND position IS NOT NULL
           AND trip_id IN (SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = person)
         RETURNING id)
-    SELECT flagfall.events_redact(ARRAY(SELECT id FROM cleared));
-    SELECT flagfall.events_redact(ARRAY(SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = person
-                                        UNION SELECT id FROM trips.alarms WHERE person IN (person_id, closed_by)));
-    DELETE FROM trips.idempotency_keys WHERE body ->> 'driver_id' = person AND caller = ANY (ARRAY(
-        SELECT other.actor || ' ' || other.actor_id FROM trips.events AS taken JOIN trips.events AS other USING (trip_id)
-        WHERE taken.status = 'accepted' AND taken.driver_id = person));
+    SELECT array_agg(id) INTO cleared FROM changed;
+    PERFORM flagfall.events_redact(held || cleared || ARRAY(SELECT id FROM trips.alarms WHERE person IN (person_id, closed_by)));
+    DELETE FROM trips.idempotency_keys WHERE person IN (body ->> 'driver_id', body ->> 'reserved_driver_id')
+      AND caller = ANY (ARRAY(SELECT actor || ' ' || actor_id FROM trips.events WHERE trip_id = ANY (held)));
+    UPDATE trips.trips SET reserved_driver_id = alias WHERE id = ANY (held) AND reserved_driver_id = person;
     UPDATE trips.events SET driver_id = alias, reason = NULL, actor_id = flagfall.pseudonymize(actor_id, person, alias)
-    WHERE driver_id = person
-      AND trip_id IN (SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = person);
+    WHERE driver_id = person AND trip_id = ANY (held);
     UPDATE trips.events SET actor_id = alias, reason = NULL WHERE actor = 'operator' AND actor_id = person;
     UPDATE trips.alarms SET person_id = alias, position = NULL, note = NULL, resolution = NULL, version = version + 1,
                             city = CASE WHEN trip_id IS NOT NULL THEN city END
@@ -131,14 +135,23 @@ CREATE OR REPLACE FUNCTION trips.person_erase(person text, alias text) RETURNS v
     UPDATE trips.alarms SET closed_by = alias, version = version + 1 WHERE closed_by = person;
     UPDATE trips.vouchers SET rider_id = alias WHERE rider_id = person;
     UPDATE trips.suspensions SET suspended_by = alias WHERE suspended_by = person;
-    SELECT trips.audit_erase(person, alias);
+    PERFORM trips.audit_erase(person, alias);
     DELETE FROM trips.suspensions WHERE person_id = person;
     DELETE FROM trips.reputations WHERE person_id = person;
     DELETE FROM trips.answer_records WHERE driver_id = person;
+    DELETE FROM trips.separations WHERE rider_id = person;
+    DELETE FROM trips.separations WHERE driver_id = person;
     DELETE FROM trips.recent_pickups WHERE rider_id = person;
     DELETE FROM trips.outbox WHERE driver_id = person;
     DELETE FROM trips.drivers WHERE id = person;
-    SELECT trips.keys_erase(person, '{operator}');
+    PERFORM trips.keys_erase(person, '{operator}');
+END
+$$;
+
+-- Returns the trips that a driver has ever taken or been reserved for, whoever has them now.
+CREATE OR REPLACE FUNCTION trips.trips_ever_held(driver text) RETURNS uuid[] LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(SELECT trip_id FROM trips.events WHERE status = 'accepted' AND driver_id = driver
+                 UNION SELECT trip_id FROM trips.events WHERE action = 'reserve' AND driver_id = driver)
 $$;
 
 -- Replaces a person's id in the audit trail. It runs with its owner's rights, because trip-svc's role may not change

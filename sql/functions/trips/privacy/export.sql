@@ -14,7 +14,9 @@ BEGIN
         items := ARRAY[jsonb_build_object(
             'id', person, 'driver', (SELECT trips.driver_json(driver) FROM trips.drivers AS driver WHERE id = person),
             'suspension', (SELECT trips.suspension_json(held) - 'suspended_by' FROM trips.suspensions AS held
-                           WHERE person_id = person)) || trips.reputation('rider_rating', person, 'rider')];
+                           WHERE person_id = person),
+            'matching', (SELECT trips.matching_exported(driver) FROM trips.drivers AS driver WHERE id = person),
+            'separations', trips.separations_made_by(person)) || trips.reputation('rider_rating', person, 'rider')];
     WHEN 'trips' THEN
         items := ARRAY(SELECT trips.trip_exported(trip, person) FROM trips.trips AS trip
                        WHERE id = ANY (trips.person_trip_ids(person, below, most)) ORDER BY id DESC);
@@ -30,6 +32,21 @@ BEGIN
     END CASE;
     RETURN flagfall.page(command, 'items', items, 'id');
 END
+$$;
+
+-- Returns what is kept of a driver for choosing their trips. An operator may be the one who exports it, so it says only
+-- until when they have a home, and not where.
+CREATE OR REPLACE FUNCTION trips.matching_exported(driver trips.drivers) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object(
+        'idle_since', flagfall.rfc3339(driver.idle_since), 'home_until', flagfall.rfc3339(driver.home_until),
+        'answers', (SELECT to_jsonb(answers) - 'driver_id' || jsonb_build_object('answered_at', flagfall.rfc3339(answered_at))
+                    FROM trips.answer_records AS answers WHERE driver_id = driver.id),
+        'reservations', ARRAY(
+            SELECT jsonb_build_object('trip_id', trip_id, 'action', action, 'at', flagfall.rfc3339(at),
+                                      'reason', CASE WHEN actor = 'driver' THEN reason END)
+            FROM trips.events
+            WHERE trip_id = ANY (ARRAY(SELECT trip_id FROM trips.events WHERE action = 'reserve' AND driver_id = driver.id))
+              AND action IN ('reserve', 'unreserve') AND driver_id = driver.id ORDER BY at))
 $$;
 
 -- Returns a trip as one of its people sees it, with its charges, their own steps and the rating that they gave.

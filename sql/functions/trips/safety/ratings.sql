@@ -6,6 +6,7 @@ DECLARE
     side   text := command #>> '{caller,role}';
     trip   trips.trips;
     rating trips.ratings;
+    notes  jsonb;
 BEGIN
     SELECT * INTO trip FROM trips.trips WHERE id = flagfall.as_id(command ->> 'trip_id') FOR SHARE;
     IF NOT trips.trip_is_visible_to(trip, command -> 'caller') THEN
@@ -23,12 +24,15 @@ BEGIN
         RETURN CASE WHEN FOUND THEN flagfall.answer('created', trips.rating_json(rating))
                     ELSE flagfall.answer('already_rated') END;
     END IF;
+    IF rating.stars <= 2 THEN
+        notes := trips.pair_separate(trip.rider_id, trip.driver_id, side);
+    END IF;
     INSERT INTO trips.reputations AS old
     VALUES (CASE side WHEN 'rider' THEN trip.driver_id ELSE trip.rider_id END,
             CASE side WHEN 'rider' THEN 'driver' ELSE 'rider' END, 1, rating.stars)
     ON CONFLICT (person_id, role) DO UPDATE SET count = old.count + 1, stars = old.stars + excluded.stars,
         shown_stars = CASE WHEN old.count % 5 = 4 THEN old.stars + excluded.stars ELSE old.shown_stars END;
-    RETURN flagfall.answer('created', trips.rating_json(rating));
+    RETURN flagfall.answer('created', trips.rating_json(rating), notes);
 END
 $$;
 

@@ -1,12 +1,14 @@
 -- Suspensions, which shut a person out in every role.
 
--- Suspends a person. Their offers are withdrawn and their searches ended, but a trip that has a driver is left for
--- the operator to end or reassign. `has_reported` says whether geo-svc knows them as a driver, if it could be asked.
+-- Suspends a person. Their offers are withdrawn and their searches and reservations ended, but a trip that has a driver
+-- is left for the operator to end or reassign. `has_reported` says whether geo-svc knows them as a driver, if it could
+-- be asked.
 CREATE OR REPLACE FUNCTION trips.suspension_put(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     person     text := command ->> 'person_id';
     suspension trips.suspensions;
     driver     trips.drivers;
+    held       uuid[];
     notes      jsonb;
 BEGIN
     IF person = command #>> '{caller,id}' THEN
@@ -20,10 +22,12 @@ BEGIN
     RETURNING * INTO suspension;
 
     PERFORM trips.bookings_make_due(person);
-    driver := trips.driver_lock(person, false);
+    driver := trips.driver_lock_with_bookings(person, false);
+    held := ARRAY(SELECT id FROM trips.reservations_lock(person));
     UPDATE trips.suspensions SET was_driving = true WHERE person_id = person AND driver.stops <> '[]';
     PERFORM trips.offers_lock(NULL, person);
     notes := trips.offers_close(NULL, person, NULL, 'driver_unavailable');
+    notes := notes || jsonb_build_object('steps', trips.reservations_end(held, 'The driver was suspended.'));
     INSERT INTO trips.outbox (driver_id) VALUES (person);
     RETURN flagfall.answer('ok', trips.suspension_json(suspension), notes);
 END

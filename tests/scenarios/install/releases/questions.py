@@ -110,6 +110,7 @@ def ask_of_cities(questions, world, trips):
         ask(path, "rider", "ana")
         ask(f"{path}/outline")
         ask(f"/v1/activity?city={city}")
+        ask(f"/v1/bookings?city={city}", "driver", "dan")
         for zone in ask(f"{path}/zones").get("zones", []):
             ask(f"{path}/zones/{zone['id']}")
             ask(f"{path}/zones/{zone['id']}/queue")
