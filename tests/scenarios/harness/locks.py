@@ -8,7 +8,8 @@ from .waiting import eventually
 
 # A batch of steps gives up after 2 ms and each is sent again alone, so it keeps no place in line.
 WAITING = """SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
-             AND query ~ 'trip_(apply|create)|driver_put|rating_put|_replay|_place|_locate|order_cancel'
+             AND query ~ 'trip_(apply|create)|(driver|rating)_put|_replay|_place|_locate'
+                         '|order_cancel'
              AND query !~ 'trip_apply_batch'"""
 
 
