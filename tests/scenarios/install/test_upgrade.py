@@ -336,6 +336,14 @@ def deliver_backlog(stack, recording, receiver):
     stack.operator.delete(f"/v1/webhooks/{hook['id']}").expect(200)
 
 
+def keep_low_raters_apart(stack, recording):
+    """Ana gave Dan one star, and he gave her five."""
+    pickup = recording.listed("trips")[-1]["pickup"]
+    booking = stack.rider("ana").book(pickup, pickup_at=moment(86400))
+    assert stack.driver(name="dan").act(booking, "claim").refusal == (404, "not_found")
+    stack.driver().act(booking, "claim").expect(200)
+
+
 def carry_on(stack, recording, stripe, vnpay, receiver):
     assert not receiver.calls, "migrating has announced something"
     repeat_keyed_calls(stack, recording)
@@ -345,6 +353,7 @@ def carry_on(stack, recording, stripe, vnpay, receiver):
     finish_auctions(stack, recording)
     finish_trips(stack, recording)
     use_what_clients_kept(stack, recording)
+    keep_low_raters_apart(stack, recording)
 
 
 @pytest.fixture

@@ -84,7 +84,8 @@ $$;
 
 -- Returns when a car can be counted on to reach a place after serving a booking. Nobody knows the traffic of a day so
 -- far ahead, so it allows a quarter of an hour, and 25 km/h along the straight line.
-CREATE OR REPLACE FUNCTION trips.earliest_pickup_after(booking trips.trips, place jsonb) RETURNS timestamptz LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION trips.earliest_pickup_after(booking trips.trips, place jsonb)
+RETURNS timestamptz LANGUAGE sql STABLE AS $$
     SELECT booking.ready_at + flagfall.seconds(booking.ride -> 'duration_s') + interval '15 minutes'
         + flagfall.distance_m(booking.ride -> 'dropoff', place) / 25000 * interval '1 hour'
 $$;
