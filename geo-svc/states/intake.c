@@ -5,7 +5,7 @@
  * reports/relocation.c relies on that to miss no state while a driver changes area. */
 #include "states/intake.h"
 
-#include "api/domain/product.h"
+#include "api/domain/search_terms.h"
 #include "core/reports/reply.h"
 #include "drivers/areas.h"
 #include "drivers/epoch.h"
@@ -39,7 +39,7 @@ static const struct field state_fields[] = {
     FIELD(struct state_input, offers),
     FIELD(struct state_input, trips),
     FIELD(struct state_input, stops, .optional = true),
-    FIELD(struct state_input, carrying, .optional = true, .choices = products),
+    FIELD(struct state_input, carrying, .optional = true, .choices = carried_kinds),
     DEFAULTED(struct state_input, busy_since_ms, 0, 0, PACKED_TIME_END - 1),
     FIELD(struct state_input, ended, .optional = true, .schema = &ended_schema,
           .max = ENDED_SPANS_MAX),

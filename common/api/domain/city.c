@@ -43,6 +43,8 @@ static const struct field dispatch_rules_fields[] = {
     DEFAULTED(struct dispatch_rules, bid_min_percent, 70, 1, 100),
     DEFAULTED(struct dispatch_rules, bid_max_percent, 200, 100, 1000),
     FIELD(struct dispatch_rules, pin, .optional = true),
+    DEFAULTED(struct dispatch_rules, next_trip_s, 120, 0, 1800),
+    DEFAULTED(struct dispatch_rules, planning_s, 180, 0, 3600),
 };
 const struct schema dispatch_rules_schema = SCHEMA(struct dispatch_rules, dispatch_rules_fields);
 

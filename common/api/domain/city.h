@@ -3,6 +3,7 @@
 
 #include "api/domain/product.h"
 #include "api/domain/vehicle.h"
+#include "base/point.h"
 
 enum { CITY_ID_MAX = 40, SEARCH_RADIUS_MAX_M = 50000, GRAB_SIZE_MAX = 50 };
 
@@ -47,6 +48,8 @@ struct dispatch_rules {
     int64_t lead_s;       /* how long before a booked pickup its search starts */
     int64_t bid_s, bid_min_percent, bid_max_percent;
     bool pin;
+    int64_t next_trip_s; /* how near its end a ride must be for the driver to be given the next */
+    int64_t planning_s;  /* how long a rider may go without an offer while plans are improved */
 };
 
 struct demand_rules {
@@ -57,6 +60,13 @@ struct demand_rules {
 
 /* A city's forecast of demand is computed this many times in each `window_s`. */
 enum { OUTLOOKS_PER_WINDOW = 20 };
+
+/* A car that has moved since it was last advised is taken to be following that advice. */
+static inline bool advice_is_followed(struct point advised_from, struct point now_at)
+{
+    const double beyond_gps_noise_m = 25;
+    return point_distance_m(advised_from, now_at) >= beyond_gps_noise_m;
+}
 
 /* The forecast's map is made of geohash cells of this precision, and counts the drivers in at most
  * so many of them. */

@@ -44,7 +44,7 @@ struct fix {
 
 enum driver_flag {
     DRIVER_SETTLED = 1,   /* the state agrees with home's; until then, each report checks there */
-    DRIVER_AVAILABLE = 2, /* online, not suspended, and with no trips but shared ones */
+    DRIVER_AVAILABLE = 2, /* online, not suspended, and able to take one more trip */
     DRIVER_HAS_WORK = 4,  /* has offers or trips, which go out with each reply */
     DRIVER_OFFERED = 8,   /* holds an offer */
     DRIVER_RESERVED = 16, /* may hold no further offer */
@@ -58,7 +58,7 @@ struct driver_state {
     uint8_t class;
     uint8_t seats;
     uint16_t features;
-    uint8_t carrying; /* the product of the driver's shared trips, or 0 if there are none */
+    uint8_t carrying; /* one of carried_kinds, and 0 for an empty car */
 };
 
 struct record {
