@@ -477,7 +477,7 @@ paths:
     post:
       tags: [trip-svc]
       summary: The car is at the pickup
-      description: A driver whose position contradicts it gets 409 `not_at_pickup`. An operator's word overrules the position.
+      description: A driver whose position contradicts it gets 409 `not_at_pickup`. An operator's word overrules the position. A next trip gets 409 `driver_busy` until the ride before it has ended.
       x-roles: [driver, operator]
       parameters: &action_parameters
         - $ref: "#/components/parameters/TripId"
@@ -718,6 +718,7 @@ paths:
           x-events:
             status: { $ref: "#/components/schemas/Event" }
             bids: { $ref: "#/components/schemas/FareBids" }
+            eta: { $ref: "#/components/schemas/Eta" }
             position: { $ref: "#/components/schemas/Position" }
         "204": { description: "The trip is over, and the client has seen its end." }
         default: { $ref: "#/components/responses/Problem" }
@@ -1973,6 +1974,13 @@ components:
         lon: { $ref: "#/components/schemas/Lon" }
         distance_m: { type: number }
         age_s: { type: integer }
+    Eta:
+      type: object
+      required: [finishing_another_ride, pickup_expected_at]
+      description: Sent while a next trip or a booking is `accepted`, on connecting and whenever either member changes.
+      properties:
+        finishing_another_ride: { type: boolean }
+        pickup_expected_at: { type: string, format: date-time, nullable: true, description: "Null once the driver of a next trip is free, unless it was booked ahead." }
     Position:
       type: object
       required: [lat, lon, at]
@@ -2015,6 +2023,8 @@ components:
         bid_min_percent: { type: integer, minimum: 1, maximum: 100, default: 70, description: Of the quoted fare. }
         bid_max_percent: { type: integer, minimum: 100, maximum: 1000, default: 200 }
         pin: { type: boolean, default: false, description: Whether every ride needs its rider's code to start. }
+        next_trip_s: { type: integer, minimum: 0, maximum: 1800, default: 120, description: "How near its end, in driving time, a ride must be for its driver to be offered the next. 0 turns next trips off." }
+        planning_s: { type: integer, minimum: 0, maximum: 3600, default: 180, description: "The longest that a trip in busy streets goes without an offer while its plan is improved, and at most four fifths of `search_s`. 0 makes every offer at once." }
     PoolTerms:
       type: object
       properties:
@@ -2205,6 +2215,7 @@ components:
         bid: { type: integer, description: "The driver's, which awaits the rider." }
         pickup_distance_m: { type: integer, description: In a straight line from the driver. }
         pickup_eta_s: { type: integer, description: How long the driver is expected to need to reach the pickup. }
+        next_trip: { type: boolean, description: "Present while the driver has a ride to finish first, which `pickup_eta_s` and `stops` include." }
         ready_at: { $ref: "#/components/schemas/Time" }
         stops: { $ref: "#/components/schemas/Stops" }
         expires_at: { $ref: "#/components/schemas/Time" }
@@ -2249,6 +2260,8 @@ components:
         passenger: { $ref: "#/components/schemas/Passenger" }
         code: { type: string, description: "Of a delivery or a ride with a `pin`, for its rider and operators only." }
         ready_at: { $ref: "#/components/schemas/Time" }
+        finishing_another_ride: { type: boolean, description: Present while the driver is still on the ride before this one. }
+        pickup_expected_at: { type: string, format: date-time, description: "When the driver should arrive, while they are finishing another ride or have accepted a booking. It changes without a new `version`." }
         pickup_by: { $ref: "#/components/schemas/Time" }
         dropoff_by: { $ref: "#/components/schemas/Time" }
         distance_m: { type: integer, description: As estimated on booking. }
@@ -2426,7 +2439,8 @@ components:
       required: [reason, pickup_eta_s, nearest_eta_s, candidates, travel]
       description: Why the driver who accepted was offered the trip. For operators only.
       properties:
-        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept, queue, bid, booked] }
+        reason: { type: string, enum: [nearest, best_overall, nearest_left, on_the_way, first_to_accept, queue, bid, booked,
+                                       next_trip, waited_longest, likelier_to_accept] }
         pickup_eta_s: { type: integer }
         nearest_eta_s: { type: integer, description: The least of any candidate. }
         candidates: { type: integer, description: The cars that could have taken it. }

@@ -239,16 +239,17 @@ CREATE INDEX homes_by_expiry ON trips.drivers (home_until) WHERE home_until IS N
 
 -- The history of each trip, with a row for each step.
 CREATE TABLE trips.events (
-    trip_id   uuid NOT NULL,
-    version   integer NOT NULL,
-    at        timestamptz NOT NULL,
-    status    text NOT NULL, -- The trip's status after the step.
-    action    text NOT NULL,
-    actor     text NOT NULL, -- The role that took the step, or "timer".
-    actor_id  text COLLATE "C",
-    driver_id text COLLATE "C", -- The driver who took the trip, had it, or gave it up.
-    reason    text,
-    match     jsonb, -- Why this driver was chosen.
+    trip_id    uuid NOT NULL,
+    version    integer NOT NULL,
+    at         timestamptz NOT NULL,
+    status     text NOT NULL, -- The trip's status after the step.
+    action     text NOT NULL,
+    actor      text NOT NULL, -- The role that took the step, or "timer".
+    actor_id   text COLLATE "C",
+    driver_id  text COLLATE "C", -- The driver who took the trip, had it, or gave it up.
+    reason     text,
+    match      jsonb, -- Why this driver was chosen.
+    follows_id uuid, -- On the acceptance of a next trip, the ride that the driver had in progress.
     PRIMARY KEY (trip_id, version)
 );
 CREATE INDEX acceptances_by_driver ON trips.events (driver_id) WHERE status = 'accepted';
@@ -534,7 +535,8 @@ CREATE TABLE trips.trips (
     voucher            text COLLATE "C",
     -- The terms that the fare goes by, such as the tariff and the surcharges, as they were on booking.
     billing            jsonb NOT NULL,
-    paused_until       timestamptz, -- Matching rounds leave out a search that is not yet due, until this time.
+    -- Matching rounds leave out a search that is not yet due, or a held trip that has been reviewed, until this time.
+    paused_until       timestamptz,
     -- What the trip costs if it is completed: its lines and waiting fee, less its discount.
     fare               bigint NOT NULL,
     discount           bigint, -- What its voucher takes off.
@@ -546,10 +548,16 @@ CREATE TABLE trips.trips (
     -- The driver who holds a booking, until somebody accepts it. It stays on one that ends before that, so that they
     -- can see how it ended.
     reserved_driver_id text COLLATE "C",
+    -- The ride that its driver had in progress on accepting it. It stays when that ride ends, so that the end need not
+    -- lock this trip.
+    follows_id         uuid,
+    -- When the driver of an accepted next trip or booking should arrive, as of the last review.
+    pickup_expected_at timestamptz,
     PRIMARY KEY (id)
 );
--- A driver has one unshared ride. Shared trips differ in the second column.
-CREATE UNIQUE INDEX one_ride_per_driver ON trips.trips (driver_id, (CASE WHEN product <> 'ride' THEN id END)) NULLS NOT DISTINCT
+-- Of unshared rides, a driver has one that is accepted, and one that is further on. Shared trips differ in the second
+-- column.
+CREATE UNIQUE INDEX one_ride_per_driver ON trips.trips (driver_id, (CASE WHEN product <> 'ride' THEN id END), (status = 'accepted')) NULLS NOT DISTINCT
     WHERE trips.has_driver(status);
 -- A rider has one open ride. Deliveries and scheduled trips differ in the second column, and so may stand beside it.
 CREATE UNIQUE INDEX one_ride_per_rider ON trips.trips (rider_id, (CASE WHEN product = 'delivery' OR status = 'scheduled' THEN id END)) NULLS NOT DISTINCT
@@ -561,6 +569,9 @@ CREATE UNIQUE INDEX one_ride_per_voucher ON trips.trips (voucher)
 CREATE INDEX ended_trips_by_city ON trips.trips (city, status_since, id)
     WHERE NOT trips.is_open(status) AND city IS NOT NULL;
 CREATE INDEX ended_trips_by_driver ON trips.trips (driver_id, status_since, id) WHERE NOT trips.is_open(status);
+-- A query that has this same IS TRUE cannot be planned on trips_by_status, which would read every accepted trip.
+CREATE INDEX held_trips_by_review ON trips.trips (COALESCE(paused_until, '-infinity'))
+    WHERE (status = 'accepted' AND product = 'ride' AND (follows_id IS NOT NULL OR ready_at IS NOT NULL)) IS TRUE;
 CREATE INDEX open_trips_by_merchant ON trips.trips (merchant_id, id)
     WHERE merchant_id IS NOT NULL AND trips.is_open(status);
 CREATE INDEX reserved_bookings ON trips.trips (reserved_driver_id, ready_at, id)

@@ -5,5 +5,6 @@ FROM (SELECT *, count(*) OVER (PARTITION BY trip_id) AS of_trip, count(*) OVER (
 JOIN trips.trips AS trip ON trip.id = offer.trip_id
 JOIN trips.drivers AS driver ON driver.id = offer.driver_id
 WHERE trip.status <> 'searching' OR NOT driver.online
-   OR coalesce(offer.stops_version <> driver.stops_version, driver.stops <> '[]')
+   OR (coalesce(offer.stops_version <> driver.stops_version, driver.stops <> '[]')
+       AND NOT (trip.product = 'ride' AND driver.stops = '[]'))
    OR (offer.exclusive AND (of_trip > 1 OR to_driver > 1))

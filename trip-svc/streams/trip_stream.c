@@ -1,5 +1,5 @@
-/* A trip's live stream: each event of its history, its open bids, and the car's position while it
- * has a driver. */
+/* A trip's live stream: each event of its history, its open bids, when a held trip's driver is
+ * expected, and the car's position while it has a driver. */
 #include "io/http/stream.h"
 #include "routes.h"
 #include "streams/notices.h"
@@ -10,19 +10,40 @@ enum { TRIPS_PER_SLICE = 1000 };
 struct follower {
     int64_t version;
     char car[PERSON_ID_MAX + 1]; /* the driver, while there is one */
+    char car_since[32];          /* earlier fixes are part of another rider's journey */
     char position_at[32];
+    unsigned eta_hash;  /* of the eta last sent, while the trip has one; else 0 */
     unsigned bids_hash; /* of the bids last sent, while the trip takes any; else 0 */
 };
 
-static void follower_send_bids(struct request *request, json_t *bids)
+/* Returns 0 only if there is no event. */
+static unsigned event_hash(const json_t *event)
+{
+    g_autofree char *text = json_is_object(event) ? json_text(event) : NULL;
+    return text ? g_str_hash(text) | 1 : 0;
+}
+
+static void follower_send_if_new(struct request *request, const char *name, const json_t *event,
+                                 unsigned *last_hash)
+{
+    unsigned hash = event_hash(event);
+    if (hash && hash != *last_hash)
+        stream_send(request, name, NULL, event);
+    *last_hash = hash;
+}
+
+static void follower_catch_up(struct request *request, const json_t *trip)
 {
     struct follower *follower = request->state;
-    json_auto_t *event = json_is_array(bids) ? json_pack("{s:O}", "bids", bids) : NULL;
-    g_autofree char *text = event ? json_text(event) : NULL;
-    unsigned hash = text ? g_str_hash(text) | 1 : 0;
-    if (text && hash != follower->bids_hash)
-        stream_send_text(request, "bids", NULL, text);
-    follower->bids_hash = hash;
+    const char *car = json_get_text(trip, "car"), *since = json_get_text(trip, "car_since");
+    follower->version = json_get_integer(trip, "version");
+    g_strlcpy(follower->car, car ? car : "", sizeof follower->car);
+    g_strlcpy(follower->car_since, since ? since : "", sizeof follower->car_since);
+
+    json_t *bids = json_object_get(trip, "bids");
+    json_auto_t *listed = json_is_array(bids) ? json_pack("{s:O}", "bids", bids) : NULL;
+    follower_send_if_new(request, "bids", listed, &follower->bids_hash);
+    follower_send_if_new(request, "eta", json_object_get(trip, "eta"), &follower->eta_hash);
 }
 
 static struct next follower_on_events(struct request *request, const struct row *row)
@@ -42,12 +63,7 @@ static struct next follower_on_events(struct request *request, const struct row 
     const json_t *trip = row_notes(request, row);
     if (json_get_boolean(trip, "over"))
         return reply_empty(request);
-
-    struct follower *follower = request->state;
-    const char *car = json_get_text(trip, "car");
-    follower->version = json_get_integer(trip, "version");
-    g_strlcpy(follower->car, car ? car : "", sizeof follower->car);
-    follower_send_bids(request, json_object_get(trip, "bids"));
+    follower_catch_up(request, trip);
     return await_wake(request);
 }
 
@@ -78,26 +94,30 @@ struct next trip_stream(struct request *request, const void *input)
 
 /* Once a second, positions are fetched for all the streams, and then the trips' versions. A
  * position is sent only if its trip was unchanged after it was read, so a rider never sees where
- * the car went next. The same poll wakes any stream whose notice was lost. */
+ * the car went next. The same poll wakes any stream whose notice was lost, or whose eta has
+ * changed. */
 struct position_poll {
     json_t *waiting; /* {id, version, car} for each stream */
     size_t first, end;
     json_t *positions;
 };
 
-static void follower_update(struct request *request, int64_t version, json_t *position)
+static void follower_update(struct request *request, int64_t version, unsigned eta_hash,
+                            json_t *position)
 {
     struct follower *follower = request->state;
     /* A stream that shows bids is always woken, because a bid can expire or be withdrawn without
      * any event in this trip. */
-    if (follower->version != version || follower->bids_hash) {
+    if (follower->version != version || follower->eta_hash != eta_hash || follower->bids_hash) {
         stream_wake(request);
         return;
     }
-    if (!position || !*follower->car ||
-        strcmp(follower->position_at, json_get_text(position, "at")) == 0)
+    /* Times are all written in one form, so their texts sort as they do. */
+    const char *at = json_get_text(position, "at");
+    if (!at || !*follower->car || strcmp(at, follower->position_at) == 0 ||
+        strcmp(at, follower->car_since) <= 0)
         return;
-    g_strlcpy(follower->position_at, json_get_text(position, "at"), sizeof follower->position_at);
+    g_strlcpy(follower->position_at, at, sizeof follower->position_at);
     json_object_del(position, "heard_at");
     json_object_del(position, "accuracy_m");
     stream_send(request, "position", NULL, position);
@@ -108,7 +128,7 @@ static struct next poll_next_slice(struct request *request);
 static struct next poll_on_versions(struct request *request, const struct row *row)
 {
     const struct position_poll *poll = request->state;
-    const json_t *versions = row_json(request, row);
+    const json_t *versions = row_json(request, row), *etas = row_notes(request, row);
     for (size_t i = poll->first; i < poll->end; i++) {
         const json_t *trip = json_array_get(poll->waiting, i);
         const char *id = json_get_text(trip, "id");
@@ -116,9 +136,10 @@ static struct next poll_on_versions(struct request *request, const struct row *r
         bool unchanged = version == json_get_integer(trip, "version");
         json_t *position =
             unchanged ? json_object_get(poll->positions, json_get_text(trip, "car")) : NULL;
+        unsigned eta_hash = event_hash(json_object_get(etas, id));
         g_autoptr(GPtrArray) followers = streams_list(trip_topic(&request->arena, id));
         for (unsigned j = 0; j < followers->len; j++)
-            follower_update(followers->pdata[j], version, position);
+            follower_update(followers->pdata[j], version, eta_hash, position);
     }
     return poll_next_slice(request);
 }

@@ -18,9 +18,10 @@ def await_waiters(stack, count):
 
 
 @contextlib.contextmanager
-def holding(stack, statement, *parameters):
+def holding(stack, statement, *parameters, commits=False):
     """Keeps the statement's locks until the block ends. Gives a function that starts a call, and
-    returns its future once the call is waiting behind those started before it."""
+    returns its future once the call is waiting behind those started before it. The statement's
+    changes are undone, unless it `commits`."""
     futures = []
 
     def queue(call):
@@ -31,6 +32,8 @@ def holding(stack, statement, *parameters):
     with concurrent.futures.ThreadPoolExecutor(8) as pool, stack.database() as database:
         database.cursor().execute(statement, parameters or None)
         yield queue
+        if commits:
+            database.commit()
 
 
 def holding_trip(stack, trip):

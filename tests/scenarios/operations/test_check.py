@@ -4,12 +4,13 @@ import pytest
 from harness.contract import ROOT
 from harness.database import Database
 from harness.market import bid, close, moment, new_auction, new_sale, order, pay_by_hand
+from harness.next_trips import NextTrip
 from harness.rides import ride_in
 from harness.stack import DAEMONS
 
 # For each check: damage that it must name, with {open} a searching trip that has an offer, {busy}
 # and {other} accepted ones, {done} a completed one, {booked} and {later} bookings that one driver
-# holds, and {held} an unpaid order.
+# holds, {ahead} a ride whose driver has a next trip, and {held} an unpaid order.
 DAMAGE = [
     ("acknowledged_writes_remain", "DELETE FROM events WHERE trip_id = {done} AND version = 5"),
     ("deadlines_are_kept", "UPDATE trips SET deadline_at = '2000-01-01' WHERE id = {open}"),
@@ -17,12 +18,19 @@ DAMAGE = [
     ("history_follows_rules", "DELETE FROM events WHERE trip_id = {done} AND version = 3"),
     ("history_follows_rules", "UPDATE events SET actor = 'rider' WHERE trip_id = {done}"),
     ("history_follows_rules", "UPDATE events SET driver_id = version WHERE trip_id = {done}"),
+    ("next_trips_follow_their_rides", "UPDATE trips SET follows_id = NULL"),
+    ("next_trips_follow_their_rides", "UPDATE trips SET follows_id = {other} WHERE id = {busy}"),
     ("offers_are_open_to_answer", "UPDATE drivers SET online = false"),
+    ("offers_are_open_to_answer", "UPDATE offers SET stops_version = 0, driver_id = "
+     "(SELECT driver_id FROM trips WHERE id = {busy}) WHERE trip_id = {open}"),
     ("offers_are_open_to_answer", "UPDATE offers SET trip_id = {done} WHERE trip_id = {open}"),
     ("offers_match_history", "UPDATE offers SET status = 'accepted', refusal = ''"),
     ("one_ride_per_rider", "DROP INDEX one_ride_per_rider; UPDATE trips SET rider_id = 'one'"),
     ("vehicles_are_not_overfilled", "DROP INDEX one_ride_per_driver; "
      "UPDATE trips SET driver_id = 'one' WHERE id IN ({busy}, {other})"),
+    ("vehicles_are_not_overfilled", "UPDATE trips SET status = 'arrived' WHERE id = {ahead}"),
+    ("vehicles_are_not_overfilled", "UPDATE drivers SET stops = (stops - 0) || (stops -> 0) "
+     "WHERE jsonb_array_length(stops) = 3"),
     ("vehicles_are_not_overfilled", "UPDATE trips SET product = 'pool', "
      "ride = jsonb_set(ride, '{{needs,seats}}', '5') WHERE id = {busy}"),
     ("pending_fares_await_their_trails",
@@ -64,6 +72,7 @@ def trips(module_stack):
     for name, in_s in (("booked", 7200), ("later", 14400)):
         made[name] = stack.rider().book(town, pickup_at=moment(in_s))
         driver.act(made[name], "claim").expect(200)
+    made["ahead"] = NextTrip(stack, town).accept().first
     made["open"] = stack.rider().book(town)
     stack.driver(town).await_offer(made["open"])
     sale, auction = new_sale(stack), new_auction(stack.operator)

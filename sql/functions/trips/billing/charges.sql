@@ -76,9 +76,9 @@ CREATE OR REPLACE FUNCTION trips.waiting_fee(trip trips.trips) RETURNS bigint LA
     FROM (SELECT extract(epoch FROM now() - trips.waiting_since(trip))::bigint, trip.billing -> 'tariff') AS wait (waited_s, tariff)
 $$;
 
--- Returns what ending a trip by this rule costs its rider, or NULL. Nobody pays for a car that did not come or is
--- well past its time, for food that is not yet being made or is long overdue, or for a trip that a suspension has
--- stopped. Cooked food is never free to cancel: in a city with no fee, it costs the least fare.
+-- Returns what ending a trip by this rule costs its rider, or NULL. Nobody pays for a car that did not come, is
+-- still on another ride or is well past its time, for food that is not yet being made or is long overdue, or for a trip
+-- that a suspension has stopped. Cooked food is never free to cancel: in a city with no fee, it costs the least fare.
 CREATE OR REPLACE FUNCTION trips.cancellation_fee(trip trips.trips, rule trips.rules, command jsonb)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -114,15 +114,14 @@ BEGIN
     SELECT * INTO taken FROM trips.events
     WHERE trip_id = trip.id AND status = CASE trip.product WHEN 'delivery' THEN 'scheduled' ELSE 'accepted' END
     ORDER BY version DESC LIMIT 1;
-    is_owed := now() >= taken.at + flagfall.seconds(trip.billing #> '{tariff,free_cancel_s}');
+    is_owed := now() >= trips.driver_free_at(taken) + flagfall.seconds(trip.billing #> '{tariff,free_cancel_s}');
     IF trip.product = 'delivery' THEN
         is_owed := (now() >= trip.ready_at OR (is_owed AND trip.status <> 'scheduled'))
                    AND (trips.car_was_there(trip) OR now() < trip.ready_at + interval '10 minutes');
     ELSE
-        -- A driver whom an operator chose has no estimated arrival, and is expected within ten minutes.
         is_owed := is_owed AND (trips.car_was_there(trip) OR (
-            trip.status = 'accepted' AND trip.billing -> 'heads_away' IS DISTINCT FROM 'true' AND now() < interval '5 minutes'
-            + greatest(taken.at + flagfall.seconds(coalesce(taken.match -> 'pickup_eta_s', '600')), trip.ready_at)));
+            trip.status = 'accepted' AND trip.billing -> 'heads_away' IS DISTINCT FROM 'true'
+            AND now() < trips.arrival_promised(trip) + interval '5 minutes'));
     END IF;
     RETURN CASE WHEN is_owed THEN fee END;
 END

@@ -124,7 +124,8 @@ BEGIN
     trip.version := trip.version + 1;
     trip.deadline_at := NULL;
     PERFORM trips.steps_write(ARRAY[trip], ARRAY[ROW(
-        trip.id, trip.version, clock_timestamp(), trip.status, 'settle', 'timer', NULL, trip.driver_id, NULL, NULL)::trips.events]);
+        trip.id, trip.version, clock_timestamp(), trip.status, 'settle', 'timer', NULL, trip.driver_id,
+        NULL, NULL, NULL)::trips.events]);
     RETURN flagfall.answer('ok', NULL, jsonb_build_object(
         'steps', jsonb_build_array(trips.step_note(trip, 'settle', 'timer', trip.driver_id))));
 END

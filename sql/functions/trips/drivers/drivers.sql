@@ -72,8 +72,9 @@ CREATE OR REPLACE FUNCTION trips.driver_work(driver text)
 RETURNS TABLE (offers jsonb[], trips jsonb[], product text) LANGUAGE sql STABLE AS $$
     SELECT
         ARRAY(SELECT (trip.ride - '{note, order, passenger}'::text[]) || jsonb_strip_nulls(jsonb_build_object(
-                  'id', offer.id, 'trip_id', trip.id, 'pickup_distance_m', offer.distance_m, 'stops', offer.stops,
-                  'pickup_eta_s', offer.match -> 'pickup_eta_s',
+                  'id', offer.id, 'trip_id', trip.id, 'pickup_distance_m', offer.distance_m,
+                  'stops', CASE WHEN trip.product <> 'ride' OR trips.offer_is_next(offer, trip) THEN offer.stops END,
+                  'next_trip', nullif(trips.offer_is_next(offer, trip), false), 'pickup_eta_s', offer.match -> 'pickup_eta_s',
                   'bid', offer.bid, 'fare', trips.money_json(trip, trip.fare), 'discount', trip.discount,
                   'ready_at', flagfall.rfc3339(trip.ready_at), 'expires_at', flagfall.rfc3339(offer.expires_at)))
               FROM trips.offers AS offer JOIN trips.trips AS trip ON trip.id = offer.trip_id

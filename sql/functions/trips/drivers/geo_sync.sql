@@ -55,7 +55,7 @@ BEGIN
         SELECT jsonb_build_object(
             'id', named, 'version', state_version, 'vehicle', trips.vehicle_of(driver),
             'offers', work.offers, 'trips', work.trips, 'stops', (driver).stops,
-            'carrying', work.product,
+            'carrying', CASE WHEN may_work AND is_last_ride THEN 'last_ride' ELSE work.product END,
             'busy_since_ms', (SELECT min(ms) FROM unnest(work.trips) AS trip, trips.trip_accepted_ms((trip ->> 'id')::uuid)),
             'ended', ARRAY(
                 SELECT jsonb_build_object('from_ms', (SELECT ms FROM trips.trip_accepted_ms(trips.id)),
@@ -64,12 +64,14 @@ BEGIN
                 WHERE driver_id = named AND NOT trips.is_open(status)
                   AND status_since > now() - @TRAIL_BACKLOG_MS@ * interval '1 ms'
                 ORDER BY status_since DESC LIMIT @ENDED_SPANS_MAX@),
-            'available', (driver).online IS NOT FALSE AND work.product IS DISTINCT FROM 'ride'
-                         AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
+            'available', may_work AND (work.product IS DISTINCT FROM 'ride' OR is_last_ride),
             'reserved', work.offers <> '{}' AND NOT trips.driver_has_room(named, false))
         FROM unnest(ids) AS named,
         LATERAL (SELECT (SELECT stored FROM trips.drivers AS stored WHERE id = named) AS driver OFFSET 0) AS found,
-        trips.driver_work(named) AS work);
+        trips.driver_work(named) AS work,
+        LATERAL (SELECT (driver).online IS NOT FALSE AND (SELECT 1 FROM trips.suspensions WHERE person_id = named) IS NULL,
+                        work.product = 'ride' AND cardinality(work.trips) = 1 AND work.trips[1] ->> 'status' = 'in_progress'
+                 OFFSET 0) AS standing (may_work, is_last_ride));
 END
 $$;
 

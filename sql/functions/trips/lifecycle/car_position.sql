@@ -74,13 +74,28 @@ BEGIN
     IF car IS NULL OR trip.product = 'pool' OR coalesce(trip.billing ->> 'car', 'vouched') = 'vouched' THEN
         RETURN trip.billing;
     ELSIF trip.status = 'accepted' THEN
-        RETURN trip.billing || jsonb_build_object('heads_away', trips.car_is_at(car, trip.ride -> 'pickup', 500 + (
-            SELECT distance_m FROM trips.offers WHERE trip_id = trip.id AND driver_id = trip.driver_id
-            ORDER BY id DESC LIMIT 1)) IS false);
+        RETURN trip.billing || trips.approach_noted(trip, car);
     ELSIF is_there AND trip.billing ->> 'car' = 'tracked' THEN
         RETURN trip.billing || jsonb_build_object('car', 'at_pickup', 'back_at', now());
     END IF;
     RETURN trip.billing || CASE WHEN NOT is_there THEN '{"car": "tracked"}'::jsonb ELSE '{}' END;
+END
+$$;
+
+-- Returns what a check adds to an accepted trip's billing: whether the car `heads_away`, which is to say that it is well
+-- further from the pickup than when it set off. A next trip's car sets off from where it is first seen to be free.
+CREATE OR REPLACE FUNCTION trips.approach_noted(trip trips.trips, car jsonb) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    set_off_m float8 := trip.billing -> 'set_off_m';
+BEGIN
+    IF trip.follows_id IS NULL THEN
+        set_off_m := (SELECT distance_m FROM trips.offers WHERE trip_id = trip.id AND driver_id = trip.driver_id
+                      ORDER BY id DESC LIMIT 1);
+    ELSIF set_off_m IS NULL THEN
+        RETURN CASE WHEN (car ->> 'at')::timestamptz < trips.ride_ended_at(trip.follows_id) THEN '{}'
+                    ELSE jsonb_build_object('set_off_m', round(flagfall.distance_m(car, trip.ride -> 'pickup'))) END;
+    END IF;
+    RETURN jsonb_build_object('heads_away', trips.car_is_at(car, trip.ride -> 'pickup', 500 + set_off_m) IS false);
 END
 $$;
 

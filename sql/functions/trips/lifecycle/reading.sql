@@ -30,7 +30,7 @@ CREATE OR REPLACE FUNCTION trips.trip_json(trip trips.trips, caller jsonb) RETUR
         'fare', trips.money_json(trip, trip.fare),
         'created_at', flagfall.rfc3339(trip.created_at), 'updated_at', flagfall.rfc3339(trip.status_since))
     || CASE WHEN trip.product = 'ride' AND trip.code IS NULL AND trip.discount IS NULL AND trip.cancellation_fee IS NULL
-                 AND trip.reserved_driver_id IS NULL
+                 AND trip.reserved_driver_id IS NULL AND trip.pickup_expected_at IS NULL
             THEN '{}' ELSE trips.trip_optional_members(trip, caller) END
 $$;
 
@@ -40,12 +40,14 @@ CREATE OR REPLACE FUNCTION trips.trip_optional_members(trip trips.trips, caller 
 RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_plain_ride boolean := trip.product = 'ride' AND trip.code IS NULL;
+    eta           jsonb := trips.eta_json(trip);
 BEGIN
     RETURN jsonb_strip_nulls(jsonb_build_object(
         'discount', trip.discount, 'cancellation_fee', trip.cancellation_fee,
         'ready_at', CASE WHEN NOT is_plain_ride THEN flagfall.rfc3339(trip.ready_at) END,
         'pickup_by', flagfall.rfc3339(trip.pickup_by), 'dropoff_by', flagfall.rfc3339(trip.dropoff_by),
-        'reserved_driver_id', trip.reserved_driver_id,
+        'reserved_driver_id', trip.reserved_driver_id, 'pickup_expected_at', eta -> 'pickup_expected_at',
+        'finishing_another_ride', nullif(eta -> 'finishing_another_ride', 'false'),
         'code', CASE WHEN caller ->> 'role' IN ('rider', 'operator') THEN trip.code END))
         || CASE WHEN trip.reserved_driver_id IS NOT NULL AND trips.is_open(trip.status)
                 THEN trips.reserved_vehicle_json(trip.reserved_driver_id) ELSE '{}' END;
@@ -131,9 +133,11 @@ BEGIN
 END
 $$;
 
--- Says whether a trip has had its status for so long that somebody should look at it.
+-- Says whether a trip has had its status for so long that somebody should look at it. A next trip's time counts from
+-- when its driver became free, or from when they should have arrived if that is sooner.
 CREATE OR REPLACE FUNCTION trips.trip_is_stuck(trip trips.trips) RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT now() > greatest(trip.status_since, trip.ready_at) + CASE trip.status
+    SELECT now() > greatest(trip.status_since, trip.ready_at, CASE WHEN trip.follows_id IS NOT NULL THEN
+        least(trips.ride_ended_at(trip.follows_id), trips.arrival_promised(trip)) END) + CASE trip.status
         WHEN 'searching' THEN flagfall.seconds(trip.dispatch -> 'search_s') / 2
         WHEN 'accepted' THEN interval '30 minutes'
         WHEN 'arrived' THEN flagfall.seconds(trip.dispatch -> 'no_show_s') + interval '5 minutes'
@@ -153,8 +157,7 @@ $$;
 
 -- Returns a trip's history after a version. Only operators see who acted, the reasons that they gave and why a driver
 -- was chosen, and a driver is not told of other drivers.
--- The notes are for the trip's stream. A merchant follows the car only until it has collected the order, because it
--- then goes to other people's doors.
+-- The notes are for the trip's stream.
 CREATE OR REPLACE FUNCTION trips.trip_events(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 DECLARE
     caller jsonb := command -> 'caller';
@@ -175,13 +178,26 @@ BEGIN
         ORDER BY version)),
         jsonb_build_object('version', trip.version, 'over', NOT trips.is_open(trip.status),
                            'bids', CASE WHEN trip.status = 'searching' AND trip.ride ? 'bidding' THEN trips.bids_open(trip) END,
-                           'car', CASE WHEN caller ->> 'role' = 'merchant' AND trip.status = 'in_progress' THEN NULL
-                                       WHEN trips.has_driver(trip.status) THEN trip.driver_id END));
+                           'eta', trips.eta_json(trip)) || trips.car_shown_json(trip, caller ->> 'role'));
 END
 $$;
 
--- Returns {id: version} for the trips whose ids are the argument's keys.
+-- Returns {car, car_since}: the driver whose positions a trip's follower may see, if any, and the time before which
+-- those belong to another rider's journey. A merchant follows the car only until it has collected the order, because
+-- it then goes to other people's doors.
+CREATE OR REPLACE FUNCTION trips.car_shown_json(trip trips.trips, role text) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN NOT trips.has_driver(trip.status) OR (role = 'merchant' AND trip.status = 'in_progress') THEN '{}'
+        WHEN role <> 'rider' THEN jsonb_build_object('car', trip.driver_id)
+        WHEN trips.trip_is_behind(trip) THEN '{}'
+        ELSE jsonb_build_object('car', trip.driver_id, 'car_since', flagfall.rfc3339(trips.ride_ended_at(trip.follows_id))) END
+$$;
+
+-- Returns {id: version} for the trips whose ids are the argument's keys. The notes are {id: eta} for those that have
+-- one, since that changes without a new version.
 CREATE OR REPLACE FUNCTION trips.trip_versions(ids jsonb) RETURNS flagfall.result LANGUAGE sql STABLE AS $$
-    SELECT flagfall.answer('ok', jsonb_object_agg(id, version)) FROM trips.trips
+    SELECT flagfall.answer('ok', jsonb_object_agg(id, version),
+                           jsonb_object_agg(id, trips.eta_json(trip)) FILTER (WHERE pickup_expected_at IS NOT NULL))
+    FROM trips.trips AS trip
     WHERE id = ANY (ARRAY(SELECT flagfall.as_id(key) FROM jsonb_object_keys(ids) AS key))
 $$;

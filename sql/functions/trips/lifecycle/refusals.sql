@@ -1,6 +1,6 @@
 -- Reasons to refuse a step that trips.rules allows. Each function returns a NULL outcome to let the step go on.
 
--- Checks a step of a locked trip that has a driver: its code, the car's position and the room in the car.
+-- Checks a step of a locked trip that has a driver: its turn, its code, the car's position and the room in the car.
 -- The outcome `accepted` is not a refusal. It asks trip-svc to measure the trail that the body describes, price it,
 -- and send the same command again with the result as `meter`.
 CREATE OR REPLACE FUNCTION trips.step_refusal(trip trips.trips, rule trips.rules, command jsonb)
@@ -13,6 +13,8 @@ BEGIN
     -- instead, so that a wrong clock strands nobody.
     IF rule.actor = 'operator' AND (command ->> 'dropped_off_at')::timestamptz < trip.status_since THEN
         RETURN flagfall.invalid_field('dropped_off_at', 'is before the ride started');
+    ELSIF rule.action = 'arrive' AND trips.trip_is_behind(trip) THEN
+        RETURN flagfall.refuse('driver_busy', 'This is the driver''s next trip. The ride in progress must end first.');
     END IF;
     IF trip.code IS NOT NULL AND trip.product = ANY (rule.code_for) THEN
         refusal := trips.code_refusal(trip, command ->> 'code');

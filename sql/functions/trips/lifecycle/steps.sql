@@ -114,6 +114,11 @@ BEGIN
         IF rule.to_status = 'accepted' THEN
             driver := trips.driver_lock(coalesce(offer.driver_id, command ->> 'driver_id'), command ? 'driver_seen');
         END IF;
+        -- The offer of a next trip is an ordinary one once the ride before it has ended.
+        IF offer.stops_version IS NOT NULL AND trip.product = 'ride' AND driver.stops = '[]' THEN
+            offer.stops := NULL;
+            offer.stops_version := NULL;
+        END IF;
         PERFORM trips.offers_lock(trip.id, driver.id);
         IF offer.id IS NOT NULL THEN
             problem := (trips.offer_find(command)).refusal;
@@ -156,7 +161,8 @@ BEGIN
     notes := notes || jsonb_build_object('steps', jsonb_build_array(trips.step_note(trip, rule.action, rule.actor, holder)));
     RETURN ROW(trips.key_store(command, flagfall.answer('ok', trips.trip_json(trip, command -> 'caller'), notes)), trip,
                ROW(trip.id, trip.version, at, trip.status, rule.action, rule.actor, command #>> '{caller,id}',
-                   holder, command ->> 'reason', match)::trips.events)::trips.verdict;
+                   holder, command ->> 'reason', match,
+                   CASE WHEN trip.status = 'accepted' THEN trip.follows_id END)::trips.events)::trips.verdict;
 END
 $$;
 
@@ -180,7 +186,7 @@ BEGIN
         trip := trips.trip_billed_for_step(trip, rule, offer, command);
     END IF;
     IF car IS NULL THEN
-        trip.billing := trip.billing - '{car, heads_away}'::text[];
+        trip.billing := trip.billing - '{car, heads_away, set_off_m}'::text[];
     ELSIF car IS DISTINCT FROM trip.billing ->> 'car' THEN
         trip.billing := trip.billing || jsonb_build_object('car', car);
     END IF;
@@ -188,14 +194,20 @@ BEGIN
     trip.version := trip.version + 1;
     trip.status_since := clock_timestamp();
     trip.deadline_at := trips.trip_deadline(trip);
+    trip.pickup_expected_at := NULL;
     IF taker.id IS NOT NULL THEN
         trip.driver_id := taker.id;
         trip.vehicle := trips.vehicle_of(taker);
         trip.reserved_driver_id := NULL;
+        IF trip.product = 'ride' AND (taker.stops <> '[]' OR trip.ready_at IS NOT NULL) THEN
+            trip := trips.trip_held_by(trip, taker, offer);
+        END IF;
     ELSIF trip.status = 'searching' THEN
         trip.driver_id := NULL;
         trip.vehicle := NULL;
         trip.wrong_codes := NULL;
+        trip.follows_id := NULL;
+        trip.paused_until := NULL;
     END IF;
     RETURN trip;
 END
@@ -211,24 +223,30 @@ BEGIN
     WITH stored AS (
         UPDATE trips.trips
         SET (status, version, status_since, heard_at, deadline_at, driver_id, vehicle, wrong_codes,
-             reserved_driver_id, paused_until,
+             reserved_driver_id, paused_until, follows_id, pickup_expected_at,
              ready_at, pickup_by, dropoff_by, ride, billing, fare, discount, waiting_fee, cancellation_fee, fare_lines)
           = (new.status, new.version, new.status_since, NULL, new.deadline_at, new.driver_id, new.vehicle, new.wrong_codes,
-             new.reserved_driver_id, new.paused_until,
+             new.reserved_driver_id, new.paused_until, new.follows_id, new.pickup_expected_at,
              new.ready_at, new.pickup_by, new.dropoff_by, new.ride,
              CASE WHEN new.billing ? 'meter' THEN new.billing - 'meter' ELSE new.billing END, new.fare, new.discount,
              new.waiting_fee, new.cancellation_fee, CASE WHEN trips.is_final(new) THEN '{}' ELSE new.fare_lines END)
         FROM unnest(moved) AS new WHERE trips.id = new.id
     ), told AS (
         INSERT INTO trips.outbox (driver_id, ends_turn)
-        SELECT driver_id, status = 'in_progress' OR (status = 'searching' AND actor <> 'operator' AND action <> 'unreserve')
-        FROM unnest(events) WHERE driver_id IS NOT NULL
+        SELECT driver_id, trips.step_ends_turn(event) FROM unnest(events) AS event WHERE driver_id IS NOT NULL
     )
     INSERT INTO trips.events SELECT * FROM unnest(events);
     IF EXISTS (SELECT FROM unnest(events) WHERE NOT trips.is_open(status)) THEN
         PERFORM trips.receipts_issue(moved);
     END IF;
 END
+$$;
+
+-- Says whether a step uses up its driver's place in any queue: they have a fare, or have lost a trip by their own doing.
+CREATE OR REPLACE FUNCTION trips.step_ends_turn(event trips.events) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT event.status = 'in_progress' OR (
+        event.status = 'searching' AND event.actor <> 'operator' AND event.action <> 'unreserve'
+        AND (event.actor <> 'timer' OR event.reason IS DISTINCT FROM trips.give_up_reason()))
 $$;
 
 -- Returns the word for what a step did: the status that it led to, unless it changed only a reservation.

@@ -2,6 +2,7 @@
 
 -- Returns a city's newest pickups within a window, and where its loaded cars will end up, with up to `limit` of each.
 -- It adds the usual demand by the clock of `timezone`, or else of UTC, and deletes the city's older pickups.
+-- A car with a next trip is left out, as it is not about to be free.
 CREATE OR REPLACE FUNCTION trips.demand_read(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     named text := command ->> 'city';
@@ -23,7 +24,9 @@ BEGIN
             SELECT jsonb_build_object('place', (stops -> -1) - '{trip_id, kind}'::text[],
                                       'in_s', extract(epoch FROM ends_at - now()))
             FROM (SELECT driver_id, max(status_since + flagfall.seconds(ride -> 'duration_s')) AS ends_at
-                  FROM trips.trips WHERE city = named AND status = 'in_progress'
+                  FROM trips.trips AS trip WHERE city = named AND status = 'in_progress' AND NOT EXISTS (
+                      SELECT FROM trips.trips WHERE driver_id = trip.driver_id AND trips.has_driver(status)
+                                                AND follows_id = trip.id OFFSET 0)
                   GROUP BY driver_id ORDER BY ends_at LIMIT most) AS loaded
             JOIN trips.drivers ON id = driver_id)));
 END

@@ -31,8 +31,8 @@ CREATE OR REPLACE FUNCTION trips.load_max(trip trips.trips, driver trips.drivers
     SELECT coalesce(trip.ride #> '{delivery,orders_max}', trips.vehicle_of(driver) -> 'seats')::integer
 $$;
 
--- Says whether a list of stops is one ride, or else shared trips of one product, and whether each of them is always
--- carried within its trips.load_max().
+-- Says whether a list of stops is one ride, or the end of one ride and then the whole of the next, or else shared trips
+-- of one product, and whether each of them is always carried within its trips.load_max().
 CREATE OR REPLACE FUNCTION trips.stops_fit(stops jsonb, driver trips.drivers) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
@@ -45,7 +45,8 @@ BEGIN
             SELECT product, most, coalesce(min(place) FILTER (WHERE load > 0), 0) AS pickup, max(place) AS dropoff
             FROM legs GROUP BY id, product, most)
         SELECT coalesce(
-            count(DISTINCT product) = 1 AND (min(product) <> 'ride' OR count(*) = 1)
+            count(DISTINCT product) = 1
+            AND (min(product) <> 'ride' OR count(*) = 1 OR array_agg(ARRAY[pickup, dropoff] ORDER BY pickup) = '{{0,1},{2,3}}')
             AND bool_and(most >= (SELECT max(aboard) FROM legs WHERE place > pickup AND place <= dropoff)), false)
         FROM carried);
 END

@@ -1,7 +1,7 @@
 -- Offers: making those that a round proposes, and closing them. A driver accepts one through trips.trip_apply().
 
 -- Makes a round's offers, from {proposals: [{trip_id, drivers: [{id, distance_m, match, placing}]}]}. A proposal with
--- `pause_s` and no drivers is for a trip that is not yet due.
+-- `pause_s` and no drivers is for a trip that is not yet due, and one with a `version` is the verdict of a review.
 -- It never waits for the lock of a trip or a driver, and so cannot deadlock. What it skips is left to the next round.
 -- Returns how many offers it `made`, and how many trips still want one because their drivers were all `refused`.
 CREATE OR REPLACE FUNCTION trips.offers_create(round jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
@@ -15,6 +15,7 @@ DECLARE
     made      integer := 0;
     refused   integer := 0;
     offered   jsonb[] := '{}';
+    steps     jsonb[] := '{}';
 BEGIN
     PERFORM trips.searches_pause(jsonb_path_query_array(round, '$.proposals[*] ? (exists (@.pause_s))'));
     INSERT INTO trips.drivers (id)
@@ -42,8 +43,11 @@ BEGIN
         offered := offered || jsonb_build_object('trip_id', trip.id, 'drivers', drivers,
             'waited_s', CASE WHEN is_first THEN flagfall.age_s(trip.created_at)::text END);
     END LOOP;
+    FOR proposal IN SELECT jsonb_path_query(round, '$.proposals[*] ? (exists (@.version))') LOOP
+        steps := steps || trips.review_apply(proposal);
+    END LOOP;
     RETURN flagfall.answer('ok', jsonb_build_object('made', made, 'refused', refused),
-                           jsonb_build_object('offered', offered));
+                           jsonb_build_object('offered', offered, 'steps', array_remove(steps, NULL)));
 END
 $$;
 

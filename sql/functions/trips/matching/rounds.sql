@@ -1,7 +1,7 @@
--- What dispatch-svc reads for a matching round: the trips that are waiting for an offer.
+-- What dispatch-svc reads for a matching round: the trips that are waiting for an offer, or are due a review.
 
--- Returns a page of the trips that want an offer, oldest first, in the cities that the `holder` leads. Asking for the
--- first page takes or renews the lease of every city that has a search and no other leader.
+-- Returns a page of the trips that want an offer or a review, oldest first, in the cities that the `holder` leads.
+-- Asking for the first page takes or renews their leases.
 -- Of a crowd, only the oldest trips are in a round. The first page says where each crowd is cut off, in `turns`, and
 -- the later pages are asked for with that. With `newcomers`, the round has only the trips that began to search in the
 -- last two seconds, and none that is in a crowd.
@@ -10,33 +10,62 @@ DECLARE
     asker text := command ->> 'holder';
     turns jsonb := command -> 'turns';
     since timestamptz := CASE WHEN command -> 'newcomers' = 'true' THEN now() - interval '2 s' END;
-    page  flagfall.result;
+    after uuid := coalesce(flagfall.as_id(command ->> 'after'), '00000000-0000-0000-0000-000000000000');
+    most  integer := (command -> 'limit')::integer + 1;
+    page  jsonb;
 BEGIN
     PERFORM flagfall.commit_lazily();
+    IF NOT command ? 'after' THEN
+        PERFORM trips.leases_take(asker);
+    END IF;
+    turns := coalesce(turns, trips.crowd_cutoffs(asker));
+    page := (flagfall.page(command, 'trips', ARRAY(
+        SELECT trips.round_trip_json(trip) FROM (
+            (SELECT trip, id FROM trips.trips_waiting(asker) AS trip
+             WHERE id > after
+               AND CASE WHEN status_since < since THEN false
+                        WHEN turns = '{}' THEN true
+                        WHEN since IS NOT NULL THEN NOT turns ? trips.crowd_of(city, ride, dispatch, ready_at)
+                        ELSE (id <= (turns ->> trips.crowd_of(city, ride, dispatch, ready_at))::uuid) IS NOT FALSE END
+             ORDER BY id LIMIT most)
+            UNION ALL SELECT trip, id FROM trips.trips_to_review(asker) AS trip WHERE id > after AND since IS NULL
+            ORDER BY id LIMIT most) AS listed ORDER BY id), 'id')).body;
+    IF since IS NULL THEN
+        PERFORM trips.reviews_put_off(ARRAY(
+            SELECT (id #>> '{}')::uuid FROM jsonb_path_query(page, '$.trips[*] ? (exists (@.holder)).id') AS id));
+    END IF;
+    RETURN flagfall.answer('ok', page || jsonb_build_object('turns', turns));
+END
+$$;
+
+-- Takes or renews the lease of every city that has work for a round and no other leader.
+CREATE OR REPLACE FUNCTION trips.leases_take(asker text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
     INSERT INTO trips.leases AS lease
-    SELECT DISTINCT city, asker, now() + interval '3 s' FROM trips.trips
-    WHERE status = 'searching' AND coalesce(paused_until, '-infinity') <= now() AND NOT command ? 'after' ORDER BY city
+    SELECT city, asker, now() + interval '3 s' FROM (
+        SELECT city FROM trips.trips WHERE status = 'searching' AND coalesce(paused_until, '-infinity') <= now()
+        UNION SELECT city FROM trips.reviews_due()) AS cities ORDER BY city
     ON CONFLICT (city) DO UPDATE SET holder = asker, expires_at = excluded.expires_at
     WHERE lease.holder = asker OR lease.expires_at <= now();
+END
+$$;
 
-    turns := coalesce(turns, trips.crowd_cutoffs(asker));
-    page := flagfall.page(command, 'trips', ARRAY(
-        SELECT jsonb_build_object(
-            'id', id, 'city', city, 'queue', ride -> 'queue',
-            'product', product, 'pickup', ride -> 'pickup', 'dropoff', ride -> 'dropoff',
-            'needs', ride -> 'needs', 'duration_s', ride -> 'duration_s', 'dispatch', dispatch,
-            'pool', ride -> 'pool', 'delivery', ride -> 'delivery', 'ready_s', extract(epoch FROM ready_at - now()),
-            'searched_s', greatest(0, extract(epoch FROM now() - status_since)), 'excluded', trips.trip_excluded_drivers(id),
-            'reserved', CASE WHEN reserved_driver_id IS NOT NULL
-                             THEN (SELECT id FROM trips.drivers WHERE id = reserved_driver_id AND online) END)
-        FROM trips.trips_waiting(asker)
-        WHERE id > coalesce(flagfall.as_id(command ->> 'after'), '00000000-0000-0000-0000-000000000000')
-          AND CASE WHEN status_since < since THEN false
-                   WHEN turns = '{}' THEN true
-                   WHEN since IS NOT NULL THEN NOT turns ? trips.crowd_of(city, ride, dispatch, ready_at)
-                   ELSE (id <= (turns ->> trips.crowd_of(city, ride, dispatch, ready_at))::uuid) IS NOT FALSE END
-        ORDER BY id LIMIT (command -> 'limit')::integer + 1), 'id');
-    RETURN flagfall.answer('ok', page.body::jsonb || jsonb_build_object('turns', turns));
+-- Returns a searching or a held trip as a round is told of it.
+CREATE OR REPLACE FUNCTION trips.round_trip_json(trip trips.trips) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    reserved text;
+BEGIN
+    IF trip.reserved_driver_id IS NOT NULL THEN
+        SELECT id INTO reserved FROM trips.drivers WHERE id = trip.reserved_driver_id AND online;
+    END IF;
+    RETURN jsonb_build_object(
+        'id', trip.id, 'city', trip.city, 'queue', trip.ride -> 'queue',
+        'product', trip.product, 'pickup', trip.ride -> 'pickup', 'dropoff', trip.ride -> 'dropoff',
+        'needs', trip.ride -> 'needs', 'duration_s', trip.ride -> 'duration_s', 'dispatch', trip.dispatch,
+        'pool', trip.ride -> 'pool', 'delivery', trip.ride -> 'delivery', 'ready_s', extract(epoch FROM trip.ready_at - now()),
+        'searched_s', greatest(0, extract(epoch FROM now() - trip.status_since)),
+        'excluded', trips.trip_excluded_drivers(trip.id), 'reserved', reserved)
+        || CASE WHEN trip.status = 'accepted' THEN trips.review_json(trip) ELSE '{}' END;
 END
 $$;
 

@@ -1,14 +1,15 @@
 -- What operators watch: the figures behind the gauges, a city's recent activity, and the audit trail.
 
 -- Counts what is under way or waiting, in all and by city. It reads no finished trip and no closed offer, so its cost
--- does not grow with history. An order does not count as waiting until its food is ready.
+-- does not grow with history. An order does not count as waiting until its food is ready. A driver with a next
+-- trip counts once, in the city of the ride in progress.
 CREATE OR REPLACE FUNCTION trips.census(jsonb) RETURNS flagfall.result LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN flagfall.answer('ok', (
         WITH cities AS (
-            SELECT city, count(waiting_since) AS waiting, count(DISTINCT driver_id) AS driven,
-                   min(waiting_since) AS waiting_since
-            FROM trips.trips, LATERAL (
+            SELECT city, count(waiting_since) AS waiting, min(waiting_since) AS waiting_since,
+                   count(DISTINCT driver_id) FILTER (WHERE NOT trips.trip_is_behind(trip)) AS driven
+            FROM trips.trips AS trip, LATERAL (
                 SELECT CASE WHEN status = 'searching' AND (ready_at > now()) IS NOT TRUE
                             THEN greatest(status_since, ready_at) END) AS wait (waiting_since)
             WHERE trips.is_under_way(status) GROUP BY city)

@@ -38,13 +38,20 @@ BEGIN
         PERFORM trips.person_erase(person, command ->> 'pseudonym');
     END IF;
     RETURN flagfall.answer('ok', jsonb_build_object('person_id', person, 'spans', ARRAY(
-        SELECT jsonb_build_object('driver_id', driver_id, 'since', at, 'till', (
-            SELECT min(at) FROM trips.events
-            WHERE trip_id = taken.trip_id AND version > taken.version AND NOT trips.has_driver(status)))
-        FROM trips.events AS taken WHERE trip_id = ANY (batch) AND status = 'accepted' AND driver_id <> person)),
+        SELECT to_jsonb(span) FROM trips.driven_spans(batch) AS span WHERE driver_id <> person AND since <= till)),
         CASE WHEN is_last THEN jsonb_build_object('more', false, 'seen', was_seen)
              ELSE command || jsonb_build_object('trips', batch) END);
 END
+$$;
+
+-- Returns each stretch of time in which a driver drove for one of these ended trips. That of a next trip begins only
+-- when the ride before it ended, since the way until then is another rider's. If it never began, `since` is after `till`.
+CREATE OR REPLACE FUNCTION trips.driven_spans(ids uuid[])
+RETURNS TABLE (driver_id text, since timestamptz, till timestamptz) LANGUAGE sql STABLE AS $$
+    SELECT driver_id, trips.driver_free_at(taken), (
+        SELECT min(at) FROM trips.events
+        WHERE trip_id = taken.trip_id AND version > taken.version AND NOT trips.has_driver(status))
+    FROM trips.events AS taken WHERE trip_id = ANY (ids) AND status = 'accepted'
 $$;
 
 -- Returns why a person cannot be erased now, or NULL. The minute's wait after a trip or an offer lets geo-svc store
@@ -92,11 +99,10 @@ BEGIN
                             driver_id = flagfall.pseudonymize(driver_id, person, alias)
     WHERE trip_id = ANY (batch);
     UPDATE trips.offers SET stops = NULL WHERE trip_id = ANY (batch) AND stops IS NOT NULL;
-    -- The offer of a shared trip lists the stops of the others in the car.
+    -- The offer of a shared trip or a next trip lists the stops of the others in the car.
     UPDATE trips.offers AS offer SET stops = NULL FROM trips.events AS taken
     WHERE taken.trip_id = ANY (batch) AND taken.status = 'accepted' AND offer.driver_id = taken.driver_id
-      AND offer.id > taken.trip_id AND offer.status <> 'pending'
-      AND offer.stops @> jsonb_build_array(jsonb_build_object('trip_id', taken.trip_id));
+      AND offer.id > taken.trip_id AND offer.stops @> jsonb_build_array(jsonb_build_object('trip_id', taken.trip_id));
     INSERT INTO trips.drivers (id, online) SELECT alias, false FROM trips.drivers WHERE id = person ON CONFLICT DO NOTHING;
     UPDATE trips.offers SET driver_id = alias, stops = NULL
     WHERE id = ANY (ARRAY(SELECT id FROM trips.offers WHERE driver_id = person AND status <> 'pending' LIMIT 1000));

@@ -73,14 +73,15 @@ $$;
 
 -- Returns what geo-svc must be asked about an alarm, or NULL: which city its sender's `position` is in, or else where
 -- the car of `driver_id` is. A rider is shown the answer. So it is asked of their driver only while the ride is on,
--- and never of a courier, who is somewhere else.
+-- and never of a courier, who is somewhere else, or of a driver who is finishing another rider's ride.
 CREATE OR REPLACE FUNCTION trips.alarm_location_query(alarm trips.alarms) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN alarm.position_source = 'sender' THEN
             CASE WHEN alarm.city IS NULL THEN jsonb_build_object('id', alarm.id, 'position', alarm.position) END
         WHEN alarm.raised_by = 'driver' THEN jsonb_build_object('id', alarm.id, 'driver_id', alarm.person_id)
-        ELSE (SELECT jsonb_build_object('id', alarm.id, 'driver_id', driver_id) FROM trips.trips
-              WHERE id = alarm.trip_id AND trips.has_driver(status) AND product <> 'delivery') END
+        ELSE (SELECT jsonb_build_object('id', alarm.id, 'driver_id', driver_id) FROM trips.trips AS trip
+              WHERE id = alarm.trip_id AND trips.has_driver(status) AND product <> 'delivery'
+                AND NOT trips.trip_is_behind(trip)) END
 $$;
 
 -- Adds geo-svc's answers to the alarms that are still open. Each of `places` is {id, city}, with a car's `position`
@@ -97,6 +98,9 @@ BEGIN
         SELECT * INTO before FROM trips.alarms WHERE id = (place ->> 'id')::uuid AND closed_at IS NULL
         FOR NO KEY UPDATE SKIP LOCKED;
         CONTINUE WHEN NOT FOUND OR (place ? 'position' AND before.position_source = 'sender');
+        -- A fix from before the driver became free is part of another rider's journey, so a later one is waited for.
+        CONTINUE WHEN before.raised_by = 'rider' AND (place ->> 'position_at')::timestamptz
+                      < (SELECT trips.ride_ended_at(follows_id) FROM trips.trips WHERE id = before.trip_id);
         alarm := before;
         alarm.city := coalesce(alarm.city, place ->> 'city');
         IF place ? 'position' THEN
