@@ -31,4 +31,4 @@ target_link_libraries(replay PRIVATE sim-fleet sim-input dispatch-core)
 
 sim_sources(sources simulate)
 add_executable(simulate ${sources})
-target_link_libraries(simulate PRIVATE dispatch-core sim-graph sim-input)
+target_link_libraries(simulate PRIVATE dispatch-core map-import sim-graph sim-input travel)

@@ -7,6 +7,7 @@
 #include "base/kd_tree.h"
 #include "base/settings.h"
 #include "core/matching/match.h"
+#include "core/matching/trip_searches.h"
 
 struct scene {
     struct arena *arena;

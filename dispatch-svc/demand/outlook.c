@@ -6,6 +6,7 @@
 #include "core/demand/surge.h"
 #include "io/process/worker.h"
 #include "routes.h"
+#include "travel/maps/map_travel.h"
 
 struct outlook_state {
     json_t *due; /* the settings of the cities that are due */
@@ -14,12 +15,13 @@ struct outlook_state {
     struct arena_entry *per_city_mark;
 
     struct city_settings city;
+    const struct city_maps *maps;
     json_t *demand, *supply, *outlook;
 };
 
 static const struct field pickup_fields[] = {
     FIELD(struct pickup, place, .schema = &point_schema),
-    FIELD(struct pickup, age_s, .max = INFINITY),
+    FIELD(struct pickup, age_s, .optional = true, .max = INFINITY),
 };
 static const struct schema pickup_schema = SCHEMA(struct pickup, pickup_fields);
 
@@ -32,6 +34,7 @@ static const struct schema arrival_schema = SCHEMA(struct arrival, arrival_field
 static const struct field demand_fields[] = {
     FIELD(struct demand_snapshot, pickups, .schema = &pickup_schema, .max = PICKUPS_MAX),
     FIELD(struct demand_snapshot, arrivals, .schema = &arrival_schema, .max = PICKUPS_MAX),
+    FIELD(struct demand_snapshot, usual, .schema = &pickup_schema, .max = PICKUPS_MAX),
 };
 static const struct schema demand_schema = SCHEMA(struct demand_snapshot, demand_fields);
 
@@ -43,7 +46,8 @@ static struct list idle_cars_read(const json_t *given, struct arena *arena)
         idle_cars[i] = (struct idle_car){ json_get_text(car, "id"),
                                           { json_get_point(car, "place") },
                                           json_object_get(car, "goal") != NULL,
-                                          json_get_point(car, "goal") };
+                                          json_get_point(car, "goal"),
+                                          json_get_point(car, "advised_from") };
     }
     return (struct list){ idle_cars, json_array_size(given) };
 }
@@ -93,33 +97,39 @@ static void list_thin(struct list *list, size_t item_size, double share)
         memmove(items + i * item_size, items + (size_t)((double)i / share) * item_size, item_size);
 }
 
-/* Returns each advised driver's goal. If the snapshot has only a sample of the `idle` cars, the
- * demand is thinned to the same share. */
-static json_t *advice_compute(struct demand_snapshot *snapshot, int64_t idle)
+/* Adds each advised driver's goal to the outlook, and where they are now. If the snapshot has only
+ * a sample of the `idle` cars, the demand is thinned to the same share. */
+static void outlook_add_advice(json_t *outlook, struct demand_snapshot *snapshot, int64_t idle)
 {
-    json_t *advice = json_object();
     if (snapshot->idle_cars.count == 0)
-        return advice;
+        return;
     double share = (double)snapshot->idle_cars.count / (double)idle;
     list_thin(&snapshot->pickups, sizeof(struct pickup), share);
+    list_thin(&snapshot->usual, sizeof(struct pickup), share);
     list_thin(&snapshot->arrivals, sizeof(struct arrival), share);
     rebalance_advise(snapshot);
 
-    const struct idle_car *idle_cars = snapshot->idle_cars.items;
-    for (size_t i = 0; i < snapshot->idle_cars.count; i++)
-        if (idle_cars[i].advised)
-            json_object_set_new(advice, idle_cars[i].id, json_point(idle_cars[i].goal));
-    return advice;
+    json_t *goals = json_object_get(outlook, "advice");
+    json_t *starts = json_object_get(outlook, "advised_from");
+    const struct idle_car *cars = snapshot->idle_cars.items;
+    for (const struct idle_car *car = cars; car < cars + snapshot->idle_cars.count; car++) {
+        if (!car->advised)
+            continue;
+        json_object_set_new(goals, car->id, json_point(car->goal));
+        json_object_set_new(starts, car->id, json_point(car->place.point));
+    }
 }
 
-/* Runs on a worker thread. */
+/* Runs on a worker thread. OSRM is not asked, since advice needs far more times than it could give.
+ */
 static void outlook_compute(struct request *request)
 {
     struct outlook_state *state = request->state;
     struct arena *arena = &request->arena;
     struct demand_snapshot snapshot = {
         idle_cars_read(json_object_get(state->supply, "idlers"), arena),
-        .window_s = (double)state->city.demand.window_s, .travel = &estimated_travel,
+        .window_s = (double)state->city.demand.window_s,
+        .travel = &map_travel_new(state->maps, clock_wall_ms(), &estimated_travel, arena)->travel,
         .travel_factor = state->city.dispatch.travel_factor
     };
     schema_read(&demand_schema, state->demand, SCHEMA_LENIENT, arena, &snapshot);
@@ -127,11 +137,10 @@ static void outlook_compute(struct request *request)
         snapshot.window_s =
             fmax(1, ((struct pickup *)snapshot.pickups.items)[PICKUPS_MAX - 1].age_s);
 
-    json_t *cells = cells_compute(state, &snapshot);
-    json_t *advice = advice_compute(&snapshot, json_get_integer(state->supply, "idle"));
-    state->outlook =
-        json_pack("{s:o, s:I, s:o, s:o}", "at", json_timestamp(clock_wall_ms()), "window_s",
-                  (json_int_t)llround(snapshot.window_s), "cells", cells, "advice", advice);
+    state->outlook = json_pack("{s:o, s:I, s:o, s:{}, s:{}}", "at", json_timestamp(clock_wall_ms()),
+                               "window_s", (json_int_t)llround(snapshot.window_s), "cells",
+                               cells_compute(state, &snapshot), "advice", "advised_from");
+    outlook_add_advice(state->outlook, &snapshot, json_get_integer(state->supply, "idle"));
 }
 
 static struct next outlook_next(struct request *request);
@@ -151,8 +160,9 @@ static struct next outlook_on_computed(struct request *request)
 
 static struct next outlook_on_supply(struct request *request, int status, json_t *answer)
 {
-    ((struct outlook_state *)request->state)->supply =
-        json_keep(&request->arena, json_incref(answer));
+    struct outlook_state *state = request->state;
+    state->supply = json_keep(&request->arena, json_incref(answer));
+    state->maps = city_maps_hold(&request->arena);
     return await_work(request, outlook_compute, outlook_on_computed);
 }
 
@@ -161,7 +171,8 @@ static struct next outlook_on_demand(struct request *request, int status, json_t
     struct outlook_state *state = request->state;
     state->demand = json_keep(&request->arena, json_incref(answer));
     bool advising =
-        state->city.demand.advice && json_array_size(json_object_get(answer, "pickups")) > 0;
+        state->city.demand.advice && (json_array_size(json_object_get(answer, "pickups")) > 0 ||
+                                      json_array_size(json_object_get(answer, "usual")) > 0);
     return await_peer(
         request, geo_svc, "/internal/supply",
         json_pack("{s:s, s:i}", "city", state->city.id, "limit", advising ? IDLE_CARS_MAX : 0),
@@ -178,7 +189,8 @@ static struct next outlook_next(struct request *request)
     if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &request->arena, &state->city))
         return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
     return await_peer(request, trip_svc, "/internal/demand",
-                      json_pack("{s:s, s:I, s:i}", "city", state->city.id, "window_s",
+                      json_pack("{s:s, s:s, s:I, s:i}", "city", state->city.id, "timezone",
+                                state->city.timezone, "window_s",
                                 (json_int_t)state->city.demand.window_s, "limit", PICKUPS_MAX),
                       outlook_on_demand);
 }

@@ -3,11 +3,13 @@
  * up:
  *
  *   round_read         reads the waiting trips from trip-svc
- *   round_search       asks geo-svc for the cars near them, and again where there were too few
+ *   round_search       asks geo-svc for the cars near them, again where there were too few, and
+ *                      then for cars that are finishing a ride
  *   round_read_queues  asks geo-svc who is next at airports and taxi ranks
- *   round_read_plans   asks trip-svc for the stops of the shared cars that were found
+ *   round_read_named   asks geo-svc where the drivers are who hold trips or are reserved for them
+ *   round_read_plans   asks trip-svc for the stops and the records of all the drivers found
  *   round_decide       chooses the drivers, on a worker thread: see core/matching/match.c
- *                      If some trips' cars are all far by road, it searches and chooses once more
+ *                      If some trips' cars all turn out poor, it searches and chooses once more
  *   round_offer        has trip-svc make the offers
  *
  * Each stage works in slices, so that reading one answer never holds up the event loop for long. */
@@ -21,7 +23,7 @@
 
 /* If more than ROUND_TRIPS_MAX trips are waiting, the newer ones are matched afterwards, among
  * themselves. */
-enum { ROUND_TRIPS_MAX = 5000, TRIPS_PER_CALL = 100, PLANS_PER_CALL = 200 };
+enum { ROUND_TRIPS_MAX = 5000, TRIPS_PER_CALL = 100, DRIVERS_PER_CALL = 200 };
 enum { PAGE_SIZE = 500, RETRY_SOON_MS = 100 };
 
 /* The least pause before a round that trip-svc asks for, so that a burst of bookings shares one. */
@@ -45,8 +47,9 @@ struct round_state {
     const char *next_page;
     size_t first, end; /* the slice of items that the call in flight is about */
     json_t *turns;     /* trip-svc's mark of how far into each crowd this round reaches */
-    json_t *queue;     /* the question about a queue that is in flight */
-    enum { FIRST_SEARCH, FURTHER_SEARCH, DEEP_SEARCH } search;
+    json_t *queues;    /* the questions about queues, and then their answers */
+    json_t *named;     /* the drivers whom trips name */
+    enum { FIRST_SEARCH, FURTHER_SEARCH, FINISHING_SEARCH, DEEP_SEARCH } search;
     enum travel_source source;
 };
 
@@ -79,9 +82,38 @@ static bool round_advance_slice(struct round_state *state, size_t count, size_t 
     return state->end > 0;
 }
 
+/* Asks a peer about the present slice of some drivers. */
+static struct next await_drivers(struct request *request, struct peer *peer, const char *path,
+                                 const json_t *ids, answer_step then)
+{
+    const struct round_state *state = request->state;
+    json_t *drivers = json_array();
+    for (size_t i = state->first; i < state->end; i++)
+        json_array_append(drivers, json_array_get(ids, i));
+    return await_peer(request, peer, path, json_pack("{s:o}", "drivers", drivers), then);
+}
+
+/* Groups the trips for the round's next search. */
+static void round_group(struct round_state *state)
+{
+    struct round_input *input = &state->input;
+    struct waiting_trip *trips = round_input_trip(input, 0);
+    size_t count = input->trips->len;
+    if (state->search == FIRST_SEARCH)
+        input->groups = search_groups_by_cell(trips, count, input->arena);
+    else if (state->search == FURTHER_SEARCH)
+        input->groups =
+            search_groups_of_rivals(trips, count, g_hash_table_size(input->cars), input->arena);
+    else if (state->search == FINISHING_SEARCH)
+        input->groups = search_groups_to_seek_finishing(trips, count, input->arena);
+    else
+        input->groups = search_groups_to_deepen(trips, count, input->arena);
+}
+
 static struct next round_begin(struct request *request, const char *after);
 static struct next round_offer(struct request *request);
 static struct next round_read_plans(struct request *request);
+static struct next round_read_named(struct request *request);
 static struct next round_read_queues(struct request *request);
 static struct next round_search(struct request *request);
 static struct next round_read(struct request *request);
@@ -136,7 +168,7 @@ static struct next round_on_decided(struct request *request, enum travel_source 
     if (state->search == DEEP_SEARCH)
         return round_offer(request);
     state->search = DEEP_SEARCH;
-    round_input_group_to_deepen(&state->input);
+    round_group(state);
     return state->input.groups->len > 0 ? round_search(request) : round_offer(request);
 }
 
@@ -155,33 +187,57 @@ static struct next round_on_plans(struct request *request, int status, json_t *a
     return round_read_plans(request);
 }
 
+static struct next round_after_plans(struct request *request)
+{
+    struct round_state *state = request->state;
+    if (state->search != DEEP_SEARCH) {
+        for (size_t i = 0; i < json_array_size(state->queues); i++)
+            queue_serve(&state->input, json_array_get(state->queues, i));
+        round_input_add_named_candidates(&state->input);
+    }
+    json_array_clear(state->input.unread_ids);
+    return await_plan(request, round_decide, round_on_decided);
+}
+
 static struct next round_read_plans(struct request *request)
 {
     struct round_state *state = request->state;
-    const json_t *busy_car_ids = state->input.busy_car_ids;
-    if (!round_advance_slice(state, json_array_size(busy_car_ids), PLANS_PER_CALL))
-        return await_plan(request, round_decide, round_on_decided);
-    json_t *drivers = json_array();
-    for (size_t i = state->first; i < state->end; i++)
-        json_array_append(drivers, json_array_get(busy_car_ids, i));
-    return await_peer(request, trip_svc, "/internal/plans", json_pack("{s:o}", "drivers", drivers),
-                      round_on_plans);
+    const json_t *ids = state->input.unread_ids;
+    if (!round_advance_slice(state, json_array_size(ids), DRIVERS_PER_CALL))
+        return round_after_plans(request);
+    return await_drivers(request, trip_svc, "/internal/plans", ids, round_on_plans);
+}
+
+static struct next round_on_named(struct request *request, int status, json_t *answer)
+{
+    struct round_state *state = request->state;
+    round_input_add_positions(&state->input, json_object_get(answer, "positions"));
+    return round_read_named(request);
+}
+
+static struct next round_read_named(struct request *request)
+{
+    struct round_state *state = request->state;
+    if (!round_advance_slice(state, json_array_size(state->named), DRIVERS_PER_CALL))
+        return round_read_plans(request);
+    return await_drivers(request, geo_svc, "/internal/positions", state->named, round_on_named);
 }
 
 static struct next round_on_queue(struct request *request, int status, json_t *answer)
 {
     struct round_state *state = request->state;
-    queues_serve(&state->input, state->queue, json_object_get(answer, "drivers"));
+    queue_note_drivers(&state->input, json_array_get(state->queues, state->first),
+                       json_object_get(answer, "drivers"));
     return round_read_queues(request);
 }
 
 static struct next round_read_queues(struct request *request)
 {
     struct round_state *state = request->state;
-    state->queue = queues_next_question(&state->input);
-    return state->queue
-               ? await_peer(request, geo_svc, "/internal/queue", state->queue, round_on_queue)
-               : round_read_plans(request);
+    if (!round_advance_slice(state, json_array_size(state->queues), 1))
+        return round_read_named(request);
+    return await_peer(request, geo_svc, "/internal/queue",
+                      json_incref(json_array_get(state->queues, state->first)), round_on_queue);
 }
 
 static struct next round_on_found(struct request *request, int status, json_t *answer)
@@ -209,11 +265,14 @@ static struct next round_after_search(struct request *request)
 {
     struct round_state *state = request->state;
     if (state->search == DEEP_SEARCH)
-        return await_plan(request, round_decide, round_on_decided);
-    if (state->search == FURTHER_SEARCH)
+        return round_read_plans(request);
+    if (state->search == FINISHING_SEARCH) {
+        state->queues = queues_questions(&state->input);
+        state->named = round_input_named_drivers(&state->input);
         return round_read_queues(request);
-    state->search = FURTHER_SEARCH;
-    round_input_group_rivals(&state->input);
+    }
+    state->search++;
+    round_group(state);
     return round_search(request);
 }
 
@@ -242,7 +301,7 @@ static struct next round_on_page(struct request *request, int status, json_t *pa
     }
     if (state->next_page && trips < ROUND_TRIPS_MAX)
         return round_read(request);
-    round_input_group_by_cell(&state->input);
+    round_group(state);
     return round_search(request);
 }
 

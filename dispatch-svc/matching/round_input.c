@@ -2,6 +2,8 @@
  * core/matching decides on. */
 #include "matching/round_input.h"
 
+#include "api/token.h"
+
 #define TIME_FIELD(type, member, fallback_) DEFAULTED(type, member, fallback_, -INFINITY, INFINITY)
 
 static const struct field trip_fields[] = {
@@ -20,6 +22,10 @@ static const struct field trip_fields[] = {
     FIELD(struct waiting_trip, city, .max = CITY_ID_MAX),
     FIELD(struct waiting_trip, queue, .optional = true, .max = 64),
     FIELD(struct waiting_trip, excluded, .max = INFINITY),
+    FIELD(struct waiting_trip, reserved, .optional = true, .max = PERSON_ID_MAX),
+    FIELD(struct waiting_trip, holder, .optional = true, .max = PERSON_ID_MAX),
+    TIME_FIELD(struct waiting_trip, promised_s, 0),
+    FIELD(struct waiting_trip, version, .optional = true, .max = INT32_MAX),
 };
 static const struct schema trip_schema = SCHEMA(struct waiting_trip, trip_fields);
 
@@ -34,19 +40,13 @@ static const struct field stop_fields[] = {
 };
 static const struct schema stop_schema = SCHEMA(struct stop, stop_fields);
 
-struct plan {
-    int product;
-    int64_t capacity, stops_version;
-    struct list stops;
-};
-
 static const struct field plan_fields[] = {
-    FIELD(struct plan, product, .choices = products),
-    FIELD(struct plan, capacity, .max = SEATS_MAX),
-    FIELD(struct plan, stops_version, .max = 0x1p53),
-    FIELD(struct plan, stops, .schema = &stop_schema, .max = STOPS_MAX),
+    FIELD(struct car, product, .choices = products),
+    FIELD(struct car, capacity, .max = SEATS_MAX),
+    FIELD(struct car, stops_version, .max = 0x1p53),
+    FIELD(struct car, stops, .schema = &stop_schema, .max = STOPS_MAX),
 };
-static const struct schema plan_schema = SCHEMA(struct plan, plan_fields);
+static const struct schema plan_schema = SCHEMA(struct car, plan_fields);
 
 struct round_input round_input_new(struct arena *arena)
 {
@@ -56,7 +56,7 @@ struct round_input round_input_new(struct arena *arena)
                   (GDestroyNotify)g_array_unref),
         .cars = arena_own(arena, g_hash_table_new(g_str_hash, g_str_equal),
                           (GDestroyNotify)g_hash_table_unref),
-        .busy_car_ids = json_keep(arena, json_array()),
+        .unread_ids = json_keep(arena, json_array()),
     };
 }
 
@@ -73,24 +73,6 @@ bool round_input_add_trips(struct round_input *input, json_t *page)
     return true;
 }
 
-void round_input_group_by_cell(struct round_input *input)
-{
-    input->groups =
-        search_groups_by_cell(round_input_trip(input, 0), input->trips->len, input->arena);
-}
-
-void round_input_group_rivals(struct round_input *input)
-{
-    input->groups = search_groups_of_rivals(round_input_trip(input, 0), input->trips->len,
-                                            g_hash_table_size(input->cars), input->arena);
-}
-
-void round_input_group_to_deepen(struct round_input *input)
-{
-    input->groups =
-        search_groups_to_deepen(round_input_trip(input, 0), input->trips->len, input->arena);
-}
-
 json_t *round_input_searches(const struct round_input *input, size_t first, size_t end)
 {
     json_t *searches = json_array();
@@ -104,30 +86,31 @@ json_t *round_input_searches(const struct round_input *input, size_t first, size
     return searches;
 }
 
-struct round_car *round_input_car(struct round_input *input, const json_t *driver)
+/* A driver of whom trip-svc has no plan has the default vehicle. */
+struct car *round_input_car(struct round_input *input, const char *id, const json_t *driver)
 {
-    struct round_car *found_car = g_hash_table_lookup(input->cars, json_get_text(driver, "id"));
-    if (found_car)
-        return found_car;
-    found_car = ARENA_NEW(input->arena, struct round_car, 1);
-    found_car->car.id = arena_printf(input->arena, "%s", json_get_text(driver, "id"));
-    found_car->car.index = g_hash_table_size(input->cars);
-    found_car->car.place.point =
-        (struct point){ json_get_number(driver, "lat"), json_get_number(driver, "lon") };
-    g_hash_table_insert(input->cars, (char *)found_car->car.id, found_car);
-    return found_car;
+    struct car *car = g_hash_table_lookup(input->cars, id);
+    if (car)
+        return car;
+    car = ARENA_NEW(input->arena, struct car, 1);
+    *car = (struct car){ arena_printf(input->arena, "%s", id),
+                         g_hash_table_size(input->cars),
+                         { { json_get_number(driver, "lat"), json_get_number(driver, "lon") } },
+                         .capacity = SEATS_DEFAULT,
+                         .fix_age_s = json_get_number(driver, "age_s"),
+                         .follows_advice = json_object_get(driver, "goal") != NULL,
+                         .goal = { json_get_point(driver, "goal") } };
+    g_hash_table_insert(input->cars, (char *)car->id, car);
+    json_array_append_new(input->unread_ids, json_string(id));
+    return car;
 }
 
-static GPtrArray *round_input_cars(struct round_input *input, const json_t *drivers, bool sharing)
+static GPtrArray *round_input_cars(struct round_input *input, const json_t *drivers)
 {
     GPtrArray *cars = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(drivers); i++) {
         const json_t *driver = json_array_get(drivers, i);
-        struct round_car *found_car = round_input_car(input, driver);
-        if (sharing && !found_car->has_stops)
-            json_array_append(input->busy_car_ids, json_object_get(driver, "id"));
-        found_car->has_stops |= sharing;
-        g_ptr_array_add(cars, &found_car->car);
+        g_ptr_array_add(cars, round_input_car(input, json_get_text(driver, "id"), driver));
     }
     return cars;
 }
@@ -140,51 +123,80 @@ void round_input_add_candidates(struct round_input *input, size_t first, size_t 
         const struct search_group *group = &g_array_index(input->groups, struct search_group, i);
         struct search_terms terms[TRIP_SEARCHES_MAX];
         for (size_t j = 0, count = search_group_searches(group, terms); j < count; j++) {
-            g_autoptr(GPtrArray) cars =
-                round_input_cars(input, json_array_get(results, read++), j > 0);
+            g_autoptr(GPtrArray) cars = round_input_cars(input, json_array_get(results, read++));
             search_group_add_candidates(group, j, cars, input->arena);
-            input->most_found = MAX(input->most_found, j == 0 ? cars->len : 0);
+            if (terms[j].joining == PRODUCT_RIDE)
+                input->most_found = MAX(input->most_found, cars->len);
         }
     }
+}
+
+static struct driver driver_read(const json_t *plan)
+{
+    const json_t *booking = json_object_get(plan, "booking");
+    return (struct driver){
+        json_get_number(plan, "idle_s"),
+        json_get_number(plan, "offers"),
+        json_get_number(plan, "accepted"),
+        json_get_number(plan, "answer_s"),
+        json_object_get(plan, "home") != NULL,
+        { json_get_point(plan, "home") },
+        { json_get_text(booking, "trip_id"),
+          { json_get_point(booking, "place") },
+          json_get_number(booking, "in_s") },
+    };
 }
 
 bool round_input_add_plans(struct round_input *input, json_t *plans)
 {
     const char *id = NULL;
-    json_t *given = NULL;
+    json_t *plan = NULL;
     json_keep(input->arena, json_incref(plans));
-    json_object_foreach (plans, id, given) {
-        struct round_car *found_car = g_hash_table_lookup(input->cars, id);
-        struct plan plan = { 0 };
-        if (!found_car || schema_read(&plan_schema, given, SCHEMA_LENIENT, input->arena, &plan))
+    json_object_foreach (plans, id, plan) {
+        struct car *car = g_hash_table_lookup(input->cars, id);
+        if (!car || schema_read(&plan_schema, plan, SCHEMA_LENIENT, input->arena, car))
             return false;
-        found_car->product = plan.product;
-        found_car->car.capacity = plan.capacity;
-        found_car->car.stops_version = plan.stops_version;
-        found_car->car.stops = plan.stops;
+        car->driver = driver_read(plan);
     }
     return true;
 }
 
-/* Drops the candidates whose stops this trip cannot join. A car may have taken other work since
- * geo-svc last heard of it. */
-static void trip_drop_taken_cars(struct waiting_trip *trip)
+static const char *trip_named_driver(const struct waiting_trip *trip)
 {
-    struct candidate *candidates = trip->candidates.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < trip->candidates.count; i++) {
-        const struct round_car *found_car = (const struct round_car *)candidates[i].car;
-        if (found_car->car.stops.count == 0 ||
-            (found_car->product == trip->product && found_car->product != PRODUCT_RIDE))
-            candidates[kept++] = candidates[i];
+    return trip->holder ?: trip->reserved;
+}
+
+json_t *round_input_named_drivers(const struct round_input *input)
+{
+    json_t *drivers = json_keep(input->arena, json_array());
+    for (size_t i = 0; i < input->trips->len; i++)
+        json_array_append_new(drivers, json_string(trip_named_driver(round_input_trip(input, i))));
+    return drivers;
+}
+
+void round_input_add_positions(struct round_input *input, json_t *positions)
+{
+    const char *id = NULL;
+    json_t *position = NULL;
+    json_object_foreach (positions, id, position)
+        round_input_car(input, id, position);
+}
+
+void round_input_add_named_candidates(struct round_input *input)
+{
+    for (size_t i = 0; i < input->trips->len; i++) {
+        struct waiting_trip *trip = round_input_trip(input, i);
+        const char *id = trip_named_driver(trip);
+        struct car *car = id ? g_hash_table_lookup(input->cars, id) : NULL;
+        if (!car)
+            continue;
+        struct candidate named = { car, point_distance_m(car->place.point, trip->pickup.point) };
+        waiting_trip_add_candidates(trip, (struct list){ &named, 1 }, input->arena);
     }
-    trip->candidates.count = kept;
 }
 
 struct round round_input_finish(const struct round_input *input, struct travel_model *travel)
 {
-    for (size_t i = 0; i < input->trips->len; i++)
-        trip_drop_taken_cars(round_input_trip(input, i));
     return (struct round){ round_input_trip(input, 0), input->trips->len,
                            g_hash_table_size(input->cars), travel };
 }

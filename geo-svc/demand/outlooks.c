@@ -23,6 +23,18 @@ const json_t *outlook_advice(const json_t *outlook, const char *driver)
     return outlook ? json_object_get(json_object_get(outlook, "advice"), driver) : NULL;
 }
 
+const json_t *outlook_advised_from(const json_t *outlook, const char *driver)
+{
+    return json_object_get(json_object_get(outlook, "advised_from"), driver);
+}
+
+const json_t *outlook_followed_advice(const json_t *outlook, const char *driver, struct point at)
+{
+    const json_t *advice = outlook_advice(outlook, driver);
+    const json_t *starts = json_object_get(outlook, "advised_from");
+    return advice && advice_is_followed(json_get_point(starts, driver), at) ? advice : NULL;
+}
+
 double outlook_surge(const json_t *outlook, struct point point)
 {
     struct geohash_name cell = geohash_name(geohash_encode(point, MAP_PRECISION));

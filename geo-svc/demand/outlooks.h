@@ -1,8 +1,9 @@
 /* Each city's outlook: the demand map, the surge and the advice to idle drivers, which dispatch-svc
  * computes at intervals.
  *
- * It is {at, window_s, cells, advice}. `cells` is {geohash: {drivers, requests, surge, pressure}},
- * and `advice` is {driver: the point that they should drive to}. */
+ * It is {at, window_s, cells, advice, advised_from}. `cells` is {geohash: {drivers, requests,
+ * surge, pressure}}. `advice` is {driver: the point that they should drive to}, and `advised_from`
+ * has where each of those drivers was. */
 #pragma once
 
 #include "io/http/router.h"
@@ -21,4 +22,8 @@ const json_t *outlook_of(const char *area);
 
 /* These take an outlook that may be NULL. There is then no advice, and the surge is 1. */
 const json_t *outlook_advice(const json_t *outlook, const char *driver);
+const json_t *outlook_advised_from(const json_t *outlook, const char *driver);
 double outlook_surge(const json_t *outlook, struct point point);
+
+/* Returns the driver's advice if their present position shows that they follow it, or NULL. */
+const json_t *outlook_followed_advice(const json_t *outlook, const char *driver, struct point at);

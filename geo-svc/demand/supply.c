@@ -43,11 +43,12 @@ static void supply_add(struct request *request, const char *id, const struct rec
     if (!state_is_idle(&record->state))
         return;
     supply_count(supply, record->fix.point);
+    const json_t *outlook = outlook_of(supply->area);
     if (supply->idle <= ((const struct supply_input *)request->input)->limit)
-        json_array_append_new(supply->idlers,
-                              json_pack("{s:s, s:o, s:O*}", "id", id, "place",
-                                        json_point(record->fix.point), "goal",
-                                        outlook_advice(outlook_of(supply->area), id)));
+        json_array_append_new(supply->idlers, json_pack("{s:s, s:o, s:O*, s:O*}", "id", id, "place",
+                                                        json_point(record->fix.point), "goal",
+                                                        outlook_advice(outlook, id), "advised_from",
+                                                        outlook_advised_from(outlook, id)));
 }
 
 /* Surge prices follow from this count. So after a loss of data it stays `partial` until even the

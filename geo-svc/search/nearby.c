@@ -3,7 +3,9 @@
 #include "api/domain/city.h"
 #include "base/clock.h"
 #include "base/formats/digits.h"
+#include "cities/city_index.h"
 #include "core/search/listing.h"
+#include "demand/outlooks.h"
 #include "search/routes.h"
 #include "search/runner.h"
 
@@ -37,7 +39,16 @@ static const struct field searches_fields[] = {
 };
 const struct schema searches_schema = SCHEMA(struct searches_input, searches_fields);
 
-static GString *drivers_append(GString *text, const struct search_results *results, bool with_ids)
+static void goal_append(GString *text, const json_t *goal)
+{
+    g_autofree char *point = goal ? json_text(goal) : NULL;
+    if (point)
+        g_string_append(g_string_append(text, ",\"goal\":"), point);
+}
+
+/* With an outlook, a driver who is following its advice has that as their `goal`. */
+static GString *drivers_append(GString *text, const struct search_results *results, bool with_ids,
+                               const json_t *outlook)
 {
     int64_t now_ms = clock_wall_ms();
     g_string_append_c(text, '[');
@@ -47,6 +58,7 @@ static GString *drivers_append(GString *text, const struct search_results *resul
         int64_t age_s = MAX(0, now_ms - fix_freshness_ms(&fix)) / 1000;
         listing_add(text, with_ids ? found->id : NULL, fix.point);
         text_append_decimal(g_string_append(text, ",\"distance_m\":"), found->distance_m, 1);
+        goal_append(text, outlook_followed_advice(outlook, found->id, fix.point));
         g_string_append_c(text_append_digits(g_string_append(text, ",\"age_s\":"), age_s), '}');
     }
     return g_string_append_c(text, ']');
@@ -63,7 +75,7 @@ static struct next nearby_on_found(struct request *request, const struct search_
                                    size_t count, bool is_partial)
 {
     g_autoptr(GString) text = g_string_new("{\"drivers\":");
-    drivers_append(text, results, request->caller.role != ROLE_RIDER);
+    drivers_append(text, results, request->caller.role != ROLE_RIDER, NULL);
     return reply_found(request, text, is_partial);
 }
 
@@ -91,7 +103,8 @@ static struct next searches_on_found(struct request *request, const struct searc
 {
     g_autoptr(GString) text = g_string_new("{\"results\":[");
     for (size_t i = 0; i < count; i++)
-        drivers_append(g_string_append(text, i ? "," : ""), &results[i], true);
+        drivers_append(g_string_append(text, i ? "," : ""), &results[i], true,
+                       outlook_of(area_at(results[i].terms->point)));
     return reply_found(request, g_string_append_c(text, ']'), is_partial);
 }
 

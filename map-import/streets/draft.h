@@ -40,6 +40,11 @@ struct draft {
     struct draft_tally tally;
 };
 
+struct draft draft_new(const struct extract *extract);
+void draft_clear(struct draft *draft);
+
+#define auto_draft __attribute__((cleanup(draft_clear))) struct draft
+
 /* Cuts the drivable ways into segments. */
 void draft_add_segments(struct draft *draft);
 
@@ -54,6 +59,9 @@ void draft_mark_connected(struct draft *draft);
 
 /* Returns the segments that have a connected lane, in an order that suits the hierarchy. */
 GArray *draft_order_segments(const struct draft *draft);
+
+/* Returns the stored layer. */
+GBytes *draft_write(const struct draft *draft, const GArray *order);
 
 static inline struct draft_lane *draft_lane(const struct draft *draft, uint32_t lane)
 {

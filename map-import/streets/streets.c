@@ -80,7 +80,7 @@ static void writing_add_turns(const struct writing *writing)
     g_array_append_vals(lanes, &(struct lane){ .first_turn = turns->len }, 1);
 }
 
-static GBytes *draft_write(const struct draft *draft, const GArray *order)
+GBytes *draft_write(const struct draft *draft, const GArray *order)
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(struct map_point));
     g_autoptr(GArray) segments = g_array_new(false, false, sizeof(struct segment));
@@ -128,7 +128,19 @@ static void draft_summarise(const struct draft *draft, const GArray *order, GStr
                                     { 0 } });
 }
 
-static void draft_clear(struct draft *draft)
+struct draft draft_new(const struct extract *extract)
+{
+    return (struct draft){
+        extract,
+        g_array_new(false, false, sizeof(struct draft_segment)),
+        g_array_new(false, false, sizeof(struct draft_lane)),
+        .bans =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .turns = g_array_sized_new(false, false, sizeof(struct turn), 1),
+    };
+}
+
+void draft_clear(struct draft *draft)
 {
     g_array_unref(draft->segments);
     g_array_unref(draft->lanes);
@@ -141,14 +153,7 @@ static void draft_clear(struct draft *draft)
 
 GBytes *streets_layer_build(const struct extract *extract, GString *summary)
 {
-    __attribute__((cleanup(draft_clear))) struct draft draft = {
-        extract,
-        g_array_new(false, false, sizeof(struct draft_segment)),
-        g_array_new(false, false, sizeof(struct draft_lane)),
-        .bans =
-            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-        .turns = g_array_sized_new(false, false, sizeof(struct turn), 1),
-    };
+    auto_draft draft = draft_new(extract);
     draft_add_segments(&draft);
     draft_add_bans(&draft);
     draft_add_turns(&draft);

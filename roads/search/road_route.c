@@ -86,12 +86,10 @@ static void route_trace_destination(struct road_route *route, GArray *steps,
               lane_share(&metric->roads->lanes[label->lane], &route->ends[DESTINATION]));
 }
 
-struct road_route *road_route_find(const struct road_metric *metric, const struct snap *from,
-                                   const struct snap *to, struct arena *arena)
+struct road_route *road_route_between(const struct road_metric *metric,
+                                      const struct search_space *origin,
+                                      const struct search_space *destination, struct arena *arena)
 {
-    auto_arena scratch = { 0 };
-    const struct search_space *origin = search_space_new(metric, from, ORIGIN, &scratch);
-    const struct search_space *destination = search_space_new(metric, to, DESTINATION, &scratch);
     struct meeting meeting = search_spaces_meet(metric, origin, destination);
     if (meeting.weight == NO_WAY)
         return NULL;
@@ -114,6 +112,45 @@ struct road_route *road_route_find(const struct road_metric *metric, const struc
             (double)step->share *
             metric->roads->segments[metric->roads->lanes[step->lane].segment].length_m;
     return route;
+}
+
+struct road_route *road_route_find(const struct road_metric *metric, const struct snap *from,
+                                   const struct snap *to, struct arena *arena)
+{
+    auto_arena scratch = { 0 };
+    return road_route_between(metric, search_space_new(metric, from, ORIGIN, &scratch),
+                              search_space_new(metric, to, DESTINATION, &scratch), arena);
+}
+
+/* Returns the point at a share of a lane's length. */
+static struct point lane_point(const struct roads *roads, const struct lane *lane, double share)
+{
+    const struct segment *segment = &roads->segments[lane->segment];
+    double left_m = (lane->is_backward ? 1 - share : share) * segment->length_m;
+    const struct map_point *at = &roads->points[segment->first_point];
+    double piece_m = map_point_distance_m(at[0], at[1]);
+    for (; left_m > piece_m && at + 2 < &roads->points[segment[1].first_point]; at++) {
+        left_m -= piece_m;
+        piece_m = map_point_distance_m(at[1], at[2]);
+    }
+    return point_towards(map_point_degrees(at[0]), map_point_degrees(at[1]),
+                         left_m < piece_m ? left_m / piece_m : 1);
+}
+
+/* The time that turns take is left out, so the car is if anything a little further on. */
+struct point road_route_point_after(const struct road_metric *metric,
+                                    const struct road_route *route, double time_s)
+{
+    for (size_t i = 0; i < route->step_count; i++) {
+        const struct route_step *step = &route->steps[i];
+        const struct lane *lane = &metric->roads->lanes[step->lane];
+        double step_s = weight_seconds(road_metric_weight(metric, step->lane, step->share, NULL));
+        double first_share = i == 0 ? lane_share(lane, &route->ends[ORIGIN]) : 0;
+        if (time_s < step_s)
+            return lane_point(metric->roads, lane, first_share + step->share * time_s / step_s);
+        time_s -= step_s;
+    }
+    return map_point_degrees(route->ends[DESTINATION].at);
 }
 
 /* Adds the points of a step but the first, which the step before it ended on. `from` and `to` are

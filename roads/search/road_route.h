@@ -20,5 +20,14 @@ struct road_route {
 struct road_route *road_route_find(const struct road_metric *metric, const struct snap *from,
                                    const struct snap *to, struct arena *arena);
 
+/* The same, from searches that have been made already. */
+struct road_route *road_route_between(const struct road_metric *metric,
+                                      const struct search_space *origin,
+                                      const struct search_space *destination, struct arena *arena);
+
+/* Returns where a car on the route is after some seconds. */
+struct point road_route_point_after(const struct road_metric *metric,
+                                    const struct road_route *route, double time_s);
+
 /* Returns the route's line in the encoded polyline format, for g_free(). */
 char *road_route_polyline(const struct roads *roads, const struct road_route *route);

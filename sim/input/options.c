@@ -53,13 +53,19 @@ enum date_order option_date_order(const char *given)
     return given ? ORDER_DAY_FIRST + option_choice("date-order", given, orders) : ORDER_UNKNOWN;
 }
 
-struct trip_file *options_load_trips(enum trip_use use)
+struct trip_file *options_load_file(const char *path, enum trip_use use)
 {
     enum date_order order = option_date_order(trip_options.date_order);
     g_autofree char *fault = NULL;
-    struct trip_file *file = trip_file_load(trip_options.path, order, use, &fault);
+    struct trip_file *file = trip_file_load(path, order, use, &fault);
     if (!file)
-        usage_fail("%s %s", trip_options.path, fault);
+        usage_fail("%s %s", path, fault);
+    return file;
+}
+
+struct trip_file *options_load_trips(enum trip_use use)
+{
+    struct trip_file *file = options_load_file(trip_options.path, use);
     trip_file_keep_day(file, trip_options.day ? day_given() : trip_file_busiest_day(file));
     return file;
 }

@@ -18,7 +18,9 @@ extern struct trip_options {
 /* Reads the value of --date-order, which may be NULL. Exits if it is wrong. */
 enum date_order option_date_order(const char *given);
 
-/* Loads the trips of the day that those options ask for. Exits if the file cannot be used. */
+/* The first loads all of a file, and the second the trips of the day that those options ask for.
+ * Both exit if the file cannot be used. */
+struct trip_file *options_load_file(const char *path, enum trip_use use);
 struct trip_file *options_load_trips(enum trip_use use);
 
 /* Returns which of two words an option is, as 0 or 1. Exits if it is neither. */

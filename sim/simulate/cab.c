@@ -3,6 +3,9 @@
 
 enum { TRAIL_LENGTH = POSITION_AGE_MAX_S + 1 };
 
+/* What is left of a record at each new answer, as trip-svc keeps it. */
+static const double record_fading = 0.95;
+
 void cab_start(struct cab *cab, struct place place)
 {
     cab->node = cab->last_node = place.node;
@@ -40,6 +43,7 @@ static void cab_make_stop(struct world *world, struct cab *cab)
     *(planned.is_pickup ? &planned.rider->picked_up_s : &planned.rider->dropped_off_s) =
         cab->arrives_s;
     world->gone += !planned.is_pickup;
+    cab->free_since_s = cab->arrives_s;
 }
 
 static void cab_set_off(struct world *world, struct cab *cab, int target)
@@ -61,9 +65,7 @@ static struct point cab_point(const struct world *world, const struct cab *cab)
     if (to_go_s <= 0)
         return to;
     struct point from = world->map->graph.nodes[cab->last_node].point;
-    double share = to_go_s / (cab->arrives_s - cab->left_s);
-    return (struct point){ to.lat + share * (from.lat - to.lat),
-                           to.lon + share * (from.lon - to.lon) };
+    return point_towards(to, from, to_go_s / (cab->arrives_s - cab->left_s));
 }
 
 static int cab_target(const struct cab *cab)
@@ -118,15 +120,26 @@ static bool cab_accept(struct world *world, struct cab *cab, struct offer offer)
     struct plan plan = cab->plan;
     plan_insert(&plan, offer.insertion.pickup_index, (struct planned_stop){ offer.rider, true });
     plan_insert(&plan, offer.insertion.dropoff_index, (struct planned_stop){ offer.rider, false });
-    if (world->conditions.estimated && !cab_keeps_detours(world, cab, &plan))
+    if (world->conditions.position_age_s > 0 && !cab_keeps_detours(world, cab, &plan))
         return false;
     cab->plan = plan;
     cab->advised = false;
     offer.rider->cab = cab;
+    offer.rider->accepted_s = (double)world->now_s;
     offer.rider->state = RIDER_AWAITING;
     return true;
 }
 
+static void cab_record_answer(struct cab *cab, bool accepts)
+{
+    struct driver *record = &cab->record;
+    record->offers = record_fading * record->offers + 1;
+    record->accepted = record_fading * record->accepted + accepts;
+    record->answer_s = record_fading * record->answer_s + cab->habits.answer_s;
+}
+
+/* A change of stops voids the offer of a shared trip. That of a next trip outlasts the ride before
+ * it. */
 void cab_answer(struct world *world, struct cab *cab)
 {
     struct offer offer = cab->offer;
@@ -134,10 +147,15 @@ void cab_answer(struct world *world, struct cab *cab)
     if (offer.rider->state != RIDER_OFFERED)
         return;
     offer.rider->state = RIDER_SEARCHING;
-    if (offer.plan_version != cab->plan.version)
+    if (world->product == PRODUCT_RIDE)
+        offer.insertion = (struct insertion){ cab->plan.count, cab->plan.count + 1 };
+    else if (offer.plan_version != cab->plan.version)
         return;
-    if (g_rand_double(world->random) < world->conditions.declined || !cab_accept(world, cab, offer))
-        offer.rider->declined_by = g_slist_prepend(offer.rider->declined_by, cab);
+    bool accepts =
+        g_rand_double(world->random) >= cab->habits.declined && cab_accept(world, cab, offer);
+    cab_record_answer(cab, accepts);
+    if (!accepts)
+        g_ptr_array_add(offer.rider->declined_by, (char *)cab->id);
 }
 
 /* A driver makes up their mind once about each goal, however often it is repeated. */
@@ -148,19 +166,38 @@ void cab_advise(struct world *world, struct cab *cab, bool advised, struct point
         road_map_snap(world->map, goal, INFINITY, &place);
         cab->goal = goal;
         cab->goal_node = place.node;
-        cab->follows = g_rand_double(world->random) < world->conditions.followed;
+        cab->follows = g_rand_double(world->random) < cab->habits.followed;
     }
     cab->advised = advised;
+    cab->advised_from = cab_as_car(world, cab).place.point;
+}
+
+static struct driver cab_driver(const struct world *world, const struct cab *cab)
+{
+    struct driver driver = world->without & MECHANISM_RECORD ? (struct driver){ 0 } : cab->record;
+    driver.idle_s =
+        world->without & MECHANISM_SENIORITY ? 0 : (double)world->now_s - cab->free_since_s;
+    return driver;
 }
 
 struct car cab_as_car(const struct world *world, const struct cab *cab)
 {
-    struct car car = { cab->id, cab - world->cabs, road_map_place(world->map, cab->node),
-                       .capacity = CAB_SEATS, .stops_version = cab->plan.version };
+    struct car car = { cab->id,
+                       cab - world->cabs,
+                       road_map_place(world->map, cab->node),
+                       .capacity = CAB_SEATS,
+                       .stops_version = cab->plan.version,
+                       .product = world->product,
+                       .driver = cab_driver(world, cab) };
     int age_s = world->conditions.position_age_s;
-    if (age_s > 0)
-        car.place.point = cab->trail[(world->now_s + TRAIL_LENGTH - age_s) % TRAIL_LENGTH];
-    else
+    if (age_s == 0) {
         car.lead_s = cab->arrives_s - (double)world->now_s;
+        return car;
+    }
+    car.place =
+        (struct place){ cab->trail[(world->now_s + TRAIL_LENGTH - age_s) % TRAIL_LENGTH], NO_NODE };
+    car.fix_age_s = age_s;
+    car.goal = (struct place){ cab->goal, NO_NODE };
+    car.follows_advice = cab->advised && advice_is_followed(cab->advised_from, car.place.point);
     return car;
 }

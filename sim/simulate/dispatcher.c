@@ -2,7 +2,7 @@
  * the core nothing that the daemon could not know. */
 #include "simulate/dispatcher.h"
 
-#include "core/demand/rebalance.h"
+#include "core/matching/search_group.h"
 #include "simulate/cab.h"
 
 /* The cars of one round, searchable by position as in geo-svc. Each is filled in when it is first
@@ -11,13 +11,12 @@ struct car_index {
     struct world *world;
     struct arena *arena;
     struct car *all;
-    struct kd_tree empty, shared; /* only cabs that hold no offer */
+    struct kd_tree empty, loaded; /* only cabs that could be offered a trip */
 };
 
 static double rider_quoted_s(const struct world *world, const struct rider *rider)
 {
-    struct travel_model *travel = world_travel_model(world);
-    return travel->time_s(travel, rider->pickup, rider->dropoff) *
+    return world->travel->time_s(world->travel, rider->pickup, rider->dropoff) *
            world->city.dispatch.travel_factor;
 }
 
@@ -35,6 +34,7 @@ static struct waiting_trip rider_trip(const struct world *world, const struct ri
         .searched_s = searched_s,
         .duration_s = rider_quoted_s(world, rider),
         .patience_s = WAIT_MAX_S - searched_s,
+        .excluded = { rider->declined_by->pdata, rider->declined_by->len },
     };
 }
 
@@ -45,7 +45,7 @@ static struct stop planned_stop_with_promises(const struct world *world,
 {
     struct waiting_trip trip = rider_trip(world, planned.rider);
     trip.patience_s = INFINITY;
-    struct new_trip promised = waiting_trip_promises(&trip, world_travel_model(world));
+    struct new_trip promised = waiting_trip_promises(&trip, world->travel);
     if (planned.rider->state == RIDER_ABOARD)
         promised.dropoff.due_s =
             planned.rider->picked_up_s + promised.dropoff.ride_s - (double)world->now_s;
@@ -66,7 +66,13 @@ static struct car *cars_get(const struct car_index *cars, size_t index)
     return car;
 }
 
-static struct kd_tree cars_build_tree(const struct car_index *cars, bool busy)
+/* A cab with a ride is available only from its pickup until it takes a next trip. */
+static bool cab_is_available(const struct world *world, const struct cab *cab)
+{
+    return !cab->offer.rider && (world->product != PRODUCT_RIDE || cab->plan.count <= 1);
+}
+
+static struct kd_tree cars_build_tree(const struct car_index *cars, bool loaded)
 {
     const struct world *world = cars->world;
     struct kd_point *points =
@@ -74,52 +80,61 @@ static struct kd_tree cars_build_tree(const struct car_index *cars, bool busy)
     size_t count = 0;
     for (size_t i = 0; i < world->cab_count; i++) {
         const struct cab *cab = &world->cabs[i];
-        if (!cab->offer.rider && (cab->plan.count > 0) == busy)
+        if (cab_is_available(world, cab) && (cab->plan.count > 0) == loaded)
             points[count++] = kd_point_at(cab_as_car(world, cab).place.point, i);
     }
     return kd_tree_build(points, count);
 }
 
-static void cars_search(const struct car_index *cars, const struct search_terms *terms,
-                        const struct rider *rider, GArray *candidates)
+/* Excluded cabs are left to search_group_add_candidates(), so it finds that many more. */
+static GPtrArray *cars_search(const struct car_index *cars, const struct search_terms *terms)
 {
-    size_t wanted = terms->limit + g_slist_length(rider->declined_by);
+    size_t wanted = terms->limit + terms->excluded.count;
     g_autofree struct neighbour *found = g_new(struct neighbour, wanted);
-    size_t count = kd_tree_nearest(terms->joining == PRODUCT_RIDE ? cars->empty : cars->shared,
+    size_t count = kd_tree_nearest(terms->joining == PRODUCT_RIDE ? cars->empty : cars->loaded,
                                    kd_point_at(terms->point, 0), terms->radius_m, wanted, found);
-    size_t limit = candidates->len + terms->limit;
-    for (size_t i = 0; i < count && candidates->len < limit; i++) {
-        struct candidate candidate = { cars_get(cars, found[i].item), found[i].distance_m };
-        if (!g_slist_find(rider->declined_by, &cars->world->cabs[found[i].item]))
-            g_array_append_val(candidates, candidate);
-    }
+    GPtrArray *nearest = g_ptr_array_sized_new(count);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(nearest, cars_get(cars, found[i].item));
+    return nearest;
 }
 
-static struct waiting_trip rider_trip_with_candidates(const struct car_index *cars,
-                                                      const struct rider *rider)
+/* Returns whether there was any group to search for. */
+static bool cars_search_for(const struct car_index *cars, const GArray *groups)
 {
-    struct waiting_trip trip = rider_trip(cars->world, rider);
-    struct search_terms searches[TRIP_SEARCHES_MAX];
-    GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
-    for (size_t i = 0, count = waiting_trip_searches(&trip, searches); i < count; i++)
-        cars_search(cars, &searches[i], rider, candidates);
-    trip.candidates.count = candidates->len;
-    trip.candidates.items = arena_own(cars->arena, g_array_free(candidates, false), g_free);
-    return trip;
+    for (unsigned i = 0; i < groups->len; i++) {
+        const struct search_group *group = &g_array_index(groups, struct search_group, i);
+        struct search_terms searches[TRIP_SEARCHES_MAX];
+        for (size_t j = 0, count = search_group_searches(group, searches); j < count; j++) {
+            g_autoptr(GPtrArray) found = cars_search(cars, &searches[j]);
+            search_group_add_candidates(group, j, found, cars->arena);
+        }
+    }
+    return groups->len > 0;
+}
+
+/* These are the stages of dispatch-svc's matching/round.c. */
+static void round_play(const struct round *round, const struct car_index *cars)
+{
+    struct waiting_trip *trips = round->trips;
+    size_t count = round->trip_count;
+    cars_search_for(cars, search_groups_by_cell(trips, count, cars->arena));
+    cars_search_for(cars, search_groups_of_rivals(trips, count, round->car_count, cars->arena));
+    cars_search_for(cars, search_groups_to_seek_finishing(trips, count, cars->arena));
+    match_round(round);
+    if (!cars->world->conditions.estimated &&
+        cars_search_for(cars, search_groups_to_deepen(trips, count, cars->arena)))
+        match_round(round);
 }
 
 static void trip_offer(struct world *world, const struct waiting_trip *trip, struct rider *rider)
 {
-    const struct candidate *candidates = trip->candidates.items;
-    for (size_t i = 0; i < trip->candidates.count; i++) {
-        if (!candidates[i].chosen)
-            continue;
-        const struct car *car = candidates[i].car;
-        rider->state = RIDER_OFFERED;
-        world->cabs[car->index].offer =
-            (struct offer){ rider, candidates[i].insertion, car->stops_version,
-                            (double)(world->now_s + world->conditions.answer_s) };
-    }
+    const struct candidate *chosen = waiting_trip_chosen(trip);
+    if (!chosen)
+        return;
+    rider->state = RIDER_OFFERED;
+    world->cabs[chosen->car->index].offer =
+        (struct offer){ rider, chosen->insertion, chosen->car->stops_version, world->now_s };
 }
 
 void dispatcher_match(struct world *world)
@@ -134,66 +149,11 @@ void dispatcher_match(struct world *world)
     auto_arena arena = { 0 };
     struct car_index cars = { world, &arena, ARENA_NEW(&arena, struct car, world->cab_count) };
     cars.empty = cars_build_tree(&cars, false);
-    if (world->product != PRODUCT_RIDE)
-        cars.shared = cars_build_tree(&cars, true);
+    cars.loaded = cars_build_tree(&cars, true);
     struct waiting_trip *trips = ARENA_NEW(&arena, struct waiting_trip, riders->len);
     for (size_t i = 0; i < riders->len; i++)
-        trips[i] = rider_trip_with_candidates(&cars, riders->pdata[i]);
-    match_round(&(struct round){ trips, riders->len, world->cab_count, world_travel_model(world) });
+        trips[i] = rider_trip(world, riders->pdata[i]);
+    round_play(&(struct round){ trips, riders->len, world->cab_count, world->travel }, &cars);
     for (size_t i = 0; i < riders->len; i++)
         trip_offer(world, &trips[i], riders->pdata[i]);
-}
-
-static struct list world_pickups(const struct world *world, struct arena *arena)
-{
-    size_t first = world->requested;
-    double since_s = (double)(world->now_s - world->city.demand.window_s);
-    while (first > 0 && world->riders[first - 1].requested_s > since_s)
-        first--;
-    size_t recent = world->requested - first, count = MIN(recent, PICKUPS_MAX);
-    struct pickup *pickups = ARENA_NEW(arena, struct pickup, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct rider *rider = &world->riders[first + i * recent / count];
-        pickups[i] = (struct pickup){ rider->pickup, (double)world->now_s - rider->requested_s };
-    }
-    return (struct list){ pickups, count };
-}
-
-static struct arrival cab_arrival(const struct world *world, const struct cab *cab)
-{
-    struct travel_model *travel = world_travel_model(world);
-    struct car car = cab_as_car(world, cab);
-    struct arrival arrival = { car.place, car.lead_s };
-    for (size_t i = 0; i < cab->plan.count; i++) {
-        struct place next = planned_stop_place(cab->plan.stops[i]);
-        arrival.in_s += travel->time_s(travel, arrival.place, next);
-        arrival.place = next;
-    }
-    return arrival;
-}
-
-void dispatcher_advise(struct world *world)
-{
-    auto_arena arena = { 0 };
-    struct idle_car *idle_cars = ARENA_NEW(&arena, struct idle_car, world->cab_count);
-    struct cab **idle = ARENA_NEW(&arena, struct cab *, world->cab_count);
-    struct arrival *arrivals = ARENA_NEW(&arena, struct arrival, world->cab_count);
-    struct demand_snapshot snapshot = { .idle_cars = { idle_cars },
-                                        .pickups = world_pickups(world, &arena),
-                                        .arrivals = { arrivals },
-                                        .window_s = (double)world->city.demand.window_s,
-                                        .travel = world_travel_model(world),
-                                        .travel_factor = world->city.dispatch.travel_factor };
-    for (struct cab *cab = world->cabs; cab < world->cabs + world->cab_count; cab++) {
-        if (cab->aboard > 0) {
-            arrivals[snapshot.arrivals.count++] = cab_arrival(world, cab);
-        } else if (cab->plan.count == 0 && !cab->offer.rider) {
-            idle[snapshot.idle_cars.count] = cab;
-            idle_cars[snapshot.idle_cars.count++] =
-                (struct idle_car){ cab->id, cab_as_car(world, cab).place, cab->advised, cab->goal };
-        }
-    }
-    rebalance_advise(&snapshot);
-    for (size_t i = 0; i < snapshot.idle_cars.count; i++)
-        cab_advise(world, idle[i], idle_cars[i].advised, idle_cars[i].goal);
 }

@@ -3,13 +3,54 @@
 
 #include <inttypes.h>
 
+#include "fares/fare.h"
+
+/* Fares matter only for their spread, so one tariff does for any city. It is in cents. */
+static const struct fare_terms fare_terms = { { 250, 155, 20, 500 }, .surge = 1 };
+
+static int number_compare(const void *left, const void *right)
+{
+    double one = *(const double *)left, other = *(const double *)right;
+    return (one > other) - (one < other);
+}
+
+/* Returns the 10th, 50th and 90th percentiles and the most of some numbers, and sorts them. */
+static json_t *spread_json(double *numbers, size_t count)
+{
+    qsort(numbers, count, sizeof *numbers, number_compare);
+    return json_pack("{s:f, s:f, s:f, s:f}", "p10", numbers[count / 10], "p50", numbers[count / 2],
+                     "p90", numbers[count * 9 / 10], "most", numbers[count - 1]);
+}
+
+static int64_t rider_fare(const struct world *world, const struct rider *rider)
+{
+    double duration_s = graph_cost(&world->map->graph, rider->pickup.node, rider->dropoff.node);
+    double distance_m = travel_estimate(rider->pickup.point, rider->dropoff.point).distance_m;
+    struct fare_terms terms = fare_terms;
+    terms.discount_percent = world->product == PRODUCT_POOL ? world->city.pool.discount_percent : 0;
+    json_auto_t *lines = fare_lines(&terms, llround(distance_m), llround(duration_s));
+    return fare_total(lines);
+}
+
+/* Every cab is on duty from the first request to the last. */
+static json_t *earnings_json(const struct world *world)
+{
+    g_autofree double *earned = g_new0(double, world->cab_count);
+    double hours = fmax(1, world->riders[world->rider_count - 1].requested_s) / 3600;
+    for (const struct rider *at = world->riders; at < world->riders + world->rider_count; at++)
+        if (at->cab)
+            earned[at->cab - world->cabs] += (double)rider_fare(world, at) / 100 / hours;
+    return spread_json(earned, world->cab_count);
+}
+
 json_t *results_figures(const struct world *world)
 {
-    double served = 0, waited_s = 0;
+    double served = 0, waited_s = 0, searched_s = 0;
     for (const struct rider *at = world->riders; at < world->riders + world->rider_count; at++)
         if (at->cab) {
             served++;
             waited_s += at->picked_up_s - at->requested_s;
+            searched_s += at->accepted_s - at->requested_s;
         }
     json_t *figures = json_pack("{s:I, s:I, s:I, s:f}", "requests", (json_int_t)world->rider_count,
                                 "fleet", (json_int_t)world->cab_count, "served", (json_int_t)served,
@@ -20,6 +61,7 @@ json_t *results_figures(const struct world *world)
         double total_s;
     } means[] = {
         { "mean_wait_s", waited_s },
+        { "mean_search_s", searched_s },
         { "driving_per_ride_s", driving->loaded_s + driving->fetching_s + driving->advised_s },
         { "loaded_per_ride_s", driving->loaded_s },
         { "fetching_per_ride_s", driving->fetching_s },
@@ -28,7 +70,19 @@ json_t *results_figures(const struct world *world)
     for (size_t i = 0; i < G_N_ELEMENTS(means); i++)
         json_object_set_new(figures, means[i].name,
                             served > 0 ? json_real(means[i].total_s / served) : json_null());
+    json_object_set_new(figures, "earnings_per_hour", earnings_json(world));
+    if (world->rounds_s)
+        json_object_set_new(figures, "round_cpu_s",
+                            spread_json((double *)world->rounds_s->data, world->rounds_s->len));
     return figures;
+}
+
+static void spread_print(const char *name, const json_t *spread, int decimals)
+{
+    if (spread)
+        printf("%-17s p10 %.*f, p50 %.*f, p90 %.*f, most %.*f\n", name, decimals,
+               json_get_number(spread, "p10"), decimals, json_get_number(spread, "p50"), decimals,
+               json_get_number(spread, "p90"), decimals, json_get_number(spread, "most"));
 }
 
 void results_print(const json_t *figures)
@@ -44,6 +98,10 @@ void results_print(const json_t *figures)
            json_get_number(figures, "loaded_per_ride_s"),
            json_get_number(figures, "fetching_per_ride_s"),
            json_get_number(figures, "advised_per_ride_s"));
+    printf("Mean search       %.1f s, until a driver accepted\n",
+           json_get_number(figures, "mean_search_s"));
+    spread_print("Earnings an hour", json_object_get(figures, "earnings_per_hour"), 2);
+    spread_print("Round CPU, s", json_object_get(figures, "round_cpu_s"), 3);
 }
 
 void results_log(const struct world *world, FILE *log)

@@ -2,13 +2,16 @@
  * drivers answer, and riders who have waited too long give up. */
 #include "simulate/simulation.h"
 
+#include <time.h>
+
+#include "simulate/advice.h"
 #include "simulate/cab.h"
 #include "simulate/dispatcher.h"
 
 static void world_answer_offers(struct world *world)
 {
     for (struct cab *cab = world->cabs; cab < world->cabs + world->cab_count; cab++)
-        if (cab->offer.rider && cab->offer.answered_s <= (double)world->now_s) {
+        if (cab->offer.rider && cab->offer.made_s + cab->habits.answer_s <= world->now_s) {
             cab_answer(world, cab);
             cab_drive(world, cab);
         }
@@ -29,12 +32,23 @@ static void world_expire_riders(struct world *world)
         struct rider *rider = &world->riders[world->oldest];
         if (rider->requested_s + WAIT_MAX_S > (double)world->now_s)
             return;
-        g_clear_slist(&rider->declined_by, NULL);
         if (rider->state < RIDER_ABOARD)
             rider_give_up(world, rider);
     }
 }
 
+static void world_match(struct world *world)
+{
+    clock_t began = clock();
+    if (world->streets)
+        city_streets_forget(world->streets);
+    dispatcher_match(world);
+    if (world->rounds_s)
+        g_array_append_vals(world->rounds_s,
+                            &(double){ (double)(clock() - began) / CLOCKS_PER_SEC }, 1);
+}
+
+/* Answers come before the round as well as after it, since a decline starts a round at once. */
 static void world_step(struct world *world)
 {
     for (size_t i = 0; i < world->cab_count; i++)
@@ -42,13 +56,14 @@ static void world_step(struct world *world)
     while (world->requested < world->rider_count &&
            world->riders[world->requested].requested_s <= (double)world->now_s)
         world->requested++;
-    dispatcher_match(world);
+    world_answer_offers(world);
+    world_match(world);
     world_answer_offers(world);
     world_expire_riders(world);
 
     const struct demand_rules *demand = &world->city.demand;
     if (demand->advice && world->now_s % MAX(1, demand->window_s / OUTLOOKS_PER_WINDOW) == 0)
-        dispatcher_advise(world);
+        world_advise(world);
 }
 
 /* Advice ends with the last request. Any driving after that would be for riders who are not in the
@@ -65,6 +80,7 @@ void simulation_run(struct world *world, struct arena *arena)
     world->cabs = ARENA_NEW(arena, struct cab, world->cab_count);
     for (size_t i = 0; i < world->cab_count; i++) {
         world->cabs[i].id = arena_printf(arena, "%zu", i);
+        world->cabs[i].habits = world->conditions.habits[i % world->conditions.habit_count];
         cab_start(&world->cabs[i], world->riders[i].pickup);
     }
     for (; world->gone < world->rider_count || world->oldest < world->rider_count; world->now_s++) {

@@ -3,15 +3,32 @@
 #pragma once
 
 #include "core/matching/match.h"
-#include "simulate/road_map.h"
+#include "simulate/city_streets.h"
 
 enum { WAIT_MAX_S = 300, CAB_SEATS = 4, POSITION_AGE_MAX_S = 4 };
 
-/* How well dispatch sees the world, and how well drivers do what it asks. */
-struct conditions {
-    bool estimated; /* dispatch uses the built-in estimate, and not the graph's times */
-    int position_age_s, answer_s;
+/* How a driver takes to offers and advice. */
+struct habits {
+    int answer_s;
     double declined, followed; /* the shares of offers declined, and of advice followed */
+};
+
+/* How well dispatch sees the world, and how well drivers do what it asks. */
+struct conditions_of_work {
+    bool estimated; /* dispatch has no map, and uses the built-in estimate */
+    int position_age_s;
+    const struct habits *habits; /* drivers take these in turn */
+    size_t habit_count;
+};
+
+/* What can be switched off, to see what it is worth, by keeping from dispatch what it needs. */
+enum mechanism {
+    MECHANISM_NEXT_TRIP = 1,
+    MECHANISM_PLANNING = 2,
+    MECHANISM_PROJECTION = 4,
+    MECHANISM_RECORD = 8,
+    MECHANISM_SENIORITY = 16,
+    MECHANISM_FOLLOW_UP = 32,
 };
 
 enum rider_state { RIDER_SEARCHING, RIDER_OFFERED, RIDER_AWAITING, RIDER_ABOARD, RIDER_GONE };
@@ -21,9 +38,9 @@ struct rider {
     double requested_s;
     struct place pickup, dropoff;
     enum rider_state state;
-    GSList *declined_by; /* of struct cab */
-    struct cab *cab;     /* the cab that accepted; still NULL at the end if unserved */
-    double picked_up_s, dropped_off_s;
+    GPtrArray *declined_by; /* the ids of cabs */
+    struct cab *cab;        /* the cab that accepted; still NULL at the end if unserved */
+    double accepted_s, picked_up_s, dropped_off_s;
 };
 
 struct planned_stop {
@@ -43,7 +60,7 @@ struct offer {
     struct rider *rider; /* NULL for none */
     struct insertion insertion;
     int64_t plan_version;
-    double answered_s;
+    int64_t made_s;
 };
 
 struct cab {
@@ -55,8 +72,11 @@ struct cab {
     int aboard;
     struct offer offer;
     bool advised, follows;
-    struct point goal;
+    struct point goal, advised_from;
     int goal_node;
+    struct habits habits;
+    struct driver record; /* of its answers */
+    double free_since_s;
 };
 
 struct driving {
@@ -66,24 +86,24 @@ struct driving {
 struct world {
     struct road_map *map;
     struct city_settings city;
-    struct conditions conditions;
+    struct conditions_of_work conditions;
+    unsigned without;             /* of enum mechanism */
+    struct travel_model *travel;  /* the times that dispatch has */
+    struct city_streets *streets; /* if those are its */
     int product;
     GRand *random;
     struct rider *riders;
     struct cab *cabs;
     size_t rider_count, cab_count;
+    struct rider *history; /* another day's requests, by this day's clock */
+    size_t history_count;
 
     int64_t now_s;
     size_t oldest, requested; /* riders from `oldest` up to `requested` may still be waiting */
     size_t gone;
     struct driving driving;
+    GArray *rounds_s; /* the CPU time of each round, or NULL if that is not wanted */
 };
-
-/* Returns the travel times that dispatch has. */
-static inline struct travel_model *world_travel_model(const struct world *world)
-{
-    return world->conditions.estimated ? &estimated_travel : &world->map->travel;
-}
 
 static inline struct place planned_stop_place(struct planned_stop planned)
 {

@@ -36,3 +36,14 @@ static double estimated_time_s(struct travel_model *travel, struct place from, s
 }
 
 struct travel_model estimated_travel = { estimated_time_s };
+
+struct progress travel_advance(struct travel_model *travel, struct place from, struct place to,
+                               double for_s)
+{
+    struct progress progress = { to, travel_estimate(from.point, to.point).duration_s };
+    if ((travel->follow && travel->follow(travel, from, to, for_s, &progress)) ||
+        progress.took_s <= for_s)
+        return progress;
+    from.point = point_towards(from.point, to.point, for_s / progress.took_s);
+    return (struct progress){ from, for_s };
+}

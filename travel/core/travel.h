@@ -41,11 +41,24 @@ struct place {
     int node; /* used only by a travel model that is a street graph */
 };
 
+struct progress {
+    struct place place;
+    double took_s;
+};
+
 /* A source of travel times: the maps, OSRM's tables, the estimate, or the simulator's graph. A
  * model with data of its own has this as its first member. */
 struct travel_model {
     double (*time_s)(struct travel_model *travel, struct place from, struct place to);
     size_t off_map_count; /* a model that has maps counts here the legs that were on none */
+    /* For travel_advance(). It is NULL, or returns false, if the model has no streets there. */
+    bool (*follow)(struct travel_model *travel, struct place from, struct place to, double for_s,
+                   struct progress *progress);
 };
 
 extern struct travel_model estimated_travel;
+
+/* Returns how far a car that leaves for a place has got after some seconds, or when it arrives if
+ * that is sooner. Without streets to follow, it goes in a straight line. */
+struct progress travel_advance(struct travel_model *travel, struct place from, struct place to,
+                               double for_s);

@@ -180,27 +180,74 @@ static const struct site *map_travel_site(struct map_travel *travel, struct site
     return site;
 }
 
-/* Returns NAN if the leg is on no map, and INFINITY if there is no route. */
-static double map_travel_search(struct map_travel *travel, struct point from, struct point to)
+/* Planning asks for the same few legs between a car's stops over and over, so the latest are kept,
+ * each in the slot that its two sites hash to. */
+enum { KEPT_LEG_BITS = 12 };
+
+struct kept_leg {
+    const struct site *origin, *goal;
+    double time_s;
+};
+
+static double sites_time_s(struct map_travel *travel, const struct site *origin,
+                           const struct site *goal)
 {
-    double time_s = NAN;
-    for (struct map_choice choice = { 0 };
-         !isfinite(time_s) && map_choice_next(&choice, travel->maps, NULL, from);) {
-        const struct city_map *map = choice.map;
-        const struct site *origin = map_travel_site(travel, (struct site){ from, map, ORIGIN });
-        const struct site *goal = map_travel_site(travel, (struct site){ to, map, DESTINATION });
-        if (map_choice_reaches(&choice, &origin->space->snap, &goal->space->snap))
-            time_s = conditions_time_s(
-                origin->conditions,
-                search_spaces_meet(origin->conditions.metric, origin->space, goal->space).weight);
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    uint64_t hash = ((uintptr_t)origin * golden_ratio + (uintptr_t)goal) * golden_ratio;
+    travel->kept = travel->kept ?: ARENA_NEW(travel->arena, struct kept_leg, 1 << KEPT_LEG_BITS);
+    struct kept_leg *kept = &travel->kept[hash >> (64 - KEPT_LEG_BITS)];
+    if (kept->origin != origin || kept->goal != goal) {
+        struct meeting meeting =
+            search_spaces_meet(origin->conditions.metric, origin->space, goal->space);
+        *kept = (struct kept_leg){ origin, goal,
+                                   conditions_time_s(origin->conditions, meeting.weight) };
     }
-    return time_s;
+    return kept->time_s;
+}
+
+/* The two ends of a leg on the map that has a route between them. */
+struct map_leg {
+    double time_s; /* NAN if the leg is on no map, and INFINITY if there is no route */
+    const struct site *origin, *goal;
+};
+
+static struct map_leg map_travel_search(struct map_travel *travel, struct point from,
+                                        struct point to)
+{
+    struct map_leg leg = { NAN };
+    for (struct map_choice choice = { 0 };
+         !isfinite(leg.time_s) && map_choice_next(&choice, travel->maps, NULL, from);) {
+        leg.origin = map_travel_site(travel, (struct site){ from, choice.map, ORIGIN });
+        leg.goal = map_travel_site(travel, (struct site){ to, choice.map, DESTINATION });
+        if (map_choice_reaches(&choice, &leg.origin->space->snap, &leg.goal->space->snap))
+            leg.time_s = sites_time_s(travel, leg.origin, leg.goal);
+    }
+    return leg;
+}
+
+static bool map_travel_follow(struct travel_model *model, struct place from, struct place to,
+                              double for_s, struct progress *progress)
+{
+    struct map_travel *travel = (struct map_travel *)model;
+    struct map_leg leg = map_travel_search(travel, from.point, to.point);
+    if (!isfinite(leg.time_s) || point_distance_m(from.point, to.point) < same_place_m)
+        return false;
+    *progress = (struct progress){ to, leg.time_s };
+    if (leg.time_s <= for_s)
+        return true;
+    auto_arena scratch = { 0 };
+    struct conditions conditions = leg.origin->conditions;
+    const struct road_route *route =
+        road_route_between(conditions.metric, leg.origin->space, leg.goal->space, &scratch);
+    from.point = road_route_point_after(conditions.metric, route, for_s / conditions.factor);
+    *progress = (struct progress){ from, for_s };
+    return true;
 }
 
 static double map_travel_time_s(struct travel_model *model, struct place from, struct place to)
 {
     struct map_travel *travel = (struct map_travel *)model;
-    double time_s = map_travel_search(travel, from.point, to.point);
+    double time_s = map_travel_search(travel, from.point, to.point).time_s;
     model->off_map_count += isnan(time_s) ? 1 : 0;
     if (isnan(time_s))
         return travel->otherwise->time_s(travel->otherwise, from, to);
@@ -217,7 +264,7 @@ struct map_travel *map_travel_new(const struct city_maps *maps, int64_t at_ms,
     struct map_travel *travel = ARENA_NEW(arena, struct map_travel, 1);
     GHashTable *sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL);
     *travel =
-        (struct map_travel){ { map_travel_time_s },
+        (struct map_travel){ { map_travel_time_s, .follow = map_travel_follow },
                              otherwise,
                              .maps = maps,
                              .at_ms = at_ms,

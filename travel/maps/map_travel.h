@@ -37,6 +37,7 @@ struct map_travel {
     const struct city_maps *maps;
     int64_t at_ms;
     GHashTable *sites;
+    struct kept_leg *kept;
     struct arena *arena;
 };
 

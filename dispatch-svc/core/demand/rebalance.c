@@ -26,10 +26,19 @@ static const double cell_reach_m = 110;
  * is nearer to the old one than goal_slack times the drive. */
 static const double same_way_discount = 0.7, follow_through = 0.6, goal_slack = 0.5;
 
+/* A car that has not moved since it was advised is not going that way. Its rider is left to another
+ * car if one can be found, and it may be told of somewhere else. */
+static const double declined_way_surcharge = 1;
+
 static double snapshot_drive_s(const struct demand_snapshot *snapshot, struct place from,
                                struct place to)
 {
     return snapshot->travel->time_s(snapshot->travel, from, to) * snapshot->travel_factor;
+}
+
+static bool car_is_under_way(const struct idle_car *car)
+{
+    return car->advised && advice_is_followed(car->advised_from, car->place.point);
 }
 
 /* Returns the share of the way to the point that the car's current advice would cover anyway. */
@@ -53,8 +62,8 @@ static struct assignment_row car_row(const struct idle_car *car, unsigned sample
         double drive_s = snapshot_drive_s(snapshot, car->place, pickup->place);
         if (drive_s > drive_max * snapshot->window_s)
             continue;
-        drive_s *=
-            1 - same_way_discount * car_head_start(car, pickup->place.point, choices[i].distance_m);
+        drive_s *= 1 + (car_is_under_way(car) ? -same_way_discount : declined_way_surcharge) *
+                           car_head_start(car, pickup->place.point, choices[i].distance_m);
         double worth_s = newest_worth * (snapshot->window_s - fmax(0, pickup->age_s));
         options[row.count++] = (struct option){ choices[i].item, drive_s - worth_s };
     }
@@ -100,22 +109,41 @@ static bool pickup_is_worth_driving_to(const struct pickup *pickup, const struct
     double near_s = snapshot_drive_s(snapshot, pickup->place, peer->place) +
                     idle_ratio * oversupply_reach * snapshot->window_s;
     return snapshot_drive_s(snapshot, car->place, pickup->place) >
-           (car->advised ? follow_through : 1) * near_s;
+           (car_is_under_way(car) ? follow_through : 1) * near_s;
 }
 
 static void car_send(struct idle_car *car, struct point point)
 {
     struct point here = car->place.point;
-    bool stands = car->advised &&
+    bool stands = car_is_under_way(car) &&
                   point_distance_m(car->goal, point) < goal_slack * point_distance_m(here, point);
     if (!stands)
         car->goal = geohash_centre(geohash_encode(point, ADVICE_PRECISION));
     car->advised = point_distance_m(here, car->goal) > cell_reach_m;
 }
 
-void rebalance_advise(const struct demand_snapshot *snapshot)
+/* Returns the snapshot with the usual pickups among the recent ones. Each gets an age from a hash
+ * of its position, so that it keeps its worth from one pass to the next. */
+static struct demand_snapshot snapshot_with_usual(struct demand_snapshot snapshot,
+                                                  struct arena *arena)
+{
+    const struct pickup *recent = snapshot.pickups.items, *usual = snapshot.usual.items;
+    size_t count = snapshot.pickups.count;
+    struct pickup *all = ARENA_NEW(arena, struct pickup, count + snapshot.usual.count);
+    for (size_t i = 0; i < count; i++)
+        all[i] = recent[i];
+    for (size_t i = 0; i < snapshot.usual.count; i++) {
+        double share = forecast_sample_key(usual[i].place.point) / 7 % 1000 / 1000.0;
+        all[count++] = (struct pickup){ usual[i].place, share * snapshot.window_s };
+    }
+    snapshot.pickups = (struct list){ all, count };
+    return snapshot;
+}
+
+void rebalance_advise(const struct demand_snapshot *given)
 {
     auto_arena arena = { 0 };
+    struct demand_snapshot all = snapshot_with_usual(*given, &arena), *snapshot = &all;
     struct forecast forecast = forecast_build(snapshot->pickups, &arena);
     const struct assignment_row *rows = snapshot_pair_cars(snapshot, &forecast, &arena);
     struct idle_car *idle_cars = snapshot->idle_cars.items;

@@ -25,6 +25,7 @@ struct idle_car {
     /* On input, the advice in force. rebalance_advise() replaces it with the new advice. */
     bool advised;
     struct point goal;
+    struct point advised_from; /* where it was when it was last advised */
 };
 
 struct demand_snapshot {
@@ -32,4 +33,6 @@ struct demand_snapshot {
     double window_s; /* how far back the pickups go */
     struct travel_model *travel;
     double travel_factor;
+    /* The pickups of the coming window in each of some earlier weeks. They have no age. */
+    struct list usual;
 };

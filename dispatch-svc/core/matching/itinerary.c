@@ -15,7 +15,8 @@ struct insertion_search {
     int64_t
         load_limits[POINTS_MAX]; /* what existing trips allow on the way to each existing stop */
     int64_t new_load_limit, aboard;
-    double start_s;
+    double start_s, spare_s; /* the spare time is in case the driver answers late */
+    double old_times_s[POINTS_MAX], old_ends_s; /* without the new trip */
 };
 
 /* Where a simulated drive through the points has got to. */
@@ -116,7 +117,8 @@ static void search_init(struct insertion_search *search, const struct car *car,
     search->dropoff = existing + 1;
     search->origin = existing + 2;
     search->aboard = 0;
-    search->start_s = car->lead_s + new_trip->answer_s;
+    search->start_s = fmax(car->lead_s, new_trip->answer_s);
+    search->spare_s = search->start_s - car->lead_s;
 
     memcpy(search->points, car->stops.items, existing * sizeof(struct stop));
     search->points[search->pickup] = new_trip->pickup;
@@ -138,18 +140,17 @@ static bool search_existing_fits(const struct insertion_search *search)
 }
 
 /* Drives the list without the new trip, and relaxes each promise that is already broken to the time
- * that is now possible. Returns when the list ends. */
-static double search_drive_existing(struct insertion_search *search)
+ * that is now possible. */
+static void search_drive_existing(struct insertion_search *search)
 {
-    double times_s[POINTS_MAX] = { 0 };
     struct drive drive = search_start_drive(search);
     for (size_t i = 0; i < search->existing; i++) {
         struct stop *stop = &search->points[i];
-        drive_to(search, &drive, i, times_s);
+        drive_to(search, &drive, i, search->old_times_s);
         stop->due_s = fmax(stop->due_s, drive.now_s);
-        stop->ride_s = fmax(stop->ride_s, search_ride_s(search, i, times_s));
+        stop->ride_s = fmax(stop->ride_s, search_ride_s(search, i, search->old_times_s));
     }
-    return drive.now_s;
+    search->old_ends_s = drive.now_s;
 }
 
 /* Drives to the new drop-off, and then through the existing stops from `next` on. Returns when the
@@ -163,22 +164,48 @@ static double search_finish_s(struct insertion_search *search, struct drive driv
     return kept ? drive.now_s : INFINITY;
 }
 
-/* Puts the pickup after the `first` existing stops, tries the drop-off at every later position, and
- * updates `best`. Added driving is measured against `unchanged_s`, which is when the list would end
- * if the trip added only its own direct route. */
-static void search_try_dropoffs(struct insertion_search *search, struct drive drive, size_t first,
-                                double unchanged_s, double *times_s, struct insertion *best)
+/* Returns what the new times cost the riders who were in the list already. */
+static double search_harm_s(const struct insertion_search *search, const double *times_s)
 {
     const struct new_trip *new_trip = search->new_trip;
-    double arrival_s =
-        drive.now_s + search_leg_s(search, drive.at, search->pickup) - new_trip->answer_s;
-    double wait_s = fmax(0, arrival_s - fmax(0, new_trip->pickup.ready_s));
+    double harm_s = 0;
+    for (size_t i = 0; i < search->existing; i++) {
+        double weight = search->points[i].load > 0 ? new_trip->wait_weight - new_trip->delay_weight
+                                                   : new_trip->delay_weight;
+        harm_s += weight * (times_s[i] - search->old_times_s[i]);
+    }
+    return harm_s;
+}
+
+/* The trip's own direct route costs nothing, so that a long trip is as welcome as a short one. */
+static double search_cost_s(struct insertion_search *search, const struct insertion *insertion,
+                            const double *times_s)
+{
+    const struct new_trip *new_trip = search->new_trip;
+    double direct_s = search_leg_s(search, search->pickup, search->dropoff);
+    double wait_s = fmax(0, insertion->arrival_s - fmax(0, new_trip->pickup.ready_s));
+    double detour_s = search_ride_s(search, search->dropoff, times_s) - direct_s;
+    return new_trip->wait_weight * wait_s +
+           (1 - new_trip->wait_weight) * (insertion->added_s - direct_s) +
+           new_trip->delay_weight * detour_s + search_harm_s(search, times_s);
+}
+
+/* Puts the pickup after the `first` existing stops, tries the drop-off at every later position, and
+ * updates `best`. */
+static void search_try_dropoffs(struct insertion_search *search, struct drive drive, size_t first,
+                                double *times_s, struct insertion *best)
+{
+    struct insertion tried = { first, .notice_s = first > 0 ? drive.now_s - search->spare_s : 0 };
+    tried.arrival_s =
+        drive.now_s + search_leg_s(search, drive.at, search->pickup) - search->spare_s;
     bool kept = drive_to_and_check(search, &drive, search->pickup, times_s);
     for (size_t next = first; kept; next++) {
-        double added_s = search_finish_s(search, drive, next, times_s) - unchanged_s;
-        double cost_s = new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s;
-        if (cost_s < best->cost_s)
-            *best = (struct insertion){ first, next + 1, arrival_s, cost_s };
+        tried.dropoff_index = next + 1;
+        tried.ends_s = search_finish_s(search, drive, next, times_s);
+        tried.added_s = tried.ends_s - search->old_ends_s;
+        tried.cost_s = isfinite(tried.ends_s) ? search_cost_s(search, &tried, times_s) : INFINITY;
+        if (tried.cost_s < best->cost_s)
+            *best = tried;
         kept = next < search->existing && drive_to_and_check(search, &drive, next, times_s);
     }
 }
@@ -194,27 +221,47 @@ bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
         search.start_s + search_leg_s(&search, search.origin, search.pickup) >
             new_trip->pickup.due_s)
         return false;
-    double unchanged_s =
-        search_drive_existing(&search) + search_leg_s(&search, search.pickup, search.dropoff);
+    search_drive_existing(&search);
 
     insertion->cost_s = INFINITY;
     double times_s[POINTS_MAX] = { 0 };
     struct drive drive = search_start_drive(&search);
-    for (size_t first = 0; first <= search.existing; first++) {
-        search_try_dropoffs(&search, drive, first, unchanged_s, times_s, insertion);
+    for (size_t first = 0; first <= search.existing && drive.now_s <= new_trip->pickup.due_s;
+         first++) {
+        search_try_dropoffs(&search, drive, first, times_s, insertion);
         if (first < search.existing)
             drive_to(&search, &drive, first, times_s);
     }
     return insertion->cost_s < INFINITY;
 }
 
-struct insertion itinerary_start(const struct car *car, const struct new_trip *new_trip)
+static double new_trip_lateness_s(const struct new_trip *new_trip, double arrival_s)
 {
-    double arrival_s = car->lead_s + new_trip_leg_s(new_trip, car->place, new_trip->pickup.place);
     double late_s = fmax(0, arrival_s - new_trip->pickup.due_s);
     if (isfinite(new_trip->dropoff.due_s))
         late_s +=
             fmax(0, fmax(arrival_s, new_trip->pickup.ready_s) - new_trip->dropoff.due_s +
                         new_trip_leg_s(new_trip, new_trip->pickup.place, new_trip->dropoff.place));
-    return (struct insertion){ 0, 1, arrival_s, arrival_s + LATENESS_WEIGHT * late_s };
+    return late_s;
+}
+
+struct insertion itinerary_append(const struct car *car, const struct new_trip *new_trip)
+{
+    const struct stop *stops = car->stops.items;
+    size_t count = car->stops.count;
+    struct place last = car->place;
+    double free_s = car->lead_s;
+    for (size_t i = 0; i < count; last = stops[i++].place)
+        free_s = fmax(free_s + new_trip_leg_s(new_trip, last, stops[i].place), stops[i].ready_s);
+    double drive_s = new_trip_leg_s(new_trip, last, new_trip->pickup.place);
+    double arrival_s = free_s + drive_s;
+    return (struct insertion){
+        count,
+        count + 1,
+        arrival_s,
+        arrival_s + LATENESS_WEIGHT * new_trip_lateness_s(new_trip, arrival_s),
+        .notice_s = count > 0 ? free_s : 0,
+        .added_s = drive_s + new_trip->duration_s,
+        .ends_s = fmax(arrival_s, new_trip->pickup.ready_s) + new_trip->duration_s,
+    };
 }

@@ -2,31 +2,7 @@
  * insertion heuristic behind pooled rides and batched deliveries. Times are in seconds from now. */
 #pragma once
 
-#include "api/domain/product.h"
-#include "travel/core/travel.h"
-
-struct stop {
-    const char *trip_id;
-    struct place place;
-    int64_t load;   /* the seats or orders that get on; negative at a drop-off */
-    double ready_s; /* a car that comes earlier waits here until then */
-    double due_s;   /* the latest time promised for this stop, or INFINITY */
-    /* at a drop-off: the longest time promised since its pickup, if that is listed */
-    double ride_s;
-    /* at a drop-off: the most load aboard with this trip, or 0 to go by the car's capacity */
-    int64_t load_max;
-};
-
-struct car {
-    const char *id;
-    size_t index; /* its number among the round's cars, from 0 */
-    struct place place;
-    double lead_s;    /* how long until it can set off from that place */
-    int64_t capacity; /* its seats */
-    int64_t stops_version;
-    struct list stops;
-    int64_t reserved_slots; /* its offer slots that rival trips have reserved in this round */
-};
+#include "core/matching/car.h"
 
 /* The trip that is to be inserted, and how to measure what it costs. */
 struct new_trip {
@@ -35,6 +11,8 @@ struct new_trip {
     double wait_weight; /* from 0 to 1: the weight of the rider's wait against the added driving */
     struct travel_model *travel;
     double travel_factor;
+    double delay_weight; /* of the time that riders spend in the car beyond what they would have */
+    double duration_s;   /* of its direct route, as quoted */
 };
 
 /* Where a trip's two stops go in a car's list. */
@@ -42,6 +20,8 @@ struct insertion {
     size_t pickup_index, dropoff_index; /* in the new list */
     double arrival_s;                   /* at the pickup, if the driver accepts at once */
     double cost_s;
+    double notice_s;        /* when the car leaves the stop before the pickup; 0 if there is none */
+    double added_s, ends_s; /* the driving that the trip adds, and when the new list ends */
 };
 
 /* Finds the cheapest insertion that keeps the load within capacity at every stop, and keeps every
@@ -49,7 +29,7 @@ struct insertion {
 bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
                       struct insertion *insertion);
 
-/* Returns the insertion into an empty car. The cost is the drive to the pickup, plus a heavy
- * penalty for each second by which a promise is missed. Waiting at the pickup costs nothing, since
- * the car can set off later. */
-struct insertion itinerary_start(const struct car *car, const struct new_trip *new_trip);
+/* Returns the insertion after all the car's stops, which is the only one for an empty car. The cost
+ * is the time until the pickup, plus a heavy penalty for each second by which a promise is missed.
+ * Waiting at the pickup costs nothing, since the car can set off later. */
+struct insertion itinerary_append(const struct car *car, const struct new_trip *new_trip);

@@ -1,10 +1,14 @@
-/* This is where a driver is chosen. match_round(), at the bottom, first gives every candidate car a
- * cost in seconds, and then serves the trips in three passes:
+/* This is where a driver is chosen. match_round(), at the bottom, first works out where each car
+ * will be when its driver answers, and gives every candidate a cost in seconds. It then serves the
+ * trips in passes:
  *
- *   1. A trip from an airport or a taxi rank takes the driver who is next in the queue.
+ *   1. A booking takes its reserved driver, and a trip from an airport or a taxi rank takes the
+ *      driver who is next in the queue.
  *   2. Direct trips under the `assignment` policy are matched together, for the least total cost.
+ *      Shared trips are then planned in groups: see groups.c. Offers that can wait are put off.
  *   3. The rest, oldest first, take their cheapest remaining cars: one under the `nearest` policy,
  *      and several for a grab or a bid.
+ *   4. Trips that a driver holds already are reviewed: see held_trip.c.
  *
  * A driver has DRIVER_OFFERS_MAX offer slots. A direct offer fills them all, and a grab or a bid
  * fills one. */
@@ -12,6 +16,10 @@
 
 #include "base/geohash.h"
 #include "core/matching/assignment.h"
+#include "core/matching/candidates.h"
+#include "core/matching/driver.h"
+#include "core/matching/groups.h"
+#include "core/matching/held_trip.h"
 
 /* There is a shortage around a car if it is a candidate for riders in this many cells of the demand
  * map. Cells are counted and not riders, because a crowd at one door has the same few candidates
@@ -21,16 +29,55 @@ enum { SHORTAGE_CELLS = 9 };
 /* A drive to a pickup is long if it takes more than this share of the search time. */
 static const double long_pickup_share = 0.4;
 
-static bool trip_is_queued(const struct waiting_trip *trip)
+/* The longest that a put-off offer usually waits for the next round. */
+static const double round_s = 1;
+
+/* A car whose position is older than this is not taken to have driven on for any longer. */
+static const double projected_age_most_s = 10;
+
+enum pass { PASS_CALLED, PASS_ASSIGNMENT, PASS_NEAREST, PASS_REVIEW };
+
+static enum pass trip_pass(const struct waiting_trip *trip)
 {
-    return trip->candidates.count > 0 &&
-           ((const struct candidate *)trip->candidates.items)->is_queued;
+    const struct candidate *reserved = waiting_trip_candidate(trip, trip->reserved);
+    const struct candidate *first = trip->candidates.items;
+    if (trip->holder)
+        return PASS_REVIEW;
+    if ((reserved && reserved->feasible) || (trip->candidates.count > 0 && first->is_queued))
+        return PASS_CALLED;
+    return waiting_trip_is_planned(trip) ? PASS_ASSIGNMENT : PASS_NEAREST;
 }
 
-static bool trip_uses_assignment(const struct waiting_trip *trip)
+/* A moving car is not where it last reported, and goes further while its driver thinks. By then it
+ * may have passed the turning that made it look near. */
+static struct car car_at_answer(struct car car, const struct dispatch_rules *rules,
+                                struct travel_model *travel)
 {
-    return !trip_is_queued(trip) && trip->dispatch.mode == DISPATCH_DIRECT &&
-           trip->dispatch.policy == POLICY_ASSIGNMENT;
+    double age_s = fmin(car.fix_age_s, projected_age_most_s);
+    double ahead_s = age_s + driver_answer_s(&car.driver, rules);
+    if (ahead_s == 0 || (car.stops.count == 0 && !car.follows_advice))
+        return car;
+    struct place next = car.stops.count ? ((const struct stop *)car.stops.items)->place : car.goal;
+    struct progress progress =
+        travel_advance(travel, car.place, next, ahead_s / rules->travel_factor);
+    car.place = progress.place;
+    car.lead_s = fmax(0, progress.took_s * rules->travel_factor - age_s);
+    return car;
+}
+
+/* Returns the round's cars by their index. */
+static struct car *round_project_cars(const struct round *round, struct arena *arena)
+{
+    struct car *cars = ARENA_NEW(arena, struct car, round->car_count);
+    for (const struct waiting_trip *trip = round->trips; trip < round->trips + round->trip_count;
+         trip++) {
+        const struct candidate *candidates = trip->candidates.items;
+        for (size_t i = 0; i < trip->candidates.count; i++)
+            if (!cars[candidates[i].car->index].id)
+                cars[candidates[i].car->index] =
+                    car_at_answer(*candidates[i].car, &trip->dispatch, round->travel);
+    }
+    return cars;
 }
 
 /* Returns how much extra driving it is worth to serve this trip instead of a new one. When cars are
@@ -40,8 +87,7 @@ static bool trip_uses_assignment(const struct waiting_trip *trip)
 static double trip_urgency_s(const struct waiting_trip *trip)
 {
     double search_s = (double)trip->dispatch.search_s;
-    double waited_s = trip->product == PRODUCT_DELIVERY ? -trip->ready_s : trip->searched_s;
-    double progress = fmax(0, waited_s) / search_s;
+    double progress = fmax(0, waiting_trip_waited_s(trip)) / search_s;
     return 2 * search_s * fmin(progress, pow(progress, 12));
 }
 
@@ -54,7 +100,16 @@ static bool trip_passes_over(const struct waiting_trip *trip, const struct candi
     double search_s = (double)trip->dispatch.search_s, long_s = long_pickup_share * search_s;
     return trip->product == PRODUCT_RIDE && !trip->has_enough_cars &&
            wanting_cells[candidate->car->index] >= SHORTAGE_CELLS &&
-           candidate->insertion.cost_s > long_s && trip->searched_s < search_s - long_s;
+           candidate->insertion.arrival_s > long_s && trip->searched_s < search_s - long_s;
+}
+
+/* In busy streets a ride does not count on a car whose rider has far to go yet. Others will come
+ * free before it does. */
+static bool trip_expects_sooner(const struct waiting_trip *trip, const struct candidate *candidate)
+{
+    return trip->product == PRODUCT_RIDE &&
+           candidate->insertion.notice_s > (double)trip->dispatch.next_trip_s / 2 &&
+           waiting_trip_can_wait(trip);
 }
 
 /* Lists the cars that the trip may be assigned. The list is empty if another pass serves the
@@ -64,13 +119,13 @@ static struct assignment_row trip_assignment_row(const struct waiting_trip *trip
                                                  struct arena *arena)
 {
     const struct candidate *candidates = trip->candidates.items;
-    struct option *options = ARENA_NEW(arena, struct option, trip->candidates.count);
+    size_t count = trip_pass(trip) == PASS_ASSIGNMENT ? trip->candidates.count : 0;
+    struct option *options = ARENA_NEW(arena, struct option, count);
     struct assignment_row row = { options };
-    for (size_t i = 0; i < trip->candidates.count && trip_uses_assignment(trip); i++)
-        if (candidates[i].feasible && !slots_used[candidates[i].car->index] &&
-            !trip_passes_over(trip, &candidates[i], wanting_cells))
-            options[row.count++] =
-                (struct option){ candidates[i].car->index, candidates[i].insertion.cost_s };
+    for (const struct candidate *at = candidates; at < candidates + count; at++)
+        if (at->feasible && !slots_used[at->car->index] &&
+            !trip_passes_over(trip, at, wanting_cells) && !trip_expects_sooner(trip, at))
+            options[row.count++] = (struct option){ at->car->index, at->insertion.cost_s };
     return row;
 }
 
@@ -144,17 +199,34 @@ static void trip_take_nearest(const struct waiting_trip *trip, int *slots_used)
     }
 }
 
+/* The car stays spoken for in this round, so the trip loses nothing by waiting. */
+static void trip_put_off_offer(const struct waiting_trip *trip)
+{
+    struct candidate *chosen = waiting_trip_chosen(trip);
+    if (chosen && chosen->insertion.notice_s > (double)trip->dispatch.offer_s + round_s &&
+        waiting_trip_can_wait(trip))
+        chosen->chosen = false;
+}
+
 void match_round(const struct round *round)
 {
     auto_arena arena = { 0 };
+    struct waiting_trip *trips = round->trips, *end = trips + round->trip_count;
+    const struct car *cars = round_project_cars(round, &arena);
     int *slots_used = ARENA_NEW(&arena, int, round->car_count);
-    for (size_t i = 0; i < round->trip_count; i++)
-        waiting_trip_cost_candidates(&round->trips[i], round->travel);
-    for (size_t i = 0; i < round->trip_count; i++)
-        if (trip_is_queued(&round->trips[i]))
-            trip_take_nearest(&round->trips[i], slots_used);
+    for (struct waiting_trip *trip = trips; trip < end; trip++)
+        waiting_trip_cost_candidates(trip, cars, round->travel);
+    for (struct waiting_trip *trip = trips; trip < end; trip++)
+        if (trip_pass(trip) == PASS_CALLED)
+            trip_take_nearest(trip, slots_used);
     round_assign(round, slots_used, &arena);
-    for (size_t i = 0; i < round->trip_count; i++)
-        if (!trip_uses_assignment(&round->trips[i]) && !trip_is_queued(&round->trips[i]))
-            trip_take_nearest(&round->trips[i], slots_used);
+    round_plan_groups(round, cars, slots_used);
+    for (struct waiting_trip *trip = trips; trip < end; trip++)
+        if (trip_pass(trip) == PASS_NEAREST)
+            trip_take_nearest(trip, slots_used);
+        else
+            trip_put_off_offer(trip);
+    for (struct waiting_trip *trip = trips; trip < end; trip++)
+        if (trip_pass(trip) == PASS_REVIEW)
+            held_trip_review(trip, cars, slots_used, round->travel);
 }

@@ -65,24 +65,44 @@ static uint64_t trip_cell(const struct waiting_trip *trip)
     return geohash_encode(trip->pickup.point, precision).bits << 4 | precision;
 }
 
-GArray *search_groups_by_cell(struct waiting_trip *trips, size_t count, struct arena *arena)
+static GArray *trips_group_by_cell(const GPtrArray *trips, struct arena *arena)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    for (const struct waiting_trip *trip = trips; trip < trips + count; trip++) {
-        void *cell = GSIZE_TO_POINTER(trip_cell(trip));
+    for (unsigned i = 0; i < trips->len; i++) {
+        void *cell = GSIZE_TO_POINTER(trip_cell(trips->pdata[i]));
         size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, cell));
         g_hash_table_insert(counts, cell, GSIZE_TO_POINTER(before + 1));
     }
     struct grouping grouping = grouping_new(arena);
-    for (struct waiting_trip *trip = trips; trip < trips + count; trip++) {
-        uint64_t cell = trip_cell(trip);
+    for (unsigned i = 0; i < trips->len; i++) {
+        uint64_t cell = trip_cell(trips->pdata[i]);
         if (GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(cell))) <
             SHARED_SEARCH_MIN_TRIPS)
-            grouping_add(&grouping, trip);
+            grouping_add(&grouping, trips->pdata[i]);
         else
-            grouping_join(&grouping, trip, cell);
+            grouping_join(&grouping, trips->pdata[i], cell);
     }
     return grouping.groups;
+}
+
+GArray *search_groups_by_cell(struct waiting_trip *trips, size_t count, struct arena *arena)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (struct waiting_trip *trip = trips; trip < trips + count; trip++) {
+        trip->round_size = count;
+        g_ptr_array_add(all, trip);
+    }
+    return trips_group_by_cell(all, arena);
+}
+
+GArray *search_groups_to_seek_finishing(struct waiting_trip *trips, size_t count,
+                                        struct arena *arena)
+{
+    g_autoptr(GPtrArray) seeking = g_ptr_array_new();
+    for (struct waiting_trip *trip = trips; trip < trips + count; trip++)
+        if (waiting_trip_seek_finishing(trip))
+            g_ptr_array_add(seeking, trip);
+    return trips_group_by_cell(seeking, arena);
 }
 
 /* A set of empty cars that are linked by the trips that have them as candidates. The trips of one
@@ -230,7 +250,7 @@ static GArray *trip_nearest_cars(const struct waiting_trip *trip, size_t search,
         if (car->reserved_slots + waiting_trip_offer_slots(trip) > DRIVER_OFFERS_MAX)
             continue;
         struct candidate found = { car, point_distance_m(car->place.point, trip->pickup.point),
-                                   .is_shared = search > 0 };
+                                   .is_shared = terms[search].joining != PRODUCT_RIDE };
         unsigned place = nearest->len;
         while (place > 0 &&
                found.distance_m < g_array_index(nearest, struct candidate, place - 1).distance_m)
@@ -241,24 +261,6 @@ static GArray *trip_nearest_cars(const struct waiting_trip *trip, size_t search,
         g_array_set_size(nearest, MIN(nearest->len, terms[search].limit));
     }
     return nearest;
-}
-
-static void trip_add_candidates(struct waiting_trip *trip, const GArray *found, struct arena *arena)
-{
-    const struct candidate *held = trip->candidates.items;
-    size_t held_count = trip->candidates.count, count = 0;
-    struct candidate *all = ARENA_NEW(arena, struct candidate, held_count + found->len);
-    for (; count < held_count; count++)
-        all[count] = held[count];
-    for (unsigned i = 0; i < found->len; i++) {
-        const struct candidate *candidate = &g_array_index(found, struct candidate, i);
-        size_t same = 0;
-        while (same < held_count && held[same].car != candidate->car)
-            same++;
-        if (same == held_count)
-            all[count++] = *candidate;
-    }
-    trip->candidates = (struct list){ all, count };
 }
 
 /* Each rival in turn reserves its nearest remaining cars, so that the next gets different
@@ -288,7 +290,7 @@ void search_group_add_candidates(const struct search_group *group, size_t search
     for (unsigned i = 0; i < group->members->len; i++) {
         struct waiting_trip *trip = group->members->pdata[i];
         g_autoptr(GArray) nearest = trip_nearest_cars(trip, search, cars);
-        trip_add_candidates(trip, nearest, arena);
+        waiting_trip_add_candidates(trip, (struct list){ nearest->data, nearest->len }, arena);
         if (!group->rivals)
             continue;
         trip_limit_grab_size(trip, group, cars->len);

@@ -5,7 +5,7 @@
  * further search is for rivals: trips that turn out to want the same cars, and too few of them. */
 #pragma once
 
-#include "core/matching/waiting_trip.h"
+#include "core/matching/trip_searches.h"
 
 struct search_group {
     GPtrArray *members; /* of struct waiting_trip, oldest first */
@@ -15,7 +15,7 @@ struct search_group {
     int64_t extra_cars; /* how many cars those rivals need between them */
 };
 
-/* The next three functions return an array of struct search_group that lasts as long as the arena.
+/* The next four functions return an array of struct search_group that lasts as long as the arena.
  */
 
 /* Groups trips for the first search. Outside a crowd, each trip is a group of one. */
@@ -25,6 +25,10 @@ GArray *search_groups_by_cell(struct waiting_trip *trips, size_t count, struct a
  * is below `car_count`. */
 GArray *search_groups_of_rivals(struct waiting_trip *trips, size_t count, size_t car_count,
                                 struct arena *arena);
+
+/* Groups the trips that should look for a car that is finishing a ride. */
+GArray *search_groups_to_seek_finishing(struct waiting_trip *trips, size_t count,
+                                        struct arena *arena);
 
 /* Gives a group of its own to each of the oldest trips that need a deeper search. */
 GArray *search_groups_to_deepen(struct waiting_trip *trips, size_t count, struct arena *arena);

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "core/matching/match.h"
+#include "core/matching/trip_searches.h"
 #include "dispatch/street.h"
 
 enum { CARS = 12, TRIPS = 30, NOBODY = -1 };
