@@ -14,4 +14,12 @@ static inline double street_time_s(struct travel_model *travel, struct place fro
     return fabs((double)from.node - to.node);
 }
 
-static struct travel_model street = { street_time_s };
+static inline bool street_follow(struct travel_model *travel, struct place from, struct place to,
+                                 double for_s, struct progress *progress)
+{
+    int step_s = CLAMP(to.node - from.node, -(int)for_s, (int)for_s);
+    *progress = (struct progress){ street_place(from.node + step_s), abs(step_s) };
+    return true;
+}
+
+static struct travel_model street = { street_time_s, .follow = street_follow };

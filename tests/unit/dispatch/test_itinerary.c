@@ -19,7 +19,7 @@ static void schedule_drive(struct schedule *schedule, const struct car *car,
     int64_t aboard = 0;
     for (size_t i = 0; i < schedule->count; i++)
         aboard -= schedule->stops[i].load;
-    schedule->end_s = car->lead_s + new_trip->answer_s;
+    schedule->end_s = fmax(car->lead_s, new_trip->answer_s);
     schedule->fullest = aboard;
     for (size_t i = 0; i < schedule->count; i++) {
         const struct stop *stop = &schedule->stops[i];
@@ -42,6 +42,15 @@ static void schedule_insert(struct schedule *schedule, size_t index, struct stop
     schedule->stops[index] = stop;
 }
 
+/* Sums the times of the pickups, or else of the drop-offs. */
+static double schedule_sum_s(const struct schedule *schedule, bool of_pickups)
+{
+    double sum_s = 0;
+    for (size_t i = 0; i < schedule->count; i++)
+        sum_s += (schedule->stops[i].load > 0) == of_pickups ? schedule->times_s[i] : 0;
+    return sum_s;
+}
+
 /* INFINITY if it overfills the car, breaks a promise, or makes a lost one worse. */
 static double oracle_cost_s(struct schedule held, const struct car *car,
                             const struct new_trip *new_trip, size_t pickup, size_t dropoff)
@@ -59,10 +68,18 @@ static double oracle_cost_s(struct schedule held, const struct car *car,
     for (size_t i = 0; i < next.count; i++)
         kept &= next.times_s[i] <= next.stops[i].due_s && next.rides_s[i] <= next.stops[i].ride_s;
 
-    double wait_s = fmax(0, next.times_s[pickup] - new_trip->answer_s - new_trip->pickup.ready_s);
-    double direct_s = street_time_s(&street, new_trip->pickup.place, new_trip->dropoff.place);
-    double added_s = next.end_s - held.end_s - direct_s * new_trip->travel_factor;
-    return kept ? new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s : INFINITY;
+    double spare_s = fmax(0, new_trip->answer_s - car->lead_s);
+    double direct_s = street_time_s(&street, new_trip->pickup.place, new_trip->dropoff.place) *
+                      new_trip->travel_factor;
+    double wait_s = fmax(0, next.times_s[pickup] - spare_s - new_trip->pickup.ready_s) +
+                    schedule_sum_s(&next, true) - next.times_s[pickup] -
+                    schedule_sum_s(&held, true);
+    double delay_s = schedule_sum_s(&next, false) - schedule_sum_s(&next, true) -
+                     schedule_sum_s(&held, false) + schedule_sum_s(&held, true) - direct_s;
+    double added_s = next.end_s - held.end_s - direct_s;
+    return kept ? new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s +
+                      new_trip->delay_weight * delay_s
+                : INFINITY;
 }
 
 static double oracle_least_s(const struct schedule *held, const struct car *car,
@@ -80,6 +97,7 @@ static struct new_trip new_trip_draw(GRand *random, const char *trip)
     int64_t load = g_rand_int_range(random, 1, 3);
     struct new_trip new_trip = { .answer_s = g_rand_int_range(random, 0, 20),
                                  .wait_weight = 0.25,
+                                 .delay_weight = 0.125,
                                  .travel = &street,
                                  .travel_factor = g_rand_boolean(random) ? 1 : 0.5 };
     new_trip.pickup = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), load };

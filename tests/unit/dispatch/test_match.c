@@ -1,62 +1,8 @@
 /* The widening search, and whom a round chooses under each policy, mode and product. */
 #include "unit.h"
 
-#include "core/matching/match.h"
 #include "core/matching/trip_searches.h"
-#include "dispatch/street.h"
-
-enum { CARS = 12, TRIPS = 30, NOBODY = -1 };
-
-/* A small round in which every car is a candidate of every trip. */
-struct scene {
-    struct car cars[CARS];
-    struct waiting_trip trips[TRIPS];
-    struct candidate candidates[TRIPS][CARS];
-    size_t car_count, trip_count;
-};
-
-static struct car *scene_car(struct scene *scene, int at_s)
-{
-    size_t index = scene->car_count++;
-    scene->cars[index] = (struct car){ "car", index, street_place(at_s), .capacity = 4 };
-    return &scene->cars[index];
-}
-
-static struct waiting_trip *scene_trip(struct scene *scene, int from_s, int to_s)
-{
-    scene->trips[scene->trip_count] = (struct waiting_trip){
-        .id = "trip",
-        .pickup = street_place(from_s),
-        .dropoff = street_place(to_s),
-        .needs = { .seats = 1 },
-        .dispatch = { .offer_s = 15, .search_s = 300, .travel_factor = 1 },
-        .pool = { .wait_s = 300, .detour_s = 180 },
-        .delivery = { .freshness_s = 1000 },
-        .duration_s = abs(to_s - from_s),
-        .patience_s = INFINITY,
-    };
-    return &scene->trips[scene->trip_count++];
-}
-
-static void scene_play(struct scene *scene)
-{
-    for (size_t i = 0; i < scene->trip_count; i++) {
-        for (size_t j = 0; j < scene->car_count; j++)
-            scene->candidates[i][j].car = &scene->cars[j];
-        scene->trips[i].candidates = (struct list){ scene->candidates[i], scene->car_count };
-    }
-    match_round(&(struct round){ scene->trips, scene->trip_count, CARS, &street });
-}
-
-/* Plays a round, and returns the index of the car that the trip gets. */
-static int scene_choice(struct scene *scene, size_t trip)
-{
-    scene_play(scene);
-    for (size_t i = 0; i < scene->car_count; i++)
-        if (scene->candidates[trip][i].chosen)
-            return (int)i;
-    return NOBODY;
-}
+#include "dispatch/scene.h"
 
 static void the_radius_widens_to_its_limit_before_the_search_ends(void **state)
 {
@@ -195,6 +141,7 @@ static void a_pooled_rider_joins_a_car_that_is_going_that_way(void **state)
     struct stop aboard = { "aboard", street_place(500), -1, 0, 600, INFINITY };
     scene_car(&scene, 20);
     scene_car(&scene, 0)->stops = (struct list){ &aboard, 1 };
+    scene.cars[1].product = PRODUCT_POOL;
     assert_int_equal(scene_choice(&scene, 0), 1);
     trip->needs.seats = 4;
     assert_int_equal(scene_choice(&scene, 0), 0);
@@ -230,6 +177,7 @@ static void orders_are_batched_only_while_all_stay_fresh(void **state)
                             { "first", street_place(400), -1, 0, 600, INFINITY } };
     scene_car(&scene, 100);
     scene_car(&scene, 50)->stops = (struct list){ stops, 2 };
+    scene.cars[1].product = PRODUCT_DELIVERY;
     assert_int_equal(scene_choice(&scene, 0), 1);
     order->delivery.orders_max = 1;
     assert_int_equal(scene_choice(&scene, 0), NOBODY);

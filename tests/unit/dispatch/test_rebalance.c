@@ -102,6 +102,30 @@ static void as_many_go_to_the_demand_as_it_has_riders(void **state)
         assert_true(!at->advised || point_distance_m(at->goal, town->pickups->place.point) < 600);
 }
 
+static void usual_demand_draws_cars_before_any_rider_has_come(void **state)
+{
+    struct town *town = *state;
+    town_idle_cars(town, 50, 0, 500);
+    town_pickups(town, 10, 3000, 300);
+    town->snapshot.usual = town->snapshot.pickups;
+    town->snapshot.pickups.count = 0;
+    assert_int_equal(town_advise(town), 10);
+}
+
+static void another_car_is_sent_if_the_advised_one_stays_put(void **state)
+{
+    struct town *town = *state;
+    town_idle_cars(town, 5, 500, 0);
+    town_idle_cars(town, 5, 0, 0);
+    town_pickups(town, 5, 3000, 100);
+    assert_int_equal(town_advise(town), 5);
+    for (int i = 0; i < 5; i++)
+        assert_true(town->idle_cars[i].advised);
+    town->idle_cars[0].advised_from = town->idle_cars[0].place.point;
+    assert_int_equal(town_advise(town), 5);
+    assert_true(!town->idle_cars[0].advised && town->idle_cars[1].advised);
+}
+
 static void a_crowd_at_one_door_draws_many(void **state)
 {
     struct town *town = *state;
@@ -201,6 +225,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TOWN_TEST(no_demand_or_a_stray_request_moves_nobody),
         TOWN_TEST(as_many_go_to_the_demand_as_it_has_riders),
+        TOWN_TEST(usual_demand_draws_cars_before_any_rider_has_come),
+        TOWN_TEST(another_car_is_sent_if_the_advised_one_stays_put),
         TOWN_TEST(a_crowd_at_one_door_draws_many),
         TOWN_TEST(demand_that_is_too_far_off_draws_nobody),
         TOWN_TEST(cars_that_are_there_already_suffice),
