@@ -24,6 +24,10 @@ const ZONE_FARES = [
     ["dropoff_surcharge", "Drop-off surcharge"],
     ["flat_fare", "Flat fare"],
 ];
+const DISPATCH_TIMES = [
+    ["next_trip_s", "Offer a next trip this many seconds before a ride ends (0 for never)"],
+    ["planning_s", "In busy streets, plan for up to this many seconds before offering (0 offers at once)"],
+];
 
 /** @param {string[][]} names @param {Field["currency"]} currency @param {Json} values @returns {Field[]} */
 const moneyFields = (names, currency, values) =>
@@ -125,6 +129,7 @@ const editDispatch = (shell) =>
         fields: [
             { name: "mode", label: "Mode", choices: DISPATCH_MODES, value: dispatch.mode },
             { name: "pin", label: "Every ride needs a PIN", type: "checkbox", value: dispatch.pin },
+            ...DISPATCH_TIMES.map(([name, label]) => ({ name, label, type: "number", value: dispatch[name] })),
         ],
         change: (values) => ({ dispatch: values }),
     }));

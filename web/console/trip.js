@@ -16,6 +16,7 @@ import {
     facts,
     fareText,
     hasEnded,
+    isReserved,
     orderText,
     phoneLink,
     riderName,
@@ -36,13 +37,29 @@ const REASONS = {
     first_to_accept: "The first to accept",
     queue: "At the head of the queue",
     bid: "The rider took this bid",
+    next_trip: "The soonest car, though it had a ride to finish close by",
+    booked: "Reserved for this booking",
+    waited_longest: "Nearly as near as the soonest car, and had waited longer for a trip",
+    likelier_to_accept: "Likelier to accept, as a sooner driver often declines or is slow to answer",
 };
 
 /**
  * Names for the steps of the timeline that their resulting status alone would not explain.
  * @type {Record<string, string>}
  */
-const STEP_NAMES = { settle: "Fare settled", no_show: "Canceled: no-show", undeliverable: "Canceled: undeliverable" };
+const STEP_NAMES = {
+    reserve: "Driver reserved",
+    unreserve: "Reservation ended",
+    settle: "Fare settled",
+    no_show: "Canceled: no-show",
+    undeliverable: "Canceled: undeliverable",
+};
+
+/**
+ * It is typed and not chosen from the cars nearby, since a reserved driver need not even be online.
+ * @type {Field}
+ */
+const ANY_DRIVER = { name: "driver_id", label: "Driver's id. They need not be online or nearby" };
 
 /** @type {Field} */
 const MINUTES_AGO = { name: "minutesAgo", label: "Minutes since the drop-off", type: "number", optional: true };
@@ -63,19 +80,30 @@ async function load(id) {
     return { trip, events, trail, receipt };
 }
 
+/** @param {Json} match */
+function matchText({ reason, pickup_eta_s, nearest_eta_s, candidates }) {
+    const name = REASONS[reason] || humanize(reason);
+    const why = `${name}: ${durationText(pickup_eta_s)} away, of ${candidates} considered.`;
+    if (nearest_eta_s >= pickup_eta_s) return why;
+    const [soonest, lead] = [nearest_eta_s, pickup_eta_s - nearest_eta_s].map(durationText);
+    const when = soonest === durationText(pickup_eta_s) ? "" : `in ${soonest}, `;
+    return `${why} The soonest car would have come ${when}${lead} sooner.`;
+}
+
 /** @param {Json} event */
 function timelineStep(event) {
-    const { match } = event;
+    const isReservation = ["reserve", "unreserve"].includes(event.action);
     return h(
         "li",
         row(h("strong", STEP_NAMES[event.action] || humanize(event.status)), h("small", timeText(event.at, "medium"))),
-        h("small", `By the ${event.actor} `, h("bdi", event.actor_id)),
+        h(
+            "small",
+            `By the ${event.actor} `,
+            h("bdi", event.actor_id),
+            isReservation && event.actor !== "driver" && [", for the driver ", h("bdi", event.driver_id)]
+        ),
         event.reason && h("q", event.reason),
-        match &&
-            h(
-                "small",
-                `${REASONS[match.reason]}: ${durationText(match.pickup_eta_s)} away, of ${match.candidates} considered.`
-            )
+        event.match && h("small", matchText(event.match))
     );
 }
 
@@ -101,7 +129,7 @@ function controls(trip, refresh) {
     const control = (label, action, more = () => []) =>
         button(label, async () => {
             const openedAt = now();
-            const shown = { version: trip.version, driver_id: action === "unassign" ? trip.driver_id : undefined };
+            const shown = { version: trip.version, driver_id: (action === "unassign" && trip.driver_id) || undefined };
             await formDialog(label, [...(await more()), REASON], label, ({ minutesAgo, ...values }) => {
                 const dropped_off_at = minutesAgo > 0 ? new Date(openedAt - minutesAgo * 60000) : undefined;
                 return post(urlPath`/v1/trips/${trip.id}/${action}`, { ...shown, ...values, dropped_off_at });
@@ -109,9 +137,13 @@ function controls(trip, refresh) {
             refresh();
         });
     const is = (/** @type {string[]} */ ...statuses) => statuses.includes(trip.status);
+    const isReservable = is("scheduled") && trip.product === "ride" && !trip.bidding;
     return actions(
+        isReserved(trip)
+            ? control("Free the reserved driver", "unassign")
+            : isReservable && control("Reserve a driver", "assign", () => [ANY_DRIVER]),
         is("searching") && control("Assign a driver", "assign", () => driverChoice(trip)),
-        is("accepted") && control("Mark arrived", "arrive"),
+        is("accepted") && !trip.finishing_another_ride && control("Mark arrived", "arrive"),
         is("arrived") && [control("Start the trip", "start"), control("No-show", "no-show")],
         is("accepted", "arrived") && control("Take from the driver", "unassign"),
         is("in_progress") && control("Force an end", "complete", () => [MINUTES_AGO, AS_QUOTED]),
@@ -142,6 +174,8 @@ export const tripView = (id, spot) => (shell, signal) => {
     shell.cityMap.restoreViewOn(signal);
     /** @type {Content} */
     let paymentBox;
+    /** @param {string} [driver] */
+    const driverLink = (driver) => driver && button(driver, () => shell.show(driverView(driver, tripEntry)), "link");
     return liveElement(
         signal,
         1500,
@@ -153,18 +187,18 @@ export const tripView = (id, spot) => (shell, signal) => {
             if (receipt && receipt.total > 0 && !paymentBox) paymentBox = payment(signal, id);
             return [
                 row(h("h2", trip.product === "ride" ? "Ride" : humanize(trip.product)), badge(trip.status)),
+                trip.finishing_another_ride && h("p.notice", "This trip waits while its driver finishes another ride."),
                 card(
                     facts([
                         [trip.passenger ? "Passenger" : "Rider", riderName(trip)],
                         ["Phone", phoneLink(trip)],
-                        [
-                            "Driver",
-                            trip.driver_id &&
-                                button(trip.driver_id, () => shell.show(driverView(trip.driver_id, tripEntry)), "link"),
-                        ],
+                        ["Driver", driverLink(trip.driver_id)],
+                        ["Reserved driver", isReserved(trip) && driverLink(trip.reserved_driver_id)],
+                        ["Reserved car", isReserved(trip) && vehicleText(trip.reserved_vehicle)],
                         ["Car", trip.vehicle && vehicleText(trip.vehicle)],
                         ...endFacts(trip),
                         ["Booked for", trip.pickup_at && timeText(trip.pickup_at)],
+                        ["Pickup expected", trip.pickup_expected_at && timeText(trip.pickup_expected_at)],
                         ["Fare", fareText(trip)],
                         ["Estimate", `${distance(trip.distance_m)}, ${durationText(trip.duration_s)}`],
                         ["Driven", trail && trail.properties.distance_m && distance(trail.properties.distance_m)],
@@ -191,7 +225,11 @@ export const tripView = (id, spot) => (shell, signal) => {
  */
 export function tripEntry(shell, trip) {
     const notes = [timeText(trip.pickup_at || trip.created_at), fareText(trip)];
-    const driver = trip.driver_id && [" · ", h("bdi", trip.driver_id)];
+    const driver = [
+        trip.driver_id && [" · ", h("bdi", trip.driver_id)],
+        trip.finishing_another_ride && ", finishing another ride",
+        isReserved(trip) && [" · ", h("bdi", trip.reserved_driver_id), ", reserved"],
+    ];
     return entry(
         trip.id,
         [row(h("strong", h("bdi", riderName(trip))), badge(trip.status)), h("small", notes.join(" · "), driver)],

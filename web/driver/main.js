@@ -1,16 +1,18 @@
 // Starts the driver's page.
 import { inCity, openShell } from "../shared/shell.js";
 import { sosButton, watchSos } from "../shared/trips/sos.js";
+import { bookings } from "./bookings.js";
 import { earnings } from "./earnings.js";
 import { currentPosition, shift, startShift } from "./shift.js";
-import { work } from "./work.js";
+import { isWorkShown, work } from "./work.js";
 
 /**
  * Switches to the Work tab and vibrates. An offer lasts only seconds, so it interrupts whatever the driver was reading.
  * @param {import("../shared/shell.js").Shell} shell
  */
 function announceOffer(shell) {
-    shell.show(work);
+    // Showing the tab afresh would scroll it, and take the buttons of the stops from under the driver's finger.
+    if (!isWorkShown() || shift.state.stops.length === 0) shell.show(work);
     const { userActivation } = /** @type {Json} */ (navigator);
     if (navigator.vibrate && (!userActivation || userActivation.hasBeenActive)) navigator.vibrate(300);
 }
@@ -32,6 +34,6 @@ function start(shell) {
 
 openShell(
     "driver",
-    { Work: work, Earnings: inCity(earnings) },
+    { Work: work, Bookings: inCity(bookings), Earnings: inCity(earnings) },
     { extras: sosButton(null, currentPosition), watch: watchSos, start }
 );

@@ -142,6 +142,13 @@ export async function setOnline(online, vehicle) {
     onState(state, "");
 }
 
+/** @param {Point | null} home towards which the driver wants trips, or null for any direction */
+export async function setHome(home) {
+    const state = await call(home ? "PUT" : "DELETE", "/v1/drivers/me/home", home || undefined);
+    askedAt = performance.now();
+    onState(state, "");
+}
+
 /** A hidden page gets no positions, so the last fix is dropped. Otherwise it would be reported as if it were new. */
 function onVisibilityChange() {
     if (!document.hidden) hurryLink();

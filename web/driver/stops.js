@@ -21,6 +21,8 @@ export const outcomes = {
      * @type {Json}
      */
     finished: null,
+    /** The id of the next trip that was waiting behind it, if there was one. */
+    nextId: "",
     /**
      * The last step that was refused because the car was in the wrong place.
      * @type {{id: string, version: number, message: string} | null}
@@ -59,10 +61,11 @@ async function takeStep(trip, action, body) {
     const { id, version } = trip;
     const more = await prepareStep(trip, action);
     if (!more) return;
+    const next = trip.product === "ride" && shift.state.trips.find((/** @type {Json} */ other) => other.id !== id);
     try {
         const after = await post(urlPath`/v1/trips/${id}/${action}`, { ...body, ...more, version });
         forgetDropOff(id);
-        if (after.status === "completed") outcomes.finished = after;
+        if (after.status === "completed") Object.assign(outcomes, { finished: after, nextId: next ? next.id : "" });
         if (action === "undeliverable") toast("The order has been ended as undeliverable.");
     } catch (/** @type {Json} */ error) {
         if (error.isFinal) forgetDropOff(id);
@@ -97,6 +100,7 @@ function stopActions(stop, trip, isNext) {
         return trip.status === "in_progress" && actions(complete, isDelivery && undeliverable, sos);
     }
     const handBack = giveUp("Hand back", "cancel", "Hand this trip back?", "Hand it back");
+    if (trip.isWaiting) return [h("p.quiet", "Your next trip. Complete the present ride first."), actions(handBack)];
     return trip.status === "accepted"
         ? actions(step("I have arrived", "arrive", false), handBack, sos)
         : actions(

@@ -10,6 +10,7 @@ import { formDialog } from "../shared/ui/forms.js";
 import { actions, badge, card, countdown, facts, row, vehicleText } from "../shared/ui/widgets.js";
 import { showApproach } from "./approach.js";
 import { isHeldUp } from "./drop-off.js";
+import { homeChooser, homeRow } from "./home.js";
 import { locate, placeByHand, setOnline, shift } from "./shift.js";
 import { finishedCard, outcomes, stopCard } from "./stops.js";
 
@@ -38,10 +39,12 @@ function offerCard(offer) {
                   offer.bidding && button("Counter", counter),
                   button("Decline", () => reply("decline")),
               ];
-    const drive = offer.pickup_eta_s ? `, ${durationText(offer.pickup_eta_s)} by road` : "";
+    const [kind, way] = offer.next_trip ? ["next_trip", "with this ride"] : [offer.product, "by road"];
+    const drive = offer.pickup_eta_s ? `, ${durationText(offer.pickup_eta_s)} ${way}` : "";
     return set(
         card(
-            row(h("strong.large", price(offer.fare)), badge(offer.product), countdown(offer.expires_at)),
+            row(h("strong.large", price(offer.fare)), badge(kind), countdown(offer.expires_at)),
+            offer.next_trip && h("p", "It starts after you complete this ride."),
             facts([
                 ["Pickup", `${distance(offer.pickup_distance_m)} away${drive}`],
                 ...endFacts(offer),
@@ -71,8 +74,8 @@ function editVehicle() {
     );
 }
 
-/** @param {Json} view @param {() => void} place */
-function dutyCard({ state, isOnDuty, hasPosition, fault, queues }, place) {
+/** @param {Json} view @param {() => void} place @param {() => void} chooseHome */
+function dutyCard({ state, isOnDuty, hasPosition, fault, queues }, place, chooseHome) {
     const idle = state.advice ? "Waiting for an offer. More riders are near the star." : "Waiting for an offer.";
     return card(
         row(
@@ -90,9 +93,11 @@ function dutyCard({ state, isOnDuty, hasPosition, fault, queues }, place) {
             queues.map((/** @type {Json} */ queue) =>
                 h("p", h("strong", `Number ${queue.place} of ${queue.length}`), ` in the queue at ${queue.name}`)
             ),
+        state.home && homeRow(state.home),
         actions(
             button(`Vehicle: ${vehicleText(state.vehicle)}`, editVehicle, "link"),
-            isOnDuty && button("Set my place by hand", place, "link")
+            isOnDuty && button("Set my place by hand", place, "link"),
+            isOnDuty && !state.home && button("Going home", chooseHome, "link")
         )
     );
 }
@@ -106,6 +111,7 @@ function mark(layer, { state }) {
         pin(stop, stop.kind, { label: String(index + 1) }).addTo(layer)
     );
     if (state.advice) pin(state.advice, "advice").addTo(layer);
+    if (state.home) pin(state.home, "home").addTo(layer);
 }
 
 /**
@@ -129,19 +135,29 @@ async function load() {
         tripCache.get(id + version) || (await get(urlPath`/v1/trips/${id}`)),
     ];
     tripCache = new Map(await Promise.all(state.trips.map(read)));
+    const trips = [...tripCache.values()];
+    // A trip loses `finishing_another_ride` without a new version, so the cached one cannot be asked.
+    const isWaiting = (/** @type {Json} */ trip) =>
+        trip.product === "ride" && trip.status === "accepted" && trips.some(({ status }) => status === "in_progress");
     return {
         state,
         fault,
         ...outcomes,
-        trips: [...tripCache.values()].map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip) })),
+        trips: trips.map((trip) => ({ ...trip, isHeldUp: isHeldUp(trip), isWaiting: isWaiting(trip) })),
         isOnDuty: state.online && shift.isLocating,
         hasPosition: Boolean(shift.position),
         queues: await Promise.all((state.queues || []).map(named)),
     };
 }
 
+/** @type {AbortSignal | undefined} */
+let shownUntil;
+
+export const isWorkShown = () => shownUntil !== undefined && !shownUntil.aborted;
+
 /** @type {import("../shared/shell.js").View} */
 export function work(shell, signal) {
+    shownUntil = signal;
     const layer = shell.cityMap.addLayer(signal);
     showApproach(shell.cityMap, signal);
     function place() {
@@ -168,15 +184,22 @@ export function work(shell, signal) {
         if (ahead.length) shell.cityMap.fitTo([...ahead, shift.position].filter(Boolean));
         const tripOf = (/** @type {Json} */ stop) =>
             view.trips.find((/** @type {Json} */ trip) => trip.id === stop.trip_id);
-        return [
-            offers.map(offerCard),
-            stops.map((/** @type {Json} */ stop, /** @type {number} */ index) => stopCard(stop, index, tripOf(stop))),
+        const finished =
             view.finished &&
-                finishedCard(drawing.signal, view.finished, () => {
-                    outcomes.finished = null;
-                    refresh();
-                }),
-            dutyCard(view, place),
+            finishedCard(drawing.signal, view.finished, () => {
+                outcomes.finished = null;
+                refresh();
+            });
+        // The last rider's fare is collected before the driver sets off for their next trip.
+        const isFareFirst = view.trips.some(
+            (/** @type {Json} */ trip) => trip.id === view.nextId && trip.status === "accepted"
+        );
+        return [
+            stops.length > 0 ? h("div.stack.offers-over-map", offers.map(offerCard)) : offers.map(offerCard),
+            isFareFirst && finished,
+            stops.map((/** @type {Json} */ stop, /** @type {number} */ index) => stopCard(stop, index, tripOf(stop))),
+            !isFareFirst && finished,
+            dutyCard(view, place, () => shell.show(homeChooser(work))),
         ];
     });
     shift.addEventListener("change", element.refresh, { signal });

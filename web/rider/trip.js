@@ -16,6 +16,7 @@ import {
     countdown,
     facts,
     hasEnded,
+    isReserved,
     listOf,
     orderText,
     row,
@@ -38,6 +39,12 @@ const HEADLINES = {
     expired: "No driver was found",
 };
 
+/** @param {Json} trip */
+function headlineText(trip) {
+    if (trip.finishing_another_ride) return "Your driver is finishing another ride nearby";
+    return isReserved(trip) ? "A driver is reserved for you" : HEADLINES[trip.status];
+}
+
 /** @param {Json} bid */
 function bidCard(bid) {
     const notes = [
@@ -59,8 +66,9 @@ function bidCard(bid) {
 /** @param {Json} trip */
 function underWay(trip) {
     const hasDriver = Boolean(trip.driver_id);
+    const vehicle = hasDriver ? trip.vehicle : trip.reserved_vehicle;
     const fareName = trip.bidding && !hasDriver ? "Your price" : trip.pricing === "metered" ? "Estimate" : "Fare";
-    const title = hasDriver ? "Cancel? There may be a fee." : "Cancel this trip?";
+    const title = hasDriver && !trip.finishing_another_ride ? "Cancel? There may be a fee." : "Cancel this trip?";
     const cancel = () =>
         formDialog(title, [REASON], "Cancel the trip", (values) => post(urlPath`/v1/trips/${trip.id}/cancel`, values));
     return [
@@ -68,7 +76,8 @@ function underWay(trip) {
             facts([
                 ...endFacts(trip),
                 ["Pickup at", trip.pickup_at && timeText(trip.pickup_at)],
-                ["Car", trip.vehicle && vehicleText(trip.vehicle)],
+                ["Car expected at", trip.pickup_expected_at && timeText(trip.pickup_expected_at)],
+                ["Car", vehicle && vehicleText(vehicle)],
                 ["Driver's rating", trip.driver_rating && `★ ${trip.driver_rating.average}`],
                 [fareName, price(trip.fare)],
                 ["Voucher", trip.discount && `${money(trip.discount, trip.fare.currency)} off`],
@@ -104,7 +113,7 @@ export const tripView = (id, next) => (shell, signal) => {
         }
         if (car && (!trip.driver_id || hasEnded(trip))) car = void layer.removeLayer(car);
         if (trip.status === "completed" && !rating.hasChildNodes()) fill(rating, ratingBox(id, "driver"));
-        const headline = set(h("h2", HEADLINES[trip.status]), { role: "status" });
+        const headline = set(h("h2", headlineText(trip)), { role: "status" });
         if (!hasEnded(trip)) return [headline, trip.status === "searching" && bids, underWay(trip)];
         if (receipt && receipt.total > 0 && !paymentBox) paymentBox = paymentPrompt(signal, { trip_id: id });
         return [
@@ -117,7 +126,7 @@ export const tripView = (id, next) => (shell, signal) => {
 
     const view = liveElement(signal, 5000, () => load(id), draw);
     followStream(urlPath`/v1/trips/${id}/stream`, signal, (name, data) => {
-        if (name === "status") view.refresh();
+        if (name === "status" || name === "eta") view.refresh();
         if (name === "bids") redraw(bids, () => listOf(data.bids, "Drivers' bids will appear here.", bidCard));
         if (name !== "position") return;
         car = car ? car.setLatLng(latLng(data)) : pin(data, "car").addTo(layer);

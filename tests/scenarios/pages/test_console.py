@@ -7,7 +7,7 @@ from harness import market
 from harness.browser import PHONE
 from harness.pages import TOWN, choose_ride, put_town
 from harness.people import TARIFF, box, city_body, shifted
-from harness.rides import assign, idle_driver, ride_in
+from harness.rides import assign, idle_driver, ride_in, set_online
 from harness.waiting import eventually
 from harness.zones import put_zone, square
 
@@ -207,14 +207,44 @@ def test_two_operators_edit_one_tariff_and_one_zone(stack, browser):
     stack.operator.delete(zone)
 
 
-def test_a_class_has_the_citys_fees_unless_it_sets_its_own(stack, browser):
-    put_town(stack, tariff={"cancellation_fee": 400})
+def test_a_class_has_the_citys_fees_and_dispatch_keeps_its_other_settings(stack, browser):
+    put_town(stack, tariff={"cancellation_fee": 400}, planning_s=0, offer_s=20)
+    dispatch = stack.operator.get(CITY).json["dispatch"]
     console = browser.sign_in(stack.operator)
     console.press("Cities", "Add a class's tariff")
     console.submit("Save", {"Class": "Van", "Waiting": "0.50"})
     console.see("Waiting, per minute $0.50 · Cancellation fee $4.00 (the city's)")
     assert stack.operator.get(CITY).json["class_tariffs"] == [
         {"vehicle_class": "van", **TARIFF, "waiting_per_minute": 50}]
+    console.press("Dispatch")
+    console.submit("Save", {"next trip": "45"})
+    assert stack.operator.get(CITY).json["dispatch"] == {**dispatch, "next_trip_s": 45}
+
+
+def test_a_booking_is_claimed_given_back_reserved_and_freed(stack, browser):
+    rider, driver = stack.rider(), stack.driver()
+    set_online(driver, False, **{"class": "van", "seats": 6, "description": "<b>Red</b> van"})
+    trip = rider.book(TOWN, pickup_at=market.moment(7200))
+    cab = browser.sign_in(driver, PHONE)
+    cab.press("Bookings", "Show on the map", "Claim")
+    cab.see("No booking is open", "Give back")
+    page = browser.sign_in(rider, PHONE)
+    page.press("Trips", "Scheduled")
+    page.see("A driver is reserved for you", "<b>Red</b> van")
+    cab.press("Give back")
+    cab.submit("Give it back")
+    cab.see("You hold no booking")
+    page.see("Booked for later")
+
+    console = open_trip(stack, browser, rider)
+    console.press("Reserve a driver")
+    console.submit("Reserve a driver", {"Driver's id": driver.id})
+    console.see("Reserved driver", "<b>Red</b> van", "Driver reserved", "Reservation ended",
+                f"for the driver {driver.id}")
+    console.press("Free the reserved driver")
+    console.submit("Free the reserved driver")
+    assert "reserved_driver_id" not in rider.trip(trip)
+    rider.act(trip, "cancel").expect(200)
 
 
 def test_what_is_wrong_with_a_city_or_a_zone_is_said(stack, browser, tmp_path):

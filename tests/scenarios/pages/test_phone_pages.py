@@ -9,6 +9,7 @@ import pytest
 from harness import market
 from harness.browser import PHONE
 from harness.guide import example
+from harness.next_trips import offer_next, propose
 from harness.pages import TOWN, on_duty, put_town
 from harness.people import shifted
 from harness.providers import FakeStripe
@@ -21,6 +22,12 @@ SETTINGS = {"round_ms": 100, "public_url": "http://127.0.0.1/api/",
             "payment_return_url": "http://127.0.0.1/rider/"}
 # The GPS answers only when the test calls findPosition().
 SLOW_GPS = "navigator.geolocation.getCurrentPosition = (found) => (window.findPosition = found)"
+# Where the Complete button is, if a finger there would press it.
+COMPLETE_AT = """
+const button = [...document.querySelectorAll("button")].find((b) => b.innerText === "Complete");
+const {x, y, width, height} = button.getBoundingClientRect();
+return document.elementFromPoint(x + width / 2, y + height / 2) === button && [x, y];
+"""
 FAST_TIMERS = """for (const name of ["setTimeout", "setInterval"]) {
     const real = window[name];
     window[name] = (action, ms) => real(action, ms / 5);
@@ -243,6 +250,43 @@ def test_a_second_tap_on_decline_leaves_the_next_offer_alone(stack, browser):
     assert len(cab.posted("/decline")) == 1
     for trip in trips:
         stack.operator.act(trip, "cancel").expect(200)
+
+
+def test_a_next_trip_waits_for_the_first_ride_on_every_page(stack, browser):
+    _, driver, _ = ride_in(stack, TOWN, "in_progress")
+    cab = browser.sign_in(driver, PHONE, shifted(TOWN, 1500))
+    cab.see("Drop off")
+    before = cab.until(lambda: cab.run(COMPLETE_AT))
+    rider = stack.rider()
+    trip = rider.book(shifted(TOWN, 2000))
+    offer_next(stack, driver, trip)
+    cab.see("Next trip", "after you complete this ride")
+    assert cab.run(COMPLETE_AT) == before
+    cab.press("Accept")
+    cab.see("Your next trip")
+    assert "Hand back" in cab.buttons and "I have arrived" not in cab.buttons
+
+    page = browser.sign_in(rider, PHONE)
+    page.see("finishing another ride nearby", "Car expected at")
+    shown = page.text
+    propose(stack, {"trip_id": trip["id"], "version": rider.trip(trip)["version"],
+                    "arrival_s": 900, "give_up": False})
+    page.until(lambda: page.text != shown)
+    page.press("Cancel")
+    page.see("Cancel this trip?")
+    page.press("Close")
+
+    console = browser.sign_in(stack.operator)
+    console.press("Trips", rider.id)
+    console.see("waits while its driver", "Pickup expected", "a ride to finish close by")
+    assert "Mark arrived" not in console.buttons
+
+    cab.press("Complete")
+    cab.see("Trip completed", "I have arrived")
+    assert cab.text.index("Trip completed") < cab.text.index("Pick up")
+    page.see("Your driver is on the way")
+    assert "Car expected at" not in page.text
+    stack.operator.act(trip, "cancel").expect(200)
 
 
 def test_a_step_is_judged_by_where_the_car_is_now(stack, browser):

@@ -153,6 +153,18 @@ def test_a_driver_and_an_operator_see_the_way_along_the_streets(stack, browser, 
         cab.until(lambda: cab.run(CAR) != before)
     assert len(calls_to(cab, "/v1/routes")) == asked
 
+    cab.press("Going home")
+    cab.tap_map()
+    cab.until(lambda: box(cab, "home").get_attribute("value") not in ("", "…"))
+    box(cab, "home").send_keys(Keys.CONTROL, "a", Keys.NULL, "inn", Keys.ENTER)
+    cab.until(lambda: HOSTILE in box(cab, "home").get_attribute("value"))
+    cab.press("Head this way")
+    cab.see("Going home until", f"Only trips towards {HOSTILE}")
+    assert driver.state()["home"]["lon"] == pytest.approx(streets.point(INN)["lon"], abs=1e-4)
+    cab.press("End")
+    cab.until(lambda: "Going home" in cab.buttons)
+    assert "home" not in driver.state()
+
     console = browser.sign_in(stack.operator)
     console.see("Map imported", "2 km")
     console.press("Trips", rider.id)

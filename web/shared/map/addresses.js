@@ -24,10 +24,15 @@ export function rememberAddress(address) {
     nearest.put(latLng(address).join(), Promise.resolve({ addresses: [address] }));
 }
 
-/** @param {Point} point @returns {Promise<string>} its coordinates, if no address is known */
-export async function placeName({ lat, lon }) {
+/**
+ * @param {Point} point
+ * @param {boolean} [isRough] whether the point has been rounded, so that the address only tells the neighbourhood
+ * @returns {Promise<string>} its coordinates, if no address is known
+ */
+export async function placeName({ lat, lon }, isRough) {
     const reply = await nearest.get([lat, lon].join(), () => getOptional("/v1/addresses", { lat, lon, limit: 1 }));
     const [address] = reply ? reply.addresses : [];
+    if (isRough) return `Around ${address ? address.label : `${lat.toFixed(2)}, ${lon.toFixed(2)}`}`;
     if (!address) return `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
     return metresBetween(address, { lat, lon }) > AT_ADDRESS_M ? `Near ${address.label}` : address.label;
 }
@@ -35,19 +40,20 @@ export async function placeName({ lat, lon }) {
 /**
  * An element that gets a place's name when it is known, so that no view waits for it. A city without a map has none.
  * @param {Point} point
+ * @param {boolean} [isRough]
  */
-export function placeElement(point) {
+export function placeElement(point, isRough) {
     if (!shownCity.hasMap) return null;
     const element = h("bdi", "…");
-    placeName(point).then((name) => (element.textContent = name));
+    placeName(point, isRough).then((name) => (element.textContent = name));
     return element;
 }
 
-/** @param {Json} trip @returns {[string, Content][]} its two ends, for facts() */
-export const endFacts = (trip) =>
+/** @param {Json} trip @param {boolean} [isRough] @returns {[string, Content][]} its two ends, for facts() */
+export const endFacts = (trip, isRough) =>
     trip.erased
         ? []
         : [
-              ["From", placeElement(trip.pickup)],
-              ["To", placeElement(trip.dropoff)],
+              ["From", placeElement(trip.pickup, isRough)],
+              ["To", placeElement(trip.dropoff, isRough)],
           ];

@@ -158,7 +158,7 @@ export function newCityMap(element) {
     };
 }
 
-const PIN_LABELS = { pickup: "A", dropoff: "B", car: "", advice: "★", sos: "SOS" };
+export const PIN_LABELS = { pickup: "A", dropoff: "B", home: "H", car: "", advice: "★", sos: "SOS" };
 
 /**
  * @param {Point} point
@@ -174,7 +174,7 @@ export function pin(point, kind, options = {}) {
         keyboard: false,
         interactive: Boolean(onDrag),
         draggable: Boolean(onDrag),
-        zIndexOffset: kind === "sos" ? 1000 : kind === "car" ? 500 : 0,
+        zIndexOffset: kind === "sos" ? 1000 : kind === "car" ? 500 : kind === "home" ? -500 : 0,
     });
     return onDrag ? marker.on("dragend", () => onDrag(pointOf(marker.getLatLng()))) : marker;
 }

@@ -1,6 +1,7 @@
 // A box that suggests addresses as the user types. It is a combobox in ARIA's sense: the focus stays in the text, while
 // the arrow keys move through the suggestions.
 import { sleep } from "../api/client.js";
+import { PIN_LABELS } from "../map/city-map.js";
 import { button, fill, h, set } from "../ui/dom.js";
 
 /** @typedef {import("../map/addresses.js").Address & {number_missing?: boolean}} Address */
@@ -70,7 +71,7 @@ const foundMessage = ({ length }) =>
     length ? `${length} found.` : "No address is like that. Try fewer words, or use the map.";
 
 /**
- * @param {End} name
+ * @param {End | "home"} name
  * @param {string} label
  * @param {object} owner
  * @param {(words: string) => Promise<Address[]>} owner.search
@@ -93,7 +94,7 @@ export function addressBox(name, label, { search, onChoose, onClear }) {
         })
     );
     const suggestions = suggestionList(input, choose);
-    const mark = set(h(`span.pin.${name}`, name === "pickup" ? "A" : "B"), { "aria-hidden": "true" });
+    const mark = set(h(`span.pin.${name}`, PIN_LABELS[name]), { "aria-hidden": "true" });
     const element = h("div.address", h("label", mark, input), suggestions.element);
     /** The name of the place that is chosen, which comes back if the user types something and chooses nothing. */
     let settled = "";

@@ -10,8 +10,9 @@ import { actions, listOf } from "./widgets.js";
  * @param {string} member of the reply that has the items
  * @param {string} none
  * @param {(item: Json, refresh: () => Promise<void>) => Content} draw gives false to leave one out
+ * @param {string[]} [turns] the labels of the buttons for the page before and the page after
  */
-export function pagedList(signal, path, query, member, none, draw) {
+export function pagedList(signal, path, query, member, none, draw, turns = ["Newer", "Older"]) {
     /** @type {string[]} */
     const cursors = [];
     return liveElement(
@@ -23,8 +24,8 @@ export function pagedList(signal, path, query, member, none, draw) {
             return [
                 listOf(drawn, none, (each) => each),
                 actions(
-                    cursors.length > 0 && button("Newer", () => cursors.pop() && refresh()),
-                    page.next && button("Older", () => cursors.push(page.next) && refresh())
+                    cursors.length > 0 && button(turns[0], () => cursors.pop() && refresh()),
+                    page.next && button(turns[1], () => cursors.push(page.next) && refresh())
                 ),
             ];
         }

@@ -83,6 +83,12 @@ export function billTable(bill) {
 /** @param {Json} trip */
 export const hasEnded = (trip) => ["completed", "canceled", "expired"].includes(trip.status);
 
+/**
+ * Whether a driver holds this booking now. One that has ended still names the driver who held it.
+ * @param {Json} trip
+ */
+export const isReserved = (trip) => Boolean(trip.reserved_driver_id) && !hasEnded(trip);
+
 /** @param {Json} trip */
 export const fareText = (trip) => (trip.fare_pending ? "Being worked out" : price(trip.fare));
 
