@@ -140,6 +140,8 @@ static void outlook_compute(struct request *request)
     state->outlook = json_pack("{s:o, s:I, s:o, s:{}, s:{}}", "at", json_timestamp(clock_wall_ms()),
                                "window_s", (json_int_t)llround(snapshot.window_s), "cells",
                                cells_compute(state, &snapshot), "advice", "advised_from");
+    int64_t weeks = MAX(1, json_get_integer(state->demand, "usual_weeks"));
+    list_thin(&snapshot.usual, sizeof(struct pickup), 1 / (double)weeks);
     outlook_add_advice(state->outlook, &snapshot, json_get_integer(state->supply, "idle"));
 }
 

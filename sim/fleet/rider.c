@@ -98,7 +98,7 @@ static void rider_on_events(const struct fetch_result *reply, void *context)
         return;
     }
     rider->history = json_incref(events);
-    if (events && rider->plan.product != PRODUCT_RIDE)
+    if (events)
         client_call(&rider->person, CALL_trip, rider->trip_id, NULL, rider_on_trip, rider);
     else
         rider_finish(rider, reply);

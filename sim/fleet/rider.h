@@ -25,7 +25,7 @@ struct trip_result {
     enum product product;
     const char *refusal;  /* the problem's code, if there was no trip or it cannot be read */
     const json_t *events; /* otherwise, the trip's history */
-    const json_t *trip;   /* and, unless it is a solo ride, the trip with its promises */
+    const json_t *trip;   /* and the trip, with its fare and promises */
     int64_t first_offer_expires_at_ms; /* or 0, if no simulated driver saw one */
 };
 

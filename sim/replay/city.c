@@ -72,6 +72,8 @@ static void dispatch_scale(struct dispatch_rules *rules)
     rules->search_s = timer_scaled_s(rules->search_s, OFFERS_PER_SEARCH * rules->offer_s);
     rules->silence_s = timer_scaled_s(rules->silence_s, SILENCE_MIN_S);
     rules->no_show_s = timer_scaled_s(rules->no_show_s, 1);
+    rules->next_trip_s = timer_scaled_s(rules->next_trip_s, 1);
+    rules->planning_s = timer_scaled_s(rules->planning_s, 1);
     rules->travel_factor = MAX(1 / settings.speed, 0.001);
 }
 

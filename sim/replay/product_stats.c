@@ -1,7 +1,8 @@
-/* Sums waits, promises and drivers' time for each product. */
+/* Sums waits, promises and drivers' time and earnings for each product. */
 #include "replay/product_stats.h"
 
 #include "api/json.h"
+#include "percentile.h"
 #include "replay/intervals.h"
 #include "replay/run.h"
 #include "replay/trip_events.h"
@@ -21,6 +22,7 @@ static struct product_stats {
     struct mean wait, to_door, food_age;
     struct promises pickups, dropoffs;
     struct intervals held, aboard;
+    json_t *earned; /* {driver: the sum of their fares} */
 } by_product[PRODUCT_MIX];
 
 static void mean_add(struct mean *mean, int64_t from_ms, int64_t until_ms)
@@ -61,6 +63,15 @@ static void stats_add_intervals(struct product_stats *stats, const json_t *event
     }
 }
 
+static void stats_add_fare(struct product_stats *stats, const json_t *trip)
+{
+    const char *driver_id = json_get_text(trip, "driver_id");
+    int64_t fare = json_get_integer(json_object_get(trip, "fare"), "amount");
+    stats->earned = stats->earned ?: json_object();
+    json_object_set_new(stats->earned, driver_id,
+                        json_integer(json_get_integer(stats->earned, driver_id) + fare));
+}
+
 void product_stats_add(const struct trip_result *result)
 {
     struct product_stats *stats = &by_product[result->product];
@@ -75,6 +86,8 @@ void product_stats_add(const struct trip_result *result)
     promises_add(&stats->pickups, json_time_ms(result->trip, "pickup_by"), arrived_ms);
     promises_add(&stats->dropoffs, json_time_ms(result->trip, "dropoff_by"), completed_ms);
     stats_add_intervals(stats, result->events);
+    if (completed_ms && result->trip)
+        stats_add_fare(stats, result->trip);
 }
 
 static void count_set(json_t *figures, const char *name, size_t count)
@@ -101,6 +114,23 @@ static void promises_set(json_t *figures, const char *stop, const struct promise
     mean_set(figures, worst, (struct mean){ promises->worst_ms, 1 }, 1);
 }
 
+/* Every car counts, even one that earned nothing, as on duty from the first booking to the last. */
+static void earnings_set(json_t *figures, json_t *earned)
+{
+    const struct trip_file *file = run.file;
+    int64_t span_s =
+        trip_file_at(file, file->trips->len - 1)->pickup_s - trip_file_at(file, 0)->pickup_s;
+    size_t count = MAX(run.cars, json_object_size(earned)), filled = 0;
+    g_autofree double *hourly = g_new0(double, count);
+    const char *driver_id = NULL;
+    json_t *sum = NULL;
+    json_object_foreach (earned, driver_id, sum)
+        hourly[filled++] = json_number_value(sum) * 3600 / (double)MAX(1, span_s);
+    count_set(figures, "earned_an_hour_p10", (size_t)percentile_of(hourly, count, 10));
+    count_set(figures, "earned_an_hour_p50", (size_t)percentile_of(hourly, count, 50));
+    count_set(figures, "earned_an_hour_p90", (size_t)percentile_of(hourly, count, 90));
+}
+
 static json_t *product_json(enum product product)
 {
     struct product_stats *stats = &by_product[product];
@@ -115,6 +145,7 @@ static json_t *product_json(enum product product)
     } else {
         mean_set(figures, "mean_wait_s", stats->wait, 1);
     }
+    earnings_set(figures, stats->earned);
     if (product == PRODUCT_RIDE)
         return figures;
     count_set(figures, "shared", intervals_overlap(&stats->aboard).shared);

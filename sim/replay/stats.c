@@ -3,6 +3,7 @@
 #include "replay/stats.h"
 
 #include "api/json.h"
+#include "percentile.h"
 #include "replay/product_stats.h"
 #include "replay/run.h"
 #include "replay/trip_events.h"
@@ -40,21 +41,13 @@ static void sample_add(GArray **samples, double value)
     g_array_append_val(*samples, value);
 }
 
-static int sample_compare(const void *one, const void *other)
+static double samples_percentile(GArray *samples, size_t percent)
 {
-    return (*(const double *)one > *(const double *)other) -
-           (*(const double *)one < *(const double *)other);
-}
-
-/* Uses the nearest-rank method. */
-static double samples_percentile(const GArray *sorted, size_t percent)
-{
-    return round(1000 * g_array_index(sorted, double, (sorted->len * percent - 1) / 100)) / 1000;
+    return round(1000 * percentile_of((double *)samples->data, samples->len, percent)) / 1000;
 }
 
 static json_t *samples_json(GArray *samples)
 {
-    g_array_sort(samples, sample_compare);
     return json_pack("{s:i, s:f, s:f, s:f}", "count", (int)samples->len, "p50",
                      samples_percentile(samples, 50), "p90", samples_percentile(samples, 90), "p99",
                      samples_percentile(samples, 99));

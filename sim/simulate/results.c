@@ -4,22 +4,16 @@
 #include <inttypes.h>
 
 #include "fares/fare.h"
+#include "percentile.h"
 
 /* Fares matter only for their spread, so one tariff does for any city. It is in cents. */
 static const struct fare_terms fare_terms = { { 250, 155, 20, 500 }, .surge = 1 };
 
-static int number_compare(const void *left, const void *right)
-{
-    double one = *(const double *)left, other = *(const double *)right;
-    return (one > other) - (one < other);
-}
-
-/* Returns the 10th, 50th and 90th percentiles and the most of some numbers, and sorts them. */
 static json_t *spread_json(double *numbers, size_t count)
 {
-    qsort(numbers, count, sizeof *numbers, number_compare);
-    return json_pack("{s:f, s:f, s:f, s:f}", "p10", numbers[count / 10], "p50", numbers[count / 2],
-                     "p90", numbers[count * 9 / 10], "most", numbers[count - 1]);
+    return json_pack("{s:f, s:f, s:f, s:f}", "p10", percentile_of(numbers, count, 10), "p50",
+                     percentile_of(numbers, count, 50), "p90", percentile_of(numbers, count, 90),
+                     "most", percentile_of(numbers, count, 100));
 }
 
 static int64_t rider_fare(const struct world *world, const struct rider *rider)

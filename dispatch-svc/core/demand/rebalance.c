@@ -95,8 +95,10 @@ static struct assignment_row *snapshot_pair_cars(const struct demand_snapshot *s
 }
 
 /* A pickup predicts the next one only as closely as it lies to the pickups around it. A car that is
- * already that close gains nothing by moving, and a lone request predicts nothing. The more cars
- * are idle, the less likely it is that this one will be needed, so the further off it may stay. */
+ * already that close gains nothing by moving, and a lone request predicts nothing. Recent and usual
+ * pickups foretell the same riders twice over, so with both each is worth less driving. The more
+ * cars are idle, the less likely it is that this one will be needed, so the further off it may
+ * stay. */
 static bool pickup_is_worth_driving_to(const struct pickup *pickup, const struct idle_car *car,
                                        const struct demand_snapshot *snapshot,
                                        const struct forecast *forecast)
@@ -106,7 +108,9 @@ static bool pickup_is_worth_driving_to(const struct pickup *pickup, const struct
         return false;
     double idle_ratio =
         fmin(1, (double)snapshot->idle_cars.count / (double)snapshot->pickups.count);
-    double near_s = snapshot_drive_s(snapshot, pickup->place, peer->place) +
+    size_t all = snapshot->pickups.count, usual = snapshot->usual.count;
+    double times_foretold = (double)all / (double)MAX(usual, all - usual);
+    double near_s = times_foretold * snapshot_drive_s(snapshot, pickup->place, peer->place) +
                     idle_ratio * oversupply_reach * snapshot->window_s;
     return snapshot_drive_s(snapshot, car->place, pickup->place) >
            (car_is_under_way(car) ? follow_through : 1) * near_s;

@@ -33,6 +33,6 @@ struct demand_snapshot {
     double window_s; /* how far back the pickups go */
     struct travel_model *travel;
     double travel_factor;
-    /* The pickups of the coming window in each of some earlier weeks. They have no age. */
+    /* One week's worth of the pickups that the coming window had in earlier weeks, without ages. */
     struct list usual;
 };

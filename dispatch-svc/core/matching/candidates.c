@@ -83,13 +83,17 @@ static void candidate_cost(struct candidate *candidate, const struct waiting_tri
     candidate->feasible = fits && !candidate->is_unwilling;
 }
 
-/* The driver who is reserved for a booking has it to themselves while they can be in time, even if
- * they are not free yet. One who would be late is a candidate like any other. */
+/* The driver who is reserved for a booking has it to themselves while they can be in time. One who
+ * is not free yet must have time to spare, so that another can still be found if they are held up.
+ * Otherwise they are a candidate like any other. */
 static void trip_keep_for_reserved(struct waiting_trip *trip)
 {
     struct candidate *candidates = trip->candidates.items;
     const struct candidate *reserved = waiting_trip_candidate(trip, trip->reserved);
-    if (!reserved || reserved->insertion.arrival_s > fmax(0, trip->ready_s))
+    if (!reserved)
+        return;
+    double spare_s = reserved->feasible ? 0 : (double)trip->dispatch.search_s;
+    if (reserved->insertion.arrival_s + spare_s > trip->ready_s)
         return;
     for (struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
         at->feasible &= at == reserved;

@@ -1,6 +1,6 @@
 /* Works out when a held trip's driver will now arrive, and gives the trip up only if that is late
  * and another car would be much sooner. Lateness alone is no reason, as the rider might then get no
- * car at all. */
+ * car at all. A rider who took a bid keeps the driver and the fare that they chose. */
 #include "core/matching/held_trip.h"
 
 /* Both are in seconds of driving, and so are multiplied by the city's travel factor. */
@@ -41,5 +41,6 @@ void held_trip_review(struct waiting_trip *trip, const struct car *cars, const i
     bool has_better = trip_soonest_other_s(trip, is_taken) + (double)trip->dispatch.offer_s +
                           worthwhile_gain_s * factor <
                       arrival_s;
-    trip->verdict = (struct held_verdict){ arrival_s, is_late && has_better };
+    bool was_chosen = trip->dispatch.mode == DISPATCH_BID;
+    trip->verdict = (struct held_verdict){ arrival_s, is_late && has_better && !was_chosen };
 }

@@ -54,6 +54,11 @@ def grid(tmp_path):
     return tmp_path
 
 
+def keep_first_trips(folder, count):
+    lines = (folder / "trips.csv").read_text().splitlines(keepends=True)
+    (folder / "trips.csv").write_text(TRIPS_HEADER + "".join(sorted(lines[1:])[:count]))
+
+
 def run(folder, *options, trips="trips.csv", roads="grid"):
     return subprocess.run([BIN / "simulate", "--trips", trips, "--roads", roads, *options],
                           cwd=folder, capture_output=True, text=True, timeout=300)
@@ -117,7 +122,8 @@ def verify(figures, log, time_s, pooled):
 
 @pytest.mark.parametrize("fleet, options", [
     ("15", ""), ("90", ""), ("15", "--pool"), ("40", "--policy=nearest"),
-    ("40", "--policy=nearest --pool"), ("40", "--realistic"), ("25", "--realistic --pool")])
+    ("40", "--policy=nearest --pool"), ("40", "--realistic"), ("25", "--realistic --pool"),
+    ("25", "--mixed-drivers --no-map --pool")])
 def test_every_log_is_physically_possible(grid, fleet, options):
     figures, log = simulate(grid, "--fleet", fleet, *options.split())
     least_s = verify(figures, log, shortest_times(grid / "grid_edges.csv"), "--pool" in options)
@@ -136,10 +142,42 @@ def test_advice_shortens_the_wait_and_pooling_serves_more(grid):
     assert pooled["served"] > 1.3 * solo["served"]
 
 
+@pytest.mark.parametrize("options, mechanism", [
+    ("--fleet=40", "next-trip"), ("--fleet=20 --pool", "planning"),
+    *(("--fleet=60 --mixed-drivers", each)
+      for each in ("projection", "record", "seniority", "follow-up"))])
+def test_each_mechanism_can_be_switched_off(grid, options, mechanism):
+    keep_first_trips(grid, 130)
+    figures, log = simulate(grid, *options.split(), "--without", mechanism)
+    verify(figures, log, shortest_times(grid / "grid_edges.csv"), "--pool" in options)
+    assert log != simulate(grid, *options.split())[1]
+
+
+def test_last_weeks_trips_bring_cars_to_a_rush_before_it_begins(grid):
+    """Cars start in the south, and half an hour later a train comes in at the far north."""
+    def day(seed):
+        draw = random.Random(seed)
+        return TRIPS_HEADER + "".join(
+            [trip_line(i, (0, i % SIDE), (1, i % SIDE)) for i in range(30)]
+            + [trip_line(1800 + i, (11, draw.randrange(4)), (8, 5)) for i in range(20)])
+
+    (grid / "trips.csv").write_text(day(1))
+    (grid / "last-week.csv").write_text(day(2).replace("05-04", "04-27"))
+    unwarned, _ = simulate(grid, "--fleet=30")
+    warned, _ = simulate(grid, "--fleet=30", "--history=last-week.csv")
+    assert warned["served"] == 50 and unwarned["served"] < 45
+
+
+def test_earnings_and_the_time_of_rounds_are_reported(grid):
+    keep_first_trips(grid, 50)
+    figures, _ = simulate(grid, "--fleet=40", "--realistic", "--time-rounds")
+    for spread in (figures["earnings_per_hour"], figures["round_cpu_s"]):
+        assert 0 <= spread["p10"] <= spread["p50"] <= spread["p90"] <= spread["most"] > 0
+
+
 def test_the_policy_sees_no_future_request(grid):
     _, whole = simulate(grid, "--fleet=60")
-    lines = (grid / "trips.csv").read_text().splitlines(keepends=True)
-    (grid / "trips.csv").write_text(TRIPS_HEADER + "".join(sorted(lines[1:])[:300]))
+    keep_first_trips(grid, 300)
     _, early = simulate(grid, "--fleet=60")
     settled = [row for row in early if row[0] < early[-1][0] - 300]
     assert settled == whole[:len(settled)]
@@ -188,6 +226,8 @@ def test_a_bad_road_is_named(grid, file, line, message):
     ("--fleet=1 --day=2020-01-01", "no trips on these roads on that day"),
     ("--fleet=1 --day=soon", "--day must be a date"),
     ("--fleet=1 --policy=best", "--policy must be assignment or nearest"),
+    ("--fleet=1 --without=luck", 'cannot switch off "luck"'),
+    ("--fleet=1 --history=absent.csv", "absent.csv cannot be read"),
     ("--fleet=1 --log=no/such/folder", "cannot write no/such/folder"),
     ("--fleet=1 --roads=absent", "absent_nodes.csv cannot be read"),
     ("--fleet=1 --trips=grid_nodes.csv", "has no header"),

@@ -262,11 +262,33 @@ static void the_towns_have_every_kind_of_drive(void **state)
     assert_true(private > 5 * TOWNS && impossible > 5 * TOWNS && copies > 5 * TOWNS);
 }
 
+/* A point off the route, or out of order, would make the line through them longer than it. */
+static void progress_check(const struct trial *trial, const struct road_route *route)
+{
+    enum { STEPS = 16 };
+    struct point at = map_point_degrees(route->ends[ORIGIN].at);
+    double driven_m = 0;
+    for (int i = 0; i <= STEPS; i++) {
+        struct point next =
+            road_route_point_after(trial->metric, route, (route->duration_s + 1) * i / STEPS);
+        driven_m += point_distance_m(at, next);
+        at = next;
+    }
+    TRIAL_ASSERT(trial, driven_m <= 1.01 * route->distance_m + 2);
+    TRIAL_ASSERT(trial, point_distance_m(at, map_point_degrees(route->ends[DESTINATION].at)) < 1);
+}
+
+static void a_car_goes_along_its_route_from_end_to_end(void **state)
+{
+    routes_check(*state, progress_check);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_route_is_the_quickest_and_its_steps_add_up),
         cmocka_unit_test(a_route_obeys_one_ways_bollards_and_restrictions),
+        cmocka_unit_test(a_car_goes_along_its_route_from_end_to_end),
         cmocka_unit_test(a_table_of_any_shape_has_the_least_weights),
         cmocka_unit_test(the_towns_have_every_kind_of_drive),
     };
