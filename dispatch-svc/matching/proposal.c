@@ -42,7 +42,7 @@ static const char *preference_reason(const struct waiting_trip *trip,
 static const char *choice_reason(const struct waiting_trip *trip, const struct candidate *chosen,
                                  const struct candidate *soonest)
 {
-    if (g_strcmp0(chosen->car->id, trip->reserved) == 0)
+    if (trip->is_kept_for_reserved)
         return "booked";
     if (chosen->is_queued)
         return "queue";

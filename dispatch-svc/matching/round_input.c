@@ -140,7 +140,7 @@ static struct driver driver_read(const json_t *plan)
         json_get_number(plan, "accepted"),
         json_get_number(plan, "answer_s"),
         json_object_get(plan, "home") != NULL,
-        { json_get_point(plan, "home") },
+        json_get_point(plan, "home"),
         { json_get_text(booking, "trip_id"),
           { json_get_point(booking, "place") },
           json_get_number(booking, "in_s") },

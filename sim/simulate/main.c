@@ -90,6 +90,8 @@ static struct rider *riders_read(const struct trip_file *file, const struct road
 /* The history keeps its times of day, and is moved to the day that is played. */
 static void world_take_history(struct world *world, double first_s, struct arena *arena)
 {
+    if (strcmp(settings.history, trip_options.path) == 0)
+        usage_fail("--history must be another file than --trips, or dispatch would see the future");
     g_autoptr(TripFile) file = options_load_file(settings.history, TRIPS_AS_REQUESTS);
     trip_file_keep_day(file, trip_file_busiest_day(file));
     world->history = riders_read(file, world->map, &world->history_count, arena);
@@ -228,13 +230,13 @@ int main(int argc, char **argv)
     auto_arena arena = { 0 };
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)settings.seed);
     struct road_map map;
-    g_autoptr(GArray) rounds_s = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) rounds_ms = g_array_new(false, false, sizeof(double));
     unsigned without = mechanisms_read(settings.without);
     struct world world = { .map = &map,
                            .city = city_chosen(without),
                            .conditions = conditions_chosen(),
                            .without = without,
-                           .rounds_s = settings.time_rounds ? rounds_s : NULL,
+                           .rounds_ms = settings.time_rounds ? rounds_ms : NULL,
                            .product = settings.pool ? PRODUCT_POOL : PRODUCT_RIDE,
                            .random = random,
                            .cab_count = (size_t)settings.fleet };

@@ -65,9 +65,9 @@ json_t *results_figures(const struct world *world)
         json_object_set_new(figures, means[i].name,
                             served > 0 ? json_real(means[i].total_s / served) : json_null());
     json_object_set_new(figures, "earnings_per_hour", earnings_json(world));
-    if (world->rounds_s)
-        json_object_set_new(figures, "round_cpu_s",
-                            spread_json((double *)world->rounds_s->data, world->rounds_s->len));
+    if (world->rounds_ms)
+        json_object_set_new(figures, "round_cpu_ms",
+                            spread_json((double *)world->rounds_ms->data, world->rounds_ms->len));
     return figures;
 }
 
@@ -95,7 +95,7 @@ void results_print(const json_t *figures)
     printf("Mean search       %.1f s, until a driver accepted\n",
            json_get_number(figures, "mean_search_s"));
     spread_print("Earnings an hour", json_object_get(figures, "earnings_per_hour"), 2);
-    spread_print("Round CPU, s", json_object_get(figures, "round_cpu_s"), 3);
+    spread_print("Round CPU, ms", json_object_get(figures, "round_cpu_ms"), 2);
 }
 
 void results_log(const struct world *world, FILE *log)

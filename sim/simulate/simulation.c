@@ -43,9 +43,9 @@ static void world_match(struct world *world)
     if (world->streets)
         city_streets_forget(world->streets);
     dispatcher_match(world);
-    if (world->rounds_s)
-        g_array_append_vals(world->rounds_s,
-                            &(double){ (double)(clock() - began) / CLOCKS_PER_SEC }, 1);
+    if (world->rounds_ms)
+        g_array_append_vals(world->rounds_ms,
+                            &(double){ 1000 * (double)(clock() - began) / CLOCKS_PER_SEC }, 1);
 }
 
 /* Answers come before the round as well as after it, since a decline starts a round at once. */

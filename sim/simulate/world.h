@@ -102,7 +102,7 @@ struct world {
     size_t oldest, requested; /* riders from `oldest` up to `requested` may still be waiting */
     size_t gone;
     struct driving driving;
-    GArray *rounds_s; /* the CPU time of each round, or NULL if that is not wanted */
+    GArray *rounds_ms; /* the CPU time of each round, or NULL if that is not wanted */
 };
 
 static inline struct place planned_stop_place(struct planned_stop planned)

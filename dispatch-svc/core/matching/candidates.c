@@ -43,10 +43,26 @@ bool waiting_trip_is_wanted(const struct waiting_trip *trip, const struct car *c
     const struct stop *stops = car->stops.items;
     size_t count = car->stops.count;
     struct place last = count > 0 ? stops[count - 1].place : car->place;
-    struct errand errand = { trip->id, last,
-                             insertion->dropoff_index > count ? trip->dropoff : last,
-                             insertion->added_s, insertion->ends_s };
+    bool starts_last = insertion->pickup_index == count,
+         ends_last = insertion->dropoff_index > count;
+    struct errand errand = { trip->id,
+                             last,
+                             starts_last ? trip->pickup : last,
+                             ends_last ? trip->dropoff : last,
+                             !ends_last && insertion->added_s > trip->duration_s / 2,
+                             insertion->ends_s };
     return driver_wants(&car->driver, &errand, &trip->dispatch, travel);
+}
+
+/* Returns the soonest feasible car that would come for this trip alone, or NULL. */
+static const struct candidate *trip_soonest_alone(const struct waiting_trip *trip)
+{
+    const struct candidate *candidates = trip->candidates.items, *soonest = NULL;
+    for (const struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
+        if (at->feasible && !candidate_joins(at, trip) &&
+            (!soonest || at->insertion.arrival_s < soonest->insertion.arrival_s))
+            soonest = at;
+    return soonest;
 }
 
 /* Rules out cars that would come for this trip alone until the soonest of them must leave to meet
@@ -56,11 +72,7 @@ bool waiting_trip_is_wanted(const struct waiting_trip *trip, const struct car *c
 static double trip_hold_until_due(struct waiting_trip *trip)
 {
     struct candidate *candidates = trip->candidates.items;
-    const struct candidate *soonest = NULL;
-    for (const struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
-        if (at->feasible && !candidate_joins(at, trip) &&
-            (!soonest || at->insertion.arrival_s < soonest->insertion.arrival_s))
-            soonest = at;
+    const struct candidate *soonest = trip_soonest_alone(trip);
     if (!soonest)
         return waiting_trip_slack_s(trip, 0);
     double slack_s = soonest->is_queued ? waiting_trip_queue_slack_s(trip, soonest->car)
@@ -83,20 +95,25 @@ static void candidate_cost(struct candidate *candidate, const struct waiting_tri
     candidate->feasible = fits && !candidate->is_unwilling;
 }
 
-/* The driver who is reserved for a booking has it to themselves while they can be in time. One who
- * is not free yet must have time to spare, so that another can still be found if they are held up.
- * Otherwise they are a candidate like any other. */
+/* Whether a booking can go on waiting for its reserved driver. One who is not free yet is waited
+ * for only while another car could still be sent in time. */
+static bool trip_counts_on(const struct waiting_trip *trip, const struct candidate *reserved)
+{
+    const struct candidate *other = trip_soonest_alone(trip);
+    double other_s = other ? other->insertion.arrival_s + (double)trip->dispatch.search_s / 2 : 0;
+    return reserved->insertion.arrival_s <= trip->ready_s &&
+           (reserved->feasible || other_s < trip->ready_s);
+}
+
+/* Rules out every other car for as long as that holds. After that the reserved driver is a
+ * candidate like the rest. */
 static void trip_keep_for_reserved(struct waiting_trip *trip)
 {
     struct candidate *candidates = trip->candidates.items;
     const struct candidate *reserved = waiting_trip_candidate(trip, trip->reserved);
-    if (!reserved)
-        return;
-    double spare_s = reserved->feasible ? 0 : (double)trip->dispatch.search_s;
-    if (reserved->insertion.arrival_s + spare_s > trip->ready_s)
-        return;
+    trip->is_kept_for_reserved = reserved && trip_counts_on(trip, reserved);
     for (struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
-        at->feasible &= at == reserved;
+        at->feasible &= at == reserved || !trip->is_kept_for_reserved;
 }
 
 void waiting_trip_cost_candidates(struct waiting_trip *trip, const struct car *cars,

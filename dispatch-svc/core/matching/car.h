@@ -30,7 +30,7 @@ struct driver {
     /* Their answers to direct offers, as sums in which the older ones count for less. */
     double offers, accepted, answer_s;
     bool is_going_home;
-    struct place home;
+    struct point home;
     struct reservation booking;
 };
 

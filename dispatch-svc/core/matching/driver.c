@@ -7,7 +7,8 @@ static const double usual_offers = 4, usual_accepted = 0.85, usual_answer_share 
 /* Seniority grows towards its most, and is half of that after `half_idle_s` of waiting. */
 static const double seniority_most_s = 20, half_idle_s = 600;
 
-/* At least this share of an errand's driving must bring a driver who is going home nearer to it. */
+/* At least this share of an errand's distance must bring a driver who is going home nearer to it.
+ */
 static const double homeward_share = 0.5;
 
 /* The way to a booking is planned as this much slower than foretold, since traffic varies. */
@@ -35,25 +36,22 @@ double driver_seniority_s(const struct driver *driver, const struct dispatch_rul
            (driver->idle_s + half_idle_s * rules->travel_factor);
 }
 
-static double drive_s(struct place from, struct place to, const struct dispatch_rules *rules,
-                      struct travel_model *travel)
+/* A direction is a matter of straight lines. By times, a short trip towards a distant home would
+ * seem to gain little, since the long way there is on faster roads. */
+static bool errand_leads_home(const struct errand *errand, struct point home)
 {
-    return travel->time_s(travel, from, to) * rules->travel_factor;
-}
-
-static bool errand_leads_home(const struct errand *errand, struct place home,
-                              const struct dispatch_rules *rules, struct travel_model *travel)
-{
-    double gained_s =
-        drive_s(errand->from, home, rules, travel) - drive_s(errand->to, home, rules, travel);
-    return gained_s >= homeward_share * errand->added_s;
+    struct point from = errand->from.point, via = errand->via.point, to = errand->to.point;
+    double gained_m = point_distance_m(from, home) - point_distance_m(to, home);
+    return !errand->is_detour &&
+           gained_m >= homeward_share * (point_distance_m(from, via) + point_distance_m(via, to));
 }
 
 /* A booking is offered a search time before the car must leave for it, and should find it free. */
 static bool errand_leaves_time_for(const struct errand *errand, const struct reservation *booking,
                                    const struct dispatch_rules *rules, struct travel_model *travel)
 {
-    double there_s = errand->ends_s + drive_s(errand->to, booking->place, rules, travel);
+    double there_s =
+        errand->ends_s + travel->time_s(travel, errand->to, booking->place) * rules->travel_factor;
     return booking_caution * there_s + (double)rules->search_s <= booking->in_s;
 }
 
@@ -63,6 +61,6 @@ bool driver_wants(const struct driver *driver, const struct errand *errand,
     const struct reservation *booking = &driver->booking;
     if (g_strcmp0(booking->trip_id, errand->trip_id) == 0)
         return true;
-    return (!driver->is_going_home || errand_leads_home(errand, driver->home, rules, travel)) &&
+    return (!driver->is_going_home || errand_leads_home(errand, driver->home)) &&
            (!booking->trip_id || errand_leaves_time_for(errand, booking, rules, travel));
 }

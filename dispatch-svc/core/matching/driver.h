@@ -17,8 +17,10 @@ double driver_seniority_s(const struct driver *driver, const struct dispatch_rul
 /* What taking one more trip would mean for a car. */
 struct errand {
     const char *trip_id;
-    struct place from, to; /* where the car's work would end without the trip, and with it */
-    double added_s, ends_s;
+    /* Where the car's work would end without the trip, and with it. In between it goes by `via`. */
+    struct place from, via, to;
+    bool is_detour; /* it adds much driving among the car's other stops */
+    double ends_s;
 };
 
 /* Whether the errand leads towards home, if the driver is going there, and leaves them time for the

@@ -6,8 +6,8 @@
 /* Both are in seconds of driving, and so are multiplied by the city's travel factor. */
 static const double tolerated_late_s = 60, worthwhile_gain_s = 60;
 
-static double holder_arrival_s(const struct waiting_trip *trip, struct car car,
-                               struct travel_model *travel)
+static struct insertion holder_approach(const struct waiting_trip *trip, struct car car,
+                                        struct travel_model *travel)
 {
     const struct stop *stops = car.stops.items;
     size_t before = 0;
@@ -15,32 +15,43 @@ static double holder_arrival_s(const struct waiting_trip *trip, struct car car,
         before++;
     car.stops.count = before;
     struct new_trip new_trip = waiting_trip_promises(trip, travel);
-    return itinerary_append(&car, &new_trip).arrival_s;
+    return itinerary_append(&car, &new_trip);
 }
 
-static double trip_soonest_other_s(const struct waiting_trip *trip, const int *is_taken)
+static const struct candidate *trip_soonest_other(const struct waiting_trip *trip,
+                                                  const int *slots_used)
 {
-    const struct candidate *candidates = trip->candidates.items;
-    double soonest_s = INFINITY;
+    const struct candidate *candidates = trip->candidates.items, *soonest = NULL;
     for (const struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
-        if (at->feasible && !is_taken[at->car->index] && strcmp(at->car->id, trip->holder) != 0)
-            soonest_s = fmin(soonest_s, at->insertion.arrival_s);
-    return soonest_s;
+        if (at->feasible && !slots_used[at->car->index] && strcmp(at->car->id, trip->holder) != 0 &&
+            (!soonest || at->insertion.arrival_s < soonest->insertion.arrival_s))
+            soonest = at;
+    return soonest;
 }
 
-void held_trip_review(struct waiting_trip *trip, const struct car *cars, const int *is_taken,
+/* A ride that has overrun, even at its very drop-off, is taken to overrun by as much again. */
+static bool trip_is_better_off(const struct waiting_trip *trip, const struct insertion *approach,
+                               const struct candidate *other)
+{
+    double factor = trip->dispatch.travel_factor;
+    double overrun_s = approach->pickup_index > 0 ? fmax(0, -trip->promised_s) : 0;
+    double other_s = other->insertion.arrival_s + (double)trip->dispatch.offer_s;
+    return approach->arrival_s > trip->promised_s + tolerated_late_s * factor &&
+           approach->arrival_s + overrun_s > other_s + worthwhile_gain_s * factor;
+}
+
+void held_trip_review(struct waiting_trip *trip, const struct car *cars, int *slots_used,
                       struct travel_model *travel)
 {
     const struct candidate *holder = waiting_trip_candidate(trip, trip->holder);
     trip->verdict = (struct held_verdict){ NAN };
     if (!holder)
         return;
-    double arrival_s = holder_arrival_s(trip, cars[holder->car->index], travel);
-    double factor = trip->dispatch.travel_factor;
-    bool is_late = arrival_s > trip->promised_s + tolerated_late_s * factor;
-    bool has_better = trip_soonest_other_s(trip, is_taken) + (double)trip->dispatch.offer_s +
-                          worthwhile_gain_s * factor <
-                      arrival_s;
-    bool was_chosen = trip->dispatch.mode == DISPATCH_BID;
-    trip->verdict = (struct held_verdict){ arrival_s, is_late && has_better && !was_chosen };
+    struct insertion approach = holder_approach(trip, cars[holder->car->index], travel);
+    const struct candidate *other = trip_soonest_other(trip, slots_used);
+    trip->verdict.arrival_s = approach.arrival_s;
+    trip->verdict.is_given_up =
+        other && trip->dispatch.mode != DISPATCH_BID && trip_is_better_off(trip, &approach, other);
+    if (trip->verdict.is_given_up)
+        slots_used[other->car->index] = DRIVER_OFFERS_MAX;
 }

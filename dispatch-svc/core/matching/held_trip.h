@@ -5,6 +5,6 @@
 #include "core/matching/waiting_trip.h"
 
 /* Sets the trip's `verdict`, once its candidates have their costs and the round's offers are
- * chosen. `is_taken` says, by index, which cars those offers go to. */
-void held_trip_review(struct waiting_trip *trip, const struct car *cars, const int *is_taken,
+ * chosen. A trip that is given up takes the slots of the car that is to replace its holder. */
+void held_trip_review(struct waiting_trip *trip, const struct car *cars, int *slots_used,
                       struct travel_model *travel);

@@ -39,11 +39,10 @@ enum pass { PASS_CALLED, PASS_ASSIGNMENT, PASS_NEAREST, PASS_REVIEW };
 
 static enum pass trip_pass(const struct waiting_trip *trip)
 {
-    const struct candidate *reserved = waiting_trip_candidate(trip, trip->reserved);
     const struct candidate *first = trip->candidates.items;
     if (trip->holder)
         return PASS_REVIEW;
-    if ((reserved && reserved->feasible) || (trip->candidates.count > 0 && first->is_queued))
+    if (trip->is_kept_for_reserved || (trip->candidates.count > 0 && first->is_queued))
         return PASS_CALLED;
     return waiting_trip_is_planned(trip) ? PASS_ASSIGNMENT : PASS_NEAREST;
 }
@@ -91,25 +90,21 @@ static double trip_urgency_s(const struct waiting_trip *trip)
     return 2 * search_s * fmin(progress, pow(progress, 12));
 }
 
-/* Whether the trip leaves a distant car to others. In a shortage the car will soon have a rider
- * close by, and a long drive to a pickup would only make the shortage worse. Once the search has no
- * more time left than such a drive takes, the trip accepts any car. */
+/* Whether the trip leaves a car to others in a shortage. A distant car will soon have a rider close
+ * by, and a long drive to a pickup would only make the shortage worse. Once the search has no more
+ * time left than such a drive takes, the trip accepts it. Nor does the trip count on a car whose
+ * ride has far to go, while others keep coming free. */
 static bool trip_passes_over(const struct waiting_trip *trip, const struct candidate *candidate,
                              const int *wanting_cells)
 {
+    const struct insertion *insertion = &candidate->insertion;
     double search_s = (double)trip->dispatch.search_s, long_s = long_pickup_share * search_s;
-    return trip->product == PRODUCT_RIDE && !trip->has_enough_cars &&
-           wanting_cells[candidate->car->index] >= SHORTAGE_CELLS &&
-           candidate->insertion.arrival_s > long_s && trip->searched_s < search_s - long_s;
-}
-
-/* In busy streets a ride does not count on a car whose rider has far to go yet. Others will come
- * free before it does. */
-static bool trip_expects_sooner(const struct waiting_trip *trip, const struct candidate *candidate)
-{
-    return trip->product == PRODUCT_RIDE &&
-           candidate->insertion.notice_s > (double)trip->dispatch.next_trip_s / 2 &&
-           waiting_trip_can_wait(trip);
+    if (trip->product != PRODUCT_RIDE || trip->has_enough_cars ||
+        wanting_cells[candidate->car->index] < SHORTAGE_CELLS)
+        return false;
+    return (insertion->arrival_s > long_s && trip->searched_s < search_s - long_s) ||
+           (insertion->notice_s > (double)trip->dispatch.next_trip_s / 2 &&
+            waiting_trip_can_wait(trip));
 }
 
 /* Lists the cars that the trip may be assigned. The list is empty if another pass serves the
@@ -124,7 +119,7 @@ static struct assignment_row trip_assignment_row(const struct waiting_trip *trip
     struct assignment_row row = { options };
     for (const struct candidate *at = candidates; at < candidates + count; at++)
         if (at->feasible && !slots_used[at->car->index] &&
-            !trip_passes_over(trip, at, wanting_cells) && !trip_expects_sooner(trip, at))
+            !trip_passes_over(trip, at, wanting_cells))
             options[row.count++] = (struct option){ at->car->index, at->insertion.cost_s };
     return row;
 }
@@ -199,13 +194,16 @@ static void trip_take_nearest(const struct waiting_trip *trip, int *slots_used)
     }
 }
 
-/* The car stays spoken for in this round, so the trip loses nothing by waiting. */
-static void trip_put_off_offer(const struct waiting_trip *trip)
+/* The car stays spoken for in this round. An offer is not put off if a car that is held up could
+ * soon make the promise of its pickup impossible. */
+static void trip_put_off_offer(const struct waiting_trip *trip, struct travel_model *travel)
 {
     struct candidate *chosen = waiting_trip_chosen(trip);
-    if (chosen && chosen->insertion.notice_s > (double)trip->dispatch.offer_s + round_s &&
-        waiting_trip_can_wait(trip))
-        chosen->chosen = false;
+    double answered_s = (double)trip->dispatch.offer_s + round_s;
+    if (!chosen || chosen->insertion.notice_s <= answered_s || !waiting_trip_can_wait(trip))
+        return;
+    double due_s = waiting_trip_promises(trip, travel).pickup.due_s;
+    chosen->chosen = chosen->insertion.arrival_s + 2 * answered_s > due_s;
 }
 
 void match_round(const struct round *round)
@@ -225,7 +223,7 @@ void match_round(const struct round *round)
         if (trip_pass(trip) == PASS_NEAREST)
             trip_take_nearest(trip, slots_used);
         else
-            trip_put_off_offer(trip);
+            trip_put_off_offer(trip, round->travel);
     for (struct waiting_trip *trip = trips; trip < end; trip++)
         if (trip_pass(trip) == PASS_REVIEW)
             held_trip_review(trip, cars, slots_used, round->travel);

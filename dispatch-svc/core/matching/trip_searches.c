@@ -54,6 +54,15 @@ size_t waiting_trip_searches(const struct waiting_trip *trip,
     return trip->product == PRODUCT_RIDE || trip->next_search ? 1 : 2;
 }
 
+static bool trip_search_finishing(struct waiting_trip *trip, double radius_m)
+{
+    const struct dispatch_rules *rules = &trip->dispatch;
+    double ride_m = (double)rules->next_trip_s / rules->travel_factor * finishing_most_mps;
+    trip->next_search = SEARCH_FINISHING;
+    trip->next_radius_m = fmin(radius_m, ride_m + (double)rules->radius_m);
+    return true;
+}
+
 /* It looks as far as the third nearest empty car, since others may get the first two. */
 bool waiting_trip_seek_finishing(struct waiting_trip *trip)
 {
@@ -62,14 +71,11 @@ bool waiting_trip_seek_finishing(struct waiting_trip *trip)
     if (!waiting_trip_can_be_next(trip) || trip->has_enough_cars ||
         (count > 0 && candidates[0].distance_m < at_hand_m))
         return false;
-    double reach_m =
-        (double)trip->dispatch.next_trip_s / trip->dispatch.travel_factor * finishing_most_mps +
-        (double)trip->dispatch.radius_m;
-    trip->next_search = SEARCH_FINISHING;
-    trip->next_radius_m = fmin(reach_m, count > 2 ? candidates[2].distance_m : INFINITY);
-    return true;
+    return trip_search_finishing(trip, count > 2 ? candidates[2].distance_m : INFINITY);
 }
 
+/* The search for finishing cars was cut short by the nearest empty ones. If those turn out to be
+ * unwilling, it is made again. */
 bool waiting_trip_deepen_search(struct waiting_trip *trip)
 {
     const struct candidate *candidates = trip->candidates.items;
@@ -83,7 +89,12 @@ bool waiting_trip_deepen_search(struct waiting_trip *trip)
         unwilling += candidates[i].is_unwilling;
         count++;
     }
-    if (count < trip_empty_limit(trip) || trip->pause_s > 0 || trip->holder)
+    if (trip->pause_s > 0 || trip->holder)
+        return false;
+    if (unwilling > 0 && unwilling < trip_empty_limit(trip) && candidates->is_unwilling &&
+        waiting_trip_can_be_next(trip))
+        return trip_search_finishing(trip, INFINITY);
+    if (count < trip_empty_limit(trip))
         return false;
     trip->next_search = SEARCH_DEEPER;
     trip->next_radius_m = unwilling == count      ? INFINITY

@@ -16,5 +16,5 @@ size_t waiting_trip_searches(const struct waiting_trip *trip,
 bool waiting_trip_seek_finishing(struct waiting_trip *trip);
 
 /* After costing: whether its candidates are so far by road that a sooner car may lie beyond them,
- * or none of them wants it. If so, its next search looks further. */
+ * or the nearest do not want it. If so, its next search looks further. */
 bool waiting_trip_deepen_search(struct waiting_trip *trip);

@@ -53,11 +53,12 @@ struct waiting_trip {
 
     size_t round_size; /* how many trips share the round's time */
     enum trip_search next_search;
-    double next_radius_m;   /* of any search but the first */
-    struct list candidates; /* of struct candidate, beginning with the nearest empty cars */
-    bool has_enough_cars;   /* it has many rivals, but there is a car for each of them */
-    bool is_timed_by_map;   /* no time that its candidates' costs needed was off the maps */
-    double pause_s;         /* if it is not yet due, how long rounds may skip it */
+    double next_radius_m;      /* of any search but the first */
+    struct list candidates;    /* of struct candidate, beginning with the nearest empty cars */
+    bool has_enough_cars;      /* it has many rivals, but there is a car for each of them */
+    bool is_kept_for_reserved; /* no other driver may have it yet */
+    bool is_timed_by_map;      /* no time that its candidates' costs needed was off the maps */
+    double pause_s;            /* if it is not yet due, how long rounds may skip it */
     struct held_verdict verdict;
 };
 

@@ -36,7 +36,7 @@ def test_a_car_that_is_finishing_a_ride_is_chosen_if_it_is_sooner(stack, town):
 
 
 def test_a_next_trip_goes_to_another_car_if_the_first_ride_drags_on(stack):
-    town = stack.operator.new_town(search_s=30)
+    town = stack.operator.new_town(search_s=30, offer_s=2)
     finishing, ride = finishing_driver(stack, town)
     rider = stack.rider()
     trip = finishing.take(rider.book(shifted(town, 100)))
@@ -45,8 +45,17 @@ def test_a_next_trip_goes_to_another_car_if_the_first_ride_drags_on(stack):
     assert rider.trip(trip)["driver_id"] == finishing.id
 
     other = stack.driver(shifted(town, 300))
-    other.take(trip)
+    other.answer(other.await_offer(trip), "decline").expect(200)
     assert [each["id"] for each in finishing.state()["trips"]] == [ride["id"]]
+    finishing.step(ride, "complete").expect(200)
+    assert "finishing_another_ride" not in finishing.take(trip)
+
+
+def test_a_near_car_that_is_going_home_hides_no_finishing_car(stack, town):
+    finishing, _ = finishing_driver(stack, town)
+    leaving = stack.driver(shifted(town, 120))
+    leaving.put("/v1/drivers/me/home", shifted(town, -9000)).expect(200)
+    assert first_offered(stack, stack.rider().book(shifted(town, 100))) == finishing.id
 
 
 def test_of_two_nearly_as_near_the_driver_who_has_waited_goes_first(stack, town):
@@ -83,7 +92,7 @@ def test_a_driver_going_home_is_offered_only_trips_that_way(stack, town, queues)
     eventually(lambda: bool(leaving.report().get("queues")) == queues)
     other = stack.driver(shifted(town, 400))
     eventually(lambda: bool(other.report().get("queues")) == queues)
-    leaving.put("/v1/drivers/me/home", shifted(town, 6000)).expect(200)
+    leaving.put("/v1/drivers/me/home", shifted(town, 20000)).expect(200)
     rider = stack.rider()
     away = rider.book(town, dropoff=shifted(town, -3000))
     assert first_offered(stack, away) == other.id

@@ -49,8 +49,9 @@ def let_pass(stack, trip, seconds):
     """Moves all that has happened to a trip into the past, and has geo-svc told."""
     stack.sql("""UPDATE trips.events SET at = at - %s * interval '1 s' WHERE trip_id = %s;
                  UPDATE trips.trips SET status_since = status_since - %s * interval '1 s',
-                                        created_at = created_at - %s * interval '1 s'
-                 WHERE id = %s""", seconds, trip["id"], seconds, seconds, trip["id"])
+                                        created_at = created_at - %s * interval '1 s',
+                     pickup_expected_at = pickup_expected_at - %s * interval '1 s'
+                 WHERE id = %s""", seconds, trip["id"], seconds, seconds, seconds, trip["id"])
     for row, in stack.sql("""INSERT INTO trips.outbox (driver_id) SELECT driver_id FROM trips.trips
                              WHERE id = %s AND driver_id IS NOT NULL RETURNING id""", trip["id"]):
         eventually(lambda: not stack.sql("SELECT 1 FROM trips.outbox WHERE id <= %s", row))

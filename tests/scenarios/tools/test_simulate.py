@@ -171,7 +171,7 @@ def test_last_weeks_trips_bring_cars_to_a_rush_before_it_begins(grid):
 def test_earnings_and_the_time_of_rounds_are_reported(grid):
     keep_first_trips(grid, 50)
     figures, _ = simulate(grid, "--fleet=40", "--realistic", "--time-rounds")
-    for spread in (figures["earnings_per_hour"], figures["round_cpu_s"]):
+    for spread in (figures["earnings_per_hour"], figures["round_cpu_ms"]):
         assert 0 <= spread["p10"] <= spread["p50"] <= spread["p90"] <= spread["most"] > 0
 
 
@@ -228,6 +228,7 @@ def test_a_bad_road_is_named(grid, file, line, message):
     ("--fleet=1 --policy=best", "--policy must be assignment or nearest"),
     ("--fleet=1 --without=luck", 'cannot switch off "luck"'),
     ("--fleet=1 --history=absent.csv", "absent.csv cannot be read"),
+    ("--fleet=1 --history=trips.csv", "must be another file"),
     ("--fleet=1 --log=no/such/folder", "cannot write no/such/folder"),
     ("--fleet=1 --roads=absent", "absent_nodes.csv cannot be read"),
     ("--fleet=1 --trips=grid_nodes.csv", "has no header"),

@@ -175,6 +175,15 @@ def test_a_fee_goes_only_by_what_the_car_did_once_free(stack, town, held, free_s
     assert held.rider.act(held.trip, "cancel").expect(200).get("cancellation_fee") == fee
 
 
+def test_no_fee_is_owed_for_a_car_that_is_known_to_be_far_behind_its_promise(stack, held):
+    eventually(lambda: held.review(arrival_s=ETA_S + 600)
+               or unix_time(held.shown()["pickup_expected_at"]) > time.time() + ETA_S + 500)
+    held.cancel_first().expect(200)
+    let_pass(stack, held.trip, 300)
+    let_pass(stack, held.first, 130)
+    assert "cancellation_fee" not in held.rider.act(held.trip, "cancel").expect(200)
+
+
 def test_the_second_rider_sees_nothing_of_the_car_until_it_is_free(stack, town, held):
     def alarm_position():
         return held.rider.act(held.trip, "sos").expect(201)["position"]

@@ -109,7 +109,8 @@ static void a_driver_going_home_gets_only_trips_that_way(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct scene scene = { 0 };
         scene_ride(&scene, cases[i][0], cases[i][1]);
-        scene_car(&scene, 0)->driver = (struct driver){ .is_going_home = true, street_place(1000) };
+        scene_car(&scene, 0)->driver =
+            (struct driver){ .is_going_home = true, street_place(1000).point };
         assert_int_equal(scene_choice(&scene, 0), cases[i][2]);
     }
 }
@@ -119,7 +120,8 @@ static void the_search_goes_further_if_every_near_driver_is_unwilling(void **sta
     struct scene scene = { 0 };
     struct waiting_trip *trip = scene_ride(&scene, 0, -500);
     for (int i = 0; i < CARS; i++)
-        scene_car(&scene, i)->driver = (struct driver){ .is_going_home = true, street_place(900) };
+        scene_car(&scene, i)->driver =
+            (struct driver){ .is_going_home = true, street_place(900).point };
     assert_int_equal(scene_choice(&scene, 0), NOBODY);
     assert_true(waiting_trip_deepen_search(trip));
     scene.cars[3].driver.is_going_home = false;
@@ -182,6 +184,53 @@ static void a_held_trip_is_given_up_only_if_late_with_a_better_car_free(void **s
     }
 }
 
+static void a_shared_car_going_home_takes_whoever_is_on_its_way(void **state)
+{
+    static const int cases[][2] = { { 400, 0 }, { 800, 0 }, { -300, NOBODY } };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct scene scene = { 0 };
+        struct stop stop;
+        scene_ride(&scene, 20, cases[i][0])->product = PRODUCT_POOL;
+        car_carrying(scene_car(&scene, 0), PRODUCT_POOL, &stop, 500)->driver =
+            (struct driver){ .is_going_home = true, street_place(1000).point };
+        assert_int_equal(scene_choice(&scene, 0), cases[i][1]);
+    }
+}
+
+static void a_busy_reserved_driver_is_waited_for_while_another_could_be_in_time(void **state)
+{
+    struct scene scene = { 0 };
+    struct stop stop;
+    struct waiting_trip *booking = scene_ride(&scene, 0, 500);
+    scene_car(&scene, 700);
+    booking->reserved = car_carrying(scene_car(&scene, 10), PRODUCT_POOL, &stop, 20)->id;
+    booking->ready_s = 860;
+    assert_int_equal(scene_choice(&scene, 0), NOBODY);
+    booking->ready_s = 840;
+    assert_int_equal(scene_choice(&scene, 0), 0);
+}
+
+static void one_free_car_relieves_one_ride_that_overruns_at_its_drop_off(void **state)
+{
+    struct scene scene = { 0 };
+    struct stop stops[2][2];
+    for (int i = 0; i < 2; i++) {
+        struct waiting_trip *held = scene_ride(&scene, 0, 500);
+        struct car *holder = scene_car(&scene, -30);
+        stops[i][0] = (struct stop){ "first", holder->place, -1 };
+        stops[i][1] = (struct stop){ held->id, held->pickup, 1 };
+        holder->stops = (struct list){ stops[i], 2 };
+        held->holder = holder->id;
+        held->promised_s = -40;
+    }
+    scene_car(&scene, 40);
+    scene_play(&scene);
+    assert_false(scene.trips[0].verdict.is_given_up);
+    scene.trips[0].promised_s = scene.trips[1].promised_s = -100;
+    scene_play(&scene);
+    assert_true(scene.trips[0].verdict.is_given_up && !scene.trips[1].verdict.is_given_up);
+}
+
 /* Fills the scene up with shared cars that are far away, which make its street a busy one. */
 static void scene_make_busy(struct scene *scene, int product, struct stop *stops)
 {
@@ -203,6 +252,9 @@ static void in_a_busy_street_an_offer_waits_until_the_car_must_know(void **state
     trip->dispatch.planning_s = 0;
     assert_int_equal(scene_choice(&scene, 0), 0);
     trip->dispatch.planning_s = 180;
+    trip->pool.wait_s = 225;
+    assert_int_equal(scene_choice(&scene, 0), 0);
+    trip->pool.wait_s = 300;
     car->place = street_place(-40);
     assert_int_equal(scene_choice(&scene, 0), 0);
 }
@@ -275,6 +327,9 @@ int main(void)
         cmocka_unit_test(a_reserved_driver_takes_other_work_only_if_it_leaves_time),
         cmocka_unit_test(a_booking_waits_for_its_driver_unless_they_would_be_late),
         cmocka_unit_test(a_held_trip_is_given_up_only_if_late_with_a_better_car_free),
+        cmocka_unit_test(a_shared_car_going_home_takes_whoever_is_on_its_way),
+        cmocka_unit_test(a_busy_reserved_driver_is_waited_for_while_another_could_be_in_time),
+        cmocka_unit_test(one_free_car_relieves_one_ride_that_overruns_at_its_drop_off),
         cmocka_unit_test(in_a_busy_street_an_offer_waits_until_the_car_must_know),
         cmocka_unit_test(two_going_the_same_way_are_planned_into_one_car),
         cmocka_unit_test(groups_make_one_feasible_offer_at_most_for_each_car_and_trip),

@@ -121,7 +121,7 @@ BEGIN
     ELSE
         is_owed := is_owed AND (trips.car_was_there(trip) OR (
             trip.status = 'accepted' AND trip.billing -> 'heads_away' IS DISTINCT FROM 'true'
-            AND now() < trips.arrival_promised(trip) + interval '5 minutes'));
+            AND greatest(now(), trip.pickup_expected_at) < trips.arrival_promised(trip) + interval '5 minutes'));
     END IF;
     RETURN CASE WHEN is_owed THEN fee END;
 END

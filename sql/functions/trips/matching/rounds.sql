@@ -84,13 +84,18 @@ CREATE OR REPLACE FUNCTION trips.trip_excluded_drivers(trip uuid) RETURNS text[]
 DECLARE
     rider    text;
     reserved text;
+    offer_s  interval;
 BEGIN
-    SELECT rider_id, reserved_driver_id INTO rider, reserved FROM trips.trips WHERE id = trip;
+    SELECT rider_id, reserved_driver_id, flagfall.seconds(dispatch -> 'offer_s') INTO rider, reserved, offer_s
+    FROM trips.trips WHERE id = trip;
     RETURN array_remove(ARRAY(
         SELECT driver_id FROM trips.offers WHERE trip_id = trip
         AND (status = 'declined' OR (status = 'expired' AND expires_at > now() - interval '1 minute'))
-        UNION SELECT driver_id FROM trips.events WHERE trip_id = trip
+        UNION SELECT driver_id FROM trips.events AS event WHERE trip_id = trip
         AND (trips.has_driver(status) OR (action = 'unreserve' AND actor <> 'timer'))
+        -- A driver whom a review took it from is the fallback, once another has had the time to answer.
+        AND NOT EXISTS (SELECT FROM trips.events WHERE trip_id = trip AND version = event.version + 1 AND actor = 'timer'
+                                                   AND reason = trips.give_up_reason() AND at < now() - offer_s OFFSET 0)
         UNION SELECT driver_id FROM trips.separations WHERE rider_id = rider
         UNION SELECT rider), reserved);
 END
