@@ -137,14 +137,14 @@ static void trip_offer(struct world *world, const struct waiting_trip *trip, str
         (struct offer){ rider, chosen->insertion, chosen->car->stops_version, world->now_s };
 }
 
-void dispatcher_match(struct world *world)
+bool dispatcher_match(struct world *world)
 {
     g_autoptr(GPtrArray) riders = g_ptr_array_new();
     for (size_t i = world->oldest; i < world->requested; i++)
         if (world->riders[i].state == RIDER_SEARCHING)
             g_ptr_array_add(riders, &world->riders[i]);
     if (riders->len == 0)
-        return;
+        return false;
 
     auto_arena arena = { 0 };
     struct car_index cars = { world, &arena, ARENA_NEW(&arena, struct car, world->cab_count) };
@@ -156,4 +156,5 @@ void dispatcher_match(struct world *world)
     round_play(&(struct round){ trips, riders->len, world->cab_count, world->travel }, &cars);
     for (size_t i = 0; i < riders->len; i++)
         trip_offer(world, &trips[i], riders->pdata[i]);
+    return true;
 }

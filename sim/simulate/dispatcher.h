@@ -4,5 +4,5 @@
 
 #include "simulate/world.h"
 
-/* Makes one round's offers. */
-void dispatcher_match(struct world *world);
+/* Makes one round's offers. Returns false if nobody was waiting for one. */
+bool dispatcher_match(struct world *world);

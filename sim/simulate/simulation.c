@@ -42,8 +42,7 @@ static void world_match(struct world *world)
     clock_t began = clock();
     if (world->streets)
         city_streets_forget(world->streets);
-    dispatcher_match(world);
-    if (world->rounds_ms)
+    if (dispatcher_match(world) && world->rounds_ms)
         g_array_append_vals(world->rounds_ms,
                             &(double){ 1000 * (double)(clock() - began) / CLOCKS_PER_SEC }, 1);
 }

@@ -90,21 +90,29 @@ static double trip_urgency_s(const struct waiting_trip *trip)
     return 2 * search_s * fmin(progress, pow(progress, 12));
 }
 
-/* Whether the trip leaves a car to others in a shortage. A distant car will soon have a rider close
- * by, and a long drive to a pickup would only make the shortage worse. Once the search has no more
- * time left than such a drive takes, the trip accepts it. Nor does the trip count on a car whose
- * ride has far to go, while others keep coming free. */
+/* Whether the trip leaves a distant car to others. In a shortage the car will soon have a rider
+ * close by, and a long drive to a pickup would only make the shortage worse. Once the search has no
+ * more time left than such a drive takes, the trip accepts any car. */
 static bool trip_passes_over(const struct waiting_trip *trip, const struct candidate *candidate,
                              const int *wanting_cells)
 {
-    const struct insertion *insertion = &candidate->insertion;
     double search_s = (double)trip->dispatch.search_s, long_s = long_pickup_share * search_s;
-    if (trip->product != PRODUCT_RIDE || trip->has_enough_cars ||
-        wanting_cells[candidate->car->index] < SHORTAGE_CELLS)
-        return false;
-    return (insertion->arrival_s > long_s && trip->searched_s < search_s - long_s) ||
-           (insertion->notice_s > (double)trip->dispatch.next_trip_s / 2 &&
-            waiting_trip_can_wait(trip));
+    return trip->product == PRODUCT_RIDE && !trip->has_enough_cars &&
+           wanting_cells[candidate->car->index] >= SHORTAGE_CELLS &&
+           candidate->insertion.arrival_s > long_s && trip->searched_s < search_s - long_s;
+}
+
+/* Returns how long a car may still be on its ride for the trip to count on it. That is halved in a
+ * busy street with a shortage, where counting on cars far ahead makes every rider queue. */
+static double trip_horizon_s(const struct waiting_trip *trip, const int *wanting_cells)
+{
+    const struct candidate *candidates = trip->candidates.items;
+    bool is_short = false;
+    for (size_t i = 0; i < trip->candidates.count; i++)
+        is_short |= wanting_cells[candidates[i].car->index] >= SHORTAGE_CELLS;
+    return trip->product == PRODUCT_RIDE && is_short && waiting_trip_can_wait(trip)
+               ? (double)trip->dispatch.next_trip_s / 2
+               : INFINITY;
 }
 
 /* Lists the cars that the trip may be assigned. The list is empty if another pass serves the
@@ -117,8 +125,9 @@ static struct assignment_row trip_assignment_row(const struct waiting_trip *trip
     size_t count = trip_pass(trip) == PASS_ASSIGNMENT ? trip->candidates.count : 0;
     struct option *options = ARENA_NEW(arena, struct option, count);
     struct assignment_row row = { options };
+    double horizon_s = trip_horizon_s(trip, wanting_cells);
     for (const struct candidate *at = candidates; at < candidates + count; at++)
-        if (at->feasible && !slots_used[at->car->index] &&
+        if (at->feasible && !slots_used[at->car->index] && at->insertion.notice_s <= horizon_s &&
             !trip_passes_over(trip, at, wanting_cells))
             options[row.count++] = (struct option){ at->car->index, at->insertion.cost_s };
     return row;
@@ -195,7 +204,7 @@ static void trip_take_nearest(const struct waiting_trip *trip, int *slots_used)
 }
 
 /* The car stays spoken for in this round. An offer is not put off if a car that is held up could
- * soon make the promise of its pickup impossible. */
+ * soon make a pooled rider's promise impossible. */
 static void trip_put_off_offer(const struct waiting_trip *trip, struct travel_model *travel)
 {
     struct candidate *chosen = waiting_trip_chosen(trip);
@@ -203,7 +212,8 @@ static void trip_put_off_offer(const struct waiting_trip *trip, struct travel_mo
     if (!chosen || chosen->insertion.notice_s <= answered_s || !waiting_trip_can_wait(trip))
         return;
     double due_s = waiting_trip_promises(trip, travel).pickup.due_s;
-    chosen->chosen = chosen->insertion.arrival_s + 2 * answered_s > due_s;
+    chosen->chosen =
+        trip->product == PRODUCT_POOL && chosen->insertion.arrival_s + 2 * answered_s > due_s;
 }
 
 void match_round(const struct round *round)
