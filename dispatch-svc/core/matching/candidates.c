@@ -40,6 +40,8 @@ bool waiting_trip_fit(const struct waiting_trip *trip, const struct new_trip *ne
 bool waiting_trip_is_wanted(const struct waiting_trip *trip, const struct car *car,
                             const struct insertion *insertion, struct travel_model *travel)
 {
+    if (!car->driver.is_going_home && !car->driver.booking.trip_id)
+        return true;
     const struct stop *stops = car->stops.items;
     size_t count = car->stops.count;
     struct place last = count > 0 ? stops[count - 1].place : car->place;
@@ -116,14 +118,14 @@ static void trip_keep_for_reserved(struct waiting_trip *trip)
         at->feasible &= at == reserved || !trip->is_kept_for_reserved;
 }
 
-void waiting_trip_cost_candidates(struct waiting_trip *trip, const struct car *cars,
+void waiting_trip_cost_candidates(struct waiting_trip *trip, const struct car *const *cars,
                                   struct travel_model *travel)
 {
     struct new_trip new_trip = waiting_trip_promises(trip, travel);
     struct candidate *candidates = trip->candidates.items;
     size_t off_map_before = travel->off_map_count;
     for (struct candidate *at = candidates; at < candidates + trip->candidates.count; at++)
-        candidate_cost(at, trip, &new_trip, &cars[at->car->index]);
+        candidate_cost(at, trip, &new_trip, cars[at->car->index]);
     trip->is_timed_by_map = travel->off_map_count == off_map_before;
     trip_keep_for_reserved(trip);
     /* The pause is half the slack, because a car that drives away uses the slack up twice as fast

@@ -5,7 +5,7 @@
 
 /* `cars` are the round's by their index, each where it will be when its driver answers. Also sets
  * the trip's `pause_s`. */
-void waiting_trip_cost_candidates(struct waiting_trip *trip, const struct car *cars,
+void waiting_trip_cost_candidates(struct waiting_trip *trip, const struct car *const *cars,
                                   struct travel_model *travel);
 
 /* Fits the trip into one car's stops, and returns whether it can go there. The cost includes what

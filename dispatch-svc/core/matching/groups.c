@@ -22,22 +22,23 @@ struct member {
 
 struct planner {
     struct arena *arena;
-    struct car *drafts; /* by index; one without an id has not been needed yet */
-    const struct car *cars;
+    struct car **drafts; /* by index, or NULL until they are needed */
+    const struct car *const *cars;
     struct member *members;
     size_t member_count;
 };
 
 static struct car *planner_draft(const struct planner *planner, const struct candidate *candidate)
 {
-    struct car *draft = &planner->drafts[candidate->car->index];
-    if (!draft->id) {
-        *draft = planner->cars[candidate->car->index];
-        draft->stops.items = ARENA_NEW(planner->arena, struct stop, STOPS_MAX);
-        for (size_t i = 0; i < draft->stops.count; i++)
-            ((struct stop *)draft->stops.items)[i] =
-                ((struct stop *)candidate->car->stops.items)[i];
-    }
+    const struct car *car = planner->cars[candidate->car->index];
+    if (planner->drafts[car->index])
+        return planner->drafts[car->index];
+    struct car *draft = planner->drafts[car->index] = ARENA_NEW(planner->arena, struct car, 1);
+    struct stop *stops = ARENA_NEW(planner->arena, struct stop, STOPS_MAX);
+    for (size_t i = 0; i < car->stops.count; i++)
+        stops[i] = ((const struct stop *)car->stops.items)[i];
+    *draft = *car;
+    draft->stops.items = stops;
     return draft;
 }
 
@@ -142,14 +143,19 @@ static void planner_choose_firsts(const struct planner *planner, size_t car_coun
     }
 }
 
-void round_plan_groups(const struct round *round, const struct car *cars, int *slots_used)
+void round_plan_groups(const struct round *round, const struct car *const *cars, int *slots_used)
 {
-    auto_arena arena = { 0 };
-    struct planner planner = { &arena, ARENA_NEW(&arena, struct car, round->car_count), cars,
-                               ARENA_NEW(&arena, struct member, round->trip_count) };
+    g_autoptr(GPtrArray) trips = g_ptr_array_new();
     for (struct waiting_trip *trip = round->trips; trip < round->trips + round->trip_count; trip++)
         if (trip->product != PRODUCT_RIDE && waiting_trip_can_wait(trip))
-            planner_admit(&planner, trip, round->travel, slots_used);
+            g_ptr_array_add(trips, trip);
+    if (trips->len == 0)
+        return;
+    auto_arena arena = { 0 };
+    struct planner planner = { &arena, ARENA_NEW(&arena, struct car *, round->car_count), cars,
+                               ARENA_NEW(&arena, struct member, trips->len) };
+    for (unsigned i = 0; i < trips->len; i++)
+        planner_admit(&planner, trips->pdata[i], round->travel, slots_used);
     for (size_t i = 0; i < planner.member_count; i++)
         member_list_options(&planner.members[i], slots_used);
     for (size_t i = 0; i < SWEEPS * planner.member_count; i++)

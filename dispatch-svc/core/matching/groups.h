@@ -6,4 +6,4 @@
 /* Starts from the round's `chosen` candidates, which are at most one trip for each car, and changes
  * them for the trips that can wait. A car is still chosen for one trip at most: the first of its
  * group. `cars` are as for waiting_trip_cost_candidates(). */
-void round_plan_groups(const struct round *round, const struct car *cars, int *slots_used);
+void round_plan_groups(const struct round *round, const struct car *const *cars, int *slots_used);

@@ -40,14 +40,14 @@ static bool trip_is_better_off(const struct waiting_trip *trip, const struct ins
            approach->arrival_s + overrun_s > other_s + worthwhile_gain_s * factor;
 }
 
-void held_trip_review(struct waiting_trip *trip, const struct car *cars, int *slots_used,
+void held_trip_review(struct waiting_trip *trip, const struct car *const *cars, int *slots_used,
                       struct travel_model *travel)
 {
     const struct candidate *holder = waiting_trip_candidate(trip, trip->holder);
     trip->verdict = (struct held_verdict){ NAN };
     if (!holder)
         return;
-    struct insertion approach = holder_approach(trip, cars[holder->car->index], travel);
+    struct insertion approach = holder_approach(trip, *cars[holder->car->index], travel);
     const struct candidate *other = trip_soonest_other(trip, slots_used);
     trip->verdict.arrival_s = approach.arrival_s;
     trip->verdict.is_given_up =

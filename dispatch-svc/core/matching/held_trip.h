@@ -6,5 +6,5 @@
 
 /* Sets the trip's `verdict`, once its candidates have their costs and the round's offers are
  * chosen. A trip that is given up takes the slots of the car that is to replace its holder. */
-void held_trip_review(struct waiting_trip *trip, const struct car *cars, int *slots_used,
+void held_trip_review(struct waiting_trip *trip, const struct car *const *cars, int *slots_used,
                       struct travel_model *travel);

@@ -49,32 +49,38 @@ static enum pass trip_pass(const struct waiting_trip *trip)
 
 /* A moving car is not where it last reported, and goes further while its driver thinks. By then it
  * may have passed the turning that made it look near. */
-static struct car car_at_answer(struct car car, const struct dispatch_rules *rules,
-                                struct travel_model *travel)
+static const struct car *car_at_answer(const struct car *car, const struct dispatch_rules *rules,
+                                       struct travel_model *travel, struct arena *arena)
 {
-    double age_s = fmin(car.fix_age_s, projected_age_most_s);
-    double ahead_s = age_s + driver_answer_s(&car.driver, rules);
-    if (ahead_s == 0 || (car.stops.count == 0 && !car.follows_advice))
+    if (car->stops.count == 0 && !car->follows_advice)
         return car;
-    struct place next = car.stops.count ? ((const struct stop *)car.stops.items)->place : car.goal;
+    double age_s = fmin(car->fix_age_s, projected_age_most_s);
+    double ahead_s = age_s + driver_answer_s(&car->driver, rules);
+    if (ahead_s == 0)
+        return car;
+    struct place next =
+        car->stops.count ? ((const struct stop *)car->stops.items)->place : car->goal;
     struct progress progress =
-        travel_advance(travel, car.place, next, ahead_s / rules->travel_factor);
-    car.place = progress.place;
-    car.lead_s = fmax(0, progress.took_s * rules->travel_factor - age_s);
-    return car;
+        travel_advance(travel, car->place, next, ahead_s / rules->travel_factor);
+    struct car *moved = ARENA_NEW(arena, struct car, 1);
+    *moved = *car;
+    moved->place = progress.place;
+    moved->lead_s = fmax(0, progress.took_s * rules->travel_factor - age_s);
+    return moved;
 }
 
 /* Returns the round's cars by their index. */
-static struct car *round_project_cars(const struct round *round, struct arena *arena)
+static const struct car **round_project_cars(const struct round *round, struct arena *arena)
 {
-    struct car *cars = ARENA_NEW(arena, struct car, round->car_count);
+    const struct car **cars = ARENA_NEW(arena, const struct car *, round->car_count);
     for (const struct waiting_trip *trip = round->trips; trip < round->trips + round->trip_count;
          trip++) {
         const struct candidate *candidates = trip->candidates.items;
-        for (size_t i = 0; i < trip->candidates.count; i++)
-            if (!cars[candidates[i].car->index].id)
-                cars[candidates[i].car->index] =
-                    car_at_answer(*candidates[i].car, &trip->dispatch, round->travel);
+        for (const struct candidate *at = candidates; at < candidates + trip->candidates.count;
+             at++)
+            if (!cars[at->car->index])
+                cars[at->car->index] =
+                    car_at_answer(at->car, &trip->dispatch, round->travel, arena);
     }
     return cars;
 }
@@ -220,7 +226,7 @@ void match_round(const struct round *round)
 {
     auto_arena arena = { 0 };
     struct waiting_trip *trips = round->trips, *end = trips + round->trip_count;
-    const struct car *cars = round_project_cars(round, &arena);
+    const struct car **cars = round_project_cars(round, &arena);
     int *slots_used = ARENA_NEW(&arena, int, round->car_count);
     for (struct waiting_trip *trip = trips; trip < end; trip++)
         waiting_trip_cost_candidates(trip, cars, round->travel);

@@ -117,7 +117,7 @@ static void a_booking_pauses_for_half_its_slack_and_at_most_a_fifth_of_a_search(
         struct waiting_trip trip = trip_at(car.place);
         trip.candidates = (struct list){ &(struct candidate){ &car }, 1 };
         trip.ready_s = cases[i].ready_s;
-        waiting_trip_cost_candidates(&trip, &car, &estimated_travel);
+        waiting_trip_cost_candidates(&trip, (const struct car *[]){ &car }, &estimated_travel);
         assert_true(trip.pause_s == cases[i].pause_s);
     }
 }
