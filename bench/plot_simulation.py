@@ -2,6 +2,8 @@
 """Simulates each dispatch policy over a range of fleets, and draws docs/simulation.svg."""
 
 import argparse
+import concurrent.futures
+import functools
 import json
 import os
 import pathlib
@@ -40,7 +42,8 @@ def simulate(command: list[str], fleet: int) -> Any:
 def draw(figure: Any, colours: Any, command: list[str]) -> None:
     panels = dict(zip(PANELS, figure.subplots(1, len(PANELS))))
     for label, colour, options, fleets in POLICIES:
-        runs = [simulate(command + options, fleet) for fleet in fleets]
+        with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = list(pool.map(functools.partial(simulate, command + options), fleets))
         for fleet, run in zip(fleets, runs):
             print(f"{label}, {fleet} cars:", *(f"{run[name]:.2f}" for name in PANELS), flush=True)
         for name, axes in panels.items():

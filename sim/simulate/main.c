@@ -14,7 +14,8 @@ static const struct habits perfect[] = { { .followed = 1 } }, usual[] = { { 5, 0
 
 /* These average out to the usual habits. */
 static const struct habits mixed[] = {
-    { 3, 0.03, 1 }, { 3, 0.03, 0.75 }, { 3, 0.03, 0.5 }, { 3, 0.03, 0 }, { 13, 0.63, 0.25 },
+    { 3, 0.02, 1 },    { 3, 0.02, 1 }, { 3, 0.02, 0.75 }, { 3, 0.02, 0.5 },
+    { 3, 0.02, 0.25 }, { 3, 0.02, 0 }, { 15, 0.93, 0 },
 };
 
 static const char *const mechanisms[] = { "next-trip", "planning",  "projection", "record",

@@ -108,17 +108,20 @@ static bool trip_passes_over(const struct waiting_trip *trip, const struct candi
            candidate->insertion.arrival_s > long_s && trip->searched_s < search_s - long_s;
 }
 
-/* Returns how long a car may still be on its ride for the trip to count on it. That is halved in a
- * busy street with a shortage, where counting on cars far ahead makes every rider queue. */
+/* Returns how long a car may still be on its ride for the trip to count on it. In a shortage,
+ * counting on cars far ahead makes every rider queue, and all the more if offers cannot be put off.
+ */
 static double trip_horizon_s(const struct waiting_trip *trip, const int *wanting_cells)
 {
     const struct candidate *candidates = trip->candidates.items;
     bool is_short = false;
     for (size_t i = 0; i < trip->candidates.count; i++)
         is_short |= wanting_cells[candidates[i].car->index] >= SHORTAGE_CELLS;
-    return trip->product == PRODUCT_RIDE && is_short && waiting_trip_can_wait(trip)
-               ? (double)trip->dispatch.next_trip_s / 2
-               : INFINITY;
+    if (trip->product != PRODUCT_RIDE || !is_short)
+        return INFINITY;
+    if (trip->dispatch.planning_s == 0)
+        return (double)trip->dispatch.offer_s;
+    return waiting_trip_can_wait(trip) ? (double)trip->dispatch.next_trip_s / 2 : INFINITY;
 }
 
 /* Lists the cars that the trip may be assigned. The list is empty if another pass serves the
