@@ -131,9 +131,8 @@ def test_past_weeks_keep_the_time_on_the_citys_clock(stack):
         ("03-13 12",), ("03-06 13",), ("02-27 13",), ("02-20 13",)]
 
 
-def test_demand_takes_a_known_time_zone_or_none(stack):
+def test_demand_is_read_even_in_a_time_zone_that_postgresql_lacks(stack):
     question = {"city": "nowhere", "window_s": 600, "limit": 10}
-    for zone in ({}, {"timezone": "Asia/Tokyo"}):
+    for zone in ({}, {"timezone": "Asia/Tokyo"}, {"timezone": "Mars/Olympus"}):
         answer = ask_trip_svc(stack, "demand", **question, **zone).expect(200)
         assert (answer["usual"], answer["usual_weeks"]) == ([], 0)
-    assert ask_trip_svc(stack, "demand", **question, timezone="Mars/Olympus").status == 422

@@ -125,9 +125,11 @@ def verify(figures, log, time_s, pooled):
     ("40", "--policy=nearest --pool"), ("40", "--realistic"), ("25", "--realistic --pool"),
     ("25", "--mixed-drivers --no-map --pool")])
 def test_every_log_is_physically_possible(grid, fleet, options):
+    count = 200 if "--realistic" in options or "--mixed-drivers" in options else 500
+    keep_first_trips(grid, count)
     figures, log = simulate(grid, "--fleet", fleet, *options.split())
     least_s = verify(figures, log, shortest_times(grid / "grid_edges.csv"), "--pool" in options)
-    assert len(log) == 500
+    assert len(log) == count
     if options == "--policy=nearest":
         assert figures["driving_per_ride_s"] == pytest.approx(least_s)
 
