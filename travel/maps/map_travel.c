@@ -230,7 +230,8 @@ static bool map_travel_follow(struct travel_model *model, struct place from, str
 {
     struct map_travel *travel = (struct map_travel *)model;
     struct map_leg leg = map_travel_search(travel, from.point, to.point);
-    if (!isfinite(leg.time_s) || point_distance_m(from.point, to.point) < same_place_m)
+    if (!leg.origin || !isfinite(leg.time_s) ||
+        point_distance_m(from.point, to.point) < same_place_m)
         return false;
     *progress = (struct progress){ to, leg.time_s };
     if (leg.time_s <= for_s)

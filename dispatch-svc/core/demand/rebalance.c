@@ -144,10 +144,11 @@ static struct demand_snapshot snapshot_with_usual(struct demand_snapshot snapsho
     return snapshot;
 }
 
-void rebalance_advise(const struct demand_snapshot *given)
+void rebalance_advise(const struct demand_snapshot *snapshot)
 {
     auto_arena arena = { 0 };
-    struct demand_snapshot all = snapshot_with_usual(*given, &arena), *snapshot = &all;
+    struct demand_snapshot with_usual = snapshot_with_usual(*snapshot, &arena);
+    snapshot = &with_usual;
     struct forecast forecast = forecast_build(snapshot->pickups, &arena);
     const struct assignment_row *rows = snapshot_pair_cars(snapshot, &forecast, &arena);
     struct idle_car *idle_cars = snapshot->idle_cars.items;

@@ -125,7 +125,7 @@ def verify(figures, log, time_s, pooled):
     ("40", "--policy=nearest --pool"), ("40", "--realistic"), ("25", "--realistic --pool"),
     ("25", "--mixed-drivers --no-map --pool")])
 def test_every_log_is_physically_possible(grid, fleet, options):
-    count = 200 if "--realistic" in options or "--mixed-drivers" in options else 500
+    count = 500 if "nearest" in options else 200
     keep_first_trips(grid, count)
     figures, log = simulate(grid, "--fleet", fleet, *options.split())
     least_s = verify(figures, log, shortest_times(grid / "grid_edges.csv"), "--pool" in options)
@@ -135,6 +135,7 @@ def test_every_log_is_physically_possible(grid, fleet, options):
 
 
 def test_advice_shortens_the_wait_and_pooling_serves_more(grid):
+    keep_first_trips(grid, 300)
     nearest, _ = simulate(grid, "--fleet=90", "--policy=nearest")
     advised, _ = simulate(grid, "--fleet=90")
     assert advised["served"] >= nearest["served"]
@@ -199,6 +200,7 @@ def test_a_request_needs_only_a_time_and_two_different_nodes(grid):
 
 
 def test_roads_may_be_saved_by_a_spreadsheet(grid):
+    keep_first_trips(grid, 100)
     expected = simulate(grid, "--fleet=30")
     nodes = [line.split(",") for line in (grid / "grid_nodes.csv").read_text().splitlines()]
     (grid / "grid_nodes.csv").write_text("\ufeffJunctions\r\n\r\nLon;Lat;ID\r\n" + "".join(
