@@ -177,11 +177,14 @@ def test_learning_needs_a_map(stack, town, tmp_path):
 
 
 def test_the_citys_own_rides_teach_it_but_no_driver_can_alone(stack, streets):
-    loner = idle_driver(stack)
-    for _ in range(6):
-        streets.drive(loner, 2)
-    eventually(lambda: streets.learned_trips() == 6, 30)
+    def teach(drivers, in_all):
+        """A lesson waits for five new rides, so any other number could leave some unsent."""
+        for driver in drivers:
+            streets.drive(driver, 2)
+        eventually(lambda: streets.learned_trips() == in_all, 60)
+
+    teach([idle_driver(stack)] * 5, 5)
     assert streets.slowness(at=None) == 1
-    for _ in range(8):
-        streets.drive(idle_driver(stack), 2)
-    eventually(lambda: streets.slowness(at=None) == near(2), 60)
+    for in_all in (10, 15):
+        teach([idle_driver(stack) for _ in range(5)], in_all)
+    eventually(lambda: streets.slowness(at=None) == near(2))
