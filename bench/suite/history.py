@@ -81,7 +81,7 @@ class Costs:
         self.call("A driver's current trip", "trip_current", caller=DRIVER)
         self.call("Deadlines", "deadlines_fire")
         self.call("Silent drivers", "silent_drivers_claim")
-        self.call("Demand", "demand_read", city=CITY, limit=100, window_s=900)
+        self.call("Demand", "demand_read", city=CITY, limit=100, window_s=900, advice=True)
         self.call("The census", "census")
         for name, wanted in LISTS.items():
             self.call(f"List, {name}", "trip_list", **{"caller": OPERATOR, "limit": 1, **wanted})

@@ -191,9 +191,10 @@ static struct next outlook_next(struct request *request)
     if (schema_read(&city_settings_schema, city, SCHEMA_LENIENT, &request->arena, &state->city))
         return request_fail(request, PROBLEM_internal_error, "geo-svc's city cannot be read");
     return await_peer(request, trip_svc, "/internal/demand",
-                      json_pack("{s:s, s:s, s:I, s:i}", "city", state->city.id, "timezone",
+                      json_pack("{s:s, s:s, s:I, s:i, s:b}", "city", state->city.id, "timezone",
                                 state->city.timezone, "window_s",
-                                (json_int_t)state->city.demand.window_s, "limit", PICKUPS_MAX),
+                                (json_int_t)state->city.demand.window_s, "limit", PICKUPS_MAX,
+                                "advice", state->city.demand.advice),
                       outlook_on_demand);
 }
 

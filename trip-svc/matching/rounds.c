@@ -30,6 +30,7 @@ const struct schema itineraries_schema = SCHEMA(struct round_input, itineraries_
 struct demand_input {
     const char *city, *timezone;
     int64_t window_s, limit;
+    bool advice;
 };
 
 static const struct field demand_fields[] = {
@@ -37,5 +38,6 @@ static const struct field demand_fields[] = {
     FIELD(struct demand_input, timezone, .optional = true, .min = 1, .max = 64),
     FIELD(struct demand_input, window_s, .max = 3600),
     FIELD(struct demand_input, limit, .max = 20000),
+    FIELD(struct demand_input, advice, .optional = true),
 };
 const struct schema demand_schema = SCHEMA(struct demand_input, demand_fields);

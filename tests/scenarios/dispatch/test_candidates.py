@@ -112,17 +112,19 @@ def test_usual_demand_is_that_of_the_coming_window_in_past_weeks(stack):
              ("c", 2, 590, {}), ("d", 1, -10, {}), ("e", 1, 610, {}), ("f", 5, 10, {}),
              ("g", 1, 40, {"erased": True}), ("h", 1, 50, {"pickup_at": ""}), ("i", 4, 7200, {})]
     with stack.database() as database, database.cursor() as cursor:
-        def usual(limit):
+        def usual(limit, advice=True):
             cursor.execute("SELECT body FROM trips.demand_read(%s)", [json.dumps(
-                {"city": "past", "window_s": 600, "limit": limit, "timezone": zone})])
+                {"city": "past", "window_s": 600, "limit": limit, "timezone": zone,
+                 "advice": advice})])
             body, = cursor.fetchone()
-            return [each["place"]["lat"] for each in body["usual"]], body["usual_weeks"]
+            return [each["place"]["lat"] for each in body["usual"]], body.get("usual_weeks")
 
         for number, (rider, weeks, in_s, extras) in enumerate(trips):
             ride = json.dumps({"pickup": {"lat": number, "lon": 0}, **extras})
             cursor.execute(ADD_PAST_TRIP, (rider, ride, weeks, in_s))
         assert usual(100) == ([3, 4, 0, 2], 3)
         assert usual(2) == ([4, 2], 3)
+        assert usual(100, advice=False) == ([], None)
 
 
 def test_past_weeks_keep_the_time_on_the_citys_clock(stack):
@@ -132,7 +134,7 @@ def test_past_weeks_keep_the_time_on_the_citys_clock(stack):
 
 
 def test_demand_is_read_even_in_a_time_zone_that_postgresql_lacks(stack):
-    question = {"city": "nowhere", "window_s": 600, "limit": 10}
+    question = {"city": "nowhere", "window_s": 600, "limit": 10, "advice": True}
     for zone in ({}, {"timezone": "Asia/Tokyo"}, {"timezone": "Mars/Olympus"}):
         answer = ask_trip_svc(stack, "demand", **question, **zone).expect(200)
         assert (answer["usual"], answer["usual_weeks"]) == ([], 0)

@@ -1,16 +1,18 @@
 -- Recent and usual demand, from which dispatch-svc works out surge and where idle cars should wait.
 
 -- Returns a city's newest pickups within a window, and where its loaded cars will end up, with up to `limit` of each.
--- It adds the usual demand by the clock of `timezone`, or else of UTC, and deletes the city's older pickups.
--- A car with a next trip is left out, as it is not about to be free.
+-- If `advice` is true, it adds the usual demand by the clock of `timezone`, or else of UTC. It deletes the city's
+-- older pickups. A car with a next trip is left out, as it is not about to be free.
 CREATE OR REPLACE FUNCTION trips.demand_read(command jsonb) RETURNS flagfall.result LANGUAGE plpgsql AS $$
 DECLARE
     named text := command ->> 'city';
     most  integer := command -> 'limit';
-    usual jsonb;
+    usual jsonb := '{"usual": []}';
 BEGIN
     BEGIN
-        usual := trips.usual_demand(named, coalesce(command ->> 'timezone', 'UTC'), flagfall.seconds(command -> 'window_s'), most);
+        IF command -> 'advice' THEN
+            usual := trips.usual_demand(named, coalesce(command ->> 'timezone', 'UTC'), flagfall.seconds(command -> 'window_s'), most);
+        END IF;
     EXCEPTION WHEN invalid_parameter_value THEN
         -- A city's zone may be newer than PostgreSQL's list. Weeks in UTC differ only across a change of the clocks.
         usual := trips.usual_demand(named, 'UTC', flagfall.seconds(command -> 'window_s'), most);
