@@ -2025,6 +2025,7 @@ components:
         pin: { type: boolean, default: false, description: Whether every ride needs its rider's code to start. }
         next_trip_s: { type: integer, minimum: 0, maximum: 1800, default: 120, description: "How near its end, in driving time, a ride must be for its driver to be offered the next. 0 turns next trips off." }
         planning_s: { type: integer, minimum: 0, maximum: 3600, default: 180, description: "The longest that a trip in busy streets goes without an offer while its plan is improved, and at most four fifths of `search_s`. 0 makes every offer at once." }
+        boarding_s: { type: integer, minimum: 0, maximum: 600, default: 30, description: How long a car is taken to stand at each pickup when its stops are planned. }
     PoolTerms:
       type: object
       properties:

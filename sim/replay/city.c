@@ -74,6 +74,7 @@ static void dispatch_scale(struct dispatch_rules *rules)
     rules->no_show_s = timer_scaled_s(rules->no_show_s, 1);
     rules->next_trip_s = timer_scaled_s(rules->next_trip_s, 1);
     rules->planning_s = timer_scaled_s(rules->planning_s, 1);
+    rules->boarding_s = settings.ideal ? 0 : timer_scaled_s(rules->boarding_s, 1);
     rules->travel_factor = MAX(1 / settings.speed, 0.001);
 }
 

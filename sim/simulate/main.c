@@ -185,6 +185,7 @@ static struct city_settings city_chosen(unsigned without)
     /* Promises need no margin for a late answer from drivers who accept at once. */
     if (!settings.realistic && !settings.mixed_drivers)
         city.dispatch.offer_s = 0;
+    city.dispatch.boarding_s = 0; /* Simulated riders get in at once. */
     city.dispatch.next_trip_s *= !(without & MECHANISM_NEXT_TRIP);
     city.dispatch.planning_s *= !(without & MECHANISM_PLANNING);
     return city;

@@ -18,7 +18,7 @@ COMMENT ON INDEX trips.held_trips_by_review IS 'A query that has this same IS TR
 
 -- The API shows a missing setting as its default, so the revision stays.
 UPDATE geo.cities SET settings = jsonb_set(
-    settings, '{dispatch}', '{"next_trip_s": 120, "planning_s": 180}' || coalesce(settings -> 'dispatch', '{}'));
+    settings, '{dispatch}', '{"next_trip_s": 120, "planning_s": 180, "boarding_s": 30}' || coalesce(settings -> 'dispatch', '{}'));
 
 -- A trip keeps the settings that it was booked under, and there were no next trips then.
-UPDATE trips.trips SET dispatch = '{"next_trip_s": 0, "planning_s": 0}' || dispatch WHERE trips.is_open(status);
+UPDATE trips.trips SET dispatch = '{"next_trip_s": 0, "planning_s": 0, "boarding_s": 0}' || dispatch WHERE trips.is_open(status);

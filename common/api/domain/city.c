@@ -45,6 +45,7 @@ static const struct field dispatch_rules_fields[] = {
     FIELD(struct dispatch_rules, pin, .optional = true),
     DEFAULTED(struct dispatch_rules, next_trip_s, 120, 0, 1800),
     DEFAULTED(struct dispatch_rules, planning_s, 180, 0, 3600),
+    DEFAULTED(struct dispatch_rules, boarding_s, 30, 0, 600),
 };
 const struct schema dispatch_rules_schema = SCHEMA(struct dispatch_rules, dispatch_rules_fields);
 

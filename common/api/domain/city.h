@@ -50,6 +50,7 @@ struct dispatch_rules {
     bool pin;
     int64_t next_trip_s; /* how near its end a ride must be for the driver to be given the next */
     int64_t planning_s;  /* how long a rider may go without an offer while plans are improved */
+    int64_t boarding_s;  /* how long a car is taken to stand at each pickup */
 };
 
 struct demand_rules {

@@ -33,6 +33,11 @@ static double new_trip_leg_s(const struct new_trip *new_trip, struct place from,
     return new_trip->travel->time_s(new_trip->travel, from, to) * new_trip->travel_factor;
 }
 
+static double new_trip_stand_s(const struct new_trip *new_trip, const struct stop *stop)
+{
+    return stop->load > 0 ? new_trip->boarding_s : 0;
+}
+
 static double search_leg_s(struct insertion_search *search, size_t from, size_t to)
 {
     double *leg_s = &search->legs_s[from * (search->origin + 1) + to];
@@ -48,7 +53,7 @@ static void drive_to(struct insertion_search *search, struct drive *drive, size_
     const struct stop *stop = &search->points[point];
     times_s[point] = fmax(drive->now_s + search_leg_s(search, drive->at, point), stop->ready_s);
     drive->at = point;
-    drive->now_s = times_s[point];
+    drive->now_s = times_s[point] + new_trip_stand_s(search->new_trip, stop);
     drive->aboard += stop->load;
     if (point < search->existing)
         drive->load_limit = search->load_limits[point + 1];
@@ -56,11 +61,13 @@ static void drive_to(struct insertion_search *search, struct drive *drive, size_
         drive->carries_new = point == search->pickup;
 }
 
+/* A ride's time counts from when its rider is aboard. */
 static double search_ride_s(const struct insertion_search *search, size_t point,
                             const double *times_s)
 {
     int pickup = search->pickups[point];
-    return pickup == NO_PICKUP ? 0 : times_s[point] - times_s[pickup];
+    return pickup == NO_PICKUP ? 0
+                               : times_s[point] - times_s[pickup] - search->new_trip->boarding_s;
 }
 
 /* Drives to the point, and returns whether the capacity and that stop's promises hold. */
@@ -72,7 +79,7 @@ static bool drive_to_and_check(struct insertion_search *search, struct drive *dr
     drive_to(search, drive, point, times_s);
     return drive->aboard <= drive->load_limit &&
            (!drive->carries_new || drive->aboard <= search->new_load_limit) &&
-           drive->now_s <= stop->due_s + rounding_s &&
+           times_s[point] <= stop->due_s + rounding_s &&
            search_ride_s(search, point, times_s) <= stop->ride_s + rounding_s;
 }
 
@@ -147,7 +154,7 @@ static void search_drive_existing(struct insertion_search *search)
     for (size_t i = 0; i < search->existing; i++) {
         struct stop *stop = &search->points[i];
         drive_to(search, &drive, i, search->old_times_s);
-        stop->due_s = fmax(stop->due_s, drive.now_s);
+        stop->due_s = fmax(stop->due_s, search->old_times_s[i]);
         stop->ride_s = fmax(stop->ride_s, search_ride_s(search, i, search->old_times_s));
     }
     search->old_ends_s = drive.now_s;
@@ -177,7 +184,8 @@ static double search_harm_s(const struct insertion_search *search, const double 
     return harm_s;
 }
 
-/* The trip's own direct route costs nothing, so that a long trip is as welcome as a short one. */
+/* The trip's own boarding and direct route cost nothing, so that a long trip is as welcome as a
+ * short one. */
 static double search_cost_s(struct insertion_search *search, const struct insertion *insertion,
                             const double *times_s)
 {
@@ -186,7 +194,7 @@ static double search_cost_s(struct insertion_search *search, const struct insert
     double wait_s = fmax(0, insertion->arrival_s - fmax(0, new_trip->pickup.ready_s));
     double detour_s = search_ride_s(search, search->dropoff, times_s) - direct_s;
     return new_trip->wait_weight * wait_s +
-           (1 - new_trip->wait_weight) * (insertion->added_s - direct_s) +
+           (1 - new_trip->wait_weight) * (insertion->added_s - new_trip->boarding_s - direct_s) +
            new_trip->delay_weight * detour_s + search_harm_s(search, times_s);
 }
 
@@ -240,7 +248,8 @@ static double new_trip_lateness_s(const struct new_trip *new_trip, double arriva
     double late_s = fmax(0, arrival_s - new_trip->pickup.due_s);
     if (isfinite(new_trip->dropoff.due_s))
         late_s +=
-            fmax(0, fmax(arrival_s, new_trip->pickup.ready_s) - new_trip->dropoff.due_s +
+            fmax(0, fmax(arrival_s, new_trip->pickup.ready_s) + new_trip->boarding_s -
+                        new_trip->dropoff.due_s +
                         new_trip_leg_s(new_trip, new_trip->pickup.place, new_trip->dropoff.place));
     return late_s;
 }
@@ -252,7 +261,8 @@ struct insertion itinerary_append(const struct car *car, const struct new_trip *
     struct place last = car->place;
     double free_s = car->lead_s;
     for (size_t i = 0; i < count; last = stops[i++].place)
-        free_s = fmax(free_s + new_trip_leg_s(new_trip, last, stops[i].place), stops[i].ready_s);
+        free_s = fmax(free_s + new_trip_leg_s(new_trip, last, stops[i].place), stops[i].ready_s) +
+                 new_trip_stand_s(new_trip, &stops[i]);
     double drive_s = new_trip_leg_s(new_trip, last, new_trip->pickup.place);
     double arrival_s = free_s + drive_s;
     return (struct insertion){
@@ -261,7 +271,8 @@ struct insertion itinerary_append(const struct car *car, const struct new_trip *
         arrival_s,
         arrival_s + LATENESS_WEIGHT * new_trip_lateness_s(new_trip, arrival_s),
         .notice_s = count > 0 ? free_s : 0,
-        .added_s = drive_s + new_trip->duration_s,
-        .ends_s = fmax(arrival_s, new_trip->pickup.ready_s) + new_trip->duration_s,
+        .added_s = drive_s + new_trip->boarding_s + new_trip->duration_s,
+        .ends_s =
+            fmax(arrival_s, new_trip->pickup.ready_s) + new_trip->boarding_s + new_trip->duration_s,
     };
 }

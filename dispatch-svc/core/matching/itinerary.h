@@ -13,6 +13,7 @@ struct new_trip {
     double travel_factor;
     double delay_weight; /* of the time that riders spend in the car beyond what they would have */
     double duration_s;   /* of its direct route, as quoted */
+    double boarding_s;   /* how long the car stands at each pickup, old or new */
 };
 
 /* Where a trip's two stops go in a car's list. */
@@ -21,7 +22,7 @@ struct insertion {
     double arrival_s;                   /* at the pickup, if the driver accepts at once */
     double cost_s;
     double notice_s;        /* when the car leaves the stop before the pickup; 0 if there is none */
-    double added_s, ends_s; /* the driving that the trip adds, and when the new list ends */
+    double added_s, ends_s; /* the time that the trip adds, and when the new list ends */
 };
 
 /* Finds the cheapest insertion that keeps the load within capacity at every stop, and keeps every

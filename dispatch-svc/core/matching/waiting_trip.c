@@ -106,6 +106,7 @@ struct new_trip waiting_trip_promises(const struct waiting_trip *trip, struct tr
         .wait_weight = weights[trip->product].wait,
         .delay_weight = weights[trip->product].delay,
         .duration_s = trip->duration_s,
+        .boarding_s = (double)trip->dispatch.boarding_s,
         .travel = travel,
         .travel_factor = trip->dispatch.travel_factor,
     };

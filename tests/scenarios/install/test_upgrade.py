@@ -94,7 +94,7 @@ def test_the_first_versions_cities_and_trips_carry_on(own_stack):
     shown = stack.operator.get("/v1/cities/old").expect(200)
     assert shown["dispatch"].items() >= {
         **FIRST_RULES, "policy": "assignment", "travel_factor": 1, "pin": False,
-        "next_trip_s": 120, "planning_s": 180}.items()
+        "next_trip_s": 120, "planning_s": 180, "boarding_s": 30}.items()
     assert shown["demand"]["surge_max"] == 1
     assert aboard.post("/v1/ride-requests", aboard.ride(town)).refusal == (409, "rider_busy")
     assert busy.act({"id": CARRIED}, "complete").expect(200).items() >= ride.items()

@@ -89,6 +89,15 @@ def test_nobody_joins_against_a_limit(stack, wish):
     assert_not_offered(stack, pool(stack, town, **wish)[1])
 
 
+def test_the_time_to_board_counts_against_the_detour_of_those_aboard(stack):
+    slow, quick = (stack.operator.new_town({"pool": {"detour_s": 60}}, boarding_s=each)
+                   for each in (90, 0))
+    car_under_way(stack, slow)
+    assert_not_offered(stack, pool(stack, slow, 300, 2000)[1])
+    _, driver, _ = car_under_way(stack, quick)
+    assert driver.take(pool(stack, quick, 300, 2000)[1])["driver_id"] == driver.id
+
+
 def test_seats_count_stop_by_stop(stack, town):
     _, driver, first = car_under_way(stack, town, seats=4, to_m=300)
     second = driver.take(pool(stack, town, 200, 2000, seats=4)[1], "arrive")

@@ -29,7 +29,9 @@ static void schedule_drive(struct schedule *schedule, const struct car *car,
         schedule->rides_s[i] = 0;
         for (size_t j = 0; j < i; j++)
             if (schedule->stops[j].trip_id == stop->trip_id)
-                schedule->rides_s[i] = schedule->end_s - schedule->times_s[j];
+                schedule->rides_s[i] =
+                    schedule->end_s - schedule->times_s[j] - new_trip->boarding_s;
+        schedule->end_s += stop->load > 0 ? new_trip->boarding_s : 0;
         aboard += stop->load;
         schedule->fullest = MAX(schedule->fullest, aboard);
     }
@@ -69,14 +71,15 @@ static double oracle_cost_s(struct schedule held, const struct car *car,
         kept &= next.times_s[i] <= next.stops[i].due_s && next.rides_s[i] <= next.stops[i].ride_s;
 
     double spare_s = fmax(0, new_trip->answer_s - car->lead_s);
-    double direct_s = street_time_s(&street, new_trip->pickup.place, new_trip->dropoff.place) *
-                      new_trip->travel_factor;
+    double own_s = new_trip->boarding_s +
+                   street_time_s(&street, new_trip->pickup.place, new_trip->dropoff.place) *
+                       new_trip->travel_factor;
     double wait_s = fmax(0, next.times_s[pickup] - spare_s - new_trip->pickup.ready_s) +
                     schedule_sum_s(&next, true) - next.times_s[pickup] -
                     schedule_sum_s(&held, true);
     double delay_s = schedule_sum_s(&next, false) - schedule_sum_s(&next, true) -
-                     schedule_sum_s(&held, false) + schedule_sum_s(&held, true) - direct_s;
-    double added_s = next.end_s - held.end_s - direct_s;
+                     schedule_sum_s(&held, false) + schedule_sum_s(&held, true) - own_s;
+    double added_s = next.end_s - held.end_s - own_s;
     return kept ? new_trip->wait_weight * wait_s + (1 - new_trip->wait_weight) * added_s +
                       new_trip->delay_weight * delay_s
                 : INFINITY;
@@ -99,7 +102,8 @@ static struct new_trip new_trip_draw(GRand *random, const char *trip)
                                  .wait_weight = 0.25,
                                  .delay_weight = 0.125,
                                  .travel = &street,
-                                 .travel_factor = g_rand_boolean(random) ? 1 : 0.5 };
+                                 .travel_factor = g_rand_boolean(random) ? 1 : 0.5,
+                                 .boarding_s = g_rand_int_range(random, 0, 3) * 10 };
     new_trip.pickup = (struct stop){ trip, street_place(g_rand_int_range(random, 0, 300)), load };
     new_trip.pickup.ready_s = fmax(0, g_rand_int_range(random, -300, 200));
     new_trip.pickup.due_s = g_rand_int_range(random, 100, 700);
