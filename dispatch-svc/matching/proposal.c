@@ -75,13 +75,12 @@ static json_t *choice_json(const struct waiting_trip *trip, const struct candida
                      chosen->distance_m, "match", match, "placing", insertion_json(chosen));
 }
 
+/* json_real() makes nothing of NAN, so an unknown arrival is left out. */
 static json_t *verdict_json(const struct waiting_trip *trip)
 {
-    if (isnan(trip->verdict.arrival_s))
-        return NULL;
-    return json_pack("{s:s, s:I, s:f, s:b}", "trip_id", trip->id, "version",
-                     (json_int_t)trip->version, "arrival_s", trip->verdict.arrival_s, "give_up",
-                     trip->verdict.is_given_up);
+    return json_pack("{s:s, s:I, s:o*, s:b}", "trip_id", trip->id, "version",
+                     (json_int_t)trip->version, "arrival_s", json_real(trip->verdict.arrival_s),
+                     "give_up", trip->verdict.is_given_up);
 }
 
 json_t *proposal_json(const struct waiting_trip *trip, enum travel_source source)

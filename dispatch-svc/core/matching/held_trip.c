@@ -29,29 +29,37 @@ static const struct candidate *trip_soonest_other(const struct waiting_trip *tri
     return soonest;
 }
 
+static bool trip_is_late_at(const struct waiting_trip *trip, double arrival_s)
+{
+    return arrival_s > trip->promised_s + tolerated_late_s * trip->dispatch.travel_factor;
+}
+
 /* A ride that has overrun, even at its very drop-off, is taken to overrun by as much again. */
 static bool trip_is_better_off(const struct waiting_trip *trip, const struct insertion *approach,
                                const struct candidate *other)
 {
-    double factor = trip->dispatch.travel_factor;
     double overrun_s = approach->pickup_index > 0 ? fmax(0, -trip->promised_s) : 0;
     double other_s = other->insertion.arrival_s + (double)trip->dispatch.offer_s;
-    return approach->arrival_s > trip->promised_s + tolerated_late_s * factor &&
-           approach->arrival_s + overrun_s > other_s + worthwhile_gain_s * factor;
+    return trip_is_late_at(trip, approach->arrival_s) &&
+           approach->arrival_s + overrun_s >
+               other_s + worthwhile_gain_s * trip->dispatch.travel_factor;
 }
 
 void held_trip_review(struct waiting_trip *trip, const struct car *const *cars, int *slots_used,
                       struct travel_model *travel)
 {
     const struct candidate *holder = waiting_trip_candidate(trip, trip->holder);
-    trip->verdict = (struct held_verdict){ NAN };
-    if (!holder)
-        return;
-    struct insertion approach = holder_approach(trip, *cars[holder->car->index], travel);
-    const struct candidate *other = trip_soonest_other(trip, slots_used);
-    trip->verdict.arrival_s = approach.arrival_s;
-    trip->verdict.is_given_up =
-        other && trip->dispatch.mode != DISPATCH_BID && trip_is_better_off(trip, &approach, other);
+    const struct candidate *other =
+        trip->dispatch.mode == DISPATCH_BID ? NULL : trip_soonest_other(trip, slots_used);
+    if (holder) {
+        struct insertion approach = holder_approach(trip, *cars[holder->car->index], travel);
+        trip->verdict =
+            (struct held_verdict){ approach.arrival_s,
+                                   other && trip_is_better_off(trip, &approach, other) };
+    } else {
+        /* Any car is better than one that is overdue and cannot be found. */
+        trip->verdict = (struct held_verdict){ NAN, other && trip_is_late_at(trip, 0) };
+    }
     if (trip->verdict.is_given_up)
         slots_used[other->car->index] = DRIVER_OFFERS_MAX;
 }

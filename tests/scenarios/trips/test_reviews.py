@@ -84,6 +84,17 @@ def test_a_review_tells_the_rider_the_new_time_and_keeps_the_promise(stack, held
     assert rounds_with(stack, trip, {})[0]["promised_s"] == pytest.approx(ETA_S, abs=30)
 
 
+def test_the_time_of_a_driver_who_cannot_be_found_stands_until_it_has_passed(stack, held):
+    def is_reviewed_to(when):
+        propose(stack, {"trip_id": held.trip["id"], "version": 2, "give_up": False})
+        return unix_time(held.shown()["pickup_expected_at"]) == pytest.approx(when, abs=30)
+
+    assert is_reviewed_to(time.time() + ETA_S)
+    stack.sql("UPDATE trips.trips SET pickup_expected_at = now() - interval '1 hour' WHERE id = %s",
+              held.trip["id"])
+    eventually(lambda: is_reviewed_to(time.time()))
+
+
 def test_giving_up_restarts_the_search_and_costs_the_driver_nothing(stack, held):
     with stack.database() as database, database.cursor() as cursor:
         standing = "SELECT idle_since FROM trips.drivers WHERE id = %(driver)s"

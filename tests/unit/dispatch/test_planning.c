@@ -184,6 +184,20 @@ static void a_held_trip_is_given_up_only_if_late_with_a_better_car_free(void **s
     }
 }
 
+static void a_driver_who_cannot_be_found_loses_the_trip_once_overdue(void **state)
+{
+    for (int overdue_s = 30; overdue_s <= 90; overdue_s += 60) {
+        struct scene scene = { 0 };
+        struct waiting_trip *held = scene_ride(&scene, 0, 500);
+        scene_car(&scene, 200);
+        held->holder = "silent";
+        held->promised_s = -overdue_s;
+        assert_int_equal(scene_choice(&scene, 0), NOBODY);
+        assert_true(isnan(held->verdict.arrival_s));
+        assert_int_equal(held->verdict.is_given_up, overdue_s > 60);
+    }
+}
+
 static void a_shared_car_going_home_takes_whoever_is_on_its_way(void **state)
 {
     static const int cases[][2] = { { 400, 0 }, { 800, 0 }, { -300, NOBODY } };
@@ -327,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_reserved_driver_takes_other_work_only_if_it_leaves_time),
         cmocka_unit_test(a_booking_waits_for_its_driver_unless_they_would_be_late),
         cmocka_unit_test(a_held_trip_is_given_up_only_if_late_with_a_better_car_free),
+        cmocka_unit_test(a_driver_who_cannot_be_found_loses_the_trip_once_overdue),
         cmocka_unit_test(a_shared_car_going_home_takes_whoever_is_on_its_way),
         cmocka_unit_test(a_busy_reserved_driver_is_waited_for_while_another_could_be_in_time),
         cmocka_unit_test(one_free_car_relieves_one_ride_that_overruns_at_its_drop_off),

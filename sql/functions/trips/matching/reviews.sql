@@ -70,8 +70,9 @@ BEGIN
     IF NOT FOUND OR to_jsonb(trip.version) <> verdict -> 'version' OR NOT trips.trip_is_held(trip) THEN
         RETURN NULL;
     END IF;
-    UPDATE trips.trips SET pickup_expected_at = greatest(now() + flagfall.seconds(verdict -> 'arrival_s'), ready_at)
-    WHERE id = trip.id AND jsonb_typeof(verdict -> 'arrival_s') = 'number';
+    -- A driver who cannot be found has no `arrival_s`. Their time stands, unless it has passed.
+    UPDATE trips.trips SET pickup_expected_at = greatest(now() + flagfall.seconds(verdict -> 'arrival_s'), now(), ready_at)
+    WHERE id = trip.id AND (verdict ? 'arrival_s' OR pickup_expected_at < now());
     RETURN CASE WHEN verdict -> 'give_up' = 'true' THEN trips.held_trip_give_up(trip) END;
 END
 $$;
