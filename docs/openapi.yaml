@@ -2157,7 +2157,7 @@ components:
         tariff: { $ref: "#/components/schemas/Tariff" }
         pickup_eta_s: { type: integer, nullable: true, description: "For the nearest suitable empty car, or null if none is in reach." }
         partial: { $ref: "#/components/schemas/Partial" }
-        eta_s: { type: integer, description: "From now to the drop-off: the sum of those two." }
+        eta_s: { type: integer, description: "The driving from now to the drop-off: the sum of those two." }
         expires_at: { $ref: "#/components/schemas/Time" }
     Route:
       type: object

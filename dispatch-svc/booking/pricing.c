@@ -43,7 +43,8 @@ static struct next pricing_on_way(struct request *request, const struct way *way
      * no surge, since today's shortage says nothing about that time. */
     journey->surge =
         pricing->priced.is_for_later ? 1 : surge_capped(journey->surge, city->demand.surge_max);
-    if (ride->product == PRODUCT_DELIVERY && journey->duration_s > city->delivery.freshness_s)
+    if (ride->product == PRODUCT_DELIVERY &&
+        city->dispatch.boarding_s + journey->duration_s > city->delivery.freshness_s)
         return reply_problem(request, PROBLEM_outside_service_area,
                              "The drop-off is too far for the order to arrive fresh.");
     pricing->priced.price = json_keep(&request->arena, price_json(city, journey));

@@ -4,6 +4,9 @@
 
 enum { POINTS_MAX = STOPS_MAX + 1, NO_PICKUP = -1, LATENESS_WEIGHT = 20 };
 
+/* Pickups that are at most this long a drive apart are at one door, and board together. */
+static const double one_door_s = 5;
+
 /* The working state for one car and one trip. Points are numbered in this order: the car's existing
  * stops, the new pickup, the new drop-off, and the car's own position. */
 struct insertion_search {
@@ -22,7 +25,7 @@ struct insertion_search {
 /* Where a simulated drive through the points has got to. */
 struct drive {
     size_t at;
-    double now_s;
+    double reached_s, now_s; /* when the car got there, and when it leaves */
     int64_t aboard;
     int64_t load_limit; /* what the existing trips that are aboard allow */
     bool carries_new;
@@ -31,11 +34,6 @@ struct drive {
 static double new_trip_leg_s(const struct new_trip *new_trip, struct place from, struct place to)
 {
     return new_trip->travel->time_s(new_trip->travel, from, to) * new_trip->travel_factor;
-}
-
-static double new_trip_stand_s(const struct new_trip *new_trip, const struct stop *stop)
-{
-    return stop->load > 0 ? new_trip->boarding_s : 0;
 }
 
 static double search_leg_s(struct insertion_search *search, size_t from, size_t to)
@@ -47,13 +45,26 @@ static double search_leg_s(struct insertion_search *search, size_t from, size_t 
     return *leg_s;
 }
 
+/* Returns when the car sets off for the point, as far as those who wait there are concerned. */
+static double drive_leave_s(struct insertion_search *search, const struct drive *drive,
+                            size_t point)
+{
+    bool is_one_door =
+        search->points[point].load > 0 &&
+        search_leg_s(search, drive->at, point) <= one_door_s * search->new_trip->travel_factor;
+    return is_one_door ? drive->reached_s : drive->now_s;
+}
+
 static void drive_to(struct insertion_search *search, struct drive *drive, size_t point,
                      double *times_s)
 {
     const struct stop *stop = &search->points[point];
-    times_s[point] = fmax(drive->now_s + search_leg_s(search, drive->at, point), stop->ready_s);
+    times_s[point] =
+        fmax(drive_leave_s(search, drive, point) + search_leg_s(search, drive->at, point),
+             stop->ready_s);
     drive->at = point;
-    drive->now_s = times_s[point] + new_trip_stand_s(search->new_trip, stop);
+    drive->reached_s = times_s[point];
+    drive->now_s = times_s[point] + (stop->load > 0 ? search->new_trip->boarding_s : 0);
     drive->aboard += stop->load;
     if (point < search->existing)
         drive->load_limit = search->load_limits[point + 1];
@@ -85,7 +96,7 @@ static bool drive_to_and_check(struct insertion_search *search, struct drive *dr
 
 static struct drive search_start_drive(const struct insertion_search *search)
 {
-    return (struct drive){ search->origin, search->start_s, search->aboard,
+    return (struct drive){ search->origin, search->start_s, search->start_s, search->aboard,
                            search->load_limits[0] };
 }
 
@@ -199,20 +210,20 @@ static double search_cost_s(struct insertion_search *search, const struct insert
 }
 
 /* Puts the pickup after the `first` existing stops, tries the drop-off at every later position, and
- * updates `best`. */
+ * updates `best`. Of equal places the last is taken, so that nobody at one door jumps the queue. */
 static void search_try_dropoffs(struct insertion_search *search, struct drive drive, size_t first,
                                 double *times_s, struct insertion *best)
 {
-    struct insertion tried = { first, .notice_s = first > 0 ? drive.now_s - search->spare_s : 0 };
-    tried.arrival_s =
-        drive.now_s + search_leg_s(search, drive.at, search->pickup) - search->spare_s;
+    double leave_s = drive_leave_s(search, &drive, search->pickup) - search->spare_s;
+    struct insertion tried = { first, .notice_s = first > 0 ? leave_s : 0 };
+    tried.arrival_s = leave_s + search_leg_s(search, drive.at, search->pickup);
     bool kept = drive_to_and_check(search, &drive, search->pickup, times_s);
     for (size_t next = first; kept; next++) {
         tried.dropoff_index = next + 1;
         tried.ends_s = search_finish_s(search, drive, next, times_s);
         tried.added_s = tried.ends_s - search->old_ends_s;
         tried.cost_s = isfinite(tried.ends_s) ? search_cost_s(search, &tried, times_s) : INFINITY;
-        if (tried.cost_s < best->cost_s)
+        if (tried.cost_s <= best->cost_s)
             *best = tried;
         kept = next < search->existing && drive_to_and_check(search, &drive, next, times_s);
     }
@@ -234,7 +245,7 @@ bool itinerary_insert(const struct car *car, const struct new_trip *new_trip,
     insertion->cost_s = INFINITY;
     double times_s[POINTS_MAX] = { 0 };
     struct drive drive = search_start_drive(&search);
-    for (size_t first = 0; first <= search.existing && drive.now_s <= new_trip->pickup.due_s;
+    for (size_t first = 0; first <= search.existing && drive.reached_s <= new_trip->pickup.due_s;
          first++) {
         search_try_dropoffs(&search, drive, first, times_s, insertion);
         if (first < search.existing)
@@ -261,8 +272,7 @@ struct insertion itinerary_append(const struct car *car, const struct new_trip *
     struct place last = car->place;
     double free_s = car->lead_s;
     for (size_t i = 0; i < count; last = stops[i++].place)
-        free_s = fmax(free_s + new_trip_leg_s(new_trip, last, stops[i].place), stops[i].ready_s) +
-                 new_trip_stand_s(new_trip, &stops[i]);
+        free_s = fmax(free_s + new_trip_leg_s(new_trip, last, stops[i].place), stops[i].ready_s);
     double drive_s = new_trip_leg_s(new_trip, last, new_trip->pickup.place);
     double arrival_s = free_s + drive_s;
     return (struct insertion){

@@ -13,7 +13,7 @@ struct new_trip {
     double travel_factor;
     double delay_weight; /* of the time that riders spend in the car beyond what they would have */
     double duration_s;   /* of its direct route, as quoted */
-    double boarding_s;   /* how long the car stands at each pickup, old or new */
+    double boarding_s;   /* how long the car stands at each door where it picks up */
 };
 
 /* Where a trip's two stops go in a car's list. */

@@ -181,6 +181,13 @@ def test_each_order_keeps_the_limit_that_it_was_booked_under(stack, merchant):
     assert courier.step(later[0], "start").refusal == (409, "vehicle_full")
 
 
+def test_the_time_at_the_counter_counts_against_freshness(stack, merchant):
+    for boarding_s, status in ((0, 201), (600, 422)):
+        town = stack.operator.new_town({"delivery": {"freshness_s": 1000}}, boarding_s=boarding_s)
+        stack.rider().post("/v1/ride-requests",
+                           order_body(town, merchant, north_m=2000)).expect(status)
+
+
 def test_no_order_is_added_that_would_let_one_go_cold(stack, merchant):
     town = stack.operator.new_town({"delivery": {"freshness_s": 1000}})
     stack.driver(town).take(ready_order(stack, town, merchant, north_m=2000)[1])

@@ -98,6 +98,13 @@ def test_the_time_to_board_counts_against_the_detour_of_those_aboard(stack):
     assert driver.take(pool(stack, quick, 300, 2000)[1])["driver_id"] == driver.id
 
 
+def test_riders_at_one_door_board_together_and_in_their_order(stack):
+    town = stack.operator.new_town({"pool": {"wait_s": 100}}, boarding_s=120)
+    driver = stack.driver(town)
+    trips = [driver.take(pool(stack, town, 100, 2000)[1]) for _ in range(3)]
+    assert stops_of(driver, *trips) == ["+0", "+1", "+2", "-0", "-1", "-2"]
+
+
 def test_seats_count_stop_by_stop(stack, town):
     _, driver, first = car_under_way(stack, town, seats=4, to_m=300)
     second = driver.take(pool(stack, town, 200, 2000, seats=4)[1], "arrive")

@@ -24,6 +24,8 @@ static void schedule_drive(struct schedule *schedule, const struct car *car,
     for (size_t i = 0; i < schedule->count; i++) {
         const struct stop *stop = &schedule->stops[i];
         double leg_s = street_time_s(&street, i ? stop[-1].place : car->place, stop->place);
+        if (i > 0 && stop->load > 0 && leg_s <= 5)
+            schedule->end_s = schedule->times_s[i - 1];
         schedule->end_s = fmax(stop->ready_s, schedule->end_s + leg_s * new_trip->travel_factor);
         schedule->times_s[i] = schedule->end_s;
         schedule->rides_s[i] = 0;

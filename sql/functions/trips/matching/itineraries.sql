@@ -94,8 +94,9 @@ $$;
 CREATE OR REPLACE FUNCTION trips.trip_with_promises(trip trips.trips, status text, offer trips.offers, command jsonb)
 RETURNS trips.trips LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    arrival timestamptz := now() + coalesce(flagfall.seconds(offer.match -> 'pickup_eta_s'), '0');
-    direct  interval := flagfall.seconds(trip.ride -> 'duration_s');
+    arrival  timestamptz := now() + coalesce(flagfall.seconds(offer.match -> 'pickup_eta_s'), '0');
+    boarding interval := flagfall.seconds(trip.dispatch -> 'boarding_s');
+    direct   interval := flagfall.seconds(trip.ride -> 'duration_s');
 BEGIN
     IF status = 'scheduled' THEN
         trip.ready_at := greatest(now(), (command ->> 'ready_at')::timestamptz);
@@ -104,7 +105,7 @@ BEGIN
         trip.dropoff_by := NULL;
     ELSIF status = 'accepted' AND trip.product = 'delivery' THEN
         trip.dropoff_by := greatest(trip.ready_at + flagfall.seconds(trip.ride #> '{delivery,freshness_s}'),
-                                    CASE WHEN offer.stops IS NULL THEN arrival + direct END);
+                                    CASE WHEN offer.stops IS NULL THEN arrival + boarding + direct END);
     ELSIF status = 'accepted' THEN
         trip.pickup_by := greatest(trip.status_since + flagfall.seconds(trip.ride #> '{pool,wait_s}'),
                                    CASE WHEN offer.stops IS NULL THEN arrival END);
